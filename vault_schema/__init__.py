@@ -1,0 +1,1 @@
+"""What the files are: typed records, parsed from text and rendered to text."""

@@ -1,0 +1,69 @@
+"""Where a note came from, so that copies of one page count once."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from vault_schema.properties import find_property
+from vault_schema.yaml_text import as_list
+
+_URL_KEYS = (
+    "source",
+    "url",
+    "source_url",
+    "link",
+    "original_url",
+    "original",
+    "canonical_url",
+    "origin",
+    "uri",
+    "来源",
+)
+_URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]*+\))++", re.I)
+# Readwise and hand-made clippings name the page in a line near the top.
+_URL_LINE = re.compile(
+    r"^[-*> ]{0,4}\**(?:url|source|original|clipped from|来源|原文(?:链接|地址)?)\**[:：]+\** *(.+)", re.I | re.M
+)
+_HEAD_CHARS = 2000
+_TRACKING = re.compile(
+    r"utm_.*|mc_[ce]id|_hs.*|[fgd]b?clid|msclkid|yclid|igshid|ref|ref_src|ref_url|source|si|spm|share|feature|mkt_tok",
+    re.I,
+)
+_CONFLICT_SUFFIX = re.compile(r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?$| \([^()]*conflict[^()]*\)$|\.conflict\d*$", re.I)
+
+
+def find_urls(text: str) -> list[str]:
+    return [url.rstrip(".,;:!?*_。，") for url in _URL.findall(text)]
+
+
+def source_url(properties: Mapping[str, Any], body: str) -> str:
+    """The URL of the page that the note was clipped from or is about, as written; empty if it names none."""
+    for key in _URL_KEYS if properties else ():
+        for value in as_list(find_property(properties, key)):
+            if urls := find_urls(value):
+                return urls[0]
+    return next((url for line in _URL_LINE.findall(body[:_HEAD_CHARS]) for url in find_urls(line)), "")
+
+
+def canonical_url(url: str) -> str:
+    """One spelling per page: no scheme, `www.`, fragment, tracking parameters or trailing slash."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return url
+    host = parts.netloc.rpartition("@")[2].lower().removeprefix("www.").removeprefix("m.")
+    query = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0]))
+    path = parts.path.removesuffix("/index.html").rstrip("/")
+    if host == "youtu.be":
+        host, path, query = "youtube.com", "/watch", [("v", path.lstrip("/"))]
+    elif host == "youtube.com" and path == "/watch":
+        query = [pair for pair in query if pair[0] == "v"]
+    # In a single-page app the fragment is the page.
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!/")) else ""
+    return host + path + (f"?{urlencode(query)}" if query else "") + route
+
+
+def without_conflict_suffix(stem: str) -> str:
+    """The name of the note that a sync tool's conflict copy was made from; other names stay as they are."""
+    return _CONFLICT_SUFFIX.sub("", stem)

@@ -1,0 +1,55 @@
+"""The YAML block at the top of a note."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from vault_schema.text import FormatError
+from vault_schema.yaml_text import dump_yaml, load_yaml
+
+MAX_PROPERTIES_CHARS = 256 * 1024
+_OPENING = re.compile(r"---[ \t]*\n")
+_CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    properties: dict[str, Any]
+    block: str  # the YAML as written
+    body: str
+    body_line: int  # the line of the file on which the body starts
+    error: FormatError | None = None
+
+
+def split_document(text: str) -> Document:
+    """Properties and body. Broken properties give an `error` and no properties; the body is always kept."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return Document({}, "", text, 1)
+    block, body = text[opening.end() : closing.start()], text[closing.end() :]
+    body_line = block.count("\n") + 3
+    try:
+        if len(block) > MAX_PROPERTIES_CHARS:
+            raise FormatError(f"the properties are longer than {MAX_PROPERTIES_CHARS:,} characters", 2)
+        properties = load_yaml(block, first_line=2)
+    except FormatError as error:
+        return Document({}, block, body, body_line, error)
+    if properties is not None and not isinstance(properties, dict):
+        return Document({}, block, body, body_line, FormatError("the properties are not `name: value` pairs", 2))
+    return Document(properties or {}, block, body, body_line)
+
+
+def render_document(properties: Mapping[str, Any], body: str) -> str:
+    return f"---\n{dump_yaml(dict(properties))}---\n{body}" if properties else body
+
+
+def find_property(properties: Mapping[str, Any], *names: str) -> Any:
+    """The value of the first of `names` that has one, whatever the key's letter case or separators."""
+    values = {_plain_key(key): value for key, value in reversed(list(properties.items())) if value}
+    return next((values[key] for key in map(_plain_key, names) if key in values), None)
+
+
+def _plain_key(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
