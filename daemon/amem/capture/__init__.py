@@ -1,0 +1,1 @@
+"""Web pages, PDFs and videos, saved as notes."""

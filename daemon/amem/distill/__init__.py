@@ -1,0 +1,1 @@
+"""research.md: the sources that a piece of writing really uses."""

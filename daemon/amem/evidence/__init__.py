@@ -1,0 +1,1 @@
+"""Words, passages, secrets and the one verifier."""

@@ -1,0 +1,60 @@
+"""Users' text stays text: in Markdown, in a table cell, in TSV and on a terminal."""
+
+import re
+from urllib.parse import quote
+
+from vault_schema.text import squeeze
+
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
+    r"\ud800-\udfff\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
+)
+_CODE_SPAN = re.compile(r"((?<![`\\])`[^`]{1,500}+`(?!`))")
+# HTML, links, embeds, comments and tags: what a renderer would act on rather than show.
+_ACTIVE = re.compile(r"<(?=[A-Za-z/!?%])|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#(?=[^\s#\d])|`")
+_BLOCK_START = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+*](?= |$)|-(?=--)|=(?===)|~(?=~~)|\$(?=\$))")
+# Dataview runs a code span that starts with `=` or `$=`.
+_LIVE_CODE = re.compile(r"`\$?=")
+
+
+def has_invisible(text: str) -> bool:
+    return _INVISIBLE.search(text) is not None
+
+
+def visible(text: str) -> str:
+    """Without control and invisible characters, so also safe on a terminal. Tabs and line ends stay."""
+    return _INVISIBLE.sub("", text)
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that shows `text` and does nothing else. Code spans and emphasis stay."""
+    parts = _CODE_SPAN.split(squeeze(visible(text)))
+    escaped = (
+        part if number % 2 and not _LIVE_CODE.match(part) else _ACTIVE.sub(_escape, part)
+        for number, part in enumerate(parts)
+    )
+    return _BLOCK_START.sub(r"\\\g<0>", "".join(escaped))
+
+
+def _escape(found: re.Match[str]) -> str:
+    # An entity, unlike a backslash, cannot be cancelled by a backslash in the text.
+    return "&lt;" if found[0] == "<" else f"&#{ord(found[0])};"
+
+
+def table_cell(text: str) -> str:
+    return inline(text).replace("|", "\\|")
+
+
+def tsv_cell(text: str) -> str:
+    """No tab or line end, and nothing that a spreadsheet would run as a formula."""
+    cell = squeeze(visible(text))
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", '"')) else cell
+
+
+def wikilink(path: str, label: str = "") -> str:
+    """A link to a vault path. A name that a wikilink cannot hold gets a Markdown link."""
+    target = path.removesuffix(".md")
+    label = inline(re.sub(r"[\[\]|]", " ", label))
+    if re.search(r"[\[\]|#^<`\n]|%%", target) or has_invisible(target):
+        return f"[{label or inline(re.sub(r'[][]', ' ', target))}]({quote(path)})"
+    return f"[[{target}|{label}]]" if label and label != target else f"[[{target}]]"

@@ -1,0 +1,58 @@
+"""One home serves one vault."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from amem.home.lock import file_lock
+from amem.settings.load import load_config
+
+WRITE_LOCK_SECONDS = 120
+LONG_WORK_SECONDS = 3600
+
+
+def home_path() -> Path:
+    return Path(os.environ.get("AMEM_HOME") or "~/.amem").expanduser().resolve()
+
+
+def claude_path() -> Path:
+    """Claude Code's personal folder."""
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+
+
+class Home:
+    """Paths and settings. Making one reads config.yaml and creates nothing."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or home_path()
+        self.config_file = self.path / "config.yaml"
+        self.config = load_config(self.config_file)
+        self.cache = self.path / "cache"
+        self.state_file = self.path / "state.db"
+        self.logs = self.path / "logs"
+        self.vault = self.expand(self.config.vault)
+        self.output = self.vault / self.config.output
+        self.content_folders = [self.expand(folder) for folder in self.config.content]
+
+    def expand(self, setting: str) -> Path:
+        """A path from the config: `~` works, and a relative one starts at the home."""
+        return (self.path / Path(setting).expanduser()).resolve()
+
+    def create(self) -> None:
+        # The index holds the text of the notes, so the home is for its owner alone.
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.cache.mkdir(mode=0o700, exist_ok=True)
+
+    def lock_file(self, name: str) -> Path:
+        return self.path / "locks" / f"{name}.lock"
+
+    def lock(self) -> AbstractContextManager[None]:
+        """The write lock. Hold it for a short batch, and never across a network call."""
+        return file_lock(self.lock_file("write"), WRITE_LOCK_SECONDS)
+
+    @contextmanager
+    def turn(self, job: str, timeout: float = LONG_WORK_SECONDS) -> Iterator[None]:
+        """Keeps two processes from doing the same long job at once. Take it before the write lock, never inside."""
+        with file_lock(self.lock_file(job), timeout):
+            yield

@@ -1,0 +1,1 @@
+"""The language model that the user configured, if any."""

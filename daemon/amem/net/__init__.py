@@ -1,0 +1,1 @@
+"""Bounded, guarded HTTP fetching."""

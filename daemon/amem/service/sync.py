@@ -1,0 +1,54 @@
+"""One pass over everything that amem keeps up to date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from amem.distill.upkeep import refresh_research
+from amem.errors import Problem, explain
+from amem.home.database import is_corruption
+from amem.home.state import back_up_state
+from amem.search.upkeep import refresh_vectors
+from amem.skills.upkeep import refresh_skills
+from amem.vault.generated import Outcome
+from amem.vault.reconcile import reconcile, require_vault
+from amem.vault.vault import Vault
+
+
+@dataclass
+class SyncReport:
+    notes: int
+    written: list[Path] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def sync(vault: Vault) -> SyncReport:
+    scan_problems = reconcile(vault).scan_problems
+    report = derive(vault, thorough=True, unattended=False)
+    report.problems[:0] = [*scan_problems, *vault.index.problems()]
+    return report
+
+
+def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
+    """Everything that follows from the index. A `thorough` pass also redoes what has drifted as the vault changed."""
+    report = SyncReport(vault.index.count())
+    steps: list[Callable[[], Outcome]] = [
+        lambda: refresh_skills(vault, thorough=thorough, unattended=unattended),
+        lambda: refresh_research(vault, unattended=unattended),
+        lambda: refresh_vectors(vault, thorough=thorough),
+    ]
+    for step in steps:
+        require_vault(vault)
+        try:
+            outcome = step()
+        except Exception as error:
+            # A read-only vault or a full disk stops one feature's writing, not the others.
+            if is_corruption(error) or (known := explain(error)) is None:
+                raise
+            outcome = Outcome(problems=[Problem(str(getattr(error, "filename", None) or vault.root), str(known))])
+        report.written += outcome.written
+        report.removed += outcome.removed
+        report.problems += outcome.problems
+    back_up_state(vault.home, vault.state)
+    return report

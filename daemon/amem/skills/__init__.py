@@ -1,0 +1,1 @@
+"""From notes to Claude Code skills: steps, clusters, drafts, the gate and installation."""

@@ -1,0 +1,1 @@
+"""Cited digests: pour, aggregate and factcheck."""

@@ -1,0 +1,1 @@
+"""Topic research, from brief to synthesis."""

@@ -1,0 +1,102 @@
+"""One file read from disk and made ready for the index."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from amem.home.files import read_bytes
+from amem.vault import fulltext
+from amem.vault.identity import claimed_id, sketch_of
+from amem.vault.rules import Kind, Rules
+from vault_schema.dates import note_date
+from vault_schema.links import name_key, property_links
+from vault_schema.note import RELATED_PROPERTY, Note, parse_note
+from vault_schema.origin import canonical_url, source_url
+from vault_schema.properties import find_property
+from vault_schema.text import FormatError, decode
+from vault_schema.yaml_text import as_text
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Content(NamedTuple):
+    columns: tuple[str, Kind, str, str, str, str | None, str, str]  # of `notes`, from title to origin
+    claimed_id: str | None
+    head: str
+    body: str
+    tags: list[str]
+    links: list[tuple[str, str, int, bool]]  # target, name, line, added by amem
+    fulltext: tuple[str, ...]
+    sketch: bytes
+
+
+class Reading(NamedTuple):
+    path: str
+    # `withheld`: private or excluded. `skipped`: amem's output, or no text. `unreadable`: keep what was known.
+    outcome: Literal["note", "unchanged", "withheld", "skipped", "unreadable"]
+    hash: str = ""
+    problem: str | None = None
+    problem_line: int | None = None
+    content: Content | None = None
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:32]
+
+
+def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> Reading:
+    if rules.is_excluded(path):
+        return Reading(path, "withheld")
+    try:
+        text = decode(read_bytes(f"{root}/{path}"))
+    except FormatError as error:
+        return Reading(path, "skipped", problem=f"{error.message}, so it is not indexed; split, move or exclude it")
+    except FileNotFoundError:
+        return Reading(path, "unreadable")
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror}); check its permissions, or download it if it is in the cloud"
+        return Reading(path, "unreadable", problem=problem)
+    digest = text_hash(text)
+    if digest == known_hash:
+        return Reading(path, "unchanged", digest)
+    note = parse_note(path, text)
+    if note.private:
+        return Reading(path, "withheld", digest)
+    if (kind := rules.kind(note)) is None:
+        return Reading(path, "skipped", digest)
+    content = _content(note, kind, rules)
+    if note.error is None or kind == "template":
+        return Reading(path, "note", digest, content=content)
+    problem = f"{note.error.message}. The body is indexed all the same; correct this line"
+    return Reading(path, "note", digest, problem, note.error.line, content)
+
+
+def _content(note: Note, kind: Kind, rules: Rules) -> Content:
+    properties = note.properties
+    head = note.text[: len(note.text) - len(note.body)]
+    date = note_date(note.stem, properties, rules.day_first)
+    url = source_url(properties, note.body)
+    related = properties.get(RELATED_PROPERTY)
+    added = {link.target for link in property_links({RELATED_PROPERTY: related}, head)} if related else set()
+    return Content(
+        columns=(
+            note.title,
+            kind,
+            _to_json(note.tags),
+            _to_json(note.aliases),
+            _to_json(properties),
+            date.isoformat() if date else None,
+            url,
+            canonical_url(url) if url else "",
+        ),
+        claimed_id=claimed_id(as_text(find_property(properties, "id"))),
+        head=head,
+        body=note.body,
+        tags=note.tags,
+        links=[
+            (target, name_key(target), line, line < note.body_line and target in added) for target, line in note.links
+        ],
+        fulltext=fulltext.columns(note.path, note.title, note.aliases, note.tags, note.body),
+        sketch=sketch_of(note.body),
+    )

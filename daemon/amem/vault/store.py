@@ -1,0 +1,161 @@
+"""Writes to the index. Each method is one transaction, after which the index is consistent."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+
+from amem.home.database import transaction
+from amem.vault import fulltext
+from amem.vault.index import Index
+from amem.vault.reading import Content, Reading
+from amem.vault.resolve import resolve
+from amem.vault.scan import UNSETTLED
+from vault_schema.links import name_key
+
+_FULLTEXT_VALUES = ", ".join("?" for _ in fulltext.COLUMNS.split(","))
+
+
+class Store:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._db: sqlite3.Connection = index.db
+        self._namesakes: dict[str, dict[str, int]] = {}
+        self._revision: int | None = None
+        self._claims: set[str] = set()
+        self.removed_notes = 0
+
+    def update_files(self, new: Mapping[str, int], gone: Iterable[str]) -> None:
+        """Add and drop files by name, and point every link to those names at the right file."""
+        with transaction(self._db):
+            names = set()
+            for path in gone:
+                self._remove_note(self._key(path))
+                self._db.execute("delete from files where path = ?", (path,))
+                names.add(name_key(path))
+            rows = [(path, name_key(path), signature) for path, signature in new.items()]
+            self._db.executemany("insert into files (path, name, signature) values (?, ?, ?)", rows)
+            self._namesakes.clear()
+            self._relink(names.union(name for _, name, _ in rows))
+            self._finish()
+
+    def update_notes(self, readings: list[Reading], signatures: Mapping[str, int], ids: Mapping[str, str]) -> None:
+        with transaction(self._db):
+            for reading in readings:
+                key, signature = self._key(reading.path), signatures[reading.path]
+                if reading.outcome == "unchanged":
+                    self._db.execute("update files set signature = ? where key = ?", (signature, key))
+                    continue
+                if reading.outcome == "unreadable":
+                    signature = UNSETTLED
+                elif reading.content:
+                    self._delete_rows(key)
+                    self._insert_rows(key, reading, reading.content, ids[reading.path])
+                else:
+                    self._remove_note(key)
+                    # A note may also have been moved to where it is excluded.
+                    if reading.outcome == "withheld" and self.removed_notes:
+                        self._index.set_meta("purge_due", 1)
+                self._db.execute(
+                    "update files set signature = ?, hash = ?, problem = ?, problem_line = ? where key = ?",
+                    (signature, reading.hash, reading.problem, reading.problem_line, key),
+                )
+            self._finish()
+
+    def _key(self, path: str) -> int:
+        return self._db.execute("select key from files where path = ?", (path,)).fetchone()[0]
+
+    def _next_revision(self) -> int:
+        if self._revision is None:
+            self._revision = self._index.meta("revision") + 1
+        return self._revision
+
+    def _finish(self) -> None:
+        for claim in self._claims:
+            self._settle_claim(claim)
+        if self._revision is not None:
+            self._index.set_meta("revision", self._revision)
+        self._revision, self._claims = None, set()
+
+    def _settle_claim(self, claim: str) -> None:
+        """An `id` property counts only while no other note has that id."""
+        rows = self._db.execute("select key, id, path_id from notes where claimed_id = ?", (claim,)).fetchall()
+        taken = self._db.execute("select 1 from notes where id = ? and path_id = id and claimed_id is not id", (claim,))
+        is_free = len(rows) == 1 and not taken.fetchone()
+        for key, current, path_id in rows:
+            if current != (note_id := claim if is_free else path_id):
+                query = "update notes set id = ?1, revision = ?2, links_revision = ?2 where key = ?3"
+                self._db.execute(query, (note_id, self._next_revision(), key))
+
+    def _note_claims(self, claimed_id: str | None, path_id: str) -> None:
+        if claimed_id:
+            self._claims.add(claimed_id)
+        if self._db.execute("select 1 from notes where claimed_id = ?", (path_id,)).fetchone():
+            self._claims.add(path_id)
+
+    def _remove_note(self, key: int) -> None:
+        if self._delete_rows(key):
+            self._db.execute("insert or replace into removals values (?, ?)", (key, self._next_revision()))
+            self.removed_notes += 1
+
+    def _delete_rows(self, key: int) -> bool:
+        old = self._db.execute("select * from notes join texts using (key) where key = ?", (key,)).fetchone()
+        if old is None:
+            return False
+        values = fulltext.columns(
+            old["path"], old["title"], json.loads(old["aliases"]), json.loads(old["tags"]), old["body"]
+        )
+        self._db.execute(
+            f"insert into fulltext (fulltext, rowid, {fulltext.COLUMNS}) values ('delete', ?, {_FULLTEXT_VALUES})",
+            (key, *values),
+        )
+        for table, column in (("notes", "key"), ("texts", "key"), ("tags", "key"), ("links", "source")):
+            self._db.execute(f"delete from {table} where {column} = ?", (key,))
+        self._note_claims(old["claimed_id"], old["path_id"])
+        return True
+
+    def _insert_rows(self, key: int, reading: Reading, content: Content, path_id: str) -> None:
+        db, revision = self._db, self._next_revision()
+        db.execute(
+            "insert into notes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                key,
+                path_id,
+                reading.path,
+                *content.columns,
+                reading.hash,
+                path_id,
+                content.claimed_id,
+                revision,
+                revision,
+            ),
+        )
+        db.execute("insert into texts values (?, ?, ?)", (key, content.head, content.body))
+        db.execute(
+            f"insert into fulltext (rowid, {fulltext.COLUMNS}) values (?, {_FULLTEXT_VALUES})", (key, *content.fulltext)
+        )
+        db.executemany("insert into tags values (?, ?)", [(key, tag) for tag in content.tags])
+        db.executemany(
+            "insert into links values (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (key, position, target, name, self._resolve(target, name, reading.path), line, added)
+                for position, (target, name, line, added) in enumerate(content.links)
+            ],
+        )
+        self._note_claims(content.claimed_id, path_id)
+
+    def _resolve(self, target: str, name: str, source: str) -> int | None:
+        if name not in self._namesakes:
+            self._namesakes[name] = self._index.namesakes(name)
+        return resolve(target, source, self._namesakes[name])
+
+    def _relink(self, names: set[str]) -> None:
+        rows = self._db.execute(
+            "select source, position, target, name, destination, path from links join notes on key = source"
+            " where name in (select value from json_each(?))",
+            (json.dumps(list(names)),),
+        ).fetchall()
+        for source, position, target, name, destination, path in rows:
+            if (now := self._resolve(target, name, path)) != destination:
+                query = "update links set destination = ? where source = ? and position = ?"
+                self._db.execute(query, (now, source, position))
+                self._db.execute("update notes set links_revision = ? where key = ?", (self._next_revision(), source))
