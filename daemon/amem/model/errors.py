@@ -1,0 +1,17 @@
+from typing import Any
+
+from amem.errors import Unavailable
+
+
+class ModelError(Unavailable):
+    """The model gave no usable reply. Callers say so and fall back to the extractive writer."""
+
+
+class Rejected(ModelError):
+    """The reply fits the schema but failed the caller's check, also when asked again. Parts of it may be sound."""
+
+    def __init__(self, reply: Any, faults: list[str]) -> None:
+        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
+        super().__init__(f"The model's reply failed verification twice: {faults[0].rstrip('.')}{more}.")
+        self.reply = reply
+        self.faults = faults
