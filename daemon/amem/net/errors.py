@@ -1,0 +1,34 @@
+"""Why a fetch gave nothing."""
+
+from amem.errors import Unavailable
+
+
+class FetchError(Unavailable):
+    """The URL gave no usable reply."""
+
+
+class Refused(FetchError):
+    """amem would not ask: the URL is malformed, is not http(s), or leads to a local or private address."""
+
+
+class OverLimit(FetchError):
+    """The reply was too large, too slow, or redirected too often."""
+
+
+class Unreachable(FetchError):
+    """The name is unknown, or the connection failed or broke off."""
+
+
+class BadStatus(FetchError):
+    """The server answered with an error."""
+
+    def __init__(self, cause: str, advice: str, status: int) -> None:
+        super().__init__(cause, advice)
+        self.status = status
+
+
+def private_address(host: str) -> Refused:
+    return Refused(
+        f"{host} is a local or private address, which a link, a redirect or an agent may not lead to.",
+        "If you trust it, list it under `network.allow_private_hosts` in config.yaml.",
+    )

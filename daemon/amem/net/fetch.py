@@ -1,0 +1,220 @@
+"""One HTTP GET, within limits of size, time and redirects, that an untrusted URL cannot turn on a private address."""
+
+import base64
+import codecs
+import re
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+import httpcore
+import httpx
+
+from amem import __version__
+from amem.evidence.inert import visible
+from amem.evidence.secrets import redact
+from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable, private_address
+from amem.net.guard import is_allowed_host, is_local_host, is_public_address
+from amem.net.transport import CheckedTransport, resolve
+from amem.settings.network import NetworkSettings
+from vault_schema.text import decode
+
+_HEADERS = {"User-Agent": f"amem/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_HOST = re.compile(rb"[\w.:-]{1,253}")
+_CHARSET = re.compile(rb"""(?:charset|encoding)\s{0,9}=\s{0,9}["']?([\w:.-]{2,40})""", re.I)
+# Browsers read these labels as their supersets, so pages rely on it.
+_SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
+_STATUS_ADVICE = {
+    401: "It needs a login: save the page from your browser and give amem the file.",
+    403: "It needs a login or turns programs away: save the page from your browser and give amem the file.",
+    404: "Check the URL.",
+    410: "Check the URL.",
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str = field(repr=False)  # after redirects; it may hold a key
+    status: int
+    headers: Mapping[str, str]  # with lower-case names
+    body: bytes = field(repr=False)  # decompressed
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def text(self) -> str:
+        """By its byte order mark, else the header's charset, else the document's own. FormatError if it is binary."""
+        if not self.body.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            header = self.headers.get("content-type", "").encode("ascii", "ignore")
+            markup = self.body[:4096] if self.body.lstrip()[:1] == b"<" else b""
+            if declared := _CHARSET.search(header) or _CHARSET.search(markup):
+                try:
+                    name = codecs.lookup(declared[1].decode()).name
+                    if name != "utf-8":
+                        return decode(self.body.decode(_SUPERSETS.get(name, name), "replace").encode())
+                except (LookupError, UnicodeError):
+                    pass
+        return decode(self.body)
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that `Retry-After` asks for, given as a number or a date."""
+        value = self.headers.get("retry-after", "").strip()
+        if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", value):
+            return float(value)
+        try:
+            moment = parsedate_to_datetime(value)
+            return max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
+        except (ValueError, OverflowError):
+            return None
+
+
+def fetch(
+    url: str,
+    settings: NetworkSettings,
+    *,
+    typed: bool = False,
+    params: Mapping[str, str | int] | None = None,
+    headers: Mapping[str, str] | None = None,
+    any_status: bool = False,
+) -> Reply:
+    """GET `url`, or raise a FetchError. Pass `typed` only for a URL that the user typed or configured: it may be local.
+
+    `params` and `headers` may hold keys: no message shows them, and `headers` follow no redirect to another origin.
+    """
+    first = target = _parse(url)
+    if params:
+        target = target.copy_merge_params(dict(params))
+    deadline = time.monotonic() + settings.timeout_seconds
+    cookies = httpx.Cookies()
+    for _ in range(settings.max_redirects + 1):
+        chosen = typed and target.host == first.host
+        own = {**_credentials(first), **(headers or {})} if _keeps_origin(first, target) else {}
+        try:
+            request = httpx.Request("GET", target, headers={**_HEADERS, **own}, cookies=cookies)
+            with CheckedTransport(target, deadline, chosen or _is_allowed(target, settings)) as transport:
+                response = transport.handle_request(request)
+                response.request = request
+                # A typed URL that began in public cannot be redirected into the private network.
+                typed = typed and not is_public_address(transport.address)
+                if response.status_code not in _REDIRECTS or "location" not in response.headers:
+                    if not (any_status or response.is_success):
+                        raise _bad_status(first, response.status_code)
+                    body = _read(response, first, settings)
+                    return Reply(
+                        str(target.copy_with(userinfo=b"")), response.status_code, dict(response.headers), body
+                    )
+        except httpx.TimeoutException:
+            cause = f"{_shown(first)} took longer than {settings.timeout_seconds:g} s."
+            raise OverLimit(cause, "Try again, or raise `network.timeout_seconds` in config.yaml.") from None
+        except (httpx.LocalProtocolError, UnicodeError):
+            cause = f"The request to {_shown(first)} holds a character that HTTP cannot carry."
+            raise Refused(cause, "Check the URL and any key.") from None
+        except (httpx.TransportError, zlib.error) as error:
+            cause = f"{_shown(first)} could not be fetched: {visible(str(error))[:200].rstrip('.') or 'it broke off'}."
+            raise Unreachable(cause, "Check the URL and your connection.") from None
+        cookies.extract_cookies(response)
+        target = _parse(response.headers["location"], target)
+    raise OverLimit(
+        f"{_shown(first)} redirects more than {settings.max_redirects} times.",
+        "Give the URL that your browser ends on, or raise `network.max_redirects` in config.yaml.",
+    )
+
+
+def check_url(url: str, settings: NetworkSettings) -> None:
+    """Raises a FetchError unless an untrusted URL leads to a public or allowed host now.
+
+    For a URL that another program will fetch. It is weaker than `fetch`, since it sees none of the redirects.
+    """
+    target = _parse(url)
+    if _is_allowed(target, settings):
+        return
+    host = target.raw_host.decode()
+    try:
+        if is_local_host(host) or not all(map(is_public_address, resolve(host, 0, settings.timeout_seconds))):
+            raise private_address(host)
+    except (httpcore.ConnectError, httpcore.ConnectTimeout):
+        raise Unreachable(f"The name {host} is unknown.", "Check the URL and your connection.") from None
+
+
+def _parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        target = base.join(url.strip()) if base else httpx.URL(url.strip())
+        has_host = _HOST.fullmatch(target.raw_host) and target.host and (target.port is None or 0 < target.port < 2**16)
+        if target.scheme in ("http", "https") and has_host:
+            return target
+    except (httpx.InvalidURL, ValueError):
+        pass
+    what = f"{_shown(base)} redirects to something that" if base else f"`{redact(visible(url))[:200]}`"
+    raise Refused(f"{what} is not a web address.", "Give a URL that starts with https:// or http://.")
+
+
+def _port(url: httpx.URL) -> int:
+    return url.port or (443 if url.scheme == "https" else 80)
+
+
+def _is_allowed(url: httpx.URL, settings: NetworkSettings) -> bool:
+    return is_allowed_host(url.host, _port(url), settings.allow_private_hosts)
+
+
+def _keeps_origin(first: httpx.URL, target: httpx.URL) -> bool:
+    before, after = (first.scheme, _port(first)), (target.scheme, _port(target))
+    return first.host == target.host and (before == after or (before, after) == (("http", 80), ("https", 443)))
+
+
+def _credentials(url: httpx.URL) -> dict[str, str]:
+    pair = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+    return {"Authorization": f"Basic {pair}"} if url.userinfo else {}
+
+
+def _shown(url: httpx.URL) -> str:
+    return redact(str(url.copy_with(userinfo=b"", query=None, fragment=None)))[:200]
+
+
+def _bad_status(url: httpx.URL, status: int) -> BadStatus:
+    answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+    return BadStatus(f"{_shown(url)} answered {answer}.", _STATUS_ADVICE.get(status, "Try again later."), status)
+
+
+def _read(response: httpx.Response, url: httpx.URL, settings: NetworkSettings) -> bytes:
+    limit = int(settings.max_megabytes * 2**20)
+    too_large = OverLimit(
+        f"{_shown(url)} is larger than the limit of {settings.max_megabytes:g} MB.",
+        "Raise `network.max_megabytes` in config.yaml if you need it.",
+    )
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    chunks = response.iter_raw()
+    coding = response.headers.get("content-encoding", "").strip().lower()
+    if coding in ("gzip", "x-gzip", "deflate"):
+        chunks = _inflated(chunks)
+    elif coding in ("br", "zstd", "compress") or "," in coding:
+        raise Unreachable(f"{_shown(url)} is compressed in a way that amem did not ask for.", "Save it from a browser.")
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if max(len(body), response.num_bytes_downloaded) > limit:
+            raise too_large
+    return bytes(body)
+
+
+def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """In bounded pieces: httpx would inflate a whole chunk, however large it turns out."""
+    inflater, started = zlib.decompressobj(zlib.MAX_WBITS | 32), False
+    for chunk in chunks:
+        while chunk:
+            if inflater.eof:
+                inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            started = True
+            yield inflater.decompress(chunk, 2**16)
+            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+    yield inflater.flush()
+    if started and not inflater.eof:
+        raise zlib.error("its compressed data is cut short")
