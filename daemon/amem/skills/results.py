@@ -1,0 +1,131 @@
+"""What the skill commands answer. The field names are the JSON keys for the CLI, HTTP and MCP."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+State = Literal["draft", "refused", "update_waiting", "installed", "queued", "dismissed"]
+Status = Literal["installed", "updated", "unchanged", "draft", "rejected"]
+
+
+@dataclass(frozen=True)
+class Criterion:
+    ok: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The gate's grade, and whether it reaches the threshold."""
+
+    score: float
+    passes: bool
+    parts: dict[str, float]
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    slug: str
+    title: str
+    state: State  # `queued` qualifies, but is not among the best that get a draft
+    cluster: str | None
+    notes: list[str]
+    checks: dict[str, Criterion]  # of its cluster; empty if it has none
+    draft: str | None = None
+    hash: str | None = None  # what an approval must name
+    grade: Mark | None = None
+    description: str = ""
+    edited: bool = False
+    requested: bool = False
+    refusal: str | None = None
+    new_version: str | None = None  # what amem would write now, beside a draft that was edited
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    cluster: str
+    title: str
+    notes: list[str]
+    checks: dict[str, Criterion]
+
+
+@dataclass(frozen=True)
+class HowTo:
+    path: str
+    title: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Board:
+    """All that Suggestions.md shows."""
+
+    suggestions: list[Suggestion]  # best first
+    near_misses: list[NearMiss]
+    how_tos: list[HowTo]
+    dismissed: list[str]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The slugs that wait for the user, as of the last sync."""
+
+    drafts: list[str]
+    updates: list[str]
+    refused: list[str]
+    installed: int
+    suggestions_file: str | None
+
+
+@dataclass(frozen=True)
+class Compiled:
+    status: Status
+    slug: str | None = None
+    path: str | None = None  # the installed SKILL.md, or the draft
+    score: float | None = None
+    reasons: list[str] = field(default_factory=list)
+    hash: str | None = None
+    notes: list[str] = field(default_factory=list)
+    checks: dict[str, Criterion] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    refusal: str | None = None  # why what was asked for did not happen
+    next_step: str | None = None
+
+
+@dataclass(frozen=True)
+class Changed:
+    status: Literal["dismissed", "removed", "restored"]
+    slug: str
+    paths: list[str]
+    message: str
+
+
+@dataclass(frozen=True)
+class InstalledSkill:
+    slug: str
+    name: str
+    description: str
+    path: str
+    project: str | None
+    notes: list[str]
+    installed: str  # ISO time of its last change
+    edited: bool
+    update_waiting: bool
+    can_undo: bool
+    uses: int | None  # None: unknown, which is not zero
+    last_used: str | None
+
+
+@dataclass(frozen=True)
+class Budget:
+    skills: int  # those that amem made
+    max_skills: int
+    description_chars: int  # of all skills that Claude Code lists, whoever made them
+    max_description_chars: int
+
+
+@dataclass(frozen=True)
+class Shelf:
+    skills: list[InstalledSkill]  # least used first, unknown last
+    budget: Budget
+    counted_by: list[str]  # `hook`, `transcripts`
