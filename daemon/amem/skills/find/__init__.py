@@ -1,0 +1,1 @@
+"""Finds the notes that describe one job, and judges whether they would make a skill."""
