@@ -13,9 +13,14 @@ very via was wasn we well were weren what whatever when whenever where whereas w
 will with within without won would wouldn yet you your yours yourself
 """
 _OTHER_LANGUAGES = """
-au aux avec ce ces cette comment dans des du elle est et ils je la le les leur mais ne nous ou pas pour que qui sont sur
-un une vous aber auch auf aus bei das dem den der ein eine einen fur ich ist mit nicht oder sich sie sind und von wie
-wird zu como con del el las los para por una ale czy jak jest na nie oraz sie ze
+au avec ce ces cette dans de des donc elle en est et etre il ils je la le les leur mais ne nous ou pas pourquoi quand
+que quel quelle quels qui quoi sont sur un une vous aber auch auf aus bei das dem der ein eine einen fur ich ist nicht
+oder sich sie sind und von warum wie wird zu como cual el las los por una czy dla jak jaki jest na nie oraz ze
 的 了 是 在 和 与 我们 你们 可以 一个 这个 那个 如果 因为 所以 但是 然后 以及 或者 如何 怎么 什么 就是 进行 这样 的是
 """
 STOP_WORDS = frozenset((_ENGLISH + _OTHER_LANGUAGES).split())
+# Stop words of other languages that are also English words or commands: they count unless the text is in that language.
+FOREIGN_STOP_WORDS = frozenset(_OTHER_LANGUAGES.split())
+AMBIGUOUS_STOP_WORDS = frozenset(
+    {"ale", "aux", "comment", "con", "del", "den", "die", "du", "es", "mes", "mit", "mon", "par", "para", "pour", "se"}
+)

@@ -2,34 +2,48 @@
 
 import re
 import threading
-import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from amem.evidence.stop_words import STOP_WORDS
+from vault_schema.folding import CJK, UNSPACED, fold, spell_symbols
 
-CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_TOKEN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
-_ASCII_TOKEN = re.compile(r"[a-z0-9]+")
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_CJK_CHARACTER = re.compile(rf"[{CJK}]")
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
+__all__ = ["CJK", "character_pairs", "fold", "has_cjk", "is_unspaced", "stem", "terms", "tokens", "words"]
+
+# Python takes the vowel signs of Indic scripts for punctuation.
+_LETTER = rf"[^\W_{UNSPACED}]"
+_SPACED_WORD = rf"{_LETTER}++(?:[\u0900-\u0963\u0971-\u0dff]++{_LETTER}*+)*+"
+_ASCII_SEPARATORS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _stemmers = threading.local()
 
 
-def fold(text: str) -> str:
-    """Lower case, without accents."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
+@cache
+def _pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use: these character classes take milliseconds, and ASCII text needs none of them."""
+    return re.compile(source)
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
+    return not text.isascii() and _pattern(f"[{CJK}]").search(text) is not None
+
+
+def is_unspaced(token: str) -> bool:
+    """True for a token in a script that puts no spaces between words."""
+    return not token.isascii() and _pattern(f"[{UNSPACED}]").match(token) is not None
 
 
 def words(text: str) -> list[str]:
     """Every folded word in order; each CJK character is a word."""
-    return _ASCII_TOKEN.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+    if text.isascii():
+        return text.translate(_ASCII_SEPARATORS).split()
+    return _pattern(f"[{UNSPACED}]|{_SPACED_WORD}").findall(fold(text))
+
+
+def tokens(text: str) -> list[str]:
+    """As `words`, but a run of CJK characters stays whole, and `c++` and `c#` are words."""
+    text = spell_symbols(text)
+    if text.isascii():
+        return text.translate(_ASCII_SEPARATORS).split()
+    return _pattern(f"[{UNSPACED}]+|{_SPACED_WORD}").findall(fold(text))
 
 
 @lru_cache(maxsize=100_000)
@@ -41,15 +55,18 @@ def stem(word: str) -> str:
     return _stemmers.english.stemWord(word)
 
 
+def character_pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+
+
 def terms(text: str) -> list[str]:
     """What the text is about: stems without stop words, and CJK text as pairs of characters."""
     if text.isascii():
-        return [stem(word) for word in _ASCII_TOKEN.findall(text.lower()) if word not in STOP_WORDS]
+        return [stem(word) for word in tokens(text) if word not in STOP_WORDS]
     found: list[str] = []
-    for token in _TOKEN.findall(fold(text)):
-        if has_cjk(token[0]):
-            pairs = (token[start : start + 2] for start in range(max(1, len(token) - 1)))
-            found += (pair for pair in pairs if pair not in STOP_WORDS)
+    for token in tokens(text):
+        if is_unspaced(token):
+            found += (pair for pair in character_pairs(token) if pair not in STOP_WORDS)
         elif token not in STOP_WORDS:
             found.append(stem(token))
     return found

@@ -1,0 +1,84 @@
+"""BM25 over the keyword index, one term at a time, so that each has its own weight and its own list of notes."""
+
+import heapq
+import json
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from amem.search.lexicon import expression
+from amem.search.query import Query, Term
+from amem.vault.index import Index
+
+TITLE_WEIGHT = 2.0
+TAG_WEIGHT = 1.5
+PHRASE_WEIGHT = 0.2
+# A term in more notes than this only reorders the leaders that rarer terms have found.
+_COMMON_TERM_NOTES = 2000
+_LEADERS = 1000
+_MOST_LITERAL_NOTES = 2000
+
+
+@dataclass(slots=True)
+class Matches:
+    scores: dict[int, float] = field(default_factory=dict)
+    holders: dict[str, set[int]] = field(default_factory=dict)  # by the term's text
+    allowed: set[int] | None = None  # the notes that hold every quoted phrase
+
+    def held(self, query: Query, key: int) -> list[Term]:
+        return [term for term in query.terms if key in self.holders.get(term.text, ())]
+
+
+def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
+    """`exhaustive` scores every note that holds any term, as a filter may reject all of the leaders."""
+    if not query.terms:
+        return _match_literally(index, query.text)
+    total = index.count()
+    matches = Matches()
+    scores: dict[int, float] = defaultdict(float)
+    weighted = [(term, term.count * term.trust) for term in sorted(query.terms, key=lambda term: term.notes)]
+    weighted += [(phrase, PHRASE_WEIGHT) for phrase in query.phrases]
+    leaders = None
+    for term, weight in weighted:
+        is_common = term.notes > _COMMON_TERM_NOTES and not exhaustive and not query.required
+        if is_common and leaders is None and len(scores) >= _LEADERS:
+            leaders = json.dumps(heapq.nlargest(_COMMON_TERM_NOTES, scores, key=scores.__getitem__))
+        rows = _saturations(index, term, total, leaders if is_common else None)
+        matches.holders[term.text] = {key for key, _ in rows}
+        factor = weight * term.rarity
+        for key, saturation in rows:
+            scores[key] += factor * saturation
+    for phrase in query.required:
+        holders = {key for key, _ in _saturations(index, phrase, total, None)}
+        matches.allowed = (
+            holders if matches.allowed is None else (matches.allowed & holders or matches.allowed | holders)
+        )
+    matches.scores = dict(scores) if matches.allowed is None else {key: scores[key] or 1e-6 for key in matches.allowed}
+    return matches
+
+
+def _saturations(index: Index, term: Term, total: int, among: str | None) -> list[tuple[int, float]]:
+    """BM25 without its rarity factor. FTS5's own is nil for a word in half the notes, which a small vault has many of."""
+    if not term.notes:
+        return []
+    builtin = math.log((max(total - term.notes, 0) + 0.5) / (term.notes + 0.5))
+    query = f"select rowid, bm25(fulltext, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) / ? from fulltext where fulltext match ?"
+    values = [-builtin if builtin > 0 else -1e-6, expression(term.text, term.is_prefix)]
+    if among:
+        query += " and +rowid in (select value from json_each(?))"
+        values.append(among)
+    cursor = index.db.cursor()
+    cursor.row_factory = None
+    return cursor.execute(query, values).fetchall()
+
+
+def _match_literally(index: Index, text: str) -> Matches:
+    """For a query of symbols alone, such as `?.` or an emoji, which the keyword index does not hold."""
+    if not text:
+        return Matches()
+    query = (
+        "select key, length(body) - length(replace(body, ?1, '')), instr(title, ?1) from texts join notes using (key)"
+        " where instr(body, ?1) or instr(title, ?1) limit ?2"
+    )
+    rows = index.db.execute(query, (text, _MOST_LITERAL_NOTES)).fetchall()
+    return Matches({key: math.log1p(chars / len(text)) + TITLE_WEIGHT * bool(titled) for key, chars, titled in rows})

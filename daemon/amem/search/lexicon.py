@@ -1,0 +1,121 @@
+"""The words that the keyword index knows, and the nearest one to a word that it does not."""
+
+import json
+import sqlite3
+import string
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+from amem.evidence.stop_words import STOP_WORDS
+from amem.evidence.words import tokens
+from amem.vault.fulltext import TOKENIZER, searchable
+from amem.vault.index import Index
+
+_SHORTEST_GUESSED = 4
+_LONGEST_GUESSED = 30
+# One letter away from a short word lies many another word; from a long one, hardly any.
+_LONG_WORD = 8
+_SAMPLE_NOTES = 5
+_SAMPLE_CHARS = 200_000
+
+
+class Guess(NamedTuple):
+    text: str
+    trust: float
+    is_prefix: bool = False
+
+
+def expression(text: str, is_prefix: bool = False) -> str:
+    """An FTS5 phrase. Inside quotes, nothing is syntax."""
+    return '"' + searchable(text).replace('"', " ") + ('"*' if is_prefix else '"')
+
+
+class Lexicon:
+    """For one search: it remembers what it has counted."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._counts: dict[str, int] = {}
+        self.total = index.count()
+
+    def count(self, text: str, is_prefix: bool = False) -> int:
+        """How many notes hold this word or phrase."""
+        phrase = expression(text, is_prefix)
+        if phrase not in self._counts:
+            query = "select count(*) from fulltext where fulltext match ?"
+            self._counts[phrase] = self._index.db.execute(query, (phrase,)).fetchone()[0]
+        return self._counts[phrase]
+
+    def guess(self, word: str) -> Guess | None:
+        """What was meant by a word that no note holds: a slip of one key, a word's start, or a longer slip."""
+        if not _SHORTEST_GUESSED <= len(word) <= _LONGEST_GUESSED:
+            return None
+        self._index.db.execute("create virtual table if not exists temp.stems using fts5vocab(main, fulltext, row)")
+        is_long = len(word) >= _LONG_WORD
+        if meant := self._commonest(list(_swaps(word))):
+            return Guess(meant, 0.9)
+        if len(word) > _SHORTEST_GUESSED and (meant := self._commonest(list(_other_slips(word)))):
+            return Guess(meant, 0.9 if is_long else 0.5)
+        if self.count(word, is_prefix=True):
+            return Guess(word, 0.5, is_prefix=True)
+        meant = self._similar(word) if is_long else None
+        return Guess(meant, 0.5) if meant else None
+
+    def _commonest(self, candidates: list[str]) -> str | None:
+        by_stem = _by_stem([word for word in dict.fromkeys(candidates) if word not in STOP_WORDS])
+        query = "select term from temp.stems where term in (select value from json_each(?)) order by doc desc, term"
+        for (known,) in self._index.db.execute(query, (json.dumps(list(by_stem)),)).fetchall():
+            # The stemmer also maps non-words to a real stem, so a candidate must be close to a word as written.
+            spellings = self._spellings(by_stem[known][0], known)
+            for word in by_stem[known]:
+                if not spellings.isdisjoint((word, f"{word}s", word.removesuffix("s"))):
+                    return word
+        return None
+
+    def _similar(self, word: str) -> str | None:
+        from difflib import get_close_matches
+
+        query = "select term from temp.stems where term >= ?1 and term < ?1 || char(1114111) limit 5000"
+        stems = [row[0] for row in self._index.db.execute(query, (word[:3],)).fetchall()]
+        near = get_close_matches(word, stems, 3, 0.7)
+        spellings = sorted({spelling for known in near for spelling in self._spellings(known, known, is_prefix=True)})
+        return next(iter(get_close_matches(word, spellings, 1, 0.82)), None)
+
+    def _spellings(self, word: str, known_stem: str, is_prefix: bool = False) -> set[str]:
+        """Words that start as the stem does, from a few notes that hold it."""
+        query = (
+            "select path || ' ' || title || ' ' || tags || aliases || ' ' || substr(body, 1, ?)"
+            " from notes join texts using (key) where key in (select rowid from fulltext where fulltext match ? limit ?)"
+        )
+        rows = self._index.db.execute(query, (_SAMPLE_CHARS, expression(word, is_prefix), _SAMPLE_NOTES)).fetchall()
+        return {token for (text,) in rows for token in tokens(text) if token.startswith(known_stem[:-1])}
+
+
+def _swaps(word: str) -> Iterator[str]:
+    return (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+
+
+def _other_slips(word: str) -> Iterator[str]:
+    letters = sorted({*string.ascii_lowercase, *word})
+    if not word.isascii():
+        block = ord(max(word)) & ~0x3F
+        letters += (letter for letter in map(chr, range(block - 16, block + 64)) if letter.islower())
+    # The first letter is seldom wrong, and changing it mostly makes another word.
+    for at in range(0 if len(word) >= _LONG_WORD else 1, len(word) + 1):
+        yield word[:at] + word[at + 1 :]
+        for letter in letters:
+            yield word[:at] + letter + word[at:]
+            yield word[:at] + letter + word[at + 1 :]
+
+
+def _by_stem(candidates: list[str]) -> dict[str, list[str]]:
+    """Only SQLite's own stemmer gives exactly the stems that the index holds."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"create virtual table words using fts5(text, tokenize='{TOKENIZER}')")
+        db.execute("create virtual table stems using fts5vocab(words, instance)")
+        db.executemany("insert into words (rowid, text) values (?, ?)", enumerate(candidates))
+        grouped: dict[str, list[str]] = {}
+        for known, number in db.execute("select term, doc from stems"):
+            grouped.setdefault(known, []).append(candidates[number])
+        return grouped
