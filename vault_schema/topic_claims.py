@@ -1,0 +1,96 @@
+"""The Findings section of a topic document: statements, each above the quotes that bear it out."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from vault_schema.topic_citations import MAX_LINE_CHARS
+
+_ATTRIBUTION = re.compile(
+    r"— \[(?P<title>.{1,700}?)\]\((?P<url>\S+)\) (?P<ticks>`{1,3}) ?(?P<path>.{1,1000}?):L(?P<first>\d{1,9})"
+    r"(?:-(?P<last>\d{1,9}))? ?(?P=ticks)(?: \((?P<warning>[a-z; ]++)\))?"
+)
+_FENCE = re.compile(r"^(`{3,}+)([\w+#-]*+)\n(.*)\n\1\Z", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str  # one line; empty if only code is quoted
+    title: str  # of the source, as Markdown
+    url: str
+    path: str  # of the stored text, from the set's folder; or of a note, from the vault
+    first_line: int
+    last_line: int
+    code: str = ""  # the block that follows the text in the source
+    language: str = ""
+    warning: str = ""  # `retracted` or `withdrawn`
+
+
+@dataclass(frozen=True)
+class Passage:
+    quotes: tuple[Quote, ...]
+    statement: str = ""  # Markdown, in the writer's words; empty for an extract
+    heading: str = ""  # Markdown
+
+
+def render_passages(passages: Iterable[Passage]) -> str:
+    parts, heading = [], ""
+    for passage in passages:
+        if passage.heading and passage.heading != heading:
+            parts.append(f"### {passage.heading}")
+        heading = passage.heading
+        parts += [passage.statement, *map(_render_quote, passage.quotes)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _render_quote(quote: Quote) -> str:
+    fence = _ticks_around(quote.code, 3)
+    place = f"{quote.path}:L{quote.first_line}" + (f"-{quote.last_line}" if quote.last_line > quote.first_line else "")
+    ticks = _ticks_around(place, 1)
+    place = f"{ticks} {place} {ticks}" if "`" in place or place.startswith(("=", "$=")) else f"`{place}`"
+    attribution = f"— [{quote.title}]({quote.url}) {place}" + (f" ({quote.warning})" if quote.warning else "")
+    parts = (quote.text, quote.code and f"{fence}{quote.language}\n{quote.code}\n{fence}", attribution)
+    return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, parts)).split("\n"))
+
+
+def _ticks_around(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
+
+
+def parse_passages(section: str) -> list[Passage]:
+    """Text that no quote follows, such as a remark of the user's, comes back as a passage without quotes."""
+    passages: list[Passage] = []
+    heading = ""
+    for chunk in re.split(r"\n[ \t]*+\n\s*+|\n(?=### )", re.sub(r"(?m)^(### .*)\n", r"\1\n\n", section.strip())):
+        if chunk.startswith("### "):
+            heading = chunk[4:].strip()
+        elif quote := _parse_quote(chunk):
+            if passages and passages[-1].statement and passages[-1].heading == heading:
+                passages[-1] = replace(passages[-1], quotes=(*passages[-1].quotes, quote))
+            else:
+                passages.append(Passage((quote,), heading=heading))
+        elif chunk:
+            passages.append(Passage((), chunk, heading))
+    return passages
+
+
+def _parse_quote(chunk: str) -> Quote | None:
+    if not all(line.startswith(">") for line in chunk.split("\n")):
+        return None
+    body, _, last = re.sub(r"(?m)^> ?", "", chunk).rpartition("\n")
+    found = _ATTRIBUTION.fullmatch(last.strip()) if len(last) <= MAX_LINE_CHARS else None
+    if not found or not (body := body.strip()):
+        return None
+    opening = re.search(r"^```", body, re.M)
+    fenced = _FENCE.match(body, opening.start()) if opening else None
+    return Quote(
+        text=" ".join(body[: fenced.start() if fenced else None].split()),
+        title=found["title"],
+        url=found["url"],
+        path=found["path"],
+        first_line=int(found["first"]),
+        last_line=int(found["last"] or found["first"]),
+        code=fenced[3] if fenced else "",
+        language=fenced[2] if fenced else "",
+        warning=found["warning"] or "",
+    )
