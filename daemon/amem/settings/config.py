@@ -8,6 +8,7 @@ from amem.settings.clusters import ClusterSettings
 from amem.settings.distill import DistillSettings
 from amem.settings.http import HttpSettings
 from amem.settings.model import ModelSettings
+from amem.settings.network import NetworkSettings
 from amem.settings.search import SearchSettings
 from amem.settings.skills import SkillSettings
 from amem.settings.topics import TopicSettings
@@ -49,4 +50,5 @@ class Config:
     model: ModelSettings = field(default_factory=ModelSettings)
     capture: CaptureSettings = field(default_factory=CaptureSettings)
     topics: TopicSettings = field(default_factory=TopicSettings)
+    network: NetworkSettings = field(default_factory=NetworkSettings)
     http: HttpSettings = field(default_factory=HttpSettings)
