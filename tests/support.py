@@ -90,10 +90,10 @@ class Box:
     def json(self, *args, code=0, stdin=None):
         return json.loads(self.run(*args, "--json", code=code, stdin=stdin).stdout)
 
-    def start_daemon(self, **options):
+    def start_daemon(self, command=(*AMEM, "run"), **options):
         """`amem run` as a process of its own, stopped at the end of the test. Its output goes to daemon.log."""
         with (self.root / "daemon.log").open("ab") as log:
-            daemon = subprocess.Popen([*AMEM, "run"], stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
+            daemon = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
         self._daemons.append(daemon)
         return daemon
 

@@ -1,0 +1,88 @@
+"""Sentences, escaping and the verifier."""
+
+import pyromark
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from amem.evidence.inert import inline, tsv_cell, wikilink
+from amem.evidence.passages import sentences, split_sentences
+from amem.evidence.verify import Citation, Source, check_claim, check_command, check_quote, check_url
+from vault_schema.markdown import parse_blocks
+from vault_schema.note import parse_note
+
+SOURCE = Source(
+    "n.md", "Intro.\n> The cache holds\n> 200 entries.\n\n    scp a host1:/srv\nSee https://example.com/a <b>x</b>\n"
+)
+
+
+def test_sentences_keep_their_lines():
+    found = sentences(parse_blocks("# H\n\nUse `a. B`, e.g. This one. Second\nsentence. 第三句。第四句\n", 5))
+    assert [(item.text, item.first_line, item.last_line) for item in found] == [
+        ("Use `a. B`, e.g. This one.", 7, 7),
+        ("Second sentence.", 7, 8),
+        ("第三句。", 8, 8),
+        ("第四句", 8, 8),
+    ]
+    assert split_sentences("Version 3.11 works. It is fine!") == ["Version 3.11 works.", "It is fine!"]
+
+
+def test_quotes():
+    assert SOURCE.locate("cache holds 200 entries") == Citation.parse("n.md:L2-3")
+    assert check_quote(SOURCE, "The cache holds 200 entries.", Citation("n.md", 2, 3)) is None
+    assert "not in n.md" in check_quote(SOURCE, "The cache holds 300 entries.")
+    assert "not at n.md:L1" in check_quote(SOURCE, "200 entries", Citation("n.md", 1, 1))
+    assert "does not exist" in check_quote(SOURCE, "Intro.", Citation("n.md", 1, 99))
+    assert "cannot be shown exactly" in check_quote(SOURCE, "<b>x</b>")
+
+
+def test_commands_and_urls():
+    assert check_command([SOURCE], "scp a <host>:/srv", {"<host>": "host1"}) is None
+    assert "no source has" in check_command([SOURCE], "scp -r a host1:/srv")
+    assert check_url([SOURCE], "https://example.com/a") is None
+    assert "no source has" in check_url([SOURCE], "https://example.com/b")
+
+
+@pytest.mark.parametrize(
+    ("claim", "fault"),
+    [
+        ("Up to 200 entries are held in the cache.", None),
+        ("The cache holds 500 entries.", "the number 500 is not in the cited text"),
+        ("The cache holds `lru` entries.", "`lru` is not in the cited text"),
+        ("Penguins migrate across the cache.", "too few of its words are in the cited text"),
+    ],
+)
+def test_claims(claim, fault):
+    assert check_claim(claim, ["The cache holds 200 entries."]) == fault
+
+
+PIECES = [
+    "<script>",
+    "</details>",
+    "[[N]]",
+    "![[N]]",
+    "[a](b.md)",
+    "`",
+    "``",
+    "\\",
+    " #tag",
+    "%%",
+    "---",
+    "# ",
+    "\n",
+    "x ",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_escaped_text_does_nothing(text):
+    escaped = inline(text)
+    note = parse_note("n.md", escaped)
+    assert (note.links, note.tags) == ([], [])
+    assert not any(tag in pyromark.html(escaped) for tag in ("<script", "</details", "<h1", "<hr", "<a ", "<pre"))
+
+
+def test_cells_and_links():
+    assert tsv_cell("=SUM(A1)\tx\n") == "'=SUM(A1) x"
+    assert wikilink("a/b.md", "B") == "[[a/b|B]]"
+    assert wikilink("C# notes.md") == "[C# notes](C%23%20notes.md)"
