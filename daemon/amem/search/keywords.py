@@ -10,8 +10,8 @@ from amem.search.lexicon import expression
 from amem.search.query import Query, Term
 from amem.vault.index import Index
 
-TITLE_WEIGHT = 2.0
-TAG_WEIGHT = 1.5
+TITLE_WEIGHT = 3.0
+TAG_WEIGHT = 2.0
 PHRASE_WEIGHT = 0.2
 # A term in more notes than this only reorders the leaders that rarer terms have found.
 _COMMON_TERM_NOTES = 2000
@@ -23,6 +23,7 @@ _MOST_LITERAL_NOTES = 2000
 class Matches:
     scores: dict[int, float] = field(default_factory=dict)
     holders: dict[str, set[int]] = field(default_factory=dict)  # by the term's text
+    covered: dict[int, float] = field(default_factory=dict)  # the summed rarity of the terms that each note holds
     allowed: set[int] | None = None  # the notes that hold every quoted phrase
 
     def held(self, query: Query, key: int) -> list[Term]:
@@ -48,6 +49,9 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
         factor = weight * term.rarity
         for key, saturation in rows:
             scores[key] += factor * saturation
+    for term in query.terms:
+        for key in matches.holders[term.text]:
+            matches.covered[key] = matches.covered.get(key, 0) + term.rarity
     for phrase in query.required:
         holders = {key for key, _ in _saturations(index, phrase, total, None)}
         matches.allowed = (
@@ -58,7 +62,7 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
 
 
 def _saturations(index: Index, term: Term, total: int, among: str | None) -> list[tuple[int, float]]:
-    """BM25 without its rarity factor. FTS5's own is nil for a word in half the notes, which a small vault has many of."""
+    """BM25 without its rarity factor. FTS5's own is nil for a word in half the notes, as many are in a small vault."""
     if not term.notes:
         return []
     builtin = math.log((max(total - term.notes, 0) + 0.5) / (term.notes + 0.5))

@@ -85,8 +85,8 @@ class Lexicon:
     def _spellings(self, word: str, known_stem: str, is_prefix: bool = False) -> set[str]:
         """Words that start as the stem does, from a few notes that hold it."""
         query = (
-            "select path || ' ' || title || ' ' || tags || aliases || ' ' || substr(body, 1, ?)"
-            " from notes join texts using (key) where key in (select rowid from fulltext where fulltext match ? limit ?)"
+            "select path || ' ' || title || ' ' || tags || aliases || ' ' || substr(body, 1, ?) from notes"
+            " join texts using (key) where key in (select rowid from fulltext where fulltext match ? limit ?)"
         )
         rows = self._index.db.execute(query, (_SAMPLE_CHARS, expression(word, is_prefix), _SAMPLE_NOTES)).fetchall()
         return {token for (text,) in rows for token in tokens(text) if token.startswith(known_stem[:-1])}

@@ -73,7 +73,11 @@ def read_query(lexicon: Lexicon, text: str) -> Query:
     if len(terms) > MAX_TERMS:
         terms = sorted(terms, key=lambda term: -term.count * term.rarity * bool(term.notes))[:MAX_TERMS]
     meant = [reader.corrections.get(token, token) for token in written]
-    return Query(text, terms, reader.known(_phrases(meant, stop_words)), reader.known(quoted))
+    phrases = _phrases(meant, stop_words)
+    # In a long text, quotation marks are only punctuation.
+    if len(terms) - sum(len(phrase.split()) for phrase in quoted) > _SHORT_QUERY_WORDS:
+        phrases, quoted = [*quoted, *phrases], []
+    return Query(text, terms, reader.known(phrases), reader.known(quoted))
 
 
 def _phrases(written: list[str], stop_words: frozenset[str]) -> list[str]:

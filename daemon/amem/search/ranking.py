@@ -1,12 +1,23 @@
-"""One order from keyword scores and vectors."""
+"""One order from keyword scores and vectors. Imports numpy only if there are vectors that can help."""
 
+import heapq
+import json
 from dataclasses import dataclass, field
 
 from amem.search.filters import Sieve
 from amem.search.keywords import Matches
 from amem.search.query import Query
 from amem.search.results import Ranking
+from amem.search.vector_store import Space, Store, current_store
 from amem.vault.vault import Vault
+
+# Up to this many words, a query names what the note must hold; a longer one describes it.
+_NAMING_TERMS = 4
+_SCORE_WITHOUT_WORDS = 0.35
+_RARE_WORD_NOTES = 2
+_RARE_WORD_TERMS = 8
+_RIVALS = 50
+_KIND_WEIGHTS = {"template": 0.5, "pack": 0.8}
 
 
 @dataclass(slots=True)
@@ -19,7 +30,63 @@ class Ranked:
     def keys(self) -> list[int]:
         return sorted(self.scores, key=self.scores.__getitem__, reverse=True)
 
+    def leaders(self, count: int) -> list[int]:
+        return heapq.nlargest(count, self.scores, key=self.scores.__getitem__)
 
-def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve, limit: int) -> Ranked:
-    best = max(matches.scores.values(), default=1)
-    return Ranked({key: score / best for key, score in matches.scores.items()})
+
+def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
+    best = max(matches.scores.values(), default=0) or 1
+    ranked = Ranked({key: score / best for key, score in matches.scores.items()})
+    if stores := _useful_stores(vault, query):
+        from amem.search.fusion import fuse
+
+        ranked.scores, ranked.similarities, ranked.method, ranked.notices = fuse(
+            vault, query, ranked.scores, stores, sieve, only_matches=matches.allowed is not None
+        )
+    if 0 < len(query.terms) <= _NAMING_TERMS:
+        _favour_coverage(ranked, matches)
+    if len(query.terms) <= _RARE_WORD_TERMS:
+        _lift_rare_words(ranked, query, matches)
+    _lower_by_kind(vault, ranked)
+    return ranked
+
+
+def _useful_stores(vault: Vault, query: Query) -> dict[Space, Store]:
+    stores: dict[Space, Store] = {}
+    if query.terms and (latent := current_store(vault, "latent")):
+        known = "select 1 from terms where term in (select value from json_each(?))"
+        if latent.db.execute(known, (json.dumps([term.form for term in query.terms]),)).fetchall():
+            stores["latent"] = latent
+    if query.terms and vault.config.search.embedding_model and (neural := current_store(vault, "neural")):
+        stores["neural"] = neural
+    return stores
+
+
+def _favour_coverage(ranked: Ranked, matches: Matches) -> None:
+    # A neural model knows synonyms, so that with one a missing word says less.
+    floor = 2 * _SCORE_WITHOUT_WORDS if ranked.method == "neural" else _SCORE_WITHOUT_WORDS
+    if fullest := max(matches.covered.values(), default=0):
+        covered, step = matches.covered, (1 - floor) / fullest
+        ranked.scores = {key: score * (floor + step * covered.get(key, 0)) for key, score in ranked.scores.items()}
+
+
+def _lift_rare_words(ranked: Ranked, query: Query, matches: Matches) -> None:
+    """The note with a word that hardly another has comes first, unless the other words together say more."""
+    rare = [term for term in query.terms if 0 < term.notes <= _RARE_WORD_NOTES and not term.typed]
+    holders = {key for term in rare for key in matches.holders[term.text] if key in ranked.scores}
+    if not holders:
+        return
+    leaders = ranked.leaders(_RIVALS)
+    evidence = {key: sum(term.rarity**2 for term in matches.held(query, key)) for key in (*holders, *leaders)}
+    strongest = max(evidence.values())
+    lifted = {key for key in holders if evidence[key] == strongest}
+    rival = next((ranked.scores[key] for key in leaders if key not in lifted), 0)
+    for key in lifted:
+        ranked.scores[key] = max(ranked.scores[key], rival + (1 - rival) * ranked.scores[key] / 4)
+
+
+def _lower_by_kind(vault: Vault, ranked: Ranked) -> None:
+    """A template has the words but says nothing, and a pack repeats the notes that it was made from."""
+    query = "select key, kind from notes where key in (select value from json_each(?)) and kind != 'note'"
+    for key, kind in vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall():
+        ranked.scores[key] *= _KIND_WEIGHTS.get(kind, 1)

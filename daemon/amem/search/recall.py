@@ -36,7 +36,7 @@ def recall(
     sieve = Sieve(vault, filters or Filters())
     parsed = read_query(Lexicon(vault.index), query)
     matches = match_keywords(vault.index, parsed, exhaustive=not sieve.is_open)
-    ranked = rank(vault, parsed, matches, sieve, limit)
+    ranked = rank(vault, parsed, matches, sieve)
     answer = _Answer(vault, parsed, matches, ranked)
     originals = Originals(vault.index)
     notes = originals.take(sieve.entries(ranked.keys()), limit)

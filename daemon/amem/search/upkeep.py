@@ -1,6 +1,66 @@
+"""Keeps the vectors in step with the index. With nothing changed, it imports no numpy."""
+
+from contextlib import suppress
+
+from amem.errors import Problem, Unavailable
+from amem.home.home import LONG_WORK_SECONDS
+from amem.home.lock import Busy
+from amem.search.log import forget_withheld
+from amem.search.model_files import model_identity
+from amem.search.vector_store import Status, open_store, read_status, same_epoch, saving, write_status
 from amem.vault.generated import Outcome
 from amem.vault.vault import Vault
 
+# Fewer notes say nothing about which words belong together.
+FEWEST_NOTES = 20
+# A vault is fitted again once this share of its notes has changed, and a small one after any change.
+REFIT_DRIFT = 0.1
+_SMALL_VAULT_NOTES = 300
+
 
 def refresh_vectors(vault: Vault, *, thorough: bool) -> Outcome:
-    return Outcome()
+    """After a save, folds in the changed notes. A `thorough` pass also fits the space, and downloads a model."""
+    outcome = Outcome()
+    # A save does not queue behind a long pass: until the next one, its note is ranked by its words.
+    with suppress(Busy), vault.home.turn("vectors", LONG_WORK_SECONDS if thorough else 0):
+        _refresh_latent(vault, thorough)
+        try:
+            _refresh_neural(vault, thorough)
+        except Unavailable as error:
+            outcome.problems.append(Problem(str(vault.home.config_file), str(error)))
+    return outcome
+
+
+def _refresh_latent(vault: Vault, thorough: bool) -> None:
+    cursor = vault.index.cursor()
+    status = read_status(open_store(vault, "latent"))
+    if status is None or not same_epoch(status.cursor, cursor):
+        forget_withheld(vault)
+        before, status = status, Status("", cursor, drift=1)
+        with saving(vault, "latent", before, cursor) as db:
+            if db is None:
+                return
+            write_status(db, status)
+    changes = vault.index.changes_since(status.cursor)
+    drift = status.drift + len(changes.changed) + len(changes.removed)
+    tolerated = REFIT_DRIFT * status.fitted_notes if status.fitted_notes > _SMALL_VAULT_NOTES else 0
+    if thorough and drift > tolerated and vault.index.count() >= FEWEST_NOTES:
+        from amem.search.latent_upkeep import refit
+
+        refit(vault, status)
+    elif status.dimensions and drift > status.drift:
+        from amem.search.latent_upkeep import follow
+
+        follow(vault, status, changes)
+
+
+def _refresh_neural(vault: Vault, thorough: bool) -> None:
+    if not vault.config.search.embedding_model:
+        return
+    db = open_store(vault, "neural")
+    status = read_status(db)
+    is_current = status and (status.model, status.cursor) == (model_identity(vault.home), vault.index.cursor())
+    if not is_current or db.execute("select 1 from pending limit 1").fetchall():
+        from amem.search.neural_upkeep import embed_notes
+
+        embed_notes(vault, status, thorough=thorough)

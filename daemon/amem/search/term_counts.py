@@ -1,0 +1,56 @@
+"""Notes as counts of numbered terms, fast enough for a whole vault."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from amem.evidence.words import terms
+from amem.vault.index import Index
+from vault_schema.folding import spell_symbols
+
+Counts = tuple[NDArray[np.int32], NDArray[np.float32]]  # term numbers, and the damped count of each
+# A note's start says what it is about; the keyword index holds the rest.
+MOST_CHARS = 20_000
+TITLE_REPEATS = 2
+_LONGEST_TERM = 30
+_MOST_REMEMBERED = 200_000
+_ASCII_SEPARATORS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128))
+_SEPARATORS = _ASCII_SEPARATORS + bytes(range(128, 256))
+_ADDRESS = re.compile(r"http(?:s?://[^\s)>]++)")
+
+
+class TermCounter(dict[bytes, tuple[int, ...]]):
+    """Splits text as bytes, and works out the terms of each distinct piece only once."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __missing__(self, piece: bytes) -> tuple[int, ...]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        found = (term for term in terms(piece.decode()) if len(term) <= _LONGEST_TERM)
+        numbers = self[piece] = tuple(self.numbers.setdefault(term, len(self.numbers)) for term in found)
+        return numbers
+
+    def count(self, text: str) -> Counts:
+        pieces = spell_symbols(_ADDRESS.sub(" ", text)).encode("utf-8", "replace").translate(_SEPARATORS).split()
+        numbers = np.fromiter(chain.from_iterable(map(self.__getitem__, pieces)), np.int32)
+        distinct, counts = np.unique(numbers, return_counts=True)
+        return distinct, 1 + np.log(counts, dtype=np.float32)
+
+
+def note_texts(index: Index, keys: list[int]) -> Iterator[tuple[int, str]]:
+    """(key, the text that stands for the note), in key order."""
+    query = (
+        "select key, title, aliases, tags, substr(body, 1, ?) from notes join texts using (key)"
+        " where key in (select value from json_each(?)) order by key"
+    )
+    keys = sorted(keys)
+    for start in range(0, len(keys), 500):
+        rows = index.db.execute(query, (MOST_CHARS, json.dumps(keys[start : start + 500]))).fetchall()
+        for key, title, aliases, tags, body in rows:
+            yield key, "\n".join([*[title] * TITLE_REPEATS, aliases, tags, body])
