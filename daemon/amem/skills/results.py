@@ -53,7 +53,7 @@ class NearMiss:
 class HowTo:
     path: str
     title: str
-    reason: str
+    steps: int
 
 
 @dataclass(frozen=True)

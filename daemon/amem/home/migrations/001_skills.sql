@@ -1,23 +1,20 @@
--- One row for each job that has a draft or an installed skill. Its notes are held by id, never by their text.
+-- One row for each job that has a draft or an installed skill. It holds the ids of its notes, never their text.
 create table skill_jobs (slug text primary key, record text not null) without rowid;
 
--- What amem last wrote to a file in the vault, to tell Obsidian's link updates and old copies from a person's edits.
-create table skill_files (path text primary key, stamp text not null, without_links text not null) without rowid;
+-- A hash of what amem last wrote to a file in the vault, blind to links, since Obsidian updates those itself.
+create table skill_files (path text primary key, without_links text not null) without rowid;
 
-create table skill_dismissals (slug text primary key, cluster text, sources text not null) without rowid;
+create table skill_dismissals (slug text primary key, sources text not null) without rowid;
 
--- `change` is the install that is under way, so that the next run can finish it after a crash.
-create table skill_installs (
-    folder text primary key,
-    slug text not null,
-    project text,
-    sources text not null,
-    change text
-) without rowid;
+create table skill_installs (folder text primary key, slug text not null, project text, sources text not null) without rowid;
 
--- Earlier versions of installed skills, for `undo`.
+-- Installs that are under way, so that the next run can finish them after a crash.
+create table skill_changes (id integer primary key, change text not null);
+
+-- Earlier versions of installed skills. `undo` brings back the rows of a slug's last batch.
 create table skill_history (
     id integer primary key autoincrement,
+    batch integer not null,
     slug text not null,
     folder text not null,
     project text,
@@ -32,4 +29,4 @@ create table skill_uses (key text primary key, name text not null, at real not n
 create index skill_uses_name on skill_uses (name);
 
 -- The skills that the last review listed. While no other has been added, one more may pass the budget.
-create table skill_review (folder text primary key) without rowid;
+create table skill_review (folders text not null);

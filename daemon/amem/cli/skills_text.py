@@ -1,0 +1,104 @@
+"""How the skill commands read on a terminal."""
+
+from typing import TYPE_CHECKING
+
+from amem.cli.output import plural
+from amem.skills.results import Board, Budget, Compiled, InstalledSkill, Mark, Shelf, Suggestion
+
+if TYPE_CHECKING:
+    from amem.skills.views import Detail
+
+_OUTCOMES = {"installed": "Installed", "updated": "Updated", "unchanged": "Already installed", "draft": "Draft of"}
+
+
+def compiled(result: Compiled) -> str:
+    reasons = [f"  - {reason}" for reason in result.reasons]
+    if result.status == "rejected":
+        return "\n".join(["Rejected:", *reasons])
+    lines = [f"{_OUTCOMES[result.status]} {result.slug}, grade {result.score:.2f}: {result.path}", *reasons]
+    if result.status == "draft" and not result.refusal:
+        lines.append(f"Read it, then: amem skills approve {result.slug} --hash {result.hash}")
+    return "\n".join(lines)
+
+
+def listing(board: Board, shelf: Shelf) -> str:
+    waiting = [_suggestion_row(s) for s in board.suggestions if s.state not in ("installed", "dismissed")]
+    lines = ["Waiting for you, best first:", *_table(waiting)] if waiting else ["No draft waits for you."]
+    if not waiting and (board.near_misses or board.how_tos):
+        lines.append("Suggestions.md shows what nearly qualifies, and the best single how-tos.")
+    if shelf.skills:
+        lines += ["", "Installed:", *_table([_installed_row(skill) for skill in shelf.skills])]
+    if board.dismissed:
+        lines += ["", f"Dismissed: {', '.join(board.dismissed)}"]
+    return "\n".join([*lines, "", _budget(shelf.budget)])
+
+
+def review(shelf: Shelf) -> str:
+    lines = ["Least used first:", *_table([_installed_row(s) for s in shelf.skills])] if shelf.skills else []
+    lines.append(_budget(shelf.budget))
+    if any(skill.uses is None for skill in shelf.skills):
+        lines.append("Unknown means that nothing was counting; `amem skills hook --install` starts a count.")
+    if shelf.skills:
+        lines.append("`amem skills remove NAME` makes room. After this review, one more skill may pass the budget.")
+    return "\n".join(lines)
+
+
+def whole_text(detail: "Detail") -> str:
+    return "\n".join([detail.text, *(f"==> {name} <==\n{text}" for name, text in detail.references.items())])
+
+
+def changes(detail: "Detail") -> str:
+    if not detail.installed:
+        return f"It is not installed, so all of it is new.\n\n{whole_text(detail)}"
+    return f"{detail.diff}\n" if detail.diff else "The draft and the installed skill are the same.\n"
+
+
+def grade(mark: Mark) -> str:
+    parts = ", ".join(f"{name} {value:.2f}" for name, value in mark.parts.items())
+    summary = f"Grade {mark.score:.2f}, which {'passes' if mark.passes else 'does not pass'} ({parts})"
+    return "\n".join([summary, *(f"  - {reason}" for reason in mark.reasons)])
+
+
+def verdict(detail: "Detail") -> str:
+    lines = [
+        f"{detail.path}: {detail.state.replace('_', ' ')}{', edited' if detail.edited else ''}",
+        grade(detail.grade),
+    ]
+    if detail.refusal:
+        lines.append(f"Last refusal: {detail.refusal}")
+    if detail.state != "installed" and detail.path not in detail.installed and detail.grade.passes:
+        lines.append(f"To install this text: amem skills approve {detail.slug} --hash {detail.hash}")
+    return "\n".join(lines)
+
+
+def _suggestion_row(suggestion: Suggestion) -> list[str]:
+    mark = suggestion.grade
+    return [
+        suggestion.slug,
+        suggestion.state.replace("_", " ") + (", edited" if suggestion.edited else ""),
+        f"{mark.score:.2f}{'' if mark.passes else ' (fails)'}" if mark else "",
+        plural(len(suggestion.notes), "note"),
+        suggestion.title,
+    ]
+
+
+def _installed_row(skill: InstalledSkill) -> list[str]:
+    remarks = ["update waiting"] * skill.update_waiting + ["edited"] * skill.edited
+    return [
+        skill.name,
+        "uses unknown" if skill.uses is None else plural(skill.uses, "use"),
+        f"last {skill.last_used[:10]}" if skill.last_used else "",
+        ", ".join([*remarks, *([f"in {skill.project}"] if skill.project else [])]),
+    ]
+
+
+def _budget(budget: Budget) -> str:
+    return (
+        f"Budget: {budget.skills} of {plural(budget.max_skills, 'skill')} from amem; "
+        f"{budget.description_chars:,} of {budget.max_description_chars:,} characters of description in all."
+    )
+
+
+def _table(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

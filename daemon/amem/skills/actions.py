@@ -1,0 +1,124 @@
+"""Approve, dismiss, undo and remove."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from amem.errors import Conflict, NotFound
+from amem.skills.adoption import adopt
+from amem.skills.approval import Refused, dismiss_job, install_version, is_taken, project_folder
+from amem.skills.budget import over_budget
+from amem.skills.find.clusters import find_cluster
+from amem.skills.install import Change, changes_for, forget_history, make_changes, previous_versions
+from amem.skills.installed import Listed, load_installs
+from amem.skills.jobs import Dismissals, Job, save_job
+from amem.skills.provenance import notes_with_ids, sources_of
+from amem.skills.results import Changed, Compiled
+from amem.skills.standing import find_standing, match_standing, standing_of
+from amem.skills.upkeep import changing_skills
+from amem.skills.version import Version
+from amem.vault.vault import Vault
+from vault_schema.skill import skill_name
+
+__all__ = ["Refused", "approve", "dismiss", "remove", "undo"]
+
+
+def approve(vault: Vault, slug: str, hash: str, *, project_dir: Path | None = None) -> Compiled:
+    """Install the draft whose text and references have this hash."""
+    project = project_folder(project_dir)
+    with changing_skills(vault):
+        adopt(vault, [project])
+        standing = find_standing(vault, slug)
+        slug, wanted = standing.job.slug, hash.strip().lower()
+        look = f"Read it with `amem skills show {slug}`, then approve the hash shown there."
+        if not standing.drafts:
+            raise NotFound(f"`{slug}` has no draft.", "`amem compile-skill --draft` makes one.")
+        draft = next((draft for draft in standing.drafts if draft.version.hash == wanted), None)
+        if draft is None:
+            raise Conflict(f"That approval is stale: the draft of `{slug}` does not have that hash now.", look)
+        return install_version(vault, standing, draft.version, project)
+
+
+def dismiss(vault: Vault, slug: str) -> Changed:
+    """A draft, a waiting update, or a cluster or single note that has no draft."""
+    with changing_skills(vault):
+        if standing := match_standing(vault, slug):
+            return dismiss_job(vault, standing)
+        with suppress(NotFound):
+            cluster = find_cluster(vault, slug)
+            return _dismiss_notes(vault, cluster.slug, cluster.note_ids)
+        with suppress(NotFound):
+            entry = vault.find(slug)
+            return _dismiss_notes(vault, skill_name(entry.path.removesuffix(".md")) or entry.id[:8], [entry.id])
+        raise NotFound(f"No draft, cluster or note is called `{slug}`.", "`amem skills list` shows the suggestions.")
+
+
+def _dismiss_notes(vault: Vault, slug: str, note_ids: list[str]) -> Changed:
+    dismissals = Dismissals(vault)
+    name = next(iter(dismissals.covering(note_ids)), None)
+    name = name or dismissals.add(slug, sources_of(notes_with_ids(vault, note_ids)))
+    return Changed("dismissed", name, [], f"Dismissed {name}. `amem skills undo {name}` brings it back.")
+
+
+def remove(vault: Vault, slug: str, *, project_dir: Path | None = None, forget: bool = False) -> Changed:
+    """Uninstall it everywhere, or from one project. With `forget`, its earlier versions are erased too."""
+    project = project_folder(project_dir)
+    with changing_skills(vault):
+        adopt(vault, [project])
+        standing = find_standing(vault, slug)
+        job = standing.job
+        installs = [install for install in standing.installs if project in (None, install.project)]
+        if not installs and not (forget and previous_versions(vault, job.slug)):
+            raise NotFound(f"`{job.slug}` is not installed.", f"`amem skills dismiss {job.slug}` drops its draft.")
+        make_changes(
+            vault, [change for i in installs for change in changes_for(job.slug, i.folder, i.project, {}, [], i)]
+        )
+        if len(installs) == len(standing.installs):
+            job.requested, job.project, job.installed = False, None, ""
+            save_job(vault, job)
+        if forget:
+            forget_history(vault, job.slug)
+    after = "Its history is erased." if forget else f"`amem skills undo {job.slug}` brings it back."
+    return Changed("removed", job.slug, [str(install.path) for install in installs], f"Removed {job.slug}. {after}")
+
+
+def undo(vault: Vault, slug: str) -> Changed:
+    """Take back a dismissal or, failing that, the last update or removal."""
+    with changing_skills(vault):
+        dismissals = Dismissals(vault)
+        if slug in dismissals.sources:
+            dismissals.lift([slug])
+            return Changed("restored", slug, [], f"{slug} is no longer dismissed.")
+        standing = find_standing(vault, slug)
+        job = standing.job
+        if standing.state == "dismissed" or (standing.offered and job.skipped == standing.offered.version.hash):
+            dismissals.lift(dismissals.covering([source.id for source in job.sources]))
+            job.skipped = ""
+            save_job(vault, job)
+            return Changed("restored", job.slug, [], f"{job.slug} is no longer dismissed.")
+        paths = _restore_previous(vault, job)
+    return Changed("restored", job.slug, paths, f"Restored the previous version of {job.slug}.")
+
+
+def _restore_previous(vault: Vault, job: Job) -> list[str]:
+    installs = standing_of(vault, job).installs
+    earlier = previous_versions(vault, job.slug)
+    if not earlier:
+        raise NotFound(f"`{job.slug}` has no previous version.", f"`amem skills remove {job.slug}` uninstalls it.")
+    changes: list[Change] = []
+    for old in earlier:
+        version = Version.of_files(old.files)
+        current = next((install for install in installs if install.folder.parent == old.folder.parent), None)
+        if current and current.edited:
+            raise Conflict(f"{current.path} was edited, so it is kept.", "Move it away, then undo.")
+        if (current is None or current.folder != old.folder) and is_taken(vault, old.folder):
+            raise Conflict(f"{old.folder} holds another skill now, which is kept.", "Move it away, then undo.")
+        if old.project and not Path(old.project).is_dir():
+            raise NotFound(f"The project {old.project} has gone.", "Put it back, or compile the skill again.")
+        new = Listed(old.folder, version.description, by_amem=True)
+        if not installs and (cause := over_budget(vault, load_installs(vault), old.project, new)):
+            raise Refused(cause, "Run `amem skills review`, remove what you do not use, and try again.")
+        changes += changes_for(job.slug, old.folder, old.project, old.files, old.sources, current, old.batch)
+        job.name, job.installed = old.folder.name, version.hash
+    make_changes(vault, changes)
+    save_job(vault, job)
+    return [str(old.folder / "SKILL.md") for old in earlier]

@@ -1,0 +1,167 @@
+"""The two answers to a draft, from whichever caller: install it, or dismiss it. Hold the `skills` turn."""
+
+from pathlib import Path
+
+from amem.errors import AmemError
+from amem.skills.budget import over_budget, spend_review
+from amem.skills.drafts import Draft
+from amem.skills.grading import mark, notes_behind
+from amem.skills.install import Change, changes_for, make_changes
+from amem.skills.installed import Install, Listed, load_installs, skills_root
+from amem.skills.jobs import Dismissals, save_job
+from amem.skills.provenance import cites_withheld, sources_of
+from amem.skills.results import Changed, Compiled, Mark, Status
+from amem.skills.standing import Standing
+from amem.skills.version import SKILL_FILE, Version
+from amem.vault.generated import write_generated
+from amem.vault.vault import Vault
+from vault_schema.skill import name_fault
+from vault_schema.stamp import is_unedited
+
+
+class Refused(AmemError):
+    """A skill was not installed. The cause and advice go into the vault too, so they name no path on this machine."""
+
+    def __init__(self, cause: str, advice: str, grade: Mark | None = None) -> None:
+        super().__init__(cause, advice)
+        self.grade = grade
+        self.reasons = grade.reasons if grade and not grade.passes else []
+        self.slug: str | None = None
+        self.draft: Draft | None = None
+
+    def as_result(self) -> Compiled:
+        """The skill stays a draft or, in a home that writes none, is rejected."""
+        path, text_hash = (str(self.draft.path), self.draft.version.hash) if self.draft else (None, None)
+        return Compiled(
+            "draft" if self.draft else "rejected",
+            self.slug,
+            path,
+            self.grade.score if self.grade else 0,
+            self.reasons or [self.cause],
+            text_hash,
+            refusal=self.cause,
+            next_step=self.advice,
+        )
+
+
+def project_folder(project_dir: Path | None) -> str | None:
+    if project_dir is None:
+        return None
+    folder = project_dir.expanduser().resolve()
+    if not folder.is_dir():
+        raise AmemError(f"{project_dir} is not a folder.", "Give the root of the project that is to have the skill.")
+    return str(folder)
+
+
+def install_version(
+    vault: Vault, standing: Standing, version: Version, project: str | None = None, *, with_model: bool = True
+) -> Compiled:
+    """Install exactly this text if it passes the gate and the budget. A refusal is remembered with the job."""
+    job = standing.job
+    try:
+        result = _install(vault, standing, version, [project] if project else standing.projects, with_model)
+    except Refused as refusal:
+        refusal.slug = job.slug
+        refusal.draft = next((draft for draft in standing.drafts if draft.version == version), None)
+        job.refused, job.refusal = version.hash, str(refusal)
+        save_job(vault, job)
+        raise
+    job.name, job.installed, job.project = version.name, version.hash, project or job.project
+    job.refused = job.refusal = job.skipped = ""
+    save_job(vault, job)
+    dismissals = Dismissals(vault)
+    dismissals.lift(dismissals.covering([source.id for source in job.sources]))
+    return result
+
+
+def _install(
+    vault: Vault, standing: Standing, version: Version, projects: list[str | None], with_model: bool
+) -> Compiled:
+    job = standing.job
+    if cites_withheld(vault, version.text, job.sources):
+        raise Refused("The draft cites a note that is private or excluded now.", "Delete the draft to get a new one.")
+    grade = mark(vault, standing, version, projects, with_model=with_model)
+    if not grade.passes or name_fault(version.name):
+        threshold = vault.config.skills.threshold
+        cause = (
+            f"it scores {grade.score:.2f} and needs {threshold:.2f}" if grade.score < threshold else "it has a fault"
+        )
+        raise Refused(f"The gate refused it: {cause}.", "Improve the notes or edit the draft, then approve it.", grade)
+    entries = notes_behind(vault, standing, version)
+    changes: list[Change] = []
+    for project in projects:
+        folder = skills_root(project) / version.name
+        current = next((install for install in standing.installs if install.folder.parent == folder.parent), None)
+        if current and version.hash == (job.installed if current.edited else current.version.hash):
+            continue
+        _require_room(vault, standing, version, folder, project, current, grade)
+        changes += changes_for(job.slug, folder, project, version.files(), sources_of(entries), current)
+    roots = [skills_root(project) for project in projects]
+    warnings = [
+        f"{root} is new: restart any open Claude Code session to see the skill." for root in roots if not root.is_dir()
+    ]
+    if skills_root(None) not in roots and (skills_root(None) / version.name / SKILL_FILE).exists():
+        warnings.append(f"Your personal skill `{version.name}` takes precedence over the project's.")
+    make_changes(vault, changes)
+    status: Status = "updated" if any(change.before for change in changes) else "installed" if changes else "unchanged"
+    if status == "installed":
+        spend_review(vault)
+    path, notes = str(roots[0] / version.name / SKILL_FILE), [entry.path for entry in entries]
+    return Compiled(status, job.slug, path, grade.score, grade.reasons, version.hash, notes, warnings=warnings)
+
+
+def _require_room(
+    vault: Vault,
+    standing: Standing,
+    version: Version,
+    folder: Path,
+    project: str | None,
+    current: Install | None,
+    grade: Mark,
+) -> None:
+    if project and not Path(project).is_dir():
+        raise Refused("Its project folder has gone.", "Approve it with `--project-dir`.", grade)
+    if current and current.edited:
+        if not is_unedited(current.files[SKILL_FILE]):
+            write_generated(vault, current.path, version.text, "skill")
+        raise Refused(
+            f"The installed skill `{current.folder.name}` was edited, so it is kept.",
+            f"`amem skills diff {current.slug}` compares them. To replace it, run `amem skills remove {current.slug}`"
+            " and approve again; `undo` can bring your version back.",
+            grade,
+        )
+    if (current is None or current.folder != folder) and is_taken(vault, folder):
+        raise Refused(
+            f"A skill called `{version.name}` is already there, and amem did not make it from these notes.",
+            "It is kept. Change `name` in the draft, or compile with `--name`.",
+            grade,
+        )
+    new = Listed(folder, version.description, by_amem=True)
+    if not standing.installs and (cause := over_budget(vault, load_installs(vault), project, new)):
+        raise Refused(cause, "Run `amem skills review`, remove what you do not use, and try again.", grade)
+
+
+def is_taken(vault: Vault, folder: Path) -> bool:
+    """True if anything is there but what was left of amem's own skill after its SKILL.md was deleted."""
+    if not folder.is_dir():
+        return folder.exists() or folder.is_symlink()
+    skill_file = folder / SKILL_FILE
+    was_ours = vault.state.execute("select 1 from skill_installs where folder = ?", (str(folder),)).fetchone()
+    return skill_file.exists() or skill_file.is_symlink() or (not was_ours and any(folder.iterdir()))
+
+
+def dismiss_job(vault: Vault, standing: Standing) -> Changed:
+    job = standing.job
+    if standing.installs:
+        if standing.state != "update_waiting" or not standing.offered:
+            raise Refused(f"`{job.slug}` is installed, and no update waits.", "`amem skills remove` takes it away.")
+        job.skipped = standing.offered.version.hash
+        save_job(vault, job)
+        return Changed("dismissed", job.slug, [], f"Dismissed this update of {job.slug}. The next change is offered.")
+    job.requested, job.chosen, job.passed_over = False, [], []
+    save_job(vault, job)
+    dismissals = Dismissals(vault)
+    name = next(iter(dismissals.covering([source.id for source in job.sources])), None)
+    name = name or dismissals.add(job.slug, job.sources)
+    kept = " Its draft stays, since you edited it." if standing.main and standing.main.edited else ""
+    return Changed("dismissed", name, [], f"Dismissed {name}.{kept} `amem skills undo {name}` brings it back.")

@@ -1,0 +1,52 @@
+"""How many skills, and how much description, Claude Code can hold before it picks worse."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from amem.home.database import transaction
+from amem.skills.installed import Install, Listed, listed_skills
+from amem.skills.results import Budget
+from amem.vault.vault import Vault
+
+# Claude Code cuts each entry of its listing here.
+_LISTED_CHARS = 1536
+
+
+def budget(vault: Vault, installs: Sequence[Install], project: str | None = None) -> Budget:
+    """Skills are counted everywhere; descriptions where a session would see them together."""
+    listed = listed_skills([project])
+    made = {skill.folder.name for skill in listed if skill.by_amem} | {install.folder.name for install in installs}
+    settings = vault.config.skills
+    return Budget(len(made), settings.max_installed, sum(map(_listed_chars, listed)), settings.description_budget)
+
+
+def over_budget(vault: Vault, installs: Sequence[Install], project: str | None, new: Listed) -> str | None:
+    """Why one more skill needs a review first, or None."""
+    if _is_reviewed(vault, installs):
+        return None
+    now = budget(vault, installs, project)
+    if now.skills >= now.max_skills:
+        return f"amem has installed {now.skills} skills, and the budget is {now.max_skills}."
+    if (chars := now.description_chars + _listed_chars(new)) > now.max_description_chars:
+        return f"Skill descriptions would take {chars:,} characters, and the budget is {now.max_description_chars:,}."
+    return None
+
+
+def record_review(vault: Vault, installs: Sequence[Install]) -> None:
+    with transaction(vault.state) as state:
+        spend_review(vault)
+        state.execute("insert into skill_review values (?)", (json.dumps([str(i.folder) for i in installs]),))
+
+
+def spend_review(vault: Vault) -> None:
+    vault.state.execute("delete from skill_review")
+
+
+def _is_reviewed(vault: Vault, installs: Sequence[Install]) -> bool:
+    row = vault.state.execute("select folders from skill_review").fetchone()
+    return row is not None and {install.folder for install in installs} <= set(map(Path, json.loads(row[0])))
+
+
+def _listed_chars(skill: Listed) -> int:
+    return len(f"- {skill.folder.name}: {skill.description[:_LISTED_CHARS]}\n")

@@ -1,0 +1,137 @@
+"""Draft files: `<slug>.md` is the SKILL.md text with a few more properties, and `<slug>/` holds its references."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from amem.evidence.inert import inline
+from amem.evidence.secrets import redact
+from amem.home.files import bytes_if_present, replace_if_unchanged
+from amem.skills.jobs import Job
+from amem.skills.vault_files import is_edited, remove_empty_folders, remove_note, text_if_present, write_note
+from amem.skills.version import Version, reference_files
+from amem.vault.generated import Outcome, new_version_path
+from amem.vault.rules import DRAFTS_FOLDER
+from amem.vault.vault import Vault
+from vault_schema.note import is_private
+from vault_schema.properties import find_property, render_document, split_document
+from vault_schema.stamp import Stamp, add_stamp, read_stamp
+from vault_schema.text import decode
+from vault_schema.yaml_text import as_bool
+
+BOXES = ("approve", "dismiss")
+ORIGIN_PROPERTY, WRITER_PROPERTY, REASONS_PROPERTY = "amem_draft", "amem_writer", "amem_reasons"
+_MOST_REASONS = 8
+_BOX_LINE = re.compile(rf"""^(["']?(?:{"|".join(BOXES)})["']?[ \t]*:).*""", re.I | re.M)
+
+
+@dataclass(frozen=True)
+class Draft:
+    path: Path
+    version: Version
+    properties: dict[str, Any]
+    stamp: Stamp | None
+    text_edited: bool
+    edited: bool  # its text or any of its references
+
+    def is_ticked(self, box: str) -> bool:
+        return as_bool(find_property(self.properties, box)) is True
+
+
+def drafts_folder(vault: Vault) -> Path:
+    return vault.home.output / DRAFTS_FOLDER
+
+
+def draft_path(vault: Vault, slug: str) -> Path:
+    return drafts_folder(vault) / f"{slug}.md"
+
+
+def read_draft(vault: Vault, path: Path) -> Draft | None:
+    text = text_if_present(path)
+    if text is None:
+        return None
+    if is_private(text):
+        return Draft(path, Version.of("", {}), {}, None, text_edited=True, edited=True)
+    references = [found for found in reference_files(path.with_suffix("")) if not is_private(found[2])]
+    text_edited = is_edited(vault, path, text)
+    return Draft(
+        path,
+        Version.of(text, {name: content for name, _, content in references}),
+        split_document(text).properties,
+        read_stamp(text),
+        text_edited,
+        edited=text_edited or any(is_edited(vault, file, content) for _, file, content in references),
+    )
+
+
+def read_drafts(vault: Vault, slug: str) -> tuple[Draft | None, Draft | None]:
+    """The draft, and the new version that waits beside it if it was edited."""
+    path = draft_path(vault, slug)
+    return read_draft(vault, path), read_draft(vault, new_version_path(path))
+
+
+def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str], outcome: Outcome) -> None:
+    """Write it and note that in `job`. `reasons` are the gate's, for a text that falls short."""
+    path = draft_path(vault, job.slug)
+    text = _draft_text(vault, job, version, reasons)
+    with vault.home.lock():
+        current = read_draft(vault, path)
+        is_kept = current is not None and current.text_edited
+        if not is_kept or job.beside or version.hash != job.composed:
+            target = write_note(vault, path, text, "draft", outcome).path
+            job.beside = target != path
+            # The references of an edited draft stay as they are, to fit its text.
+            if job.beside or not is_kept:
+                _write_references(vault, target, version.references, outcome)
+            if not job.beside:
+                remove_references(vault, new_version_path(path), outcome)
+    stamp = read_stamp(add_stamp(text, "draft", 1))
+    job.stamp, job.composed, job.references = stamp.hash if stamp else "", version.hash, list(version.references)
+
+
+def _draft_text(vault: Vault, job: Job, version: Version, reasons: Sequence[str]) -> str:
+    document = split_document(version.text)
+    properties = {**document.properties, ORIGIN_PROPERTY: "requested" if job.requested else "suggested"}
+    if job.writer != "extractive":
+        properties[WRITER_PROPERTY] = job.writer
+    if reasons:
+        properties[REASONS_PROPERTY] = [inline(redact(reason).replace("`", "'")) for reason in reasons[:_MOST_REASONS]]
+    if vault.config.skills.approve_in_vault:
+        properties |= dict.fromkeys(BOXES, False)
+    return render_document(properties, document.body)
+
+
+def _write_references(vault: Vault, draft: Path, references: dict[str, str], outcome: Outcome) -> None:
+    folder = draft.with_suffix("")
+    for name, text in references.items():
+        write_note(vault, folder / name, text, "reference", outcome)
+    remove_references(vault, draft, outcome, keep=[folder / name for name in references])
+
+
+def remove_references(vault: Vault, draft: Path, outcome: Outcome, keep: Sequence[Path] = ()) -> None:
+    folder = draft.with_suffix("")
+    if folder.is_dir() and not folder.is_symlink():
+        for path in set(folder.rglob("*.md")) - {*keep, *map(new_version_path, keep)}:
+            remove_note(vault, path, outcome)
+        remove_empty_folders(folder)
+
+
+def remove_draft(vault: Vault, path: Path, outcome: Outcome) -> None:
+    """Delete one draft file with its references, unless its text was edited."""
+    draft = read_draft(vault, path)
+    if draft is None or not draft.text_edited:
+        remove_references(vault, path, outcome)
+        remove_note(vault, path, outcome)
+
+
+def untick(vault: Vault, path: Path) -> None:
+    """Clear the boxes, and change nothing else."""
+    with vault.home.lock():
+        if (data := bytes_if_present(path)) is not None:
+            text = decode(data)
+            block = split_document(text).block
+            cleared = text.replace(block, _BOX_LINE.sub(r"\1 false", block), 1)
+            if cleared != text:
+                replace_if_unchanged(path, cleared, data)

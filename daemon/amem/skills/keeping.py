@@ -1,0 +1,213 @@
+"""One draft for each job: made, kept in step with its notes, and withdrawn."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from amem import __version__
+from amem.errors import NotFound, Problem, explain
+from amem.search.log import LoggedQuery, logged_queries
+from amem.skills.compose import compose_skill
+from amem.skills.drafts import Draft, draft_path, remove_draft, remove_references, write_draft
+from amem.skills.find.clusters import cluster_of, find_cluster, list_clusters
+from amem.skills.find.records import Cluster
+from amem.skills.grading import mark
+from amem.skills.install import previous_versions
+from amem.skills.jobs import Dismissals, Job, forget_job, save_job, unused_slug
+from amem.skills.provenance import (
+    any_withheld,
+    cited_notes,
+    cites_withheld,
+    digest,
+    kinship,
+    notes_with_ids,
+    sources_of,
+)
+from amem.skills.standing import Standing, load_standings, standing_of
+from amem.skills.version import Version
+from amem.vault.generated import Outcome, new_version_path
+from amem.vault.index import Entry
+from amem.vault.vault import Vault
+
+
+def pair_with_clusters(vault: Vault, standings: Sequence[Standing]) -> dict[str, Cluster]:
+    """The cluster of each job that has one, by slug. No two jobs get the same: one that the user cares for wins."""
+    claims = []
+    for standing in standings:
+        job = standing.job
+        is_wanted = bool(standing.installs or job.requested or (standing.main and standing.main.edited))
+        for cluster in _clusters_near(vault, job):
+            closeness = kinship(vault, job.sources, sources_of(notes_with_ids(vault, cluster.note_ids)))
+            is_declined = len(set(job.passed_over) & set(cluster.note_ids)) * 2 > len(cluster.note_ids)
+            if cluster.id == job.cluster or (closeness and not is_declined):
+                rank = (bool(standing.installs), is_wanted, cluster.id == job.cluster, closeness)
+                claims.append((rank, job.slug, cluster))
+    paired: dict[str, Cluster] = {}
+    for _, slug, cluster in sorted(claims, key=lambda claim: claim[0], reverse=True):
+        if slug not in paired and all(cluster.id != other.id for other in paired.values()):
+            paired[slug] = cluster
+    return paired
+
+
+def _clusters_near(vault: Vault, job: Job) -> list[Cluster]:
+    found: dict[str, Cluster] = {}
+    if job.cluster:
+        with suppress(NotFound):
+            found[job.cluster] = find_cluster(vault, job.cluster)
+    for source in job.sources:
+        if not any(source.id in known.note_ids for known in found.values()) and (near := cluster_of(vault, source.id)):
+            found[near.id] = near
+    return list(found.values())
+
+
+def member_notes(vault: Vault, job: Job, cluster: Cluster | None) -> list[Entry]:
+    following = cluster.note_ids if cluster else [source.id for source in job.sources]
+    return notes_with_ids(vault, {*job.chosen, *following} - set(job.passed_over))
+
+
+class Keeper:
+    """One pass over the drafts. Hold the `skills` turn."""
+
+    def __init__(self, vault: Vault, outcome: Outcome, *, unattended: bool) -> None:
+        self._vault = vault
+        self._outcome = outcome
+        self._unattended = unattended
+
+    def keep_all(self) -> None:
+        vault = self._vault
+        standings = load_standings(vault)
+        for standing in standings.values():
+            # Deleting a draft takes back the request for it.
+            if standing.job.inputs and not standing.drafts:
+                standing.job.requested = False
+        paired = pair_with_clusters(vault, list(standings.values()))
+        asked_for = {slug for slug, standing in standings.items() if standing.installs or standing.job.requested}
+        best = self._best_clusters({paired[slug].id for slug in asked_for if slug in paired})
+        for slug, standing in standings.items():
+            cluster = paired.get(slug)
+            standing.job.cluster = cluster.id if cluster else None
+            is_wanted = slug in asked_for or (cluster is not None and best.pop(cluster.id, None) is not None)
+            self._keep_or_report(standing, cluster, is_wanted)
+        for cluster in best.values():
+            job = Job(unused_slug(vault, cluster.slug), [], cluster.id)
+            self._keep_or_report(standing_of(vault, job), cluster, is_wanted=True)
+
+    def _best_clusters(self, settled: set[str]) -> dict[str, Cluster]:
+        dismissals = Dismissals(self._vault)
+        clusters = list_clusters(self._vault, "qualifying")
+        open_ones = [c for c in clusters if c.id not in settled and not dismissals.covering(c.note_ids)]
+        return {cluster.id: cluster for cluster in open_ones[: self._vault.config.skills.max_drafts]}
+
+    def _keep_or_report(self, standing: Standing, cluster: Cluster | None, is_wanted: bool) -> None:
+        try:
+            self._keep(standing, cluster, is_wanted)
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            # One odd note must not cost the other drafts. An unexpected error's text may quote it, so it is left out.
+            cause = explain(error) or f"could not be drafted ({type(error).__name__}); please report this"
+            path = draft_path(self._vault, standing.job.slug).relative_to(self._vault.root)
+            self._outcome.problems.append(Problem(path.as_posix(), str(cause)))
+
+    def _keep(self, standing: Standing, cluster: Cluster | None, is_wanted: bool) -> None:
+        vault, job, main = self._vault, standing.job, standing.main
+        entries = member_notes(vault, job, cluster)
+        has_lost_privacy = any_withheld(vault, job.sources)
+        if main and main.text_edited and (has_lost_privacy or cites_withheld(vault, main.version.text, job.sources)):
+            remove_references(vault, main.path, self._outcome)
+        only_references_edited = main is not None and main.edited and not main.text_edited
+        if entries and (is_wanted or only_references_edited):
+            self._refresh(standing, entries)
+        elif main and (job.requested or only_references_edited) and not self._holds_private_text(standing):
+            save_job(vault, job)
+        else:
+            self._withdraw(standing)
+
+    def _holds_private_text(self, standing: Standing) -> bool:
+        texts = [draft.version.text for draft in standing.drafts]
+        return any_withheld(self._vault, standing.job.sources) or any(cites_withheld(self._vault, t) for t in texts)
+
+    def _withdraw(self, standing: Standing) -> None:
+        vault, job = self._vault, standing.job
+        path = draft_path(vault, job.slug)
+        for file in (new_version_path(path), path):
+            remove_draft(vault, file, self._outcome)
+        job.inputs = job.announced = job.composed = ""
+        job.beside = False
+        if standing.installs or path.exists() or previous_versions(vault, job.slug):
+            save_job(vault, job)
+        else:
+            forget_job(vault, job.slug)
+
+    def _refresh(self, standing: Standing, entries: list[Entry]) -> None:
+        job = standing.job
+        if self._is_current(standing, entries):
+            save_job(self._vault, job)
+            return
+        if (version := self._text_worth_keeping(standing, entries)) is None:
+            skill = compose_skill(self._vault, entries, name=job.name or job.slug, unattended=self._unattended)
+            version, job.writer = Version.of(skill.text, skill.references), skill.writer
+        self.store(standing, entries, version)
+
+    def store(self, standing: Standing, entries: list[Entry], version: Version) -> None:
+        """Make this the job's draft. The record comes first, so that a crash leaves no draft without its job."""
+        vault, job = self._vault, standing.job
+        job.sources, job.inputs = sources_of(entries), ""
+        save_job(vault, job)
+        if vault.config.generate:
+            grade = mark(vault, standing, version)
+            write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
+            job.inputs, job.queries = _inputs(entries), self._queries(entries)
+            save_job(vault, job)
+
+    def _is_current(self, standing: Standing, entries: list[Entry]) -> bool:
+        job, main = standing.job, standing.main
+        if main is None or job.inputs != _inputs(entries):
+            return False
+        if main.text_edited:
+            return True
+        # New search words improve a description, but are no reason to offer an update.
+        wants_new_words = not standing.installs and job.writer == "extractive" and job.queries != self._queries(entries)
+        return (
+            main.stamp is not None
+            and main.stamp.hash == job.stamp
+            and ("approve" in main.stamp.keys) == self._vault.config.skills.approve_in_vault
+            and set(job.references) <= set(main.version.references)
+            and not (job.beside or wants_new_words)
+        )
+
+    def _text_worth_keeping(self, standing: Standing, entries: list[Entry]) -> Version | None:
+        """An agent's text cannot be made again, and a model's costs money. Either goes once a source of it does."""
+        job = standing.job
+        draft = next((draft for draft in reversed(standing.drafts) if not draft.text_edited), None)
+        if draft is None or not (job.writer == "agent" or (job.writer == "model" and is_unchanged(job, entries))):
+            return None
+        return _with_present_links(self._vault, job, draft)
+
+    def _queries(self, entries: list[Entry]) -> str:
+        ids = {entry.id for entry in entries}
+        return digest(sorted({logged.query for logged in self._log if ids.intersection(logged.note_ids)}))
+
+    @cached_property
+    def _log(self) -> list[LoggedQuery]:
+        return logged_queries(self._vault)
+
+
+def is_unchanged(job: Job, entries: Sequence[Entry]) -> bool:
+    return job.inputs == _inputs(entries)
+
+
+def _inputs(entries: Sequence[Entry]) -> str:
+    return digest([__version__, sorted((entry.path, entry.hash) for entry in entries)])
+
+
+def _with_present_links(vault: Vault, job: Job, draft: Draft) -> Version | None:
+    texts = {"": draft.version.text, **draft.version.references}
+    for target, entry in cited_notes(vault, draft.version.text, job.sources).items():
+        if entry is None:
+            return None
+        for end in "]|#":
+            old, new = f"[[{target}{end}", f"[[{entry.path.removesuffix('.md')}{end}"
+            texts = {name: text.replace(old, new) for name, text in texts.items()}
+    return Version.of(texts.pop(""), texts)

@@ -1,0 +1,82 @@
+"""The suggestions in rank order, with what nearly qualifies and the best single how-tos."""
+
+from dataclasses import replace
+
+from amem.evidence.secrets import redact
+from amem.skills.find.clusters import best_how_tos, list_clusters
+from amem.skills.find.records import Cluster, Verdict
+from amem.skills.grading import mark
+from amem.skills.jobs import Dismissals
+from amem.skills.keeping import pair_with_clusters
+from amem.skills.provenance import cites_withheld, notes_with_ids
+from amem.skills.results import Board, Criterion, HowTo, NearMiss, Suggestion
+from amem.skills.standing import Standing, load_standings
+from amem.vault.vault import Vault
+from vault_schema.skill import parse_skill
+
+MOST_NEAR_MISSES = 10
+MOST_HOW_TOS = 10
+
+
+def criteria(verdict: Verdict) -> dict[str, Criterion]:
+    return {name: Criterion(check.ok, check.reason) for name, check in verdict.checks.items()}
+
+
+def build_board(vault: Vault) -> Board:
+    """From the drafts and clusters as they are; it brings neither up to date."""
+    dismissals = Dismissals(vault)
+    standings = [standing for standing in load_standings(vault).values() if standing.offered or standing.installs]
+    paired = pair_with_clusters(vault, standings)
+    own = {s.job.slug: _suggestion(vault, s, paired.get(s.job.slug)) for s in standings}
+    slugs = {cluster.id: slug for slug, cluster in paired.items()}
+    ranked = [
+        own.pop(slugs[cluster.id]) if cluster.id in slugs else _queued(cluster)
+        for cluster in list_clusters(vault, "qualifying")
+        if cluster.id in slugs or not dismissals.covering(cluster.note_ids)
+    ]
+    settled = len(slugs) + len(dismissals.sources)
+    near = [
+        NearMiss(cluster.id, cluster.name, list(cluster.notes), criteria(cluster.verdict))
+        for cluster in list_clusters(vault, "near", MOST_NEAR_MISSES + settled)
+        if cluster.id not in slugs and not dismissals.covering(cluster.note_ids)
+    ]
+    used = {source.id for standing in standings for source in standing.job.sources}
+    used |= {source.id for sources in dismissals.sources.values() for source in sources}
+    how_tos = [
+        HowTo(found.path, found.title, found.steps)
+        for found in best_how_tos(vault, MOST_HOW_TOS + len(used))
+        if found.id not in used
+    ]
+    return Board([*ranked, *own.values()], near[:MOST_NEAR_MISSES], how_tos[:MOST_HOW_TOS], list(dismissals.sources))
+
+
+def _queued(cluster: Cluster) -> Suggestion:
+    return Suggestion(cluster.slug, cluster.name, "queued", cluster.id, list(cluster.notes), criteria(cluster.verdict))
+
+
+def _suggestion(vault: Vault, standing: Standing, cluster: Cluster | None) -> Suggestion:
+    job, draft = standing.job, standing.offered
+    suggestion = Suggestion(
+        slug=job.slug,
+        title=cluster.name if cluster else job.slug,
+        state=standing.state,
+        cluster=cluster.id if cluster else None,
+        notes=[entry.path for entry in notes_with_ids(vault, (source.id for source in job.sources))],
+        checks=criteria(cluster.verdict) if cluster else {},
+        edited=bool(standing.main and standing.main.edited),
+        requested=job.requested,
+        refusal=standing.refusal,
+        new_version=str(standing.newer.path) if standing.newer else None,
+    )
+    if draft is None:
+        return suggestion
+    suggestion = replace(suggestion, draft=str(draft.path), hash=draft.version.hash)
+    # An edited draft may still quote a note that has turned private, and nothing of that may travel further.
+    if cites_withheld(vault, draft.version.text, job.sources):
+        return suggestion
+    return replace(
+        suggestion,
+        title=redact(parse_skill(draft.version.text).title) or suggestion.title,
+        description=redact(draft.version.description),
+        grade=mark(vault, standing, draft.version),
+    )

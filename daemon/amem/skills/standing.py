@@ -1,0 +1,99 @@
+"""Where each job stands, from its record and from what is on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from amem.errors import NotFound
+from amem.skills.drafts import Draft, read_drafts
+from amem.skills.install import earlier_hashes
+from amem.skills.installed import Install, load_installs
+from amem.skills.jobs import Dismissals, Job, load_jobs
+from amem.skills.results import State
+from amem.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Standing:
+    job: Job
+    main: Draft | None
+    newer: Draft | None  # `<slug>.new.md`
+    offered: Draft | None  # the one that waits for approval, or is installed
+    installs: list[Install]
+    state: State
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return [draft for draft in (self.main, self.newer) if draft]
+
+    @property
+    def refusal(self) -> str | None:
+        return self.job.refusal if any(self.job.refused == draft.version.hash for draft in self.drafts) else None
+
+    @property
+    def projects(self) -> list[str | None]:
+        """Where an approval installs it."""
+        return [install.project for install in self.installs] or [self.job.project]
+
+
+def load_standings(vault: Vault) -> dict[str, Standing]:
+    installs, dismissals = load_installs(vault), Dismissals(vault)
+    return {
+        slug: _standing(vault, job, [install for install in installs if install.slug == slug], dismissals)
+        for slug, job in load_jobs(vault).items()
+    }
+
+
+def standing_of(vault: Vault, job: Job) -> Standing:
+    installs = [install for install in load_installs(vault) if install.slug == job.slug]
+    return _standing(vault, job, installs, Dismissals(vault))
+
+
+def _standing(vault: Vault, job: Job, installs: list[Install], dismissals: Dismissals) -> Standing:
+    main, newer = read_drafts(vault, job.slug)
+    live = {install.version.hash for install in installs}
+    offered = main or newer
+    # Once the user's own text has been installed, the next thing to approve is the new version beside it.
+    if main and newer and (newer.version.hash in live or main.version.hash in live | earlier_hashes(vault, job.slug)):
+        offered = newer
+    state: State
+    if installs:
+        state = "update_waiting" if offered and _is_news(job, offered, installs) else "installed"
+    elif not job.requested and dismissals.covering([source.id for source in job.sources]):
+        state = "dismissed"
+    else:
+        state = "refused" if offered and job.refused == offered.version.hash else "draft"
+    return Standing(job, main, newer, offered, installs, state)
+
+
+def _is_news(job: Job, draft: Draft, installs: list[Install]) -> bool:
+    # Editing an installed skill is no reason to offer the text that it was installed from.
+    as_installed = (job.installed if install.edited else install.version.hash for install in installs)
+    return draft.version.hash != job.skipped and any(draft.version.hash != known for known in as_installed)
+
+
+def match_standing(vault: Vault, reference: str) -> Standing | None:
+    """By slug, skill name, cluster id, or the path of a draft or of an installed skill."""
+    standings = load_standings(vault)
+    wanted = reference.strip()
+    if wanted.lower() in standings:
+        return standings[wanted.lower()]
+    try:
+        places = {Path(wanted).expanduser().resolve(), (vault.root / wanted).resolve()}
+    except (OSError, ValueError, RuntimeError):
+        places = set()
+    for standing in standings.values():
+        names = {standing.job.name, standing.job.cluster, *(install.folder.name for install in standing.installs)}
+        paths = [draft.path for draft in standing.drafts]
+        paths += [path for install in standing.installs for path in (install.folder, install.path)]
+        if wanted and (wanted.lower() in names or places & {path.resolve() for path in paths}):
+            return standing
+    return None
+
+
+def find_standing(vault: Vault, reference: str) -> Standing:
+    if standing := match_standing(vault, reference):
+        return standing
+    raise NotFound(
+        f"amem has no draft or skill called `{reference}`.",
+        "`amem skills list` shows them; `amem compile-skill --draft` makes a draft.",
+    )

@@ -1,0 +1,119 @@
+"""Suggestions.md: the board as a note, to be read in Obsidian, also on a phone."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from amem.evidence.inert import has_invisible, inline, wikilink
+from amem.evidence.secrets import redact
+from amem.skills.results import Board, Criterion, Suggestion
+from amem.vault.vault import Vault
+from vault_schema.note import file_stem
+
+_MOST_NOTES = 8
+_MOST_REASONS = 3
+_STATES = {
+    "draft": "Draft",
+    "refused": "Refused",
+    "update_waiting": "Update waiting",
+    "installed": "Installed",
+    "queued": "No draft yet",
+    "dismissed": "Dismissed",
+}
+
+
+def render_suggestions(vault: Vault, board: Board) -> str:
+    shown = [suggestion for suggestion in board.suggestions if suggestion.state != "dismissed"]
+    waiting = [suggestion for suggestion in shown if suggestion.state != "installed"]
+    lines = ["# Suggestions", "", _introduction(vault, board, waiting)]
+    if waiting:
+        lines += ["", "## Waiting for you"]
+    for rank, suggestion in enumerate(waiting, 1):
+        lines += ["", f"### {rank}. {_text(suggestion.title)}", "", *_details(vault, suggestion)]
+    installed = [
+        f"- **{_text(s.title)}** (`{s.slug}`): installed, from {_links(s.notes) or 'notes that have gone'}"
+        + (f". Last request refused: {_text(s.refusal)}" if s.refusal else "")
+        for s in shown
+        if s.state == "installed"
+    ]
+    near = [
+        f"- **{_text(miss.title)}**: {_links(miss.notes)}\n" + "\n".join(f"  {f}" for f in _failures(miss.checks))
+        for miss in board.near_misses
+    ]
+    how_tos = [
+        f"- {_link(how_to.path, how_to.title)}, {how_to.steps} steps{_compile_command(how_to.path)}"
+        for how_to in board.how_tos
+    ]
+    lines += _section("Installed", "", installed)
+    lines += _section("Nearly there", "Each of these fails one of the three criteria.", near)
+    lines += _section("Best single how-tos", "One note is enough if you say that you repeat its job.", how_tos)
+    dismissed = [f"- `{slug}`" for slug in board.dismissed]
+    lines += _section("Dismissed", "`amem skills undo NAME` brings one back.", dismissed)
+    return "\n".join(lines) + "\n"
+
+
+def _introduction(vault: Vault, board: Board, waiting: Sequence[Suggestion]) -> str:
+    if not waiting:
+        opening = "Nothing waits for you." if board.suggestions else "No workflow qualifies yet."
+        return f"{opening} amem drafts a skill once three independent notes give the steps of one job."
+    how = "tick `approve` or `dismiss` in its properties" if vault.config.skills.approve_in_vault else "run its command"
+    return f"Jobs that your notes describe, best first. Nothing is installed until you say so: read a draft, edit it if you like, then {how}."  # noqa: E501
+
+
+def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
+    slug, grade = suggestion.slug, suggestion.grade
+    status = f"- **{_STATES[suggestion.state]}**"
+    if suggestion.draft is None:
+        yield f"{status}: `amem compile-skill {suggestion.cluster} --draft` makes one"
+        yield f"- Notes: {_links(suggestion.notes)}"
+        return
+    facts = [_file_link(vault, suggestion.draft), *([f"grade {grade.score:.2f}"] if grade else [])]
+    yield f"{status}: {', '.join(facts)}" + (", edited by you" if suggestion.edited else "")
+    if suggestion.refusal:
+        yield f"- Why it was refused: {_text(suggestion.refusal)}"
+    if suggestion.notes:
+        yield f"- Notes: {_links(suggestion.notes)}"
+    if recurring := suggestion.checks.get("recurring"):
+        yield from [f"- Recurring: {_text(recurring.reason)}"] if recurring.ok else []
+    if not suggestion.requested:
+        yield from _failures(suggestion.checks)
+    if suggestion.new_version and suggestion.new_version != suggestion.draft:
+        yield f"- Its notes have changed since: {_file_link(vault, suggestion.new_version)} is the new version"
+    if grade and not grade.passes:
+        yield "- It does not pass the gate yet:"
+        yield from (f"  - {_text(reason)}" for reason in grade.reasons[:_MOST_REASONS])
+    else:
+        compare = f"`amem skills diff {slug}`, then " if suggestion.state == "update_waiting" else ""
+        yield f"- To install: {compare}`amem skills approve {slug} --hash {suggestion.hash}`"
+
+
+def _failures(checks: dict[str, Criterion]) -> list[str]:
+    return [f"- Not {name.replace('_', '-')}: {_text(check.reason)}" for name, check in checks.items() if not check.ok]
+
+
+def _section(title: str, remark: str, items: list[str]) -> list[str]:
+    return ["", f"## {title}", "", *([remark, ""] if remark else []), *items] if items else []
+
+
+def _compile_command(path: str) -> str:
+    if re.search(r"[`\n]", path) or has_invisible(path) or redact(path) != path:
+        return ""
+    return f": `amem compile-skill --recurring --draft {shlex.quote(f'./{path}' if path[0] == '-' else path)}`"
+
+
+def _text(text: str) -> str:
+    return inline(redact(text))
+
+
+def _link(path: str, label: str = "") -> str:
+    return wikilink(path, redact(label) or file_stem(path))
+
+
+def _links(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - _MOST_NOTES} more" if len(paths) > _MOST_NOTES else ""
+    return ", ".join(map(_link, paths[:_MOST_NOTES])) + more
+
+
+def _file_link(vault: Vault, path: str) -> str:
+    return _link(Path(path).relative_to(vault.root).as_posix())

@@ -1,0 +1,154 @@
+"""What `amem skills list`, `show`, `diff` and `review` answer, for every caller."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from amem.errors import AmemError, NotFound
+from amem.evidence.secrets import redact
+from amem.home.lock import Busy
+from amem.skills.budget import budget, record_review
+from amem.skills.compose import trace_steps
+from amem.skills.compose.results import Step
+from amem.skills.grading import mark, notes_behind
+from amem.skills.install import previous_versions
+from amem.skills.installed import Install, load_installs
+from amem.skills.jobs import load_jobs, save_job
+from amem.skills.provenance import any_withheld, cites_withheld, notes_with_ids
+from amem.skills.ranking import build_board
+from amem.skills.results import Board, InstalledSkill, Mark, Shelf, State
+from amem.skills.standing import Standing, find_standing, load_standings
+from amem.skills.upkeep import TURN, catch_up_drafts
+from amem.skills.usage import Usage
+from amem.skills.version import Version, difference
+from amem.vault.vault import READER_WAIT_SECONDS, Vault
+
+_WITHHELD_DIFF = "The installed skill holds text from a note that is private now, so it is not shown."
+
+
+@dataclass(frozen=True)
+class Detail:
+    slug: str
+    state: State
+    path: str  # the draft or, if there is none, the installed SKILL.md
+    hash: str
+    text: str  # SKILL.md as it would be installed
+    references: dict[str, str]
+    notes: list[str]
+    steps: list[Step]
+    grade: Mark
+    diff: str  # from the installed skill; empty if there is none, or they are the same
+    installed: list[str]
+    edited: bool
+    refusal: str | None
+
+
+def board(vault: Vault) -> Board:
+    catch_up_drafts(vault)
+    return build_board(vault)
+
+
+def draft_paths(vault: Vault) -> dict[str, Path]:
+    catch_up_drafts(vault)
+    return {s.job.cluster: s.main.path for s in load_standings(vault).values() if s.job.cluster and s.main}
+
+
+def skill_detail(vault: Vault, slug: str, *, installed: bool = False) -> Detail:
+    """The text that waits for approval or, with `installed`, the one in use."""
+    catch_up_drafts(vault)
+    standing = find_standing(vault, slug)
+    job = standing.job
+    shown = next(iter(standing.installs), None) if installed or not standing.offered else standing.offered
+    if shown is None:
+        raise NotFound(f"`{job.slug}` is not installed{'' if installed else ' and has no draft'}.", "Compile it.")
+    version = shown.version
+    is_private = isinstance(shown, Install) and any_withheld(vault, shown.sources)
+    if is_private or cites_withheld(vault, version.text, job.sources):
+        raise AmemError(
+            f"{shown.path} holds text from a note that is private or excluded now, so amem does not show it.",
+            "Open the file yourself. Delete the draft, or update or remove the skill, to be rid of that text.",
+        )
+    entries = notes_behind(vault, standing, version)
+    return Detail(
+        slug=job.slug,
+        state=standing.state,
+        path=str(shown.path),
+        hash=version.hash,
+        text=redact(version.text),
+        references={name: redact(text) for name, text in version.references.items()},
+        notes=[entry.path for entry in entries],
+        steps=trace_steps(vault, redact(version.text), entries),
+        grade=mark(vault, standing, version),
+        diff=_diff(vault, standing, version),
+        installed=[str(install.path) for install in standing.installs],
+        edited=shown.edited,
+        refusal=standing.refusal,
+    )
+
+
+def _diff(vault: Vault, standing: Standing, version: Version) -> str:
+    install = next((install for install in standing.installs if install.version != version), None)
+    if install is None:
+        return ""
+    if any_withheld(vault, install.sources):
+        return _WITHHELD_DIFF
+    safe = (
+        Version(redact(v.text), {n: redact(t) for n, t in v.references.items()}) for v in (install.version, version)
+    )
+    return difference(*safe)
+
+
+def remember_shown(vault: Vault, detail: Detail) -> None:
+    """So that `amem skills approve` without a hash means this text."""
+    with suppress(Busy), vault.home.turn(TURN, READER_WAIT_SECONDS):
+        if job := load_jobs(vault).get(detail.slug):
+            job.shown = detail.hash
+            save_job(vault, job)
+
+
+def last_shown(vault: Vault, slug: str) -> str:
+    job = find_standing(vault, slug).job
+    if not job.shown:
+        advice = f"Read it with `amem skills show {job.slug}` first, or pass the `--hash` from Suggestions.md."
+        raise AmemError(f"An approval names the text that was shown, and `{job.slug}` has not been shown.", advice)
+    return job.shown
+
+
+def shelf(vault: Vault) -> Shelf:
+    catch_up_drafts(vault)
+    usage = Usage(vault)
+    standings = load_standings(vault).values()
+    skills = [_installed_skill(vault, s, install, usage) for s in standings for install in s.installs]
+    skills.sort(key=lambda skill: (skill.uses is None, skill.uses or 0, skill.last_used or "", skill.installed))
+    return Shelf(skills, budget(vault, [install for s in standings for install in s.installs]), usage.counted_by)
+
+
+def review(vault: Vault) -> Shelf:
+    """The shelf, as a person is about to see it. That lets one more skill past a full budget."""
+    seen = shelf(vault)
+    record_review(vault, load_installs(vault))
+    return seen
+
+
+def _installed_skill(vault: Vault, standing: Standing, install: Install, usage: Usage) -> InstalledSkill:
+    changed = install.path.stat().st_mtime
+    uses, last_used = usage.of(install.folder.name, install.project, changed)
+    return InstalledSkill(
+        slug=install.slug,
+        name=install.folder.name,
+        description="" if any_withheld(vault, install.sources) else redact(install.version.description),
+        path=str(install.path),
+        project=install.project,
+        notes=[entry.path for entry in notes_with_ids(vault, (source.id for source in install.sources))],
+        installed=_iso(changed),
+        edited=install.edited,
+        update_waiting=standing.state == "update_waiting",
+        can_undo=bool(previous_versions(vault, install.slug)),
+        uses=uses,
+        last_used=_iso(last_used) if last_used else None,
+    )
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
