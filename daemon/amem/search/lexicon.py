@@ -16,6 +16,11 @@ _SHORTEST_GUESSED = 4
 _LONGEST_GUESSED = 30
 # One letter away from a short word lies many another word; from a long one, hardly any.
 _LONG_WORD = 8
+# Neighbours on a keyboard, and letters that sound alike.
+_CONFUSED_LETTERS = (
+    *(row[at : at + 2] for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm") for at in range(len(row) - 1)),
+    *("aeiouy", "ck", "csz", "gj", "vw"),
+)
 _SAMPLE_NOTES = 5
 _SAMPLE_CHARS = 200_000
 
@@ -106,7 +111,12 @@ def _other_slips(word: str) -> Iterator[str]:
         yield word[:at] + word[at + 1 :]
         for letter in letters:
             yield word[:at] + letter + word[at:]
-            yield word[:at] + letter + word[at + 1 :]
+            if len(word) >= _LONG_WORD or _is_easily_confused(word[at : at + 1], letter):
+                yield word[:at] + letter + word[at + 1 :]
+
+
+def _is_easily_confused(typed: str, meant: str) -> bool:
+    return not typed.isascii() or any(typed in group and meant in group for group in _CONFUSED_LETTERS)
 
 
 def _by_stem(candidates: list[str]) -> dict[str, list[str]]:

@@ -52,8 +52,9 @@ class Query:
     required: list[Term] = field(default_factory=list)  # quoted phrases that some note holds
 
     def coverage(self, held: Iterable[Term]) -> float:
-        total = sum(term.rarity for term in self.terms)
-        return sum(term.rarity * term.trust for term in held) / total if total else 0.0
+        """Rarity is damped, or one rare word would pass for the whole of a query."""
+        total = sum(math.sqrt(term.rarity) for term in self.terms)
+        return sum(math.sqrt(term.rarity) * term.trust for term in held) / total if total else 0.0
 
 
 def read_query(lexicon: Lexicon, text: str) -> Query:

@@ -1,0 +1,142 @@
+"""The part of a page that is its article.
+
+trafilatura says which text belongs to it. The markup then comes from the page itself, because trafilatura's own
+output loses the nesting of code in lists, the blank lines in code and its language.
+"""
+
+import copy
+import re
+import warnings
+from collections import Counter
+from typing import Any
+
+from lxml.html import HtmlElement
+
+with warnings.catch_warnings():
+    # It warns of a SOCKS library for its own downloads, which amem does not use.
+    warnings.filterwarnings("ignore", "SOCKS support")
+    import trafilatura
+
+_NEVER_CONTENT = (
+    "//script|//style|//noscript|//template|//svg|//canvas|//iframe|//object|//embed|//button|//select|//textarea"
+    "|//input|//nav|//dialog|//video|//audio|//comment()|//processing-instruction()|//*[@role='navigation']"
+    "|//*[@hidden and not(@role='tabpanel')]|//*[@aria-hidden='true' and not(.//pre)]"
+    "|//*[contains(translate(@style, ' ', ''), 'display:none') and not(.//pre)]"
+)
+_DECORATION = re.compile(
+    r"(?:^|\s)(?:linenos?|linenodiv|gutter|rouge-gutter|ln|lnt|line-numbers-rows|line-?number|headerlink|hash-link"
+    r"|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
+)
+_BESIDE_ARTICLE = re.compile(r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|promo)(?:$|[\s_-])")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", *_HEADINGS})
+_WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
+_BLOCKS = _PROSE | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_PROBE_CHARS = 16
+_ARTICLE_SHARE = 0.95
+_MOST_LINK_TEXT = 0.7
+
+
+def read_metadata(document: HtmlElement) -> Any:
+    # The extensive search would take a year in the footer for the day of publication.
+    dates = {"extensive_search": False, "original_date": True}
+    return trafilatura.extract_metadata(copy.deepcopy(document), date_config=dates)
+
+
+def find_article(document: HtmlElement) -> HtmlElement | None:
+    """Changes `document`. None if the page has no text of its own."""
+    _tidy(document)
+    text = trafilatura.extract(copy.deepcopy(document), include_comments=False, include_formatting=False)
+    weights = _weights(document, _letters(text or ""))
+    article = document.find("body")
+    if article is None or not weights[article]:
+        return None
+    whole = weights[article]
+    while inner := [child for child in article if weights[child] >= _ARTICLE_SHARE * whole]:
+        if not _holds_all_of_it(inner[0], article):
+            break
+        article = inner[0]
+    _prune(article, weights)
+    return article
+
+
+def _tidy(document: HtmlElement) -> None:
+    decorations = [item for item in document.xpath("//body//*[@class]") if _DECORATION.search(item.get("class"))]
+    for element in [*document.xpath(_NEVER_CONTENT), *decorations]:
+        if element.getparent() is not None and element.tag != "body":
+            element.drop_tree()
+    for table in reversed(document.xpath("//table[not(.//th)]")):
+        # Such a table is layout: around line numbers and their code, or around the whole page.
+        if table.xpath(".//pre|.//table|.//h1|.//h2") or len(table.xpath(".//td")) == 1:
+            for part in table.xpath(".|./*|./*/tr|./tr/td|./*/tr/td"):
+                part.tag = "div"
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text)
+
+
+def _weights(document: HtmlElement, extracted: str) -> Counter[HtmlElement]:
+    """How many letters of the extracted text lie in or under each element."""
+    weights: Counter[HtmlElement] = Counter()
+    # Any stretch of twice this length holds one of these, so no search of the whole text is needed.
+    probes = {extracted[at : at + _PROBE_CHARS] for at in range(0, len(extracted), _PROBE_CHARS)}
+    for element in reversed(list(document.iter("*"))):
+        if element.tag in _BLOCKS:
+            inline = (part for child in element for part in (_inline_text(child), child.tail or ""))
+            own = _letters((element.text or "") + "".join(inline))
+            if _is_extracted(own, extracted, probes):
+                weights[element] += len(own)
+        if (parent := element.getparent()) is not None:
+            weights[parent] += weights[element]
+    return weights
+
+
+def _inline_text(element: HtmlElement) -> str:
+    return "" if element.tag in _BLOCKS else element.text_content()
+
+
+def _is_extracted(own: str, extracted: str, probes: set[str]) -> bool:
+    if len(own) < 2 * _PROBE_CHARS:
+        return len(own) >= _PROBE_CHARS // 2 and own in extracted[:200_000]
+    # The page's text may be in the article more than once, or with a word left out, so half of it will do.
+    found = sum(own[at : at + _PROBE_CHARS] in probes for at in range(len(own)))
+    return 2 * found >= len(own) // _PROBE_CHARS - 1 and found > 0
+
+
+def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
+    """False if going down to `inner` would leave behind a short paragraph or code that belongs with it."""
+    if inner.tag in _PROSE:
+        return False
+    others = (other for other in outer if other is not inner and not _is_beside_article(other))
+    return inner.tag in ("article", "main") or not any(
+        other.tag in ("p", "pre", "ol", "table") or other.find(".//pre") is not None for other in others
+    )
+
+
+def _is_beside_article(element: HtmlElement) -> bool:
+    names = f"{element.get('class', '')} {element.get('id', '')}".lower()
+    return element.tag in ("footer", "aside", "form") or _BESIDE_ARTICLE.search(names) is not None
+
+
+def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
+    waiting = list(article)
+    while waiting:
+        element = waiting.pop()
+        # A section about cookies or a warning in an `aside` is content, if the extractor has kept it.
+        is_content = element.tag in _HEADINGS or (element.tag in ("aside", "section") and weights[element])
+        if not is_content and weights[element] < 0.2 * weights[article] and _is_beside_article(element):
+            element.drop_tree()
+        elif element.tag in _WRAPPERS:
+            if weights[element] or next(element.iter(*_PROSE), None) is not None:
+                waiting += element
+            else:
+                element.drop_tree()
+        elif element.tag in ("ul", "ol", "p", "table") and not weights[element] and _is_mostly_links(element):
+            element.drop_tree()
+
+
+def _is_mostly_links(element: HtmlElement) -> bool:
+    linked = sum(len(_letters(link.text_content())) for link in element.iter("a"))
+    return linked > _MOST_LINK_TEXT * len(_letters(element.text_content())) and element.find(".//pre") is None

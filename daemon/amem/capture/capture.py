@@ -1,0 +1,163 @@
+"""Capture: a URL or a file becomes one note, which from then on is the user's."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from amem.capture import from_disk, from_web, note
+from amem.capture.material import Kind, Material
+from amem.capture.related import related_notes
+from amem.errors import AmemError, Conflict
+from amem.evidence.secrets import redact
+from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
+from amem.home.lock import Busy
+from amem.vault.reconcile import reconcile, require_vault
+from amem.vault.rules import is_note_name
+from amem.vault.vault import READER_WAIT_SECONDS, Vault
+from amem.vault.views import obsidian_uri
+from vault_schema.links import fold_path
+from vault_schema.note import file_stem
+from vault_schema.origin import canonical_url, source_url
+from vault_schema.properties import split_document
+
+_URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]{1,20}://", re.I)
+_BARE_ADDRESS = re.compile(r"www\.[\w.-]+(?:/.*)?|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/.*", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Captured:
+    status: Literal["captured", "exists"]
+    path: str
+    file: Path
+    id: str | None  # None for a note that amem does not index
+    title: str
+    kind: Kind | None  # None for a note that was there already
+    source: str
+    link: str
+    related: list[str] = field(default_factory=list)
+    attachments: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class _Identity:
+    """What tells that a note is of the same page or file."""
+
+    source: str  # as it is written into the note
+    origins: tuple[str, ...] = ()
+    fingerprint: str = ""
+
+
+def capture(
+    vault: Vault,
+    target: str,
+    *,
+    typed_by_user: bool,
+    title: str = "",
+    tags: Iterable[str] = (),
+    subtitles: Path | None = None,
+    video: bool | None = None,
+) -> Captured:
+    """Unless `typed_by_user`, a URL may not lead to a private address, nor a path out of the vault.
+
+    `video` says whether to treat a page as a video; None leaves it to the address.
+    """
+    target, typed = target.strip(), typed_by_user
+    if typed and _BARE_ADDRESS.fullmatch(target) and not Path(target.partition("/")[0]).exists():
+        target = f"https://{target}"
+    cues = from_disk.read_subtitles(from_disk.locate(vault, str(subtitles), typed=typed)) if subtitles else None
+    if _URL.match(target):
+        url = from_web.clean_url(target)
+        identity = _Identity(url, (canonical_url(url),))
+        if known := _indexed_copy(vault, identity):
+            return known
+        material = from_web.read_url(target, vault.config, typed=typed, video=video, cues=cues)
+    else:
+        path = from_disk.locate(vault, target, typed=typed)
+        if is_note_name(path.name) and path.is_relative_to(vault.root):
+            return _existing(vault, vault.find(str(path)).path)
+        identity = _Identity(path.name, (), from_disk.fingerprint(path))
+        if known := _indexed_copy(vault, identity):
+            return known
+        material = from_disk.read_file(vault, path, typed=typed, video=video, cues=cues)
+    if material.page.url:
+        url = from_web.clean_url(material.page.url)
+        identity = _Identity(url, (*identity.origins, canonical_url(url)), identity.fingerprint)
+    return _indexed_copy(vault, identity) or _save(vault, material, identity, title, tags)
+
+
+def _indexed_copy(vault: Vault, identity: _Identity) -> Captured | None:
+    """Any note that names the page as its source counts, such as one from Web Clipper or Readwise."""
+    index = vault.index
+    entries = [entry for origin in identity.origins for entry in index.entries("origin = ? and origin != ''", origin)]
+    if identity.fingerprint:
+        entries += index.entries("instr(properties, ?)", identity.fingerprint)
+    return next((_existing(vault, entry.path) for entry in entries if entry.kind == "note"), None)
+
+
+def _save(vault: Vault, material: Material, identity: _Identity, title: str, tags: Iterable[str]) -> Captured:
+    settings = vault.config.capture
+    title = note.plain_line(title) or note.plain_line(material.page.title) or "Untitled"
+    folder, stem = "".join(f"{part}/" for part in PurePosixPath(settings.folder).parts), note.file_stem_for(title)
+    frames = note.frame_paths(folder, stem, material)
+    written = note.render_body(material, frames, identity.source if material.page.url else "")
+    body = redact(written)
+    notices = material.notices + ["A secret in the text was replaced by `$(vault get KEY)`."] * (body != written)
+    related = related_notes(vault, title, body)
+    text = note.render_note(
+        material, title, body, identity.source, identity.fingerprint, (*settings.tags, *tags), related
+    )
+    if len(text.encode()) > MAX_FILE_BYTES:
+        raise AmemError(f"The note would be larger than {MAX_FILE_BYTES // 2**20} MB.", "Capture a part of it.")
+    require_vault(vault)
+    with vault.home.lock():
+        path, is_copy = _free_path(vault, folder, stem, identity)
+        if is_copy:
+            return _existing(vault, path)
+        # The note comes last, so that it never shows a frame that is missing.
+        for frame, (_, jpeg) in zip(frames, material.frames, strict=True):
+            with suppress(Conflict):
+                replace_if_unchanged(vault.root / frame, jpeg, None)
+        replace_if_unchanged(vault.root / path, text, None)
+    with suppress(Busy):
+        reconcile(vault, [path, *frames], wait=READER_WAIT_SECONDS)
+    entry = vault.index.by_path(path)
+    return Captured(
+        "captured",
+        path,
+        vault.root / path,
+        entry.id if entry else None,
+        title,
+        material.kind,
+        redact(identity.source),
+        obsidian_uri(vault, path),
+        related,
+        frames,
+        notices,
+    )
+
+
+def _free_path(vault: Vault, folder: str, stem: str, identity: _Identity) -> tuple[str, bool]:
+    """A name that no file has in any letter case; or, with True, that of a copy which the index does not know."""
+    directory = vault.root / folder
+    taken = {fold_path(file.name): file.name for file in directory.iterdir()} if directory.is_dir() else {}
+    for number in itertools.count(1):
+        name = f"{stem} {number}.md" if number > 1 else f"{stem}.md"
+        if (existing := taken.get(fold_path(name))) is None:
+            break
+        with suppress(AmemError):
+            document = split_document(read_text(directory / existing))
+            same_file = identity.fingerprint and identity.fingerprint in document.block
+            if same_file or canonical_url(source_url(document.properties, "")) in identity.origins:
+                return folder + existing, True
+    return folder + name, False
+
+
+def _existing(vault: Vault, path: str) -> Captured:
+    entry = vault.index.by_path(path)
+    note_id, title, source = (entry.id, entry.title, redact(entry.url)) if entry else (None, file_stem(path), "")
+    return Captured("exists", path, vault.root / path, note_id, title, None, source, obsidian_uri(vault, path))

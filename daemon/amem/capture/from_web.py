@@ -1,0 +1,81 @@
+"""Reading a URL."""
+
+import dataclasses
+import re
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit, urlunsplit
+
+from amem.capture.documents import VIDEO_SUFFIXES, read_document
+from amem.capture.material import Material
+from amem.capture.page import NoContent
+from amem.errors import AmemError
+from amem.evidence.secrets import redact
+from amem.settings.config import Config
+from vault_schema.captions import Cue
+from vault_schema.origin import canonical_url
+from vault_schema.text import FormatError
+
+_VIDEO_PAGE = re.compile(
+    r"youtube\.com/(?:watch\?|shorts/|live/)|vimeo\.com/\d|dailymotion\.com/video/|bilibili\.com/video/"
+    r"|ted\.com/talks/|loom\.com/share/|twitch\.tv/videos/"
+)
+_LOGIN_PATH = re.compile(r"/(?:log-?in|sign[-_]?in|sso|oauth2?/authorize|sessions?/new)(?:\.\w+)?/?$", re.I)
+_CREDENTIAL = re.compile(r"(?:access_|auth_|id_)?token|api_?key|password|secret|sig|signature|x-amz-.*|jwt", re.I)
+
+
+def clean_url(url: str) -> str:
+    """As it is written into a note: without a login, a key, tracking parameters or a place in the page."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        raise AmemError("That is not a web address.", "Give a URL that starts with https:// or http://.") from None
+    kept = [
+        pair
+        for pair in parts.query.split("&")
+        if "?" in canonical_url(f"//host?{pair}")
+        and not _CREDENTIAL.fullmatch(pair.partition("=")[0])
+        and redact(pair) == pair
+    ]
+    route = parts.fragment if parts.fragment.startswith(("/", "!/")) else ""
+    path = parts.path.replace(" ", "%20")
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "&".join(kept), route))
+
+
+def is_video_page(url: str) -> bool:
+    return _VIDEO_PAGE.match(canonical_url(url)) is not None
+
+
+def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues: list[Cue] | None) -> Material:
+    from amem.net.fetch import fetch
+
+    is_media = urlsplit(url).path.lower().endswith(VIDEO_SUFFIXES)
+    if not is_media and (is_video_page(url) or cues is not None if video is None else video):
+        from amem.capture.video import read_web_video
+
+        return read_web_video(url, cues, config, typed=typed, known=is_video_page(url))
+    limits = config.network
+    if is_media:
+        settings = config.capture
+        limits = dataclasses.replace(
+            limits, max_megabytes=settings.max_video_megabytes, timeout_seconds=settings.max_seconds
+        )
+    reply = fetch(url, limits, typed=typed)
+    asked, reached = urlsplit(clean_url(url)), urlsplit(reply.url)
+    name = redact(unquote(asked._replace(query="", fragment="").geturl()))
+    if _LOGIN_PATH.search(reached.path) and not _LOGIN_PATH.search(asked.path):
+        raise NoContent(f"{name} leads to a login page.", "Save the page from your browser, and capture that file.")
+    # A download often ends at a signed address that lasts for minutes.
+    address = reached._replace(fragment=asked.fragment).geturl() if "html" in reply.media_type else url
+    if reply.media_type.startswith("video/") or (is_media and "html" not in reply.media_type):
+        from amem.capture.video import read_video_bytes
+
+        material = read_video_bytes(reply.body, name, PurePosixPath(name).stem, cues, config)
+    else:
+        try:
+            text = reply.text
+        except FormatError:
+            text = None
+        material = read_document(reply.body, name, config.capture, url=address, media_type=reply.media_type, text=text)
+    return dataclasses.replace(
+        material, page=dataclasses.replace(material.page, url=material.page.url if material.kind == "page" else address)
+    )

@@ -1,0 +1,113 @@
+"""An article's HTML as Markdown, with its code, lists and tables as they were."""
+
+import re
+from typing import Any
+from urllib.parse import quote, urljoin
+
+import lxml.html
+from lxml.html import HtmlElement
+from markdownify import MarkdownConverter
+
+from amem.capture.escaping import code_block, code_span, escaped
+from vault_schema.text import squeeze
+
+_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode )([\w+#]+)")
+_NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
+_ATTRIBUTES = frozenset({"href", "src", "alt", "start", "colspan", "language"})
+# The converter recurses, three calls for each level.
+_DEEPEST = 100
+
+
+def to_markdown(article: HtmlElement, url: str) -> str:
+    """Changes `article`."""
+    for block in reversed(list(article.iter("pre"))):
+        _flatten_code(block)
+    waiting = [(article, 0)]
+    while waiting:
+        element, depth = waiting.pop()
+        _keep_safe_attributes(element, url)
+        if depth == _DEEPEST:
+            element.text, element[:] = element.text_content(), []
+        waiting += ((child, depth + 1) for child in element)
+    converter = _Converter(heading_style="atx", bullets="-", table_infer_header=True, autolinks=False)
+    return converter.convert(lxml.html.tostring(article, encoding="unicode", with_tail=False)).strip()
+
+
+def _flatten_code(block: HtmlElement) -> None:
+    """Highlighters wrap each word or line in an element, and may leave the line ends to the style sheet."""
+    holders = [*block.iterchildren("code"), block, *list(block.iterancestors())[:2]]
+    names = (name for holder in holders for name in _language_names(holder))
+    language = next((name for name in names if name and name.lower() not in _NO_LANGUAGE), "")
+    for line_break in block.iter("br"):
+        line_break.tail = "\n" + (line_break.tail or "")
+    for line in reversed(list(block.iterdescendants("div", "p", "li", "span"))):
+        is_line = line.tag != "span" or "line" in line.get("class", "").split()
+        if is_line and not line.text_content().endswith("\n") and not (line.tail or "").startswith("\n"):
+            line.tail = "\n" + (line.tail or "")
+    block.text, block[:] = block.text_content(), []
+    block.set("language", language)
+
+
+def _language_names(element: HtmlElement) -> list[str]:
+    return [
+        element.get("data-lang", ""),
+        element.get("data-language", ""),
+        *_LANGUAGE.findall(element.get("class", "")),
+    ]
+
+
+def _keep_safe_attributes(element: HtmlElement, url: str) -> None:
+    addresses = {"href": element.get("href", ""), "src": element.get("data-src") or element.get("src", "")}
+    is_tracker = element.tag == "img" and "1" in (element.get("width"), element.get("height"))
+    kept = {name: value for name, value in element.items() if name in _ATTRIBUTES and name not in addresses}
+    kept |= {name: web for name, value in addresses.items() if (web := _web_address(value, url)) and not is_tracker}
+    element.attrib.clear()
+    element.attrib.update({name: "".join(filter(str.isprintable, value)) for name, value in kept.items()})
+
+
+def _web_address(address: str, base: str) -> str:
+    """Empty for a place in the same page, and for `javascript:`, `obsidian:`, `data:` and the like."""
+    try:
+        whole = urljoin(base, address.strip()) if address.strip() and not address.startswith("#") else ""
+    except ValueError:
+        return ""
+    return quote(whole, safe="%/:?#@!$&'*+,;=~") if whole.lower().startswith(("http://", "https://", "mailto:")) else ""
+
+
+class _Converter(MarkdownConverter):
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        text = escaped(text.replace("\n", " ").replace("\xa0", " "))
+        return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
+
+    def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        code = el.get_text()
+        if "_inline" in parent_tags:
+            return "<br>".join(code_span(line).replace("|", "\\|") for line in code.strip().split("\n"))
+        return f"\n\n{code_block(code, el.get('language', ''))}\n\n" if code.strip() else ""
+
+    def convert_code(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        if "_noformat" in parent_tags or el.find("pre"):
+            return text
+        code = el.get_text()
+        if "\n" in code.strip() and "_inline" not in parent_tags and el.parent.name not in ("p", "li", "a", "dd"):
+            return f"\n\n{code_block(code)}\n\n"
+        span = " " * code.startswith(" ") + code_span(code) + " " * code.endswith(" ")
+        return span.replace("|", "\\|") if parent_tags & {"td", "th"} else span
+
+    convert_kbd = convert_samp = convert_tt = convert_code
+
+    def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        label = text.strip()
+        if "_noformat" in parent_tags or not el.get("href") or not label or "\n" in label:
+            return "" if label in ("#", "\\#", "¶", "§") else text
+        return text.replace(label, f"[{label}]({el['href']})", 1)
+
+    def convert_img(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        description = escaped(squeeze(el.get("alt", "").replace("|", " ")))
+        return f"![{description}]({el['src']})" if el.get("src") and "_noformat" not in parent_tags else ""
+
+    def convert_dd(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Obsidian has no definition lists, and would take an indented definition for code."""
+        return f" {text.strip()} " if "_inline" in parent_tags else f"\n\n{text.strip()}\n\n"
+
+    convert_summary = convert_details = convert_figure = convert_aside = convert_header = convert_dd

@@ -1,0 +1,57 @@
+"""The notes that are about the same thing as a new capture."""
+
+import math
+from collections import Counter
+
+from amem.evidence.stop_words import STOP_WORDS
+from amem.evidence.words import character_pairs, is_unspaced, stem, tokens
+from amem.search.filters import Filters
+from amem.search.lexicon import Lexicon
+from amem.search.recall import recall
+from amem.vault.vault import Vault
+from vault_schema.markdown import plain_text
+
+# The cosine of two notes' telling words from which they are related, rather than merely the nearest.
+RELATED_COSINE = 0.2
+_TELLING_WORDS = 60
+_QUERY_WORDS = 12
+_READ_CHARS = 20_000
+_TITLE_REPEATS = 3
+
+
+def related_notes(vault: Vault, title: str, markdown: str) -> list[str]:
+    """Their paths, the closest first."""
+    most = vault.config.capture.related_notes
+    lexicon = Lexicon(vault.index)
+    spellings: dict[str, str] = {}
+    own = _telling_words(lexicon, title, markdown, spellings)
+    known = [
+        spellings[form] for form in sorted(own, key=own.__getitem__, reverse=True) if lexicon.count(spellings[form])
+    ]
+    if not most or not known:
+        return []
+    query = " ".join(known[:_QUERY_WORDS])
+    cosines = {}
+    for hit in recall(vault, query, limit=min(3 * most, 100), filters=Filters(kinds=("note",)), log=False).results:
+        if entry := vault.index.by_path(hit.path):
+            body = "".join(body for _, body, _ in vault.index.bodies([entry.key]))
+            other = _telling_words(lexicon, entry.title, body, spellings)
+            cosines[hit.path] = sum(weight * other.get(form, 0) for form, weight in own.items())
+    return [path for path in sorted(cosines, key=lambda path: -cosines[path]) if cosines[path] >= RELATED_COSINE][:most]
+
+
+def _telling_words(lexicon: Lexicon, title: str, markdown: str, spellings: dict[str, str]) -> dict[str, float]:
+    """A unit vector of the most frequent stems, weighted by their rarity. Adds a word for each to `spellings`."""
+    counts: Counter[str] = Counter()
+    for token in tokens(f"{title}\n" * _TITLE_REPEATS + plain_text(markdown[:_READ_CHARS])):
+        for word in character_pairs(token) if is_unspaced(token) else [token]:
+            if word not in STOP_WORDS and len(word) > 1 and not word.isdigit():
+                counts[stem(word)] += 1
+                spellings.setdefault(stem(word), word)
+    # The capture is not in the index yet; counting it keeps the weights sound in a nearly empty vault.
+    weights = {
+        form: math.sqrt(count) * math.log(1 + (lexicon.total + 1) / (lexicon.count(spellings[form]) + 1))
+        for form, count in counts.most_common(_TELLING_WORDS)
+    }
+    length = math.hypot(*weights.values())
+    return {form: weight / length for form, weight in weights.items()}

@@ -1,0 +1,140 @@
+"""A video on the web, through yt-dlp: its details, its captions, and a small copy to take frames from."""
+
+import dataclasses
+import io
+import re
+import time
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from amem.capture.media import too_slow
+from amem.capture.page import NoContent
+from amem.capture.transcript import preferred_language
+from amem.errors import AmemError, Unavailable
+from amem.evidence.inert import visible
+from amem.evidence.secrets import redact
+from amem.net.fetch import check_url, fetch
+from amem.settings.config import Config
+from vault_schema.text import squeeze
+
+_CAPTION_FORMATS = ("vtt", "srt")
+# Only what yt-dlp downloads itself: other protocols are handed to programs whose requests amem cannot check.
+_FORMAT = "bv*[height<=?720][protocol^=http]/wv*[protocol^=http]"
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+
+
+class _Silent:
+    debug = info = warning = error = staticmethod(lambda *_: None)
+
+
+class WebVideo:
+    def __init__(self, url: str, config: Config, folder: Path, deadline: float, *, typed: bool, known: bool) -> None:
+        """`known`: the URL is of a video site that has its own extractor, rather than of any page with a player."""
+        try:
+            import yt_dlp
+        except ImportError:
+            advice = "Install amem with its `video` extra, or capture a subtitle file."
+            raise Unavailable("Capturing a video from the web needs yt-dlp.", advice) from None
+        self._url, self._config, self._folder, self._deadline, self._typed = url, config, folder, deadline, typed
+        self._name = redact(url.partition("?")[0] if not known else url)
+        self._limits = config.network
+        self._failure: AmemError | None = None
+        self._client = yt_dlp.YoutubeDL(self._options(known))
+        self._direct = self._client.urlopen
+        self._client.urlopen = self._open_checked if known else self._open_guarded
+        self.details: dict[str, Any] = self._call(self._client.extract_info, url, download=False) or {}
+        if "entries" in self.details:
+            self.details = next(filter(None, self.details["entries"]), {})
+        if not self.details or self.details.get("is_live"):
+            raise NoContent(f"{self._name} has no finished video.", "Give the address of one video.")
+
+    def _options(self, known: bool) -> dict[str, Any]:
+        return {
+            "allowed_extractors": ["default", "-generic"] if known else ["generic", "html5"],
+            "logger": _Silent(),
+            "noprogress": True,
+            "noplaylist": True,
+            "playlist_items": "1",
+            "cachedir": False,
+            "retries": 1,
+            "fragment_retries": 1,
+            "socket_timeout": self._config.network.timeout_seconds,
+            "format": _FORMAT,
+            "ignore_no_formats_error": True,
+            "fixup": "never",
+            "writesubtitles": False,
+            "outtmpl": str(self._folder / "video").replace("%", "%%"),
+            "progress_hooks": [self._keep_limits],
+        }
+
+    def close(self) -> None:
+        self._client.close()
+
+    def captions(self) -> bytes | None:
+        """Written captions before automatic ones, and of those only the ones in the spoken language."""
+        wanted = (*self._config.capture.caption_languages, self.details.get("language") or "en")
+        written, automatic = (
+            {
+                language: usable[0]
+                for language, tracks in (self.details.get(kind) or {}).items()
+                if (usable := [track for track in tracks if track.get("ext") in _CAPTION_FORMATS])
+            }
+            for kind in ("subtitles", "automatic_captions")
+        )
+        tracks = written or {name: track for name, track in automatic.items() if name.endswith("-orig")} or automatic
+        if not tracks:
+            return None
+        track = tracks[preferred_language(tracks, wanted)]
+        if "data" in track:
+            return track["data"].encode()
+        return self._call(lambda: self._client.urlopen(track["url"]).read(int(self._limits.max_megabytes * 2**20)))
+
+    def download(self) -> Path:
+        settings = self._config.capture
+        self._limits = dataclasses.replace(
+            self._limits, max_megabytes=settings.max_video_megabytes, timeout_seconds=self._deadline - time.monotonic()
+        )
+        if not str(self.details.get("protocol")).startswith("http"):
+            raise Unavailable(f"{self._name} is only streamed, so it cannot be downloaded.")
+        self._call(self._client.process_info, self.details)
+        return self._folder / "video"
+
+    def _call(self, action: Any, *arguments: Any, **options: Any) -> Any:
+        from yt_dlp.utils import YoutubeDLError
+
+        try:
+            return action(*arguments, **options)
+        except YoutubeDLError as error:
+            said = squeeze(redact(visible(_COLOURS.sub("", str(error))))).removeprefix("ERROR: ")[:300].rstrip(".")
+            failure = NoContent(f"yt-dlp cannot read {self._name}: {said}.", "Check the address, or upgrade yt-dlp.")
+            raise self._failure or failure from None
+
+    def _keep_limits(self, progress: dict[str, Any]) -> None:
+        limit = self._config.capture.max_video_megabytes
+        if max(progress.get("downloaded_bytes") or 0, progress.get("total_bytes") or 0) > limit * 2**20:
+            self._failure = AmemError(f"{self._name} is larger than `capture.max_video_megabytes` ({limit:g}).")
+            raise self._failure
+        if time.monotonic() > self._deadline:
+            self._failure = too_slow(self._name)
+            raise self._failure
+
+    def _open_checked(self, request: Any) -> Any:
+        """A video site needs yt-dlp's own client, with its cookies and POST requests."""
+        self._keep_limits({})
+        check_url(request if isinstance(request, str) else request.url, self._config.network)
+        return self._direct(request)
+
+    def _open_guarded(self, request: Any) -> Any:
+        """Any other page may name any address, so each request and redirect goes through amem's own guard."""
+        from yt_dlp.networking import Response
+
+        self._keep_limits({})
+        url = request if isinstance(request, str) else request.url
+        try:
+            reply = fetch(url, self._limits, typed=self._typed and urlsplit(url)[:2] == urlsplit(self._url)[:2])
+        except AmemError as error:
+            self._failure = error
+            raise
+        headers = {"Content-Type": reply.headers.get("content-type", ""), "Content-Length": str(len(reply.body))}
+        return Response(io.BytesIO(reply.body), reply.url, headers, reply.status)
