@@ -1,0 +1,213 @@
+"""The user's agent as the writer: it is given an assignment with evidence, and what it hands in is verified first."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from amem.errors import Conflict, NotFound
+from amem.evidence.secrets import redact
+from amem.home.files import bytes_if_present, write_atomic
+from amem.topics.carried import Carried
+from amem.topics.checks import Claim, Unverified, check_claims, question_faults
+from amem.topics.conduct import require_conductable
+from amem.topics.extracts import find_extracts
+from amem.topics.folder import Topic, quarantine
+from amem.topics.knobs import Knob, resolve_knob
+from amem.topics.outline import OUTLINE_TASK, Round
+from amem.topics.plan import Job, make_plan
+from amem.topics.prose import CLAIM_RULES, FOLLOW_UP_RULES, Evidence, numbered, present
+from amem.topics.research import ANSWER_TASK, Answer, composed, gather, prepare, save
+from amem.topics.settle import CLOSED, settle
+from amem.topics.sources.library import Library
+from amem.topics.sources.notes import read_note
+from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
+from amem.topics.texts import SourceText, load_stored, store
+from amem.vault.vault import Vault
+from vault_schema.topic import STATES
+from vault_schema.topic_claims import render_passages
+
+ASSIGNMENTS = ".assignments"
+EVIDENCE_BYTES = 40_000
+_SYNTHESIS_TASK = (
+    "Write one current answer on the subject. `overview` is a few claims that sum it up; `findings` is claims grouped"
+    " by theme, each with its `heading`; `open_threads` is the questions that remain."
+    " Do not tell of the research itself."
+)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    slug: str
+    kind: str  # `outline`, `finding`, `level-note` or `synthesis`
+    instructions: str
+    context: dict[str, Any]
+    evidence: list[Evidence] = field(default_factory=list)
+    spawn: str | None = None  # what `hand_in_finding` takes
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Accepted:
+    slug: str
+    path: Path
+    status: str
+    reopened_from: str | None
+    remaining: list[str]  # the spawns that can be assigned now
+
+
+def assign_outline(vault: Vault, slug: str, *, breadth: Knob = None) -> Assignment:
+    """Hand the answer to `outline(..., proposals=...)`."""
+    topic = Topic(vault, slug)
+    topic.require("outline", *STATES)
+    warnings: list[str] = []
+    pending = Round(topic, resolve_knob(vault, "breadth", breadth, warnings))
+    return Assignment(
+        topic.slug, "outline", OUTLINE_TASK, {"round": pending.number, **pending.material()}, warnings=warnings
+    )
+
+
+def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: Knob = None) -> Assignment:
+    """Searches for the next spawn, or the one named, and stores what it finds. Asking again costs no search."""
+    topic = Topic(vault, slug)
+    require_conductable(topic)
+    warnings: list[str] = []
+    resolved = resolve_knob(vault, "depth", depth, warnings)
+    job = _job(topic, resolved, spawn)
+    task = prepare(topic, job)
+    context: dict[str, Any] = {"subject": redact(topic.brief.subject), "question": job.question, "profile": job.profile}
+    if task.carried:
+        texts = list(task.carried.texts.values())
+        quotes = [quote for part in task.carried.parts for passage in part.passages for quote in passage.quotes]
+        context["notes"] = _statements(task.carried)
+        warnings += task.carried.warnings
+    else:
+        library = Library(vault.home)
+        earlier = _recall(topic, job.spawn, job.question) if task.notes is None else None
+        texts = list(earlier[1].values()) if earlier and earlier[1] else gather(task, library)
+        quotes = [extract.quote for extract in find_extracts(task.query, texts)]
+        context |= {"cap": job.cap, "known_questions": list(job.known_questions)}
+        warnings += library.warnings
+    sources = numbered(texts)
+    _remember(topic, job.spawn, job.question, resolved, sources)
+    instructions = f"{ANSWER_TASK} {CLAIM_RULES}" + ("" if task.carried else f" {FOLLOW_UP_RULES}")
+    evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.carried)
+    return Assignment(
+        topic.slug, "level-note" if job.lineage else "finding", instructions, context, evidence, job.spawn, warnings
+    )
+
+
+def hand_in_finding(
+    vault: Vault, slug: str, spawn: str, claims: Sequence[Claim], follow_ups: Sequence[str] = ()
+) -> Accepted:
+    """Writes the spawn's one file, or raises Unverified. No claims records that nothing was found."""
+    topic = Topic(vault, slug)
+    with vault.home.lock():
+        status, _ = require_conductable(topic)
+        if (assigned := _recall(topic, spawn)) is None:
+            raise NotFound(f"`{spawn}` has not been assigned.", "Ask for the assignment first.")
+        depth, sources = assigned
+        job = _job(topic, depth, spawn)
+        if _recall(topic, spawn, job.question) is None:
+            raise Conflict(f"The question of `{spawn}` has changed since it was assigned.", "Ask for it again.")
+        checked = check_claims(claims, sources)
+        faults = checked.faults + question_faults(follow_ups, "follow-up")
+        if len(follow_ups) > job.cap:
+            faults.append(f"there are {len(follow_ups)} follow-ups, and the cap is {job.cap}")
+        if faults:
+            raise Unverified(faults)
+        notes = prepare(topic, job).carried if job.stage == "compose" else None
+        raised = [question.strip() for question in follow_ups] or (composed(notes).follow_ups if notes else [])
+        if job.rejected:
+            quarantine(job.path)
+        answer = Answer(checked.passages, checked.cited, raised, "agent", notes.references if notes else [])
+        path = save(topic, job, depth, answer)
+        _record_path(topic, spawn).unlink()
+        remaining = [job.spawn for job in settle(topic, depth).jobs]
+    return Accepted(topic.slug, path, "researching", status if status in CLOSED else None, remaining)
+
+
+def assign_synthesis(vault: Vault, slug: str) -> Assignment:
+    topic = Topic(vault, slug)
+    carried = read_findings(topic)
+    sources = numbered(carried.texts.values())
+    _remember(topic, "synthesis", "", 0, sources)
+    quotes = [quote for part in carried.parts for passage in part.passages for quote in passage.quotes]
+    context = {
+        "subject": redact(topic.brief.subject),
+        "questions": [redact(parts[0].found.question) for parts in by_question(topic, carried)],
+        "findings": _statements(carried),
+    }
+    evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
+    return Assignment(
+        topic.slug, "synthesis", f"{_SYNTHESIS_TASK} {CLAIM_RULES}", context, evidence, None, carried.warnings
+    )
+
+
+def hand_in_synthesis(
+    vault: Vault, slug: str, overview: Sequence[Claim], findings: Sequence[Claim], open_threads: Sequence[str] = ()
+) -> Synthesised:
+    """Only sources that the findings cite may be quoted. Raises Unverified."""
+    topic = Topic(vault, slug)
+    carried = read_findings(topic)
+    if (assigned := _recall(topic, "synthesis")) is None:
+        raise NotFound("The synthesis has not been assigned.", "Ask for the assignment first.")
+    sources = {name: text for name, text in assigned[1].items() if text.path in carried.texts}
+    summed, detailed = (
+        check_claims(overview, sources, "overview claim"),
+        check_claims(findings, sources, "findings claim"),
+    )
+    faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
+    if faults or not overview or not findings:
+        raise Unverified(faults or ["`overview` and `findings` each need a claim"])
+    result = write_dossier(
+        topic, carried, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
+    )
+    _record_path(topic, "synthesis").unlink(missing_ok=True)
+    return result
+
+
+def _statements(carried: Carried) -> list[dict[str, Any]]:
+    return [
+        {"question": redact(part.found.question), "claims": [one.statement for one in part.passages if one.statement]}
+        for part in carried.parts
+    ]
+
+
+def _job(topic: Topic, depth: int, spawn: str | None) -> Job:
+    jobs = make_plan(topic, depth).jobs
+    if job := next((job for job in jobs if spawn in (None, job.spawn)), None):
+        return job
+    if not jobs:
+        raise NotFound(
+            f"Nothing in {topic.slug} is left to research.", "Go on to the synthesis, or outline a new round."
+        )
+    raise NotFound(f"`{spawn}` is not outstanding.", f"These are: {', '.join(job.spawn for job in jobs[:20])}.")
+
+
+def _record_path(topic: Topic, spawn: str) -> Path:
+    return topic.root / ASSIGNMENTS / f"{''.join(c if c.isalnum() or c == '-' else '_' for c in spawn[:200])}.json"
+
+
+def _remember(topic: Topic, spawn: str, question: str, depth: int, sources: dict[str, SourceText]) -> None:
+    """Paths only: a note's text is read again when the work is handed in, so one that turned private is gone."""
+    record = {"question": question, "depth": depth, "sources": {name: text.path for name, text in sources.items()}}
+    with topic.vault.home.lock():
+        for text in sources.values():
+            store(topic.root, text)
+        write_atomic(_record_path(topic, spawn), json.dumps({"version": 1, **record}, ensure_ascii=False, indent=1))
+
+
+def _recall(topic: Topic, spawn: str, question: str | None = None) -> tuple[int, dict[str, SourceText]] | None:
+    """The depth and the evidence that a spawn was assigned with."""
+    try:
+        record = json.loads(bytes_if_present(_record_path(topic, spawn)) or b"")
+        texts = {
+            name: load_stored(topic.root, path) or read_note(topic.vault, path)
+            for name, path in record["sources"].items()
+        }
+        found = int(record["depth"]), {name: text for name, text in texts.items() if text}
+        return found if question in (None, record["question"]) else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None

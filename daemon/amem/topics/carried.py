@@ -1,0 +1,91 @@
+"""What level notes and findings say, read back and checked again before another document rests on it."""
+
+import html
+from dataclasses import dataclass, field, replace
+
+from amem.evidence.inert import inline
+from amem.evidence.secrets import has_secret
+from amem.evidence.verify import check_claim
+from amem.topics.checks import checked_quote, question_fault
+from amem.topics.extracts import repeats
+from amem.topics.folder import Found, Topic
+from amem.topics.sources.notes import read_note
+from amem.topics.texts import SourceText, load_stored
+from vault_schema.topic_citations import Reference, parse_references, render_references
+from vault_schema.topic_claims import Passage, Quote, parse_passages
+
+
+@dataclass(frozen=True)
+class Part:
+    found: Found
+    passages: list[Passage]  # those whose quotes still hold
+    references: list[Reference]
+    follow_ups: list[str]
+
+
+@dataclass
+class Carried:
+    parts: list[Part] = field(default_factory=list)
+    texts: dict[str, SourceText] = field(default_factory=dict)  # by path
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def references(self) -> list[Reference]:
+        return [reference for part in self.parts for reference in part.references]
+
+
+def carry(topic: Topic, documents: list[Found]) -> Carried:
+    carried = Carried()
+    for found in documents:
+        name = found.path.relative_to(topic.root)
+        if found.faults or found.withheld:
+            carried.warnings.append(f"{name} was left out: {next(iter(found.faults), 'it is private or excluded')}")
+            continue
+        passages = []
+        for number, passage in enumerate(parse_passages(found.document.sections["findings"]), 1):
+            outcome = _rechecked(topic, carried.texts, passage)
+            if isinstance(outcome, str):
+                carried.warnings.append(f"passage {number} of {name} was left out: {outcome}")
+            elif outcome.quotes:
+                passages.append(outcome)
+        references = [
+            reference
+            for reference in parse_references(found.document.sections["sources"])
+            if not has_secret(render_references([reference]))
+            and (not reference.is_note or read_note(topic.vault, reference.note_path))
+        ]
+        raised = [question for question in found.document.texts("follow_ups") if not question_fault(question)]
+        carried.parts.append(Part(found, passages, references, raised))
+    return carried
+
+
+def _rechecked(topic: Topic, texts: dict[str, SourceText], passage: Passage) -> Passage | str:
+    quotes = []
+    for quote in passage.quotes:
+        cited = Reference(quote.title, quote.url, 3)
+        origin = texts.get(quote.path) or (
+            read_note(topic.vault, cited.note_path, quote.path)
+            if cited.is_note
+            else load_stored(topic.root, quote.path)
+        )
+        if origin is None:
+            return f"{quote.path} is gone, was changed or may no longer be read"
+        checked = checked_quote(texts.setdefault(origin.path, origin), quote.text, quote.code, quote.first_line)
+        if isinstance(checked, str):
+            return checked
+        quotes.append(checked)
+    said = [f"{quote.text} {quote.code} {quote.title}" for quote in quotes]
+    if quotes and passage.statement and (fault := check_claim(html.unescape(passage.statement), said)):
+        return fault
+    return replace(passage, quotes=tuple(quotes), statement=inline(passage.statement), heading=inline(passage.heading))
+
+
+def without_repeats(passages: list[Passage], seen: list[Quote] | None = None) -> list[Passage]:
+    """Drops each passage whose quotes have all been shown. `seen` grows."""
+    seen = [] if seen is None else seen
+    kept = []
+    for passage in passages:
+        if not all(any(repeats(quote, shown) for shown in seen) for quote in passage.quotes):
+            kept.append(passage)
+            seen += passage.quotes
+    return kept

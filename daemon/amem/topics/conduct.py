@@ -1,0 +1,217 @@
+"""`conduct`: research every outstanding pair with a pool of workers. The workers answer; only this thread writes."""
+
+import queue
+import threading
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from amem.errors import AmemError, Conflict
+from amem.evidence.secrets import redact
+from amem.home.files import bytes_if_present
+from amem.model import open_model
+from amem.topics.folder import Topic, quarantine
+from amem.topics.knobs import Knob, resolve_knob
+from amem.topics.ledger import Ledger, Started
+from amem.topics.plan import Job, Plan, make_plan, written_files
+from amem.topics.research import Answer, Task, perform, prepare, save
+from amem.topics.settle import CLOSED, settle
+from amem.topics.sources.library import Library
+from amem.topics.sources.service import SourceFailure
+from amem.topics.summary import Conducted, Failure, Halt, Refusal, replaced_run_text
+from amem.topics.upkeep import withdraw_private_quotes
+from amem.vault.vault import Vault
+from vault_schema.topic_outline import Outline
+
+Announce = Callable[[str], None]
+
+
+def require_conductable(topic: Topic) -> tuple[str, Outline]:
+    status = topic.require("conduct", "outlined", "researching", *CLOSED)
+    outline = topic.outline()
+    if not outline.areas:
+        raise Conflict(
+            f"`conduct` needs an outline with at least one focus area, and {topic.root / 'outline.md'} has none.",
+            f"Add `- [ ] question — profiles: {topic.brief.profiles[0]}` under a `## Round N` heading,"
+            f" or run `amem topic outline {topic.slug}`.",
+        )
+    return status, outline
+
+
+def conduct(
+    vault: Vault, slug: str, *, depth: Knob = None, concurrency: Knob = None, announce: Announce = lambda line: None
+) -> Conducted:
+    """Never fails because a source is unavailable. `announce` gets early warnings and progress, a line at a time."""
+    topic = Topic(vault, slug)
+    status, outline = require_conductable(topic)
+    warnings: list[str] = []
+    knobs = resolve_knob(vault, "depth", depth, warnings), resolve_knob(vault, "concurrency", concurrency, warnings)
+    warnings += map(str, withdraw_private_quotes(vault).problems)
+    warnings += make_plan(topic, knobs[0], outline).warnings
+    with vault.home.lock():
+        ledger = Ledger(topic, outline, warnings)
+    result = Conducted(topic.slug, topic.root, ledger.run, *knobs, replaced_run=ledger.replaced, warnings=warnings)
+    result.reopened_from = status if status in CLOSED else None
+    for warning in warnings:
+        announce(f"Warning: {warning}")
+    if ledger.replaced:
+        announce(replaced_run_text(ledger.replaced, topic.slug))
+        with vault.home.lock():
+            _quarantine_all(ledger.replaced.quarantine)
+    _Run(topic, outline, ledger, result, announce).go()
+    with vault.home.lock():
+        ledger.end()
+        _conclude(topic, settle(topic, result.depth), result)
+    return result
+
+
+def _quarantine_all(paths: list[Path]) -> None:
+    stuck = []
+    for path in filter(Path.exists, paths):
+        try:
+            quarantine(path)
+        except OSError as error:
+            stuck.append((path, error.strerror))
+    if stuck:
+        raise AmemError(
+            "Not quarantined: " + "; ".join(f"{path}: {reason}" for path, reason in stuck) + ".",
+            "Rename " + ", ".join(f"{path} to .{path.name}.invalid" for path, _ in stuck) + ", then re-run `conduct`.",
+        )
+
+
+def _conclude(topic: Topic, plan: Plan, result: Conducted) -> None:
+    result.round_count, result.finding_count = topic.counts().values()
+    result.unanswered, result.skipped, result.shallow = plan.unanswered, plan.skipped, plan.shallow
+    for halt in result.halts:
+        halt.unfinished = [pair for pair in plan.unanswered if pair.profile == halt.profile and pair.stage != "compose"]
+    result.failures.sort(key=lambda failure: failure.spawn)
+    result.warnings = list(dict.fromkeys(result.warnings))
+    again, onward = f"`amem topic conduct {topic.slug}`", f"`amem topic synthesise {topic.slug}`"
+    if not result.finding_count:
+        result.next_step = f"take the steps above, then run {again}"
+    elif plan.unanswered:
+        result.next_step = f"run {again} for what is missing, or {onward} with what there is"
+    else:
+        result.next_step = f"run {onward}" + (" to refresh the dossier" if result.reopened_from else "")
+
+
+class _Run:
+    """A free worker is given the next job at once, so a batch is whatever is started together."""
+
+    def __init__(self, topic: Topic, outline: Outline, ledger: Ledger, result: Conducted, announce: Announce) -> None:
+        self._topic = topic
+        # As it was at the start: a question added meanwhile could take the number of one that is under way.
+        self._outline = outline
+        self._ledger = ledger
+        self._result = result
+        self._announce = announce
+        self._library = Library(topic.vault.home)
+        self._model = open_model(topic.vault)
+        self._offered: set[tuple[str, str, str]] = set()
+        self._running: list[Job] = []
+        self._finished: queue.SimpleQueue[tuple[Job, Answer | Exception]] = queue.SimpleQueue()
+        self._expected = self._fingerprints()
+
+    def _fingerprints(self) -> dict[str, int]:
+        return {spawn: hash(bytes_if_present(path)) for spawn, path in written_files(self._topic).items()}
+
+    def go(self) -> None:
+        batches = 0
+        while (batch := self._next_batch()) or self._running:
+            if batch:
+                self._start(batch)
+                batches += 1
+                started = ", ".join(map(_describe, batch))
+                self._announce(f"batch {batches}: {started}; {len(self._result.failures)} failed so far")
+            self._take(*self._finished.get())
+            while not self._finished.empty():
+                self._take(*self._finished.get())
+        self._result.unexpected = [
+            spawn for spawn, mark in self._fingerprints().items() if self._expected.get(spawn) != mark
+        ]
+        self._result.warnings += self._library.warnings
+
+    def _next_batch(self) -> list[Job]:
+        plan = make_plan(self._topic, self._result.depth, self._outline)
+        self._result.trims += [trim for trim in plan.trims if trim not in self._result.trims]
+        withheld = {halt.profile for halt in self._result.halts}
+        ready = [
+            job
+            for job in plan.jobs
+            if _identity(job) not in self._offered and (job.stage == "compose" or job.profile not in withheld)
+        ]
+        # arXiv answers one request at a time: one worker keeps it busy, and more would only hold up other work.
+        queued = Counter(job.profile for job in self._running if job.stage != "compose")
+        ranks = []
+        for job in ready:
+            is_paced = job.profile == "arxiv" and job.stage != "compose"
+            ranks.append((2 if queued["arxiv"] else 0) if is_paced else 1)
+            queued["arxiv"] += is_paced
+        ordered = [job for _, job in sorted(zip(ranks, ready, strict=True), key=lambda pair: pair[0])]
+        return ordered[: self._result.concurrency - len(self._running)]
+
+    def _start(self, batch: list[Job]) -> None:
+        with self._topic.vault.home.lock():
+            self._ledger.record(batch)
+            _quarantine_all([job.path for job in batch if job.rejected])
+        for job in batch:
+            self._offered.add(_identity(job))
+            self._running.append(job)
+            # As daemons, workers do not keep an interrupted command waiting. They have nothing to lose.
+            threading.Thread(target=self._work, args=(job, prepare(self._topic, job)), daemon=True).start()
+
+    def _work(self, job: Job, task: Task) -> None:
+        try:
+            self._finished.put((job, perform(task, self._library, self._model)))
+        except Exception as error:
+            self._finished.put((job, error))
+
+    def _take(self, job: Job, outcome: Answer | Exception) -> None:
+        self._running.remove(job)
+        if isinstance(outcome, Exception):
+            self._fail(job, outcome)
+            return
+        with self._topic.vault.home.lock():
+            self._ledger.require_current()
+            try:
+                path = save(self._topic, job, self._result.depth, outcome)
+            except AmemError as error:
+                self._fail(job, error)
+                return
+            self._expected[job.spawn] = hash(bytes_if_present(path))
+        self._result.written.append(path)
+        self._result.warnings += outcome.warnings
+        if not outcome.passages and not job.lineage:
+            self._result.empty.append(job.stem)
+        if job.rejected:
+            self._result.refused.append(Refusal(job.spawn, job.rejected))
+
+    def _fail(self, job: Job, error: Exception) -> None:
+        if isinstance(error, SourceFailure):
+            code, reason, step = error.code, error.reason, error.next_step
+        elif isinstance(error, AmemError):
+            code, reason, step = "not_written", error.cause.rstrip("."), error.advice.rstrip(".")
+        else:
+            code, reason = "internal_error", redact(f"amem failed on it: {error!r}")[:300]
+            step = "re-run `conduct`; if it fails again, report this as a bug"
+        if isinstance(error, SourceFailure) and error.halts:
+            halts = self._result.halts
+            if all(halt.profile != job.profile for halt in halts):
+                halts.append(Halt(job.profile, code, reason, step))
+            halt = next(halt for halt in halts if halt.profile == job.profile)
+            halt.reported_by.append(Started(job.spawn, job.question, job.profile))
+            return
+        if job.level > 1:
+            step += f"; or run it with `--depth {job.level - 1}` to compose from the notes already on disk"
+        self._result.failures.append(Failure(job.spawn, job.stage, job.question, job.profile, code, reason, step))
+
+
+def _identity(job: Job) -> tuple[str, str, str]:
+    return (*job.known_questions, job.question)[0], job.profile, job.lineage
+
+
+def _describe(job: Job) -> str:
+    role = (
+        "composer" if job.stage == "compose" else f"level {job.level}, {job.lineage}" if job.lineage else "researcher"
+    )
+    return f"{job.stem} ({role})"

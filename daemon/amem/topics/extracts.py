@@ -1,0 +1,138 @@
+"""The built-in writer: the passages that answer a question, word for word."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from amem.evidence.passages import Sentence, sentences
+from amem.evidence.words import terms, words
+from amem.topics.checks import checked_quote
+from amem.topics.query import Query
+from amem.topics.texts import SourceText
+from vault_schema.markdown import Block
+from vault_schema.topic_claims import Quote
+
+MOST_EXTRACTS = 6
+_PER_SOURCE = 3
+_MAX_SENTENCES = 3
+_MAX_CHARS = 650
+_MAX_CODE_LINES = 25
+_LEAST_WORDS = 7
+_LEAST_SHARE_OF_BEST = 0.6
+_TIER_WEIGHT = {1: 1.1, 2: 1.05, 3: 1.0}
+# How a passage is worded, and how much likelier that makes it to be an answer.
+_WORDINGS = (
+    # It makes no sense without what came before.
+    (r"^(?:this|that|these|those|it|they|he|she|then|so|but|however|instead|also|and|or|otherwise|which|now)\b", 0.75),
+    (r"^(?:as|having|running this)\b|\b(?:again|above|below|earlier|as well)\b", 0.85),
+    # It sets the scene.
+    (r"\bI(?:'ve|'d)? (?:\w+ ){0,2}?(?:want|wanted|needed|used to|had|tried|decided|wonder\w*|never|was)\b", 0.7),
+    (r"\b(?:this (?:post|article|guide|tutorial)|we(?:'ll| will)|you(?:'ll| will) learn|the rest of)\b", 0.7),
+    # It gives the answer.
+    (r"\b(?:the (?:trick|fix|solution|answer|recipe|pattern)|turns out|you can|can be used|here's how)\b", 1.25),
+    (r"\b(?:we (?:find|found|show)|results (?:show|suggest|indicate)|because|means that)\b", 1.2),
+)
+_WORDING_PATTERNS = [(re.compile(pattern, re.I), weight) for pattern, weight in _WORDINGS]
+_ERROR_OUTPUT = re.compile(r"^\W{0,4}(?:\w{0,40}(?:error|exception)|fatal|traceback)\b", re.I | re.M)
+_ABOUT_TROUBLE = frozenset(terms("error exception fail failure crash bug"))
+
+
+@dataclass(frozen=True)
+class Extract:
+    quote: Quote
+    origin: SourceText
+    score: float
+
+
+def find_extracts(query: Query, texts: Sequence[SourceText]) -> list[Extract]:
+    """Every passage that bears on the question, best first."""
+    read = [(text, sentences(text.blocks)) for text in texts]
+    holding = Counter(term for _, found in read for one in found for term in query.terms.intersection(terms(one.text)))
+    total = sum(len(found) for _, found in read)
+    weights = {term: math.log(2 + total / (holding[term] + 2)) for term in query.terms}
+    extracts = [
+        Extract(quote, text, score * _TIER_WEIGHT[text.reference.tier] * 0.97**rank)
+        for rank, (text, found) in enumerate(read)
+        for quote, score in _extracts_of(query, weights, text, found)
+    ]
+    return sorted(extracts, key=lambda extract: -extract.score)
+
+
+def _extracts_of(
+    query: Query, weights: dict[str, float], text: SourceText, found: list[Sentence]
+) -> Iterator[tuple[Quote, float]]:
+    def share(held: Iterable[str]) -> float:
+        return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
+
+    title = set(terms(text.reference.plain_title))
+    needed = min(len(query.terms) // 2 + 1, 4)
+    following = dict(zip(text.blocks, text.blocks[1:], strict=False))
+    paragraphs: dict[Block, list[Sentence]] = defaultdict(list)
+    for sentence in found:
+        paragraphs[sentence.block].append(sentence)
+    for block, own in paragraphs.items():
+        labels = title.union(terms(own[0].heading))
+        options = []
+        for first, last, prose, code in () if block.task else _windows(own, following.get(block)):
+            said = set(terms(prose))
+            held = said.union(terms(code))
+            is_relevant = len(query.terms & (said | labels)) >= needed and query.focus <= held
+            # Under a title that is on the question, a command is part of the answer whatever its words.
+            if is_relevant and (query.terms & said or code):
+                score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)
+                options.append((score * _worth(query, prose, code), first, last, prose, code))
+        used: set[int] = set()
+        for score, first, last, prose, code in sorted(options, key=lambda option: -option[0])[:12]:
+            if used.isdisjoint(range(first, last)):
+                quote = checked_quote(text, prose, code, own[first].first_line)
+                if isinstance(quote, str) and code and first == len(own) - 1:
+                    # The sentence holds a link, say. The code that it introduces can still be shown.
+                    quote, score = checked_quote(text, "", code, own[first].last_line), score * 0.9
+                if isinstance(quote, Quote):
+                    used.update(range(first, last))
+                    yield quote, score
+
+
+def _worth(query: Query, prose: str, code: str) -> float:
+    worth = math.prod(weight for pattern, weight in _WORDING_PATTERNS if pattern.search(prose))
+    if not code:
+        return worth * (1 + min(len(prose), 300) / 3000)
+    is_symptom = _ERROR_OUTPUT.search(code) and query.terms.isdisjoint(_ABOUT_TROUBLE)
+    return worth * (0.5 if is_symptom else 1.25 - code.count("\n") / 100)
+
+
+def _windows(own: list[Sentence], after: Block | None) -> Iterator[tuple[int, int, str, str]]:
+    """Runs of sentences that can stand alone, each with the code that it introduces."""
+    code = after.text if after and after.kind == "code" and after.text.count("\n") < _MAX_CODE_LINES else ""
+    for first in range(len(own)):
+        for last in range(first + 1, min(first + _MAX_SENTENCES, len(own)) + 1):
+            prose = " ".join(sentence.text for sentence in own[first:last])
+            attached = code if last == len(own) else ""
+            ending = prose.rstrip("*_\"'”’)")
+            if len(prose) > _MAX_CHARS:
+                break
+            if attached or (not ending.endswith((":", "：", "?", "？", "…")) and len(words(prose)) >= _LEAST_WORDS):
+                yield first, last, prose, attached
+
+
+def choose(extracts: Sequence[Extract], most: int = MOST_EXTRACTS) -> list[Extract]:
+    """The best that do not repeat each other, spread over the sources, each source's in the order it has them."""
+    chosen: list[Extract] = []
+    taken: Counter[str] = Counter()
+    left = [extract for extract in extracts if extract.score >= _LEAST_SHARE_OF_BEST * extracts[0].score]
+    while left and len(chosen) < most:
+        best = max(left, key=lambda extract: extract.score * 0.85 ** taken[extract.origin.path])
+        chosen.append(best)
+        taken[best.origin.path] += 1
+        left = [one for one in left if taken[one.origin.path] < _PER_SOURCE and not repeats(one.quote, best.quote)]
+    order = list(taken)
+    return sorted(chosen, key=lambda extract: (order.index(extract.origin.path), extract.quote.first_line))
+
+
+def repeats(one: Quote, other: Quote) -> bool:
+    first, second = (set(words(f"{quote.text} {quote.code}")) for quote in (one, other))
+    if one.path == other.path and one.first_line <= other.last_line and other.first_line <= one.last_line:
+        return len(first & second) >= 0.7 * min(len(first), len(second))
+    return len(first & second) >= 0.8 * len(first | second)

@@ -1,0 +1,139 @@
+"""One job, in three steps. Only the middle one runs in a worker, and it is handed no path to write to."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from amem.errors import Conflict
+from amem.evidence.inert import inline
+from amem.model import Model, ModelError
+from amem.topics.carried import Carried, carry, without_repeats
+from amem.topics.extracts import choose, find_extracts
+from amem.topics.folder import Topic
+from amem.topics.follow_ups import follow_ups
+from amem.topics.plan import Job
+from amem.topics.prose import ask_for_claims, numbered
+from amem.topics.query import Query, make_query, split_narrowed
+from amem.topics.sources.library import Library
+from amem.topics.sources.notes import search_notes
+from amem.topics.texts import SourceText, store
+from vault_schema.topic import question_key
+from vault_schema.topic_citations import Reference, cite_once, identities, render_references
+from vault_schema.topic_claims import Passage, render_passages
+
+ANSWER_TASK = "Answer `question` from the evidence alone, in at most 8 claims, the most direct answer first."
+NOTHING_FOUND = "Nothing that was found answers this question."
+_EXTRACTS_PER_FOLLOW_UP = 3
+_MOST_OPEN_THREADS = 2
+
+
+@dataclass(frozen=True)
+class Task:
+    question: str
+    profile: str
+    query: Query
+    cap: int
+    known_questions: tuple[str, ...]
+    search_budget: int
+    notes: list[SourceText] | None = None  # for the `vault` profile, whose search needs the index
+    carried: Carried | None = None  # for a composer, which fetches nothing
+
+
+@dataclass(frozen=True)
+class Answer:
+    passages: list[Passage]
+    cited: list[SourceText]
+    follow_ups: list[str]
+    writer: str  # `extracts`, `model` or `agent`
+    references: list[Reference] = field(default_factory=list)  # from the notes that a finding was composed of
+    warnings: list[str] = field(default_factory=list)
+
+
+def prepare(topic: Topic, job: Job) -> Task:
+    query = make_query(job.question, topic.brief.subject)
+    task = Task(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1)
+    if job.stage == "compose":
+        notes = [note for path in job.notes if (note := topic.read(path, "level-note"))]
+        return replace(task, carried=carry(topic, notes))
+    return replace(task, notes=search_notes(topic.vault, query)) if job.profile == "vault" else task
+
+
+def gather(task: Task, library: Library) -> list[SourceText]:
+    """Raises SourceFailure."""
+    return task.notes if task.notes is not None else library.search(task.profile, task.query, task.search_budget)
+
+
+def perform(task: Task, library: Library, model: Model | None) -> Answer:
+    facts: dict[str, Any] = {"question": task.question}
+    if task.carried:
+        answer, texts = composed(task.carried), list(task.carried.texts.values())
+        quotes = [quote for passage in answer.passages for quote in passage.quotes]
+    else:
+        texts = gather(task, library)
+        extracts = find_extracts(task.query, texts)
+        chosen = choose(extracts, _EXTRACTS_PER_FOLLOW_UP) if task.query.focus else choose(extracts)
+        raised = follow_ups(task.query, chosen, task.known_questions, task.cap)
+        answer = Answer([Passage((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts")
+        quotes = [extract.quote for extract in extracts]
+        facts |= {"cap": task.cap, "known_questions": list(task.known_questions)}
+    if model is None or not texts:
+        return answer
+    try:
+        checked, raised = ask_for_claims(model, ANSWER_TASK, facts, numbered(texts), quotes, whole=not task.carried)
+    except ModelError as error:
+        return replace(answer, warnings=[*answer.warnings, f"the model's text was not used: {error}"])
+    if task.carried and not checked.passages:
+        return answer
+    warnings = [*answer.warnings, *(f"the model's {fault}; it was left out" for fault in checked.faults)]
+    raised = answer.follow_ups if task.carried else raised[: task.cap]
+    return Answer(checked.passages, checked.cited, raised, "model", answer.references, warnings)
+
+
+def composed(carried: Carried) -> Answer:
+    """The tree's passages in one text: the question's own first, then each follow-up's under its heading."""
+    passages: list[Passage] = []
+    for part in carried.parts:
+        heading = "" if part.found.document.number("level") == 1 else _heading(part.found.question)
+        passages += (replace(passage, heading=heading) for passage in part.passages)
+    passages = without_repeats(passages)
+    asked = {question_key(part.found.question) for part in carried.parts}
+    unasked = (
+        next((text for text in part.follow_ups if question_key(text) not in asked), "") for part in carried.parts
+    )
+    return Answer(
+        passages,
+        [carried.texts[quote.path] for passage in passages for quote in passage.quotes],
+        list(dict.fromkeys(filter(None, unasked)))[:_MOST_OPEN_THREADS],
+        next((part.found.document.text("writer") for part in carried.parts), "") or "extracts",
+        carried.references,
+        carried.warnings,
+    )
+
+
+def _heading(question: str) -> str:
+    phrases = split_narrowed(question)[1]
+    return inline(f"More on {' and '.join(phrases)}" if phrases else question)
+
+
+def save(topic: Topic, job: Job, depth: int, answer: Answer) -> Path:
+    """Writes the job's one file, after the texts that it cites. Hold the home's lock."""
+    if job.path.exists():
+        raise Conflict(f"{job.path} appeared while it was being researched, and was kept.", "Inspect it.")
+    own: dict[str, Any] = {"round": job.round, "question": job.question, "source_profile": job.profile, "depth": depth}
+    if job.lineage:
+        own |= {"level": job.level, **({"search_budget": job.search_budget} if job.search_budget else {})}
+    if job.lineage or answer.follow_ups:
+        own["follow_ups"] = answer.follow_ups
+    references = [text.reference for text in answer.cited]
+    cited = {name for reference in references for name in identities(reference)}
+    references += (reference for reference in answer.references if not cited.isdisjoint(identities(reference)))
+    sections = {
+        "Question": inline(job.question),
+        "Findings": render_passages(answer.passages) or NOTHING_FOUND,
+        "Sources": render_references(cite_once(references)),
+    }
+    kind, name = ("level-note", f"{topic.slug}.{job.stem}.{job.lineage}") if job.lineage else ("finding", job.stem)
+    title = f"{'Level note' if job.lineage else 'Finding'}: {inline(job.question)}"
+    for text in answer.cited:
+        store(topic.root, text)
+    return topic.write(job.path, topic.render(kind, name, title, {**own, "writer": answer.writer}, sections), kind).path

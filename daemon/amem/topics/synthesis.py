@@ -1,0 +1,269 @@
+"""`synthesise`: one dossier over every finding. `finalise`: close the set, if that dossier is current."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from amem.errors import Conflict
+from amem.evidence.inert import inline
+from amem.evidence.secrets import redact
+from amem.model import Model, ModelError, open_model
+from amem.topics.carried import Carried, Part, carry, without_repeats
+from amem.topics.folder import Topic, require_writable
+from amem.topics.plan import make_plan
+from amem.topics.prose import ask_for_claims, numbered
+from amem.topics.research import ANSWER_TASK
+from amem.topics.texts import as_label
+from amem.topics.upkeep import withdraw_private_quotes
+from amem.vault.generated import new_version_path
+from amem.vault.vault import Vault
+from vault_schema.topic import parse_document, question_key
+from vault_schema.topic_citations import Reference, cite_once, identities, render_references
+from vault_schema.topic_claims import Passage, Quote, render_passages
+
+OVERVIEW_TASK = "Sum up what the evidence says on `subject` in at most 4 claims, for a reader who will read no further."
+_PASSAGES_PER_QUESTION = 5
+_THREADS_PER_QUESTION = 2
+_SOURCE_NAMES = {"web": "the web", "openalex": "OpenAlex", "arxiv": "arXiv", "vault": "your notes"}
+
+
+@dataclass(frozen=True)
+class Synthesised:
+    slug: str
+    path: Path  # where the text is: synthesis.md, or synthesis.new.md if the user has edited that
+    status: str
+    changed: bool
+    round_count: int
+    finding_count: int
+    source_count: int
+    warnings: list[str]
+    next_step: str
+
+
+@dataclass(frozen=True)
+class Finalised:
+    slug: str
+    path: Path
+    status: str
+
+
+@dataclass
+class Dossier:
+    findings: str  # Markdown
+    writer: str
+    overview: list[Passage] = field(default_factory=list)
+    open_threads: list[str] = field(default_factory=list)
+
+
+def read_findings(topic: Topic) -> Carried:
+    """Raises unless the set may be synthesised."""
+    topic.require("synthesise", "researching", "synthesised")
+    withdrawn = withdraw_private_quotes(topic.vault).problems
+    carried = carry(topic, topic.findings())
+    if not carried.parts:
+        cause = f"`synthesise` needs at least one valid finding, and {topic.findings_folder} has none."
+        raise Conflict(cause, f"Run `amem topic conduct {topic.slug}` first.")
+    carried.warnings[:0] = map(str, withdrawn)
+    return carried
+
+
+def by_question(topic: Topic, carried: Carried) -> list[list[Part]]:
+    """In the outline's order, which the user may have changed."""
+    groups: dict[str, list[Part]] = {question_key(area.question): [] for area in topic.outline().areas}
+    for part in carried.parts:
+        groups.setdefault(question_key(part.found.question), []).append(part)
+    return [parts for parts in groups.values() if parts]
+
+
+def synthesise(vault: Vault, slug: str) -> Synthesised:
+    topic = Topic(vault, slug)
+    carried = read_findings(topic)
+    model = open_model(vault)
+    dossier = Dossier("", "extracts")
+    sections: list[str] = []
+    leading: list[Passage] = []
+    shown: list[Quote] = []
+    for parts in by_question(topic, carried):
+        if not any(part.references for part in parts):
+            continue
+        question = redact(parts[0].found.question)
+        passages = _best_passages(carried, parts)
+        written = _written(model, ANSWER_TASK, {"question": question}, passages, carried)
+        passages = written or without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION]
+        passages = written or _by_source(passages)
+        shown += (quote for passage in passages for quote in passage.quotes)
+        leading += passages[:2]
+        dossier.writer = "model" if written else dossier.writer
+        links = ", ".join(_finding_link(part) for part in parts if part.references)
+        sections += (f"### {inline(question)}", render_passages(passages), f"In full: {links}.")
+    dossier.findings = "\n\n".join(filter(None, sections))
+    dossier.overview = _written(model, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, carried)
+    return write_dossier(topic, carried, dossier)
+
+
+def _best_passages(carried: Carried, parts: list[Part]) -> list[Passage]:
+    """Each source's first passage, from each profile in turn; then each one's second. Discredited work comes last."""
+    ranked: list[tuple[bool, bool, int, int, int, Passage]] = []
+    for part in parts:
+        taken: Counter[str] = Counter()
+        for position, passage in enumerate(part.passages):
+            first = passage.quotes[0]
+            rank = (bool(first.warning), bool(passage.heading), position // 2 + taken[first.path] // 2)
+            ranked.append((*rank, carried.texts[first.path].reference.tier, len(ranked), replace(passage, heading="")))
+            taken[first.path] += 1
+    return [entry[-1] for entry in sorted(ranked)]
+
+
+def _by_source(passages: list[Passage]) -> list[Passage]:
+    """Extracts of one source read best together, and in its own order."""
+    order = list(dict.fromkeys(passage.quotes[0].path for passage in passages))
+    if any(passage.statement for passage in passages):
+        return passages
+    return sorted(passages, key=lambda passage: (order.index(passage.quotes[0].path), passage.quotes[0].first_line))
+
+
+def _written(
+    model: Model | None, task: str, facts: dict[str, str], passages: list[Passage], carried: Carried
+) -> list[Passage]:
+    quotes = [quote for passage in passages for quote in passage.quotes]
+    if model is None or not quotes:
+        return []
+    try:
+        checked, _ = ask_for_claims(model, task, facts, numbered(carried.texts[quote.path] for quote in quotes), quotes)
+    except ModelError as error:
+        carried.warnings.append(f"the model's text was not used: {error}")
+        return []
+    carried.warnings += (f"the model's {fault}; it was left out" for fault in checked.faults)
+    return checked.passages
+
+
+def _finding_link(part: Part) -> str:
+    name = as_label(_SOURCE_NAMES.get(part.found.profile, part.found.profile))
+    return f"[from {name}](./findings/{quote(part.found.path.name)})"
+
+
+def write_dossier(topic: Topic, carried: Carried, dossier: Dossier) -> Synthesised:
+    path = topic.root / "synthesis.md"
+    references = cite_once(carried.references)
+    groups = by_question(topic, carried)
+    threads = [
+        *map(inline, dossier.open_threads),
+        *_open_threads(topic, groups, with_follow_ups=not dossier.open_threads),
+    ]
+    sections = {
+        "Overview": render_passages(dossier.overview) or _overview(groups, references),
+        "Findings": dossier.findings or "Nothing that was found answers the questions.",
+        "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
+        "Sources": render_references(references),
+    }
+    title = f"Synthesis: {inline(redact(topic.brief.subject))}"
+    with topic.vault.home.lock():
+        counts = topic.counts()
+        if any(topic.read(part.found.path, "finding") != part.found for part in carried.parts) or (
+            sum(not found.faults and not found.withheld for found in topic.findings()) != len(carried.parts)
+        ):
+            raise Conflict("The findings changed while the dossier was being written.", "Run `synthesise` again.")
+        earlier = topic.read(path, "synthesis")
+        first_written = {"date": date} if earlier and (date := earlier.document.text("date")) else {}
+        own = {**first_written, "rounds_covered": counts["round_count"], "writer": dossier.writer}
+        written = topic.write(path, topic.render("synthesis", "synthesis", title, own, sections), "synthesis")
+        topic.update_manifest(status="synthesised", primary="synthesis.md", **counts)
+    step = f"read it, then run `amem topic finalise {topic.slug}`"
+    if written.path != path:
+        carried.warnings.append(f"{path} was edited and is kept; the new dossier is {written.path.name}")
+        step = f"merge {written.path.name} into synthesis.md and delete it, then run `amem topic finalise {topic.slug}`"
+    warnings = list(dict.fromkeys(carried.warnings))
+    return Synthesised(
+        topic.slug,
+        written.path,
+        "synthesised",
+        written.changed,
+        counts["round_count"],
+        counts["finding_count"],
+        len(references),
+        warnings,
+        step,
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _overview(groups: Sequence[list[Part]], references: list[Reference]) -> str:
+    """With no writer to sum up, this says how well each question is supported and where to start reading."""
+    kinds = Counter("from your notes" if one.is_note else f"tier-{one.tier}" for one in references)
+    spread = ", ".join(f"{number if len(kinds) > 1 else 'all'} {kind}" for kind, number in sorted(kinds.items()))
+    lines = [
+        f"{_count(len(groups), 'question')}, researched in {_count(len(references), 'source')}"
+        + (f" ({spread})." if spread else "."),
+        "",
+    ]
+    for parts in groups:
+        cited = {name for part in parts for one in part.references for name in identities(one)}
+        own = [one for one in references if not cited.isdisjoint(identities(one))]
+        firsts = itertools.chain.from_iterable(part.references[:1] for part in parts)
+        leading = [one for first in firsts for one in own if not identities(first).isdisjoint(identities(one))]
+        best = min([one for one in leading or own if not one.marks], key=lambda one: one.tier, default=None)
+        support = _count(len(own), "source") + (f"; start with {best.link}" if best else "") if own else "Nothing found"
+        lines.append(f"- **{inline(redact(parts[0].found.question))}** {support}.")
+    return "\n".join(lines)
+
+
+def _open_threads(topic: Topic, groups: Sequence[list[Part]], *, with_follow_ups: bool) -> list[str]:
+    plan = make_plan(topic, 1)
+    missing: dict[str, list[str]] = {}
+    for question, profile in [(one.question, one.profile) for one in plan.unanswered] + [
+        (one.question, one.profile) for one in plan.skipped
+    ]:
+        missing.setdefault(question, []).append(_SOURCE_NAMES.get(profile, profile))
+    threads = [
+        inline(f"{question} (not yet researched in {' or '.join(names)})") for question, names in missing.items()
+    ]
+    asked = {question_key(item.question) for item in plan.items}
+    for parts in groups:
+        if not any(part.references for part in parts):
+            threads.append(inline(f"{redact(parts[0].found.question)} (nothing found)"))
+        raised = [
+            text for part in parts for text in part.follow_ups if with_follow_ups and question_key(text) not in asked
+        ]
+        threads += map(inline, list(dict.fromkeys(raised))[:_THREADS_PER_QUESTION])
+    return list(dict.fromkeys(threads))
+
+
+def finalise(vault: Vault, slug: str) -> Finalised:
+    """Changes the manifest's status and nothing else. It never repairs a stale set."""
+    topic = Topic(vault, slug)
+    slug = topic.slug
+    require_writable(vault)
+    with vault.home.lock():
+        manifest = topic.manifest()
+        if (status := topic.status) != "synthesised":
+            step = f"Run `amem topic synthesise {topic.slug}` first."
+            if status == "complete":
+                step = f"To change it, reopen it with `outline` or `conduct`, then run `amem topic synthesise {slug}`."
+            raise Conflict(f"`finalise` requires a set that is synthesised; {topic.slug} is {status}.", step)
+        path, counts = topic.root / "synthesis.md", topic.counts()
+        if (waiting := new_version_path(path)).exists():
+            raise Conflict(f"{waiting} is newer than the synthesis.md that you edited.", "Merge it in and delete it.")
+        mismatches = [
+            f"the manifest has `{key}: {manifest.number(key)}`, and disk has {actual}"
+            for key, actual in counts.items()
+            if manifest.number(key) != actual
+        ]
+        if not path.exists():
+            mismatches.append("synthesis.md is missing")
+        elif (covered := parse_document(topic.text_of(path.name)).number("rounds_covered") or 0) < counts[
+            "round_count"
+        ]:
+            mismatches.append(
+                f"synthesis.md has `rounds_covered: {covered}`, and findings reach round {counts['round_count']}"
+            )
+        if mismatches:
+            step = f"Reopen it with `amem topic outline` or `conduct`, then run `amem topic synthesise {topic.slug}`."
+            raise Conflict(f"{topic.slug} is stale: {'; '.join(mismatches)}.", step)
+        topic.update_manifest(status="complete")
+    return Finalised(topic.slug, path, "complete")

@@ -1,0 +1,100 @@
+"""The texts that quotes are checked against: fetched ones, stored in the set, and the user's notes, which are not."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+from amem.errors import AmemError
+from amem.evidence.inert import inline, visible
+from amem.evidence.secrets import redact
+from amem.evidence.verify import Source
+from amem.home.files import read_text, write_atomic
+from amem.vault.index import Entry
+from amem.vault.vault import Vault
+from vault_schema.markdown import Block, parse_blocks
+from vault_schema.properties import split_document
+from vault_schema.topic import TYPE, render_properties
+from vault_schema.topic_citations import Reference
+from vault_schema.yaml_text import as_list, as_text
+
+# Hidden, so that neither Obsidian nor amem takes other people's pages for the user's notes.
+STORE = ".sources"
+MAX_TEXT_CHARS = 300_000
+NOTE_VENUE = "your notes"
+_STORED_PATH = re.compile(rf"{re.escape(STORE)}/[0-9a-f]{{12}}\.md")
+
+
+@dataclass(frozen=True)
+class SourceText:
+    reference: Reference
+    path: str  # from the set's folder; for a note, from the vault
+    text: str  # the whole file
+
+    @cached_property
+    def source(self) -> Source:
+        """The body alone, on its true lines."""
+        document = split_document(self.text)
+        return Source(self.path, "\n" * (document.body_line - 1) + document.body)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_blocks(self.source.text[:MAX_TEXT_CHARS])
+
+
+def as_label(text: str, limit: int = 200) -> str:
+    """Untrusted text as Markdown that is safe inside a link or a list item."""
+    text = redact(text)
+    shortened = text if len(text) <= limit else f"{text[:limit].rstrip()}…"
+    return inline(shortened.replace("[", "(").replace("]", ")").replace("\\", "/").replace("`", ""))[:690]
+
+
+def fetched_text(
+    title: str, url: str, body: str, tier: int, venue: str, details: Mapping[str, object], marks: tuple[str, ...] = ()
+) -> SourceText:
+    url = quote(redact(url), safe="%/:?=&#+,;@~!$*'").replace("%%", "%25%")
+    facts = {key: as_label(str(value), 300) for key, value in details.items() if value}
+    facts["accessed"] = datetime.now(UTC).date().isoformat()
+    reference = Reference(as_label(title) or as_label(url), url, tier, as_label(venue), facts, marks)
+    properties = {"type": TYPE, "kind": "source", "title": reference.title, "url": url, "tier": tier}
+    properties |= {"venue": reference.venue, "marks": list(marks), "details": facts}
+    kept = "\n".join(redact(visible(body[: 2 * MAX_TEXT_CHARS]))[:MAX_TEXT_CHARS].strip().splitlines())
+    return _stored(reference, f"{render_properties(properties)}\n{kept}\n")
+
+
+def _stored(reference: Reference, text: str) -> SourceText:
+    # Named by its hash, so a stored text never changes under the quotes that cite it.
+    path = f"{STORE}/{hashlib.sha256(text.encode('utf-8', 'replace')).hexdigest()[:12]}.md"
+    return SourceText(replace(reference, details={**reference.details, "stored": path}), path, text)
+
+
+def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
+    details = {"published": entry.date} if entry.date else {}
+    reference = Reference(as_label(entry.title), quote(entry.path), tier, NOTE_VENUE, details)
+    return SourceText(reference, entry.path, vault.index.text(entry.key))
+
+
+def store(folder: Path, text: SourceText) -> None:
+    if not text.reference.is_note and load_stored(folder, text.path) is None:
+        write_atomic(folder / text.path, text.text)
+
+
+def load_stored(folder: Path, path: str) -> SourceText | None:
+    """None if the file is gone or is no longer what was fetched."""
+    if not _STORED_PATH.fullmatch(path):
+        return None
+    try:
+        text = read_text(folder / path)
+        said = split_document(text).properties
+        marks = tuple(as_list(said["marks"]))
+        reference = Reference(
+            said["title"], said["url"], int(said["tier"]), as_text(said["venue"]), said["details"], marks
+        )
+        loaded = _stored(reference, text)
+    except (AmemError, KeyError, ValueError, TypeError):
+        return None
+    return loaded if loaded.path == path else None
