@@ -10,6 +10,7 @@ from amem.home.database import is_corruption
 from amem.home.state import back_up_state
 from amem.search.upkeep import refresh_vectors
 from amem.skills.upkeep import refresh_skills
+from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.generated import Outcome
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.vault import Vault
@@ -21,6 +22,7 @@ class SyncReport:
     written: list[Path] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    interrupted: str | None = None  # why part of the pass could not be done, such as a full disk
 
 
 def sync(vault: Vault) -> SyncReport:
@@ -34,6 +36,7 @@ def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
     """Everything that follows from the index. A `thorough` pass also redoes what has drifted as the vault changed."""
     report = SyncReport(vault.index.count())
     steps: list[Callable[[], Outcome]] = [
+        lambda: withdraw_private_quotes(vault),
         lambda: refresh_skills(vault, thorough=thorough, unattended=unattended),
         lambda: refresh_research(vault, unattended=unattended),
         lambda: refresh_vectors(vault, thorough=thorough),
@@ -46,7 +49,8 @@ def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
             # A read-only vault or a full disk stops one feature's writing, not the others.
             if is_corruption(error) or (known := explain(error)) is None:
                 raise
-            outcome = Outcome(problems=[Problem(str(getattr(error, "filename", None) or vault.root), str(known))])
+            report.interrupted = str(known)
+            continue
         report.written += outcome.written
         report.removed += outcome.removed
         report.problems += outcome.problems

@@ -1,0 +1,228 @@
+"""Keeps one home up to date: hints lead to a reconcile, and a reconcile to everything that follows from the index."""
+
+import os
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from copy import deepcopy
+from datetime import UTC
+from pathlib import Path
+from typing import Any
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+from loguru import logger
+
+from amem.daemon.debounce import Debouncer
+from amem.daemon.watcher import EVERYTHING, LIMIT_NOTICE, OUTSIDE, Hint, Watcher
+from amem.daemon.worker import Workers
+from amem.distill.projects import watched_folders
+from amem.errors import Problem, Unavailable, explain
+from amem.home.events import emit
+from amem.home.home import Home
+from amem.search.log import log_marker
+from amem.service.daemon_record import DaemonRecord, write_record
+from amem.vault.reconcile import reconcile, require_vault
+from amem.vault.vault import Vault, VaultSession
+
+_MOST_HINTS_IN_PROCESS = 100
+_LONGEST_INDEX_WAIT = 1.0
+_DERIVE_QUIET_SECONDS = 0.15
+_LONGEST_DERIVE_WAIT = 5.0
+_LONGEST_RETRY_SECONDS = 300
+_LOGGED_PROBLEMS = 20
+
+
+class Keeper:
+    """All but `_derive` runs on the scheduler's one index thread, so a long derivation never delays a search."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._record = DaemonRecord(os.getpid(), time.time(), as_service="AMEM_SERVICE" in os.environ)
+        self._saved_record: DaemonRecord | None = None
+        self._record_lock = threading.RLock()
+        self._session = VaultSession(home.path)
+        self._workers = Workers(home.path)
+        self._scheduler = BackgroundScheduler(
+            executors={"index": ThreadPoolExecutor(1), "derive": ThreadPoolExecutor(1)},
+            # By default a job that is a second late, as after a suspend, is dropped.
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+            timezone=UTC,
+        )
+        quiet = home.config.watch.quiet_seconds
+        self._hints: Debouncer[Hint] = Debouncer(self._scheduler, "index", self._index, quiet, _LONGEST_INDEX_WAIT)
+        self._passes: Debouncer[bool] = Debouncer(
+            self._scheduler, "derive", self._derive, _DERIVE_QUIET_SECONDS, _LONGEST_DERIVE_WAIT
+        )
+        self._watcher = Watcher(home.config, home.path, self._hints.add)
+        self._linked_folders: list[str] = []
+        self._last_seen: dict[str, object] = {}
+        self._logged_problems: dict[str, set[Problem]] = {}
+        self._failures = 0
+        self._retry_at: float | None = None
+        self._stopping = False
+
+    def start(self) -> None:
+        self._save_record()
+        self._scheduler.start()
+        self.restart_schedule()
+
+    def restart_schedule(self) -> None:
+        """Also after the clock has jumped, since the scheduler's times are wall-clock times."""
+        self._schedule_periodic_jobs()
+        self._scheduler.add_job(self._look_around, executor="index")
+        self._hints.add(EVERYTHING)
+        self._hints.look_in(0)
+        self._passes.look_in(0)
+
+    def is_alive(self) -> bool:
+        return self._scheduler.running
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._scheduler.shutdown(wait=False)
+        self._workers.stop()
+        self._watcher.stop()
+
+    def notice(self, subject: str, message: str | None) -> None:
+        """Say once what is wrong, in the log and in `amem status`; None withdraws it."""
+        with self._record_lock:
+            notices = self._record.notices
+            if message and notices.get(subject) != message:
+                logger.warning("{}", message)
+                notices[subject] = message
+            elif not message and notices.pop(subject, None):
+                logger.info("The trouble with the {} is over.", subject)
+            self._save_record()
+
+    def _save_record(self) -> None:
+        with self._record_lock:
+            if self._record != self._saved_record and not self._stopping:
+                try:
+                    write_record(self._home, self._record)
+                except OSError:
+                    return  # A full disk; the next look around tries again.
+                self._saved_record = deepcopy(self._record)
+
+    def _schedule_periodic_jobs(self) -> None:
+        watch = self._home.config.watch
+        every: dict[str, Any] = {"trigger": "interval", "executor": "index", "replace_existing": True}
+        self._scheduler.add_job(self._look_around, id="look", seconds=watch.poll_seconds, **every)
+        self._scheduler.add_job(self._hints.add, id="rescan", args=[EVERYTHING], minutes=watch.rescan_minutes, **every)
+
+    def _attempt(self, subject: str, action: Callable[[], object]) -> bool:
+        """No failure ends the daemon: it is reported, and everything is tried again after a growing pause."""
+        try:
+            action()
+        except Exception as error:
+            if self._stopping:
+                return False
+            self.notice(subject, str(explain(error) or f"Unexpected failure: {traceback.format_exc()}"))
+            if self._retry_at is None:
+                pause = self._home.config.watch.poll_seconds * 2 ** min(self._failures, 20)
+                self._retry_at = time.monotonic() + min(pause, _LONGEST_RETRY_SECONDS)
+                self._failures += 1
+            return False
+        self.notice(subject, None)
+        return True
+
+    def _changed(self, name: str, value: object) -> bool:
+        previous, self._last_seen[name] = self._last_seen.get(name, value), value
+        return previous != value
+
+    def _look_around(self) -> None:
+        """Notice what sends no file event: a vault that left or came back, a new config, a deleted cache, a search."""
+        if not self._stopping:
+            self._attempt("set-up", lambda: self._session.run(self._check, catch_up=False))
+        if self._retry_at is not None and time.monotonic() >= self._retry_at:
+            self._retry_at = None
+            self._hints.add(EVERYTHING)
+
+    def _check(self, vault: Vault) -> None:
+        if vault.config != self._home.config:
+            logger.info("config.yaml has changed.")
+            self._home = vault.home
+            self._hints.quiet = vault.config.watch.quiet_seconds
+            self._watcher.stop()
+            self._watcher = Watcher(vault.config, vault.home.path, self._hints.add)
+            self._schedule_periodic_jobs()
+        was_paused = self._record.vault_readable is False
+        if not self._can_read(vault):
+            return
+        if self._watch() or was_paused or not vault.index.meta("complete"):
+            self._hints.add(EVERYTHING)
+        if self._changed("searches", log_marker(vault)):
+            self._passes.add(False)
+
+    def _can_read(self, vault: Vault) -> bool:
+        try:
+            require_vault(vault)
+        except Unavailable as error:
+            self._record.vault_readable = False
+            self.notice("vault", str(error))
+            return False
+        self._record.vault_readable = True
+        self.notice("vault", None)
+        return True
+
+    def _watch(self) -> bool:
+        root = self._home.vault
+        folders: dict[Path, Hint] = dict.fromkeys(watched_folders(self._home), OUTSIDE)
+        folders = {folder: place for folder, place in folders.items() if not folder.is_relative_to(root)}
+        folders |= {root: EVERYTHING} | {(root / path).resolve(): path for path in self._linked_folders}
+        if not self._watcher.ensure(folders):
+            return False
+        self._record.watching = sorted(map(str, self._watcher.watching))
+        self._record.mode = "poll" if self._watcher.polls else "events"
+        self.notice("watch limit", LIMIT_NOTICE if self._watcher.hit_limit else None)
+        logger.info("Watching {} ({}).", ", ".join(self._record.watching), self._record.mode)
+        return True
+
+    def _index(self, hints: set[Hint]) -> None:
+        paths = {hint for hint in hints if hint is not None}
+        self._attempt("index", lambda: self._session.run(lambda vault: self._reconcile(vault, paths), catch_up=False))
+
+    def _reconcile(self, vault: Vault, paths: set[str]) -> None:
+        if self._stopping or not self._can_read(vault):
+            return
+        everything = EVERYTHING in paths or not vault.index.meta("complete")
+        if everything or len(paths) > _MOST_HINTS_IN_PROCESS or any((vault.root / path).is_dir() for path in paths):
+            reply = self._workers.run(job="index", hints=None if everything else sorted(paths))
+            if everything:
+                self._log_problems("scan", [Problem(**problem) for problem in reply["scan_problems"]])
+            self._linked_folders = sorted({*reply["linked_folders"], *([] if everything else self._linked_folders)})
+        elif paths:
+            reconcile(vault, paths)
+        # A new epoch means that a purge has emptied the features' caches.
+        self._passes.add(self._changed("epoch", vault.index.meta("epoch")) or everything)
+        self._log_problems("notes", vault.index.problems())
+        # A command may have been first to index the change.
+        if self._changed("index", vault.index.cursor()):
+            emit(vault.state, "indexed")
+
+    def _derive(self, thorough: set[bool]) -> None:
+        def run() -> None:
+            reply = self._workers.run(job="derive", thorough=any(thorough))
+            for verb, key in (("Wrote", "written"), ("Withdrew", "removed")):
+                for path in reply[key]:
+                    logger.info("{} {}", verb, path)
+            self._log_problems("output", [Problem(**problem) for problem in reply["problems"]])
+            if reply["interrupted"]:
+                raise Unavailable(reply["interrupted"])
+            if reply["drifted"]:
+                self._passes.add(True)
+
+        if self._record.vault_readable and self._attempt("output", run):
+            if not self._record.caught_up:
+                logger.info("Caught up.")
+            self._failures, self._record.caught_up = 0, True
+            self._save_record()
+
+    def _log_problems(self, source: str, problems: list[Problem]) -> None:
+        known, self._logged_problems[source] = self._logged_problems.get(source, set()), set(problems)
+        new = [problem for problem in problems if problem not in known]
+        for problem in new[:_LOGGED_PROBLEMS]:
+            logger.warning("{}", str(problem))
+        if len(new) > _LOGGED_PROBLEMS:
+            logger.warning("{} more problems; `amem sync --json` lists them.", len(new) - _LOGGED_PROBLEMS)

@@ -1,0 +1,67 @@
+"""What is watched, how fresh the index is, and what waits for the user."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from amem.errors import Unavailable
+from amem.home.state import damaged_files
+from amem.service.daemon_record import DaemonRecord, running_daemon
+from amem.skills.results import Waiting
+from amem.skills.waiting import waiting
+from amem.vault.generated import waiting_versions
+from amem.vault.reconcile import require_vault
+from amem.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class KeptFile:
+    path: Path  # edited, or not amem's
+    new_version: Path
+
+
+@dataclass(frozen=True)
+class Status:
+    home: Path
+    vault: Path
+    vault_available: bool
+    content: list[Path]
+    generate: bool
+    daemon: DaemonRecord | None
+    notes: int
+    problems: int
+    indexed_at: float | None  # when the index last changed
+    stale: bool
+    waiting: Waiting
+    kept: list[KeptFile]
+    notices: list[str]
+
+
+def status(vault: Vault) -> Status:
+    home = vault.home
+    daemon = running_daemon(home)
+    notices = dict(daemon.notices) if daemon else {}
+    try:
+        require_vault(vault)
+        available = True
+    except Unavailable as error:
+        available, notices["vault"] = False, str(error)
+    for file in damaged_files(home):
+        notices[file.name] = (
+            f"state.db was damaged and set aside as {file}; its last backup, if any, took its place. "
+            "Recent dismissals and searches may be missing. Delete that file to clear this notice."
+        )
+    return Status(
+        home=home.path,
+        vault=vault.root,
+        vault_available=available,
+        content=home.content_folders,
+        generate=vault.config.generate,
+        daemon=daemon,
+        notes=vault.index.count(),
+        problems=len(vault.index.problems()),
+        indexed_at=vault.index.meta("updated_at"),
+        stale=vault.stale or not available,
+        waiting=waiting(vault),
+        kept=[KeptFile(*pair) for pair in waiting_versions(vault)],
+        notices=list(notices.values()),
+    )

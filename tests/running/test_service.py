@@ -1,0 +1,91 @@
+"""The user service. No service manager runs in tests: a stand-in starts what the unit or agent names."""
+
+import os
+import plistlib
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from amem.home.home import Home
+from amem.service.daemon_record import running_daemon
+from amem.service.user_service import Launchd, Systemd, install_service, uninstall_service
+from support import REPOSITORY, wait_for
+
+STAND_IN = r"""
+import os, pathlib, plistlib, shlex, signal, subprocess, sys
+user, arguments = pathlib.Path.home(), sys.argv[1:]
+with open(user / "calls", "a") as calls:
+    print(*arguments, file=calls)
+if "restart" in arguments:
+    lines = (user / ".config/systemd/user" / arguments[-1]).read_text().replace("%%", "%").splitlines()
+    values = lambda key: [shlex.split(line.partition("=")[2]) for line in lines if line.startswith(key)]
+    command, environment = values("ExecStart=")[0], dict(value[0].split("=", 1) for value in values("Environment="))
+elif "bootstrap" in arguments:
+    agent = plistlib.loads(pathlib.Path(arguments[-1]).read_bytes())
+    command, environment = agent["ProgramArguments"], agent["EnvironmentVariables"]
+else:
+    if {"disable", "bootout"} & set(arguments) and (user / "pid").exists():
+        os.kill(int((user / "pid").read_text()), signal.SIGTERM)
+    sys.exit()
+quiet = subprocess.DEVNULL
+service = subprocess.Popen(command, env={"HOME": str(user), **environment}, stdout=quiet, stderr=quiet)
+(user / "pid").write_text(str(service.pid))
+"""
+
+
+@pytest.fixture
+def manager_calls(box, monkeypatch):
+    (box.root / "bin").mkdir()
+    for name in ("systemctl", "launchctl"):
+        (box.root / "bin" / name).write_text(f"#!{sys.executable}\n{STAND_IN}")
+        (box.root / "bin" / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(box.root / "bin"))
+    yield box.root / "user/calls"
+    with suppress(OSError):
+        os.kill(int((box.root / "user/pid").read_text()), signal.SIGTERM)
+
+
+@pytest.mark.parametrize(("kind", "verb"), [(Systemd, "--user enable amem-"), (Launchd, "bootstrap gui/")])
+def test_install_waits_for_proof_and_uninstall_stops_it(box, manager_calls, kind, verb):
+    home = Home()
+    installed = install_service(home, kind(home))
+    assert verb in manager_calls.read_text()
+    assert (running_daemon(home).pid, running_daemon(home).vault_readable) == (installed.pid, True)
+    assert str(box.claude).encode() in installed.file.read_bytes()
+    uninstall_service(kind(home))
+    wait_for(lambda: not running_daemon(home))
+    assert not installed.file.exists()
+
+
+def test_install_fails_when_the_service_cannot_read_the_vault(box, manager_calls):
+    box.configure(vault=str(box.root / "denied"))
+    assert "cannot read the vault" in box.run("service", "install", code=1).stderr
+
+
+def test_without_a_service_manager(box, monkeypatch):
+    monkeypatch.setenv("PATH", str(box.root))
+    assert "No service is installed" in box.run("service", "uninstall", code=1).stderr
+    assert "start `amem run` yourself" in box.run("service", "install", code=1).stderr
+
+
+def test_each_home_has_its_own_service(box):
+    assert Systemd(Home(box.root / "user/.amem")).name == "amem.service"
+    assert len({Systemd(Home(box.root / name)).name for name in ("a", "b")}) == 2
+    assert plistlib.loads(Launchd(Home()).definition())["EnvironmentVariables"]["AMEM_HOME"] == str(box.home)
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd's tools")
+def test_the_units_pass_systemds_own_check(box):
+    def verify(text):
+        (box.root / "amem.service").write_bytes(text)
+        command = ["systemd-analyze", "--user", "verify", "--recursive-errors=no", "./amem.service"]
+        return subprocess.run(command, env={**os.environ, "XDG_RUNTIME_DIR": str(box.root)}, capture_output=True)
+
+    shipped = (REPOSITORY / "systemd/amem.service").read_bytes()
+    for unit in (shipped, Systemd(Home(box.root / 'odd "name" 100% $HOME')).definition()):
+        assert verify(unit).returncode == 0
+    assert verify(shipped.replace(b"WatchdogSec", b"WatchdogSecs")).returncode != 0
