@@ -91,3 +91,10 @@ class SeveralResearchFolders(AmemError):
             "Choose one with `amem distill CONTENT --research DIR`; amem remembers the choice.",
         )
         self.choices = choices
+
+
+class NothingToDistill(AmemError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} has no draft that amem may read.", "It is private, excluded, or a file that amem generated."
+        )

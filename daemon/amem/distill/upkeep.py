@@ -1,6 +1,174 @@
-from amem.vault.generated import Outcome
+"""Keeps each content project's research.md current. Where nothing has changed, it only looks at file times."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from amem.distill.files import digest, is_withheld, signature
+from amem.distill.memory import Memory, Run, past_runs
+from amem.distill.projects import Job, Project, content_projects, project_jobs
+from amem.distill.report import NothingToDistill, Report
+from amem.distill.research import Research, discard_caches, open_research
+from amem.errors import AmemError, Problem, explain
+from amem.home.database import is_corruption
+from amem.vault.generated import Outcome, new_version_path, remove_generated
+from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from amem.distill.library import Library
+    from amem.model import Model
+
+# Raise it when the same drafts and sources would give another file.
+_REPORTS_VERSION = 1
+_SCHEMA = "create table reports (output blob primary key, data text not null) without rowid"
+
+
+class Refreshed(NamedTuple):
+    project: Project
+    job: Job | None
+    report: Report | None = None
+    error: AmemError | None = None
 
 
 def refresh_research(vault: Vault, *, unattended: bool) -> Outcome:
-    return Outcome()
+    outcome = Outcome()
+    projects, runs = content_projects(vault), past_runs(vault)
+    if not vault.config.generate or not (projects or runs):
+        return outcome
+    upkeep = Upkeep(vault, unattended=unattended, write=True)
+    with vault.home.turn("distill"):
+        for refreshed in (refreshed for project in projects for refreshed in upkeep.refresh(project)):
+            report, job = refreshed.report, refreshed.job
+            if report and job:
+                runs.pop(job.output, None)
+                outcome.written += [report.path] * report.changed
+                outcome.problems += (problem for problem in report.problems if problem not in outcome.problems)
+            elif refreshed.error and not isinstance(refreshed.error, NothingToDistill):
+                problem = Problem(str(refreshed.project.folder), str(refreshed.error))
+                outcome.problems += [problem] * (problem not in outcome.problems)
+        for run in runs.values():
+            try:
+                upkeep.look_after(run, any(run.output.is_relative_to(one.folder) for one in projects), outcome)
+            except Exception as error:
+                outcome.problems.append(Problem(str(run.output), str(_explained(error))))
+    return outcome
+
+
+class Upkeep:
+    """One pass. Without `write` it only reports, and asks no model."""
+
+    def __init__(self, vault: Vault, *, unattended: bool, write: bool) -> None:
+        self._vault = vault
+        self._unattended = unattended
+        self._write = write
+        self._db = vault.cache_db("research-reports", _REPORTS_VERSION, _SCHEMA)
+        self._research: dict[tuple[Path, tuple[Path, ...]], Research] = {}
+        self._library: Library | None = None
+
+    @cached_property
+    def _model(self) -> "Model | None":
+        from amem.model import open_model
+
+        wanted = self._write and self._vault.config.distill.use_model
+        return open_model(self._vault, unattended=self._unattended) if wanted else None
+
+    def refresh(self, project: Project) -> Iterator[Refreshed]:
+        try:
+            jobs = project_jobs(self._vault, project)
+        except Exception as error:
+            yield Refreshed(project, None, error=_explained(error))
+            return
+        for job in jobs:
+            try:
+                yield Refreshed(project, job, self._report(job))
+            except Exception as error:
+                yield Refreshed(project, job, error=_explained(error))
+
+    def _open(self, job: Job) -> Research:
+        key = (job.research, job.writing)
+        if key not in self._research:
+            self._research[key] = open_research(self._vault, *key)
+        return self._research[key]
+
+    def library(self, job: Job) -> "Library":
+        from amem.distill.run import open_library
+
+        if self._library is None or self._library.research is not self._open(job):
+            self._library = open_library(job, self._open(job))
+        return self._library
+
+    def _report(self, job: Job) -> Report:
+        research, known = self._open(job), self._load(job.output)
+        drafts = [(draft, signature(draft)) for draft in job.drafts]
+        inputs = digest(drafts, Memory(self._vault, job.output).decisions())
+        marks = [inputs, research.fingerprint(known.get("originals", ())), _output_mark(job.output)]
+        if known.get("marks") == marks and (known["written"] or not self._write):
+            if known["report"] is None:
+                raise NothingToDistill(job.drafts[0])
+            if known["asked"] or not known["report"]["borderline"] or not self._model:
+                return Report.from_data({**known["report"], "changed": False})
+        from amem.distill.run import run_job
+
+        library, report = self.library(job), None
+        marks[1] = library.fingerprint
+        try:
+            report = run_job(library, job, self._model, write=self._write)
+        except NothingToDistill:
+            self._store(job.output, {"marks": marks, "originals": library.originals, "report": None, "written": True})
+            raise
+        marks[2] = _output_mark(job.output)
+        flags = {"written": self._write, "asked": self._model is not None}
+        self._store(job.output, {"marks": marks, "originals": library.originals, "report": plain_data(report), **flags})
+        return report
+
+    def look_after(self, run: Run, in_project: bool, outcome: Outcome) -> None:
+        """For a research.md that is not kept current: it must still lose what turns private."""
+        vault, key = self._vault, run.output.with_suffix(".quoted")
+        drafts_gone = in_project and not any(draft.exists() for draft in run.contents)
+        if not drafts_gone and (run.output.exists() or new_version_path(run.output).exists()):
+            mark = digest([signature(path) for path in run.quoted], vault.rules.fingerprint)
+            if self._load(key).get("mark") == mark:
+                return
+            if not any(is_withheld(vault, path) for path in run.quoted):
+                self._store(key, {"mark": mark})
+                return
+            from amem.distill.run import run_job
+
+            self._store(run.output, {})
+            job = Job(run.output, tuple(run.contents), run.research, tuple(run.contents))
+            try:
+                outcome.written += [run_job(self.library(job), job, None).path]
+                return
+            except AmemError:
+                # The last good file may outlive a broken index.yaml, but not with private text in it.
+                discard_caches(vault, run.research)
+        if remove_generated(vault, run.output):
+            outcome.removed.append(run.output)
+        Memory(vault, run.output).forget_run()
+
+    def _load(self, output: Path) -> dict[str, Any]:
+        rows = self._db.execute("select data from reports where output = ?", (bytes(output),)).fetchall()
+        return json.loads(rows[0][0]) if rows else {}
+
+    def _store(self, output: Path, data: dict[str, Any]) -> None:
+        self._db.execute("insert or replace into reports values (?, ?)", (bytes(output), json.dumps(data)))
+        # The log would keep the last report, which may quote a draft that has just turned private.
+        self._db.execute("pragma wal_checkpoint(truncate)").fetchall()
+
+
+def _output_mark(output: Path) -> list[int]:
+    return [signature(path, ours=True) for path in (output, new_version_path(output))]
+
+
+def _explained(error: Exception) -> AmemError:
+    if is_corruption(error):
+        raise error
+    if known := explain(error):
+        return known
+    from loguru import logger
+
+    logger.opt(exception=error).error("Distilling failed")
+    return AmemError(f"Distilling failed with {type(error).__name__}.", "Run `amem distill` on it to see where.")

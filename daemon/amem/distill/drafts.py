@@ -1,0 +1,119 @@
+"""The writing, cut into spans: a paragraph, a list item, a heading, a piece of code or one reference."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from amem.distill.passages import split_prose
+from amem.evidence.secrets import redact
+from vault_schema.markdown import Block, parse_blocks
+from vault_schema.note import RELATED_PROPERTY
+from vault_schema.properties import Document, split_document
+from vault_schema.text import LineMap, squeeze
+from vault_schema.yaml_text import as_list
+
+SpanKind = Literal["prose", "quote", "heading", "code", "reference"]
+_MAX_SENTENCES = 6
+_MAX_LINE_CHARS = 3000
+_DEFINITION = re.compile(r"[ \t>]{0,8}(?:[-*+] )?\\?\[(\^[^\]\s]{1,40}|\d{1,4}|[^\]\[]{1,60}(?=\]:))\\?\](?![(\[]):?\s")
+_NUMBERED = re.compile(r"[ \t]{0,8}(\d{1,4})[.)]\s")
+_MARKER = re.compile(r"\[(\^[^\]\s]{1,40}|\d[\d,;\s–-]{0,40})\\?\](?!\()|(?<=\])\[([^\[\]\n]{1,60})\]")
+_REFERENCE_HEADING = re.compile(
+    r"[\W\d]*(?:references?|sources?|bibliography|citations|works cited|further reading|reading list|footnotes|endnotes"
+    r"|quellen|literatur|références|referencias|fuentes|źródła|bibliografia|参考(?:文献|资料)?|참고\s?문헌)\W*",
+    re.I,
+)
+_SOURCE_KEYS = frozenset({"sources", "source", "references", "reference", "citations", "bibliography"})
+
+
+class Line(NamedTuple):
+    raw: str  # inline Markdown on one line
+    first_line: int
+    last_line: int
+
+
+@dataclass(frozen=True)
+class Span:
+    file: str
+    kind: SpanKind
+    sentences: list[Line]
+    label: str = ""  # of a reference: `3` for `[3]`, `^a` for a footnote, or the property that lists it
+
+    def place(self, first: int = 0, last: int | None = None) -> str:
+        return place(self.file, self.sentences[first].first_line, self.sentences[last or first].last_line)
+
+    def citations(self) -> Iterator[tuple[int, str]]:
+        """(sentence, label) for each `[3]`, `[1, 4-6]`, `[^note]` and `[text][label]`."""
+        for position, sentence in enumerate(self.sentences if self.kind in ("prose", "quote") else ()):
+            for numbers, name in _MARKER.findall(re.sub(r"`[^`]*`", "", sentence.raw)):
+                yield from ((position, label.lower()) for label in _labels(numbers or name))
+
+
+def place(path: str, first: int, last: int) -> str:
+    return f"{path}:L{first}" + (f"-{last}" if last > first else "")
+
+
+def _labels(marker: str) -> list[str]:
+    if not marker[0].isdigit():
+        return [marker]
+    ranges = re.findall(r"(\d{1,4})(?:\s*[–-]\s*(\d{1,4}))?", marker)
+    return [str(number) for first, last in ranges for number in range(int(first), int(last or first) + 1)[:30]]
+
+
+def read_spans(name: str, text: str) -> list[Span]:
+    document = split_document(redact(text))
+    lines = dict(enumerate(document.body.split("\n"), document.body_line))
+    spans = list(_property_spans(name, document))
+    in_references = False
+    for block in parse_blocks(document.body, document.body_line):
+        if block.kind == "heading" or (len(block.text) < 30 and _REFERENCE_HEADING.fullmatch(block.text)):
+            in_references = bool(_REFERENCE_HEADING.fullmatch(block.text[:100]))
+        written = [lines.pop(number, "") for number in range(block.first_line, block.last_line + 1)]
+        spans += _block_spans(name, block, written, in_references)
+    # A link's definition is no block.
+    spans += (_reference(name, [(number, line)]) for number, line in lines.items() if _DEFINITION.match(line))
+    return sorted((span for span in spans if span.sentences), key=lambda span: span.sentences[0].first_line)
+
+
+def _block_spans(name: str, block: Block, written: list[str], in_references: bool) -> Iterator[Span]:
+    numbered = list(enumerate(written, block.first_line))
+    is_text = block.kind in ("paragraph", "item")
+    listed = in_references and (block.kind == "item" or len(block.text) < 300 * len(written))
+    if is_text and (listed or any(_DEFINITION.match(line) for line in written[:2])):
+        starts = [at for at, line in enumerate(written) if not at or _DEFINITION.match(line)]
+        for start, end in zip(starts, [*starts[1:], len(written)], strict=True):
+            yield _reference(name, numbered[start:end])
+        return
+    if is_text:
+        lines = LineMap(block.text, block.first_line)
+        sentences = [
+            Line(squeeze(block.text[start:end]), lines.line(start), lines.line(end - 1))
+            for start, end in split_prose(block.text, 0, len(block.text))
+        ]
+    else:
+        rows = enumerate(block.text.split("\n"), block.first_line + block.fenced)
+        sentences = [Line(squeeze(row)[:_MAX_LINE_CHARS], number, number) for number, row in rows if row.strip()]
+    kind: SpanKind = block.kind if block.kind in ("heading", "code") else "quote" if block.quoted else "prose"  # type: ignore[assignment]
+    parts = -(-len(sentences) // _MAX_SENTENCES)
+    for part in range(parts):
+        yield Span(name, kind, sentences[len(sentences) * part // parts : len(sentences) * (part + 1) // parts])
+
+
+def _reference(name: str, lines: list[tuple[int, str]]) -> Span:
+    text = " ".join(line for _, line in lines)
+    label = _DEFINITION.match(text) or _NUMBERED.match(text)
+    entry = squeeze(text[label.end() :] if label else text)[:_MAX_LINE_CHARS]
+    return Span(name, "reference", [Line(entry, lines[0][0], lines[-1][0])], label[1].lower() if label else "")
+
+
+def _property_spans(name: str, document: Document) -> Iterator[Span]:
+    lines = LineMap(document.block, 2)
+    for key, value in document.properties.items():
+        for text in as_list(value) if key != RELATED_PROPERTY else ():
+            offset = max(document.block.find(text), 0)
+            # An unquoted `[[link]]` loads as a list in a list.
+            entry = f"[[{text}]]" if document.block.endswith("[[", 0, offset) else squeeze(text)
+            if key.lower() in _SOURCE_KEYS or "[[" in entry:
+                number = lines.line(offset)
+                yield Span(name, "reference", [Line(entry[:_MAX_LINE_CHARS], number, number)], f"`{key[:40]}`")

@@ -1,0 +1,256 @@
+"""A folder of research made searchable, in a cache of its own. Only sources that changed are read again."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from amem.distill.catalog import MAX_LAYERS, Catalog, LayerText, Listing, Loaded, Role
+from amem.distill.files import digest
+from amem.distill.lexicon import Lexicon
+from amem.distill.passages import MAX_PASSAGES, Passage, chunks, read_passages
+from amem.distill.research import Research
+from amem.distill.wiki import WikiPage, read_wiki
+from amem.errors import Problem
+from amem.evidence.secrets import redact
+from amem.evidence.words import has_cjk
+from amem.home.database import transaction
+from amem.home.progress import progress
+from vault_schema.origin import canonical_url
+from vault_schema.research_index import SourceRecord
+
+CACHE_VERSION = 1
+# A chunk's row id is its source's number, its layer and its first passage, so that order never depends on history.
+_LAYER_SPAN = MAX_PASSAGES
+_SOURCE_SPAN = _LAYER_SPAN * MAX_LAYERS
+_NUMBERS = 2**34
+_BATCH = 200
+_SCHEMA = """
+create table meta (name text primary key, value text not null) without rowid;
+create table sources (number integer primary key, signature text not null, data text);
+create table layers (id integer primary key, passages text not null);
+create table memos (key text primary key, value text not null) without rowid;
+create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'");
+create virtual table vocabulary using fts5vocab(chunks, row)
+"""
+_WORDS_PER_CHUNK = 90
+_UNSEEN_CHUNKS = 40
+_LEAST_CHANCE = 0.001
+_FREE_SURPRISE = 1.0
+_CJK_SHARE = 0.6
+
+
+class Layer(NamedTuple):
+    role: Role
+    path: str
+
+
+class Spot(NamedTuple):
+    source: int
+    layer: int
+    passage: int
+
+
+@dataclass(frozen=True)
+class Source:
+    number: int
+    record: SourceRecord
+    layers: list[Layer]
+    missing: list[str]
+
+    @cached_property
+    def id(self) -> str:
+        return digest(self.record.text("original_path"), self.record.title)[:10]
+
+    @cached_property
+    def work(self) -> str:
+        """The same for two clippings of one page."""
+        return next(map(canonical_url, self.record.urls), str(self.number))
+
+
+class Library:
+    def __init__(self, research: Research) -> None:
+        self.research = research
+        self.lexicon = Lexicon(research.vault)
+        self._db = research.vault.cache_db(research.cache_name, CACHE_VERSION, _SCHEMA)
+        self._meta = {name: json.loads(value) for name, value in self._rows("select name, value from meta")}
+        if self._meta.get("fingerprint") != research.fingerprint(self._meta.get("originals", ())):
+            self._refresh()
+        self.fingerprint: str = self._meta["fingerprint"]
+        self.originals: list[str] = self._meta["originals"]
+        self.problems = [Problem(*problem) for problem in self._meta["problems"]]
+        self.wiki = [WikiPage(*page) for page in self._meta["wiki"]]
+        self.sources: dict[int, Source] = {}
+        self._load_sources()
+        self._passages: dict[int, list[Passage]] = {}
+        self._counts: dict[str, int] = {}
+        self._weights: dict[str, float] = {}
+        self._holders: dict[str, frozenset[int]] = {}
+        self._new_memos: dict[str, str] = {}
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        return self._db.execute(query, values).fetchall()
+
+    def _load_sources(self) -> None:
+        stored = dict(self._rows("select number, data from sources where data is not null"))
+        languages, self.chunk_count = set(), 0
+        for number, place in self._meta["order"]:
+            if number in stored:
+                data = json.loads(stored[number])
+                record = SourceRecord(data["fields"], place or data["place"])
+                self.sources[number] = Source(
+                    number, record, [Layer(*item) for item in data["layers"]], data["missing"]
+                )
+                self.problems += (Problem(*problem) for problem in data["problems"])
+                self.chunk_count += data["chunks"]
+                languages.add(data["language"])
+        self.lexicon.use(sorted(languages))
+
+    def _refresh(self) -> None:
+        catalog = Catalog(self.research)
+        fingerprint = self.research.fingerprint(catalog.originals)
+        numbered = _numbered(catalog.listings)
+        # What follows the space is the place in index.yaml, which shifts whenever an earlier entry grows.
+        marks = {number: listing.signature.split(" ", 1) for number, listing in numbered.items()}
+        known = dict(self._rows("select number, signature from sources"))
+        stale = sorted(number for number in {*known, *marks} if known.get(number) != marks.get(number, [None])[0])
+        order = [[number, place] for number, (_, place) in marks.items()]
+        wiki = read_wiki(self.research)
+        must_scrub = len(wiki) < len(self._meta.get("wiki", ()))
+        batches = [stale[start : start + _BATCH] for start in range(0, len(stale), _BATCH)]
+        for batch in progress(batches, len(stale), "Reading the research", "batches"):
+            with transaction(self._db):
+                self._db.execute("delete from meta")
+                self._db.execute("delete from memos")
+                layers_before = {number: self._remove(number) for number in batch if number in known}
+                for number in batch:
+                    loaded = numbered[number].load() if number in numbered else None
+                    if number in numbered:
+                        data = self._add(number, loaded) if loaded else None
+                        self._db.execute("insert into sources values (?, ?, ?)", (number, marks[number][0], data))
+                    must_scrub |= (len(loaded.layers) if loaded else 0) < layers_before.get(number, 0)
+        with transaction(self._db):
+            if order != self._meta.get("order"):
+                self._db.execute("delete from memos")
+            self._meta = {"fingerprint": fingerprint, "originals": catalog.originals, "order": order, "wiki": wiki}
+            self._meta["problems"] = catalog.problems
+            rows = [(name, json.dumps(value)) for name, value in self._meta.items()]
+            self._db.executemany("insert or replace into meta values (?, ?)", rows)
+        if must_scrub:
+            # FTS5 keeps a deleted row's words until its segments merge, and the log keeps old pages.
+            self._db.execute("insert into chunks (chunks) values ('optimize')")
+            self._rows("pragma wal_checkpoint(truncate)")
+
+    def _remove(self, number: int) -> int:
+        bounds = (number * _SOURCE_SPAN, (number + 1) * _SOURCE_SPAN - 1)
+        self._db.execute("delete from chunks where rowid between ? and ?", bounds)
+        self._db.execute("delete from sources where number = ?", (number,))
+        return self._db.execute("delete from layers where id between ? and ?", bounds).rowcount
+
+    def _add(self, number: int, loaded: Loaded) -> str:
+        layers = loaded.layers or [LayerText("summary", "", loaded.record.text("summary"))]
+        count, sample = 0, ""
+        for position, layer in enumerate(layers):
+            passages = read_passages(layer.text, is_page=layer.role == "page", lines=layer.lines)
+            base = number * _SOURCE_SPAN + position * _LAYER_SPAN
+            rows = [(base + first, terms) for first, terms in chunks(passages)]
+            self._db.executemany("insert into chunks (rowid, terms) values (?, ?)", rows)
+            self._db.execute("insert into layers values (?, ?)", (base, json.dumps(passages)))
+            count += len(rows)
+            sample = " ".join(passage.text for passage in passages[:40] if passage.is_sentence) or sample
+        data = {
+            "fields": _redacted(loaded.record.fields),
+            "place": loaded.record.place,
+            "layers": [(layer.role, layer.path) for layer in layers],
+            "missing": loaded.missing,
+            "problems": loaded.problems,
+            "chunks": count,
+            "language": self.lexicon.language_of(sample),
+        }
+        return json.dumps(data)
+
+    def passages(self, source: int, layer: int) -> list[Passage]:
+        base = source * _SOURCE_SPAN + layer * _LAYER_SPAN
+        if base not in self._passages:
+            stored = self._rows("select passages from layers where id = ?", base)[0][0]
+            self._passages[base] = [Passage(*passage) for passage in json.loads(stored)]
+        return self._passages[base]
+
+    def count(self, term: str) -> int:
+        """How many chunks hold the term."""
+        if term not in self._counts:
+            self._counts[term] = sum(row[0] for row in self._rows("select doc from vocabulary where term = ?", term))
+        return self._counts[term]
+
+    def weight(self, term: str) -> float:
+        """How surprising it is to meet the term in a passage, by this research or by the language, whichever is less."""
+        if term not in self._weights:
+            here = self.count(term) / (self.chunk_count + _UNSEEN_CHUNKS)
+            anywhere = -math.expm1(-_WORDS_PER_CHUNK * 10 ** (self.lexicon.zipf(term) - 9))
+            surprise = max(0.0, -math.log(max(here, anywhere, _LEAST_CHANCE)) - _FREE_SURPRISE)
+            self._weights[term] = surprise * (_CJK_SHARE if has_cjk(term) else 1)
+        return self._weights[term]
+
+    def search(self, phrases: Iterable[Sequence[str]], limit: int, source: int | None = None) -> list[Spot]:
+        """The chunks that best match any of the phrases, each a row of terms."""
+        query = " OR ".join(dict.fromkeys(map(_phrase, phrases)))
+        if not query:
+            return []
+        bounds = (
+            "" if source is None else f"and rowid between {source * _SOURCE_SPAN} and {(source + 1) * _SOURCE_SPAN}"
+        )
+        select = f"select rowid from chunks where chunks match ? {bounds} order by bm25(chunks), rowid limit ?"
+        return [
+            Spot(row // _SOURCE_SPAN, row % _SOURCE_SPAN // _LAYER_SPAN, row % _LAYER_SPAN)
+            for (row,) in self._rows(select, query, limit)
+        ]
+
+    def holders(self, phrase: Sequence[str]) -> frozenset[int]:
+        """The sources that have these terms in a row."""
+        query = _phrase(phrase)
+        if query not in self._holders:
+            rows = self._rows(f"select distinct rowid / {_SOURCE_SPAN} from chunks where chunks match ?", query)
+            self._holders[query] = frozenset(row[0] for row in rows)
+        return self._holders[query]
+
+    def others_with(self, phrase: Sequence[str], source: int) -> int:
+        """How many other works have the phrase."""
+        return len({self.sources[number].work for number in self.holders(phrase)} - {self.sources[source].work})
+
+    def memo(self, key: str, compute: Callable[[], Any]) -> Any:
+        """`compute()` as JSON data, kept until a source changes. It must hold no text of a draft."""
+        if key not in self._new_memos:
+            if rows := self._rows("select value from memos where key = ?", key):
+                return json.loads(rows[0][0])
+            self._new_memos[key] = json.dumps(compute())
+        return json.loads(self._new_memos[key])
+
+    def save_memos(self, most: int = 50_000) -> None:
+        if self._new_memos:
+            with transaction(self._db):
+                if self._rows("select count(*) from memos")[0][0] > most:
+                    self._db.execute("delete from memos")
+                self._db.executemany("insert or replace into memos values (?, ?)", self._new_memos.items())
+            self._new_memos.clear()
+
+
+def _phrase(terms: Sequence[str]) -> str:
+    return '"' + " ".join(terms).replace('"', "") + '"'
+
+
+def _numbered(listings: list[Listing]) -> dict[int, Listing]:
+    numbered: dict[int, Listing] = {}
+    for listing in listings:
+        number = int(digest(listing.key), 16) % _NUMBERS
+        while number in numbered:
+            number += 1
+        numbered[number] = listing
+    return numbered
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    return [_redacted(item) for item in value] if isinstance(value, list) else redact(value)

@@ -1,0 +1,325 @@
+"""Explicit references by name: titles, authors, repositories, notebooks and channels.
+
+A name is `sure` when it could hardly be anything else. The rest are hints, which count only with more evidence.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from amem.distill.lexicon import RARE
+from amem.distill.library import Library, Source
+from amem.distill.mentions import How, Mention, Sentence
+from amem.distill.tokens import Token, is_number, terms, tokens, words
+from amem.evidence.words import has_cjk
+
+WORK_NOUNS = frozenset(
+    terms(
+        "post article paper essay chapter book talk video tutorial guide piece writeup report study blog docs "
+        "documentation notebook episode lecture announcement walkthrough primer preprint whitepaper keynote interview "
+        "podcast titled entitled survey review newsletter handbook manual clipping"
+    )
+)
+_CODE_NOUNS = frozenset(terms("repo repository library project package crate codebase github framework"))
+_ATTRIBUTES = re.compile(
+    r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show|found|find"
+    r"|call|describe|explain|claim|put|point|report|suggest|warn|recommend|observe|propose|make|made)(?:s|d|ed)?\b"
+)
+_ATTRIBUTED = re.compile(r"\b(?:according to|per|by|see|cf\.?|from|quot(?:e|es|ing)|dr\.?|prof\.?|and|&) $", re.I)
+_TITLE_BREAK = re.compile(r": | [-–—|·] |[：｜]| \(|\? ")
+_TIMESTAMP = re.compile(r"(?<![\d:])(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?![\d:])(?! ?[ap]\.?m\b)", re.I)
+_NOBODY = frozenset({"unknown", "anonymous", "admin", "staff", "team", "me", "various", "editor", "author", "n a"})
+_ARTICLES = ("the", "a", "an")
+_SURNAME_ZIPF = 3.2
+_MOST_SHARERS = 30
+
+
+class _Name(NamedTuple):
+    how: How
+    text: str
+    tokens: list[Token]
+    sources: list[Source]  # one for each work that has the name
+    is_surname: bool = False
+
+
+class Names:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._names: dict[tuple[How, bool, tuple[str, ...]], _Name] = {}
+        for source in library.sources.values():
+            self._add(source)
+        self._starting: dict[str, list[_Name]] = defaultdict(list)
+        self._in_titles: dict[tuple[str, str], list[tuple[_Name, int]]] = defaultdict(list)
+        for name in self._names.values():
+            self._starting[name.tokens[0].word].append(name)
+            for at in range(len(name.tokens) - 1) if name.how == "title" else ():
+                if name.tokens[at].term:
+                    self._in_titles[name.tokens[at].word, name.tokens[at + 1].word].append((name, at))
+
+    def _add(self, source: Source) -> None:
+        record = source.record
+
+        def add(how: How, text: str, *, is_surname: bool = False) -> None:
+            found = tokens(text[:400])
+            key = tuple(token.word for token in found)
+            if found and " ".join(key) not in _NOBODY:
+                name = self._names.setdefault((how, is_surname, key), _Name(how, text, found, [], is_surname))
+                if len(name.sources) <= _MOST_SHARERS and all(other.work != source.work for other in name.sources):
+                    name.sources.append(source)
+
+        repository = re.match(r"github\.com/([^/]+)/([^/]+)", source.work) if record.origin == "github" else None
+        if repository:
+            add("repository name", repository[2])
+            add("repository name", f"{repository[1]}/{repository[2]}")
+        for title in (record.title, *record.texts("aliases")):
+            add("repository name" if record.origin == "github" and " " not in title else "title", title)
+            parts = _TITLE_BREAK.split(title)
+            for part in parts if len(parts) > 1 else ():
+                if part.strip() not in (record.text("publication"), *record.texts("authors")):
+                    add("partial title", part)
+            if title.lower().partition(" ")[0] in _ARTICLES:
+                add("title", title.partition(" ")[2])
+        for author in record.texts("authors")[:50]:
+            family, comma, given = author.partition(", ")
+            person = f"{given} {family}" if comma else author
+            parts = person.split()
+            add("author", person)
+            if 2 <= len(parts) <= 4 and parts[-1][0].isupper() and terms(parts[0] + "x" * (len(parts[0]) < 3)):
+                add("author", parts[-1], is_surname=True)
+                add("author", f"{parts[0]} {parts[-1]}")
+        add("channel", record.text("youtube_channel"))
+        add("notebook title", record.text("nlm_notebook_title"))
+        add("publication", record.text("publication"))
+
+    def find(self, sentence: Sentence) -> list[Mention]:
+        found: list[Mention] = []
+        for first, word in enumerate(sentence.words):
+            for name in self._starting.get(word, ()):
+                end = first + len(name.tokens)
+                if sentence.words[first:end] == [token.word for token in name.tokens]:
+                    found += self._mentions(
+                        name, name.how, sentence, first, end, self._judge(name, sentence, first, end)
+                    )
+            found += self._partial_titles(sentence, first)
+        sure = [mention for mention in found if mention.sure]
+        # A name inside a longer one, such as `Tokio` in a whole title, belongs to the longer one.
+        return [mention for mention in found if not any(_covers(other, mention) for other in sure)]
+
+    def _mentions(
+        self, name: _Name, how: How, sentence: Sentence, first: int, end: int, sure: bool | None
+    ) -> list[Mention]:
+        if sure is None or len(name.sources) > _MOST_SHARERS:
+            return []
+        place = sentence.position, sentence.tokens[first].start, sentence.tokens[end - 1].end
+        return [Mention(one.number, how, sure and len(name.sources) == 1, *place, name.text) for one in name.sources]
+
+    def _judge(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+        """True if this surely is the name, False if it may be, None if it is not."""
+        if name.how == "repository name":
+            return self._is_repository(name, sentence, first, end)
+        if sentence.kind == "code":
+            return None
+        if name.how in ("title", "partial title", "notebook title"):
+            return self._is_title(name, sentence, first, end)
+        written = sentence.written(first, end)
+        if name.text[0].isupper() and not written[0].isupper():
+            return None
+        if name.how == "publication":
+            return False
+        if has_cjk(written) or (len(name.tokens) > 1 and not name.is_surname):
+            return written == name.text or _capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
+        return self._is_person(name, sentence, first, end)
+
+    def _is_person(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+        """For a surname, a handle or an organisation of one word."""
+        before, after = sentence.text[: sentence.tokens[first].start], sentence.text[sentence.tokens[end - 1].end :]
+        cited = bool(_ATTRIBUTES.match(after) or _ATTRIBUTED.search(before[-20:]))
+        is_rare = self._zipf(name.tokens) < _SURNAME_ZIPF
+        if name.is_surname:
+            given = re.search(r"\b([A-Z][a-z]+) $", before[-30:])
+            if given and terms(given[1]) and not _ATTRIBUTED.search(before[-20:]) and (first > 1 or not cited):
+                return None
+            dated = bool(re.match(r"(?:, [A-Z]\.| et al\.?)?,? \(?(?:19|20)\d\d| et al\b", after))
+            is_name = is_rare or dated or (cited and first > 0 and not after.startswith((" and", " &")))
+            return is_name and self._year_fits(name, after) if is_name or cited else None
+        if not (is_rare or cited or (first > 0 and name.text[0].isupper())):
+            return None
+        return cited or not self._is_topic(name.tokens, name.sources[0])
+
+    def _year_fits(self, name: _Name, after: str) -> bool:
+        cited = re.match(r"[^\d]{0,14}((?:19|20)\d\d)\b", after)
+        published = re.search(r"(?:19|20)\d\d", name.sources[0].record.text("published_date"))
+        return not cited or not published or abs(int(cited[1]) - int(published[0])) <= 1
+
+    def _is_repository(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+        written = sentence.written(first, end)
+        around = sentence.text[max(0, sentence.tokens[first].start - 1) : sentence.tokens[end - 1].end + 2]
+        if re.search(rf"-{re.escape(written)}|{re.escape(written)}-\w", around):
+            return False
+        if written.lower() == name.text.lower() and (len(name.tokens) > 1 or self._zipf(name.tokens) < RARE):
+            return True
+        if sentence.kind == "code":
+            return None
+        is_named = f"`{written}`" in sentence.raw or _is_beside(_CODE_NOUNS, sentence, first, end, reach=1)
+        return is_named or sentence.kind == "reference" or _capitals(sentence, first, end) > 1
+
+    def _is_title(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+        found = sentence.tokens[first:end]
+        size, content = _sizes(found)
+        written = sentence.written(first, end)
+        is_capital = not written[0].islower() or name.text[0].islower()
+        is_marked = is_capital and tuple(sentence.words[first:end]) in sentence.marked
+        is_whole = name.how != "partial title"
+        is_work = _is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
+        capitals = _capitals(sentence, first, end)
+        if sentence.kind == "reference" and is_capital and (is_marked or _stands_alone(sentence, first, end)):
+            return is_whole or content >= 2
+        if size <= 1:
+            if is_whole and is_capital and is_work and (is_marked or capitals):
+                return True
+            is_coined = self._zipf(found) < RARE and not is_number(found[0].word)
+            if is_coined and (is_marked or capitals or written == name.text):
+                return is_whole and not self._is_topic(found, name.sources[0])
+            return False if is_whole and (is_marked or capitals or is_work) else None
+        if is_marked and (is_whole or content >= 2):
+            return is_work or not written.endswith(tuple("0123456789")) or content > 2 or is_whole
+        if content >= 2 and is_work and (capitals or is_whole):
+            return True
+        if size >= 5 and content >= 3:
+            return True
+        is_set_apart = sentence.kind != "heading" and (capitals > 1 or (capitals and written == name.text))
+        if is_set_apart or (size >= 4 and content >= 3):
+            return content >= 2 and not self._is_topic(found, name.sources[0])
+        return False if is_whole and content else None
+
+    def _partial_titles(self, sentence: Sentence, first: int) -> Iterator[Mention]:
+        runs = []
+        for name, at in self._in_titles.get(tuple(sentence.words[first : first + 2]), ())[:200]:  # type: ignore[arg-type]
+            title = [token.word for token in name.tokens]
+            size = 2
+            while title[at + size : at + size + 1] == sentence.words[first + size : first + size + 1] != []:
+                size += 1
+            if size < len(title) and sentence.kind != "code":
+                runs.append((size, name, at))
+        longest = max((size for size, _, _ in runs), default=0)
+        best = {name.sources[0].work: (name, at) for size, name, at in reversed(runs) if size == longest}
+        for name, at in best.values():
+            lead = 0
+            while lead < min(first, at) and sentence.words[first - lead - 1] == name.tokens[at - lead - 1].word:
+                lead += 1
+            if not any(token.term for token in sentence.tokens[first - lead : first]) and lead + longest < len(
+                name.tokens
+            ):
+                sure = self._is_partial_title(name, sentence, first, first + longest, lead)
+                yield from self._mentions(
+                    name, "partial title", sentence, first, first + longest, sure and len(best) == 1
+                )
+
+    def _is_partial_title(self, name: _Name, sentence: Sentence, first: int, end: int, lead: int) -> bool | None:
+        is_marked = any(
+            tuple(sentence.words[start:stop]) in sentence.marked
+            for start in range(first - lead, first + 1)
+            for stop in (end - 1, end)
+        )
+        while not sentence.tokens[end - 1].term:
+            end -= 1
+        found = sentence.tokens[first:end]
+        content, share = _sizes(found)[1], _sizes(found)[1] / _sizes(name.tokens)[1]
+        is_work = _is_beside(WORK_NOUNS, sentence, first - lead, end, reach=3)
+        is_capital = sentence.kind != "heading" and _capitals(sentence, first, end) >= min(content, 3)
+        if content < 2 or (content < 3 and (share < 0.5 or not (is_marked or is_work or is_capital))):
+            return None
+        if self._is_topic(found, name.sources[0]):
+            return is_work and (is_marked or is_capital)
+        if content < 3:
+            return is_work or (is_marked and is_capital)
+        return is_marked or is_work or (is_capital and share >= 0.5) or (content >= 4 and share >= 0.5)
+
+    def _is_topic(self, found: list[Token], source: Source) -> bool:
+        """Other sources say it too, so a draft on the subject would."""
+        phrase = [token.term for token in found if token.term]
+        return not phrase or self._library.others_with(phrase, source.number) >= 2
+
+    def _zipf(self, found: list[Token]) -> float:
+        return min(self._library.lexicon.zipf(token.term) if token.term else 7 for token in found)
+
+    def combine(self, sentence: Sentence, found: list[Mention]) -> list[Mention]:
+        """Hints in one sentence that together leave one source make it sure."""
+        hints: dict[int, list[Mention]] = defaultdict(list)
+        for mention in found:
+            if not mention.sure:
+                hints[mention.source].append(mention)
+        named = {mention.source for mention in found if mention.sure}
+        by_repository = any(mention.sure and mention.how == "repository name" for mention in found)
+        support = {number: self._support(sentence, its, by_repository) for number, its in hints.items()}
+        settled = []
+        for number, its in hints.items():
+            shared = {(hint.how, hint.detail) for hint in its}
+            rivals = {other.source for other in found if (other.how, other.detail) in shared} - {number}
+            if support[number] and not rivals & named and all(support.get(one, 0) < support[number] for one in rivals):
+                settled.append(min(its, key=lambda hint: hint.how == "publication")._replace(sure=True))
+        named |= {mention.source for mention in settled}
+        # `Ann Lee's "Title"` is no hint of Ann Lee's other works.
+        spent = {(mention.how, mention.detail) for mention in found if mention.source in named}
+        kept = (one for one in found if one.sure or one.source in named or (one.how, one.detail) not in spent)
+        return [mention for mention in (*settled, *kept) if mention.sure or mention.how != "publication"]
+
+    def _support(self, sentence: Sentence, hints: list[Mention], by_repository: bool) -> int:
+        record = self._library.sources[hints[0].source].record
+        kinds = {hint.how.removeprefix("partial ") for hint in hints}
+        by_maker = kinds & {"author", "channel"}
+        named = kinds & {"title", "repository name", "repository file"}
+        support = len(kinds) - 1 if named else 0
+        support += by_repository and "repository name" in kinds
+        support += bool(record.video_id and (named or by_maker) and _TIMESTAMP.search(sentence.text))
+        present = {token.term for token in sentence.tokens} - {""}
+        near = [token for token in sentence.tokens if any(h.start - 25 <= token.start <= h.end + 30 for h in hints)]
+        is_work = sentence.kind == "reference" or any(token.term in WORK_NOUNS for token in near)
+        if by_maker and (year := re.search(r"(?:19|20)\d\d", record.text("published_date"))):
+            is_citation = re.search(rf"[(,.] ?{year[0]}[a-z]?[).;,]", sentence.text)
+            support += year[0] in present and bool(is_citation or is_work)
+        if kinds - named and is_work:
+            own = set(terms(" ".join([record.text("publication"), *record.texts("authors")])))
+            telling = (present & set(terms(record.title))) - WORK_NOUNS - own
+            support += sum(self._library.weight(term) > 1 for term in telling) // (1 if by_maker else 2)
+        return support
+
+
+def timestamps(text: str) -> list[int]:
+    """Each `12:30` and `1:02:03`, in seconds."""
+    stamps = (reversed(stamp.split(":")) for stamp in _TIMESTAMP.findall(text))
+    return [sum(int(part) * 60**power for power, part in enumerate(parts)) for parts in stamps]
+
+
+def _sizes(found: list[Token]) -> tuple[float, float]:
+    """Words, and words that are no stop words. Two CJK characters are one word."""
+    shares = [0.5 if has_cjk(token.word) else 1 for token in found]
+    return sum(shares), sum(share for share, token in zip(shares, found, strict=True) if token.term or share < 1)
+
+
+def _capitals(sentence: Sentence, first: int, end: int) -> int:
+    """Capitals that the start of the sentence does not explain."""
+    count = sum(sentence.text[token.start].isupper() for token in sentence.tokens[first:end])
+    opens = first == 0 or sentence.text[: sentence.tokens[first].start].rstrip().endswith((":", "."))
+    return 0 if opens and count == 1 else count
+
+
+def _is_beside(nouns: frozenset[str], sentence: Sentence, first: int, end: int, reach: int) -> bool:
+    """As in `the post on X` and `the X chapter`: only small words may stand between."""
+    before = sentence.tokens[max(0, first - reach) : first]
+    nearest = next((token for token in reversed(before) if token.term and token.word != "called"), None)
+    beside = [(nearest.term, nearest.end, sentence.tokens[first].start)] if nearest else []
+    beside += [(token.term, sentence.tokens[end - 1].end, token.start) for token in sentence.tokens[end : end + 1]]
+    gaps = (sentence.text[start:stop] for term, start, stop in beside if term in nouns)
+    return any(set(words(gap)) <= {"on", "about", "called", "the"} and ";" not in gap for gap in gaps)
+
+
+def _stands_alone(sentence: Sentence, first: int, end: int) -> bool:
+    before, after = sentence.text[: sentence.tokens[first].start], sentence.text[sentence.tokens[end - 1].end :]
+    return not before.rstrip()[-1:].isalnum() and not re.match(r"\s*(?!by |in )\w", after)
+
+
+def _covers(longer: Mention, mention: Mention) -> bool:
+    inside = longer.start <= mention.start and mention.end <= longer.end
+    return inside and (mention.end - mention.start < longer.end - longer.start or not mention.sure)

@@ -1,0 +1,185 @@
+"""Which drafts belong together, where their research is, and where their research.md goes."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from amem.distill.files import digest, walk
+from amem.distill.memory import past_runs
+from amem.distill.research import (
+    DEFAULT_ROOT,
+    RESEARCH_PREFIX,
+    find_research,
+    index_folder,
+    named_research,
+    research_directories,
+)
+from amem.errors import AmemError, NotFound
+from amem.home.home import Home
+from amem.vault.rules import is_note_name
+from amem.vault.vault import Vault
+
+OUTPUT_NAME = "research.md"
+MAX_DRAFTS = 2000
+_OUTPUT_ENDINGS = (".research.md", ".research.new.md")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One research.md to make."""
+
+    output: Path
+    drafts: tuple[Path, ...]
+    research: Path
+    writing: tuple[Path, ...]  # every draft of the project, since none of them is a source
+
+
+def project_id(output: Path) -> str:
+    return digest(output)[:12]
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    research: Path | None = None  # from a pairing
+    per_draft: bool = False
+
+
+def paired_projects(home: Home) -> list[Project]:
+    def located(setting: str) -> Path:
+        return (home.vault / Path(setting).expanduser()).resolve()
+
+    settings = home.config.distill
+    return [
+        Project(located(pairing.content), located(pairing.research), pairing.per_draft or settings.per_draft)
+        for pairing in settings.projects
+    ]
+
+
+def watched_folders(home: Home) -> list[Path]:
+    """The folders outside the vault whose changes can change a research.md; none lies inside another."""
+    folders = {*home.content_folders}
+    for project in paired_projects(home):
+        folders |= {project.folder, project.research or project.folder}
+    tops = (home.vault, *folders)
+    return sorted(
+        folder
+        for folder in folders
+        if folder != home.vault and not any(folder != top and folder.is_relative_to(top) for top in tops)
+    )
+
+
+def is_in_reach(vault: Vault, path: Path) -> bool:
+    """True for a path that the user has handed to amem: in the vault, a content folder or a pairing."""
+    return any(path.resolve().is_relative_to(folder) for folder in (vault.root, *watched_folders(vault.home)))
+
+
+def remembered_research(vault: Vault, output: Path) -> Path | None:
+    """The research that this home last made the file from."""
+    run = past_runs(vault).get(output.resolve().with_name(output.name.replace(".new.md", ".md")))
+    return run.research if run else None
+
+
+def content_projects(vault: Vault) -> list[Project]:
+    projects = {project.folder: project for project in paired_projects(vault.home)}
+    for root in vault.home.content_folders:
+        for folder, children, _ in walk(root, _is_research):
+            if any(name.startswith(RESEARCH_PREFIX) and index_folder(folder / name) for name in children):
+                projects.setdefault(folder, Project(folder, None, vault.config.distill.per_draft))
+    return sorted(projects.values(), key=lambda project: project.folder)
+
+
+def project_jobs(vault: Vault, project: Project) -> list[Job]:
+    if not project.folder.is_dir():
+        raise NotFound(
+            f"The content folder {project.folder} does not exist.", "Check `distill.projects` in config.yaml."
+        )
+    research = project.research and named_research(vault, project.research)
+    if not (drafts := _drafts_in(vault, project.folder, research)):
+        return []
+    research = research or find_research([project.folder], _last_choice(vault, project.folder))
+    return _jobs(project.folder, drafts, drafts, research, project.per_draft)
+
+
+def requested_jobs(vault: Vault, contents: Sequence[Path], research: Path | None, per_draft: bool) -> list[Job]:
+    paths = list(dict.fromkeys(_existing(vault, path) for path in contents or [Path.cwd()]))
+    folders = [path if path.is_dir() else path.parent for path in paths]
+    folder = next((top for top in folders if all(other.is_relative_to(top) for other in folders)), folders[0])
+    pairings = [project for project in paired_projects(vault.home) if folder.is_relative_to(project.folder)]
+    pairing = max(pairings, key=lambda project: len(project.folder.parts), default=None)
+    if named := research or (pairing and pairing.research):
+        root = named_research(vault, named)
+    else:
+        parents = [path.parent for path in paths if path.is_dir()]
+        root = find_research([folder, *folders, *parents, Path.cwd() / DEFAULT_ROOT], _last_choice(vault, folder))
+    if folder.is_relative_to(root) and index_folder(root):
+        raise AmemError(
+            f"{folder} is inside the research directory, which amem only reads.", "Move the draft out of it."
+        )
+    if root in paths:
+        raise AmemError(
+            f"{root} is both the content and the research.", "Name the draft files instead of their folder."
+        )
+    drafts = [draft for path in paths for draft in (_drafts_in(vault, path, root) if path.is_dir() else [path])]
+    drafts = [
+        draft
+        for draft in dict.fromkeys(drafts)
+        if not is_output_name(draft.name) and not (draft.is_relative_to(root) and not folder.is_relative_to(root))
+    ]
+    if not drafts:
+        raise NotFound(f"There is no draft in {', '.join(map(str, paths))}.", "Give Markdown files or their folder.")
+    writing = _drafts_in(vault, pairing.folder, root) if pairing and pairing.folder != root else []
+    per_draft = per_draft or (pairing.per_draft if pairing else vault.config.distill.per_draft)
+    return _jobs(folder, drafts, [*writing, *drafts], root, per_draft)
+
+
+def is_output_name(name: str) -> bool:
+    return f".{name.lower()}".endswith(_OUTPUT_ENDINGS)
+
+
+def _jobs(folder: Path, drafts: list[Path], writing: Iterable[Path], research: Path, per_draft: bool) -> list[Job]:
+    everything = tuple(sorted(set(writing)))
+    if per_draft:
+        return [Job(draft.with_name(f"{draft.stem}.{OUTPUT_NAME}"), (draft,), research, everything) for draft in drafts]
+    return [Job(folder / OUTPUT_NAME, tuple(sorted(drafts)), research, everything)]
+
+
+def _existing(vault: Vault, written: Path) -> Path:
+    for path in (written.expanduser(), vault.root / written):
+        if os.path.exists(path):
+            return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    raise NotFound(f"{written} does not exist.", "Give a draft, several drafts or their folder.")
+
+
+def _last_choice(vault: Vault, folder: Path) -> Path | None:
+    runs = past_runs(vault)
+    run = runs.get(folder / OUTPUT_NAME) or next((run for run in runs.values() if run.output.parent == folder), None)
+    return run.research if run else None
+
+
+def _is_research(folder: Path) -> bool:
+    """Also while its index.yaml is being replaced."""
+    if folder.name == DEFAULT_ROOT:
+        return bool(research_directories(folder))
+    is_named = folder.name.startswith(RESEARCH_PREFIX)
+    return is_named and bool(index_folder(folder) or (folder / "raw").is_dir() or (folder / "wiki").is_dir())
+
+
+def _drafts_in(vault: Vault, root: Path, research: Path | None) -> list[Path]:
+    """The Markdown files at any depth, but none of the research, of amem's own, or of a project further down."""
+    others = {research, vault.home.output, *(project.folder for project in paired_projects(vault.home))}
+
+    def skip(folder: Path) -> bool:
+        return folder in others or _is_research(folder) or bool(index_folder(folder) or research_directories(folder))
+
+    def found() -> Iterator[Path]:
+        for folder, _, names in walk(root, skip):
+            yield from (folder / name for name in names if is_note_name(name) and not is_output_name(name))
+
+    drafts = list(found())
+    if len(drafts) > MAX_DRAFTS:
+        raise AmemError(
+            f"{root} holds more than {MAX_DRAFTS:,} Markdown files.", "Give the folder of one piece of writing."
+        )
+    return drafts

@@ -1,0 +1,129 @@
+"""A folder of research: which kind it is, where it is, and a cheap look at whether it has changed."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from amem.distill.files import digest, is_excluded, signature, walk
+from amem.distill.report import SeveralResearchFolders
+from amem.errors import AmemError, NotFound
+from amem.vault.rules import is_note_name
+from amem.vault.vault import Vault
+
+INDEX_NAME = "index.yaml"
+RESEARCH_PREFIX = "research-"
+DEFAULT_ROOT = "working-dir"
+STORED_TEXTS = ".sources"
+ResearchKind = Literal["index", "topic", "notes"]
+
+
+@dataclass(frozen=True)
+class Research:
+    vault: Vault
+    root: Path
+    kind: ResearchKind
+    drafts: frozenset[str]  # the writing that lies inside a folder of notes, and is no source
+
+    @cached_property
+    def vault_folder(self) -> str | None:
+        return self.vault.relative(self.root)
+
+    @property
+    def cache_name(self) -> str:
+        """Projects that lie inside their research each leave out their own drafts, so each has its own cache."""
+        writing = os.path.commonpath([os.path.dirname(draft) for draft in self.drafts]) if self.drafts else None
+        return f"research-{digest(self.root)}-{digest(writing)[:8]}"
+
+    @cached_property
+    def files(self) -> dict[str, int | str]:
+        """Each file's path from the root, with a value that changes when the file does."""
+        if self.kind == "notes" and self.vault_folder is not None:
+            return self._indexed_notes(self.vault_folder)
+        found: dict[str, int | str] = {}
+        for top in (self.root, self.root / STORED_TEXTS) if self.kind == "topic" else (self.root,):
+            for folder, _, names in walk(top):
+                prefix = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
+                for name in names:
+                    if self.kind != "notes" or (is_note_name(name) and prefix + name not in self.drafts):
+                        found[prefix + name] = signature(f"{folder}/{name}")
+        return found
+
+    def _indexed_notes(self, folder: str) -> dict[str, int | str]:
+        prefix = f"{folder}/" if folder else ""
+        query = "select path, hash from notes where kind != 'template' and path >= ? and path < ? order by path"
+        rows = self.vault.index.db.execute(query, (prefix, f"{prefix}\U0010ffff")).fetchall()
+        return {name: text_hash for path, text_hash in rows if (name := path[len(prefix) :]) not in self.drafts}
+
+    @cached_property
+    def _own_fingerprint(self) -> str:
+        return digest(self.root, self.kind, self.files, self.vault.rules.fingerprint)
+
+    def fingerprint(self, originals: Iterable[str]) -> str:
+        """`originals` are the vault notes that sources were copied from: one that turns private takes its copy along."""
+        return digest(self._own_fingerprint, [signature(self.vault.root / path) for path in originals])
+
+
+def discard_caches(vault: Vault, root: Path) -> None:
+    with vault.home.lock():
+        for path in vault.home.cache.glob(f"research-{digest(root)}-*"):
+            path.unlink(missing_ok=True)
+
+
+def open_research(vault: Vault, root: Path, drafts: Sequence[Path] = ()) -> Research:
+    if not root.is_dir():
+        raise NotFound(f"The research folder {root} does not exist.", "Check the path, or mount its disk.")
+    if is_excluded(vault, root):
+        raise AmemError(f"{root} is excluded, so amem does not read it.", "Take it out of `exclude` to use it.")
+    if index := index_folder(root):
+        return Research(vault, index, "index", frozenset())
+    if (root / "manifest.md").is_file() and (root / "brief.md").is_file():
+        return Research(vault, root, "topic", frozenset())
+    inside = (draft.relative_to(root).as_posix() for draft in drafts if draft.is_relative_to(root))
+    return Research(vault, root, "notes", frozenset(inside))
+
+
+def index_folder(root: Path) -> Path | None:
+    """Where a research directory keeps its index.yaml: at the top, or in `memory/` in an older layout."""
+    return next((folder for folder in (root, root / "memory") if os.path.isfile(folder / INDEX_NAME)), None)
+
+
+def research_directories(folder: Path) -> list[Path]:
+    return [path.resolve() for path in sorted(folder.glob(f"{RESEARCH_PREFIX}*")) if index_folder(path)]
+
+
+def named_research(vault: Vault, written: Path) -> Path:
+    """What a person means by `--research`: a folder, its index.yaml, or a folder of nothing but research directories."""
+    path = written.expanduser().resolve()
+    if not path.exists() and (vault.root / written).exists():
+        path = (vault.root / written).resolve()
+    if path.is_file() and path.name in (INDEX_NAME, "manifest.md"):
+        return path.parent
+    if path.is_file():
+        raise AmemError(f"{path} is a file.", "Give a research directory or a folder of notes.")
+    inner = [] if index_folder(path) or path == vault.root else research_directories(path)
+    return choose(inner, None) if inner and not any(path.glob("*.md")) else path
+
+
+def find_research(folders: Iterable[Path], remembered: Path | None) -> Path:
+    """The research directory in the first of `folders` that has any."""
+    searched = list(dict.fromkeys(folders))
+    for folder in searched:
+        if found := research_directories(folder):
+            return choose(found, remembered)
+    if remembered:
+        return remembered
+    raise NotFound(
+        f"There is no {RESEARCH_PREFIX}*/{INDEX_NAME} in {' or '.join(map(str, searched))}.",
+        "Name a research directory, or any folder of notes, with `--research DIR`.",
+    )
+
+
+def choose(found: list[Path], remembered: Path | None) -> Path:
+    if len(found) == 1:
+        return found[0]
+    if chosen := next((path for path in found if remembered in (path, path / "memory")), None):
+        return chosen
+    raise SeveralResearchFolders(found)
