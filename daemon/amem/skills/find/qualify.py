@@ -1,20 +1,51 @@
-"""The three checks."""
+"""The three checks for notes that a person picked."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
-from amem.skills.find.records import Check, Verdict
-from amem.skills.find.steps import content_blocks, find_steps, is_procedure
+from amem.errors import AmemError
+from amem.skills.find import checks
+from amem.skills.find.member import Member
+from amem.skills.find.origins import find_origins
+from amem.skills.find.picked import read_members
+from amem.skills.find.records import Verdict
+from amem.skills.find.similarity import cosine, same_job
+from amem.skills.find.store import open_store
+from amem.skills.find.vectors import SAME
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
+COMPARED_NOTES = 200
+# Whoever picks the notes is trusted that they belong together, unless no two are this alike.
+_SOME_PAIR = 1.6
+
 
 def qualify(vault: Vault, entries: Sequence[Entry], recurring: bool = False) -> Verdict:
-    lacking = []
-    for entry in entries:
-        blocks = content_blocks(vault.index.load(entry).blocks(), entry.title)
-        prose = sum(len(block.text) for block in blocks if block.kind != "code")
-        if not is_procedure(find_steps(blocks, entry.title), entry.title, prose):
-            lacking.append(entry.path)
-    steps = Check(2 * len(lacking) < len(entries), f"No steps in {', '.join(lacking)}." if lacking else "Has steps.")
-    origins = len({entry.origin or entry.path for entry in entries})
-    return Verdict(steps, Check(recurring or origins >= 3, f"{origins} independent captures."), steps)
+    """With `recurring`, the user has said that the job recurs."""
+    if not entries:
+        raise AmemError("There are no notes to judge.", "Name a cluster, a tag, a folder or some notes.")
+    settings = vault.config.clusters
+    members = read_members(vault, entries, as_marked=recurring)
+    captures = sorted((m for m in members if m.entry.kind == "note"), key=lambda m: not m.facts.is_how_to)
+    origins = find_origins(_on_one_job(captures[:COMPARED_NOTES], settings.similarity * SAME))
+    lookups = open_store(vault).lookups(entry.id for entry in entries)
+    return Verdict(
+        checks.procedural(members),
+        checks.recurring(members, origins, lookups, settings, recurring),
+        checks.self_contained(members),
+    )
+
+
+def _on_one_job(members: list[Member], least: float) -> list[Member]:
+    """The largest set of notes that hang together at all."""
+    groups = {member: {member} for member in members}
+    anchors = set()
+    for a, b in combinations(members, 2):
+        if cosine(a.vector, b.vector) >= least:
+            if same_job(a.vector, b.vector) >= least * _SOME_PAIR:
+                anchors.add(a)
+            if groups[a] is not groups[b]:
+                groups[a] |= groups[b]
+                groups.update(dict.fromkeys(groups[b], groups[a]))
+    largest = max((groups[member] for member in members if member in anchors), key=len, default=members[:1])
+    return [member for member in members if member in largest]

@@ -43,6 +43,11 @@ _NOT_CHINESE = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
 _NARRATED = re.compile(
     r"(?:(?:Then|First|Next|Finally),? )?(?:I|[Ww]e) (?:then )?(?:\w+ed|ran|set|put|made|went|took)\b"
 )
+_GOAL = re.compile(
+    r"\b(?:I (?:wanted|needed|want|need) to|figured out|[Hh]ere['’]s (?:how|the (?:recipe|fix|pattern|solution))"
+    r"|[Tt]he (?:fix|solution|trick|workaround) (?:is|was)|worked for me)\b"
+)
+_FACT_TITLE = re.compile(r"\b(?:is|are|has|have|can|cannot|does|vs|why|what|difference)\b|是|区别|原理", re.I)
 
 
 class Step(NamedTuple):
@@ -53,10 +58,10 @@ class Step(NamedTuple):
     command: Command | None = None
 
 
-def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
+def content_blocks(blocks: Iterable[Block], title: str = "", *, is_checklist: bool = False) -> list[Block]:
     """Without to-dos, template code, queries and comments. In a checklist, undated boxes are content."""
     kept: list[Block] = []
-    in_checklist = is_checklist = bool(_CHECKLIST.search(title))
+    in_checklist = is_checklist = is_checklist or bool(_CHECKLIST.search(title))
     todo_level = task_depth = 0
     in_comment = False
     for block in blocks:
@@ -85,14 +90,15 @@ def find_steps(blocks: list[Block], title: str = "") -> list[Step]:
     """The steps of a note's `content_blocks`, in order."""
     steps: list[Step] = []
     listed = set(_procedure_items(blocks))
-    is_job = names_a_job(title)
+    shows_how = names_a_job(title) or any(_GOAL.search(block.text, 0, 400) for block in blocks[:3])
+    states_a_fact = not shows_how and _FACT_TITLE.search(title)
     lead_in = ""
     for position, block in enumerate(blocks):
         lines = block.first_line, block.last_line
         if block.kind == "code":
             role, commands = read_code(block)
             steps += (Step("command", c.text, c.first_line, c.last_line, c) for c in commands)
-            if role in ("config", "source") and (is_job or _asks_for_code(lead_in)):
+            if role in ("config", "source") and (shows_how or (not states_a_fact and _asks_for_code(lead_in))):
                 steps.append(Step("snippet", block.text, *lines))
             continue
         lead_in = block.text
@@ -125,7 +131,8 @@ def _first_sentences(block: Block) -> Iterator[str]:
 
 def _asks_for_code(lead_in: str) -> bool:
     text = lead_in[-300:].replace("\n", " ")
-    return is_imperative(text.rpartition(". ")[2].rpartition("。")[2]) or names_a_job(text[:80])
+    last = text.rpartition(". ")[2].rpartition("。")[2]
+    return bool(is_imperative(last) or names_a_job(text[:80]) or _GOAL.search(text))
 
 
 def _procedure_items(blocks: list[Block]) -> Iterator[int]:

@@ -70,3 +70,12 @@ CHINESE = dict(
     """.split()
 )
 CHINESE_SHORT = "切洗煮炒蒸烤炖焯泡倒撒拧按放加拔插装删盖捞煎腌擦"
+CHINESE_NOUNS = dict(
+    pair.split(":")
+    for pair in """
+    服务器:server 数据库:database 虚拟机:vm 虚拟内存:swap 防火墙:firewall 镜像源:mirror 镜像:image 容器:container 证书:certificate
+    密钥:key 密码:password 文件夹:folder 文件:files 目录:directory 磁盘:disk 分区:partition 日志:logs 端口:port 进程:process
+    域名:domain 代理:proxy 网络:network 网站:website 博客:blog 分支:branch 仓库:repository 项目:project 环境:environment
+    集群:cluster 系统:system 用户:user 权限:permissions 定时:scheduled 远程:remote 图片:images 视频:video 发票:invoice
+    """.split()
+)

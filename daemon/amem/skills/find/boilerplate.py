@@ -1,0 +1,63 @@
+"""Lines that come from a template or stand in many notes. They are neither steps nor similarity."""
+
+from array import array
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from zlib import crc32
+
+SHARED_BY_NOTES = 5
+# Independent notes do arrive at the same command, so code must be more common than prose.
+CODE_SHARED_BY_NOTES = 10
+_SHORTEST_LINE = 5
+
+
+def line_prints(body: str) -> bytes:
+    """A checksum of each line of prose and of each whole code block."""
+    return array("I", sorted({checksum for checksum, _, _ in _units(body.split("\n"))})).tobytes()
+
+
+def unpack(prints: bytes) -> "array[int]":
+    return array("I", prints)
+
+
+def find_boilerplate(families: Iterable[Iterable[bytes]], templates: Iterable[bytes]) -> set[int]:
+    """Each family is the prints of notes that are copies of one page; what they share counts once."""
+    counts: Counter[int] = Counter()
+    for family in families:
+        counts.update(set(unpack(b"".join(family))))
+    common = {line for line, n in counts.items() if n >= (CODE_SHARED_BY_NOTES if line & 1 else SHARED_BY_NOTES)}
+    return common.union(*map(unpack, templates))
+
+
+def without_boilerplate(body: str, boilerplate: Container[int]) -> tuple[str, set[int]]:
+    """The body with those lines blank, and the positions of such headings, which stay for the structure they give."""
+    lines = body.split("\n")
+    headings = set()
+    for checksum, start, end in list(_units(lines)):
+        if checksum in boilerplate:
+            if lines[start].startswith("#"):
+                headings.add(start)
+            else:
+                lines[start:end] = [""] * (end - start)
+    return "\n".join(lines), headings
+
+
+def _units(lines: list[str]) -> Iterator[tuple[int, int, int]]:
+    """(checksum, first position, position after the last). The checksum of code is odd."""
+    fence, opened = "", 0
+    for position, line in enumerate(lines):
+        if not line:
+            continue
+        text = line.strip()
+        if fence:
+            if text.startswith(fence):
+                yield _checksum("\n".join(lines[opened + 1 : position])) | 1, opened, position + 1
+                fence = ""
+        elif text.startswith(("```", "~~~")) and text[0] not in text.lstrip(text[0]):
+            fence, opened = text[: len(text) - len(text.lstrip(text[0]))], position
+        elif len(text) >= _SHORTEST_LINE and text.strip("-=*_|:% ") and "```" not in text:
+            yield _checksum(text.replace("[x]", "[ ]")) & ~1, position, position + 1
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode("utf-8", "replace"))

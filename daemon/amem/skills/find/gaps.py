@@ -1,0 +1,100 @@
+"""Places where a note sends its reader elsewhere for the steps."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from amem.evidence.passages import split_sentences
+from amem.skills.find.steps import Step
+from vault_schema.links import wikilink_target
+from vault_schema.markdown import Block, plain_text
+
+# `bare`: the note is only a link. `cut`: the capture ends early. `note` is a gap only while that note is missing.
+GapKind = Literal["bare", "cut", "page", "picture", "note"]
+MAX_GAPS = 20
+_BARE_CHARS = 160
+_BLOCK_CHARS = 600
+
+_URL = re.compile(r"https?://\S++")
+_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]")
+_MEDIA = re.compile(r"!\[|<(?:img|iframe|video)\b")
+_CUT = re.compile(
+    r"\W*+(?:continue reading|read the (?:full|rest|whole)|(?:subscribe|sign (?:in|up)|log in|upgrade) to (?:read|"
+    r"continue reading|keep reading|unlock)|this (?:post|story|article) is for|member-only story|阅读全文|登录后(?:查看|继续)"
+    r"|lire la suite|weiterlesen|seguir leyendo|czytaj dalej)"
+)
+_SENDS = re.compile(
+    r"(?:^\W*+|[,;:(] ?|\b(?:and|then|just|now|please) )(?:follow|see|watch|read|consult|refer to|check out)\b|\bby following\b"
+    r"|\bas (?:described|shown|explained|documented|demonstrated|listed)\b"
+    r"|\b(?:steps|instructions|commands|settings|script|rest|procedure)\b[^.]{0,40}? (?:is|are) (?:\w+ )?(?:in|on|at|here)\b"
+    r"|\b(?:steps|commands?|settings|values|snippet|config\w*) (?:from|in|at|shown) (?:the |this |\[|https?:|below)"
+    r"|\bfrom the (?:original|linked|video|article|post)\b"
+    r"|按照|参照|参考|参见|详见|请见|如图|见[下上]?图|见原文|见视频|看视频|参照して|참고|참조"
+    r"|\b(?:suivez|suivre|voir|siehe|folge|folgen|sigue|siga|consulta|zobacz|postępuj|следуйте|смотри)\b"
+)
+_PAGE = re.compile(
+    r"https?://|\b(?:video|webinar|original (?:page|post|article)|(?:source|linked) (?:page|article|guide)|the article"
+    r"|blog post|vendor['’]s|vidéo|wideo)\b|原文|视频|官方文档|官网|動画|영상"
+)
+_PICTURE = re.compile(
+    r"screenshot|!\[|\b(?:the|this) (?:image|picture|gif|photo)s? (?:below|above)|如图|见[下上]?图|截图"
+)
+_OPTIONAL = re.compile(
+    r"\b(?:more|further|see also|background|examples?|context|why|discussion|optional(?:ly)?|alternative(?:ly)?|related"
+    r"|siehe auch|voir aussi)\b|更多|延伸"
+)
+_ESSENTIAL = re.compile(
+    r"\b(?:follow|steps|instructions|commands|the rest|remaining|video|screenshot|original)\b|按照|步骤|视频|如图"
+)
+
+
+class Gap(NamedTuple):
+    kind: GapKind
+    line: int
+    target: str = ""  # of a `note`
+
+
+def find_gaps(blocks: list[Block], steps: list[Step], has_source: bool) -> list[Gap]:
+    step_lines = {step.first_line for step in steps if step.kind == "listed"}
+    if len(steps) < 2 and not any(step.command for step in steps) and _is_bare(blocks, has_source):
+        return [Gap("bare", blocks[0].first_line if blocks else 1)]
+    gaps: list[Gap] = []
+    for block in blocks:
+        if block.kind in ("paragraph", "item") and len(gaps) < MAX_GAPS:
+            gaps += _gaps_in(block, is_step=block.first_line in step_lines)
+    return gaps
+
+
+def _is_bare(blocks: list[Block], has_source: bool) -> bool:
+    texts = [block.text for block in blocks if block.kind != "heading"]
+    if len(texts) > 12 or any(block.kind == "code" for block in blocks):
+        return False
+    text = " ".join(texts)[:4000]
+    points_away = has_source or _URL.search(text) or _MEDIA.search(text)
+    return bool(points_away) and len(_URL.sub("", plain_text(text)).encode()) < _BARE_CHARS
+
+
+def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:
+    text = block.text[:_BLOCK_CHARS]
+    lower = text.lower()
+    if _CUT.match(lower):
+        yield Gap("cut", block.first_line)
+    # Most paragraphs are told apart here, without being split into sentences.
+    elif is_step or _ESSENTIAL.search(lower):
+        for sentence in split_sentences(text.replace("。http", " http")):
+            if gap := _gap(sentence, block.first_line, is_step):
+                yield gap
+                return
+
+
+def _gap(sentence: str, line: int, is_step: bool) -> Gap | None:
+    lower = sentence.lower()
+    words = _URL.sub("http", lower)
+    if not _SENDS.search(lower) or _OPTIONAL.search(words) or not (is_step or _ESSENTIAL.search(words)):
+        return None
+    if link := _WIKILINK.search(sentence):
+        target = wikilink_target(link[1])
+        return Gap("note", line, target) if target else None
+    if _PICTURE.search(lower):
+        return Gap("picture", line)
+    return Gap("page", line) if _PAGE.search(lower) else None

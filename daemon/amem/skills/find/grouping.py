@@ -1,0 +1,71 @@
+"""Notes into groups, in a way that a change can only reach so far.
+
+The links between similar notes are first cut into neighbourhoods of bounded size, and average linkage then groups the
+notes of each. A neighbourhood depends on the links around it alone, so redoing a few equals redoing all.
+"""
+
+import heapq
+from collections.abc import Callable, Container, Sequence
+from itertools import combinations
+
+NEIGHBOURHOOD_NOTES = 48
+
+
+def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere: Container[int] = ()) -> list[int]:
+    """The largest single-linkage cluster around `start` that is within the size limit.
+
+    `elsewhere` holds notes known to be in other neighbourhoods, which only shortens the search.
+    """
+    reached, seen = [start], {start}
+    frontier: list[tuple[int, int, int, int]] = []
+    weakest: tuple[int, ...] = ()
+    size = 1
+    while True:
+        newest = reached[-1]
+        for other, strength in links(newest).items():
+            if other not in seen:
+                heapq.heappush(frontier, (-strength, min(newest, other), max(newest, other), other))
+        while frontier and frontier[0][3] in seen:
+            heapq.heappop(frontier)
+        if not frontier:
+            return reached
+        link = heapq.heappop(frontier)
+        # What was reached so far is a cluster if every link within it is stronger than the best link out.
+        if link[:3] > weakest:
+            weakest, size = link[:3], len(reached)
+        if len(reached) == NEIGHBOURHOOD_NOTES or link[3] in elsewhere:
+            return reached[:size]
+        reached.append(link[3])
+        seen.add(link[3])
+
+
+def average_linkage(
+    notes: Sequence[int], similarity: Callable[[int, int], int], least: float, holds: Callable[[list[int], float], bool]
+) -> list[list[int]]:
+    """Join the two most similar groups until no two are `least` alike on average.
+
+    Gives the largest groups on the way that `holds` accepts, given how alike their two halves are.
+    """
+    groups = {note: [note] for note in sorted(notes)}
+    accepted = {note: [[note]] for note in groups}
+    sums = {pair: similarity(*pair) for pair in combinations(groups, 2)}
+    close = {pair: float(total) for pair, total in sums.items() if total >= least}
+    while close:
+        kept, joined = max(close, key=close.__getitem__)
+        groups[kept] = groups[kept] + groups.pop(joined)
+        accepted[kept] += accepted.pop(joined)
+        if holds(groups[kept], close.pop((kept, joined))):
+            accepted[kept] = [groups[kept]]
+        for other in groups:
+            if other != kept:
+                pair, gone = _ordered(kept, other), _ordered(joined, other)
+                sums[pair] += sums[gone]
+                close.pop(gone, None)
+                close.pop(pair, None)
+                if (mean := sums[pair] / (len(groups[kept]) * len(groups[other]))) >= least:
+                    close[pair] = mean
+    return [group for parts in accepted.values() for group in parts]
+
+
+def _ordered(a: int, b: int) -> tuple[int, int]:
+    return (a, b) if a < b else (b, a)

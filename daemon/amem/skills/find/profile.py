@@ -1,0 +1,127 @@
+"""All that clustering and the checks need to know of one note."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Container
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from amem.skills.find.boilerplate import without_boilerplate
+from amem.skills.find.commands import Command
+from amem.skills.find.gaps import Gap, find_gaps
+from amem.skills.find.imperatives import names_a_job
+from amem.skills.find.programs import EVERYDAY, RUNNERS
+from amem.skills.find.steps import Step, content_blocks, find_steps, is_procedure
+from amem.skills.find.titles import job_terms, job_title, title_terms
+from amem.vault.index import Entry
+from vault_schema.links import name_key, wikilink_target
+from vault_schema.markdown import Block, parse_blocks
+from vault_schema.properties import find_property
+from vault_schema.yaml_text import as_list
+
+MAX_CHARS = 100_000
+_COMMAND_CHARS = 200
+_SNIPPET_CHARS = 2000
+_NOTE_LINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]|\]\((?!\w++:)([^()\s]{1,300}?\.md)[#)]")
+_PACKAGE = re.compile(r" (?:install|add|i|enable|start|restart|reload)(?: -\S++)*+ ['\"]?([a-z][\w-]++)")
+_SAYS_NOTHING = frozenset({"clippings", "clipping", "inbox", "howto", "how-to", "til", "note", "notes", "readwise"})
+
+
+class Facts(NamedTuple):
+    is_how_to: bool
+    steps: int
+    commands: int  # of the steps, those that are commands or snippets
+    is_marked: bool  # `amem: recurring`
+    names_job: bool
+    chars: int
+    gaps: list[Gap]
+
+    def to_json(self) -> str:
+        return json.dumps(self._asdict())
+
+    @classmethod
+    def from_json(cls, text: str) -> "Facts":
+        facts = cls(**json.loads(text))
+        return facts._replace(gaps=[Gap(*gap) for gap in facts.gaps]) if facts.gaps else facts
+
+
+class Wording(NamedTuple):
+    """A term is a word's stem, `$` and an action such as `git bisect`, or `@` and a note's name."""
+
+    counts: dict[str, int]
+    title: list[str]
+
+
+def is_marked(entry: Entry) -> bool:
+    values = as_list(find_property(entry.properties, "amem")) if entry.properties else []
+    return any("recurring" in re.split(r"[,\s]+", value.lower()) for value in values)
+
+
+def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Container[int]) -> tuple[Facts, Wording]:
+    body, marked = body[:MAX_CHARS], is_marked(entry)
+    stock_headings: set[int] = set()
+    if boilerplate and not marked:
+        body, stock_headings = without_boilerplate(body, boilerplate)
+    title = job_title(entry, body)
+    # The user's word makes a checklist of the boxes in a note.
+    blocks = content_blocks(parse_blocks(body, first_line), title, is_checklist=marked)
+    blocks = [block for block in blocks if block.first_line - first_line not in stock_headings]
+    steps = find_steps(blocks, title)
+    prose = [block for block in blocks if block.kind != "code"]
+    chars = sum(len(block.text) for block in prose)
+    facts = Facts(
+        is_how_to=is_procedure(steps, title, chars),
+        steps=len({step.first_line for step in steps}),
+        commands=sum(step.kind in ("command", "snippet") for step in steps),
+        is_marked=marked,
+        names_job=names_a_job(title),
+        chars=chars,
+        gaps=find_gaps(blocks, steps, bool(entry.url)),
+    )
+    return facts, _wording(entry, title, prose, steps)
+
+
+def _wording(entry: Entry, title: str, prose: list[Block], steps: list[Step]) -> Wording:
+    text = " ".join(block.text for block in prose if block.kind != "html")
+    commands = [step.command for step in steps if step.command]
+    once = [
+        *(block.text for block in prose if block.kind == "heading"),
+        *(command.text[:_COMMAND_CHARS] for command in commands),
+        *(tag for tag in entry.tags if tag not in _SAYS_NOTHING),
+    ]
+    counts = Counter(_terms(" ".join([text, *once])))
+    # Code repeats its words, so each snippet says them once.
+    for step in steps:
+        if step.kind == "snippet":
+            counts.update(set(_terms(step.text[:_SNIPPET_CHARS])))
+    counts.update(filter(None, map(_action, commands)))
+    counts.update(f"@{name_key(wikilink_target(wiki or file))}" for wiki, file in _NOTE_LINK.findall(text))
+    counts[f"@{name_key(entry.path)}"] += 1
+    in_title = title_terms(entry, title)
+    counts.update(in_title)
+    return Wording(counts, in_title)
+
+
+def _action(command: Command) -> str:
+    """Installing and starting are told by the package, whichever manager does it."""
+    if command.action != command.program and (package := _PACKAGE.search(command.text, 0, _COMMAND_CHARS)):
+        return "" if command.program == "git" else f"$install {package[1]}"
+    is_telling = command.program and command.program not in EVERYDAY and command.action not in RUNNERS
+    return f"${command.action}" if is_telling else ""
+
+
+def _terms(text: str) -> "chain[str]":
+    return chain.from_iterable(map(token_terms, text.split()))
+
+
+@lru_cache(maxsize=100_000)
+def token_terms(token: str) -> tuple[str, ...]:
+    """Addresses, numbers and single letters say nothing of a job."""
+    if "](" in token:
+        shown, _, rest = token.partition("](")
+        token = f"{shown} {rest.partition(')')[2]}"
+    if "://" in token:
+        token = token.partition("://")[0].removesuffix("https").removesuffix("http")
+    return tuple(job_terms(token[:500]))

@@ -1,0 +1,92 @@
+"""Whether notes describe the same job, and not just the same tool."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from amem.evidence.words import terms
+from amem.skills.find.titles import verb_terms
+from amem.skills.find.vectors import Vector
+
+WITHOUT_COMMON_TITLE = 0.7
+WITHOUT_COMMON_PROGRAM = 0.75
+# What a group must have in common, in times the least similarity, by whether it agrees on (a subject, a deed).
+GROUND_NEEDED = {(True, True): 1.2, (True, False): 2.0, (False, True): 3.0, (False, False): 3.8}
+# Two notes agree by chance more often than three.
+PAIR_GROUND = 1.8
+
+
+def cosine(a: Vector, b: Vector) -> int:
+    first, second = a.weights, b.weights
+    return sum([first[term] * second[term] for term in first.keys() & second.keys()])
+
+
+def same_job(a: Vector, b: Vector) -> int:
+    """The cosine without the word that the notes share most: notes on one tool share its name and little else."""
+    first, second = a.weights, b.weights
+    shared = {term: first[term] * second[term] for term in first.keys() & second.keys()}
+    if len(shared) < 2:
+        return 0
+    rest: float = _without_the_most_shared(shared, (a, b))
+    if a.title.keys().isdisjoint(b.title):
+        rest *= WITHOUT_COMMON_TITLE
+    if a.programs and b.programs and a.programs.isdisjoint(b.programs):
+        rest *= WITHOUT_COMMON_PROGRAM
+    return int(rest)
+
+
+def common_ground(group: Sequence[Vector]) -> int:
+    """As `same_job`, for what nearly all of a group share: a chain of pairs that are each alike has none."""
+    size, spare = len(group), len(group) // 4
+    holders: Counter[str] = Counter()
+    for vector in group:
+        holders.update(vector.weights.keys())
+    parts = {}
+    for term, count in holders.items():
+        if count >= size - spare:
+            weights = sorted([vector.weights.get(term, 0) for vector in group])
+            parts[term] = weights[spare] * weights[size // 2] * count // size
+    return _without_the_most_shared(parts, group)
+
+
+def is_one_job(group: Sequence[Vector], likeness: float, least: float) -> bool:
+    """`likeness` is that of the group's two halves. The less the notes agree on, the more alike they must be."""
+    needed = least * GROUND_NEEDED[agreement(group)] * (PAIR_GROUND if len(group) == 2 else 1)
+    return likeness * GROUND_NEEDED[True, True] >= needed and common_ground(group) >= needed
+
+
+def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
+    """A job is something done to something: whether most titles name one subject, and most notes one deed."""
+    most = math.ceil(len(group) * 0.65)
+    titles = Counter(term for vector in group for term in vector.title)
+    named = {term for term, count in titles.items() if count >= most}
+    tools = {term for term, n in Counter(term for vector in group for term in vector.tools).items() if n >= most}
+    run = Counter(term for vector in group for term in vector.weights if term[0] == "$")
+    actions = [term[1:] for term, count in run.items() if count >= most]
+    verbs = named & verb_terms()
+    # A program is the subject of setting it up. In any other job it is the tool.
+    programs = {word for action in actions if " " not in action for word in _words(action)} - verbs
+    programs -= {word for action in actions if action.startswith("install ") for word in _words(action)}
+    has_subject = bool(verbs and (tools or named & programs)) or any(
+        sum(term in vector.weights for vector in group) >= len(group) * 0.8
+        and max(vector.title.get(term, 0) for vector in group) <= 2 * titles[term] + 1
+        for term in named - programs
+    )
+    return has_subject, bool(verbs) or any(not _words(action) <= programs & (named | tools) for action in actions)
+
+
+@lru_cache(maxsize=2000)
+def _words(action: str) -> frozenset[str]:
+    return frozenset(terms(action))
+
+
+def _without_the_most_shared(parts: dict[str, int], group: Sequence[Vector]) -> int:
+    most, word = 0, ""
+    for term, part in parts.items():
+        if part >= most and term[0] != "$" and (part > most or term > word):
+            most, word = part, term
+    # A note that is titled with that word alone has no other job of its own.
+    if any(len(vector.title) == 1 and word in vector.title and not vector.tools for vector in group):
+        most //= 2
+    return sum(parts.values()) - most - parts.get(f"${word}", 0)
