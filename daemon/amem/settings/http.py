@@ -8,7 +8,7 @@ class HttpSettings:
     enabled: bool = True
     """`false` makes `amem run` serve no API, so no review page and no Obsidian plugin."""
     port: int = 0
-    """The port on 127.0.0.1. With 0, each home has a usual port of its own, and takes any free one if that is in use."""
+    """The port on 127.0.0.1. With 0, each home has a usual port of its own, or takes any free one."""
 
     def __post_init__(self) -> None:
         if self.port > 65535:

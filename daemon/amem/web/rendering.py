@@ -1,0 +1,50 @@
+"""A skill laid out for the review page: its text in order, each step with the passages that it cites."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from amem.skills.compose.results import Step, StepSource
+from amem.skills.views import Detail
+from amem.vault.vault import Vault
+from amem.web.markup import Node, markup
+from amem.web.neighbourhood import Neighbourhood, neighbourhood
+from vault_schema.skill import parse_skill
+
+_MOST_NODES = 100
+
+
+@dataclass(frozen=True)
+class Section:
+    content: list[Node]
+    sources: list[StepSource] | None  # None if the section is not a step
+
+
+@dataclass(frozen=True)
+class Rendered:
+    skill: Detail
+    description: str
+    properties: dict[str, Any]  # those besides name and description
+    sections: list[Section]
+    graph: Neighbourhood
+
+
+def render(vault: Vault, skill: Detail) -> Rendered:
+    document = parse_skill(skill.text)
+    notes = [entry for path in skill.notes if (entry := vault.index.by_path(path))]
+    return Rendered(
+        skill,
+        document.description,
+        {key: value for key, value in document.properties.items() if key not in ("name", "description")},
+        _sections(document.body, [step.text for step in document.steps], skill.steps),
+        neighbourhood(vault, notes, 1, _MOST_NODES),
+    )
+
+
+def _sections(body: str, step_texts: list[str], steps: list[Step]) -> list[Section]:
+    sections = []
+    rest = body
+    for text, step in zip(step_texts, steps, strict=False):
+        before, found, rest = rest.partition(text)
+        sections += [Section(markup(before), None), Section(markup(found), step.sources)]
+    sections.append(Section(markup(rest), None))
+    return [section for section in sections if section.content]

@@ -1,0 +1,119 @@
+"""Status, search, and single notes with their links."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from amem.search.results import Recalled
+from amem.service.status import Status, status
+from amem.vault import views
+from amem.vault.plain import plain_data
+from amem.vault.vault import Vault
+from amem.web.context import Fresh, Shared
+from amem.web.inputs import Name, Words, note_reference
+from amem.web.neighbourhood import Neighbourhood, neighbourhood
+from amem.web.replies import Reply, returns
+
+router = APIRouter(tags=["notes"])
+NoteName = Annotated[Name, Query(description="A path in the vault, a name, an alias or an id.")]
+Line = Annotated[int, Query(ge=1)]
+Names = Annotated[list[Name], Query(default_factory=list, max_length=50)]
+
+
+@dataclass(frozen=True)
+class NoteText:
+    id: str
+    path: str
+    title: str
+    kind: str
+    tags: list[str]
+    aliases: list[str]
+    date: str | None
+    url: str | None
+    link: str
+    lines: tuple[int, int]
+    total_lines: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class UnresolvedLink:
+    target: str
+    line: int
+
+
+@dataclass(frozen=True)
+class NoteLinks:
+    id: str
+    path: str
+    out: list[Link]
+    back: list[Link]
+    unresolved: list[UnresolvedLink]
+
+
+@router.get("/status", responses=returns(Status))
+def read_status(context: Shared) -> Reply:
+    """What `amem status --json` prints."""
+    return Reply({**plain_data(context.run(status)), "url": context.url})
+
+
+@router.get("/search", responses=returns(Recalled))
+def search(
+    context: Shared,
+    q: Annotated[Words, Query(description="A question or some words.")],
+    tag: Names,
+    folder: Names,
+    type: Names,
+    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    project: Name | None = None,
+    since: Name | None = None,
+    until: Name | None = None,
+    graph: Annotated[bool, Query(description="Add the notes that are linked with the hits.")] = False,
+    log: Annotated[bool, Query(description="Let the query count as a sign that a job recurs.")] = True,
+    fresh: Fresh = True,
+) -> Reply:
+    """What `amem recall` finds: the best passage of each of the best notes."""
+    from amem.search.filters import Filters
+    from amem.search.recall import recall
+
+    def find(vault: Vault) -> Recalled:
+        folders = tuple(note_reference(vault, name) for name in folder)
+        filters = Filters(project or "", tuple(tag), tuple(type), folders, since or "", until or "")
+        return recall(vault, q, limit=limit, filters=filters, graph=graph, log=log)
+
+    return context.answer(find, catch_up=fresh)
+
+
+@router.get("/note", responses=returns(NoteText))
+def read_note(context: Shared, note: NoteName, first: Line = 1, last: Line | None = None, fresh: Fresh = True) -> Reply:
+    """A note, or some of its lines."""
+    return context.answer(
+        lambda vault: views.show_note(vault, note_reference(vault, note), first, last), catch_up=fresh
+    )
+
+
+@router.get("/note/links", responses=returns(NoteLinks))
+def note_links(context: Shared, note: NoteName, fresh: Fresh = True) -> Reply:
+    """A note's links, its backlinks, and its links that lead nowhere yet."""
+    return context.answer(lambda vault: views.note_links(vault, note_reference(vault, note)), catch_up=fresh)
+
+
+@router.get("/note/neighbourhood", responses=returns(Neighbourhood))
+def note_neighbourhood(
+    context: Shared,
+    note: NoteName,
+    hops: Annotated[int, Query(ge=0, le=4)] = 1,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 200,
+    fresh: Fresh = True,
+) -> Reply:
+    """The notes within some links of a note, in either direction and nearest first, and the links between them."""
+    return context.answer(
+        lambda vault: neighbourhood(vault, [vault.find(note_reference(vault, note))], hops, limit), catch_up=fresh
+    )

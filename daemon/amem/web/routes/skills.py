@@ -1,0 +1,98 @@
+"""Clusters, drafts and installed skills. Only `approve` installs a new text, and only with the hash that was shown."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+from pydantic import Field
+
+from amem.skills import actions
+from amem.skills.compile import compile_skill
+from amem.skills.results import Board, Changed, Compiled, Shelf
+from amem.skills.views import Detail, board, review, shelf, skill_detail
+from amem.vault.vault import Vault
+from amem.web.context import Fresh, Shared
+from amem.web.inputs import Body, Name, note_reference
+from amem.web.rendering import Rendered, render
+from amem.web.replies import Reply, returns
+
+router = APIRouter(tags=["skills"])
+Slug = Annotated[
+    str, Path(pattern=r"^[A-Za-z0-9_-]+$", max_length=200, description="A skill's slug or a cluster's id.")
+]
+
+
+class DraftRequest(Body):
+    targets: Annotated[list[Name], Field(min_length=1, max_length=200)]
+    """Notes, or one cluster, folder or `#tag`."""
+    recurring: bool = False
+    """Take the job as recurring, however few notes describe it."""
+
+
+class Approval(Body):
+    hash: Name
+    """The `hash` of the draft that the person read."""
+
+
+@router.get("/suggestions", responses=returns(Board))
+def suggestions(context: Shared, fresh: Fresh = True) -> Reply:
+    """All that Suggestions.md shows: what qualifies, best first, and what nearly does."""
+    return context.answer(board, catch_up=fresh)
+
+
+@router.post("/drafts", responses=returns(Compiled))
+def make_draft(context: Shared, body: DraftRequest) -> Reply:
+    """As `amem compile-skill --draft`. It installs nothing."""
+
+    def draft(vault: Vault) -> Compiled:
+        targets = [note_reference(vault, target) for target in body.targets]
+        return compile_skill(vault, targets, draft=True, recurring=body.recurring)
+
+    return context.answer(draft)
+
+
+@router.get("/skills", responses=returns(Shelf))
+def installed_skills(context: Shared, fresh: Fresh = True) -> Reply:
+    """The installed skills, least used first, and the budget."""
+    return context.answer(shelf, catch_up=fresh)
+
+
+@router.post("/review", responses=returns(Shelf))
+def confirm_review(context: Shared) -> Reply:
+    """Record that a person has looked over the installed skills, which lets one more past a full budget."""
+    return context.answer(review)
+
+
+@router.get("/skills/{slug}", responses=returns(Detail))
+def read_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
+    """A draft or an installed skill: its text, hash, grade, source passages and diff from what is installed."""
+    return context.answer(lambda vault: skill_detail(vault, slug), catch_up=fresh)
+
+
+@router.get("/skills/{slug}/rendered", responses=returns(Rendered))
+def render_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
+    """The same with its Markdown as a tree of elements, step by step, and its part of the link graph."""
+    return context.answer(lambda vault: render(vault, skill_detail(vault, slug)), catch_up=fresh)
+
+
+@router.post("/skills/{slug}/approve", responses=returns(Compiled))
+def approve(context: Shared, slug: Slug, body: Approval) -> Reply:
+    """Install a draft that passes the gate. If it has changed since it was read, the answer is 409."""
+    return context.answer(lambda vault: actions.approve(vault, slug, body.hash))
+
+
+@router.post("/skills/{slug}/dismiss", responses=returns(Changed))
+def dismiss(context: Shared, slug: Slug) -> Reply:
+    """Stop suggesting a draft or an update."""
+    return context.answer(lambda vault: actions.dismiss(vault, slug))
+
+
+@router.post("/skills/{slug}/undo", responses=returns(Changed))
+def undo(context: Shared, slug: Slug) -> Reply:
+    """Take back a dismissal or, failing that, the last update or removal."""
+    return context.answer(lambda vault: actions.undo(vault, slug))
+
+
+@router.post("/skills/{slug}/remove", responses=returns(Changed))
+def remove(context: Shared, slug: Slug) -> Reply:
+    """Uninstall a skill that amem made."""
+    return context.answer(lambda vault: actions.remove(vault, slug))

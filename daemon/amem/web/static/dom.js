@@ -1,0 +1,52 @@
+// All text enters the page through these, as text nodes.
+
+/** `h("p.note", {title: "x"}, "text", child)`. Attributes are optional; empty children are skipped. */
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElement(tag || "div"), classes, rest);
+}
+
+export function svg(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, rest);
+}
+
+function build(element, classes, rest) {
+  element.classList.add(...classes.filter(Boolean));
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...present(rest));
+  return element;
+}
+
+// An agent reads characters that a person cannot see, so they are spelt out.
+const UNSEEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]/gu;
+const spell = (character) => `⟨U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
+
+const present = (children) =>
+  children
+    .flat(Infinity)
+    .filter(Boolean)
+    .map((child) => (typeof child === "string" ? child.replace(UNSEEN, spell) : child));
+
+/** Replaces the content, and gives the focus back to the control with the same `data-key`. */
+export function fill(element, ...children) {
+  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  element.replaceChildren(...present(children));
+  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const noteName = (path) => path.split("/").pop().replace(/\.md$/i, "");
+
+/** amem's own sentences put commands between backticks. */
+export const sentence = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
+
+export const meter = (value, max, label) => h("meter", { value, max, "aria-label": label });
+
+export const emptyState = (title, ...content) =>
+  h("section.empty", h("img", { src: "/static/icon.svg", alt: "", width: 44, height: 44 }), h("h1", title), content);

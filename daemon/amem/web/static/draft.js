@@ -1,0 +1,85 @@
+// One draft: why it is suggested, how it was graded, and its text beside the notes that it came from.
+import { h, meter, noteName, plural, sentence } from "./dom.js";
+import { graphPicture } from "./graph.js";
+import { noteLink } from "./host.js";
+
+export const VIEWS = ["Draft", "Changes", "SKILL.md"];
+const CRITERIA = { procedural: "Procedural", recurring: "Recurring", self_contained: "Self-contained" };
+// The body's headings move one level down, under the page's own title.
+const TAGS = {
+  ...Object.fromEntries("p ul ol li blockquote pre code em strong table tr td".split(" ").map((tag) => [tag, tag])),
+  ...{ h1: "h2", h2: "h3", h3: "h4", h4: "h5", h5: "h6", h6: "h6" },
+};
+
+export function facts({ checks, notes }, rendered) {
+  const criterion = ([name, { ok, reason }]) =>
+    h(ok ? "li.met" : "li",
+      h("span.mark", { role: "img", "aria-label": ok ? "Met" : "Not met" }, ok ? "✓" : "!"),
+      h("strong", CRITERIA[name] ?? name), " ", h("span.muted", sentence(reason)));
+  const grade = rendered?.skill.grade;
+  return [
+    h(".facts",
+      h("section.card.stack", h("h2.label", "Why this is a skill"),
+        Object.keys(checks).length ? h("ul.plain.criteria", Object.entries(checks).map(criterion)) : h("p.muted", "You asked for this draft.")),
+      grade && gradeCard(grade),
+      h("figure.card.stack", h("figcaption.label", `${plural(notes.length, "note")} in the link graph`),
+        graphPicture(rendered?.graph ?? { nodes: notes.map((path) => ({ path, depth: 0 })), edges: [] })),
+    ),
+    grade?.reasons.length > 0 &&
+      h("details.small", { open: !grade.passes }, h("summary", `${plural(grade.reasons.length, "remark")} on the grade`),
+        h("ul.remarks", grade.reasons.map((reason) => h("li", sentence(reason))))),
+  ];
+}
+
+function gradeCard({ score, passes, parts }) {
+  const part = ([name, value]) => [h("dt", name[0].toUpperCase() + name.slice(1)), h("dd", { title: value.toFixed(2) }, meter(value, 1, name))];
+  return h("section.card.stack",
+    h("h2.label", "Grade"),
+    h("p.score", h("strong", score.toFixed(2)), h(passes ? "span.badge.good" : "span.badge.warn", passes ? "Passes" : "Does not pass")),
+    h("dl.parts", Object.entries(parts).map(part)));
+}
+
+export function draftSheet(rendered, view, setView) {
+  const tab = (name) => h("button", { "aria-current": name === view && "true", "data-key": name, onclick: () => setView(name) }, name);
+  const content = { Draft: readable, Changes: changes, "SKILL.md": plainFiles }[view];
+  return h("section.card.sheet", h("nav.views", { "aria-label": "Views of the draft" }, VIEWS.map(tab)), content(rendered));
+}
+
+function readable({ sections, properties, skill }) {
+  return [
+    Object.keys(properties).length > 0 && h("pre.file.muted", JSON.stringify(properties, null, 2)),
+    sections.map(({ content, sources }) => {
+      const prose = h(".prose", content.map(build));
+      return sources ? h(".step", prose, passages(sources)) : prose;
+    }),
+    references(skill),
+  ];
+}
+
+function build(node) {
+  if (typeof node === "string") return node;
+  const cites = node.tag === "p" && /^Sources?: /.test(node.children[0]);
+  return h(cites ? "p.citation" : Object.hasOwn(TAGS, node.tag) ? TAGS[node.tag] : "span", { start: node.start }, node.children.map(build));
+}
+
+function passages([first, ...others]) {
+  const passage = ({ path, first_line: from, last_line: to, passage: text }) =>
+    h("figure",
+      h("figcaption", noteLink(path, noteName(path), from), h("span.muted", from === to ? ` · line ${from}` : ` · lines ${from}–${to}`)),
+      h("pre", text));
+  return h("aside.passages.stack", { "aria-label": "Source passages" },
+    first ? passage(first) : h("p.notice", "No note is cited for this step."),
+    others.length > 0 && h("details", h("summary", plural(others.length, "more passage")), others.map(passage)));
+}
+
+const references = (skill) =>
+  Object.entries(skill.references).map(([name, text]) => [h("p.file-name", name), h("pre.file", text)]);
+
+const plainFiles = ({ skill }) => [h("pre.file", skill.text), references(skill)];
+
+function changes({ skill }) {
+  if (!skill.installed.length) return h("p.file.muted", "This skill is not installed yet, so all of it is new.");
+  if (!skill.diff) return h("p.file.muted", "The draft is the same as what is installed.");
+  const line = (text) => h({ "+": "ins", "-": "del", "@": "span.place" }[text[0]] ?? "span", text || " ");
+  return h("pre.diff", skill.diff.trimEnd().split("\n").map(line));
+}

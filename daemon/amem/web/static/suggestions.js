@@ -1,0 +1,195 @@
+// The ranked list of suggestions, and what can be done with the chosen one.
+import { get, post } from "./api.js";
+import { emptyState, fill, h, plural, sentence } from "./dom.js";
+import { draftSheet, facts, VIEWS } from "./draft.js";
+import { noteLink, pathInVault } from "./host.js";
+import { act, toast } from "./toast.js";
+
+const OPEN_STATES = { draft: "", update_waiting: "Update", refused: "Refused", queued: "No draft yet" };
+const element = h(".section");
+const rail = h("nav.rail", { "aria-label": "Suggestions" });
+const detail = h(".detail", { tabindex: "-1" });
+const split = h(".split", rail, detail);
+
+let board = null;
+let chosen = null; // a slug
+let preferred = null; // a slug to choose once it is in the list
+let shown = null; // the rendered draft on the screen; an approval names its hash
+let superseded = false; // the daemon has a newer text than `shown`
+let view = VIEWS[0];
+let drawn = "";
+
+const openOnes = (data = board) => data?.suggestions.filter(({ state }) => state in OPEN_STATES) ?? [];
+const chosenOne = () => openOnes().find(({ slug }) => slug === chosen);
+
+export const suggestions = {
+  title: "Suggestions",
+  path: "/suggestions",
+  element,
+  count: (data) => openOnes(data).length,
+  prefer: (slug) => (preferred = slug),
+  keys: { j: () => step(1), k: () => step(-1), v: nextView, a: approve, d: dismiss },
+
+  async show(data, status) {
+    const place = Math.max(0, openOnes().indexOf(chosenOne()));
+    board = data;
+    const list = openOnes();
+    if (!list.length) {
+      chosen = shown = null;
+      return fill(element, nothingWaiting(status));
+    }
+    if (!element.contains(split)) fill(element, split);
+    const wanted = list.find(({ slug }) => slug === preferred) ?? chosenOne() ?? list[Math.min(place, list.length - 1)];
+    if (wanted.slug === preferred) preferred = null;
+    await choose(wanted.slug);
+  },
+};
+
+async function choose(slug) {
+  chosen = slug;
+  drawRail();
+  let latest = null;
+  try {
+    if (chosenOne().state !== "queued") latest = await get(`/skills/${slug}/rendered`);
+  } catch (error) {
+    drawn = "";
+    shown = null;
+    return slug === chosen && fill(detail, emptyState("This draft cannot be shown", h("p", sentence(error.message))));
+  }
+  if (slug !== chosen || !chosenOne()) return;
+  const same = latest && shown?.skill.slug === slug;
+  // The text never changes under its reader: they would approve what they have not read.
+  superseded = same && shown.skill.hash !== latest.skill.hash;
+  if (!superseded) shown = latest;
+  if (!same) view = latest?.skill.diff && latest.skill.installed.length ? "Changes" : VIEWS[0];
+  drawDetail();
+  if (!same) detail.scrollTop = 0;
+}
+
+function step(by) {
+  const next = openOnes()[openOnes().indexOf(chosenOne()) + by];
+  if (!next) return;
+  choose(next.slug);
+  rail.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
+  // So that Space and the arrows scroll the draft.
+  detail.focus();
+}
+
+function setView(name) {
+  view = name;
+  drawDetail();
+}
+
+function nextView() {
+  if (shown) setView(VIEWS[(VIEWS.indexOf(view) + 1) % VIEWS.length]);
+}
+
+const canApprove = () => shown?.skill.slug === chosen && !superseded && shown.skill.grade?.passes;
+
+const undoer = (slug, verb = "undo") => () =>
+  act(async () => {
+    const { message } = await post(`/skills/${slug}/${verb}`);
+    toast(verb === "undo" ? message : `${slug} is a draft again.`);
+    preferred = slug;
+  });
+
+function approve() {
+  if (!canApprove()) return;
+  const { slug, hash } = shown.skill;
+  act(async () => {
+    const result = await post(`/skills/${slug}/approve`, { hash });
+    if (result.refusal) throw new Error(result.refusal);
+    const [done, back] = result.status === "installed" ? ["Installed", "remove"] : ["Updated", "undo"];
+    toast([`${done} ${slug}.`, ...result.warnings].join(" "), { undo: undoer(slug, back) });
+  });
+}
+
+function dismiss() {
+  const slug = chosen;
+  if (!slug) return;
+  act(async () => {
+    const dismissed = await post(`/skills/${slug}/dismiss`);
+    toast(`Dismissed ${slug}.`, { undo: undoer(dismissed.slug) });
+  });
+}
+
+const drafter = (target, recurring = false) => () =>
+  act(async () => {
+    const result = await post("/drafts", { targets: [target], recurring });
+    if (result.status !== "draft") throw new Error(result.refusal ?? result.reasons.join(" "));
+    preferred = result.slug;
+  });
+
+function drawRail() {
+  const item = ({ slug, title, notes, grade, state }, place) =>
+    h("li", h("button.item", { "aria-current": slug === chosen && "true", "data-key": slug, onclick: () => choose(slug) },
+      h("span.rank", String(place + 1)),
+      h("span.title", title),
+      h("span.small.muted",
+        plural(notes.length, "note"),
+        grade && ` · grade ${grade.score.toFixed(2)} `,
+        OPEN_STATES[state] && [" ", h(state === "update_waiting" ? "span.badge.good" : "span.badge.warn", OPEN_STATES[state])]),
+    ));
+  const later = (title, rows) => rows.length > 0 && h("section.later", h("h2.label", title), h("ul.plain", rows));
+  fill(rail,
+    h("h2.label", "Waiting for you"),
+    h("ol.plain", openOnes().map(item)),
+    later("Nearly there", board.near_misses.map((miss) => h("li", nearMiss(miss)))),
+    later("Dismissed", board.dismissed.map(dismissedRow)),
+  );
+}
+
+const nearMiss = ({ title, checks }) =>
+  h("div", h("p", title), Object.values(checks).map(({ ok, reason }) => !ok && h("p.small.muted", sentence(reason))));
+
+const dismissedRow = (slug) =>
+  h("li.spread", h("span.muted", slug), h("button.small", { "data-key": `restore ${slug}`, onclick: undoer(slug) }, "Restore"));
+
+function drawDetail() {
+  const suggestion = chosenOne();
+  // Most events change nothing here, and drawing again would lose a text selection.
+  const state = JSON.stringify([suggestion, shown, superseded, view]);
+  if (state === drawn) return;
+  drawn = state;
+  const { title, slug, draft, edited, refusal, cluster } = suggestion;
+  // The second click of a double click would land on the next suggestion.
+  const once = (action) => (event) => event.detail < 2 && action();
+  const key = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
+  const showNewer = () => {
+    shown = null;
+    choose(slug);
+  };
+  fill(detail, h("article",
+    h("header.head",
+      h(".spread",
+        h("div", h("h1", title), h("p.small.muted", h("code", slug), edited && " · edited by you", pathInVault(draft) && [" · ", noteLink(pathInVault(draft), "Edit in Obsidian")])),
+        h(".actions",
+          h("button", { "data-key": "dismiss", onclick: once(dismiss) }, "Dismiss", key("d")),
+          shown
+            ? h("button.primary", { "data-key": "approve", disabled: !canApprove(), onclick: once(approve) }, "Approve", key("a"))
+            : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Write the draft"))),
+      superseded && h("p.notice", { role: "alert" }, "This draft has changed since you opened it.", h("button", { onclick: showNewer }, "Show the new version"))),
+    refusal && h("p.notice", h("span", sentence(refusal))),
+    shown && h("p.description", shown.description),
+    facts(suggestion, shown),
+    shown && draftSheet(shown, view, setView),
+  ));
+}
+
+function nothingWaiting(status) {
+  const card = (title, rows) => rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
+  const howTo = ({ path, title, reason }) =>
+    h("li.spread",
+      h("div", noteLink(path, title), h("p.small.muted", sentence(reason))),
+      h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"));
+  if (board.stale) return emptyState("Reading your vault", h("p", "Suggestions appear here as soon as the index is ready."));
+  return emptyState(
+    "Nothing to review",
+    h("p", `amem is watching ${plural(status.notes, "note")}. When several of them describe the same job step by step, ` +
+      "it drafts a skill, and the draft appears here at once. Nothing is installed until you approve it."),
+    card("Nearly there", board.near_misses.map((miss) => h("li", nearMiss(miss)))),
+    card("Single notes that would make a skill", board.how_tos.map(howTo)),
+    card("Dismissed", board.dismissed.map(dismissedRow)),
+    !board.how_tos.length && h("p.small", sentence("To start from one note, run `amem compile-skill NOTE --draft`.")),
+  );
+}
