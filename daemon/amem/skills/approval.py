@@ -9,7 +9,8 @@ from amem.skills.grading import mark, notes_behind
 from amem.skills.install import Change, changes_for, make_changes
 from amem.skills.installed import Install, Listed, load_installs, skills_root
 from amem.skills.jobs import Dismissals, save_job
-from amem.skills.provenance import cites_withheld, sources_of
+from amem.skills.passages import with_passages
+from amem.skills.provenance import cites_withheld
 from amem.skills.results import Changed, Compiled, Mark, Status
 from amem.skills.standing import Standing
 from amem.skills.version import SKILL_FILE, Version
@@ -88,6 +89,7 @@ def _install(
         )
         raise Refused(f"The gate refused it: {cause}.", "Improve the notes or edit the draft, then approve it.", grade)
     entries = notes_behind(vault, standing, version)
+    sources = with_passages(vault, version.text, entries)
     changes: list[Change] = []
     for project in projects:
         folder = skills_root(project) / version.name
@@ -95,7 +97,7 @@ def _install(
         if current and version.hash == (job.installed if current.edited else current.version.hash):
             continue
         _require_room(vault, standing, version, folder, project, current, grade)
-        changes += changes_for(job.slug, folder, project, version.files(), sources_of(entries), current)
+        changes += changes_for(job.slug, folder, project, version.files(), sources, current)
     roots = [skills_root(project) for project in projects]
     warnings = [
         f"{root} is new: restart any open Claude Code session to see the skill." for root in roots if not root.is_dir()

@@ -17,6 +17,7 @@ class SourceNote(NamedTuple):
     id: str
     path: str  # at the time
     page: str  # a hash of its original URL, by which the same page clipped again is known; or empty
+    passages: dict[str, str] | None = None  # for an installed skill: checksums of the lines that it cites
 
 
 def digest(value: object) -> str:
