@@ -85,10 +85,14 @@ def render_skill(name: str, description: str, body: str, metadata: Mapping[str, 
     return render_document(properties, f"\n{escape_arguments(body).strip()}\n")
 
 
-def parse_skill(text: str) -> SkillDocument:
-    """Never raises. Steps are numbered headings or, failing those, the items of numbered lists."""
+def parse_skill(text: str, *, is_reference: bool = False) -> SkillDocument:
+    """Never raises. Steps are numbered headings or, failing those, the items of numbered lists.
+
+    Claude Code reads a reference file as it is, so nothing in one is escaped.
+    """
     document = split_document(text.removeprefix("\ufeff").replace("\r\n", "\n"))
-    body = unescape_arguments(without_stamp(document.body))
+    body = without_stamp(document.body)
+    body = body if is_reference else unescape_arguments(body)
     lines = body.split("\n")
     blocks = parse_blocks(body)
     footer_first, footer_last = _section(blocks, SOURCES, len(lines))

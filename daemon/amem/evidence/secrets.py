@@ -91,7 +91,7 @@ _PRIVATE_KEY = (
 _FAKE_TOKEN = re.compile(r"(?i:example|x{6}|your|redacted|placeholder|replace|changeme)|\.\.\.")
 _STAND_IN = re.compile(
     r"^[<$%{\[(@~/\\]|^\.{1,2}/|\$[{(]|\{\{|\.\.\.|…|\*\*\*|•••|x{3}|your|example|sample|dummy|fake|redacted|placeholder"
-    r"|change[_-]?(?:me|it|this)|replace|insert|enter[_ -]|[_ -]here$|^todo|[\u3400-\u9fff\uac00-\ud7af]",
+    r"|change[_-]?(?:me|it|this)|replace|insert|enter[_ -]|[_ -]here$|^todo|^[a-z_-]+[_-](?:password|secret|token)$|[\u3400-\u9fff\uac00-\ud7af]",
     re.I,
 )
 _STAND_IN_WORDS = re.compile(

@@ -1,0 +1,41 @@
+"""Which of the notes' steps a text has, however it words them."""
+
+from amem.evidence.words import terms
+from amem.skills.compose.plan import Plan
+from amem.skills.compose.reading import Action
+from amem.skills.compose.snippets import command_key
+from amem.skills.find.commands import inline_commands, read_code
+from vault_schema.markdown import parse_blocks
+from vault_schema.skill import without_citations
+
+_ENOUGH = 0.6
+
+
+def missing_steps(plan: Plan, markdown: str) -> list[tuple[str, int]]:
+    """(title, how many notes have it) for each step of the plan that the text lacks."""
+    keys: set[str] = set()
+    passages: list[set[str]] = []
+    heading = ""
+    for block in parse_blocks(without_citations(markdown)):
+        commands = read_code(block).commands if block.kind == "code" else inline_commands(block.text)
+        heading = block.text if block.kind == "heading" else heading
+        if block.kind != "heading":
+            keys.update(map(command_key, commands))
+        passages.append(set(terms(block.text if block.kind == "code" else f"{heading} {block.text}")))
+
+    def is_there(action: Action) -> bool:
+        if action.keys & keys and action.commands:
+            return True
+        substitute = plan.substitutions.code
+        text = substitute(action.note.path, action.snippet.text if action.snippet else action.lead[0])
+        wanted = set(terms(text))
+        return any(len(wanted & passage) >= (0.9 if action.commands else _ENOUGH) * len(wanted) for passage in passages)
+
+    return [
+        (
+            step.main.title or next(iter(sorted(step.main.keys)), "") or " ".join(step.main.actions[0].lead)[:60],
+            step.support,
+        )
+        for step in plan.steps
+        if not any(2 * sum(map(is_there, stage.actions)) >= len(stage.actions) for stage in step.stages)
+    ]

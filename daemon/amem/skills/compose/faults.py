@@ -1,0 +1,40 @@
+"""What no skill may hold, whatever its score."""
+
+import re
+from collections.abc import Mapping
+
+from amem.evidence.inert import has_invisible
+from amem.evidence.secrets import find_secrets
+from amem.skills.compose.untrusted import agent_address
+from vault_schema.skill import ALLOWED_PROPERTIES, SkillDocument, description_fault, load_faults, name_fault
+
+MAX_SKILL_CHARS = 200_000
+_REFERENCE_PATH = re.compile(r"references/[A-Za-z0-9][\w.-]{0,99}")
+
+
+def hard_faults(text: str, document: SkillDocument, references: Mapping[str, str]) -> list[str]:
+    """Each names a place and never quotes it."""
+    faults = [f"SKILL.md:{document.error.line}: {document.error}"] if document.error else []
+    faults += (
+        f"SKILL.md has the property `{key[:40]}`; only {', '.join(sorted(ALLOWED_PROPERTIES))} are allowed"
+        for key in document.properties
+        if key not in ALLOWED_PROPERTIES
+    )
+    metadata = document.properties.get("metadata") or {}
+    if not isinstance(metadata, dict) or not all(isinstance(value, str) for value in metadata.values()):
+        faults.append("`metadata` must map names to text")
+    faults += filter(None, (name_fault(document.name), description_fault(document.description)))
+    faults += (f"SKILL.md:{line} {effect}" for line, effect in load_faults(text))
+    faults += (f"{path!r} is not a file in references/" for path in references if not _REFERENCE_PATH.fullmatch(path))
+    for path, content in {"SKILL.md": text.removeprefix("\ufeff"), **references}.items():
+        faults += (f"{path}:{secret.line} holds a secret" for secret in find_secrets(content))
+        if has_invisible(content):
+            line = next(number for number, line in enumerate(content.split("\n"), 1) if has_invisible(line))
+            faults.append(f"{path}:{line} holds invisible characters")
+        if (offset := agent_address(content)) is not None:
+            line = content.count("\n", 0, offset) + 1
+            faults.append(f"{path}:{line} tries to redirect the agent")
+    # YAML escapes can hide both from a look at the file's own text.
+    if not faults and (has_invisible(document.description) or agent_address(document.description) is not None):
+        faults.append("the description holds invisible characters or tries to redirect the agent")
+    return faults

@@ -1,0 +1,48 @@
+"""Commands that destroy something, weaken a machine or run code unseen."""
+
+import re
+
+_REST = r"[^\n|;&]{0,200}?"
+_INTERPRETER = r"(?:sudo(?: -\w+)* +)?(?:(?:ba|z|da)?sh|python3?(?! -m)|perl|ruby|node|iex)\b"
+_HAZARDS = {
+    "runs a script straight from the network; download it and read it first": (
+        rf"\b(?:curl|wget|iwr|irm)\b(?:[^\n]|(?<=\\)\n){{0,400}}?\|\s*{_INTERPRETER}"
+        r"|\b(?:(?:ba|z)?sh|source|eval)(?: -c)? +[\"']?(?:\$\(|<\()(?:curl|wget)\b"
+    ),
+    "deletes files for good": (
+        rf"(?<!git )(?<!docker )(?<![\w-])rm\b{_REST} -(?:[a-zA-Z]*[rRf]|-recursive|-force)|\bshred |\bxargs{_REST} rm\b"
+        rf"|\bfind\b{_REST} -(?:delete|exec rm)\b|\brsync\b{_REST} --delete|\bs3 (?:rm|rb)\b|\bs3 sync\b{_REST} --delete"
+        rf"|\bRemove-Item\b{_REST} -Recurse"
+    ),
+    "overwrites a disk or partition": rf"\bdd\b{_REST} of=/dev/(?!null)|\b(?:mkfs|wipefs|fdisk [^-])|\bdiskutil erase",
+    "discards uncommitted work": (
+        rf"\bgit (?:reset{_REST} --hard|clean{_REST} -\w*f|checkout (?:-- |\.)|restore \.|stash (?:drop|clear))"
+    ),
+    "rewrites or deletes Git history": (
+        rf"\bgit (?:push\b{_REST} (?:--force|-f\b|--delete|--mirror)|filter-(?:branch|repo)|branch -D)"
+    ),
+    "deletes data": (
+        r"(?i:\bdrop (?:table|database|schema)\b|\btruncate table\b|\bdelete from \w+ *(?:;|$)|\bflush(?:all|db)\b)"
+        rf"|\bdropdb\b|\bpg_restore\b{_REST} (?:--clean|-c\b)|\bdb:(?:drop|reset)\b|\bpg:reset\b|\bforget\b{_REST} --prune"
+    ),
+    "deletes resources": (
+        r"\b(?:kubectl delete|helm uninstall|(?:terraform|tofu|pulumi|apps?)[ :]destroy|userdel)\b"
+        rf"|\bdocker[ -](?:\w+ prune|volume rm|compose down{_REST} (?:-v|--volumes))|\b(?:gcloud|az)\b{_REST} delete\b"
+    ),
+    "ends running processes": r"(?<![\w-])(?:kill|pkill|killall)(?: |$)|\bfuser -k|\bpg_terminate_backend\b",
+    "turns off a protection": (
+        rf"\bchmod\b{_REST} 0?777\b|\bsetenforce 0|\bSELINUX=disabled|\bufw disable|\biptables -F"
+        r"|\bsystemctl (?:stop|disable) (?:firewalld|ufw)|\bspctl --master-disable|--dangerously-skip-permissions"
+    ),
+}
+_PATTERNS = {effect: re.compile(pattern, re.M) for effect, pattern in _HAZARDS.items()}
+
+
+def hazards(code: str) -> list[str]:
+    """What the code does that its reader should be told first."""
+    return [effect for effect, pattern in _PATTERNS.items() if pattern.search(code)]
+
+
+def warning(code: str) -> str:
+    found = hazards(code)
+    return f"**Warning:** this {' and '.join(reversed(found))}. Ask the user before you run it." if found else ""

@@ -1,0 +1,194 @@
+"""One procedure from several: steps aligned across the notes and put in the order that most of them use."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from amem.evidence.words import terms
+from amem.skills.compose.placeholders import Substitutions
+from amem.skills.compose.reading import Reading, read_note
+from amem.skills.compose.sources import SourceNote
+from amem.skills.compose.stages import Stage, likeness, stages_of
+from amem.skills.find.programs import EVERYDAY
+
+MAX_NOTES = 12
+ALIKE = 0.5
+_SHORT_NOTE_STEPS = 3
+_MOST_BORROWED = 3
+_MOST_STEPS = 14
+# Where no note says which of two steps comes first, their verbs do.
+_PHASES = (
+    "install download clone preheat prepare enable",
+    "create init start generate set-up set find check list identify",
+    "write configure edit add dump backup back-up export",
+    "",
+    "skip show build test review",
+    "deploy publish push restart reload restore kill stop serve submit",
+    "verify confirm scale monitor",
+    "reset clean remove delete uninstall undo",
+)
+_PHASE = {verb: phase for phase, verbs in enumerate(_PHASES) for verb in verbs.split()}
+
+
+@dataclass(eq=False)
+class PlannedStep:
+    stages: list[Stage]  # the one to show, then those of other notes that do the same
+
+    @property
+    def main(self) -> Stage:
+        return self.stages[0]
+
+    @property
+    def support(self) -> int:
+        return len({stage.note.path for stage in self.stages})
+
+
+@dataclass(eq=False)
+class Plan:
+    notes: list[SourceNote]
+    readings: list[Reading]  # the most typical first
+    stages: dict[str, list[Stage]]  # by path
+    substitutions: Substitutions
+    topic: set[str]
+    steps: list[PlannedStep] = field(default_factory=list)
+    asides: list[PlannedStep] = field(default_factory=list)  # checks, troubleshooting and undoing
+
+    def left_over(self, path: str) -> list[Stage]:
+        """The note's steps that found no place in the procedure."""
+        placed = {id(stage) for step in (*self.steps, *self.asides) for stage in step.stages}
+        return [stage for stage in self.stages[path] if id(stage) not in placed]
+
+
+def make_plan(notes: list[SourceNote]) -> Plan:
+    topic = _topic(notes)
+    chosen = _one_per_page(notes)
+    chosen = sorted(chosen, key=lambda note: -len(topic.intersection(terms(note.title))))[:MAX_NOTES]
+    readings = [read_note(note) for note in chosen]
+    stages = {reading.note.path: _on_topic(stages_of(reading), reading.note, topic) for reading in readings}
+    if not any(stage.role == "step" for own in stages.values() for stage in own):
+        for stage in (stage for own in stages.values() for stage in own):
+            stage.role = "step"
+    steps = {path: [stage for stage in own if stage.role == "step"] for path, own in stages.items()}
+    readings.sort(key=lambda reading: (-_typicality(reading.note, steps, topic), reading.note.path))
+    plan = Plan(notes, readings, stages, Substitutions(readings), topic)
+    aligned = _align([steps[reading.note.path] for reading in readings])
+    plan.steps = _in_order(_selected(aligned, plan, steps), [steps[reading.note.path] for reading in readings])
+    for role in ("check", "trouble", "undo"):
+        plan.asides += _align([[s for s in stages[reading.note.path] if s.role == role] for reading in readings])[:4]
+    return plan
+
+
+def _one_per_page(notes: list[SourceNote]) -> list[SourceNote]:
+    """Copies have no second vote."""
+    bodies = {note.text.split("\n", note.body_line - 1)[-1].strip(): note for note in reversed(notes)}
+    return [note for note in notes if any(note is kept for kept in bodies.values())]
+
+
+def _topic(notes: list[SourceNote]) -> set[str]:
+    counts = Counter(term for note in notes for term in set(terms(note.title)))
+    return {term for term, count in counts.items() if count >= 2 and count * 2 >= len(notes)}
+
+
+def _on_topic(stages: list[Stage], note: SourceNote, topic: set[str]) -> list[Stage]:
+    """Of a cheat sheet on a wider subject, only the sections about this job."""
+    if not topic or topic & set(terms(note.title)) or not all(stage.heading for stage in stages):
+        return stages
+    matching = [stage for stage in stages if topic & set(terms(stage.heading))]
+    return matching if 0 < len(matching) * 2 < len(stages) and not stages[0].actions[0].section.is_numbered else stages
+
+
+def _typicality(note: SourceNote, steps: dict[str, list[Stage]], topic: set[str]) -> float:
+    """How much of the note the others confirm, and how well it explains itself."""
+    own = steps[note.path]
+    if not own:
+        return -1.0
+    others = [stages for path, stages in steps.items() if path != note.path]
+    votes = [sum(any(likeness(stage, other) >= ALIKE for other in stages) for stages in others) for stage in own]
+    confirmed = [vote for vote in votes if vote]
+    actions = [action for stage in own for action in stage.actions]
+    explained = sum(bool(action.lead or action.section.heading) for action in actions) / len(actions)
+    title = set(terms(note.title))
+    return (
+        (len(confirmed) + sum(confirmed) / len(others or [0]) + min(len(own), 6) / 2) * explained
+        + 1.5 * len(confirmed) / len(own)
+        + len(title & topic) / max(1, len(title))
+        + 0.1 * any(action.remarks for action in actions)
+    )
+
+
+def _align(notes: list[list[Stage]]) -> list[PlannedStep]:
+    steps: list[PlannedStep] = []
+    for stages in notes:
+        scored = [
+            (max(likeness(stage, member) for member in step.stages), position, number)
+            for position, stage in enumerate(stages)
+            for number, step in enumerate(steps)
+        ]
+        placed: dict[int, set[str]] = {}
+        filled: set[int] = set()
+        for score, position, number in sorted(scored, key=lambda entry: (-entry[0], *entry[1:])):
+            stage, step = stages[position], steps[number]
+            shared = stage.keys & step.main.keys
+            # One block may hold two of another note's steps, and the other way round.
+            if score >= ALIKE and (
+                shared - placed.get(position, set()) or (position not in placed and number not in filled)
+            ):
+                step.stages.append(stage)
+                placed.setdefault(position, set()).update(shared)
+                filled.add(number)
+        steps += (PlannedStep([stage]) for position, stage in enumerate(stages) if position not in placed)
+    return steps
+
+
+def _selected(aligned: list[PlannedStep], plan: Plan, steps: dict[str, list[Stage]]) -> list[PlannedStep]:
+    """The most typical note's steps, those that others share, and those that add to the same job."""
+    if not aligned:
+        return []
+    backbone = aligned[0].main.note
+    kept = [step for step in aligned if step.main.note is backbone or step.support > 1]
+    shared = {id(stage) for step in kept for stage in step.stages}
+    programs = Counter(program for own in steps.values() for program in {p for s in own for p in s.programs})
+    common = {program for program, count in programs.items() if count > 1 and program not in EVERYDAY}
+    is_long = len(steps[backbone.path]) > 8 and any(stage.has_code for stage in steps[backbone.path])
+    borrowed = 0
+    for step in aligned:
+        if step in kept or is_long:
+            continue
+        stage, own = step.main, steps[step.main.note.path]
+        agreement = sum(id(other) in shared for other in own) / len(own)
+        is_checklist = stage.actions[0].listed and not stage.actions[0].ordered
+        is_brief = stage.code_lines <= 6 and bool(stage.title or stage.keys or stage.actions[0].listed)
+        if is_checklist and not any(other.has_code for other in own):
+            kept.append(step)
+        elif len(kept) >= _MOST_STEPS:
+            continue
+        elif len(own) <= _SHORT_NOTE_STEPS and (stage.is_whole_point or is_brief):
+            kept.append(step)
+        elif is_brief and borrowed < _MOST_BORROWED and (stage.programs & common or agreement >= 0.6):
+            kept.append(step)
+            borrowed += 1
+    return kept
+
+
+def _in_order(steps: list[PlannedStep], notes: list[list[Stage]]) -> list[PlannedStep]:
+    """Each note votes on the order of every two steps that it has; the most typical note breaks ties."""
+    votes: Counter[tuple[int, int]] = Counter()
+    for rank, stages in enumerate(notes):
+        had = list(dict.fromkeys(n for stage in stages for n, step in enumerate(steps) if stage in step.stages))
+        for pair in combinations(had, 2):
+            votes[pair] += 10 + (rank == 0)
+    waiting = list(range(len(steps)))
+    ordered = []
+    while waiting:
+        chosen = min(
+            waiting,
+            key=lambda n: (sum(votes[other, n] > votes[n, other] for other in waiting), _phase(steps[n]), n),
+        )
+        waiting.remove(chosen)
+        ordered.append(steps[chosen])
+    return ordered
+
+
+def _phase(step: PlannedStep) -> int:
+    verbs = [*(key.split()[-1] for key in sorted(step.main.keys)), step.main.verb]
+    return next((_PHASE[verb] for verb in verbs if verb in _PHASE), _PHASES.index(""))

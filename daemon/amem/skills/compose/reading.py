@@ -1,0 +1,397 @@
+"""One note as a procedure: what it needs, then its actions, each with the sentences that explain it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from amem.evidence.passages import split_sentences
+from amem.evidence.words import terms
+from amem.skills.compose import cues
+from amem.skills.compose.snippets import EDITORS, Snippet, command_key, read_snippet, snippet_keys, with_file_name
+from amem.skills.compose.sources import SourceNote
+from amem.skills.compose.wording import impersonal, is_filler, is_usable, readable
+from amem.skills.find.commands import Command, inline_commands, read_code
+from amem.skills.find.imperatives import is_imperative
+from amem.skills.find.steps import content_blocks
+from vault_schema.markdown import Block
+from vault_schema.skill import escape_arguments, load_faults
+from vault_schema.text import squeeze
+
+Role = Literal["step", "check", "trouble", "undo", "needs", "caution", "furniture"]
+MAX_ACTIONS = 150
+_MOST_SENTENCES = 40
+_BOLD_LINE = re.compile(r"\*\*[^*\n]{2,60}\*\*[:：]?")
+
+
+@dataclass(eq=False)
+class Section:
+    heading: str
+    role: Role
+    level: int = 0
+    parent: "Section | None" = None
+    blocks: list[Block] = field(default_factory=list)
+    actions: list["Action"] = field(default_factory=list)
+
+    @property
+    def is_numbered(self) -> bool:
+        return cues.STEP_NUMBER.match(self.heading) is not None
+
+
+@dataclass(eq=False)
+class Action:
+    note: SourceNote
+    section: Section
+    first_line: int
+    last_line: int
+    lead: list[str]  # what to do
+    snippet: Snippet | None = None
+    listed: bool = False  # an item of a list of steps
+    ordered: bool = False
+    points: list[str] = field(default_factory=list)  # the list that belongs to it
+    remarks: list[str] = field(default_factory=list)  # warnings, rules and effects
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return self.snippet.commands if self.snippet else inline_commands(" ".join(self.lead))
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return snippet_keys(self.snippet) if self.snippet else set(filter(None, map(command_key, self.commands)))
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(terms(" ".join([*self.lead, self.snippet.text[:2000] if self.snippet else ""])))
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    note: SourceNote
+    text: str
+    line: int
+    heading: str = ""
+
+
+@dataclass(eq=False)
+class Reading:
+    note: SourceNote
+    sections: list[Section] = field(default_factory=list)
+    needs: list[Remark] = field(default_factory=list)
+    cautions: list[Remark] = field(default_factory=list)
+    opening: list[str] = field(default_factory=list)  # what the note says before its first action
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for section in self.sections for action in section.actions]
+
+
+def read_note(note: SourceNote) -> Reading:
+    reading = _Reader(note, content_blocks(note.blocks, note.title), lenient=False).read()
+    if reading.actions:
+        return reading
+    # Whoever asks for a skill from a bare list or a row of boxes means those as its steps.
+    return _Reader(note, content_blocks(note.blocks, "checklist"), lenient=True).read()
+
+
+def _sections(blocks: list[Block], title: str) -> list[Section]:
+    sections = [Section("", "step")]
+    for position, block in enumerate(blocks):
+        following = blocks[position + 1] if position + 1 < len(blocks) else None
+        level = block.level or _label_level(block, following)
+        if not level or block.depth or (block.quoted and not block.level):
+            sections[-1].blocks.append(block)
+            if sections[-1].level == 8 and block.depth and following and not following.depth:
+                above = sections[-1].parent or sections[0]
+                sections.append(Section(above.heading, above.role, above.level, above.parent))
+            continue
+        heading = readable(block.text)
+        if position < 3 and squeeze(heading).casefold() == readable(title).casefold():
+            continue
+        parent = next((section for section in reversed(sections) if 0 < section.level < level), None)
+        role = _role(heading)
+        if parent and cues.REMEDY_HEADING.match(heading) and not parent.actions and parent.level > 1:
+            # A heading with a remedy under it names a fault.
+            parent.role = role = "trouble" if role == "trouble" else parent.role
+            heading = parent.heading
+        if parent and role == "step" and parent.role != "needs":
+            role = parent.role
+        sections.append(Section(heading, role, level, parent))
+    return sections
+
+
+def _label_level(block: Block, following: Block | None) -> int:
+    """Paragraphs that act as headings: a line in bold, and "Ingredients:" over its list."""
+    if block.kind != "paragraph" or len(block.text) > 70:
+        return 0
+    if following and following.kind == "item" and cues.NEEDS_HEADING.match(block.text):
+        return 8
+    return 7 if _BOLD_LINE.fullmatch(block.text) and not cues.WARNING.search(block.text) else 0
+
+
+def _role(heading: str) -> Role:
+    text = cues.STEP_NUMBER.sub("", heading)
+    if text != heading:
+        return "step"
+    roles: tuple[tuple[re.Pattern[str], Role], ...] = (
+        (cues.FURNITURE_HEADING, "furniture"),
+        (cues.NEEDS_HEADING, "needs"),
+        (cues.CAUTION_HEADING, "caution"),
+        (cues.TROUBLE_HEADING, "trouble"),
+        (cues.CHECK_HEADING, "check"),
+        (cues.UNDO_HEADING, "undo"),
+    )
+    return next((role for cue, role in roles if cue.search(text) and (role != "furniture" or cue.match(text))), "step")
+
+
+def _sentences(block: Block) -> list[str]:
+    if block.kind not in ("paragraph", "item"):
+        return []
+    text = re.sub(r"^\[!(?:warning|caution|danger|important)\][+-]?(?: *\w+)?\n", "Warning: ", block.text, flags=re.I)
+    text = re.sub(r"^\[![\w-]+\][+-]?[^\n]{0,40}\n", "", text)
+    if re.fullmatch(r"\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\]", text):
+        return []
+    found = split_sentences(readable(text))[:_MOST_SENTENCES]
+    return [sentence for sentence in found if is_usable(sentence) and not load_faults(escape_arguments(sentence))]
+
+
+class _Reader:
+    def __init__(self, note: SourceNote, blocks: list[Block], lenient: bool) -> None:
+        self.note = note
+        self.lenient = lenient
+        self.reading = Reading(note, _sections(blocks, note.title))
+        self.snippets = {id(block): read_snippet(block) for block in blocks if block.kind == "code"}
+        self.has_code = any(snippet and snippet.language != "text" for snippet in self.snippets.values())
+        self.code_so_far = ""
+        self.coded = {key for snippet in self.snippets.values() if snippet for key in snippet_keys(snippet)}
+        self.count = 0
+        self.takes_points: Action | None = None
+        self.follows_action = False  # nothing was dropped since the last action, so "This" still means it
+
+    def read(self) -> Reading:
+        for section in self.reading.sections:
+            self.takes_points, self.follows_action = None, False
+            if section.role != "furniture":
+                self._read_section(section)
+        return self.reading
+
+    def _read_section(self, section: Section) -> None:
+        blocks = [block for block in section.blocks if block.kind != "html"]
+        used_code = None
+        for position, block in enumerate(blocks):
+            if self.count >= MAX_ACTIONS:
+                return
+            following = blocks[position + 1] if position + 1 < len(blocks) else None
+            if block.kind == "code":
+                if block is not used_code and (snippet := self._wanted(block, [], section)):
+                    self._add_code(section, block, block, [], snippet)
+                continue
+            sentences = _sentences(block)
+            code = following if following and following.kind == "code" else None
+            used_code = code or used_code
+            if code and (snippet := self._wanted(code, sentences, section)):
+                self._add_code(section, block, code, sentences, snippet)
+                continue
+            if code and sentences and sentences[-1].endswith((":", "：")):
+                sentences.pop()
+            if block.kind == "item":
+                self._read_item(section, block, sentences, _list_around(blocks, position))
+            else:
+                self._read_prose(section, block, sentences, following)
+
+    def _wanted(self, block: Block, sentences: list[str], section: Section) -> Snippet | None:
+        """The block's snippet, unless it shows a result or repeats part of an earlier one."""
+        snippet = self.snippets[id(block)]
+        if snippet is None:
+            return None
+        last = sentences[-1] if sentences else ""
+        flat = squeeze(snippet.text.replace("\\\n", " "))
+        if len(flat) > 30 and flat in self.code_so_far:
+            return None
+        if snippet.commands:
+            return snippet
+        is_order = is_imperative(impersonal(last, as_order=True))
+        if cues.SHOWS_OUTPUT.search(last) and (not is_order or cues.OUTCOME.search(last)):
+            return None
+        previous = section.actions[-1] if section.actions else None
+        edited = [c.text for c in previous.commands[-1:] if c.program in EDITORS] if previous else []
+        snippet = with_file_name(snippet, *reversed(sentences), *edited, section.heading)
+        if not sentences and previous and previous.commands and not edited and snippet.language in ("json", "text"):
+            return None
+        if snippet.language == "text" and not edited:
+            is_shaped = read_code(block).role != "output" or snippet.text != block.text.strip("\n")
+            return snippet if (is_shaped and (snippet.file or is_order)) or (is_order and snippet.file) else None
+        return snippet
+
+    def _add_code(self, section: Section, intro: Block, code: Block, sentences: list[str], snippet: Snippet) -> None:
+        listed = intro.kind == "item" and intro.depth == 1
+        if listed:
+            lead, earlier = _kept(sentences)[:3], []
+        else:
+            lead, earlier = _lead(sentences)
+        self._read_prose(section, intro, earlier, None)
+        self._add(Action(self.note, section, intro.first_line, code.last_line, lead, snippet, listed, intro.ordered))
+        if not snippet.commands:
+            self.code_so_far += squeeze(snippet.text.replace("\\\n", " "))
+
+    def _add(self, action: Action) -> Action:
+        action.section.actions.append(action)
+        self.count += 1
+        self.takes_points, self.follows_action = None, True
+        return action
+
+    def _read_item(self, section: Section, block: Block, sentences: list[str], siblings: list[Block]) -> None:
+        kept = _kept(sentences, as_order=section.role != "needs")
+        if not kept:
+            return
+        text = " ".join(kept)
+        previous = section.actions[-1] if section.actions else None
+        orders = sum(_is_order(item) for item in siblings[:12]) / len(siblings[:12])
+        amounts = sum(bool(cues.QUANTITY.match(item.text)) for item in siblings[:12]) / len(siblings[:12])
+        if section.role in ("needs", "caution"):
+            remarks = self.reading.needs if section.role == "needs" else self.reading.cautions
+            remarks.append(Remark(self.note, text, block.first_line, section.heading))
+        elif block.depth > 1 and previous and previous.listed:
+            self._add_point(previous, text, block)
+        elif block.ordered and (orders >= 0.3 or not self.has_code):
+            self._add_item(section, block, kept)
+        elif self.takes_points and (self.has_code or orders < 0.5):
+            self._add_point(self.takes_points, text, block)
+        elif amounts > 0.5 and not self.has_code:
+            self.reading.needs.append(Remark(self.note, text, block.first_line))
+        elif orders >= 0.5 or self.lenient or section.role == "trouble":
+            self._add_item(section, block, kept)
+        else:
+            self._read_prose(section, block, sentences, None)
+
+    def _add_item(self, section: Section, block: Block, lead: list[str]) -> None:
+        self._add(Action(self.note, section, block.first_line, block.last_line, lead[:4], None, True, block.ordered))
+
+    def _add_point(self, action: Action, text: str, block: Block) -> None:
+        action.points.append(text)
+        action.last_line = block.last_line
+
+    def _read_prose(self, section: Section, block: Block, sentences: list[str], following: Block | None) -> None:
+        opens_list = following is not None and following.kind == "item" and not following.ordered
+        own: Action | None = None
+        self.takes_points = None
+        for position, sentence in enumerate(sentences):
+            text = impersonal(sentence)
+            order = impersonal(sentence, as_order=True)
+            previous = section.actions[-1] if section.actions else None
+            is_label = sentence.endswith((":", "："))
+            if text and cues.NEED.match(text) and not is_label and not previous:
+                self.reading.needs.append(Remark(self.note, text, block.first_line))
+            elif own and text and self.follows_action and len(own.lead) < 3 and not (is_label and not opens_list):
+                own.lead.append(text)
+            elif (
+                not (is_label and following and not opens_list)
+                and order
+                and self._is_action(sentence, order, section, block, position, previous)
+            ):
+                own = self._add(Action(self.note, section, block.first_line, block.last_line, [order]))
+            elif text and (opens_list or not is_label) and self._keep_remark(text, section, block, previous):
+                self.follows_action = True
+            else:
+                self.follows_action = False
+                if text and not self.count and not is_label:
+                    self.reading.opening.append(text)
+        if opens_list and self.follows_action and section.actions and sentences:
+            action = section.actions[-1]
+            if own or (action.remarks and action.remarks[-1].endswith((":", "："))):
+                self.takes_points = action
+
+    def _is_action(
+        self, sentence: str, order: str, section: Section, block: Block, position: int, previous: Action | None
+    ) -> bool:
+        if section.role in ("needs", "caution") or is_filler(order):
+            return False
+        if cues.STEP_NUMBER.match(sentence) or (not previous and (section.is_numbered or section.role != "step")):
+            return not cues.WARNING.match(order) or section.is_numbered
+        new_commands = [
+            key
+            for key in map(command_key, inline_commands(order))
+            if key and not any(known == key or known.startswith(f"{key} ") for known in self.coded)
+        ]
+        if not self.has_code and new_commands and self._is_most_specific(new_commands):
+            return True
+        if block.quoted or (block.depth and previous) or not is_imperative(order):
+            return False
+        if (cues.WARNING.match(order) or cues.RULE.match(order)) and previous:
+            return False
+        if not self.has_code:
+            return not cues.WARNING.match(order) and is_imperative(impersonal(sentence).removeprefix("You c"))
+        if cues.MENU_PATH.search(order) or re.search(
+            r"(?i)\b(?:click|visit|navigate|log in|sign in)\b|点击|勾选", order
+        ):
+            return not re.match(r"(?i)(?:then )?you can", sentence) or bool(cues.MENU_PATH.search(order))
+        is_plain_order = position == 0 and bool(re.match(r"(?i)(?:first|then|next|now|finally)\b", sentence))
+        return is_plain_order or (bool(new_commands) and order == impersonal(sentence))
+
+    def _is_most_specific(self, keys: list[str]) -> bool:
+        """Of `git bisect` and `git bisect log`, the first only names the tool."""
+        mentioned = {command_key(command) for command in inline_commands(squeeze(self.note.text))}
+        return any(not any(other.startswith(f"{key} ") for other in mentioned) for key in keys)
+
+    def _keep_remark(self, text: str, section: Section, block: Block, previous: Action | None) -> bool:
+        is_warning = cues.WARNING.search(text) is not None
+        if section.role == "needs":
+            return False
+        if section.role == "caution" or (previous is None and cues.WARNING.match(text)):
+            self.reading.cautions.append(Remark(self.note, text, block.first_line))
+            return True
+        if previous is None or (cues.EFFECT.match(text) and not self.follows_action):
+            return False
+        code = previous.snippet.text if previous.snippet else ""
+        explains_code = any(span in code for span in re.findall(r"`([^`]{2,})`", text))
+        is_wanted = (
+            is_warning
+            or cues.RULE.search(text)
+            or cues.OUTCOME.search(text)
+            or section.role == "trouble"
+            or (self.follows_action and (cues.EFFECT.match(text) or explains_code or is_imperative(text)))
+            or (block.quoted and explains_code)
+        )
+        if is_wanted:
+            previous.remarks.append(text)
+            previous.last_line = max(previous.last_line, block.last_line)
+        return bool(is_wanted)
+
+
+def _kept(sentences: list[str], *, as_order: bool = True) -> list[str]:
+    texts = (impersonal(sentence, as_order=as_order and not position) for position, sentence in enumerate(sentences))
+    return [text for text in texts if text]
+
+
+def _lead(sentences: list[str]) -> tuple[list[str], list[str]]:
+    """The sentences that explain the code after them, and the earlier ones that they leave."""
+    for position in range(len(sentences) - 1, max(-1, len(sentences) - 4), -1):
+        text = impersonal(sentences[position], as_order=True)
+        if not text or is_filler(text):
+            continue
+        before = impersonal(sentences[position - 1], as_order=True) if position else ""
+        leans_back = re.match(
+            r"(?i)(?:instead|the (?:output|same)|this|that|it|just|do (?:that|this|so))\b", sentences[position]
+        )
+        if before and (leans_back or cues.EFFECT.match(text) or cues.WARNING.search(before)) and not is_filler(before):
+            return [before, text], sentences[: position - 1]
+        return [text], sentences[:position]
+    return [], sentences[:-1]
+
+
+def _is_order(item: Block) -> bool:
+    first = readable(item.text[:300])
+    after_label = first.partition(": ")[2]
+    is_check = item.task or first.endswith(("?", "？"))
+    return is_check or is_imperative(impersonal(first, as_order=True)) or is_imperative(after_label) or "`" in first[:2]
+
+
+def _list_around(blocks: list[Block], position: int) -> list[Block]:
+    """The items of the list that this item is in, as far as a dozen blocks either way."""
+    item = blocks[position]
+    found = [item]
+    for side in (blocks[max(0, position - 12) : position][::-1], blocks[position + 1 : position + 13]):
+        for block in side:
+            if block.depth < item.depth or (block.depth == item.depth and block.ordered != item.ordered):
+                break
+            found += [block] if block.kind == "item" and block.depth == item.depth else []
+    return found

@@ -1,0 +1,166 @@
+"""A code block as a skill needs it: commands without prompts and output, or the text of a named file."""
+
+import re
+from dataclasses import dataclass, replace
+from posixpath import basename
+
+from amem.skills.find.commands import SHELLS, Command, parse_command, read_code
+from amem.skills.find.programs import EVERYDAY
+from vault_schema.markdown import Block
+
+EDITORS = frozenset({"vi", "vim", "nvim", "nano", "emacs", "code", "gedit", "sudoedit"})
+INSTALLERS = frozenset("apk apt apt-get brew choco dnf pacman pip pip3 pipx scoop snap winget yum zypper".split())
+_PLUMBING = EVERYDAY | {"chown", "ln", "tee", "sed", "awk", "wget", "curl", "xargs", "python", "python3", "node", "npx"}
+_EXTENSIONS = (
+    "ya?ml|toml|jsonc?|ini|conf|cfg|config|cnf|env|xml|plist|service|timer|socket|py|[cm]?js|[jt]sx?|rb|go|rs|sh|sql|lua"
+    "|html|css|tf|txt|vcl|nix|php|java|rake|rules|repo|list|properties|gradle|md"
+)
+_FILE = re.compile(
+    rf"(?<![\w/.:~-])(?:(?:~?/|\.\w)[\w./-]*\w|[\w./-]*\w\.(?:{_EXTENSIONS})|(?:Docker|Make|Caddy|Proc|Gem|Just|Vagrant)file)"
+    r"(?![\w/(-]|\.\w)",
+    re.A,
+)
+_SUFFIXES = {"yaml": "yml yaml", "yml": "yml yaml", "python": "py", "javascript": "js mjs cjs", "js": "js mjs cjs"}
+_SUFFIXES |= {"toml": "toml", "json": "json", "html": "html", "sql": "sql", "dockerfile": "Dockerfile"}
+_SCRIPT = re.compile(
+    r"^#!|^\s*+(?:for|while|if|case|function)\s.*(?:\bdo|\bthen|\bin|\{)\s*$|\(\) ?\{|^\s*(?:done|fi)\b", re.M
+)
+_LIKE_OUTPUT = re.compile(r"\S {2,}[^\s#]|^\W|^\d|^[\w -]+: |^[A-Z][a-z]* [a-z]|^\S+$|[^\x00-\x7f]")
+_REPL = re.compile(r"(?:>>>|(?:mysql|sqlite|ftp|sftp|MariaDB \[\S*\]|irb\S*|[\d.]+:\d+)>|[\w-]+=[#>]|>(?= \S)) ")
+_REPL_GOES_ON = re.compile(r"\s*(?:\.\.\.>?|->|[\w-]+[-(][#>]) ")
+_TABLE_RULE = re.compile(r"\s*[-+]{5,}\s*$")
+_INSTALLED = re.compile(r"\b(?:install|add|-S)((?: +[^\s#;&|]+)+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    text: str
+    language: str
+    commands: list[Command]  # empty for a file or source code
+    file: str = ""
+
+    @property
+    def line_count(self) -> int:
+        return self.text.count("\n") + 1
+
+
+def read_snippet(block: Block) -> Snippet | None:
+    """None for pasted output. A block of unknown kind has the language `text`: its context decides."""
+    role, commands = read_code(block)
+    lines = block.text.split("\n")
+    language = found[0] if (found := re.match(r"[a-z][\w+#-]{0,19}", block.language)) else "text"
+    if role == "widget" or re.search(r"<%[*_+-]|<% *tp\.", block.text) or not block.text.strip():
+        return None
+    if not commands and (root_prompts := _root_prompted(block)):
+        return Snippet("\n".join(command.text for command in root_prompts), "bash", root_prompts)
+    if _REPL.match(lines[0]) and not commands:
+        return Snippet(_typed(lines, language), language if language not in SHELLS else "text", [])
+    if not commands:
+        if role == "output" and language not in SHELLS and language != "text":
+            return None
+        rule = next((n for n, line in enumerate(lines) if n > 1 and _TABLE_RULE.match(line)), 0)
+        text = "\n".join(lines[: rule - 1]) if rule and language == "sql" else block.text
+        return Snippet(text.strip("\n"), "text" if language in SHELLS else language, [])
+    if all(not command.program for command in commands) and "$" not in block.text:
+        return Snippet(_without_blank_comments(lines), "ini", [])
+    shell = language if language in ("powershell", "pwsh", "fish", "zsh", "cmd", "bat") else "bash"
+    return Snippet(_commands_text(block, commands), shell, commands)
+
+
+def _without_blank_comments(lines: list[str]) -> str:
+    return "\n".join(line.rstrip() for line in lines if line.strip() != "#").strip("\n")
+
+
+def _root_prompted(block: Block) -> list[Command]:
+    lines = enumerate(block.text.split("\n"), block.first_line + block.fenced)
+    if not block.text.startswith("# ") or block.language not in (*SHELLS, ""):
+        return []
+    return [command for number, line in lines if line.startswith("# ") and (command := parse_command(line[2:], number))]
+
+
+def _typed(lines: list[str], language: str) -> str:
+    typed: list[str] = []
+    for line in lines:
+        if prompt := _REPL.match(line) or _REPL_GOES_ON.match(line):
+            typed.append(line[prompt.end() :])
+        elif language == "sql" and not typed[-1].startswith("\\") and ";" not in typed[-1]:
+            typed.append(line)
+    return "\n".join(typed).strip("\n")
+
+
+def _commands_text(block: Block, commands: list[Command]) -> str:
+    lines = dict(enumerate(block.text.split("\n"), block.first_line + block.fenced))
+    prompted = any(lines[command.first_line].strip() != command.text.split("\n")[0].strip() for command in commands)
+    if not prompted and _SCRIPT.search(block.text):
+        return block.text.strip("\n")
+    starts = {command.first_line: command for command in commands}
+    kept: list[str] = []
+    comments: list[str] = []
+    resume = 0
+    for number, line in lines.items():
+        text = line.strip()
+        if number < resume:
+            continue
+        if command := starts.get(number):
+            kept += [*comments[-2:], re.sub(r"(?<=\\\n)> ", "  ", command.text)]
+            comments, resume = [], command.last_line + 1
+        elif text.startswith("#") and text != "#":
+            comments.append(text)
+        else:
+            comments = []
+            if text and not prompted and block.language in SHELLS and not _LIKE_OUTPUT.search(text):
+                kept.append(line)
+    return "\n".join(kept)
+
+
+def with_file_name(snippet: Snippet, *contexts: str) -> Snippet:
+    """Names the file from its own first comment or from the nearest context that mentions one of its kind."""
+    first = snippet.text.partition("\n")[0]
+    comment = first if re.fullmatch(r"(?:#|//|--|;) ?\S+", first) else ""
+    suffixes = tuple(_SUFFIXES.get(snippet.language, "").split()) or ("",)
+    for context in (comment, *contexts):
+        if names := [name for name in file_names(context) if name.endswith(suffixes)]:
+            return replace(snippet, file=names[-1])
+    return replace(snippet, file="Dockerfile") if snippet.language == "dockerfile" else snippet
+
+
+def file_names(text: str) -> list[str]:
+    names = _FILE.findall(re.sub(r"\w+://\S+", "", text))
+    return [name for name in names if not re.fullmatch(rf"\.(?:{_EXTENSIONS})(?<!env)|(?i:node|next|vue)\.js", name)]
+
+
+def snippet_keys(snippet: Snippet) -> set[str]:
+    """What the snippet acts on, spelled so that two notes that do the same thing agree."""
+    if not snippet.commands:
+        return {file_key(snippet.file)} if snippet.file else set()
+    return {key for command in snippet.commands if (key := command_key(command))}
+
+
+def file_key(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    # In a folder of drop-in files, the name is the author's choice.
+    return f"file {basename(folder) if folder.endswith(('workflows', '.d', '-available')) else name.lower()}"
+
+
+def command_key(command: Command) -> str:
+    words = command.text.partition(" #")[0].split()
+    if command.program in EDITORS:
+        return file_key(words[-1])
+    if command.program in INSTALLERS and (installed := _INSTALLED.search(command.text)):
+        return "install " + next((word for word in installed[1].split() if not word.startswith("-")), "")
+    if command.program in ("cd", "ls", "pwd", "clear", "exit", "echo", ""):
+        return ""
+    if command.program in _PLUMBING:
+        operands = [word for word in words if not word.startswith("-") and word not in ("sudo", command.program)]
+        target = operands[0 if command.program in ("python", "python3", "node", "npx") else -1] if operands else ""
+        return f"{command.program} {basename(target.strip('/'))}".strip()
+    _, _, rest = command.text.partition(command.action)
+    second = re.match(r" ([a-z]{2,12})(?= |$)", rest) if " " in command.action else None
+    is_group = command.action.endswith("s") or command.action.split()[-1] in _COMMAND_GROUPS
+    action = f"{command.action} {second[1]}" if second and is_group else command.action
+    return re.sub(r"^(\w{3,}?)(?:ctl|3)\b", r"\1", action)
+
+
+_COMMAND_GROUPS = frozenset(
+    "bisect stash remote submodule worktree compose config run rollout tool pr repo auth".split()
+)

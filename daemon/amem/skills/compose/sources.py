@@ -1,0 +1,157 @@
+"""Notes as a skill may use them: redacted, and without what is hidden, active or addressed to an agent."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from amem.errors import Problem
+from amem.evidence.inert import has_invisible, visible
+from amem.evidence.passages import sentence_spans
+from amem.evidence.secrets import find_secrets, has_secret, redact
+from amem.evidence.verify import Source
+from amem.skills.compose.results import SecretPlace
+from amem.skills.compose.untrusted import addresses_agent, agent_address
+from amem.vault.index import Entry
+from amem.vault.vault import Vault
+from vault_schema.links import fold_path
+from vault_schema.markdown import Block, parse_blocks
+from vault_schema.note import file_stem
+from vault_schema.properties import split_document
+from vault_schema.skill import load_faults, runs_on_load
+
+MAX_NOTE_CHARS = 100_000
+MAX_LINE_CHARS = 4000
+_COMMENT_OPENS = re.compile(r"`[^`\n]{1,300}+`|<!--|%%")
+
+
+@dataclass(frozen=True)
+class SourceNote:
+    entry: Entry
+    title: str
+    url: str
+    names: list[str]  # its aliases
+    text: str  # line for line as in the file
+    body_line: int
+    blocks: list[Block]
+    secrets: list[SecretPlace]
+    left_out: list[Problem]
+
+    @property
+    def path(self) -> str:
+        return self.entry.path
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self.text)
+
+
+def load_sources(vault: Vault, entries: Iterable[Entry]) -> list[SourceNote]:
+    """In path order, whatever the order given."""
+    by_path = {entry.path: entry for entry in entries}
+    return [_clean(entry, vault.index.text(entry.key)) for _, entry in sorted(by_path.items())]
+
+
+def find_note_secrets(vault: Vault, entries: Iterable[Entry]) -> list[SecretPlace]:
+    return [secret for note in load_sources(vault, entries) for secret in note.secrets]
+
+
+def find_note(notes: list[SourceNote], target: str) -> SourceNote | None:
+    """The note that a link means. Obsidian may have shortened the link to the file name."""
+    wanted = fold_path(target).removesuffix(".md")
+    paths = [(fold_path(note.path).removesuffix(".md"), note) for note in notes]
+    exact = (note for path, note in paths if path == wanted)
+    return next(exact, None) or next((note for path, note in paths if path.endswith(f"/{wanted}")), None)
+
+
+def is_safe_label(text: str) -> bool:
+    return not (addresses_agent(text) or has_secret(text) or runs_on_load(text))
+
+
+def _clean(entry: Entry, text: str) -> SourceNote:
+    left_out: list[Problem] = []
+    if has_invisible(text):
+        numbers = (number for number, line in enumerate(text.split("\n"), 1) if has_invisible(line))
+        left_out += (Problem(entry.path, "invisible characters were left out", number) for number in numbers)
+        text = visible(text)
+    secrets = [SecretPlace(entry.path, secret.line, secret.key) for secret in find_secrets(text)]
+    text = redact(text) if secrets else text
+    if len(text) > MAX_NOTE_CHARS:
+        text = text[:MAX_NOTE_CHARS].rpartition("\n")[0]
+        message = f"only the first {MAX_NOTE_CHARS:,} characters were read"
+        left_out.append(Problem(entry.path, message, text.count("\n") + 2))
+    body_line = split_document(text).body_line
+    lines = text.split("\n")
+    blocks = parse_blocks("\n".join(lines[body_line - 1 :]), body_line)
+    unwanted = _unwanted_lines(blocks, lines, body_line)
+    left_out += (Problem(entry.path, why, number) for number, why in unwanted.items() if why)
+    for number in unwanted:
+        lines[number - 1] = ""
+    _erase_comments(lines, blocks, body_line)
+    if (cleaned := "\n".join(lines)) != text:
+        blocks = parse_blocks("\n".join(lines[body_line - 1 :]), body_line)
+    titles = (visible(entry.title), visible(file_stem(entry.path)))
+    return SourceNote(
+        entry=entry,
+        title=next(filter(is_safe_label, titles), "Untitled note"),
+        url=entry.url if is_safe_label(entry.url) and not load_faults(entry.url.replace("$", "")) else "",
+        names=[visible(alias) for alias in entry.aliases if is_safe_label(visible(alias))],
+        text=cleaned,
+        body_line=body_line,
+        blocks=blocks,
+        secrets=secrets,
+        left_out=sorted(left_out, key=lambda problem: problem.line or 0),
+    )
+
+
+def _unwanted_lines(blocks: list[Block], lines: list[str], body_line: int) -> dict[int, str]:
+    """Lines to blank. The first of each run has the reason."""
+    unwanted: dict[int, str] = {}
+
+    def leave_out(first: int, last: int, why: str) -> None:
+        for number in range(first, min(last, len(lines)) + 1):
+            unwanted.setdefault(number, why if number == first else "")
+
+    for block, following in pairwise([*blocks, None]):
+        assert block is not None
+        if block.kind == "code" and block.language.startswith("!"):
+            leave_out(block.first_line, block.last_line, "Claude Code would run this block when the skill loads")
+        elif (offset := agent_address(block.text)) is None:
+            continue
+        elif block.kind == "code":
+            for number in range(block.first_line, block.last_line + 1):
+                if addresses_agent(lines[number - 1]):
+                    leave_out(number, number, "it addresses the agent")
+        else:
+            start = max((start for start, _ in sentence_spans(block.text) if start <= offset), default=0)
+            start = offset if "\n" in block.text[start:offset] else start
+            introduces_code = following and following.kind == "code" and block.text.endswith((":", "："))
+            last = following.last_line if following and introduces_code else block.last_line
+            leave_out(block.first_line + block.text.count("\n", 0, start), last, "it addresses the agent")
+    for number, line in enumerate(lines[body_line - 1 :], body_line):
+        if len(line) > MAX_LINE_CHARS:
+            leave_out(number, number, f"it is longer than {MAX_LINE_CHARS:,} characters")
+        elif "!" in line and runs_on_load(line):
+            leave_out(number, number, "Claude Code would run it when the skill loads")
+    return unwanted
+
+
+def _erase_comments(lines: list[str], blocks: list[Block], body_line: int) -> None:
+    """What Obsidian hides, the user has not read."""
+    code = {n for block in blocks if block.kind == "code" for n in range(block.first_line, block.last_line + 1)}
+    closer = ""
+    for index in range(body_line - 1, len(lines)):
+        rest, kept = lines[index], ""
+        if not closer and (index + 1 in code or ("<!--" not in rest and "%%" not in rest)):
+            continue
+        while rest:
+            if closer:
+                _, closed, rest = rest.partition(closer)
+                closer = "" if closed else closer
+            elif opening := next((m for m in _COMMENT_OPENS.finditer(rest) if not m[0].startswith("`")), None):
+                kept, rest = kept + rest[: opening.start()], rest[opening.end() :]
+                closer = "-->" if opening[0] == "<!--" else "%%"
+            else:
+                kept, rest = kept + rest, ""
+        lines[index] = kept

@@ -1,0 +1,172 @@
+"""A note's actions grouped into the steps that its author would count, and how alike two such steps are."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from posixpath import commonprefix
+
+from amem.evidence.words import stem, terms, words
+from amem.skills.compose import cues
+from amem.skills.compose.reading import Action, Reading, Role, Section
+from amem.skills.compose.snippets import EDITORS
+from amem.skills.compose.sources import SourceNote
+from amem.skills.compose.wording import as_title, title_from_sentence
+from amem.skills.find import verbs
+from amem.skills.find.imperatives import base_verb, is_imperative, names_a_job
+
+_MOST_SINGLE_STEPS = 9
+_VAGUE_VERBS = frozenset({"use", "run", "add", "make", "get", "set", "put", "try", "create", "write", "check"})
+
+
+@dataclass(eq=False)
+class Stage:
+    actions: list[Action]
+    role: Role
+    heading: str = ""  # only if the stage is all that stands under it
+    is_whole_point: bool = False  # the note exists to show this one thing, so its title names it
+
+    @property
+    def note(self) -> SourceNote:
+        return self.actions[0].note
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {key for action in self.actions for key in action.keys}
+
+    @cached_property
+    def has_code(self) -> bool:
+        return any(action.snippet for action in self.actions)
+
+    @cached_property
+    def code_lines(self) -> int:
+        return sum(action.snippet.line_count for action in self.actions if action.snippet)
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(terms(self.heading)).union(*(action.terms for action in self.actions))
+
+    @cached_property
+    def programs(self) -> set[str]:
+        return {key.split()[0] for key in self.keys if not key.startswith(("file ", "install "))}
+
+    @cached_property
+    def title(self) -> str:
+        """Empty where the note gives nothing to make one of."""
+        first = self.actions[0]
+        heading = as_title(self.heading, self.note.text) if not cues.PLAIN_HEADING.match(self.heading) else ""
+        file = next((action.snippet.file for action in self.actions if action.snippet and action.snippet.file), "")
+        own = note_title(self.note) if self.is_whole_point and names_a_job(self.note.title) else ""
+        spoken = next(filter(None, map(title_from_sentence, first.lead)), "")
+        if heading and (
+            is_imperative(heading) or len(self.actions) > 1 or first.section.is_numbered or self.role != "step"
+        ):
+            return heading
+        if file and first.snippet and not first.snippet.commands and not own:
+            adds = re.search(
+                r"(?i)\b(?:add|append|edit|update|change|set)\b(?! an? )|添加|修改|增加", " ".join(first.lead)
+            )
+            return f"{'Edit' if adds else 'Write'} `{file}`"
+        return own or spoken or heading
+
+    @cached_property
+    def verb(self) -> str:
+        """The English verb of what the stage does, if one can be told."""
+        for text in (self.title, *self.actions[0].lead):
+            if chinese := min((verb for verb in verbs.CHINESE if verb in text[:12]), key=text.find, default=""):
+                return verbs.CHINESE[chinese]
+            passive = re.search(r"\bbe (\w+?)e?d\b", text)
+            for word in (*words(text)[:1], *((passive[1], f"{passive[1]}e") if passive else ())):
+                if verb := base_verb(word):
+                    return verb
+        return ""
+
+
+def note_title(note: SourceNote) -> str:
+    title = note.title if " " in note.title or not note.title.isascii() else note.title.replace("-", " ")
+    return as_title(title, "\n".join(block.text for block in note.blocks if block.kind in ("paragraph", "item")))
+
+
+def stages_of(reading: Reading) -> list[Stage]:
+    sections = [section for section in reading.sections if section.actions]
+    by_section = len(sections) >= 3 and sum(bool(a.snippet) for a in reading.actions) > _MOST_SINGLE_STEPS
+    stages: list[Stage] = []
+    for section in sections:
+        role: Role = "step" if section.role == "needs" else section.role
+        is_list = sum(action.listed for action in section.actions) > 1
+        if section.is_numbered or role in ("check", "undo") or (not is_list and (by_section or role == "trouble")):
+            groups = [section.actions]
+        else:
+            groups = _groups(section)
+        if role == "trouble" and stages and stages[-1].heading == section.heading:
+            stages[-1].actions += section.actions
+            continue
+        stages += (Stage(list(group), role, section.heading if len(groups) == 1 else "") for group in groups)
+    steps = [stage for stage in stages if stage.role == "step"]
+    if not steps or all(stage.role == "trouble" for stage in stages if stage.has_code) and len(steps) == len(stages):
+        for stage in stages:
+            stage.role = "step" if stage.role != "trouble" else stage.role
+    if len(steps) > 2 and steps[-1].actions[0].lead and cues.CHECK.match(steps[-1].actions[0].lead[0]):
+        steps[-1].role = "check"
+    coded = [stage for stage in steps if stage.keys or stage.has_code]
+    if coded and (len(coded) == 1 or (len(coded) == 2 and not coded[0].title and len(sections) == 1)):
+        coded[0].is_whole_point = True
+        coded[0].__dict__.pop("title", None)
+    return stages
+
+
+def _groups(section: Section) -> list[list[Action]]:
+    groups: list[list[Action]] = []
+    for action in section.actions:
+        if groups and _continues(groups[-1], action):
+            groups[-1].append(action)
+        else:
+            groups.append([action])
+    return groups
+
+
+def _continues(group: list[Action], action: Action) -> bool:
+    previous = group[-1]
+    if action.listed:
+        return False
+    if previous.listed and previous.ordered:
+        return action.first_line <= previous.last_line + 2 and not action.lead
+    if action.lead and cues.ALTERNATIVE.match(action.lead[0]):
+        return True
+    if action.keys and action.keys <= previous.keys:
+        return True
+    opens_editor = any(command.program in EDITORS for command in previous.commands)
+    return opens_editor and action.snippet is not None and not action.commands
+
+
+def likeness(one: Stage, other: Stage) -> float:
+    """0 to 1. From 0.5 on, the two do the same thing."""
+    shared = len(one.terms & other.terms)
+    overlap = shared / max(1, (len(one.terms) * len(other.terms)) ** 0.5)
+    if common := one.keys & other.keys:
+        return 0.6 + 0.2 * len(common) / len(one.keys | other.keys) + 0.2 * overlap
+    if any(_is_same_family(a, b) for a in one.keys for b in other.keys):
+        return 0.55
+    if one.title and set(terms(one.title)) == set(terms(other.title)):
+        return 0.6
+    same_verb = bool(one.verb) and one.verb == other.verb
+    if not one.has_code and not other.has_code:
+        contained = shared / max(1, min(len(one.terms), len(other.terms)))
+        return min(1.0, (overlap + contained) / 2 + (0.2 if same_verb else 0)) if shared >= 2 else 0.0
+    snippets = [stage.actions[0].snippet for stage in (one, other)]
+    if all(snippet and not snippet.commands for snippet in snippets):
+        files = {snippet.file for snippet in snippets if snippet}
+        return min(1.0, overlap + 0.1) if "" in files else overlap * 0.7
+    objects = (_subject(one) & _subject(other)) - {stem(one.verb)}
+    is_same_tool = bool(one.programs & other.programs)
+    if same_verb and one.verb not in _VAGUE_VERBS and objects and not is_same_tool:
+        return 0.5
+    return overlap * 0.7
+
+
+def _subject(stage: Stage) -> set[str]:
+    return set(terms(stage.title or " ".join(stage.actions[0].lead)))
+
+
+def _is_same_family(one: str, other: str) -> bool:
+    """`pg_dump` and `pg_dumpall`."""
+    return " " not in one + other and len(commonprefix([one, other])) == min(len(one), len(other)) >= 5

@@ -1,0 +1,205 @@
+"""A note's sentences as a procedure says them: without links, asides and the first person, and as short titles.
+
+Only English is reworded, and only by dropping words or changing a verb's form. Other languages keep their sentences.
+"""
+
+import re
+
+from amem.evidence.words import has_cjk, terms
+from amem.skills.compose import cues
+from amem.skills.find.imperatives import base_verb, is_imperative
+from vault_schema.markdown import plain_text
+from vault_schema.text import squeeze
+
+MAX_SENTENCE_WORDS = 55
+_TITLE_WORDS = 9
+_TITLE_CJK_CHARS = 26
+_CODE_SPAN = re.compile(r"(`[^`\n]++`)")
+_WEB_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,200}+)\]\((https?://[^\s()]{1,300}+)\)")
+_SENDS_THERE = re.compile(r"\b(?:download|visit|go to|open|sign up|log in|head|navigate)\b|下载|打开|访问", re.I)
+_HTML = re.compile(r"</?(?:a|b|i|u|p|em|br|div|img|kbd|sub|sup|span|mark|code|font|small|strong|script)\b[^<>]{0,300}>")
+_NOISE = re.compile(
+    r"\[\^[^\[\]]{1,40}\]|\s\^[\w-]+$|[\U0001f300-\U0001faff\u2705\u26a0\ufe0f]|(?<!\S)#[^\W\d][\w/-]*+$"
+)
+_ANGLED = re.compile(r"<(https?://[^<>\s]++)>|(<[\w -]{1,40}>)")
+_LABEL = re.compile(r"^(?:\[![\w-]+\][+-]? *|(?:pro ?)?(?:tips?|hint|提示)\s?[:：]\s*)", re.I)
+_OPENER = re.compile(
+    r"^(?:(?:so|now(?! that)|then|next(?! to)|first(?:ly)?(?= ?,| I| you| we| \w+ (?:the|a|your))|finally|lastly|and|but|ok(?:ay)?"
+    r"|basically|of course|after that|afterwards|it turns out(?: that)?|this means(?: that)?|for (?:instance|example)|just"
+    r"|simply|instead(?! of)|however|unfortunately|fortunately|luckily|thankfully)(?:,|\.\.\.)? +"
+    r"|(?:首先|然后|接着|接下来|最后)[，,]?|(?:d['’]abord|ensuite|puis|enfin),? +)+",
+    re.I,
+)
+_ADVERBS = r"(?:(?:then|also|first|now|just|still|usually|always|\w+ly) )*"
+_MODAL = re.compile(
+    rf"(^|, )(?:then )?(?:I|[Ww]e|[Yy]ou)(?:['’](?:ll|re|m)| will| would| are| am)? {_ADVERBS}"
+    r"(?:going to (?:want|need) to|going to|need(?:ed)? to|ha(?:d|ve) to|want to|decided to|can|should|must) "
+    rf"{_ADVERBS}([a-z-]+)\b"
+)
+_NARRATED = re.compile(rf"(^|, )(?:then )?(?:I|[Ww]e)(?:['’](?:m|ve|ll|re)| am| will| ended up)? {_ADVERBS}([a-z-]+)\b")
+_OTHER_SUBJECT = re.compile(rf"^(?:[Ll]et['’]s|[Yy]ou|The (?:first|next|last|final) step is to) {_ADVERBS}([a-z-]+)\b")
+_AND_VERB = re.compile(r"\b(and(?: then)?|then) ([a-z]+ed|ran)\b(?= (?:the|it|a|an|them|`))")
+_IRREGULAR = {"ran": "run", "made": "make", "wrote": "write", "built": "build", "chose": "choose", "kept": "keep"}
+# "I found", "I tried" and "I got" report what happened; they tell nobody what to do.
+_REPORTING = frozenset({"try", "decide", "figure", "look", "find", "get", "think", "report", "ask", "follow", "fix"})
+_FIRST_PERSON = re.compile(r"\bI(?![/.)\w-])|\b(?:me|myself|mine)\b|\b[Ww]e(?:['’]ve| were| had| \w+ed)\b")
+_ASIDE = re.compile(
+    r" ?\([^()]{0,200}?\b(?:I|me|my)\b[^()]{0,200}+\)| (?:that |which )?work(?:s|ed) (?:well )?for me"
+    r"|(?: [-–—]+ |,? (?:but|because|since|as|which|so) )I\b.*?(?=[.:!]?$)"
+)
+_TAIL = re.compile(
+    r",? (?:like (?:so|this)|as follows|(?:with|using|by running|by typing) (?:this|these|the following)(?: commands?)?"
+    r"|using|with|by running)(?=[:.]?$)"
+)
+_FILLER = frozenset(
+    terms(
+        "run ran following command commands like use used using example looks look here file type enter execute code "
+        "snippet something need needed thing way try one fix work worked minimal simple full final version contents "
+        "例子 示例 如下 命令 执行 运行 以下 代码 exemple 예시"
+    )
+)
+_PRESENTS = re.compile(r"^Here(?:['’]s| is| are)\b[^-–—]*$|^[^,]{0,60} looks? (?:something )?like(?: this)?[:.]$")
+_PURPOSE = re.compile(
+    r"^(?:(?:In order )?[Tt]o|If you (?:ever |just )?(?:want|need) to|If you['’]d like to) (?P<aim>[a-z][^,]*)"
+)
+_CLAUSE_END = re.compile(r"`[^`]*+`|(?P<end>[,;:!] | ?\(| [-–—]+ |[.:!]$)")
+_WEAK_JOINT = re.compile(
+    r"`[^`]*+`|(?P<end> (?:by|using|so|because|which|that|and|but|until|when|if|before|after|while|containing|with|for"
+    r"|in|on|from|to|as|via)\b)"
+)
+_PRONOUN_ONLY = re.compile(
+    r"\S+(?: \w{2,3})? (?:it|this|that|these|those|them|so|forward|sure|started|one)(?: \w{2,3})?$"
+)
+_SMALL_WORDS = frozenset("a an the and or of to in on for with from by at is it if into without when".split())
+
+
+def readable(markdown: str) -> str:
+    """One line of plain text. Code spans stay, and so does the address of a page that the reader is sent to."""
+    text = squeeze(markdown)
+    if "](http" in text and _SENDS_THERE.search(_WEB_LINK.sub("", text)):
+        text = _WEB_LINK.sub(lambda link: link[2] if "://" in link[1] else f"{link[1]} ({link[2]})", text)
+    parts = _CODE_SPAN.split(plain_text(text))
+    for position in range(0, len(parts), 2):
+        part = _NOISE.sub("", _HTML.sub("", parts[position])).replace("**", "")
+        part = _ANGLED.sub(lambda found: found[1] or f"`{found[2]}`", part)
+        parts[position] = re.sub(r"\\([_*.#()\[\]-])", r"\1", part)
+    return _LABEL.sub("", squeeze("".join(parts)))
+
+
+def impersonal(sentence: str, *, as_order: bool = False) -> str:
+    """The sentence for any reader; empty if it is about its author. `as_order` also turns "you can run" into "run"."""
+    text = _ASIDE.sub("", _OPENER.sub("", sentence))
+    if as_order or re.search(r"\b(?:I|[Ww]e)\b", text):
+        text = _MODAL.sub(_verb_alone, text, count=1)
+    if as_order:
+        text = _NARRATED.sub(_verb_alone, text, count=1)
+        text = _OTHER_SUBJECT.sub(_verb_alone, text)
+        if not sentence.endswith(text):
+            text = _AND_VERB.sub(lambda found: f"{found[1]} {_present(found[2]) or found[2]}", text)
+        text = _TAIL.sub("", text)
+    parts = _CODE_SPAN.split(text)
+    if any(_FIRST_PERSON.search(part) or cues.CHATTER.search(part) for part in parts[::2]):
+        return ""
+    parts[::2] = [re.sub(r"(?<![\w/-])([Mm]y|[Oo]ur)(?= )", "your", part) for part in parts[::2]]
+    text = "".join(parts)
+    return text if sentence.startswith(text[:12]) and not text.startswith("your") else capitalised(text)
+
+
+def _verb_alone(found: re.Match[str]) -> str:
+    word = found[found.lastindex or 0]
+    verb = _present(word)
+    if not verb or (verb in _REPORTING and found.re is _NARRATED):
+        return found[0]
+    return (found[1] if found.lastindex == 2 else "") + verb
+
+
+def _present(word: str) -> str:
+    forms = (word[:-2], word[:-1], word[:-3], word[:-3] + "y") if word.endswith("ed") else ()
+    return base_verb(word) or _IRREGULAR.get(word) or next(filter(None, map(base_verb, forms)), "")
+
+
+def capitalised(text: str) -> str:
+    first = text.partition(" ")[0]
+    return text[0].upper() + text[1:] if first.rstrip(",").isalpha() and first.islower() else text
+
+
+def is_usable(sentence: str) -> bool:
+    """Not page furniture, a pointer to further reading, or too long to be one thought."""
+    if not re.search(r"\w", sentence) or cues.FURNITURE.search(sentence) or cues.POINTER.search(sentence):
+        return False
+    return sentence.count(" ") < MAX_SENTENCE_WORDS and len(sentence) < (200 if has_cjk(sentence) else 500)
+
+
+def is_filler(sentence: str) -> bool:
+    """True for "Run this:" and "Here's the file:", which say nothing that the code does not."""
+    if _PRESENTS.match(sentence):
+        return True
+    return _FILLER.issuperset(
+        terms(re.sub("(?:执行|运行|使用|输入)?(?:以下|如下|下面的?)(?:命令|代码)?", "", sentence))
+    )
+
+
+def closed(sentence: str, mark: str) -> str:
+    """The sentence ending in a full stop or colon of its own script."""
+    if sentence.endswith(("?", "？")):
+        return sentence
+    text = sentence.rstrip(" .:!。：！,，;；")
+    is_chinese = re.search(r"[\u3040-\u9fff]", text) is not None
+    return text + ({".": "。", ":": "："}[mark] if is_chinese else mark)
+
+
+def title_from_sentence(sentence: str) -> str:
+    """What the sentence says to do, in a few words; empty if it gives no order."""
+    if has_cjk(sentence):
+        first = re.split(r"[，。：；（]|[.:]$", sentence)[0].strip()
+        return first if len(first) <= _TITLE_CJK_CHARS * 1.5 and is_imperative(first) and not is_filler(first) else ""
+    purpose = _PURPOSE.match(sentence)
+    clauses = [purpose["aim"]] if purpose else []
+    later_aim = re.search(r"(?<!need)(?<!want) to ([a-z].*)", sentence)
+    main = sentence.partition(", ")[2] if purpose or not _starts_with_order(sentence) else sentence
+    if later_aim and re.match(r"(?i)(?:use|run|execute|type)\b", main):
+        clauses.append(later_aim[1])
+    for clause in (*clauses, main):
+        title = _shortened(clause)
+        if _starts_with_order(title) and not is_filler(title) and not _PRONOUN_ONLY.match(title):
+            return capitalised(title) if " " in title else ""
+    return ""
+
+
+def _starts_with_order(text: str) -> bool:
+    return not re.match(r"(?i)(?:you|we|if|when|to|once|after|with|in|on|for)\b", text) and is_imperative(
+        text.partition(", ")[0]
+    )
+
+
+def _shortened(clause: str) -> str:
+    end = next((found.start() for found in _CLAUSE_END.finditer(clause) if found["end"]), len(clause))
+    text = re.sub(r" (?:by running|like this|containing the following|the following)\b.*", "", clause[:end])
+    if text.count(" ") < _TITLE_WORDS:
+        return text
+    joints = [found.start() for found in _WEAK_JOINT.finditer(text) if found["end"]]
+    fitting = [at for at in joints if 2 <= text.count(" ", 0, at) < _TITLE_WORDS]
+    return text[: fitting[-1]] if fitting else ""
+
+
+def as_title(heading: str, usual_case: str = "") -> str:
+    """A heading as an order in sentence case. `usual_case` is text that shows which words are names."""
+    text = cues.STEP_NUMBER.sub("", readable(heading)).strip(" :：.。")
+    text = re.sub(r"(?i)^(?:TIL:? |how (?:to|I|do I) )| [|–—·] [^|]{1,40}$", "", text)
+    words = text.split(" ")
+    long_words = [word for word in words if word.isalpha() and word.lower() not in _SMALL_WORDS]
+    if len(words) > 2 and long_words and all(not word.islower() for word in long_words):
+        words[1:] = [word if _is_name(word, usual_case) else word.lower() for word in words[1:]]
+    for position, word in enumerate(words):
+        if position == 0 or (words[position - 1] == "and" and base_verb(words[0].lower())):
+            words[position] = base_verb(word.lower()) or word
+    text = " ".join(words)
+    return capitalised(text) if words and base_verb(words[0]) else text
+
+
+def _is_name(word: str, usual_case: str) -> bool:
+    if not word.isalpha() or not word.istitle():
+        return True
+    if word.lower() in _SMALL_WORDS or base_verb(word.lower()):
+        return False
+    return re.search(rf"[a-z,] {re.escape(word)}\b", usual_case) is not None
