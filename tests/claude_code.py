@@ -43,7 +43,9 @@ def run_claude(box, prompt, *, calls=(), options=(), cwd=None):
     server = _StandIn(list(calls))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
-        stdout = claude_command(box, "-p", prompt, *options, cwd=cwd, model_url=f"http://127.0.0.1:{server.server_port}")
+        stdout = claude_command(
+            box, "-p", prompt, *options, cwd=cwd, model_url=f"http://127.0.0.1:{server.server_port}"
+        )
     finally:
         server.shutdown()
         server.server_close()

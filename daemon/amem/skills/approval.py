@@ -148,7 +148,8 @@ def is_taken(vault: Vault, folder: Path) -> bool:
     if not folder.is_dir():
         return folder.exists() or folder.is_symlink()
     skill_file = folder / SKILL_FILE
-    was_ours = vault.state.execute("select 1 from skill_installs where folder = ?", (str(folder),)).fetchone()
+    query = "select 1 from skill_installs where folder = ?1 union select 1 from skill_history where folder = ?1"
+    was_ours = vault.state.execute(query, (str(folder),)).fetchone()
     return skill_file.exists() or skill_file.is_symlink() or (not was_ours and any(folder.iterdir()))
 
 

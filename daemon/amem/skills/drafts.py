@@ -10,6 +10,7 @@ from amem.evidence.inert import inline
 from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.skills.jobs import Job
+from amem.skills.provenance import digest
 from amem.skills.vault_files import is_edited, remove_empty_folders, remove_note, text_if_present, write_note
 from amem.skills.version import Version, reference_files
 from amem.vault.generated import Outcome, new_version_path
@@ -96,6 +97,9 @@ def _draft_text(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
     properties = {**document.properties, ORIGIN_PROPERTY: "requested" if job.requested else "suggested"}
     if job.writer != "extractive":
         properties[WRITER_PROPERTY] = job.writer
+    if version.references:
+        # So that the draft's stamp changes whenever a reference does.
+        properties["amem_references"] = digest(version.references)
     if reasons:
         properties[REASONS_PROPERTY] = [inline(redact(reason).replace("`", "'")) for reason in reasons[:_MOST_REASONS]]
     if vault.config.skills.approve_in_vault:

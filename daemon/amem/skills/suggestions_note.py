@@ -57,8 +57,12 @@ def _introduction(vault: Vault, board: Board, waiting: Sequence[Suggestion]) -> 
     if not waiting:
         opening = "Nothing waits for you." if board.suggestions else "No workflow qualifies yet."
         return f"{opening} amem drafts a skill once three independent notes give the steps of one job."
-    how = "tick `approve` or `dismiss` in its properties" if vault.config.skills.approve_in_vault else "run its command"
-    return f"Jobs that your notes describe, best first. Nothing is installed until you say so: read a draft, edit it if you like, then {how}."  # noqa: E501
+    how = (
+        "tick `approve` or `dismiss` in its properties"
+        if vault.config.skills.approve_in_vault
+        else "run its command (or set `skills.approve_in_vault` in config.yaml, and tick a box instead)"
+    )
+    return f"Best first. Nothing is installed until you say so: read a draft, edit it if you like, then {how}."
 
 
 def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
