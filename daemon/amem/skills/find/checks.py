@@ -61,7 +61,7 @@ def recurring(
     if queries >= settings.queries:
         return Check(True, f"Among the top hits of {queries} distinct recall queries.")
     counted = {member for group in origins.groups for member in group}
-    why = [f"{copy.path} {copy.relation} {copy.other}" for copy in origins.copies]
+    why = [f"{copy.note.entry.path} {copy.relation} {copy.other.entry.path}" for copy in origins.copies]
     why += [
         f"{member.entry.path} is {_KINDS.get(member.entry.kind, 'about another job')}"
         for member in members

@@ -20,13 +20,15 @@ _WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]")
 _MEDIA = re.compile(r"!\[|<(?:img|iframe|video)\b")
 _CUT = re.compile(
     r"\W*+(?:continue reading|read the (?:full|rest|whole)|(?:subscribe|sign (?:in|up)|log in|upgrade) to (?:read|"
-    r"continue reading|keep reading|unlock)|this (?:post|story|article) is for|member-only story|阅读全文|登录后(?:查看|继续)"
-    r"|lire la suite|weiterlesen|seguir leyendo|czytaj dalej)"
+    r"continue reading|keep reading|unlock)|this (?:post|story|article) is for|member-only story"
+    r"|阅读全文|登录后(?:查看|继续)|lire la suite|weiterlesen|seguir leyendo|czytaj dalej)"
 )
 _SENDS = re.compile(
-    r"(?:^\W*+|[,;:(] ?|\b(?:and|then|just|now|please) )(?:follow|see|watch|read|consult|refer to|check out)\b|\bby following\b"
+    r"(?:^\W*+|[,;:(] ?|\b(?:and|then|just|now|please) )(?:follow|see|watch|read|consult|refer to|check out)\b"
+    r"|\bby following\b"
     r"|\bas (?:described|shown|explained|documented|demonstrated|listed)\b"
-    r"|\b(?:steps|instructions|commands|settings|script|rest|procedure)\b[^.]{0,40}? (?:is|are) (?:\w+ )?(?:in|on|at|here)\b"
+    r"|\b(?:steps|instructions|commands|settings|script|rest|procedure)\b[^.]{0,40}?"
+    r" (?:is|are) (?:\w+ )?(?:in|on|at|here)\b"
     r"|\b(?:steps|commands?|settings|values|snippet|config\w*) (?:from|in|at|shown) (?:the |this |\[|https?:|below)"
     r"|\bfrom the (?:original|linked|video|article|post)\b"
     r"|按照|参照|参考|参见|详见|请见|如图|见[下上]?图|见原文|见视频|看视频|参照して|참고|참조"

@@ -5,10 +5,13 @@ notes of each. A neighbourhood depends on the links around it alone, so redoing 
 """
 
 import heapq
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from itertools import combinations
 
 NEIGHBOURHOOD_NOTES = 48
+_TRIOS_TRIED = 50
+# Whether some notes are one job, given how alike the two parts that they were joined from are.
+Holds = Callable[[list[int], float], bool]
 
 
 def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere: Container[int] = ()) -> list[int]:
@@ -39,16 +42,33 @@ def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere:
         seen.add(link[3])
 
 
-def average_linkage(
-    notes: Sequence[int], similarity: Callable[[int, int], int], least: float, holds: Callable[[list[int], float], bool]
-) -> list[list[int]]:
-    """Join the two most similar groups until no two are `least` alike on average.
+def group_notes(count: int, similarity: Callable[[int, int], int], least: float, holds: Holds) -> list[list[int]]:
+    """The numbers below `count` in groups, each of one note or accepted by `holds`."""
+    alike = {pair: similarity(*pair) for pair in combinations(range(count), 2)}
+    groups = _average_linkage(count, alike, least, holds)
+    # A note's nearest neighbour may be on another job, and joining it first hides the three that belong together.
+    left = sorted(note for group in groups if len(group) < 3 for note in group)
+    close = {note: {other for other in left if alike.get((note, other), 0) >= least} for note in left}
+    trios = [
+        (min(alike[a, b], alike[a, c], alike[b, c]), a, b, c)
+        for a in left
+        for b in close[a]
+        for c in close[a] & close[b]
+    ]
+    taken: set[int] = set()
+    found = []
+    for likeness, *trio in heapq.nlargest(_TRIOS_TRIED, trios):
+        if taken.isdisjoint(trio) and holds(trio, likeness):
+            taken.update(trio)
+            found.append(trio)
+    return found + [rest for group in groups if (rest := [note for note in group if note not in taken])]
 
-    Gives the largest groups on the way that `holds` accepts, given how alike their two halves are.
-    """
-    groups = {note: [note] for note in sorted(notes)}
+
+def _average_linkage(count: int, alike: dict[tuple[int, int], int], least: float, holds: Holds) -> list[list[int]]:
+    """Join the two most similar groups until no two are `least` alike on average. Keep the largest that hold."""
+    groups = {note: [note] for note in range(count)}
     accepted = {note: [[note]] for note in groups}
-    sums = {pair: similarity(*pair) for pair in combinations(groups, 2)}
+    sums = dict(alike)
     close = {pair: float(total) for pair, total in sums.items() if total >= least}
     while close:
         kept, joined = max(close, key=close.__getitem__)

@@ -91,9 +91,8 @@ def _profile(store: Store, index: Index, due: dict[int, tuple[int, int]], boiler
         facts, wording = read_profile(entry, body, first_line, boilerplate if dropped else ())
         row = (node, dropped, facts.to_json(), _to_json([facts.is_how_to, *wording]))
         store.db.execute("insert into profiles values (?, ?, ?, ?)", row)
-        for gap in facts.gaps:
-            if gap.target:
-                store.db.execute("insert or ignore into needs values (?, ?)", (name_key(gap.target), node))
+        for target in filter(None, [facts.sources.note, *(gap.target for gap in facts.gaps)]):
+            store.db.execute("insert or ignore into needs values (?, ?)", (name_key(target), node))
     if len(due) > BATCH:
         token_terms.cache_clear()
 

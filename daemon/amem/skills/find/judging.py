@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from amem.settings.clusters import ClusterSettings
 from amem.skills.find import checks
-from amem.skills.find.grouping import average_linkage
+from amem.skills.find.grouping import group_notes
 from amem.skills.find.lookups import Lookups
 from amem.skills.find.member import Member
 from amem.skills.find.naming import job_name
-from amem.skills.find.origins import find_origins
+from amem.skills.find.origins import Origins, find_origins
 from amem.skills.find.records import Cluster, Verdict
 from amem.skills.find.similarity import cosine, is_one_job, same_job
 from amem.skills.find.vectors import SAME
@@ -23,10 +23,13 @@ def find_clusters(
 ) -> Iterator[Cluster]:
     """Each has the slug that it would like, and no id yet."""
     least = settings.similarity * SAME
-    families = _families(members)
+    if len(members) == 1 and settings.captures > 1 and not _stands_alone(members[0], lookups, settings):
+        return
+    origins = find_origins(members)
+    families = _families(origins)
     vectors = [family[0].vector for family in families]
-    groups = average_linkage(
-        range(len(families)),
+    groups = group_notes(
+        len(families),
         lambda a, b: same_job(vectors[a], vectors[b]),
         least,
         lambda group, likeness: is_one_job([vectors[position] for position in group], likeness, least),
@@ -37,7 +40,7 @@ def find_clusters(
         # Two how-tos are one short of a skill; two essays are just two essays.
         fewest = min(2 if notes[0].facts.is_how_to else 3, settings.captures)
         if len(notes) >= fewest or any(_stands_alone(member, lookups, settings) for member in notes):
-            yield _judge(chosen, lookups, settings)
+            yield _judge(chosen, origins.among(notes), lookups, settings)
 
 
 def _stands_alone(member: Member, lookups: Mapping[str, Lookups], settings: ClusterSettings) -> bool:
@@ -46,12 +49,10 @@ def _stands_alone(member: Member, lookups: Mapping[str, Lookups], settings: Clus
     return member.facts.is_marked or (member.facts.is_how_to and first_hits >= settings.queries)
 
 
-def _families(members: Sequence[Member]) -> list[list[Member]]:
+def _families(origins: Origins) -> list[list[Member]]:
     """Each note with its copies after it, so that copies do not outvote other notes."""
-    if len(members) == 1:
-        return [list(members)]
     families: list[list[Member]] = []
-    for origin in find_origins(members).groups:
+    for origin in origins.groups:
         own: list[list[Member]] = []
         for member in sorted(origin, key=lambda m: (not m.facts.is_marked, -m.facts.steps, len(m.entry.path))):
             family = next((found for found in own if cosine(found[0].vector, member.vector) >= _SAME_PASSAGE), None)
@@ -62,7 +63,9 @@ def _families(members: Sequence[Member]) -> list[list[Member]]:
     return families
 
 
-def _judge(families: list[list[Member]], lookups: Mapping[str, Lookups], settings: ClusterSettings) -> Cluster:
+def _judge(
+    families: list[list[Member]], origins: Origins, lookups: Mapping[str, Lookups], settings: ClusterSettings
+) -> Cluster:
     firsts = [family[0] for family in families]
     typical = {a: sum(cosine(a.vector, b.vector) for b in firsts if b is not a) for a in firsts}
     families = sorted(families, key=lambda family: (-typical[family[0]], family[0].entry.path))
@@ -70,7 +73,7 @@ def _judge(families: list[list[Member]], lookups: Mapping[str, Lookups], setting
     members = [*firsts, *(copy for family in families for copy in family[1:])]
     verdict = Verdict(
         checks.procedural(members),
-        checks.recurring(members, find_origins(members), lookups, settings),
+        checks.recurring(members, origins, lookups, settings),
         checks.self_contained(members),
     )
     name, slug = job_name(firsts)

@@ -27,7 +27,7 @@ _ARTICLES = frozenset({"a", "an", "the", "my", "your"})
 # Without what follows these, the name would say something else or nothing.
 _NEEDED_LINKS = frozenset({"without", "of", "into"})
 _HAS_MEANS = re.compile(r" (?:with|without|using|via) ")
-_NAME_IN_TEXT = re.compile(r"(?<=[a-z,] )\[?([A-Z][a-z]+)\b")
+_NAME_IN_TEXT = re.compile(r"(?<=[a-z,] )([A-Z][a-z]+)\b")
 _VOWEL_SOUND = re.compile(r"[aeioAEIO]|u[^snt]|un[^i]|[FHLMNRSX][A-Z]")
 
 
@@ -74,9 +74,9 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
     terms = set(job_terms(text)) - plain_terms()
     supports = {term: support(term) for term in sorted(terms)}
     merit = sum(share * member.vector.weights.get(term, 0) ** 0.5 for term, share in supports.items())
-    merit *= sum(supports.values()) / (len(terms) + 1)
+    merit *= (sum(supports.values()) / (len(terms) + 0.5)) ** 1.5
     if verb and verb != "use":
-        merit *= 1 + support(stem(verb))
+        merit *= 0.5 + 1.5 * support(stem(verb))
     elif not verb and not names_a_job(text):
         merit *= 0.6
     return _Draft(merit, text if words[0] in member.vector.programs and not verb else text[0].upper() + text[1:])
@@ -91,7 +91,8 @@ def _title_words(member: Member) -> list[str]:
     if len(words) < 3 or not title.isascii() or any(w.islower() and w.isalpha() and is_content(w) for w in words):
         return words
     # In a title with every word capitalised, the names are those that the text capitalises too.
-    names = set(_NAME_IN_TEXT.findall(member.body[:5000].replace(member.entry.title, "")))
+    text = member.body[:5000].replace(member.entry.title, "")
+    names = {word for word in _NAME_IN_TEXT.findall(text) if text.count(f" {word}") > text.count(f" {word.lower()} ")}
     return [word.lower() if word.istitle() and word not in names else word for word in words]
 
 
@@ -133,5 +134,6 @@ def _common_tool(members: Sequence[Member], name: str) -> str:
     if len(members) == 1 or not actions or len(named) > 4:
         return ""
     programs = [action.partition(" ")[0] for action in actions]
-    is_told = any(program.startswith(term) for program in programs for term in named) or len(programs[0]) < 3
+    said = [word for word in name.lower().split() if len(word) > 2 and not base_verb(word)]
+    is_told = any(program.startswith(word) for program in programs for word in said) or len(programs[0]) < 3
     return "" if is_told else actions[0]

@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from amem.skills.find.similarity import same_job
+from amem.skills.find.similarity import may_be_one_job, same_job
 from amem.skills.find.store import Store
 from amem.skills.find.vectors import SAME, Vector
 
 LISTED_TERMS = 12
-NOTES_PER_TERM = 24
+NOTES_PER_TERM = 20
 _WORTH_COMPARING = 0.03 * SAME
 
 
@@ -107,7 +107,7 @@ class Neighbours:
         promise.pop(node, None)
         for other, part in promise.items():
             vector = self.vector(other) if part >= _WORTH_COMPARING else None
-            if vector and (strength := same_job(found[1], vector)) >= self._least:
+            if vector and may_be_one_job(found[1], vector, strength := same_job(found[1], vector), self._least):
                 yield other, strength
 
     def _save_links(self, nodes: Iterable[int]) -> None:

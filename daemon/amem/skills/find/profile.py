@@ -13,12 +13,12 @@ from amem.skills.find.commands import Command
 from amem.skills.find.gaps import Gap, find_gaps
 from amem.skills.find.imperatives import names_a_job
 from amem.skills.find.programs import EVERYDAY, RUNNERS
+from amem.skills.find.sources import Sources, read_sources
 from amem.skills.find.steps import Step, content_blocks, find_steps, is_procedure
 from amem.skills.find.titles import job_terms, job_title, title_terms
 from amem.vault.index import Entry
 from vault_schema.links import name_key, wikilink_target
 from vault_schema.markdown import Block, parse_blocks
-from vault_schema.properties import find_property
 from vault_schema.yaml_text import as_list
 
 MAX_CHARS = 100_000
@@ -37,6 +37,7 @@ class Facts(NamedTuple):
     names_job: bool
     chars: int
     gaps: list[Gap]
+    sources: Sources
 
     def to_json(self) -> str:
         return json.dumps(self._asdict())
@@ -44,7 +45,7 @@ class Facts(NamedTuple):
     @classmethod
     def from_json(cls, text: str) -> "Facts":
         facts = cls(**json.loads(text))
-        return facts._replace(gaps=[Gap(*gap) for gap in facts.gaps]) if facts.gaps else facts
+        return facts._replace(gaps=[Gap(*gap) for gap in facts.gaps], sources=Sources(*facts.sources))
 
 
 class Wording(NamedTuple):
@@ -55,12 +56,13 @@ class Wording(NamedTuple):
 
 
 def is_marked(entry: Entry) -> bool:
-    values = as_list(find_property(entry.properties, "amem")) if entry.properties else []
-    return any("recurring" in re.split(r"[,\s]+", value.lower()) for value in values)
+    texts = (text for key, value in entry.properties.items() if key.lower() == "amem" for text in as_list(value))
+    return any("recurring" in re.split(r"[,\s]+", text.lower()) for text in texts)
 
 
 def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Container[int]) -> tuple[Facts, Wording]:
     body, marked = body[:MAX_CHARS], is_marked(entry)
+    sources = read_sources(entry, body)
     stock_headings: set[int] = set()
     if boilerplate and not marked:
         body, stock_headings = without_boilerplate(body, boilerplate)
@@ -79,6 +81,7 @@ def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Containe
         names_job=names_a_job(title),
         chars=chars,
         gaps=find_gaps(blocks, steps, bool(entry.url)),
+        sources=sources,
     )
     return facts, _wording(entry, title, prose, steps)
 

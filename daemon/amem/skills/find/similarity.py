@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from amem.evidence.words import terms
+from amem.evidence.words import stem, terms
+from amem.skills.find.programs import WITH_SUBCOMMANDS
 from amem.skills.find.titles import verb_terms
 from amem.skills.find.vectors import Vector
 
@@ -28,12 +29,23 @@ def same_job(a: Vector, b: Vector) -> int:
     shared = {term: first[term] * second[term] for term in first.keys() & second.keys()}
     if len(shared) < 2:
         return 0
-    rest: float = _without_the_most_shared(shared, (a, b))
+    rest: float = _without_the_most_shared(shared, a.only_word, b.only_word)
     if a.title.keys().isdisjoint(b.title):
         rest *= WITHOUT_COMMON_TITLE
     if a.programs and b.programs and a.programs.isdisjoint(b.programs):
         rest *= WITHOUT_COMMON_PROGRAM
     return int(rest)
+
+
+def may_be_one_job(a: Vector, b: Vector, likeness: int, least: float) -> bool:
+    """Whether to consider two notes together. Those that only share some words would chain the whole vault into one."""
+    if likeness < least:
+        return False
+    if likeness >= least * GROUND_NEEDED[False, False] or not a.title.keys().isdisjoint(b.title):
+        return True
+    return likeness >= 1.5 * least and (
+        not a.tools.isdisjoint(b.tools) or any(term[0] == "$" for term in a.weights.keys() & b.weights.keys())
+    )
 
 
 def common_ground(group: Sequence[Vector]) -> int:
@@ -47,7 +59,10 @@ def common_ground(group: Sequence[Vector]) -> int:
         if count >= size - spare:
             weights = sorted([vector.weights.get(term, 0) for vector in group])
             parts[term] = weights[spare] * weights[size // 2] * count // size
-    return _without_the_most_shared(parts, group)
+    # A verb that heads every note, beside one other word, is the job itself and no tool.
+    titles = set.intersection(*({*vector.title, *vector.tools} for vector in group))
+    deeds = titles & verb_terms() if len(titles) > 1 else ()
+    return _without_the_most_shared(parts, *deeds, *(vector.only_word for vector in group))
 
 
 def is_one_job(group: Sequence[Vector], likeness: float, least: float) -> bool:
@@ -64,16 +79,22 @@ def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
     tools = {term for term, n in Counter(term for vector in group for term in vector.tools).items() if n >= most}
     run = Counter(term for vector in group for term in vector.weights if term[0] == "$")
     actions = [term[1:] for term, count in run.items() if count >= most]
-    verbs = named & verb_terms()
+    tools |= named & _tool_names()
+    verbs = named & verb_terms() - tools
     # A program is the subject of setting it up. In any other job it is the tool.
     programs = {word for action in actions if " " not in action for word in _words(action)} - verbs
     programs -= {word for action in actions if action.startswith("install ") for word in _words(action)}
     has_subject = bool(verbs and (tools or named & programs)) or any(
         sum(term in vector.weights for vector in group) >= len(group) * 0.8
         and max(vector.title.get(term, 0) for vector in group) <= 2 * titles[term] + 1
-        for term in named - programs
+        for term in named - programs - tools
     )
     return has_subject, bool(verbs) or any(not _words(action) <= programs & (named | tools) for action in actions)
+
+
+@cache
+def _tool_names() -> frozenset[str]:
+    return frozenset(map(stem, WITH_SUBCOMMANDS)) - verb_terms()
 
 
 @lru_cache(maxsize=2000)
@@ -81,12 +102,12 @@ def _words(action: str) -> frozenset[str]:
     return frozenset(terms(action))
 
 
-def _without_the_most_shared(parts: dict[str, int], group: Sequence[Vector]) -> int:
+def _without_the_most_shared(parts: dict[str, int], *spared: str) -> int:
+    """Half of it stays if it is among the `spared`."""
     most, word = 0, ""
     for term, part in parts.items():
         if part >= most and term[0] != "$" and (part > most or term > word):
             most, word = part, term
-    # A note that is titled with that word alone has no other job of its own.
-    if any(len(vector.title) == 1 and word in vector.title and not vector.tools for vector in group):
+    if word in spared:
         most //= 2
     return sum(parts.values()) - most - parts.get(f"${word}", 0)

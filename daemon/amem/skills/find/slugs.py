@@ -31,18 +31,18 @@ def slug_of(name: str) -> str:
     """Lower-case ASCII words with hyphens. Other scripts go by their sound, Chinese first by its English words."""
     if has_cjk(name):
         name = _spaced(name)
-    tokens = re.findall(r"[^\W_]+", re.sub(r"(?<=\w)['’](?=[st]\b)", "", name.lower()))
+    tokens = re.findall(r"\w+", re.sub(r"(?<=\w)['’](?=[st]\b)", "", name.lower()))
     text = " ".join([token for token in tokens if fold(token) in _MEANINGFUL or is_content(fold(token))] or tokens)
     if not text.isascii():
         from anyascii import anyascii
 
         text = anyascii(text).lower().replace("'", "")
-    words = list(dict.fromkeys(re.findall(r"[a-z0-9]+", text)))
+    words = [word.replace("_", "-") for word in dict.fromkeys(re.findall(r"[a-z0-9]+(?:_[a-z0-9]+)*", text))]
     if len(words) > 4:
         words = [word for word in words if word not in _SPARE]
     while len(words) > 1 and (len(words) > SLUG_WORDS or len("-".join(words)) > SLUG_CHARS or words[-1] == "without"):
         words.pop()
-    slug = "-".join(words)[:SLUG_CHARS] or "untitled-job"
+    slug = "-".join(words)[:SLUG_CHARS].rstrip("-") or "untitled-job"
     return f"{slug}-job" if slug in _RESERVED or not slug.strip("0123456789-") else slug
 
 

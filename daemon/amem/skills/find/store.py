@@ -35,6 +35,7 @@ create table profiles (
     wording text not null
 );
 create table vectors (node integer primary key, is_how_to integer not null, vector text not null);
+-- The names of other notes that a note's verdict depends on.
 create table needs (name text not null, node integer not null, primary key (name, node)) without rowid;
 create index needs_node on needs (node);
 

@@ -15,6 +15,12 @@ _HEADING = re.compile(r"^#{1,3} +(.{3,200})", re.M)
 _SITE = re.compile(
     r" [|·•] [^|]*$|(?<=.{15}) [-–—] (?:[A-Z][\w.']* ?){1,3}$|[-_] ?\w{0,12}(?:博客|博客园|知乎|掘金|简书)$"
 )
+_MOSTLY_NOUNS = frozenset(
+    """
+    block book cache call comment commit email file format host label link list log loop name package page plan point
+    process profile proxy query read record report request stream tag type view
+    """.split()
+)
 CHINESE_PARTICLE = re.compile("[的了和与把将在是]")
 CHINESE_VERB = re.compile("|".join(verbs.CHINESE))
 
@@ -48,4 +54,5 @@ def job_terms(text: str) -> list[str]:
 
 @cache
 def verb_terms() -> frozenset[str]:
-    return frozenset(map(stem, verbs.ENGLISH)).union(terms(" ".join(verbs.OTHER_LANGUAGES)))
+    """The words that say in a title what is done."""
+    return frozenset(map(stem, verbs.ENGLISH - _MOSTLY_NOUNS)).union(terms(" ".join(verbs.OTHER_LANGUAGES)))

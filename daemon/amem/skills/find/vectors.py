@@ -33,7 +33,8 @@ _PLAIN_WORDS = """
     way ways example see following follow look looks thing things time first next last now figure figured found turns
     try add default option flag output line name value code note notes til today learned sudo true false step steps
     guide tutorial simple easy quick quickly specific certain current different without inside based right good
-    install configure create update view enter change start untitled summary tags date source problem solution check open click select go put take minutes two three
+    install configure create update view enter change start setup
+    untitled summary tags date source problem solution check open click select go put take minutes two three
     使用 文件 命令 需要 方法 教程 步骤 如下 下面 默认 执行 笔记
 """
 
@@ -53,6 +54,11 @@ class Vector(NamedTuple):
     title: dict[str, int]  # the words of its title that can name a job, each with how many titles have it
     tools: frozenset[str]  # those that name a tool or a subject of many notes
     programs: frozenset[str]
+
+    @property
+    def only_word(self) -> str:
+        """A note that is titled with its subject alone has no other job than that of the notes on this subject."""
+        return next(iter(self.title)) if len(self.title) == 1 and not self.tools else ""
 
     def to_json(self) -> str:
         return json.dumps([self.weights, self.title, sorted(self.tools), sorted(self.programs)], separators=(",", ":"))

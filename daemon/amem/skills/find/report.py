@@ -1,0 +1,52 @@
+"""The answer of `amem clusters`, for every caller."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from amem.skills.find.clusters import best_how_tos, count_clusters, list_clusters, update_clusters
+from amem.skills.find.records import Check, HowTo
+from amem.vault.vault import Vault
+
+HOW_TOS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ListedCluster:
+    id: str
+    slug: str
+    name: str
+    notes: list[str]
+    qualifies: bool
+    checks: dict[str, Check]
+    score: float
+    draft: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ClusterReport:
+    clusters: list[ListedCluster]
+    qualifying: int  # in the whole vault, as is `total`
+    total: int
+    how_tos: list[HowTo]
+
+
+def cluster_report(
+    vault: Vault, drafts: Mapping[str, Path], *, everything: bool = False, limit: int | None = None
+) -> ClusterReport:
+    """`drafts` gives each draft's path by its cluster's id."""
+    update_clusters(vault)
+    listed = [
+        ListedCluster(
+            cluster.id,
+            cluster.slug,
+            cluster.name,
+            cluster.notes,
+            cluster.qualifies,
+            cluster.verdict.checks,
+            cluster.score,
+            str(drafts[cluster.id]) if cluster.id in drafts else None,
+        )
+        for cluster in list_clusters(vault, "all" if everything else "qualifying", limit)
+    ]
+    return ClusterReport(listed, count_clusters(vault), count_clusters(vault, "all"), best_how_tos(vault, HOW_TOS))
