@@ -52,9 +52,9 @@ def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666) -> None
     _write_beside(path, content, mode).replace(path)
 
 
-def replace_if_unchanged(path: Path, content: str | bytes, seen: bytes | None) -> None:
+def replace_if_unchanged(path: Path, content: str | bytes, seen: bytes | None, *, mode: int = 0o666) -> None:
     """As write_atomic, but raises Conflict if the file no longer holds `seen` (None: it must not exist)."""
-    temporary = _write_beside(path, content, 0o666)
+    temporary = _write_beside(path, content, mode)
     if bytes_if_present(path) != seen:
         temporary.unlink()
         raise Conflict(f"{path} changed while amem was writing it, and was kept.", "Try again.")

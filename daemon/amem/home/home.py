@@ -1,5 +1,6 @@
 """One home serves one vault."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -34,6 +35,11 @@ class Home:
         self.vault = self.expand(self.config.vault)
         self.output = self.vault / self.config.output
         self.content_folders = [self.expand(folder) for folder in self.config.content]
+
+    @property
+    def label(self) -> str:
+        """Tells this home from others in the name of a service or a server."""
+        return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]
 
     def expand(self, setting: str) -> Path:
         """A path from the config: `~` works, and a relative one starts at the home."""

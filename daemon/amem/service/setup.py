@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from amem.vault.rules import is_note_name
 from amem.vault.scan import scan
 from vault_schema.yaml_text import dump_yaml
 
+# -P keeps a folder called amem, such as the one in a vault, from being imported.
+AMEM_COMMAND = (sys.executable, "-P", "-m", "amem")
 SAMPLE_CONTENT_FOLDER = "Writing"
 _CONFIG_HEADER = "# amem's settings. docs/configuration.md lists every key.\n"
 

@@ -1,6 +1,5 @@
 """amem as a user service, one per home: a systemd unit on Linux, a launchd agent on macOS."""
 
-import hashlib
 import os
 import plistlib
 import re
@@ -14,10 +13,10 @@ from amem.errors import AmemError, NotFound, Unavailable
 from amem.home.files import write_atomic
 from amem.home.home import Home, claude_path
 from amem.service.daemon_record import running_daemon
-from amem.service.setup import bundled
+from amem.service.setup import AMEM_COMMAND, bundled
 
 PROOF_SECONDS = 30
-_COMMAND = (sys.executable, "-P", "-m", "amem", "run")
+_COMMAND = (*AMEM_COMMAND, "run")
 
 
 class Systemd:
@@ -122,7 +121,7 @@ def uninstall_service(manager: Systemd | Launchd) -> Path:
 def _service_name(home: Home) -> str:
     if home.path == Path("~/.amem").expanduser().resolve():
         return "amem"
-    return f"amem-{hashlib.sha256(os.fsencode(home.path)).hexdigest()[:8]}"
+    return f"amem-{home.label}"
 
 
 def _environment(home: Home, manager: str) -> dict[str, str]:

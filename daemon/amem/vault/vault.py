@@ -140,6 +140,7 @@ class VaultSession:
         if self._vault is None or self._vault.is_outdated():
             self.close()
             self._vault = Vault(Home(self._home_path))
+        self._vault.stale = False
         if catch_up:
             self._vault.catch_up()
         return action(self._vault)
