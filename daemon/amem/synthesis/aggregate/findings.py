@@ -1,0 +1,128 @@
+"""A finding while it is being put together, and as it is written down."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from amem.evidence.inert import inline
+from amem.evidence.verify import check_command, check_quote
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.relations import Conflict
+from amem.synthesis.reading.statements import Statement
+from vault_schema.pack import Claim, Evidence
+
+CODE_BELOW = " (code below)"
+_ANNOUNCEMENT = re.compile(r",? ?(?:like (?:this|so)|as follows)?[:：]$")
+_OWN_NOTE = re.compile(r"From |Superseded by S|May supersede S|Contradicts S|Also in the pack |The sources are copies")
+# Obsidian plugins run or render blocks in languages of their own.
+_PLAIN_LANGUAGES = frozenset(
+    "bash c console cpp css diff dockerfile go graphql html ini java javascript js json jsx kotlin nginx php pycon"
+    " python ruby rust sh shell sql swift toml ts tsx typescript xml yaml yml zsh".split()
+)
+
+
+@dataclass(eq=False)
+class Finding:
+    evidence: list[Statement]
+    subtopic: str = ""
+    own_words: str = ""  # of a model or an agent; empty for a claim in its source's words
+    disputed: bool = False  # its writer says that its sources disagree
+    doubted: bool = False
+    remarks: list[str] = field(default_factory=list)  # Markdown that a person added
+
+    @property
+    def text(self) -> str:
+        return self.own_words or extract(self.evidence[0])
+
+    @property
+    def is_firm(self) -> bool:
+        return not self.doubted and not all(wording.HEDGE.search(one.text) for one in self.evidence)
+
+    def shares_evidence(self, other: "Finding") -> bool:
+        return any(
+            mine.overlaps(theirs) or is_same(mine, theirs) for mine in self.evidence for theirs in other.evidence
+        )
+
+
+def is_same(one: Statement, other: Statement) -> bool:
+    return one.document is other.document and (one.text, one.first_line) == (other.text, other.first_line)
+
+
+def extract(statement: Statement) -> str:
+    return statement.one_line or _ANNOUNCEMENT.sub("", statement.text) + CODE_BELOW
+
+
+def remarks_among(notes: Iterable[str]) -> list[str]:
+    return [note for note in notes if note and not _OWN_NOTE.match(note)]
+
+
+def written_claim(finding: Finding, conflicts: Iterable[Conflict], overlaps: Iterable[str]) -> Claim:
+    documents = list(dict.fromkeys(one.document for one in finding.evidence))
+    clashes = [note for conflict in conflicts if (note := _clash(finding, conflict))]
+    independent = len({document.origin for document in documents}) > 1
+    if clashes or finding.disputed:
+        status = "contradicted"
+        confidence = "medium" if clashes and all(note.startswith("May supersede") for note in clashes) else "low"
+    elif finding.is_firm:
+        status, confidence = "supported", "high" if independent else "medium"
+    else:
+        status, confidence = "uncertain", "low"
+    notes = list(dict.fromkeys(clashes))
+    if len(documents) == 1:
+        notes.append(_context(finding.evidence[0]))
+    elif not independent:
+        notes.append("The sources are copies of one text.")
+    notes += [f"Also in the pack {inline(name)}." for name in overlaps]
+    evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
+    notes = [note.replace(" · ", " - ") for note in notes] + finding.remarks
+    return Claim(inline(finding.text), inline(finding.subtopic), status, confidence, evidence, tuple(notes))
+
+
+def _context(statement: Statement) -> str:
+    document = statement.document
+    heading = statement.heading if statement.heading not in ("", document.title) else ""
+    return inline(
+        f"From “{document.title}”"
+        + (f", under “{heading}”" if heading else "")
+        + (f" ({document.date})." if document.date and document.date not in document.title else ".")
+    )
+
+
+def _clash(finding: Finding, conflict: Conflict) -> str | None:
+    earlier, later = (
+        any(side.overlaps(one) for one in finding.evidence) for side in (conflict.earlier, conflict.later)
+    )
+    if not earlier and not later:
+        return None
+    other = conflict.later if earlier else conflict.earlier
+    verb = "Contradicts" if not conflict.supersedes else "Superseded by" if earlier else "May supersede"
+    when = f" ({other.document.date})" if other.document.date else ""
+    return inline(f"{verb} {other.document.key}{when}: “{other.text}” {conflict.description}.")
+
+
+def _evidence(statement: Statement) -> Evidence:
+    source, place, code = statement.document.source, statement.citation, statement.code
+    exact = statement.is_exact and check_quote(source, statement.written, place) is None
+    shown = code.text.strip("\n") if code and check_command([source], code.text) is None else ""
+    return Evidence(
+        text=statement.written if exact else inline(statement.text),
+        exact=exact,
+        source=statement.document.key,
+        path=place.path,
+        first_line=place.first_line,
+        last_line=place.last_line,
+        code=shown,
+        language=code.language if code and code.language in _PLAIN_LANGUAGES else "",
+    )
+
+
+def in_reading_order(findings: Iterable[Finding], subtopics: Mapping[str, int]) -> list[Finding]:
+    """By subtopic; within one, what several sources say first, then each source from top to bottom."""
+
+    def place(finding: Finding) -> tuple[int, str, bool, int, int]:
+        first = finding.evidence[0]
+        alone = len({one.document for one in finding.evidence}) == 1
+        rank = subtopics.get(finding.subtopic, len(subtopics) - 1)
+        return rank, finding.subtopic, alone, int(first.document.key[1:]), first.first_line
+
+    return sorted(findings, key=place)

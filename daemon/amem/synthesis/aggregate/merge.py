@@ -1,0 +1,111 @@
+"""A new run's findings, joined with those of the pack that is already there."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from amem.errors import AmemError, NotFound
+from amem.home.files import read_text
+from amem.synthesis.aggregate.findings import Finding, extract, is_same, remarks_among
+from amem.synthesis.aggregate.scope import Scope
+from amem.synthesis.aggregate.subtopics import OTHER
+from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.written import claim_fault, find_quote
+from amem.vault.generated import new_version_path
+from vault_schema.note import is_private
+from vault_schema.pack import (
+    FINDINGS,
+    SOURCES,
+    Claim,
+    Evidence,
+    Findings,
+    SourceRow,
+    Withdrawn,
+    parse_findings,
+    parse_sources,
+    spellings,
+)
+
+
+def read_pack(pack: Path) -> tuple[Findings, list[SourceRow]]:
+    """What is there, or nothing. A source that only the findings name, as after a crash, still keeps its id."""
+    text = _text(pack / FINDINGS)
+    if is_private(text):
+        raise AmemError(f"{pack / FINDINGS} is private, so amem cannot merge into it.", "Choose another folder.")
+    findings = parse_findings(text)
+    listed = parse_sources(_text(new_version_path(pack / SOURCES)) or _text(pack / SOURCES))
+    cited = [SourceRow(item.source, item.path) for claim in findings.claims for item in claim.evidence]
+    cited += [SourceRow(*source) for claim in findings.withdrawn for source in claim.sources]
+    rows: dict[str, SourceRow] = {}
+    for row in (*listed, *cited):
+        if all(row.path != other.path for other in rows.values()):
+            rows.setdefault(row.id, row)
+    return findings, sorted(rows.values(), key=lambda row: int(row.id[1:]))
+
+
+def _text(file: Path) -> str:
+    try:
+        return read_text(file)
+    except NotFound:
+        return ""
+
+
+def merge(
+    old: Findings, new: list[Finding], statements: Mapping[Document, Sequence[Statement]], scope: Scope
+) -> tuple[list[Finding], list[Withdrawn]]:
+    """Old claims keep their sources. One that no source bears out any more is withdrawn; a private one is erased."""
+    merged = list(new)
+    withdrawn = [claim for claim in old.withdrawn if scope.withheld.isdisjoint(source for source, _ in claim.sources)]
+    for claim in old.claims:
+        kept = _as_it_stands(claim, statements, scope)
+        twin = next((finding for finding in new if kept and _is_twin(finding, kept)), None)
+        if kept and twin:
+            twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(Finding([one]))]
+            twin.remarks += kept.remarks
+            if kept.own_words and not twin.own_words:
+                twin.own_words, twin.subtopic, twin.doubted = kept.own_words, kept.subtopic, kept.doubted
+        elif kept:
+            merged.append(kept)
+        elif claim.evidence and scope.withheld.isdisjoint(claim.sources):
+            withdrawn.append(Withdrawn(claim.text, tuple({item.source: item.path for item in claim.evidence}.items())))
+    current = {finding.text for finding in merged}
+    return merged, [claim for claim in dict.fromkeys(withdrawn) if current.isdisjoint(spellings(claim.text))]
+
+
+def _is_twin(new: Finding, old: Finding) -> bool:
+    if new.own_words and old.own_words:
+        same_evidence = all(any(is_same(one, other) for other in new.evidence) for one in old.evidence)
+        return new.disputed == old.disputed and (new.text == old.text or same_evidence)
+    return new.disputed == old.disputed and new.shares_evidence(old)
+
+
+def _as_it_stands(claim: Claim, statements: Mapping[Document, Sequence[Statement]], scope: Scope) -> Finding | None:
+    evidence = list(dict.fromkeys(one for item in claim.evidence if (one := _found_again(item, statements))))
+    if not evidence:
+        return None
+    text = spellings(claim.text)[-1]
+    extractive = any(extract(one) in spellings(claim.text) for one in evidence)
+    complete = len(evidence) == len(claim.evidence)
+    keeps_words = (
+        not extractive and (complete or scope.withheld.isdisjoint(claim.sources)) and not claim_fault(text, evidence)
+    )
+    by_amem = any(note.startswith(("Superseded by", "May supersede", "Contradicts S")) for note in claim.notes)
+    return Finding(
+        evidence,
+        spellings(claim.subtopic)[-1] or OTHER,
+        own_words=text if keeps_words else "",
+        disputed=keeps_words and claim.status == "contradicted" and complete and len(claim.sources) > 1 and not by_amem,
+        doubted=keeps_words and claim.status == "uncertain",
+        remarks=remarks_among(claim.notes),
+    )
+
+
+def _found_again(item: Evidence, statements: Mapping[Document, Sequence[Statement]]) -> Statement | None:
+    """In its own source; or, if that file is gone, in another, which then is the same one under a new name."""
+    own = [document for document in statements if document.key == item.source]
+    for document in own or statements:
+        for text in spellings(item.text):
+            found = find_quote(document, statements[document], text, item.first_line)
+            if found and (not item.code or document.source.locate(item.code)):
+                return found
+    return None

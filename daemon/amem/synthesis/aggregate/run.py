@@ -1,0 +1,241 @@
+"""An aggregation from start to end, by any of the three writers."""
+
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from amem.errors import AmemError
+from amem.evidence.inert import inline
+from amem.evidence.secrets import redact
+from amem.model import ModelError, open_model
+from amem.synthesis.aggregate import texts, writers
+from amem.synthesis.aggregate.findings import Finding, in_reading_order, written_claim
+from amem.synthesis.aggregate.loop import Loop
+from amem.synthesis.aggregate.merge import merge, read_pack
+from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
+from amem.synthesis.aggregate.scope import read_scope
+from amem.synthesis.aggregate.shelf import OtherPacks, add_to_index
+from amem.synthesis.aggregate.subtopics import OTHER, common_subject, derive_subtopics, subtopic_of
+from amem.synthesis.aggregate.tools import Environment
+from amem.synthesis.pour.markdown import WRITERS
+from amem.synthesis.pour.results import Writer
+from amem.synthesis.reading.documents import given_path
+from amem.synthesis.reading.relations import Conflict, Relations
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.worth import Topic, rank_passages
+from amem.vault.generated import write_generated
+from amem.vault.vault import Vault
+from vault_schema import pack as files
+from vault_schema.pack import Findings, Withdrawn, render_findings, spellings
+from vault_schema.text import squeeze
+
+MAX_BUDGET = 500
+_MAX_TOPIC_CHARS = 200
+_PASSAGES_PER_SOURCE = 10
+
+
+def aggregate(
+    vault: Vault,
+    sources: Sequence[str],
+    out: str | Path,
+    *,
+    topic: str = "",
+    budget: int = DEFAULT_BUDGET,
+    findings: Sequence[Mapping[str, Any]] | None = None,
+    use_model: bool = True,
+    typed_by_user: bool = False,
+) -> Pack:
+    """`findings` are an agent's, to the schema of `aggregate_evidence`; it raises Unverified if one fails."""
+    if not 1 <= budget <= MAX_BUDGET:
+        raise AmemError(f"A budget of {budget} calls is not possible.", f"Give one from 1 to {MAX_BUDGET}.")
+    with vault.home.turn("aggregate"):
+        run = _Run(vault, sources, out, topic, budget, typed_by_user)
+        if findings is not None:
+            return run.write(run.by_agent(findings), "agent", "agent")
+        if use_model and (steered := run.by_model()):
+            return run.write(*steered, "model")
+        return run.write(*run.extractively(), "extractive")
+
+
+def aggregate_evidence(
+    vault: Vault, sources: Sequence[str], out: str | Path, *, topic: str = "", typed_by_user: bool = False
+) -> PackEvidence:
+    """Writes nothing. `out` is needed because the sources of a pack that is there keep their ids."""
+    run = _Run(vault, sources, out, topic, DEFAULT_BUDGET, typed_by_user)
+    marked = [side for conflict in run.relations.conflicts for side in (conflict.earlier, conflict.later)]
+    evidence = []
+    for document, statements in run.environment.statements.items():
+        first = [one for one in statements if one in marked or run.relations.is_decision(one)]
+        best = list(dict.fromkeys([*(one.passage for one in first), *rank_passages(statements, run.subject)]))
+        passages = sorted(best[:_PASSAGES_PER_SOURCE], key=lambda one: one.span.start)
+        headings = list(dict.fromkeys(one.heading for one in statements if one.heading))[:30]
+        facts = document.key, document.path, document.title, document.date, len(document.source.lines)
+        evidence.append(SourceEvidence(*facts, headings, [one.one_line or one.text for one in passages]))
+    names = [subtopic.name for subtopic in run.subtopics]
+    told = run.scope.problems, run.scope.notices
+    return PackEvidence(run.topic, writers.AGENT_INSTRUCTIONS, writers.AGENT_SCHEMA, names, evidence, *told)
+
+
+class _Run:
+    def __init__(
+        self, vault: Vault, sources: Sequence[str], out: str | Path, topic: str, budget: int, typed_by_user: bool
+    ) -> None:
+        self._vault = vault
+        self._folder = given_path(vault, out, typed_by_user=typed_by_user)
+        if self._folder.exists() and not self._folder.is_dir():
+            raise AmemError(f"{out} is a file, and a pack is a folder.", "Give the folder to write it into.")
+        topic = squeeze(redact(topic.encode("utf-8", "replace").decode()))
+        if len(topic) > _MAX_TOPIC_CHARS:
+            raise AmemError(f"The topic is longer than {_MAX_TOPIC_CHARS} characters.", "Shorten it.")
+        self._old, known = read_pack(self._folder)
+        self.scope = read_scope(vault, sources, self._folder, known, typed_by_user)
+        self._narrow = bool(topic)
+        self._remarks: list[str] = []  # for the log, which holds nothing of this machine
+        documents = self.scope.documents
+        shared = common_subject(documents)
+        self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder.resolve().name[:_MAX_TOPIC_CHARS]
+        self.subject = Topic.of(self.topic)
+        self.environment = Environment(documents, OtherPacks(vault, self._folder), budget)
+        everything = [one for statements in self.environment.statements.values() for one in statements]
+        self.relations = Relations(everything, self.subject.terms)
+        self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | Topic.of(shared).terms)
+
+    def extractively(self) -> tuple[list[Finding], Stop]:
+        loop = Loop(self.environment, self.relations, self.subject, self.subtopics, self._narrow)
+        stop = loop.run()
+        return loop.findings, stop
+
+    def by_agent(self, items: Sequence[Mapping[str, Any]]) -> list[Finding]:
+        findings = writers.by_agent(self.environment, self.topic, items)
+        result = self.environment.cross_pack_check(" | ".join(sorted(self.subject.terms)) or self.topic)
+        self.environment.log(result, "dedup_check", 0)
+        return findings
+
+    def by_model(self) -> tuple[list[Finding], Stop] | None:
+        model = open_model(self._vault)
+        if model is None or not self.scope.documents:
+            return None
+        steering = writers.Steering(model, self.environment, self.topic)
+        try:
+            stop = steering.run()
+            failure = "" if steering.findings else "None of its findings passed verification."
+        except ModelError as error:
+            failure = str(error)
+        self.scope.notices += [
+            f"Dropped a claim of the model's: {reason}." for reason in dict.fromkeys(steering.dropped)
+        ]
+        if steering.dropped:
+            self._remarks.append(f"Dropped {texts.counted(len(steering.dropped), 'claim')} that failed verification.")
+        if not failure:
+            return steering.findings, stop
+        self.scope.notices.append(f"The model failed, so the extractive writer took over. {failure}")
+        made = texts.counted(len(self.environment.calls), "tool call")
+        self._remarks.append(f"The model failed after {made}. The extractive writer began again with the full budget.")
+        self.environment.start()
+        return None
+
+    def write(self, new: list[Finding], stop: Stop, writer: Writer) -> Pack:
+        findings, withdrawn = merge(self._old, new, self.environment.statements, self.scope)
+        conflicts = self._conflicts(findings)
+        names = [subtopic.name for subtopic in self.subtopics] if writer == "extractive" else []
+        names = [name for name in dict.fromkeys([*names, *(one.subtopic for one in findings)]) if name != OTHER]
+        findings = in_reading_order(findings, {name: at for at, name in enumerate([*names, OTHER])})
+        if all(finding.subtopic == OTHER for finding in findings):
+            for finding in findings:
+                finding.subtopic = self.topic
+        overlaps = [self.environment.others.holding(finding) for finding in findings]
+        claims = [written_claim(finding, conflicts, packs) for finding, packs in zip(findings, overlaps, strict=True)]
+        pack = self._described(claims, withdrawn, stop, writer)
+        pack = replace(pack, overlaps=sorted({name for packs in overlaps for name in packs}))
+        pack = replace(pack, subtopics=list(dict.fromkeys(finding.subtopic for finding in findings)))
+        preface = WRITERS[writer]
+        if writer == "extractive" and any(finding.own_words for finding in findings):
+            preface = "Writer: extractive, with claims that another writer put in an earlier run."
+        worth = dict(zip(claims, self._worth(findings), strict=True))
+        contents = {
+            files.SOURCES: texts.sources_table(self.scope, self._vault.rules.day_first),
+            files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
+            files.BRIEF: texts.brief(self.topic, claims, worth, self.scope.documents, writer),
+        }
+        count = len(self.scope.documents) + len(self.scope.missing)
+        checks = texts.checklist(pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count)
+        pack = replace(pack, checks=checks, complete=all(check.ok for check in checks))
+        remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
+        return self._save(pack, contents | {files.LOG: texts.log(pack, remarks)})
+
+    def _conflicts(self, findings: list[Finding]) -> list[Conflict]:
+        """Those that touch a finding. The other side becomes a finding too, so that both are cited."""
+
+        def is_cited(side: Statement) -> bool:
+            return any(side.overlaps(one) for finding in findings for one in finding.evidence)
+
+        conflicts = [one for one in self.relations.conflicts if is_cited(one.earlier) or is_cited(one.later)]
+        for side in (side for conflict in conflicts for side in (conflict.earlier, conflict.later)):
+            if not is_cited(side):
+                findings.append(Finding([side], subtopic_of(side, self.subtopics)))
+        return conflicts
+
+    def _worth(self, findings: list[Finding]) -> list[float]:
+        ranked = {
+            passage: worth
+            for statements in self.environment.statements.values()
+            for passage, worth in rank_passages(statements, self.subject).items()
+        }
+        return [
+            max(ranked.get(one.passage, 1) + self.relations.is_decision(one) / 2 for one in finding.evidence)
+            for finding in findings
+        ]
+
+    def _described(self, claims: list[files.Claim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
+        cited = Counter(source for claim in claims for source in claim.sources)
+        levels = Counter(claim.confidence for claim in claims)
+        outdated = sum(any(note.startswith("Superseded by") for note in claim.notes) for claim in claims)
+        return Pack(
+            path=self._folder,
+            topic=self.topic,
+            writer=writer,
+            complete=False,
+            checks=[],
+            sources=[PackSource(one.key, one.path, one.title, cited[one.key]) for one in self.scope.documents],
+            low_yield=[one.key for one in self.scope.documents if not cited[one.key]],
+            subtopics=[],
+            claims=len(claims),
+            confidence={level: levels[level] for level in ("high", "medium", "low")},
+            contradicted=sum(claim.status == "contradicted" for claim in claims),
+            superseded=outdated + len(withdrawn),
+            overlaps=[],
+            budget=self.environment.budget,
+            calls=self.environment.calls,
+            stopped=stop,
+            files=[],
+            written=[],
+            index=self._folder,
+            problems=self.scope.problems,
+            notices=self.scope.notices,
+        )
+
+    def _save(self, pack: Pack, contents: dict[str, str]) -> Pack:
+        vault, folder = self._vault, self._folder
+        with vault.home.lock():
+            saved = {
+                name: write_generated(vault, folder / name, text, "pack-log" if name == files.LOG else "pack")
+                for name, text in contents.items()
+            }
+        kept = [
+            f"{folder / name} was edited or is not amem's, so it is kept; the new version is {one.path.name}."
+            for name, one in saved.items()
+            if one.path.name != name
+        ]
+        pack = replace(
+            pack,
+            files=[saved[name].path for name in files.FILES],
+            written=[one.path for one in saved.values() if one.changed],
+            index=add_to_index(vault, folder, pack.topic, pack.claims, len(pack.sources)),
+            notices=pack.notices + kept,
+        )
+        return replace(
+            pack, report=texts.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")
+        )

@@ -1,0 +1,217 @@
+"""brief.md, sources.tsv, the log, the checklist and the report."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+from amem.evidence.inert import inline, table_cell, tsv_cell
+from amem.evidence.secrets import redact
+from amem.synthesis.aggregate.findings import CODE_BELOW
+from amem.synthesis.aggregate.results import Check, Pack, Stop
+from amem.synthesis.aggregate.scope import Scope
+from amem.synthesis.pour.markdown import WRITERS, bare_label
+from amem.synthesis.pour.results import Writer
+from amem.synthesis.reading.documents import Document
+from vault_schema.dates import note_date
+from vault_schema.pack import FINDINGS, Claim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
+
+BRIEF_WORDS = 400
+_STAMP_WORDS = 5
+_BUDGET_SHARE = 0.3
+_SOURCE_SHARE = 0.8
+_CAPTURE_KEYS = ("captured_at", "captured", "clipped", "created", "created_at")
+_STOPS: dict[Stop, str] = {
+    "coverage": "coverage met (at least 3 high-confidence notes for each subtopic)",
+    "budget": "budget exhausted",
+    "no_new_information": "two consecutive tool calls returned no new information",
+    "nothing_left": "no call was left to make",
+    "agent": "none; an agent read the sources itself, and amem did not see its calls",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def brief(
+    topic: str, claims: Sequence[Claim], worth: Mapping[Claim, float], documents: Sequence[Document], writer: Writer
+) -> str:
+    """The best claim of each subtopic, then the second best of each, for as long as they fit."""
+    head = f"# Brief: {inline(topic)}"
+    if not claims:
+        return f"{head}\n\nThe {counted(len(documents), 'source')} yielded no claim on this topic. The log has the details.\n"
+    shared = sum(len(claim.sources) > 1 for claim in claims)
+    disputed = sum(claim.status == "contradicted" for claim in claims)
+    dates = sorted({document.date for document in documents if document.date})
+    subtopics = list(dict.fromkeys(claim.subtopic for claim in claims))
+    opening = (
+        f"{counted(len(claims), 'claim')} from {counted(len(documents), 'source')}"
+        + (f" dated {dates[0]} to {dates[-1]}" if len(dates) > 1 else "")
+        + f", with their evidence in {FINDINGS}. Citing several sources: {shared}. Contradicted: {disputed}."
+    )
+    cited = Counter(source for claim in claims for source in claim.sources)
+    titles = {document.key: " ".join(document.title.split()[:12]) for document in documents}
+    order = "\n".join(f"{at}. {key}: {inline(titles[key])}" for at, (key, _) in enumerate(cited.most_common(3), 1))
+
+    # An undated note's sentence needs its title; a dated one's, its date.
+    labels = {document.key: document.date or titles[document.key] for document in documents}
+
+    def rendered(chosen: list[Claim]) -> str:
+        parts = [head, opening, WRITERS[writer].partition(". ")[0] + "."]
+        for name in subtopics:
+            if lines := [_brief_line(claim, labels) for claim in claims if claim.subtopic == name and claim in chosen]:
+                parts += [f"## {name}", "\n".join(lines)]
+        return "\n\n".join([*parts, "## Reading order", order]) + "\n"
+
+    chosen: list[Claim] = []
+    for claim in _by_turns(claims, worth):
+        if len(rendered([*chosen, claim]).split()) <= BRIEF_WORDS - _STAMP_WORDS:
+            chosen.append(claim)
+    return rendered(chosen)
+
+
+def _by_turns(claims: Sequence[Claim], worth: Mapping[Claim, float]) -> list[Claim]:
+    def merit(claim: Claim) -> float:
+        return worth[claim] + (len(claim.sources) > 1) + 2 * (claim.status == "contradicted") - len(claim.text) / 250
+
+    turns: dict[Claim, int] = {}
+    taken: Counter[str] = Counter()
+    for claim in sorted(claims, key=lambda claim: (claim.text.endswith(CODE_BELOW), -merit(claim))):
+        late = claim.text.endswith(CODE_BELOW) * len(claims)
+        turns[claim] = 0 if claim.status == "contradicted" else late + taken[claim.subtopic] + taken[claim.sources[0]]
+        taken.update((claim.subtopic, claim.sources[0]))
+    return sorted(turns, key=lambda claim: turns[claim])[:200]
+
+
+def _brief_line(claim: Claim, labels: Mapping[str, str]) -> str:
+    superseded = any(note.startswith("Superseded by") for note in claim.notes)
+    mark = "Superseded" if superseded else {"contradicted": "Contradicted", "uncertain": "Uncertain"}.get(claim.status)
+    mark = "Latest" if mark and claim.status == "contradicted" and claim.confidence == "medium" else mark
+    text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
+    source = labels[claim.sources[0]] if len(claim.sources) == 1 else f"{len(claim.sources)} sources"
+    repeats = claim.text.startswith(inline(source)) or source == claim.subtopic
+    label = bare_label(", ".join(filter(None, (mark, "" if repeats else source))))
+    return f"- {f'**{label}:** ' if label else ''}{text} — {claim.evidence[0].place}"
+
+
+def sources_table(scope: Scope, day_first: bool | None) -> str:
+    rows = [SourceRow(row.id, row.path, "private" if row.id in scope.withheld else "missing") for row in scope.missing]
+    for document in scope.documents:
+        entry = document.entry
+        captured = {"date": entry.properties[key] for key in reversed(_CAPTURE_KEYS) if key in entry.properties}
+        day = str(note_date("", captured, day_first) or document.date or "")
+        origin = entry.url or ("vault" if not document.path.startswith(("./", "../")) else "file")
+        rows.append(SourceRow(document.key, document.path, redact(document.facts.type), day, redact(origin)))
+    rows.sort(key=lambda row: int(row.id[1:]))
+    return render_sources(SourceRow(*map(tsv_cell, row._replace(path=escape_path(row.path)))) for row in rows)
+
+
+def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[Check]:
+    """Judged from the texts as they are written."""
+    claims = parse_findings(findings_text).claims
+    words = len(brief_text.split()) + _STAMP_WORDS
+    bare = sum(not claim.evidence for claim in claims)
+    rows = len(parse_sources(sources_text))
+    used = len({source for claim in claims for source in claim.sources})
+    shared = sum(len(claim.sources) > 1 for claim in claims)
+    disputed = sum(claim.status == "contradicted" for claim in claims)
+    organised = re.search(r"^## (?!Reading order)", brief_text, re.M) is not None
+    logged = re.search(r"^Tool calls: \d+ / .*^Stopping criterion triggered: \w", log(pack), re.M | re.S) is not None
+    checks = [
+        Check("brief.md is at most 400 words, by subtopic", words <= BRIEF_WORDS and organised, counted(words, "word")),
+        Check(
+            "every claim has path:line evidence", bool(claims) and not bare, f"{len(claims) - bare} of {len(claims)}"
+        ),
+        Check("sources.tsv has a row for each source", rows == source_count, f"{rows} of {source_count}"),
+        Check("the log has the call count and the stopping reason", logged, counted(len(pack.calls), "call")),
+        _share(
+            "at least 30% of the budget is used",
+            len(pack.calls),
+            pack.budget,
+            _BUDGET_SHARE,
+            "the sources may be thin, or the budget too large",
+        ),
+        _share(
+            "at least 80% of the sources are cited",
+            used,
+            len(pack.sources),
+            _SOURCE_SHARE,
+            "check that the others belong to the topic",
+        ),
+        Check(
+            "a claim cites several sources, or a contradiction is logged",
+            bool(shared or disputed),
+            f"{shared} with several sources, {disputed} contradicted",
+        ),
+    ]
+    return [check for check in checks if pack.writer != "agent" or "budget" not in check.name]
+
+
+def _share(name: str, count: int, total: int, least: float, advice: str) -> Check:
+    check = Check(name, count >= least * total - 1e-9, f"{count} of {total}")
+    return check if check.ok else replace(check, detail=f"{check.detail}; {advice}")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(inline, names)) or "none"
+
+
+def _low_yield(pack: Pack) -> str:
+    return _listed([f"{source.id} ({source.path})" for source in pack.sources if source.id in pack.low_yield])
+
+
+def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
+    parts = [
+        "# Aggregation Log",
+        "\n".join(
+            (
+                f"Date: {date.today().isoformat()}",
+                f"Topic: {inline(pack.topic)}",
+                f"Sources: N={len(pack.sources)}",
+                f"Tool calls: {len(pack.calls)} / budget {pack.budget}",
+                f"Cross-pack overlaps: {_overlaps(pack)}",
+                f"Subtopics covered: {_listed(pack.subtopics)}",
+                f"Skipped sources (no relevant content): {_low_yield(pack)}",
+                f"Stopping criterion triggered: {_STOPS[pack.stopped]}",
+                f"Writer: {pack.writer}",
+            )
+        ),
+    ]
+    if pack.calls:
+        rows = ["| # | Call | Purpose | Returned | New notes |", "| --- | --- | --- | --- | --- |"]
+        rows += [
+            f"| {at} | {table_cell(f'{call.tool}({call.arguments})')} | {call.purpose} | {call.result} | {call.new_notes} |"
+            for at, call in enumerate(pack.calls, 1)
+        ]
+        parts += ["## Calls", "\n".join(rows)]
+    if remarks:
+        parts += ["## Remarks", "\n".join(f"- {inline(remark)}" for remark in remarks)]
+    checks = (f"- {'Passed' if check.ok else 'FAILED'}: {check.name} ({check.detail})" for check in pack.checks)
+    return "\n\n".join([*parts, "## Verification", "\n".join(checks)]) + "\n"
+
+
+def _overlaps(pack: Pack) -> str:
+    checked = any(call.tool == "cross_pack_check" for call in pack.calls)
+    return _listed(pack.overlaps) if checked or not pack.claims else "not checked"
+
+
+def report(pack: Pack, command: str) -> str:
+    levels = ", ".join(f"{level}: {count}" for level, count in pack.confidence.items())
+    lines = [
+        f"Pack written: {pack.path}/" + ("" if pack.written else " (unchanged)"),
+        f"Sources processed: {len(pack.sources)}",
+        f"Aggregator tool calls: {len(pack.calls)} / budget {pack.budget}",
+        f"Subtopics: {len(pack.subtopics)}",
+        f"Claims extracted: {pack.claims} ({levels})",
+        *[f"Claims superseded: {pack.superseded}"] * bool(pack.superseded),
+        f"Cross-pack overlaps: {_overlaps(pack)}",
+        f"Sources with low yield: {_low_yield(pack)}",
+        f"Writer: {pack.writer}",
+        f"Suggested next: amem sync && {command}",
+    ]
+    if pack.complete:
+        return "\n".join([*lines, f"Verification: all {len(pack.checks)} checks passed."])
+    failed = [f"  FAILED: {check.name} ({check.detail})" for check in pack.checks if not check.ok]
+    return "\n".join([*lines, "Verification: the run is incomplete.", *failed])

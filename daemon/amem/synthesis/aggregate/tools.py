@@ -1,0 +1,115 @@
+"""The sources as an environment to navigate: the skim, the four tools, the budget and the stopping rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from amem.evidence.words import terms
+from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.results import Call, Stop
+from amem.synthesis.aggregate.shelf import OtherPacks
+from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.statements import Statement, caption, read_statements
+from amem.synthesis.reading.worth import Topic, is_story, rank_passages
+
+WHOLE_FILE_LINES = 200
+SKIM_LINES = 80
+NOTES_PER_SUBTOPIC = 3
+_SEARCH_RESULTS = 60
+
+
+@dataclass
+class Result:
+    tool: str
+    arguments: str
+    statements: list[Statement] = field(default_factory=list)
+    packs: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+class Environment:
+    """Nothing can be noted that the skim or a call has not returned."""
+
+    def __init__(self, documents: Sequence[Document], others: OtherPacks, budget: int) -> None:
+        self.statements = {document: _statements(document) for document in documents}
+        self.others = others
+        self.budget = budget
+        self.skimmed = {document: self._within(document, 1, skim_end(document)) for document in documents}
+        self.start()
+
+    def start(self) -> None:
+        self.seen = {statement for statements in self.skimmed.values() for statement in statements}
+        self.calls: list[Call] = []
+        self._fruitless = 0
+
+    @property
+    def calls_left(self) -> int:
+        return self.budget - len(self.calls)
+
+    def inspect_file(self, document: Document) -> Result:
+        return Result("inspect_file", document.key, self.statements[document])
+
+    def inspect_section(self, document: Document, first_line: int, last_line: int) -> Result:
+        first_line = max(first_line, 1)
+        last_line = min(last_line, first_line + WHOLE_FILE_LINES - 1, len(document.source.lines))
+        found = self._within(document, first_line, last_line)
+        return Result("inspect_section", f"{document.key}, L{first_line}-{last_line}", found)
+
+    def search_sources(self, pattern: str) -> Result:
+        """Statements that hold, with their heading, every word of one of the alternatives between `|`."""
+        wanted = _alternatives(pattern)
+        found = []
+        for statements in self.statements.values():
+            headings = {heading: terms(heading) for heading in {one.heading for one in statements}}
+            own = (one for one in statements if any(want <= one.terms.union(headings[one.heading]) for want in wanted))
+            found += enumerate(own)
+        # Each source's first matches, so that a long one cannot crowd out the others.
+        return Result(
+            "search_sources", pattern, [one for _, one in sorted(found, key=lambda pair: pair[0])][:_SEARCH_RESULTS]
+        )
+
+    def cross_pack_check(self, pattern: str) -> Result:
+        return Result("cross_pack_check", pattern, packs=self.others.search(_alternatives(pattern)))
+
+    def see(self, result: Result) -> None:
+        self.seen.update(result.statements)
+
+    def log(self, result: Result, purpose: str, new_notes: int) -> None:
+        """Every call comes through here once, so the log holds exactly the calls that were made."""
+        count, noun = (
+            (len(result.packs), "pack") if result.tool == "cross_pack_check" else (len(result.statements), "sentence")
+        )
+        outcome = result.error or f"{count} {noun}{'s' * (count != 1)}"
+        self.calls.append(Call(result.tool, result.arguments, purpose, outcome, new_notes))
+        self._fruitless = 0 if new_notes or result.packs else self._fruitless + 1
+
+    def stop(self, subtopics: Iterable[str], confident: Iterable[Finding]) -> Stop | None:
+        counts = Counter(finding.subtopic for finding in confident)
+        if counts and all(counts[name] >= NOTES_PER_SUBTOPIC for name in subtopics):
+            return "coverage"
+        if self.calls_left <= 0:
+            return "budget"
+        return "no_new_information" if self._fruitless >= 2 else None
+
+    def _within(self, document: Document, first_line: int, last_line: int) -> list[Statement]:
+        return [one for one in self.statements[document] if first_line <= one.first_line <= last_line]
+
+
+def _statements(document: Document) -> list[Statement]:
+    statements = read_statements(document)
+    passages = rank_passages(statements, Topic({}))
+    if all(is_story(passage) or worth < 1 for passage, worth in passages.items()):
+        statements += filter(None, [caption(document, len(statements))])
+    return statements
+
+
+def is_short(document: Document) -> bool:
+    return len(document.source.lines) <= WHOLE_FILE_LINES
+
+
+def skim_end(document: Document) -> int:
+    return WHOLE_FILE_LINES if is_short(document) else SKIM_LINES
+
+
+def _alternatives(pattern: str) -> list[frozenset[str]]:
+    return [wanted for part in pattern.split("|") if (wanted := frozenset(terms(part)))]

@@ -1,0 +1,240 @@
+"""Findings in the words of a model, which also steers the loop, or of an agent."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from amem.evidence.words import terms
+from amem.model import Model, Rejected
+from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.results import Stop
+from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
+from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.written import (
+    EVIDENCE,
+    MAX_CLAIMS,
+    RULES,
+    Unverified,
+    Verifier,
+    check_shape,
+    listing,
+    record,
+    text_field,
+)
+from vault_schema.text import squeeze
+
+_STATUS = {"type": "string", "enum": ["supported", "contradicted", "uncertain"]}
+_FINDING = record(text=text_field(), subtopic=text_field(), status=_STATUS, evidence=EVIDENCE)
+_FINDING_RULES = (
+    "A finding is one claim of one sentence. Where several sources say the same, make one finding that quotes each."
+    f" Where they disagree, make one whose status is `contradicted`, quoting both sides. {RULES}"
+)
+AGENT_INSTRUCTIONS = (
+    "Write the findings of these sources on the topic, grouped into a few subtopics. The passages are a skim: you may"
+    f" read the sources and quote any part of them. {_FINDING_RULES}"
+)
+AGENT_SCHEMA = listing(_FINDING, MAX_CLAIMS, 1)
+_TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")
+_CALL = record(
+    tool={"type": "string", "enum": list(_TOOLS)},
+    source=text_field(),
+    first_line={"type": "integer"},
+    pattern=text_field(),
+)
+_CALL_RULES = (
+    f"`next` is your next tool call. inspect_file reads a `source` of up to {WHOLE_FILE_LINES} lines; inspect_section"
+    " reads a `source` from `first_line`; search_sources finds the words of `pattern` in all sources; cross_pack_check"
+    " tells which other packs already have claims with those words. Give unused fields an empty string or 0."
+    f" Visit every source, cross-check claims, and aim at {NOTES_PER_SUBTOPIC} findings for each subtopic."
+)
+_PLAN_INSTRUCTIONS = f"You are aggregating sources on a topic. Name its subtopics, in the sources' words. {_CALL_RULES}"
+_PLAN_SCHEMA = record(subtopics=listing(text_field(), MOST_SUBTOPICS, 1), next=_CALL)
+_STEP_INSTRUCTIONS = (
+    f"You are aggregating sources on a topic. Note the new findings in `result`. {_FINDING_RULES} {_CALL_RULES}"
+)
+_STEP_SCHEMA = record(findings=listing(_FINDING, 8), next=_CALL)
+_MOST_BYTES = 24_000
+_MAX_NAME_CHARS = 60
+
+
+class _Findings:
+    """Verifies findings, and keeps the reasons of those that fail."""
+
+    def __init__(self, statements: Mapping[Document, Sequence[Statement]], topic: str) -> None:
+        self._verifier = Verifier(statements)
+        self._known = wording.GENERIC.union(
+            terms(f"{topic} {OTHER}"), *(document.vocabulary for document in statements)
+        )
+        self.failures = self._verifier.failures
+
+    def is_name(self, name: str) -> bool:
+        own = set(terms(name))
+        plain = 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "://" not in name
+        return plain and 2 * len(own & self._known) >= len(own) and all(t in self._known for t in own if t.isdigit())
+
+    def read(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[Finding]:
+        findings = []
+        places = None if seen is None else {(one.document, one.span.start) for one in seen}
+        for at, item in enumerate(items):
+            disputed = item["status"] == "contradicted"
+            if not (claim := self._verifier.claim(f"findings[{at}]", item, disputed=disputed)):
+                continue
+            if places is not None and any((one.document, one.span.start) not in places for one in claim.evidence):
+                self.failures.append(f"findings[{at}]: it quotes text that no call has returned")
+                continue
+            name = squeeze(item["subtopic"])
+            subtopic = name if self.is_name(name) else OTHER
+            findings.append(Finding(claim.evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
+        return findings
+
+
+def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, Any]]) -> list[Finding]:
+    filled = [
+        {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
+    ]
+    check_shape(filled, AGENT_SCHEMA)
+    reader = _Findings(environment.statements, topic)
+    findings = reader.read(filled)
+    if reader.failures:
+        raise Unverified(reader.failures)
+    return findings
+
+
+class Steering:
+    """The model chooses each call and notes what it returns. amem runs the calls and applies the stopping rules."""
+
+    def __init__(self, model: Model, environment: Environment, topic: str) -> None:
+        self._model, self._environment, self._topic = model, environment, topic
+        self._room = min(model.input_bytes, _MOST_BYTES) - 300
+        self.subtopics: list[str] = []
+        self.findings: list[Finding] = []
+        self.dropped: list[str] = []
+
+    def run(self) -> Stop:
+        """Raises ModelError if the model fails."""
+        environment = self._environment
+        material = {"topic": self._topic, "sources": self._source_map(self._room)}
+        plan = self._ask(_PLAN_INSTRUCTIONS, material, _PLAN_SCHEMA, self._plan_faults)
+        names = (squeeze(name) for name in plan["subtopics"])
+        self.subtopics = list(dict.fromkeys(filter(self._reader().is_name, names))) or [OTHER]
+        call = plan["next"]
+        while True:
+            result = self._run(call)
+            material = self._state(result)
+            environment.see(result)
+            before = sum(len(finding.evidence) for finding in self.findings), len(self.findings)
+            try:
+                step = self._ask(_STEP_INSTRUCTIONS, material, _STEP_SCHEMA, self._step_faults)
+                self._note(step["findings"])
+            finally:
+                grown = sum(len(finding.evidence) for finding in self.findings) > before[0]
+                environment.log(result, "the model's choice", max(len(self.findings) - before[1], grown))
+            if stop := environment.stop(self.subtopics, [finding for finding in self.findings if finding.is_firm]):
+                return stop
+            call = step["next"]
+
+    def _ask(self, instructions: str, material: Any, schema: dict[str, Any], check: Any) -> Any:
+        try:
+            return self._model.ask(instructions, material, schema, check)
+        except Rejected as rejected:
+            return rejected.reply
+
+    def _reader(self) -> _Findings:
+        return _Findings(self._environment.statements, self._topic)
+
+    def _plan_faults(self, plan: Any) -> list[str]:
+        reader = self._reader()
+        strange = (name for name in plan["subtopics"] if not reader.is_name(squeeze(name)))
+        return [
+            *(f"the subtopic `{name[:40]}` is not in the sources' words" for name in strange),
+            *self._call_faults(plan),
+        ]
+
+    def _step_faults(self, step: Any) -> list[str]:
+        reader = self._reader()
+        reader.read(step["findings"], self._environment.seen)
+        return [*reader.failures, *self._call_faults(step)]
+
+    def _call_faults(self, reply: Any) -> list[str]:
+        call = reply["next"]
+        if call["tool"].startswith("inspect"):
+            return [] if self._document(call) else [f"`{call['source'][:40]}` is not one of the sources"]
+        return [] if terms(call["pattern"]) else ["`pattern` holds no word to look for"]
+
+    def _document(self, call: Mapping[str, Any]) -> Document | None:
+        return Verifier(self._environment.statements).document(call["source"])
+
+    def _run(self, call: Mapping[str, Any]) -> Result:
+        environment = self._environment
+        if self._call_faults({"next": call}):
+            return Result(call["tool"], "", error="refused: no such source, or no pattern")
+        if document := self._document(call) if call["tool"].startswith("inspect") else None:
+            if call["tool"] == "inspect_file" and is_short(document):
+                return environment.inspect_file(document)
+            start = min(max(int(call["first_line"]), 1), len(document.source.lines))
+            return environment.inspect_section(document, start, start + WHOLE_FILE_LINES)
+        search = environment.search_sources if call["tool"] == "search_sources" else environment.cross_pack_check
+        return search(squeeze(call["pattern"])[:100])
+
+    def _note(self, items: Sequence[Mapping[str, Any]]) -> None:
+        reader = self._reader()
+        for finding in reader.read(items, self._environment.seen):
+            finding.subtopic = next(
+                (name for name in self.subtopics if name.lower() == finding.subtopic.lower()), finding.subtopic
+            )
+            known = next((one for one in self.findings if one.text == finding.text or _is_repeat(one, finding)), None)
+            if known:
+                known.evidence = list(dict.fromkeys(known.evidence + finding.evidence))
+            else:
+                self.findings.append(finding)
+        self.dropped += reader.failures
+
+    def _source_map(self, room: int) -> list[dict[str, Any]]:
+        skimmed = self._environment.skimmed
+        share = room // len(skimmed) - 60
+        rows = []
+        for document, statements in skimmed.items():
+            headings = dict.fromkeys(one.heading for one in statements if one.heading not in ("", document.title))
+            covers = " | ".join([document.title, document.date or "", *headings, *(one.text for one in statements[:2])])
+            covers = covers.encode()[: max(min(share, 600), 0)].decode("utf-8", "ignore")
+            rows.append({"source": document.key, "lines": len(document.source.lines), "covers": covers})
+        return rows
+
+    def _state(self, result: Result) -> dict[str, Any]:
+        environment = self._environment
+        calls = [f"{call.tool}({call.arguments})" for call in environment.calls]
+        noted = [
+            {"subtopic": one.subtopic, "source": one.evidence[0].document.key, "quote": one.evidence[0].text}
+            for one in self.findings
+        ]
+        passages = dict.fromkeys(one.passage for one in result.statements)
+        shown = [
+            {"source": one.document.key, "line": one.first_line, "text": one.one_line or one.text} for one in passages
+        ]
+        state = {
+            "topic": self._topic,
+            "subtopics": self.subtopics,
+            "sources": self._source_map(self._room // 5),
+            "calls": _fitting([f"{result.tool}({result.arguments})", *reversed(calls)], self._room // 12)[::-1],
+            "calls_left": environment.calls_left - 1,
+            "noted": _fitting(noted[::-1], self._room // 5)[::-1],
+        }
+        room = self._room - len(json.dumps(state, ensure_ascii=False).encode())
+        return state | {"result": _fitting(shown or [result.error or {"packs": result.packs}], room)}
+
+
+def _is_repeat(known: Finding, new: Finding) -> bool:
+    return known.disputed == new.disputed and set(known.evidence) <= set(new.evidence)
+
+
+def _fitting(items: Sequence[Any], room: int) -> list[Any]:
+    kept = []
+    for item in items:
+        room -= len(json.dumps(item, ensure_ascii=False).encode("utf-8", "replace")) + 2
+        if room < 0:
+            break
+        kept.append(item)
+    return kept

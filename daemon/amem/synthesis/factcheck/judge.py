@@ -1,0 +1,125 @@
+"""One citation against today's files."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from amem.errors import AmemError, NotFound
+from amem.evidence.secrets import redact
+from amem.evidence.verify import Citation
+from amem.evidence.words import terms
+from amem.synthesis.factcheck.results import Verdict
+from amem.synthesis.reading.documents import Text, Withheld, is_in_reach, read_public
+from amem.vault.vault import Vault
+
+_SIMILAR = 0.55
+_CANDIDATE_NOTES = 20
+_PROBE_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a citation says its source holds."""
+
+    label: str
+    spellings: Sequence[str]  # of the quote; none, if the source is only named
+    lines: tuple[int, int] | None = None
+    code: str = ""
+    finder: Callable[[Text], Citation | None] | None = None  # for an excerpt that is no plain quote
+
+
+class Judge:
+    def __init__(self, vault: Vault, typed_by_user: bool) -> None:
+        self._vault = vault
+        self._typed_by_user = typed_by_user
+        self._texts: dict[Path, Text | AmemError] = {}
+
+    def verdicts(
+        self, file: Path, name: str, citations: Sequence[Wanted], others: Iterable[Path] = ()
+    ) -> list[Verdict]:
+        """For all citations of one file. If it is gone, it may be any note but the `others` under a new name."""
+        source = self.open(file, name)
+        if isinstance(source, NotFound):
+            if renamed := self._renamed(citations, {self._vault.relative(other) for other in others}):
+                return [self.verdict(renamed, wanted, renamed=True) for wanted in citations]
+            return [Verdict("gone", wanted.label, detail="the file no longer exists") for wanted in citations]
+        if isinstance(source, AmemError):
+            detail = "the file is now private or excluded" if isinstance(source, Withheld) else source.cause.rstrip(".")
+            return [Verdict("gone", wanted.label, detail=detail) for wanted in citations]
+        return [self.verdict(source, wanted) for wanted in citations]
+
+    def open(self, file: Path, name: str) -> Text | AmemError:
+        if file not in self._texts:
+            try:
+                if "\0" in str(file) or not os.path.lexists(file):
+                    raise NotFound(f"{name} does not exist.")
+                if not self._may_read(file):
+                    raise AmemError("it lies outside the vault and the content folders")
+                self._texts[file] = Text(name, read_public(self._vault, file, name))
+            except AmemError as error:
+                self._texts[file] = error
+        return self._texts[file]
+
+    def _may_read(self, file: Path) -> bool:
+        """A topic set keeps the pages that it quotes in a hidden folder of its own."""
+        place = file.resolve()
+        return self._typed_by_user or is_in_reach(
+            self._vault, place.parents[1] if place.parent.name == ".sources" else place
+        )
+
+    def verdict(self, source: Text, wanted: Wanted, *, renamed: bool = False) -> Verdict:
+        quote = redact(wanted.spellings[0]) if wanted.spellings else ""
+        if not quote:
+            return Verdict("moved" if renamed else "intact", wanted.label, source.path)
+        place = _place(source, wanted)
+        if place is None:
+            return _lost(source, wanted, quote)
+        if wanted.code:
+            code = source.locate(wanted.code, place.first_line)
+            if code is None:
+                return Verdict("changed", wanted.label, str(place), "its code is no longer the same", quote)
+            place = place._replace(last_line=max(place.last_line, code.last_line))
+        stays = wanted.lines is None or wanted.lines[0] <= place.first_line <= place.last_line <= wanted.lines[1]
+        return Verdict("intact" if stays and not renamed else "moved", wanted.label, str(place), quote=quote)
+
+    def _renamed(self, citations: Sequence[Wanted], taken: set[str | None]) -> Text | None:
+        """The note that holds at least half of the quotes."""
+        quoted = [wanted for wanted in citations if wanted.spellings]
+        for wanted in quoted[:3]:
+            words = sorted((word for word in wanted.spellings[-1].split() if word.isalnum()), key=len, reverse=True)
+            probes = words[:_PROBE_WORDS] or [wanted.spellings[-1][:8]]
+            holds = " and ".join(["instr(body, ?)"] * len(probes))
+            where = f"kind != 'pack' and key in (select key from texts where {holds})"
+            for entry in self._vault.index.entries(where, *probes)[:_CANDIDATE_NOTES]:
+                source = Text(entry.path, self._vault.index.text(entry.key))
+                if entry.path not in taken and 2 * sum(bool(_place(source, one)) for one in quoted) >= len(quoted):
+                    return source
+        return None
+
+
+def _place(source: Text, wanted: Wanted) -> Citation | None:
+    if wanted.finder:
+        return wanted.finder(source)
+    near = wanted.lines[0] if wanted.lines else 1
+    return next((place for text in wanted.spellings if (place := source.find(text, near))), None)
+
+
+def _lost(source: Text, wanted: Wanted, quote: str) -> Verdict:
+    """Changed, if a sentence much like it is there; otherwise gone."""
+    own = set(terms(quote))
+    public = source.redacted
+    sentences = Text(source.path, public.text).as_read if public.text != source.text else source.as_read
+    candidates = sorted(sentences, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:10]
+
+    def likeness(text: str, place: Citation) -> float:
+        here = wanted.lines is not None and wanted.lines[0] <= place.first_line <= wanted.lines[1]
+        theirs = set(terms(text))
+        shared = len(own & theirs) / max(min(len(own), len(theirs)), 3)
+        return max(SequenceMatcher(None, quote[:600], text[:600], autojunk=False).ratio(), shared) + 0.2 * here
+
+    best = max(candidates, key=lambda pair: likeness(*pair), default=None)
+    if best and likeness(*best) >= _SIMILAR:
+        return Verdict("changed", wanted.label, str(best[1]), "the wording is no longer the same", quote, best[0][:600])
+    return Verdict("gone", wanted.label, detail="the file no longer says this")

@@ -1,0 +1,102 @@
+"""The `[Entry …]` citations of a pour, whether it was saved with its evidence or just redirected to a file."""
+
+import re
+from dataclasses import replace
+
+from amem.evidence.passages import split_sentences
+from amem.evidence.verify import Citation, check_claim
+from amem.evidence.words import terms
+from amem.synthesis.factcheck.judge import Judge, Wanted
+from amem.synthesis.factcheck.results import Verdict
+from amem.synthesis.reading.documents import Text
+from amem.vault.index import Entry
+from amem.vault.vault import Vault
+from vault_schema.pack import spellings, unescape_path
+from vault_schema.pour import OMISSION, Cited, parse_pour
+from vault_schema.research_md import readable
+
+_TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
+_SEVERITY = ("gone", "changed", "moved", "intact")
+
+
+def check_pour(vault: Vault, judge: Judge, text: str) -> list[Verdict]:
+    poured = parse_pour(text)
+    paths = {cited.entry: unescape_path(cited.path) for cited in poured.evidence}
+    verdicts = [replace(_listed(vault, judge, cited), line=cited.line) for cited in poured.evidence]
+    for cited in poured.inline:
+        # A claim is checked through its quotes, if they are listed and it has not been edited since.
+        beside = {other.entry for other in poured.inline if (other.line, other.text) == (cited.line, cited.text)}
+        quotes = [readable(spellings(one.text)[-1]) for one in poured.evidence if one.entry in beside]
+        said = [readable(part) for part in split_sentences(spellings(cited.text)[-1].replace(OMISSION, " "))]
+        listed = cited.entry in paths and (not poured.extractive or all(part in " ".join(quotes) for part in said))
+        if not listed:
+            shared = not poured.extractive or len(beside) > 1
+            verdicts.append(replace(_inline(vault, judge, cited, beside, shared, paths), line=cited.line))
+    return sorted(verdicts, key=lambda verdict: verdict.line)
+
+
+def _entry(vault: Vault, short_id: str, path: str = "") -> Entry | None:
+    """By its id, which follows a rename. Another home may know the note only by its path."""
+    matches = vault.index.entries("id >= ? and id < ?", short_id, f"{short_id}~")
+    return matches[0] if matches else vault.index.by_path(path)
+
+
+def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> Wanted:
+    coded = _TRAILING_CODE.fullmatch(text)
+    whole = Wanted(label, spellings(text) if text else [], lines)
+    if coded is None:
+        return whole
+
+    def find(source: Text) -> Citation | None:
+        near = lines[0] if lines else 1
+        apart = (source.locate(coded[2], near) and spellings(coded[1])) or []
+        return next((place for one in (*whole.spellings, *apart) if (place := source.find(one, near))), None)
+
+    return replace(whole, finder=find)
+
+
+def _listed(vault: Vault, judge: Judge, cited: Cited) -> Verdict:
+    path, lines = unescape_path(cited.path), (cited.first_line, cited.last_line)
+    wanted = _wanted(f"[Entry {cited.entry}] {Citation(path, *lines)}", cited.text, lines)
+    if entry := _entry(vault, cited.entry, path):
+        return judge.verdict(Text(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
+    return _no_note(wanted.label)
+
+
+def _no_note(label: str) -> Verdict:
+    return Verdict("gone", label, detail="the note no longer exists, or is now private or excluded")
+
+
+def _inline(
+    vault: Vault, judge: Judge, cited: Cited, beside: set[str], loosely: bool, paths: dict[str, str]
+) -> Verdict:
+    label = f"[Entry {cited.entry}]"
+    entries = {short_id: _entry(vault, short_id, paths.get(short_id, "")) for short_id in sorted(beside)}
+    if (entry := entries[cited.entry]) is None:
+        return _no_note(label)
+    source = Text(entry.path, vault.index.text(entry.key))
+    verdicts = [judge.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
+    verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
+    if verdict.status != "intact" and loosely:
+        verdict = (
+            _paraphrase(vault, spellings(cited.text)[-1], source, [one for one in entries.values() if one], label)
+            or verdict
+        )
+    # The words may be those of another entry beside it, which has since turned private.
+    return verdict if all(entries.values()) else replace(verdict, quote="")
+
+
+def _parts(text: str) -> list[str]:
+    """Each sentence, since those of an excerpt need not stand side by side in the note."""
+    return [sentence for part in text.split(OMISSION) for sentence in split_sentences(part)] or [""]
+
+
+def _paraphrase(vault: Vault, claim: str, source: Text, entries: list[Entry], label: str) -> Verdict | None:
+    """With no quote to compare, all that can be told is that the note still holds the claim's numbers and words."""
+    own = set(terms(claim))
+    nearest = sorted(source.as_read, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:3]
+    others = [vault.index.text(entry.key) for entry in entries if entry.path != source.path]
+    known = [text for text, _ in nearest] + [f"{entry.title} {entry.date or ''}" for entry in entries]
+    if nearest and own.intersection(terms(nearest[0][0])) and not check_claim(claim, known + others):
+        return Verdict("intact", label, str(nearest[0][1]), "not a quote; its numbers and words are in the note", claim)
+    return None

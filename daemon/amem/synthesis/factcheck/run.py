@@ -1,0 +1,166 @@
+"""Checks the citations of a pack, a pour, a research.md or a topic's findings."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from amem.errors import AmemError, NotFound
+from amem.evidence.verify import Citation
+from amem.synthesis.aggregate.scope import cited_file
+from amem.synthesis.factcheck.judge import Judge, Wanted
+from amem.synthesis.factcheck.pours import check_pour
+from amem.synthesis.factcheck.results import STATUSES, Factcheck, Kind, Verdict
+from amem.synthesis.reading.documents import Text, given_path, read_public
+from amem.vault.vault import Vault
+from vault_schema import pack
+from vault_schema.pour import is_pour
+from vault_schema.properties import split_document
+from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, parse_research
+from vault_schema.topic_claims import parse_passages
+
+# A cited file, its name in the citation, what it should hold, and the checked file and line that say so.
+_Cited = tuple[Path, str, Wanted, str, int]
+
+
+def factcheck_file(
+    vault: Vault,
+    target: str | Path,
+    *,
+    typed_by_user: bool = False,
+    find_research: Callable[[Vault, Path], Path | None] | None = None,
+) -> Factcheck:
+    """`target` is a file, or a pack's folder. `find_research` knows a research folder that the file only names."""
+    file = _named_file(vault, target, typed_by_user)
+    text = read_public(vault, file, str(target))
+    judge = Judge(vault, typed_by_user)
+    kind: Kind
+    if is_research_file(text):
+        kind, verdicts = "research", _judged(judge, list(_research(vault, file, text, find_research)))
+    elif split_document(text).properties.get("type") == "topic-research":
+        kind, verdicts = "topic", _judged(judge, list(_topic(vault, file, text)))
+    elif pack.parse_citations(text) or text.startswith(("# Findings: ", "# Brief: ")):
+        kind, verdicts = "pack", _judged(judge, list(_pack(vault, file, text)))
+    elif is_pour(text):
+        kind, verdicts = "pour", [replace(one, file=file.name) for one in check_pour(vault, judge, text)]
+    else:
+        raise AmemError(
+            f"{target} is no pack, pour, research.md or topic finding: it holds no citation that amem knows.",
+            "Name such a file, or a skill.",
+        )
+    counts = {status: sum(one.status == status for one in verdicts) for status in STATUSES}
+    return Factcheck(file, kind, not counts["changed"] and not counts["gone"], counts, verdicts)
+
+
+def factcheck_text(checked: Factcheck) -> str:
+    lines = []
+    for one in checked.citations:
+        if one.status != "intact":
+            where = f" -> {one.now}" if one.now and one.now not in one.citation else ""
+            lines.append(
+                f"{one.status:8}{one.file}:{one.line}  {one.citation}{where}"
+                + (f": {one.detail}" if one.detail else "")
+            )
+            lines += [f"        was: {one.quote}", f"        now: {one.current}"] if one.current else []
+    counts = ", ".join(f"{count} {status}" for status, count in checked.counts.items())
+    total = len(checked.citations)
+    return "\n".join([*lines, f"{checked.path}: {total} citation{'s' * (total != 1)}: {counts}."])
+
+
+def _named_file(vault: Vault, target: str | Path, typed_by_user: bool) -> Path:
+    file = given_path(vault, target, typed_by_user=typed_by_user)
+    if not os.path.exists(file):
+        file = vault.root / target
+    if not os.path.exists(file):
+        try:
+            file = vault.root / vault.find(str(target)).path
+        except NotFound:
+            raise NotFound(
+                f"`{target}` is no file and no skill.", "Check the path, or run `amem skills list`."
+            ) from None
+    if file.is_dir():
+        names = (pack.FINDINGS, "research.md", "synthesis.md")
+        file = next((file / name for name in names if (file / name).is_file()), file / pack.FINDINGS)
+    elif file.name in (pack.SOURCES, pack.LOG):
+        file = file.with_name(pack.FINDINGS)
+    return file if typed_by_user else given_path(vault, file, typed_by_user=False)
+
+
+def _judged(judge: Judge, cited: list[_Cited]) -> list[Verdict]:
+    by_file: dict[Path, list[int]] = defaultdict(list)
+    for number, (file, *_) in enumerate(cited):
+        by_file[file].append(number)
+    verdicts = {}
+    for file, numbers in by_file.items():
+        own = judge.verdicts(file, cited[numbers[0]][1], [cited[number][2] for number in numbers], by_file)
+        verdicts.update(zip(numbers, own, strict=True))
+    return [replace(verdicts[number], file=name, line=line) for number, (*_, name, line) in enumerate(cited)]
+
+
+def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
+    """A brief's line stands for the evidence in findings.md that has the same place."""
+    evidence = {}
+    if file.name.startswith("brief"):
+        findings = file.with_name(file.name.replace("brief", "findings", 1))
+        if findings.is_file():
+            claims = pack.parse_findings(read_public(vault, findings, findings.name)).claims
+            evidence = {(_as_in_brief(claim.text), one.place): one for claim in claims for one in claim.evidence}
+    for written in pack.parse_citations(text):
+        said = _as_in_brief(f'"{written.text}"' if written.exact else written.text)
+        item = evidence.get((said, written.place), written)
+        spellings = pack.spellings(said if item is written and evidence else item.text)
+        wanted = Wanted(item.place, spellings, (item.first_line, item.last_line), item.code)
+        yield _pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line
+
+
+def _as_in_brief(text: str) -> str:
+    return pack.BRIEF_MARKS.sub("", text)
+
+
+def _pack_source(vault: Vault, path: str, folder: Path) -> Path:
+    """Packs that amem did not write name their sources from the pack or from a folder above it."""
+    file = cited_file(vault, path, folder)
+    others = (base / path for base in (folder, folder.parent, folder.parent.parent))
+    return file if os.path.lexists(file) else next((other for other in others if os.path.lexists(other)), file)
+
+
+def _research(
+    vault: Vault, file: Path, text: str, find_research: Callable[[Vault, Path], Path | None] | None
+) -> Iterator[_Cited]:
+    listed = parse_research(text)
+    folder = (vault.root if listed.in_vault else file.parent) / listed.research
+    if not os.path.isdir(folder) and find_research:
+        folder = find_research(vault, file) or folder
+    for source in listed.sources:
+        for excerpt in source.excerpts:
+            lines = excerpt.first_line, excerpt.last_line
+            finder = None if excerpt.kind == "quote" else partial(_excerpt_place, excerpt)
+            wanted = Wanted(str(Citation(excerpt.path, *lines)), [excerpt.text], lines, finder=finder)
+            yield _inside(folder, excerpt.path), excerpt.path, wanted, file.name, excerpt.line
+        for layer in () if source.excerpts else source.layers[:1]:
+            yield _inside(folder, layer), layer, Wanted(layer, []), file.name, source.line
+
+
+def _excerpt_place(excerpt: Excerpt, source: Text) -> Citation | None:
+    lines = find_excerpt(excerpt, source.text)
+    return Citation(source.path, *lines) if lines else None
+
+
+def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
+    folder = next((parent for parent in file.parents[:4] if (parent / "manifest.md").is_file()), file.parent)
+    listing = Text(file.name, text)
+    for quote in (quote for passage in parse_passages(split_document(text).body) for quote in passage.quotes):
+        lines = quote.first_line, quote.last_line
+        label = str(Citation(quote.path, *lines))
+        wanted = Wanted(label, pack.spellings(quote.text or quote.code), lines, quote.code if quote.text else "")
+        written = listing.locate(quote.text or quote.code)
+        source = _inside(folder if quote.path.startswith(".sources/") else vault.root, quote.path)
+        yield source, quote.path, wanted, file.name, written.first_line if written else 0
+
+
+def _inside(folder: Path, path: str) -> Path:
+    """A path that leads out of its folder names nothing."""
+    file = Path(os.path.normpath(folder / path))
+    return file if file.is_relative_to(os.path.normpath(folder)) else folder / "\0"

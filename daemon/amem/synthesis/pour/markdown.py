@@ -1,0 +1,145 @@
+"""A pour as Markdown."""
+
+from amem.evidence.inert import inline, table_cell
+from amem.synthesis.pour.results import Claim, Contradiction, Poured, PouredEntry, Refinement, Sections
+from vault_schema.pack import render_place
+from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
+
+WRITERS = {
+    "extractive": "Writer: extractive. Every cited sentence is the source's own; no model was used.",
+    "model": "Writer: model. amem checked each claim against the quotes that it rests on.",
+    "agent": "Writer: agent. amem checked each claim against the quotes that it rests on.",
+}
+
+
+class Renderer:
+    def __init__(self, poured: Poured, *, sources: bool = False) -> None:
+        self._poured = poured
+        self._tables = sources
+        self._entries = {entry.short_id: entry for entry in poured.entries}
+        self._short_ids = {entry.id: entry.short_id for entry in poured.entries}
+
+    def document(self, *, evidence: bool = False, closed: bool = True) -> str:
+        """`evidence` appends each quote with its lines. `closed` ends with the count of what was cited."""
+        poured = self._poured
+        parts = [HEADING + inline(poured.topic)]
+        if poured.status != "synthesis":
+            return "\n\n".join([*parts, *self._fallback()])
+        parts += [self._retrieval(), *self._sections(poured.sections, "##")]
+        if poured.single_author:
+            parts.append("Note: all entries are from one author, so this may reflect a single perspective.")
+        parts += ["## Sources", self._table(poured.sections.cited()) if self._tables else self._sources_line()]
+        parts.append(WRITERS[poured.writer])
+        parts += map(self.refinement, poured.refinements)
+        if evidence:
+            parts += [EVIDENCE_HEADING, self._evidence()]
+        return "\n\n".join([*parts, self.closing()] if closed else parts)
+
+    def refinement(self, refinement: Refinement) -> str:
+        parts = [f"## Refinement: {inline(refinement.topic)}"]
+        cited = refinement.sections.cited()
+        if not cited:
+            return f"{parts[0]}\n\nNothing found beyond the entries that are already cited."
+        parts += self._sections(refinement.sections, "###")[1:]
+        return "\n\n".join([*parts, "### Additional Sources", self._table(cited)] if self._tables else parts)
+
+    def closing(self) -> str:
+        own, refinements = self._poured.sections, self._poured.refinements
+        count = 1 + sum(map(bool, (own.timeline, own.decisions, own.contradictions, own.gaps)))
+        count += sum(bool(refinement.sections.cited()) for refinement in refinements)
+        return f"Synthesis complete. {_entries(len(self._cited()))} cited across {count} section{'s' * (count != 1)}."
+
+    def _cited(self) -> list[PouredEntry]:
+        return [entry for entry in self._poured.entries if entry.cited]
+
+    def _fallback(self) -> list[str]:
+        tip = "Tip: Use `amem capture` to capture more knowledge about this topic."
+        if not self._poured.entries:
+            return ["Nothing found: no note covers this topic.", tip]
+        entry = self._poured.entries[0]
+        facts = (entry.author or "no author", entry.date or "no date", f"similarity {entry.similarity:.0%}")
+        return [
+            f"**{bare_label(entry.title)}** [Entry {entry.short_id}] [{inline(entry.type)}] · {inline(' · '.join(facts))}",
+            inline(entry.path),
+            "\n".join(f"> {inline(line)}".rstrip() for line in entry.content.split("\n")),
+            "Only 1 entry found for this topic. Showing results directly instead of synthesizing.",
+            tip,
+        ]
+
+    def _retrieval(self) -> str:
+        poured = self._poured
+        searches = [search for search in poured.searches if search.step != "refinement"]
+        line = f"Retrieved {sum(search.results for search in searches)} unique entries across {len(searches)} search passes"
+        if grown := poured.graph_expansion:
+            line += f" (graph expansion: {grown.seed_count} seed → {grown.expanded_count} after 1-hop neighbours)"
+        if poured.tag_topics is None:
+            return f"{line}."
+        return f"{line}.\nTag expansion: discovered {len(poured.tag_topics)} related topics from tag vocabulary."
+
+    def _sections(self, sections: Sections, level: str) -> list[str]:
+        paragraphs = ["\n".join(map(self._claim, paragraph)) for paragraph in sections.summary]
+        if sections.also:
+            named = (f"{bare_label(claim.label)} {self._citation(claim.quotes[0].entry)}" for claim in sections.also)
+            paragraphs.append(f"{NAMED[bool(paragraphs)]} {'; '.join(named)}.")
+        bodies = {
+            "Summary": "\n\n".join(paragraphs),
+            "Timeline": "\n".join(f"- {self._claim(claim)}" for claim in sections.timeline),
+            "Key Decisions": "\n".join(f"- {self._claim(claim)}" for claim in sections.decisions),
+            "Contradictions": "\n".join(map(self._contradiction, sections.contradictions)),
+            "Knowledge Gaps": "\n".join(f"- {gap}" for gap in sections.gaps),
+        }
+        return [part for heading, body in bodies.items() if body for part in (f"{level} {heading}", body)]
+
+    def _claim(self, claim: Claim) -> str:
+        label = f"**{bare_label(claim.label).rstrip('.:')}{':' * bool(claim.text)}**" if claim.label else ""
+        citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
+        return " ".join(filter(None, (label, inline(claim.text), *citations)))
+
+    def _citation(self, short_id: str) -> str:
+        if parent := self._parent(self._entries[short_id]):
+            return f"[Entry {short_id}, structurally related] (linked to [Entry {parent}])"
+        return f"[Entry {short_id}]"
+
+    def _parent(self, entry: PouredEntry) -> str | None:
+        return self._short_ids.get(entry.parent_id or "")
+
+    def _contradiction(self, contradiction: Contradiction) -> str:
+        verdict = " The later entry may supersede the earlier." if contradiction.superseded_by else ""
+        sides = (f"\n  - {self._claim(side)}" for side in contradiction.sides)
+        return f"- {inline(contradiction.description).rstrip('.')}.{verdict}{''.join(sides)}"
+
+    def _sources_line(self) -> str:
+        cited = self._cited()
+        linked = sum(entry.provenance == "graph" for entry in cited)
+        split = (
+            f" — {len(cited) - linked} search, {linked} structurally-related" if self._poured.graph_expansion else ""
+        )
+        return f"Sources: {_entries(len(cited))} cited inline{split} (add `--sources` for the full table)."
+
+    def _table(self, short_ids: list[str]) -> str:
+        graph = self._poured.graph_expansion is not None
+        columns = ["#", "Short ID", "Type", "Author", "Date", "Preview", "Similarity", *["Provenance"] * graph, "Note"]
+        rows = [columns, ["---"] * len(columns)]
+        for number, entry in enumerate((self._entries[short_id] for short_id in short_ids), 1):
+            way = f"graph (via {parent})" if (parent := self._parent(entry)) else "search"
+            facts = (f"[{entry.type}]", entry.author or "", entry.date or "", entry.preview, f"{entry.similarity:.0%}")
+            rows.append([str(number), entry.short_id, *map(table_cell, (*facts, *[way] * graph, entry.path))])
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def _evidence(self) -> str:
+        every = (self._poured.sections, *(refinement.sections for refinement in self._poured.refinements))
+        quotes = {quote for sections in every for claim in sections.claims() for quote in claim.quotes if quote.text}
+        return "\n".join(
+            (f'- "{quote.text}"' if quote.exact else f"- {inline(quote.text)}")
+            + f" — [Entry {quote.entry}] {render_place(quote.path, *quote.lines)}"
+            for quote in sorted(quotes, key=lambda quote: (quote.path, quote.lines, quote.text))
+        )
+
+
+def bare_label(label: str) -> str:
+    """A title can neither close the bold text around it nor pass for a citation."""
+    return inline(label).replace("*", "&#42;").replace("[Entry", "&#91;Entry")
+
+
+def _entries(count: int) -> str:
+    return f"{count} {'entry' if count == 1 else 'entries'}"

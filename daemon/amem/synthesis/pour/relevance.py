@@ -1,0 +1,125 @@
+"""Which statements of a note that a search found really speak of the topic."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from amem.evidence.words import terms
+from amem.search.results import Hit
+from amem.synthesis.pour.results import Step
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.clauses import names_in
+from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.values import VALUE
+from amem.synthesis.reading.worth import COVERED, Topic, rank_passages
+
+_RECURRING_SHARE = 0.25
+_SHORT_NOTE_STATEMENTS = 12
+_GAP_IN_A_RECORD = 6
+_FRAMING_SHARE = 0.12
+
+
+@dataclass(eq=False)
+class Found:
+    document: Document
+    statements: list[Statement]
+    hit: Hit
+    step: Step
+    topic: Topic  # what it was found for: the topic itself, or a related concept
+    concept: str = ""  # that related concept
+    score: float = 0.0
+
+    @cached_property
+    def _labels(self) -> frozenset[str]:
+        entry = self.document.entry
+        folders = entry.path.split("/")[:-1]
+        names = (*entry.tags, *entry.aliases, *folders, *self.document.facts.projects)
+        return self.document.title_terms.union(terms(" ".join(names)))
+
+    @cached_property
+    def _background(self) -> frozenset[str]:
+        """What goes without saying in this note: in minutes on Atlas, `caching` is `Atlas caching`."""
+        counts = Counter(term for one in self.statements for term in one.terms & self.topic.terms)
+        is_record = self._is_record and self.document.entry.kind != "daily"
+        often = 1 if is_record else max(3, _RECURRING_SHARE * len(self.statements))
+        rarest = max(self.topic.weights, key=lambda term: self.topic.weights[term], default="")
+        return self._labels.union(term for term, count in counts.items() if count >= often and term != rarest)
+
+    @property
+    def _is_record(self) -> bool:
+        return bool(self.document.date) and len(self.statements) <= _SHORT_NOTE_STATEMENTS
+
+    @cached_property
+    def is_about(self) -> bool:
+        """Its title, tags, folder or project name the topic."""
+        return self.topic.coverage(self._labels) >= COVERED
+
+    @cached_property
+    def direct(self) -> list[Statement]:
+        """Statements that name the topic, with the help of their heading and the note's title."""
+        return [one for one in self.statements if self._covers(one.passage.terms.union(terms(one.heading)))]
+
+    @cached_property
+    def relevant(self) -> list[Statement]:
+        """Those, and what stands in the same paragraph."""
+        if self.is_about:
+            return self.statements
+        blocks = {one.block for one in self.direct}
+        return [one for one in self.statements if one.block in blocks]
+
+    @cached_property
+    def dwells(self) -> bool:
+        """More than a passing mention."""
+        return self.is_about or len(self.direct) > max(1, min(4, _RECURRING_SHARE * len(self.statements)))
+
+    @cached_property
+    def is_on_topic(self) -> bool:
+        """The words of `machine learning` may also meet by chance, so in a mere mention they must stand together."""
+        if self.is_about or len({one.passage for one in self.direct}) > 2:
+            return True
+        if not self.statements:
+            return self.hit.passage_coverage >= COVERED and self._covers(frozenset(terms(self.hit.text)))
+        return any(self._stand_together(one) for one in self.direct)
+
+    @cached_property
+    def passages(self) -> dict[Statement, float]:
+        """What to show of it, best first."""
+        ranked = rank_passages(self.statements, self.topic)
+        if self.is_about or (self.is_neighbour and not self.direct):
+            return ranked
+        wanted = {one.passage for one in (self.relevant if self._is_record else self.direct)}
+        return {passage: worth for passage, worth in ranked.items() if passage in wanted}
+
+    @property
+    def is_neighbour(self) -> bool:
+        return self.hit.provenance == "graph"
+
+    @property
+    def is_core(self) -> bool:
+        return not self.concept and not self.is_neighbour
+
+    def _covers(self, held: frozenset[str]) -> bool:
+        own = self.topic.coverage(held)
+        return own > _FRAMING_SHARE and self.topic.coverage(held | self._background) >= COVERED
+
+    def _stand_together(self, statement: Statement) -> bool:
+        around = self._background.union(terms(statement.heading))
+        order = terms(statement.passage.text)
+        width = len(self.topic.terms) + (_GAP_IN_A_RECORD if self.document.date else 1)
+        return any(self.topic.coverage(around.union(order[at : at + width])) >= COVERED for at in range(len(order)))
+
+
+def shared_names(found: list[Found]) -> Counter[str]:
+    """Names in what the notes say on the topic, each with the number of notes that use it."""
+    counts: Counter[str] = Counter()
+    for one in found:
+        names = (name for statement in one.relevant for name in names_in(VALUE.sub("", statement.text)))
+        counts.update(
+            name
+            for name in dict.fromkeys(names)
+            if len(name) > 2
+            and name.replace("-", "").isalnum()
+            and set(terms(name)) - wording.GENERIC - one.topic.terms
+        )
+    return counts

@@ -1,0 +1,160 @@
+"""A pour from start to end, by any of the three writers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from amem.errors import AmemError
+from amem.evidence.secrets import redact
+from amem.model import Model, open_model
+from amem.synthesis.pour import writers
+from amem.synthesis.pour.digest import Digest
+from amem.synthesis.pour.gaps import find_gaps
+from amem.synthesis.pour.markdown import Renderer
+from amem.synthesis.pour.relevance import Found
+from amem.synthesis.pour.results import MAX_REFINEMENTS, Poured, PouredEntry, PourEvidence, Refinement, Sections, Writer
+from amem.synthesis.pour.retrieval import Retrieval
+from amem.synthesis.reading.documents import given_path
+from amem.vault.generated import write_generated
+from amem.vault.vault import Vault
+from vault_schema.research_md import readable
+from vault_schema.text import squeeze
+
+MAX_TOPIC_CHARS = 500
+_PREVIEW_CHARS = 40
+_CONTENT_LINES = 40
+
+
+def pour(
+    vault: Vault,
+    topic: str,
+    *,
+    project: str = "",
+    graph: bool = False,
+    sources: bool = False,
+    refinements: Sequence[str] = (),
+    synthesis: Mapping[str, Any] | None = None,
+    use_model: bool = True,
+    out: str | Path | None = None,
+    typed_by_user: bool = False,
+) -> Poured:
+    """`synthesis` is an agent's text, to the schema of `pour_evidence`; it raises Unverified if a claim fails."""
+    if len(refinements) > MAX_REFINEMENTS:
+        raise AmemError(f"A pour takes at most {MAX_REFINEMENTS} refinements.", "Start a new pour on the sub-topic.")
+    file = given_path(vault, out, typed_by_user=typed_by_user) if out else None
+    if file and (file.suffix.lower() != ".md" or file.is_dir()):
+        raise AmemError(f"{out} is not the name of a Markdown file.", "Give a path that ends in .md.")
+    model = open_model(vault) if use_model and synthesis is None else None
+    run = _Run(vault, Retrieval(vault, _checked(topic), project, graph).run(), model)
+    poured = run.result(synthesis, [_checked(text) for text in refinements])
+    renderer = Renderer(poured, sources=sources)
+    poured = replace(poured, markdown=renderer.document())
+    if file is None:
+        return poured
+    if poured.status != "synthesis":
+        return replace(poured, notices=[*poured.notices, f"There is no synthesis, so {file} was not written."])
+    written = write_generated(vault, file, renderer.document(evidence=True), "pour")
+    kept = [f"{file} was edited or is not amem's, so it is kept."] if written.kept else []
+    return replace(poured, path=written.path, notices=poured.notices + kept)
+
+
+def pour_evidence(vault: Vault, topic: str, *, project: str = "", graph: bool = False) -> PourEvidence:
+    run = _Run(vault, Retrieval(vault, _checked(topic), project, graph).run(), None)
+    draft = run.result(None, [])
+    draft = replace(draft, markdown=Renderer(draft).document())
+    return PourEvidence(draft.topic, writers.INSTRUCTIONS, writers.SCHEMA, writers.evidence_entries(run.digest), draft)
+
+
+def _checked(topic: str) -> str:
+    topic = squeeze(redact(topic.encode("utf-8", "replace").decode().replace("\0", " ")))
+    if not topic or len(topic) > MAX_TOPIC_CHARS:
+        raise AmemError(
+            f"A topic must have from 1 to {MAX_TOPIC_CHARS} characters.", 'Name one, such as "decisions about caching".'
+        )
+    return topic
+
+
+class _Run:
+    def __init__(self, vault: Vault, retrieval: Retrieval, model: Model | None) -> None:
+        self._vault, self._retrieval, self._model = vault, retrieval, model
+        self._notices: list[str] = []
+        self.digest = Digest(retrieval.found, retrieval.topic)
+
+    def result(self, synthesis: Mapping[str, Any] | None, subtopics: list[str]) -> Poured:
+        retrieval = self._retrieval
+        count = len(retrieval.found)
+        if count < 2 and synthesis is not None:
+            raise AmemError("Fewer than 2 entries cover this topic, so there is nothing to synthesize.")
+        sections, writer = self._write(synthesis) if count > 1 else (Sections(), "extractive")
+        expansion = retrieval.expansion
+        cited, quoted = set(sections.cited()), set(sections.quoted())
+        refinements = []
+        for subtopic in subtopics if count > 1 else ():
+            refinements.append(Refinement(subtopic, self._refine(subtopic, quoted, writer)))
+            cited.update(refinements[-1].sections.cited())
+            quoted.update(refinements[-1].sections.cited())
+        voices = {_voice(one) for one in retrieval.found if one.document.key in cited}
+        return Poured(
+            topic=retrieval.text,
+            status="synthesis" if count > 1 else "single_entry" if count else "nothing_found",
+            writer=writer,
+            sections=sections,
+            refinements=refinements,
+            entries=[_entry(one, one.document.key in cited, count == 1) for one in retrieval.found],
+            searches=retrieval.searches,
+            tag_topics=retrieval.tag_topics,
+            graph_expansion=expansion,
+            single_author=len(voices) == 1,
+            notices=[*retrieval.notices, *dict.fromkeys(self._notices)],
+        )
+
+    def _write(self, synthesis: Mapping[str, Any] | None) -> tuple[Sections, Writer]:
+        sections = self.digest.sections()
+        sections = replace(sections, gaps=find_gaps(self._vault, self._retrieval, sections))
+        if synthesis is not None:
+            return writers.by_agent(self.digest, sections, synthesis), "agent"
+        written = self._by_model(self._retrieval.text, self.digest, sections)
+        return (written, "model") if written else (sections, "extractive")
+
+    def _by_model(self, topic: str, digest: Digest, extractive: Sections) -> Sections | None:
+        return writers.by_model(self._model, topic, digest, extractive, self._notices) if self._model else None
+
+    def _refine(self, subtopic: str, cited: set[str], writer: Writer) -> Sections:
+        found = [one for one in self._retrieval.refine(subtopic) if one.document.key not in cited]
+        if not found:
+            return Sections()
+        digest = Digest(found, found[0].topic)
+        sections = digest.sections()
+        return (writer == "model" and self._by_model(subtopic, digest, sections)) or sections
+
+
+def _voice(one: Found) -> str:
+    """Notes without an author are the vault owner's; clippings without one may be anybody's."""
+    facts = one.document.facts
+    return (facts.author or "").casefold() or (one.document.path if facts.clipping else "")
+
+
+def _entry(one: Found, cited: bool, with_content: bool) -> PouredEntry:
+    hit, source = one.hit, one.document.source
+    opening = next((statement.text for statement in one.statements), "") or readable(one.document.title)
+    first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in source.blocks), default=1))
+    content = source.redacted.passage(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
+    return PouredEntry(
+        id=hit.id,
+        short_id=hit.short_id,
+        path=hit.path,
+        title=one.document.title,
+        type=redact(hit.type),
+        author=hit.author and redact(hit.author),
+        date=hit.date,
+        similarity=round(one.score, 3),
+        preview=opening[:_PREVIEW_CHARS] + "..." * (len(opening) > _PREVIEW_CHARS),
+        link=hit.link,
+        found_by=one.step,
+        provenance=hit.provenance,
+        depth=hit.depth,
+        parent_id=hit.parent_id,
+        cited=cited,
+        content=content,
+    )

@@ -1,0 +1,134 @@
+"""A synthesis in the words of a model or an agent: what they are given, and what is kept of what they write."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from amem.model import Model, ModelError, Rejected
+from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
+from amem.synthesis.pour.results import Claim, Contradiction, EvidenceEntry, Sections
+from amem.synthesis.written import (
+    EVIDENCE,
+    RULES,
+    Unverified,
+    Verified,
+    Verifier,
+    check_shape,
+    listing,
+    record,
+    text_field,
+)
+from amem.vault.plain import plain_data
+
+INSTRUCTIONS = (
+    "Write a synthesis of what these notes say on the topic. `summary` is two or three paragraphs of connected prose,"
+    " each a list of one-sentence claims. `decisions` holds what was decided, with the reason if one is given."
+    " `contradictions` holds one sentence for each conflict between two sources, quoting both. Leave a list empty if"
+    " the notes have nothing for it. Entries whose provenance is `graph` are only linked to a match: use them as"
+    f" context. {RULES}"
+)
+_CLAIM = record(text=text_field(), evidence=EVIDENCE)
+SCHEMA = record(
+    summary=listing(record(claims=listing(_CLAIM, 10, 1)), 3, 1),
+    decisions=listing(_CLAIM, 20),
+    contradictions=listing(_CLAIM, 20),
+)
+_PASSAGES_PER_ENTRY = 8
+_MOST_BYTES = 40_000
+
+
+def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[EvidenceEntry]:
+    """Every entry's first passage, then every entry's second, and so on, for as long as they fit."""
+    ranked = digest.evidence()
+    entries: dict[str, EvidenceEntry] = {}
+    room = min(most_bytes, _MOST_BYTES)
+    for rank in range(_PASSAGES_PER_ENTRY):
+        for one, passages in ranked.items():
+            document = one.document
+            texts = [passage.one_line for passage in passages if passage.one_line]
+            if rank >= len(texts):
+                continue
+            facts = document.title, document.facts.author, document.date, one.hit.provenance
+            entry = entries.get(document.key) or EvidenceEntry(document.key, document.path, *facts, [])
+            cost = _size(texts[rank]) + (0 if entry.passages else _size(plain_data(entry)))
+            if cost <= room:
+                room -= cost
+                entry.passages.append(texts[rank])
+                entries[document.key] = entry
+    return list(entries.values())
+
+
+def _size(data: Any) -> int:
+    return len(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace")) + 2
+
+
+def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[str]]:
+    verifier = Verifier({one.document: one.statements for one in digest.evidence()})
+
+    def sound(place: str, items: list[Any], disputed: bool = False) -> list[Verified]:
+        claims = (verifier.claim(f"{place}[{at}]", item, disputed=disputed) for at, item in enumerate(items))
+        return [claim for claim in claims if claim]
+
+    paragraphs = [sound(f"summary[{at}].claims", part["claims"]) for at, part in enumerate(written["summary"])]
+    decisions = [
+        dated_claim(one.text, one.evidence, with_author=True) for one in sound("decisions", written["decisions"])
+    ]
+    sections = Sections(
+        summary=[[Claim(one.text, list(map(quote_of, one.evidence))) for one in part] for part in paragraphs if part],
+        decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
+        contradictions=[_contradiction(one) for one in sound("contradictions", written["contradictions"], True)],
+    )
+    return sections, verifier.failures
+
+
+def _contradiction(claim: Verified) -> Contradiction:
+    evidence = sorted(claim.evidence, key=lambda one: one.document.date or "~")
+    first, last = evidence[0].document, evidence[-1].document
+    sides = [dated_claim(one.one_line or one.text, [one], with_author=True) for one in evidence]
+    later = last.key if first.date and last.date and first.date < last.date else None
+    return Contradiction("other", claim.text, sides, later)
+
+
+def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
+    """Dates stay amem's own, and a decision or contradiction that amem can show is not lost to a writer's silence."""
+
+    def places(*claims: Claim) -> set[tuple[str, int]]:
+        return {(quote.entry, quote.lines[0]) for claim in claims for quote in claim.quotes}
+
+    decided = places(*written.decisions)
+    decisions = [*written.decisions, *(claim for claim in extractive.decisions if decided.isdisjoint(places(claim)))]
+    disputed = [places(*one.sides) for one in written.contradictions]
+    unseen = [one for one in extractive.contradictions if not any(places(*one.sides) <= seen for seen in disputed)]
+    decisions.sort(key=lambda claim: claim.date or "~")
+    contradictions = [*written.contradictions, *unseen]
+    return digest.with_the_rest(
+        replace(extractive, summary=written.summary, decisions=decisions, contradictions=contradictions)
+    )
+
+
+def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any]) -> Sections:
+    written = {"decisions": [], "contradictions": [], **synthesis}
+    check_shape(written, SCHEMA)
+    sections, failures = _verify(digest, written)
+    if failures:
+        raise Unverified(failures)
+    return _completed(digest, sections, extractive)
+
+
+def by_model(model: Model, topic: str, digest: Digest, extractive: Sections, notices: list[str]) -> Sections | None:
+    """None if the model wrote no summary that passes. `notices` gets what went wrong."""
+    material = {"topic": topic, "entries": plain_data(evidence_entries(digest, model.input_bytes - _size(topic) - 40))}
+    try:
+        written = model.ask(INSTRUCTIONS, material, SCHEMA, lambda reply: _verify(digest, reply)[1])
+    except Rejected as rejected:
+        written = rejected.reply
+    except ModelError as error:
+        notices.append(f"The model failed, so the extractive writer took over. {error}")
+        return None
+    sections, failures = _verify(digest, written)
+    notices += [f"Dropped a claim of the model's: {failure}." for failure in failures]
+    if not sections.summary:
+        notices.append("No claim of the model's summary passed verification, so the extractive writer took over.")
+        return None
+    return _completed(digest, sections, extractive)

@@ -1,0 +1,1 @@
+"""What notes say, sentence by sentence, and where they agree or disagree."""

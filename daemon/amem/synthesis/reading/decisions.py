@@ -1,0 +1,93 @@
+"""Sentences that record a decision, and what was chosen or given up."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from amem.evidence.words import terms
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.statements import Statement
+
+_WE = r"\b(?:we|the team|the board)(?:['’](?:ve|re|ll)| have| has| are| will)?(?: \w+ly| now| all| also| then)? "
+_DECIDES = re.compile(
+    r"\b(?:decided|opted|settled on|ruled out|agreed (?:to|on|that)|voted (?:to|for|against)|signed off on)\b"
+    r"|\b(?:chose|(?:have|has|was|were|['’]ve) chosen|decision (?:is|was) (?:to|that|made|reversed|reverted))\b"
+    r"|^(?:final )?(?:decision|decided|agreed|resolved)\b[^:]{0,20}:|\b(?:revers|revert|overturn)\w+ .{0,30}decision\b"
+    rf"|{_WE}(?:adopt(?:ed|ing)|pick(?:ed|ing)(?! up)|selected|(?:went|go|going|stick|sticking|stay|staying) with"
+    r"|approved|rejected|abandon(?:ed|ing)|dropp(?:ed|ing)|cancell?ed|scrapped|standardi[sz]\w+ on|no longer use"
+    r"|stopped using|replac(?:ed|ing)|(?:switch|mov|migrat)(?:ed|ing) (?:[\w-]+ ){0,4}?(?:away|off|back|from)"
+    r"|switch(?:ed|ing) to)\b|\bwe(?: will|['’]ll) (?:use|adopt|switch|drop|replace|migrate)\b"
+    r"|\b(?:décidé|entschieden|beschlossen|decidi(?:mos|do|ó)|zdecydowa\w+|postanowi\w+)\b|(?:我们?|团队|最终)决定|결정했",
+    re.I,
+)
+_UNDECIDED = re.compile(
+    r"(?:\b(?:not|never|nothing|no|if|once|until|unless|when|whether|before|be|you|you['’]ve|nobody)|n['’]t)"
+    r"(?: [\w'’]+){0,2} $",
+    re.I,
+)
+# Deciding to try something is part of a story.
+_TRIFLE = re.compile(
+    r"\bdecided (?:it was time )?to (?:\w+ly |also |first )?(?:try|see|have|take|give|figure|find|dig|look|experiment"
+    r"|explore|investigate|learn|ask|check|test|play|write|start|spend|do|get|poke|dive|work|document)\b",
+    re.I,
+)
+_WEIGHED = re.compile(
+    r"\b(?:because|since|instead of|rather than|over|against|avoid|due to|so that)\b"
+    r"|\b(?:chose|settled on|opted for|to (?:use|go with|switch to|adopt)) [A-Z`]"
+)
+_DECISION_HEADING = re.compile(r"(?:key |final )?(?:decisions?(?: made| outcome)?|decided|agreed|决定|결정)", re.I)
+_OBJECT = (
+    r"(?P<object>(?:(?!(?:for|as|over|instead|rather|because|since|in|on|to|and|with|but|after|from|so|due|by)\b)"
+    r"[^\s,;:()]+(?: |$|(?=[,;:]))){1,5})"
+)
+_TAKE = r"(?:us(?:e|ing)|adopt(?:ing)?|keep|(?:go|stay|stick) with|(?:switch|move|migrate|go)(?: back)? to)"
+_CHOSEN = re.compile(
+    rf"(?:(?<!not to )(?<!not )(?<!longer )(?<!stop )(?<!stopped )(?<!against )(?<!decision to )\b{_TAKE}"
+    r"|\b(?:chose|chosen|picked|selected|adopted|(?:went|going|sticking|staying) with|opted for|switch\w+ to"
+    rf"|(?:settled|decided|agreed|standardi[sz]\w+) on|in favou?r of)|^decision:(?! (?:we|{_TAKE})\b)) {_OBJECT}",
+    re.I,
+)
+_GIVEN_UP = re.compile(
+    r"\b(?:(?:switch|mov|migrat)\w* (?:[\w-]+ ){0,4}?(?:from|off)|replac\w+|drop\w*|abandon\w*|scrap(?:ped)?|retir\w+"
+    r"|cancel\w*|stop\w* using|no longer us\w+|(?:decided|voted) against(?: using)?|not (?:to )?(?:use|adopt)|rejected"
+    rf"|ruled out|(?:revers|revert|overturn)\w+(?: [\w ]{{0,20}}?decision (?:to {_TAKE}|to|on|about))?) {_OBJECT}",
+    re.I,
+)
+_PASSED_OVER = re.compile(rf"\b(?:instead of|rather than|over)(?: using)? {_OBJECT}", re.I)
+_PURPOSE = re.compile(rf"(?<!opted )\b(?:for|as) {_OBJECT}", re.I)
+_REASON = re.compile(r"\b(?:because|since|due to|so that)\b.*", re.I)
+
+
+class Choice(NamedTuple):
+    chosen: frozenset[str]
+    given_up: frozenset[str]
+    passed_over: frozenset[str]
+    purpose: frozenset[str]
+
+
+def is_decision(statement: Statement) -> bool:
+    text = statement.text
+    if (text.endswith((":", "：")) and statement.code is None) or wording.HEDGE.search(_REASON.sub("", text)):
+        return False
+    if found := _DECIDES.search(text):
+        opening = text[: found.start()]
+        if _UNDECIDED.search(opening) or re.match(r"(?i)if\b", opening) or _TRIFLE.search(text):
+            return False
+        # In a how-to, `I decided to …` and `we will use …` only move the story on, unless a choice is weighed.
+        narrated = re.search(r"\bI\b", opening) or found[0].lower().startswith(("we will", "we'll", "we’ll"))
+        return not narrated or bool(statement.document.date or _WEIGHED.search(text, found.start()))
+    listed = _DECISION_HEADING.fullmatch(statement.heading.strip(" :")) is not None
+    return listed and not statement.leans and not re.match(r"(?i)(?:none|no decisions?|nothing|n/a|tbd)\b", text)
+
+
+@lru_cache(maxsize=1024)
+def read_choice(sentence: str) -> Choice:
+    text = _REASON.sub("", sentence).rstrip(".! ")
+
+    def objects(pattern: re.Pattern[str]) -> frozenset[str]:
+        found = frozenset(term for match in pattern.finditer(text) for term in terms(match["object"]))
+        return found - wording.LINKING - wording.GENERIC
+
+    given_up = objects(_GIVEN_UP)
+    passed_over = objects(_PASSED_OVER)
+    return Choice(objects(_CHOSEN) - given_up - passed_over, given_up, passed_over, objects(_PURPOSE))

@@ -1,0 +1,102 @@
+"""The numbers, dates and versions in a sentence, comparable however they are written."""
+
+import re
+from typing import Literal, NamedTuple
+
+from vault_schema.dates import find_date
+
+_MONTHS = "January February March April May June July August September October November December".split()
+_MONTH = "(?-i:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|Sept)"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_NUMBER_WORDS = {
+    word: number
+    for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)
+} | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
+_UNITS = {
+    name: (measure, factor)
+    for measure, names, factor in (
+        ("time", "ms millisecond", 0.001),
+        ("time", "s sec second", 1),
+        ("time", "min minute", 60),
+        ("time", "h hr hour", 3600),
+        ("time", "day", 86_400),
+        ("time", "week", 604_800),
+        ("time", "month", 2_628_000),
+        ("time", "year", 31_536_000),
+        ("size", "kb kib kilobyte", 2**10),
+        ("size", "mb mib megabyte", 2**20),
+        ("size", "gb gib gigabyte", 2**30),
+        ("size", "tb tib terabyte", 2**40),
+        ("share", "% percent", 1),
+        ("$", "dollar usd", 1),
+        ("€", "euro eur", 1),
+    )
+    for name in names.split()
+}
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+VALUE = re.compile(
+    r"(?<![A-Za-z0-9_.,/#@-])(?:"
+    rf"(?P<date>(?:{_WEEKDAY},? )?(?:\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
+    rf"|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?|{_MONTH}\.? {_DAY}(?:,? \d{{4}})?|{_MONTH} \d{{4}})"
+    rf"|(?<=[a-z] ){_MONTH}|\d{{4}}年\d\d?月\d\d?日)"
+    rf"|(?P<weekday>{_WEEKDAY})s?|(?P<quarter>Q[1-4])"
+    r"|(?P<clock>\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m)"
+    r"|(?P<version>v\d{1,9}(?:\.\d{1,9}){0,3}|\d{1,9}(?:\.\d{1,9}){2,3})"
+    rf"|(?P<currency>[$€£¥])?(?P<number>\d{{1,15}}(?:,\d{{3}}){{0,5}}(?:\.\d{{1,9}})?|{'|'.join(_NUMBER_WORDS)})"
+    rf"(?: ?(?P<scale>(?-i:k|K|M|bn)|thousand|million|billion))?(?:[ -]?(?P<unit>{'|'.join(_UNITS)})s?)?"
+    r")(?![A-Za-z0-9_]|[.,/-]\d)",
+    re.I,
+)
+_ROUGHLY = re.compile(r"(?:about |around |roughly |approximately |nearly |almost |~)$", re.I)
+_AFTER_NAME = re.compile(r"(?:\b[Vv]ersion|\b(?!The\b|A\b|An\b|All\b|Only\b)[A-Z][\w.+#]*) $")
+_IN_YEAR = re.compile(r"\b(?:in|since|until|by|from) $", re.I)
+
+
+class Value(NamedTuple):
+    kind: Literal["number", "date", "version"]
+    measure: str  # only values of one measure are compared
+    parts: tuple[float | str | None, ...]  # None is a part that is not given
+    shown: str
+    rough: bool = False
+
+    def agrees_with(self, other: "Value") -> bool:
+        mine, theirs = self.parts[0], other.parts[0]
+        if self.kind == other.kind == "number" and isinstance(mine, float) and isinstance(theirs, float):
+            # 30 days are a month, and 1,000 MB a gigabyte.
+            converted = self.shown.split()[-1].lstrip("0123456789.,") != other.shown.split()[-1].lstrip("0123456789.,")
+            slack = 0.15 if self.rough or other.rough else 0.025 if converted and self.measure else 1e-9
+            return abs(mine - theirs) <= slack * max(mine, theirs)
+        return all(a is None or b is None or a == b for a, b in zip(self.parts, other.parts, strict=False))
+
+
+def read_value(found: re.Match[str]) -> Value:
+    shown, before = found[0], found.string[max(0, found.start() - 30) : found.start()]
+    if found["date"]:
+        return _date(shown)
+    for measure in ("weekday", "quarter"):
+        if found[measure]:
+            return Value("date", measure, (found[measure].lower(),), shown)
+    if found["clock"]:
+        hour, minute = [*map(int, re.findall(r"\d+", shown)), 0][:2]
+        return Value("date", "clock", (hour % 12, minute), shown)
+    bare = not (found["currency"] or found["scale"] or found["unit"]) and shown.replace(".", "").isdigit()
+    if found["version"] or (bare and _AFTER_NAME.search(before)):
+        return Value("version", "", tuple(map(int, re.findall(r"\d+", shown))), shown)
+    if bare and re.fullmatch(r"(?:1[89]|20)\d\d", shown) and _IN_YEAR.search(before):
+        return Value("date", "date", (int(shown), None, None), shown)
+    measure, factor = _UNITS.get((found["unit"] or "").lower(), (found["currency"] or "", 1))
+    number = _NUMBER_WORDS.get(found["number"].lower()) or float(found["number"].replace(",", ""))
+    amount = float(number * factor * _SCALES.get((found["scale"] or "").lower(), 1))
+    return Value("number", measure, (amount,), shown, bool(_ROUGHLY.search(before)))
+
+
+def _date(shown: str) -> Value:
+    if date := find_date(shown):
+        return Value("date", "date", (date.year, date.month, date.day), shown)
+    month = next((number for number, name in enumerate(_MONTHS, 1) if name[:3] in shown), None)
+    numbers = [int(digits) for digits in re.findall(r"\d+", shown)]
+    if month is None:
+        return Value("date", "ambiguous date", tuple(numbers), shown)
+    year, day = max(numbers, default=0), min(numbers, default=99)
+    return Value("date", "date", (year if year > 31 else None, month, day if day <= 31 else None), shown)

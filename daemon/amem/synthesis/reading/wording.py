@@ -1,0 +1,102 @@
+"""The turns of phrase that tell what a sentence does. Most are English; other languages go by structure alone."""
+
+import re
+
+from amem.evidence.words import stem
+
+
+def _any(*phrases: str, start: bool = False) -> re.Pattern[str]:
+    return re.compile((r"^[(\"“]?" if start else r"(?<![\w-])") + f"(?:{'|'.join(phrases)})" + r"(?![\w-])", re.I)
+
+
+def stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words.split()))
+
+
+# It cannot be understood without the sentence before it.
+LEANS = _any(
+    r"it(?! (?:turns|turned) out)(?!(?:'s| is) (?:\w+ )?(?:possible|important|worth|easy|hard|best|safe) )",
+    r"its|this(?! (?:week|month|year|quarter|morning))|that|these|those|they|their|them|he|she|his|her|both|such",
+    r"so|but|and|or|then|also|however|instead|because|otherwise|thus|therefore|hence|still|yet|plus|which|again",
+    r"for example|for instance|in (?:this|that|which) case|as a result|in other words|the (?:latter|former|same)",
+    r"(?:the (?:main )?)?(?:reason|rationale)s?|why(?=:)|(?:the )?(?:other|second|third)|another|next|finally|lastly",
+    r"(?:after|before|with|from|for|to do|doing|once|given|despite|like|all of) (?:this|that|these|those|it|there)",
+    r"(?:i|we|you) (?:\w+ ){0,3}(?:it|this(?! (?:week|month|year))|them|these|those|then|also)(?!:)",
+    r"the (?:problem|catch|result|issue|first|last|rest|output|error|answer)(?= (?:is|was|one|here|looks))|first(?! time)",
+    r"as (?:you can see|expected|before|a bonus)|(?:for |some |the )?others|now(?= (?:i|we|you|that|run|the)\b|,)|once",
+    r"with (?:\S+ ){1,4}(?:in place|installed|done|running|set up)|at (?:this|that) point|in the end|eventually|later",
+    r"(?:for|in|on|with|to|since|if|when) [^,]{1,50}, (?:it|they)|(?:since|if|when|while) (?:it|they)|(?!note )\w+ that",
+    r"having \w+|e\.g\.|i\.e\.|sure enough|thankfully|unfortunately|sadly|even|cela|ceci|mais|donc|aber|pero",
+    start=True,
+)
+LEANS_UNSPACED = re.compile(r"这|那|它|但|所以|因此|因为|然后|而且|그래서|하지만|그리고|이것")
+# It points at something that an excerpt leaves behind: a link, a picture, a place on the page.
+POINTS_AWAY = _any(
+    r"here|above|below|earlier|previous(?:ly)?|screenshots?|aforementioned|that (?:one|file|script|command|page)",
+    r"(?:this|these|that) (?:\w+ ){0,2}(?:issue|post|article|thread|comment|tweet|link|page|gist|commit|answer|tip"
+    r"|notebook|tutorial|repo|repository|example|pr|til|video|guide|entry|one|transcript)s?",
+)
+ANNOUNCES = _any(r"the following|as follows|like (?:this|so)|here(?:'s|’s| is| are)|this time")
+CHATTER = _any(
+    r"thanks|thank you|hat tip|via|see|subscribe|sign up|click|all rights reserved|read more|follow me|share this",
+    r"let(?:'s|’s| us)|ok(?:ay)?|wow|oh|yay|please|we use cookies",
+    r"(?:attendees|present|participants|tags?|source|url|author|related|todo|agenda|full title|category|date)(?=:)",
+    start=True,
+)
+# A diary's shorthand, whose subject is the title or the sentence before.
+SUBJECTLESS = re.compile(
+    r"(?:Useful|Handy|Good|Great|Needed|Spotted|Found|Figured|Learned|Used|Tried|Did|Got|Just|Based|Inspired|Adapted"
+    r"|Explored|Discovered|Also|Seen|Taken|Borrowed)\b(?! \w+ (?:is|are)\b)"
+)
+ANSWER = _any(
+    r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern|incantation|key)",
+    r"(?:\w+ ){0,2}way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
+)
+STORY = _any(
+    r"(?:i|we)(?:'ve|'d|'m| have| had| am)? (?:\w+ly |just |first |been )?(?:wanted|needed|asked|tried|trying|ran|got"
+    r"|started|thought|working on|using|use(?= \S+ (?:in|for|to))|added|had to|had an?|looked|spent|hope|guess|wonder\w*|clicked|went|opened|pasted|saw|heard|told|prompted|decided"
+    r"|noticed|love|found myself|got curious|like|checked|tested|grabbed|copied|fed|want)",
+    r"today|yesterday|tonight|this morning|twitter|mastodon|hacker news|pointed (?:me|out)|tipped",
+)
+INSIGHT = _any(
+    r"turns out|turned out|the (?:trick|solution|fix|key|catch|problem|answer|cause|workaround|secret|recipe|pattern)",
+    r"because|by default|defaults to|lets you|allows?|you can|can be|must|requires?|needs? to|make sure|important",
+    r"supports?|provides?|offers?|means|causes?|prevents?|ensures?|avoids?|only|never|always|is an?|gotcha|note that",
+)
+HEDGE = _any(
+    r"maybe|perhaps|might|probably|possibly|apparently|presumably|i (?:think|guess|suspect|believe|hope|assume)",
+    r"seems?|appears? to|not sure|unsure|unclear|rumou?red|unconfirmed|tentative(?:ly)?|tbd",
+)
+SUPPOSES = _any(r"if|unless|whether|would|could|suppose|imagine|for example|for instance|e\.g\.|used to|originally")
+# One occasion, which another occasion does not contradict.
+EPISODE = _any(
+    r"i(?!\.)|my|took|ran|spent|got|saw|returned|showed|reported|measured|slept|walked|ate|closed|merged|fixed|failed",
+    r"today|yesterday|tonight|(?:this|last) (?:time|run|morning|night|week|month|sprint)|so far|(?:next|this) meeting",
+)
+NEGATION = re.compile(
+    r"\b(?:not(?! only| just)|never|no longer|no(?= [a-z])(?! time| doubt| matter| more than)|cannot|pas|nicht|nie)\b|(?<=\w)n['’]t\b|[不没未]",
+    re.I,
+)
+
+# Words that only join a thing to its value, so that two sentences may differ in them and mean the same.
+LINKING = stems(
+    """use used using run runs ran running set sets stay remain keep kept last expire allow take hold stand go goes went
+    now currently actually officially new current change raise lower increase decrease reduce bump cut move push extend
+    shorten postpone reschedule upgrade downgrade update revise schedule plan due happen place configure fix cap pin
+    decide agree confirm team total version date correct definitely anymore longer doesn don won cannot exactly
+    approximately roughly wa ha forward back"""
+)
+# Words of a topic that name a kind of answer rather than a subject.
+FRAMING = stems(
+    """decision decide decided made note overview summary introduction background architecture strategy approach plan
+    tip trick practice best setup use using used way thing full picture deep dive everything history status discussion
+    happened handle handling choice choose policy"""
+)
+# Words that tell one note from another no better than stop words do.
+GENERIC = FRAMING | stems(
+    """make conclusion context detail design work working meeting minutes update example result step option
+    problem solution issue question answer idea thought learn know get getting got run running try trying new first
+    next final add adding create creating write writing file files code time day week today agenda action item bonus
+    see need want like good simple basic reference link source figure figuring look team part version number lot bit
+    start one two three project job script tool app application command output following exploring finding highlight metadata key point take put"""
+)

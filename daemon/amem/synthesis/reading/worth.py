@@ -1,0 +1,135 @@
+"""A topic, and how much each statement of a source is worth showing for it."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from amem.evidence.passages import split_sentences
+from amem.evidence.words import terms
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.clauses import names_in
+from amem.synthesis.reading.statements import Statement
+
+COVERED = 0.62
+_FRAMING_WEIGHT = 0.12
+_LEAST_WEIGHT = 0.67
+_NEAR_LINES = 10
+_LOOSE_REFERENCE = re.compile(
+    r"\b(?:(?:this|these|those)(?! (?:week|month|year|quarter|sprint|days)\b)|that(?= (?:in|to|with|as|for|by)\b|[.,:])"
+    r"|(?:do|does|did|doing|to|of|in|with|for|from|on|into|at|by|turned|use|run|using|try|put|save|add|fix|solve|means?) that(?! (?:the|you|i|we|a|it)\b)|the same (?:thing|way)"
+    r"|instead(?! of)|too(?=[.!])|as well(?! as)|again|(?<=[`x] )there(?! (?:is|are|was)))\b",
+    re.I,
+)
+# With its code, `like this:` or `run this command:` points at something that is there.
+_CODE_REFERENCE = re.compile(r"\b(?:this|these)(?: [\w`.-]+){0,3}:$|\bhere(?:'s|’s| is)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Topic:
+    weights: Mapping[str, float]
+
+    @classmethod
+    def weighed(cls, rarities: Mapping[str, float]) -> "Topic":
+        """In `decisions about caching`, it is `caching` that a note must hold."""
+        specific = [rarity for term, rarity in rarities.items() if term not in wording.FRAMING]
+        # A common word still counts: `travel` alone does not cover `time travel`.
+        least = _LEAST_WEIGHT * max(specific or rarities.values(), default=0)
+        framing = wording.FRAMING if specific else frozenset()
+        return cls(
+            {
+                term: _FRAMING_WEIGHT * least if term in framing else max(rarity, least)
+                for term, rarity in rarities.items()
+            }
+        )
+
+    @classmethod
+    def of(cls, text: str) -> "Topic":
+        return cls.weighed(dict.fromkeys(terms(text), 1.0))
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.weights)
+
+    def coverage(self, held: Iterable[str]) -> float:
+        total = sum(self.weights.values())
+        return sum(self.weights[term] for term in sorted(self.terms.intersection(held))) / total if total else 0.0
+
+
+def is_story(passage: Statement) -> bool:
+    """`I wanted to …` only sets the scene."""
+    return wording.STORY.search(passage.text) is not None and not wording.ANSWER.search(passage.text)
+
+
+def rank_passages(statements: Sequence[Statement], topic: Topic) -> dict[Statement, float]:
+    """The passages of one source that stand alone and say something, best first."""
+    if not statements:
+        return {}
+    source = _Source(statements)
+    passages = dict.fromkeys(statement.passage for statement in statements)
+    scores = {passage: source.worth(passage, topic) for passage in passages if source.can_show(passage)}
+    return {passage: scores[passage] for passage in sorted(scores, key=lambda one: -scores[one]) if scores[passage] > 0}
+
+
+class _Source:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        document = statements[0].document
+        self._counts = Counter(term for one in statements for term in one.terms - wording.GENERIC)
+        self._title = document.title_terms - wording.GENERIC
+        self._code = [block for block in document.source.blocks if block.kind == "code"]
+        self._punctuates = 2 * sum(_is_closed(one.text) for one in statements) > len(statements)
+
+    def can_show(self, passage: Statement) -> bool:
+        prose = re.sub(r"`[^`]*`", "x", passage.text)
+        prose = _CODE_REFERENCE.sub("", prose) if passage.code else prose
+        in_list = passage.block is not None and passage.block.kind == "item"
+        return (
+            passage.stands_alone
+            and len(passage.terms - wording.GENERIC) > 1
+            and (_is_closed(passage.text) or in_list or not self._punctuates)
+            and not _LOOSE_REFERENCE.search(next(iter(split_sentences(prose)), ""))
+            and not (wording.CHATTER.match(prose) or wording.SUBJECTLESS.match(prose))
+            and not wording.POINTS_AWAY.search(prose)
+            and "://" not in prose
+        )
+
+    def worth(self, passage: Statement, topic: Topic) -> float:
+        text, own = passage.text, passage.terms
+        central = sum(math.log(self._counts[term]) for term in sorted(own) if self._counts[term]) / (len(own) + 4)
+        titled = len(own & self._title) / max(len(self._title), 2)
+        story = bool(wording.STORY.search(text))
+        return (
+            0.3
+            + 0.8 * topic.coverage(own)
+            + 1.2 * titled
+            + 0.5 * min(central, 1.2)
+            + 0.9 / (1 + passage.span.start / 3)
+            + 0.4 * bool(wording.INSIGHT.search(text))
+            + 0.5 * bool(wording.ANSWER.search(text) and (titled or passage.code))
+            + 0.3 * bool(passage.code or re.search(r"[`\d]", text))
+            + 0.15 * bool(names_in(text))
+            - 0.9 * story
+            - 0.2 * bool(re.search(r"\b(?:I|[Mm]y|me)\b", text))
+            - 0.4 * bool(wording.HEDGE.search(text))
+            - 0.7 * bool(passage.block and passage.block.quoted and self._code)
+            - 0.3 * (not _is_closed(text))
+            - 0.4 * (len(own) < 5)
+            - 0.3 * (len(text) > 280)
+            - self._reliance_on_code(passage)
+        )
+
+    def _reliance_on_code(self, passage: Statement) -> float:
+        """`The --rm option ensures …` explains code above it, which the reader of an excerpt has not seen."""
+        above = bisect_left(self._code, passage.first_line, key=lambda block: block.first_line)
+        if not above or passage.first_line - self._code[above - 1].last_line > _NEAR_LINES:
+            return 0
+        spans = re.findall(r"`([^`]+)`", passage.text)
+        explains = any(span.removesuffix("()") in self._code[above - 1].text for span in spans)
+        definite = re.match(r"(?:Note (?:that|how) )?(?:[Tt]he |`)", passage.text) is not None
+        return 0.3 + 0.5 * (explains and not passage.code) + 0.6 * definite
+
+
+def _is_closed(text: str) -> bool:
+    return text.rstrip("\"'”’)").endswith((".", "!", ":", "。", "！", "："))

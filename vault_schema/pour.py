@@ -1,0 +1,69 @@
+"""The citations of a pour, read back from its Markdown."""
+
+import re
+from dataclasses import dataclass
+
+from vault_schema.pack import PLACE, unwrap_quote
+from vault_schema.properties import split_document
+
+HEADING = "# Pour: "
+EVIDENCE_HEADING = "## Evidence"
+NAMED = ("These notes have no sentence that stands alone:", "See also:")
+OMISSION = " … "
+_CITATION = re.compile(r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\]")
+_LEAD = re.compile(r"[\s).,;]*+(?:[-*+] )?(?:\*\*.{1,400}?\*\* ?)?")
+_EVIDENCE = re.compile(rf"[-*+] (?P<text>.+) — \[Entry (?P<id>[0-9a-f-]{{8,36}})\] {PLACE}")
+_LONGEST_LINE = 20_000
+
+
+@dataclass(frozen=True)
+class Cited:
+    entry: str
+    text: str  # Markdown; empty where the entry is only named
+    line: int
+    path: str = ""  # a saved pour lists the place of each quote
+    first_line: int = 0
+    last_line: int = 0
+
+
+@dataclass(frozen=True)
+class PourFile:
+    extractive: bool  # every cited text is the note's own
+    inline: list[Cited]
+    evidence: list[Cited]
+
+
+def is_pour(text: str) -> bool:
+    return split_document(text).body.lstrip().startswith(HEADING) or any(
+        found["id"] for found in _CITATION.finditer(text)
+    )
+
+
+def parse_pour(text: str) -> PourFile:
+    inline, evidence = [], []
+    in_evidence = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("## "):
+            in_evidence = line.strip() == EVIDENCE_HEADING
+        elif in_evidence and len(line) < _LONGEST_LINE and (found := _EVIDENCE.fullmatch(line.strip())):
+            lines = int(found["first"]), int(found["last"] or found["first"])
+            evidence.append(Cited(found["id"], unwrap_quote(found["text"])[0], number, found["path"], *lines))
+        else:
+            inline += _inline(line, number)
+    return PourFile(re.search(r"^Writer: extractive\b", text, re.M) is not None, inline, evidence)
+
+
+def _inline(line: str, number: int) -> list[Cited]:
+    """What each citation follows, without a bold label. Citations side by side share their text."""
+    cited, start, text = [], 0, ""
+    for found in _CITATION.finditer(line):
+        if not found["id"]:
+            continue
+        before = line[start : found.start()]
+        if before.strip():
+            lead = _LEAD.match(before)
+            only_named = before.endswith("(linked to ") or line.startswith(NAMED)
+            text = "" if only_named else before[lead.end() if lead else 0 :].strip()
+        cited.append(Cited(found["id"], text, number))
+        start = found.end()
+    return cited
