@@ -74,7 +74,9 @@ class Addresses:
     def find(self, sentence: Sentence) -> Iterator[Mention]:
         raw, at = sentence.raw, sentence.position
         for address in _ADDRESS.findall(raw):
-            yield from self._by_url(address.rstrip(".,;:!?*_"), at)
+            found = self._by_url(address.rstrip(".,;:!?*_"), at)
+            # In code, a bare host is an example or an endpoint.
+            yield from (mention for mention in found if sentence.kind != "code" or mention.how != "partial URL")
         for wikilink, *destination in _LINK.findall(raw):
             yield from self._by_link(wikilink_target(wikilink or unquote("".join(destination))), bool(wikilink), at)
         rest = _LINK.sub(" ", raw)

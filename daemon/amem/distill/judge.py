@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from amem.distill.echoes import ENOUGH, TELLING
 from amem.distill.ideas import FAINT, LIKELY, STRONG, Hit
 from amem.distill.library import Library, Source
 from amem.distill.mentions import Mention
@@ -12,7 +13,10 @@ from amem.distill.misquotes import NearQuote
 from amem.distill.reading import Reader, Reading
 
 Standing = Literal["explicit", "traceable", "borderline", "unused"]
-_WITH_AN_ECHO = 14.0
+_WITH_A_FIGURE = 12.0
+_TWICE = 15.0
+_NEAR = 8.0
+_FEWEST_SHARED = 5
 _LEAD = 5.0
 _USUAL_CHUNKS = 1000
 _FEWEST_BORDERLINE, _MOST_BORDERLINE = 3, 12
@@ -40,12 +44,17 @@ class Leaning(NamedTuple):
 
     @property
     def is_decisive(self) -> bool:
-        if self.hit.strength >= 1:
+        hit = self.hit
+        if hit.strength >= ENOUGH:
             return self.lead > -_LEAD
-        has_echo = any(echo.kind != "wording" and echo.strength >= 0.6 for echo in self.hit.echoes)
-        return (
-            self.lead >= _LEAD and self.score >= (_WITH_AN_ECHO if has_echo else STRONG) and len(self.hit.shared) >= 3
+        if self.lead < _LEAD or self.reading.span.kind == "code":
+            return False
+        figure, term = (
+            max((e.strength for e in hit.echoes if e.kind == kind), default=0) for kind in ("figure", "term")
         )
+        if figure >= TELLING and self.score >= _WITH_A_FIGURE:
+            return True
+        return self.score >= STRONG and len(hit.shared) >= _FEWEST_SHARED - (term >= TELLING)
 
     def overlaps(self, other: "Leaning") -> bool:
         return self.reading is other.reading and _overlap(self.hit, other.hit)
@@ -79,12 +88,16 @@ def judge(reader: Reader, readings: list[Reading]) -> dict[int, Case]:
         for quote in reading.near_quotes:
             cases[quote.source].near_quotes.append((reading, quote))
     _follow_citations(library, readings, cases)
-    chance = 2 * math.log(max(1, library.chunk_count / _USUAL_CHUNKS))
+    chance = 2 * math.log(max(0.5, library.chunk_count / _USUAL_CHUNKS))
     for reading in readings:
         for hit in reading.hits:
             cases[hit.source].leanings.append(_leaning(library, reading, hit, chance))
     for case in cases.values():
         _look_where_named(reader, case)
+        # A reference list says less about the use than the sentence that cites it.
+        case.cited.sort(
+            key=lambda one: (one.mention.how in ("author", "channel"), one.reading.span.kind == "reference")
+        )
         case.leanings.sort(key=lambda leaning: (not leaning.is_decisive, -leaning.score))
         _settle(case)
     _drop_second_copies(cases)
@@ -108,7 +121,7 @@ def _leaning(library: Library, reading: Reading, hit: Hit, chance: float) -> Lea
     work = library.sources[hit.source].work
     rivals = [other for other in reading.hits if _overlap(hit, other) and library.sources[other.source].work != work]
     # Where one sentence borrows from two sources, each has words that the other lacks.
-    scores = [other.score for other in rivals if not hit.strength >= 1 or not set(hit.shared).isdisjoint(other.shared)]
+    scores = [other.score for other in rivals if hit.strength < TELLING or not set(hit.shared).isdisjoint(other.shared)]
     return Leaning(reading, hit, hit.score - chance, hit.score - max(scores, default=0))
 
 
@@ -148,33 +161,45 @@ def _settle(case: Case) -> None:
         if any(leaning.is_decisive or (leaning.hit.score >= LIKELY and leaning.lead > 0) for leaning in backing):
             case.cited.append(hint)
             break
-    leading = _distinct([leaning for leaning in case.leanings if leaning.lead > 0])
     if case.cited:
         case.standing = "explicit"
-    elif case.near_quotes or any(leaning.is_decisive for leaning in case.leanings):
+    elif case.near_quotes or any(leaning.is_decisive for leaning in case.leanings) or _adds_up(case.leanings):
         case.standing = "traceable"
-    elif sum(leaning.score >= _WITH_AN_ECHO and leaning.lead >= _LEAD for leaning in leading) >= 2:
-        case.standing = "traceable"
-    best = max(
-        (leaning.score + min(leaning.lead, _LEAD) + 6 * leaning.hit.strength for leaning in case.leanings), default=0
+    case.closeness = max(map(_closeness, case.leanings), default=0) + max(map(_hint_value, case.hinted), default=0)
+
+
+def _adds_up(leanings: list[Leaning]) -> bool:
+    """Two paraphrases in different places, or two of the source's own words in one place."""
+    broad = [
+        one for one in leanings if one.score >= _TWICE and one.lead >= _LEAD and len(one.hit.shared) >= _FEWEST_SHARED
+    ]
+    if any(not one.overlaps(broad[0]) for one in broad):
+        return True
+    return any(
+        len({word for other in leanings if other.overlaps(one) for word in _own_words(other.hit)}) >= 2
+        for one in leanings
+        if one.score >= _WITH_A_FIGURE and one.lead >= _LEAD and _own_words(one.hit)
     )
-    case.closeness = best + max(map(_hint_value, case.hinted), default=0)
+
+
+def _own_words(hit: Hit) -> set[str]:
+    return {echo.text.lower() for echo in hit.echoes if echo.strength >= TELLING and echo.text.isalpha()}
+
+
+def _closeness(leaning: Leaning) -> float:
+    """Many shared words make a likelier paraphrase than two that happen to stand together."""
+    hit = leaning.hit
+    breadth = min(len(hit.shared), 8) - 4
+    value = leaning.score + min(leaning.lead, _LEAD) / 2 + breadth + 4 * (hit.strength >= TELLING)
+    return value / 2 if leaning.reading.span.kind == "code" and hit.strength < TELLING else value
 
 
 def _hint_value(hint: Cited) -> float:
-    sharers = sum(other[1::5] == hint.mention[1::5] for other in hint.reading.mentions) or 1
+    name = (hint.mention.how, hint.mention.detail)
+    sharers = len({other.source for other in hint.reading.mentions if (other.how, other.detail) == name}) or 1
     if hint.mention.how in ("notebook title", "channel", "citation number") or hint.reading.span.kind == "reference":
         return LIKELY
     return LIKELY if sharers == 1 and hint.mention.how != "title" else 3 / sharers
-
-
-def _distinct(leanings: list[Leaning]) -> list[Leaning]:
-    """One for each stretch of the draft: a source's layers repeat each other."""
-    kept: list[Leaning] = []
-    for leaning in leanings:
-        if not any(leaning.overlaps(other) for other in kept):
-            kept.append(leaning)
-    return kept
 
 
 def _drop_second_copies(cases: _Cases) -> None:
@@ -187,7 +212,7 @@ def _drop_second_copies(cases: _Cases) -> None:
 
 def _pick_borderline(cases: _Cases, sentences: int) -> None:
     most = min(_FEWEST_BORDERLINE + sentences // _SENTENCES_PER_BORDERLINE, _MOST_BORDERLINE)
-    near = [case for case in cases.values() if not case.is_used and case.closeness >= LIKELY]
+    near = [case for case in cases.values() if not case.is_used and case.closeness >= _NEAR]
     for case in sorted(near, key=lambda case: (-case.closeness, case.source.number))[:most]:
         case.standing = "borderline"
 
@@ -202,7 +227,9 @@ def drawn_on(case: Case) -> list[Leaning]:
         if any(reading is leaning.reading and hit.first - 1 <= at <= hit.last + 1 for reading, at in named):
             if hit.score >= FAINT + 2 and leaning.lead > -_LEAD and len(hit.shared) >= 3:
                 return True
-        return leaning.is_decisive or (leaning.score >= LIKELY + 2 and leaning.lead > 0 and len(hit.shared) >= 3)
+        if hit.strength >= TELLING and leaning.lead > -_LEAD:
+            return True
+        return leaning.is_decisive or (leaning.score >= LIKELY + 2 and leaning.lead > 0 and len(hit.shared) >= 4)
 
     sound = [leaning for leaning in case.leanings if is_sound(leaning)]
     return sound or (case.leanings[:1] if case.standing != "explicit" else [])

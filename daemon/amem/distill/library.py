@@ -87,7 +87,7 @@ class Library:
         self._passages: dict[int, list[Passage]] = {}
         self._counts: dict[str, int] = {}
         self._weights: dict[str, float] = {}
-        self._holders: dict[str, frozenset[int]] = {}
+        self._holders: dict[str, dict[int, int]] = {}
         self._new_memos: dict[str, str] = {}
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
@@ -207,17 +207,20 @@ class Library:
             for (row,) in self._rows(select, query, limit)
         ]
 
-    def holders(self, phrase: Sequence[str]) -> frozenset[int]:
-        """The sources that have these terms in a row."""
+    def _holders_of(self, phrase: Sequence[str]) -> dict[int, int]:
         query = _phrase(phrase)
         if query not in self._holders:
-            rows = self._rows(f"select distinct rowid / {_SOURCE_SPAN} from chunks where chunks match ?", query)
-            self._holders[query] = frozenset(row[0] for row in rows)
+            select = f"select rowid / {_SOURCE_SPAN}, count(*) from chunks where chunks match ? group by 1"
+            self._holders[query] = dict(self._rows(select, query))
         return self._holders[query]
+
+    def repeats(self, phrase: Sequence[str]) -> int:
+        """How many chunks have these terms in a row."""
+        return sum(self._holders_of(phrase).values())
 
     def others_with(self, phrase: Sequence[str], source: int) -> int:
         """How many other works have the phrase."""
-        return len({self.sources[number].work for number in self.holders(phrase)} - {self.sources[source].work})
+        return len({self.sources[number].work for number in self._holders_of(phrase)} - {self.sources[source].work})
 
     def memo(self, key: str, compute: Callable[[], Any]) -> Any:
         """`compute()` as JSON data, kept until a source changes. It must hold no text of a draft."""

@@ -11,7 +11,7 @@ from vault_schema.research_md import readable
 
 How = Literal[
     "URL", "partial URL", "title", "partial title", "author", "file name", "wikilink", "citation key", "notebook title",
-    "repository name", "repository file", "video id", "channel", "source id", "publication", "citation number",
+    "repository name", "repository file", "video id", "channel", "source id", "publication", "publication and subject", "citation number",
 ]  # fmt: skip
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]")
 _MARKED = re.compile(
@@ -50,6 +50,6 @@ class Sentence:
         return marked_phrases(self.raw)
 
 
-def marked_phrases(raw: str) -> set[tuple[str, ...]]:
-    stretches = (next(filter(None, groups)) for groups in _MARKED.findall(raw))
+def marked_phrases(raw: str, *, links: bool = True) -> set[tuple[str, ...]]:
+    stretches = (next(filter(None, groups)) for groups in _MARKED.findall(raw) if links or not groups[-1])
     return {tuple(token.word for token in tokens(stretch)) for stretch in stretches}

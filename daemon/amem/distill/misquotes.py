@@ -69,6 +69,7 @@ def _closest(library: Library, quoted: list[Token]) -> tuple[int, int, int, int,
         rank = (all(passage.kind != "retold" for passage in texts.values()), likeness)
         wording = " ".join(passage.text for passage in texts.values())
         tail = len(texts[max(texts)].text) - theirs[end - 1][1].end
+        tail *= any(character.isalnum() for character in wording[len(wording) - tail :])
         wording = wording[theirs[first][1].start : len(wording) - tail]
         if rank >= best_likeness and len(wanted.intersection(terms(wording))) >= _FEWEST_TERMS:
             best, best_likeness = (spot.source, spot.layer, min(texts), max(texts), wording), rank

@@ -247,10 +247,10 @@ class Names:
     def combine(self, sentence: Sentence, found: list[Mention]) -> list[Mention]:
         """Hints in one sentence that together leave one source make it sure."""
         hints: dict[int, list[Mention]] = defaultdict(list)
-        for mention in found:
-            if not mention.sure:
-                hints[mention.source].append(mention)
         named = {mention.source for mention in found if mention.sure}
+        for mention in found:
+            if mention.source not in named:
+                hints[mention.source].append(mention)
         by_repository = any(mention.sure and mention.how == "repository name" for mention in found)
         support = {number: self._support(sentence, its, by_repository) for number, its in hints.items()}
         settled = []
@@ -258,12 +258,15 @@ class Names:
             shared = {(hint.how, hint.detail) for hint in its}
             rivals = {other.source for other in found if (other.how, other.detail) in shared} - {number}
             if support[number] and not rivals & named and all(support.get(one, 0) < support[number] for one in rivals):
-                settled.append(min(its, key=lambda hint: hint.how == "publication")._replace(sure=True))
+                named_by = min(its, key=lambda hint: hint.how == "publication")
+                if named_by.how == "publication":
+                    named_by = named_by._replace(how="publication and subject")
+                settled.append(named_by._replace(sure=True))
         named |= {mention.source for mention in settled}
         # `Ann Lee's "Title"` is no hint of Ann Lee's other works.
         spent = {(mention.how, mention.detail) for mention in found if mention.source in named}
         kept = (one for one in found if one.sure or one.source in named or (one.how, one.detail) not in spent)
-        return [mention for mention in (*settled, *kept) if mention.sure or mention.how != "publication"]
+        return [mention for mention in (*settled, *kept) if mention.how != "publication"]
 
     def _support(self, sentence: Sentence, hints: list[Mention], by_repository: bool) -> int:
         record = self._library.sources[hints[0].source].record

@@ -29,6 +29,8 @@ _CALLOUT = re.compile(r"\[![\w-]+\][+-]?[^\n]*\n?")
 _TRAILER = re.compile(r"(?: \((?:\[(?:View Highlight|Location[^\]]*)\]\([^()\s]*\))\)| \^[\w-]+)+$")
 _TABLE_RULE = re.compile(r"[\s|:-]*")
 _TAG = re.compile(r"<[^<>]{0,500}>")
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200}+)\]:", re.M)
+_BRACKETS = re.compile(r"\[([^\[\]]{1,200}+)\]")
 _CHUNK_TERMS = 45
 
 
@@ -52,23 +54,33 @@ def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[
     document = split_document(redact(text))
     found: list[Passage] = []
     section, skipping = 0, False
-    for number, block in enumerate(parse_blocks(document.body, document.body_line)):
+    labels = {label.lower() for label in _LINK_DEFINITION.findall(document.body)}
+    blocks = parse_blocks(document.body, document.body_line)
+    for number, block in enumerate(blocks):
         if block.kind == "heading":
             section += 1
             skipping = readable(block.text).lower() in _NOT_THE_SOURCE
         if skipping or (lines and not any(first <= block.first_line <= last for first, last in lines)):
             continue
         line_map = LineMap(block.text, block.first_line + block.fenced)
-        for kind, start, end in _pieces(block, is_page):
+        is_attributed = block.quoted and any(
+            one.quoted and one.text[:2] == "— " for one in blocks[number + 1 : number + 2]
+        )
+        for kind, start, end in _pieces(block, is_page, is_attributed):
             raw = block.text[start:end]
             plain = _TAG.sub(" ", raw) if block.kind == "html" else raw if kind == "code" else readable(raw)
+            if labels and "[" in plain and kind != "code":
+                plain = _BRACKETS.sub(lambda link: link[1] if link[1].lower() in labels else link[0], plain)
             if "$(vault get " not in raw and (its_terms := terms(URL.sub(" ", plain))):
                 place = line_map.line(start), line_map.line(end - 1)
                 found.append(Passage(raw, plain.strip(), *place, kind, section, number, " ".join(its_terms)))
+            elif is_page and found and found[-1].block == number and raw.startswith("[["):
+                # A source page cites after the full stop.
+                found[-1] = found[-1]._replace(raw=f"{found[-1].raw} {raw}")
     return found[:MAX_PASSAGES]
 
 
-def _pieces(block: Block, is_page: bool) -> Iterator[tuple[Kind, int, int]]:
+def _pieces(block: Block, is_page: bool, is_attributed: bool) -> Iterator[tuple[Kind, int, int]]:
     text = block.text
     if block.kind == "heading":
         yield "heading", 0, len(text)
@@ -81,6 +93,8 @@ def _pieces(block: Block, is_page: bool) -> Iterator[tuple[Kind, int, int]]:
             yield "code", rows[first].start(), rows[first : first + _CODE_LINES][-1].end()
     elif block.quoted and _PAGE_FURNITURE.match(text):
         return
+    elif is_page and is_attributed and not text.startswith(('"', "“")):
+        yield from (("quote", *span) for span in split_prose(text, 0, len(text)))
     elif is_page and block.quoted and (quote := _PAGE_QUOTE.fullmatch(text[:5000])):
         yield from (("quote", *span) for span in split_prose(text, *quote.span(1)))
     else:

@@ -74,11 +74,12 @@ class Pointers:
             if cited.mention.how in ("repository file", "file name", "wikilink"):
                 if (at := self._module_of(case, cited.mention.detail, names, index)) is not None:
                     triggers.setdefault(at, f"the draft names {cited.mention.detail} at {cited.place}")
-        taken = {excerpt.layer for excerpt in excerpts}
-        for leaning in leanings:
-            if leaning.hit.layer in names and leaning.hit.layer in taken:
-                shared = leaning.hit.echoes[0].text if leaning.hit.echoes else ", ".join(leaning.hit.shared[:3])
-                triggers.setdefault(leaning.hit.layer, f"“{shared}” at {leaning.place}")
+        for excerpt in excerpts:
+            if excerpt.module is not None and excerpt.leaning is not None:
+                leaning = leanings[excerpt.leaning]
+                triggers.setdefault(
+                    excerpt.module, f"the passage on {', '.join(leaning.hit.shared[:3])} at {leaning.place}"
+                )
         for at in order:
             # `eval` or `agents` alone is a plain word, unless the draft calls it a module.
             is_plain = len(terms(names[at])) == 1 and self._library.lexicon.zipf(terms(names[at])[0]) > 2.7

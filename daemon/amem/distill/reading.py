@@ -1,13 +1,15 @@
 """What each span of a draft says about the sources. A span is read once, so a save costs only what it changed."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from amem.distill.addresses import Addresses
 from amem.distill.drafts import Span
+from amem.distill.echoes import Echo
 from amem.distill.files import digest
-from amem.distill.ideas import Echo, Hit, IdeaFinder
+from amem.distill.ideas import Hit, IdeaFinder
 from amem.distill.library import Library
 from amem.distill.mentions import Mention, Sentence
 from amem.distill.misquotes import NearQuote, near_quotes
@@ -59,20 +61,24 @@ class Reader:
         quotes = [] if span.kind == "code" else near_quotes(self.library, sentences)
         return (
             mentions,
-            finder.hits(finder.candidates()),
+            finder.hits(),
             [quote for quote in quotes if not _is_title(quote, mentions, titled)],
         )
 
     def _finder(self, sentences: list[Sentence], mentions: list[Mention]) -> IdeaFinder:
         hidden = [(one.sentence, one.start, one.end) for one in mentions if one.sure or one.how == "author"]
+        for mention in mentions:
+            if mention.how == "file name":
+                name = re.escape(mention.detail.rpartition("/")[2].removesuffix(".md"))
+                found = re.finditer(rf"[\w/-]*{name}(?:\.md)?", sentences[mention.sentence].text[:1000])
+                hidden += ((mention.sentence, *place.span()) for place in found)
         return IdeaFinder(self.library, sentences, hidden)
 
     def hits_in(self, reading: Reading, source: int) -> list[Hit]:
         """The closest stretches of one source, for a span that cites it, however close other sources come."""
 
         def search() -> list[Hit]:
-            finder = self._finder(sentences_of(reading.span), reading.mentions)
-            return finder.hits(finder.candidates(source))
+            return self._finder(sentences_of(reading.span), reading.mentions).hits(source)
 
         return [] if reading.span.kind == "reference" else _hits(self.library.memo(f"{reading.key} {source}", search))
 

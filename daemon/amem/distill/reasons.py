@@ -1,6 +1,7 @@
 """Why a source is in or nearly in, in a sentence or two that point to the draft and to the source."""
 
 from amem.distill.drafts import place
+from amem.distill.echoes import ENOUGH, TELLING
 from amem.distill.judge import Case, Cited, Leaning
 from amem.distill.library import Library
 from amem.distill.misquotes import span_text
@@ -16,8 +17,7 @@ def used_reason(library: Library, case: Case, leanings: list[Leaning]) -> str:
     if case.decided_by == "user":
         parts.append("Included by you.")
     if case.cited:
-        # A reference list says less about the use than the sentence that cites it.
-        cited = min(case.cited, key=lambda one: one.reading.span.kind == "reference")
+        cited = case.cited[0]
         more = len({one.place for one in case.cited}) - 1
         others = f" and in {more} more place{'s' * (more > 1)}" if more else ""
         parts.append(f"Cited by {_naming(case, cited)}{others}{'' if leanings else _record_place(case)}.")
@@ -25,7 +25,9 @@ def used_reason(library: Library, case: Case, leanings: list[Leaning]) -> str:
         confirmed = ", as the model confirmed" if case.decided_by == "model" else ""
         parts.append(f"{_leaning(library, case, leanings[0])}{confirmed}.")
     for misquote in misquotes(library, case)[:1]:
-        parts.append(f"The quotation at {misquote.draft} differs from {misquote.source}: “{misquote.wording}”.")
+        parts.append(
+            f"The quotation at {misquote.draft} differs from {misquote.source}: “{misquote.wording.rstrip('.')}”."
+        )
     return " ".join([*parts, *_missing(case)])
 
 
@@ -37,6 +39,16 @@ def borderline_reason(library: Library, case: Case) -> str:
             what = "has no reference list, but this source has that place in index.yaml"
         parts.append(f"The {_naming(case, hint)} {what}{'' if parts else _record_place(case)}.")
     return " ".join(parts)
+
+
+def citation(case: Case) -> str:
+    """The one bullet of a source that the draft names, but takes no particular passage from."""
+    record = case.source.record
+    title = record.title.split()
+    maker = ", ".join(record.texts("authors")[:2]) or record.text("publication")
+    by = f" ({maker})" if 0 < len(maker.split()) <= 6 else ""
+    shown = " ".join(title[:_SHOWN_WORDS]) + "…" * (len(title) > _SHOWN_WORDS)
+    return f"{'Cited' if case.cited else 'Included'} as a whole: “{shown}”{by}."
 
 
 def _record_place(case: Case) -> str:
@@ -66,16 +78,15 @@ def source_place(library: Library, case: Case, layer: int, first: int, last: int
 
 def _leaning(library: Library, case: Case, leaning: Leaning) -> str:
     hit, span = leaning.hit, leaning.reading.span
-    if hit.strength >= 0.6:
+    if hit.strength >= ENOUGH or (hit.strength >= TELLING and hit.echoes[0].kind == "figure"):
         echo = hit.echoes[0]
         words = echo.text.split()
         shown = " ".join(words[:_SHOWN_WORDS]) + "…" * (len(words) > _SHOWN_WORDS)
-        noun = "figure" if echo.kind == "number" else echo.kind
         where = source_place(library, case, hit.layer, echo.passage, echo.passage)
-        return f"The {noun} “{shown}” at {span.place(echo.sentence)} is in {where}"
+        return f"The {echo.kind} “{shown}” at {span.place(echo.sentence)} is in {where}"
     positions = [position for position, _ in hit.passages]
     where = source_place(library, case, hit.layer, min(positions), max(positions))
-    return f"The passage at {leaning.place} is close to {where} (both have: {', '.join(hit.shared)})"
+    return f"The passage at {leaning.place} is close to {where} (both have: {', '.join(hit.shared[:6])})"
 
 
 def _missing(case: Case) -> list[str]:

@@ -134,7 +134,7 @@ def _bullet(source: Source, item: Taken) -> str:
     layer = source.layers[item.layer]
     if layer.role == "summary":
         return f"- {_text(item.text)}"
-    module = layer.path.rpartition("/")[2][:-3] if layer.role == "module" else "overview"
+    module = "overview" if item.module is None else source.layers[item.module].path.rpartition("/")[2][:-3]
     label = f"**{_text(module.replace('*', ''))}:** " if source.record.origin == "github" else ""
     return f"- {label}{_text(item.text)} ({_place(source, item)})"
 

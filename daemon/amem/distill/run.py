@@ -195,8 +195,7 @@ def _build(library: Library, case: Case, pointers: Pointers) -> tuple[Block, Mod
         reason += f" Modules: {'; '.join(triggers[::-1])}." if triggers else ""
     else:
         found = pointers.wiki(case, leanings)
-    how = f"Cited by {case.cited[0].mention.how}" if case.cited else "Included"
-    return Block(case.source, reason, excerpts, found, f"{how}; no one passage of it stands out in the draft."), modules
+    return Block(case.source, reason, excerpts, found, reasons.citation(case)), modules
 
 
 def _used(case: Case, block: Block) -> Used:

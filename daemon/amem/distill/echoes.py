@@ -1,0 +1,178 @@
+"""What a sentence of a draft repeats from one source alone: a run of words, a coined term, or a figure."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from amem.distill.lexicon import COMMON, RARE, UNKNOWN
+from amem.distill.library import Library
+from amem.distill.mentions import Sentence, marked_phrases
+from amem.distill.passages import Passage
+from amem.distill.tokens import Token, is_number, length, terms, tokens
+from amem.evidence.words import has_cjk
+
+EchoKind = Literal["wording", "term", "figure"]
+ENOUGH = 1.0
+TELLING = 0.6
+_WEAKEST = 0.3
+_SURPRISE_PER_WORD = 2.2
+_ENOUGH_SURPRISE = 16
+_ENOUGH_CODE_WORDS = 25
+_OFTEN = 3
+_COINS = re.compile(
+    r"\b(?:what (?:I|we)(?: \w+){0,2} call|(?:I|we)\b[^.]{0,20}?\b(?:call|term|name)(?:e?d)? (?:this|it|these|them)"
+    r"|dubb\w+|coined(?: the (?:term|phrase))?|nicknamed)(?: (?:it|this|the|an?))*[ \"“'`]+$|称之?为.?$",
+    re.I,
+)
+_NAMES = re.compile(r"\b(?:call(?:ed|s)?|named|known as|termed)(?: (?:it|this|the|an?))*[ \"“'`]+$|叫做?.?$", re.I)
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|\w(?:_|::|\+)\w|\w\w\.[a-z]{1,4}$")
+_LABEL_NOUNS = frozenset(terms("pattern loop principle rule law effect method paradox trap invariant"))
+
+
+class Echo(NamedTuple):
+    kind: EchoKind
+    text: str  # in the source's words
+    sentence: int
+    passage: int
+    strength: float  # from ENOUGH on, it shows use by itself
+
+
+class EchoFinder:
+    """For one passage of one source."""
+
+    def __init__(self, library: Library, source: int, passage: Passage, position: int) -> None:
+        self._library = library
+        self._source = source
+        self._passage = passage
+        self._position = position
+        self._tokens = tokens(passage.text)
+
+    def find(self, sentence: Sentence, drafted: list[Token]) -> Iterator[Echo]:
+        """`drafted` are the sentence's tokens, with those that name a source blanked."""
+        in_code = "code" in (sentence.kind, self._passage.kind)
+        found: list[tuple[EchoKind, str, float]] = []
+        for first, start, size in _runs(drafted, self._tokens):
+            run = self._tokens[start : start + size]
+            if any(token.term for token in run):
+                found.append(("wording", self._text(run), self._wording(run, in_code)))
+                if sentence.kind != "code":
+                    found += (("term", *coined) for coined in self._coinages(run, sentence, first))
+        if not in_code:
+            found += (("figure", *figure) for figure in self._figures(drafted))
+        for kind, text, strength in found:
+            if strength >= _WEAKEST:
+                yield Echo(kind, text, sentence.position, self._position, round(strength, 2))
+
+    def _text(self, run: list[Token]) -> str:
+        return self._passage.text[run[0].start : run[-1].end]
+
+    def _surprise(self, run: list[Token]) -> float:
+        return sum(map(self._library.weight, sorted({token.term for token in run} - {""})))
+
+    def _others_with(self, run: list[Token]) -> int:
+        # The last character of a CJK run pairs with one that lies outside it.
+        inner = run[:-1] if has_cjk(run[-1].word) and len(run) > 1 else run
+        return self._library.others_with([token.term for token in inner if token.term], self._source)
+
+    def _wording(self, run: list[Token], in_code: bool) -> float:
+        content = [token for token in run if token.term]
+        text = self._text(run)
+        # A small word at either end is often there by chance, and `a::b::c` is one word.
+        size = (length(text) + length(self._passage.text[content[0].start : content[-1].end])) / 2
+        count = min(len(content) / (1 + has_cjk(text)), size)
+        if size < 4 or count < 2:
+            return 0
+        # Each further word in the same order is unlikelier, whatever the word. A row of nouns is often a name.
+        strength = (self._surprise(run) + _SURPRISE_PER_WORD * (size - 3) - 2 * (size <= count)) / _ENOUGH_SURPRISE
+        if in_code:
+            strength = size / _ENOUGH_CODE_WORDS
+        elif self._passage.kind == "heading" or sum(word[0].isupper() for word in text.split()) >= max(count - 1, 3):
+            strength /= 2
+        if size < 4.5 or count < 3:
+            strength = min(strength, 0.5)
+        others = self._others_with(run) if strength >= _WEAKEST else 0
+        return min(strength, 0.9) / others if others else strength
+
+    def _coinages(self, run: list[Token], sentence: Sentence, first: int) -> Iterator[tuple[str, float]]:
+        """Names in a run of shared words: those that the source sets apart, and those that no dictionary has."""
+        longest = 8 if has_cjk(run[0].word) else 4
+        start = 0
+        while start < len(run):
+            best = (0.0, 1, "")
+            for end in range(start + 1, min(start + longest, len(run)) + 1) if run[start].term else ():
+                part = run[start:end]
+                if part[-1].term or has_cjk(part[-1].word):
+                    strength = self._coinage(part, sentence.written(first + start, first + end), first + start > 0)
+                    if strength and strength >= best[0] and not self._others_with(part):
+                        best = (strength, end - start, self._text(part))
+            yield best[2], best[0]
+            start += best[1]
+
+    def _coinage(self, part: list[Token], drafted: str, is_inside_sentence: bool) -> float:
+        passage, text = self._passage, self._text(part)
+        its_terms = [token.term for token in part if token.term]
+        if any(map(is_number, its_terms)):
+            return 0
+        before = passage.text[max(0, part[0].start - 70) : part[0].start]
+        is_prose = passage.kind != "code"
+        # The text of a link is somebody else's term, and a bold lead-in is a label.
+        words = tuple(token.word for token in part)
+        is_marked = is_prose and bool(before.strip()) and words in marked_phrases(passage.raw, links=False)
+        is_coined, is_named = (is_prose and bool(cue.search(before)) for cue in (_COINS, _NAMES))
+        if has_cjk(text):
+            return (ENOUGH if is_coined or is_named else 0.7) if is_marked and len(part) >= 3 else 0
+        is_capital = is_inside_sentence and part[0].start > 0 and text.istitle() and drafted.istitle()
+        if " " not in text and text.lower() == drafted.lower():
+            zipf = min(map(self._library.lexicon.zipf, its_terms))
+            is_new_word = zipf == UNKNOWN and len(text) >= 5
+            if len(set(its_terms)) > 1 and text.count("-") >= 2 and zipf < COMMON and f"`{text}" not in passage.raw:
+                return ENOUGH if is_prose and text.replace("-", "").isalpha() else 0.4
+            if is_new_word or (_IDENTIFIER.search(text) and (zipf < RARE or len(its_terms) > 1)):
+                return ENOUGH if is_coined or (is_new_word and is_named) else 0.7 if is_prose else 0.4
+            if zipf < RARE and (is_coined or is_named or is_capital):
+                return ENOUGH if is_coined else TELLING
+        if len(set(its_terms)) < 2 or not is_prose or re.search(r"[,;:()./]", text):
+            return 0
+        is_unusual = self._surprise(part) >= 4
+        is_label = is_unusual and its_terms[-1] in _LABEL_NOUNS
+        if is_coined or (is_marked and is_named) or (is_capital and (is_named or is_label)):
+            return ENOUGH
+        if is_marked or is_named:
+            return TELLING if is_unusual else _WEAKEST
+        if is_unusual and self._library.repeats(its_terms) >= _OFTEN:
+            return 0.5
+        return 0.4 if is_capital else 0
+
+    def _figures(self, drafted: list[Token]) -> Iterator[tuple[str, float]]:
+        """A number with what it counts, such as `128 operations`."""
+        pairs = set(pairwise(token.term for token in drafted if token.term))
+        content = [token for token in self._tokens if token.term]
+        for position, (number, following) in enumerate(pairwise(content)):
+            is_quantity = re.fullmatch(r"\d+(?:\.\d+)?", number.term) and following.start - number.end <= 4
+            if is_quantity and (number.term, following.term) in pairs and not self._others_with([number, following]):
+                unit = next((one for one in content[position + 1 : position + 3] if not is_number(one.term)), following)
+                zipf = self._library.lexicon.zipf(number.term)
+                yield self._text([number, unit]), 0.9 if zipf <= 3.5 else 0.7 if zipf < COMMON else _WEAKEST
+
+
+def _runs(ours: list[Token], theirs: list[Token]) -> Iterator[tuple[int, int, int]]:
+    """(start in ours, start in theirs, length) of each longest row of equal words."""
+    keys, their_keys = (
+        [token.word if has_cjk(token.word) else token.term or token.word for token in row] for row in (ours, theirs)
+    )
+    places = defaultdict(list)
+    for position, key in enumerate(their_keys):
+        places[key].append(position)
+    first = 0
+    while first < len(keys):
+        size, start = 0, 0
+        for position in places.get(keys[first], ())[:20]:
+            most, same = min(len(keys) - first, len(their_keys) - position), 1
+            while same < most and keys[first + same] == their_keys[position + same]:
+                same += 1
+            size, start = max((size, start), (same, position))
+        if size:
+            yield first, start, size
+        first += size or 1
