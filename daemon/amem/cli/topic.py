@@ -113,7 +113,7 @@ def outline(slug: str, questions: tuple[str, ...], breadth: str | None) -> None:
     """Plan the next round of focus areas, or revise a round that has no findings yet."""
     from amem.topics import outline as outlines
 
-    result = on_vault(lambda vault: outlines.outline(vault, slug, breadth=breadth, questions=questions), catch_up=False)
+    result = on_vault(lambda vault: outlines.outline(vault, slug, breadth=breadth, questions=questions))
     in_place = " in place" if result.outcome == "revised" else ""
     change = "revising" if in_place else "appending"
     _show(

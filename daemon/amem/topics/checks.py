@@ -71,15 +71,16 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
         return f"the quote is longer than {MAX_QUOTE_CHARS:,} characters"
     if (prose or not code) and (fault := check_quote(source, prose)):
         return fault
+    if not origin.reference.is_note and "$(vault get " in prose + code:
+        return "a secret was taken out of it, so it is not the source's own words"
     place = source.locate(prose or code, near_line)
     end = source.locate(code, place.last_line) if code and place else place
     if not place or not end or (code and check_command([source], code)):
         return f"the code is not in {origin.path}, or holds a secret"
     if has_invisible(code) or "<%" in code or any(value in code for value in source.secret_values):
         return "the code holds a secret, hidden characters or a template command"
-    language = next(
-        (block.language for block in origin.blocks if block.first_line <= end.first_line <= block.last_line), ""
-    )
+    blocks = origin.blocks if code else ()
+    language = next((one.language for one in blocks if one.first_line <= end.first_line <= one.last_line), "")
     reference = origin.reference
     return Quote(
         squeeze(prose),
@@ -89,7 +90,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
         min(place.first_line, end.first_line),
         max(place.last_line, end.last_line),
         code,
-        language if code and language in _LANGUAGES.split() else "",
+        language if language in _LANGUAGES.split() else "",
         "; ".join(reference.marks),
     )
 

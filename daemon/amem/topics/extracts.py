@@ -25,7 +25,7 @@ _TIER_WEIGHT = {1: 1.1, 2: 1.05, 3: 1.0}
 # How a passage is worded, and how much likelier that makes it to be an answer.
 _WORDINGS = (
     # It makes no sense without what came before.
-    (r"^(?:this|that|these|those|it|they|he|she|then|so|but|however|instead|also|and|or|otherwise|which|now)\b", 0.75),
+    (r"^(?:this|that|these|those|it|they|he|she|then|so|but|however|instead|also|and|or|otherwise|which|now)\b", 0.65),
     (r"^(?:as|having|running this)\b|\b(?:again|above|below|earlier|as well)\b", 0.85),
     # It sets the scene.
     (r"\bI(?:'ve|'d)? (?:\w+ ){0,2}?(?:want|wanted|needed|used to|had|tried|decided|wonder\w*|never|was)\b", 0.7),
@@ -67,7 +67,8 @@ def _extracts_of(
         return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
 
     title = set(terms(text.reference.plain_title))
-    needed = min(len(query.terms) // 2 + 1, 4)
+    # A follow-up is held to more of the question, or its phrase alone would bring in passages.
+    needed = min(len(query.terms) // 2 + 1 + bool(query.focus), 4, len(query.terms))
     following = dict(zip(text.blocks, text.blocks[1:], strict=False))
     paragraphs: dict[Block, list[Sentence]] = defaultdict(list)
     for sentence in found:
@@ -121,7 +122,8 @@ def choose(extracts: Sequence[Extract], most: int = MOST_EXTRACTS) -> list[Extra
     """The best that do not repeat each other, spread over the sources, each source's in the order it has them."""
     chosen: list[Extract] = []
     taken: Counter[str] = Counter()
-    left = [extract for extract in extracts if extract.score >= _LEAST_SHARE_OF_BEST * extracts[0].score]
+    # 1 is a passage with every word of the question, under a title that has them too.
+    left = [extract for extract in extracts if extract.score >= _LEAST_SHARE_OF_BEST * min(extracts[0].score, 1.1)]
     while left and len(chosen) < most:
         best = max(left, key=lambda extract: extract.score * 0.85 ** taken[extract.origin.path])
         chosen.append(best)

@@ -219,9 +219,7 @@ class Topic:
             raise Conflict(f"{path} changed while amem was working on it, and was kept.", "Run the command again.")
         if after != before:
             # A link stays a link, and Windows line ends stay too.
-            replace_if_unchanged(
-                path.resolve(), after.replace("\n", "\r\n") if b"\r\n" in (data or b"") else after, data
-            )
+            replace_if_unchanged(path.resolve(), after.replace("\n", "\r\n") if b"\r" in (data or b"") else after, data)
 
     def touched(self, text: str) -> str:
         return set_properties(text, {"last_updated": now(), "last_updated_by": self.vault.config.topics.author})

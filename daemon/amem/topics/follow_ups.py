@@ -15,10 +15,10 @@ _RUN = re.compile(r"(?<![\w/.-])[^\W\d_]\w*+(?:[-.]\w++)*+(?: [^\W\d_]\w*+(?:[-.
 _COMMON = ASKING_WORDS | frozenset(
     terms(
         "able actually add allow approach article author available based call case change check come create demonstrate"
-        " easy end entire example figure find first follow found full give go great help high idea important include instead"
+        " easy end example figure find first follow found full give go great help high idea important include instead"
         " introduce just large last later learn let like little look lot mean new next nice paper part pretty previous"
         " problem propose provide put quick recent require result right run second see set several show simple small"
-        " specific start step study take think three time today try turn two useful week went year"
+        " specific start step study take think three time today try turn two useful week went year entire"
     )
 )
 
@@ -27,7 +27,14 @@ def follow_ups(query: Query, extracts: Sequence[Extract], known: Iterable[str], 
     """A phrase counts if an extract has it and so does another sentence on the question. Often there is none."""
     covered = [set(terms(question)) for question in (query.question, *known)]
     mentions: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
-    for path, origin in {extract.origin.path: extract.origin for extract in extracts}.items():
+    origins = {extract.origin.path: extract.origin for extract in extracts}
+    # What one source says in passing would lead away from the question, unless that source is about it.
+    central = {
+        path
+        for path, origin in origins.items()
+        if 2 * len(query.terms.intersection(terms(origin.reference.plain_title))) >= len(query.terms)
+    }
+    for path, origin in origins.items():
         for sentence in sentences(origin.blocks):
             if not query.terms.isdisjoint(terms(sentence.text)):
                 for stems, phrase in dict(_phrases(sentence.text)).items():
@@ -44,7 +51,8 @@ def follow_ups(query: Query, extracts: Sequence[Extract], known: Iterable[str], 
         question = narrowed(query.question, max(sorted(spellings, reverse=True), key=spellings.__getitem__))
         own = set(stems) - query.terms - query.focus - query.subject
         is_new = own and new_terms.isdisjoint(own) and not any(held.issuperset(stems) for held in covered)
-        if is_new and not question_fault(question):
+        paths = {path for path, _ in mentions[stems]}
+        if is_new and (len(paths) > 1 or paths & central) and not question_fault(question):
             questions.append(question)
             new_terms |= own
     return questions[:cap]

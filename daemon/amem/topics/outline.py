@@ -15,6 +15,7 @@ from amem.topics.folder import Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.prose import array_schema, object_schema
 from amem.topics.settle import CLOSED
+from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.vault import Vault
 from vault_schema.properties import split_document
 from vault_schema.topic import STATES, question_key
@@ -135,6 +136,7 @@ def outline(
     status = topic.require("outline", *STATES)
     warnings: list[str] = []
     ceiling = resolve_knob(vault, "breadth", breadth, warnings)
+    warnings += map(str, withdraw_private_quotes(vault).problems)
     pending = Round(topic, ceiling)
     own = [area for text in questions if (area := parse_focus_area(text)).question and pending.is_new(area.question)]
     if any(has_secret(area.question) for area in own):

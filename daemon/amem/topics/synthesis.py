@@ -12,9 +12,11 @@ from amem.evidence.inert import inline
 from amem.evidence.secrets import redact
 from amem.model import Model, ModelError, open_model
 from amem.topics.carried import Carried, Part, carry, without_repeats
+from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
 from amem.topics.prose import ask_for_claims, numbered
+from amem.topics.query import make_query
 from amem.topics.research import ANSWER_TASK
 from amem.topics.texts import as_label
 from amem.topics.upkeep import withdraw_private_quotes
@@ -90,10 +92,9 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         if not any(part.references for part in parts):
             continue
         question = redact(parts[0].found.question)
-        passages = _best_passages(carried, parts)
+        passages = _best_passages(topic, carried, parts)
         written = _written(model, ANSWER_TASK, {"question": question}, passages, carried)
-        passages = written or without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION]
-        passages = written or _by_source(passages)
+        passages = written or _by_source(without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION])
         shown += (quote for passage in passages for quote in passage.quotes)
         leading += passages[:2]
         dossier.writer = "model" if written else dossier.writer
@@ -104,17 +105,24 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     return write_dossier(topic, carried, dossier)
 
 
-def _best_passages(carried: Carried, parts: list[Part]) -> list[Passage]:
-    """Each source's first passage, from each profile in turn; then each one's second. Discredited work comes last."""
-    ranked: list[tuple[bool, bool, int, int, int, Passage]] = []
+def _best_passages(topic: Topic, carried: Carried, parts: list[Part]) -> list[Passage]:
+    """Best first, spread over profiles and sources. Discredited work comes last."""
+    texts = {quote.path: carried.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
+    extracts = find_extracts(make_query(parts[0].found.question, topic.brief.subject), list(texts.values()))
+    scores = {(one.quote.path, one.quote.text, one.quote.code): one.score for one in extracts}
+    ranked: list[tuple[bool, float, Passage]] = []
     for part in parts:
+        # A writer has put the best first. Extracts stand in their sources' order, and are weighed again.
+        weighed = [
+            (1 if one.statement else scores.get((one.quotes[0].path, one.quotes[0].text, one.quotes[0].code), 0), one)
+            for one in part.passages
+        ]
         taken: Counter[str] = Counter()
-        for position, passage in enumerate(part.passages):
+        for score, passage in sorted(weighed, key=lambda pair: -pair[0]):
             first = passage.quotes[0]
-            rank = (bool(first.warning), bool(passage.heading), position // 2 + taken[first.path] // 2)
-            ranked.append((*rank, carried.texts[first.path].reference.tier, len(ranked), replace(passage, heading="")))
+            ranked.append((bool(first.warning), -score * 0.9 ** (taken.total() + taken[first.path]), passage))
             taken[first.path] += 1
-    return [entry[-1] for entry in sorted(ranked)]
+    return [replace(passage, heading="") for *_, passage in sorted(ranked, key=lambda entry: entry[:2])]
 
 
 def _by_source(passages: list[Passage]) -> list[Passage]:
@@ -220,9 +228,7 @@ def _open_threads(topic: Topic, groups: Sequence[list[Part]], *, with_follow_ups
         (one.question, one.profile) for one in plan.skipped
     ]:
         missing.setdefault(question, []).append(_SOURCE_NAMES.get(profile, profile))
-    threads = [
-        inline(f"{question} (not yet researched in {' or '.join(names)})") for question, names in missing.items()
-    ]
+    threads = [inline(f"{question} (still to research: {', '.join(names)})") for question, names in missing.items()]
     asked = {question_key(item.question) for item in plan.items}
     for parts in groups:
         if not any(part.references for part in parts):

@@ -55,7 +55,8 @@ class Arxiv:
         start = 0
         for _ in range(MAX_PAGES):
             params: dict[str, str | int] = {"search_query": search_query, "start": start, "max_results": self._wanted}
-            reply = self._service.get(f"{self._settings.url.rstrip('/')}/api/query", {**params, "sortBy": "relevance"})
+            url = f"{self._settings.url.rstrip('/')}/api/query"
+            reply = self._service.get(url, {**params, "sortBy": "relevance"}, {"Accept": "application/atom+xml"})
             feed = _xml(reply)
             if feed is None or not feed.tag.endswith("}feed"):
                 raise self._service.unreadable()

@@ -65,11 +65,7 @@ class OpenAlex:
         if reply.status == 401 or (reply.status == 403 and self._service.key and not is_throttle):
             step = f"put a valid key in the variable that `{KEY_SETTING}` names, then re-run `conduct`"
             raise SourceFailure("bad_key", f"OpenAlex wants a valid key (HTTP {reply.status})", step, halts=True)
-        remaining = reply.headers.get("x-ratelimit-remaining", "")
-        is_spent = float(remaining) < _SEARCH_CREDITS if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", remaining) else None
-        if is_spent is None:
-            is_spent = bool(re.search(r"daily|budget|credit", message, re.I))
-        if reply.status == 409 or (reply.status == 429 and is_spent):
+        if reply.status == 409 or (reply.status == 429 and _is_spent(reply, message)):
             step = "the key's daily budget is spent; re-run `conduct` after it resets at midnight UTC"
             if not self._service.key:
                 step = f"get a free key at openalex.org/settings/api, set `{KEY_SETTING}`, then re-run `conduct`"
@@ -79,16 +75,26 @@ class OpenAlex:
             raise SourceFailure("bad_request", f"OpenAlex refused the search: {message}", step)
 
 
+def _is_spent(reply: Reply, message: str) -> bool:
+    """A 429 is either the day's budget or too many requests in a second."""
+    try:
+        required = float(reply.headers.get("x-ratelimit-credits-required", _SEARCH_CREDITS))
+        return float(reply.headers["x-ratelimit-remaining"]) < required
+    except (KeyError, ValueError):
+        return bool(re.search(r"daily|budget|credit", message, re.I))
+
+
 def work_tier(work: Any) -> int:
     if dig(work, bool, "is_retracted"):
         return 3
     version, source = dig(work, str, "primary_location", "version"), dig(work, dict, "primary_location", "source")
+    is_listed = any(name in dig(source, list, "listed_in") for name in ("medline", "cwts-core"))
     is_preprint = dig(work, str, "type") == "preprint"
     reviewed = dig(source, str, "type") in ("journal", "conference") and version in (
         "publishedVersion",
         "acceptedVersion",
     )
-    if not is_preprint and (reviewed or dig(source, bool, "is_core") or "medline" in dig(source, list, "listed_in")):
+    if not is_preprint and (reviewed or dig(source, bool, "is_core") or is_listed):
         return 1
     return 2 if is_preprint or dig(source, str, "type") == "repository" or version == "submittedVersion" else 3
 

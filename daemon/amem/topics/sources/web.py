@@ -142,7 +142,8 @@ class Web:
                 except (AmemError, FormatError) as error:
                     said = error.cause if isinstance(error, AmemError) else f"{url} {error.message}"
                     self._pages[name] = reason = self._service.quoted(said)
-                    self.unread.append(f"a search result was passed over: {reason}")
+                    named = "a search result" if url in said else f"the search result {self._service.quoted(url)}"
+                    self.unread.append(f"{named} was passed over: {reason}")
             return self._pages[name]
 
     def _read(self, url: str, title: str) -> SourceText:

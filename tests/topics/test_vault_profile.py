@@ -1,0 +1,144 @@
+"""Research in the user's own notes, and how a set sits in the vault."""
+
+import pytest
+
+from amem.topics import agent
+from amem.topics.checks import Claim, Support, Unverified
+from amem.topics.upkeep import withdraw_private_quotes
+from model_stand_in import ModelStandIn
+from support import snapshot
+from vault_schema.topic_claims import parse_passages
+
+QUESTION = "How do I restore a Postgres backup?"
+SECRET = "ghp_" + "a1B2c3D4e5" * 4
+FIX = "The fix is to restore the Postgres backup into an empty zanzibar database:"
+RESTORE = f"""\
+# Restoring a Postgres backup
+
+I wanted to restore a Postgres backup and got this error:
+
+```
+ERROR: relation "orders" already exists
+```
+
+{FIX}
+
+```bash
+createdb scratch
+pg_restore -d scratch last.dump
+```
+
+Restore the Postgres backup with the token {SECRET} when it is remote.
+
+- [ ] restore the Postgres backup from last week some time soon
+"""
+
+
+@pytest.fixture
+def notes(tea):
+    tea.box.write_all(
+        {
+            "How to/Restore (db).md": RESTORE,
+            "Diary.md": "---\namem: private\n---\nI restore each Postgres backup with the word quokka in mind.\n",
+            "Bread.md": "# Bread\n\nA backup loaf in the freezer is never a waste of space.\n",
+        }
+    )
+    return tea
+
+
+def test_it_quotes_the_answer_with_its_command_and_true_lines(notes):
+    before = snapshot(notes.box.vault)
+    notes.reach("complete", QUESTION, "How do I tune a piano?", profiles="vault")
+    (passage,) = parse_passages(notes.document("findings/01-*.md").sections["findings"])
+    (quote,) = passage.quotes
+    assert (quote.text, quote.code, quote.language) == (
+        FIX,
+        "createdb scratch\npg_restore -d scratch last.dump",
+        "bash",
+    )
+    assert (quote.path, quote.first_line, quote.last_line) == ("How to/Restore (db).md", 9, 13)
+    assert notes.document("findings/02-*.md").sections["sources"] == "None found."
+    assert "How do I tune a piano? (nothing found)" in notes.text("synthesis.md")
+    assert not (notes.root / ".sources").exists() and notes.services.requests == []
+    assert before.items() <= snapshot(notes.box.vault).items()
+    links = notes.box.json("links", "meta/research/topics/tea/synthesis.md")
+    assert "How to/Restore (db).md" in [link["path"] for link in links["out"]] and links["unresolved"] == []
+
+
+def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes):
+    notes.outlined(QUESTION, profiles="vault")
+    given = str(agent.assign_finding(notes.box.open(), "tea"))
+    with ModelStandIn(notes.box, "anthropic") as model:
+        model.always(lambda request: {"claims": [], "follow_ups": []})
+        notes.json("conduct")
+        for text in (given, model.sent):
+            assert "pg_restore" in text and "quokka" not in text and SECRET not in text
+
+
+def test_a_set_is_searchable_but_is_no_note_and_never_feeds_another(notes):
+    notes.reach("complete", QUESTION, "How does storage affect green tea?", profiles="vault web")
+    entries = notes.box.open().index.in_folder("meta")
+    assert {entry.kind for entry in entries} == {"pack"} and not any(".sources" in entry.path for entry in entries)
+    assert list(notes.root.glob(".sources/*.md"))
+    assert notes.box.json("recall", "oxygen absorber")["results"][0]["path"].startswith("meta/research/topics/tea/")
+    notes.json("outline", "--question", "Is an oxygen absorber good for green tea? — profiles: vault")
+    assert len(notes.json("conduct")["empty"]) == 1
+
+
+def test_follow_ups_from_the_notes_are_not_sent_to_a_search_service(notes):
+    notes.box.write(
+        "More.md",
+        "# Postgres backup\n\nRestore a Postgres backup on the zanzibar database first, to be safe.\n\nThe zanzibar database is wiped after each restore of a backup.",
+    )
+    notes.reach("researching", QUESTION, profiles="vault arxiv")
+    (area,) = notes.json("outline")["focus_areas"]
+    assert "zanzibar" in area["question"] and area["profiles"] == ["vault"]
+
+
+@pytest.mark.parametrize("how", ["marker", "exclusion"])
+def test_when_a_note_turns_private_its_quotes_are_withdrawn(notes, how):
+    notes.outlined(QUESTION, profiles="vault")
+    for verb in (["conduct", "--depth", 2], ["synthesise"], ["finalise"]):
+        notes.json(*verb)
+    assert withdraw_private_quotes(notes.box.open()).removed == []
+    if how == "marker":
+        notes.box.write("How to/Restore (db).md", f"---\namem: private\n---\n{RESTORE}")
+    else:
+        notes.box.configure(exclude=["How to"])
+    assert len(withdraw_private_quotes(notes.box.open()).problems) == 3
+    for folder in (notes.root, notes.box.home):
+        assert not [path for path, (_, data) in snapshot(folder).items() if b"zanzibar" in data]
+    manifest = notes.document("manifest.md")
+    assert [manifest.text(key) for key in ("status", "primary", "finding_count")] == ["researching", "brief.md", "0"]
+    assert notes.json("conduct")["empty"] == ["01-how-do-i-restore-a-postgres-backup-vault"]
+
+
+def test_an_edited_finding_is_withdrawn_without_losing_the_edit(notes):
+    notes.reach("researching", QUESTION, profiles="vault")
+    notes.edit("findings/01-*.md", "## Sources", "My remark.\n\n## Sources")
+    notes.box.configure(exclude=["How to"])
+    assert "you had edited it" in notes.json("conduct")["warnings"][0]
+    assert "My remark." in notes.text("findings/.01-*.invalid")
+    assert notes.box.json("recall", "zanzibar")["results"] == []
+
+
+def test_quotes_follow_their_note_and_are_dropped_when_it_no_longer_says_so(notes):
+    notes.reach("researching", QUESTION, profiles="vault")
+    notes.box.write("How to/Restore (db).md", f"\n\n{RESTORE}")
+    assert notes.json("synthesise")["warnings"] == [] and "(db).md:L11-15`" in notes.text("synthesis.md")
+    notes.box.write("How to/Restore (db).md", RESTORE.replace("last.dump", "other.dump"))
+    assert "the code is not in" in notes.json("synthesise")["warnings"][0] and "last.dump" not in notes.text(
+        "synthesis.md"
+    )
+
+
+def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes):
+    notes.outlined(QUESTION, profiles="vault")
+    spawn = agent.assign_finding(notes.box.open(), "tea").spawn
+    claims = [Claim("Restore it with `pg_restore -d scratch`.", [Support("S1", "pg_restore -d scratch last.dump")])]
+    notes.box.configure(exclude=["How to"])
+    with pytest.raises(Unverified, match="not among the evidence"):
+        agent.hand_in_finding(notes.box.open(), "tea", spawn, claims)
+    notes.box.configure(exclude=[])
+    agent.hand_in_finding(notes.box.open(), "tea", spawn, claims)
+    assert "> ```bash\n> pg_restore -d scratch last.dump\n> ```" in notes.text("findings/01-*.md")
