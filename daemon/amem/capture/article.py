@@ -32,6 +32,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", *_HEADINGS})
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
 _BLOCKS = _PROSE | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
+_OUTWARD_LINKS = ".//a[not(starts-with(@href, '#'))]"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _PROBE_CHARS = 16
 _ARTICLE_SHARE = 0.95
@@ -124,6 +125,8 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
     waiting = list(article)
     while waiting:
         element = waiting.pop()
+        if element.getparent() is None:
+            continue
         # A section about cookies or a warning in an `aside` is content, if the extractor has kept it.
         is_content = element.tag in _HEADINGS or (element.tag in ("aside", "section") and weights[element])
         if not is_content and weights[element] < 0.2 * weights[article] and _is_beside_article(element):
@@ -135,6 +138,12 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
                 element.drop_tree()
         elif element.tag in ("ul", "ol", "p", "table") and not weights[element] and _is_mostly_links(element):
             element.drop_tree()
+        elif element.tag in ("ul", "ol") and _is_mostly_links(element) and not element.xpath(_OUTWARD_LINKS):
+            # A table of contents, with its heading.
+            before = element.getprevious()
+            element.drop_tree()
+            if before is not None and before.tag in _HEADINGS and "contents" in before.text_content().lower():
+                before.drop_tree()
 
 
 def _is_mostly_links(element: HtmlElement) -> bool:

@@ -1,6 +1,7 @@
 """An article's HTML as Markdown, with its code, lists and tables as they were."""
 
 import re
+import textwrap
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -12,8 +13,10 @@ from amem.capture.escaping import code_block, code_span, escaped
 from vault_schema.text import squeeze
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode )([\w+#]+)")
+_NUMBER = re.compile(r"[0-9]{1,4}")
+_WIDEST_CELL = 20
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
-_ATTRIBUTES = frozenset({"href", "src", "alt", "start", "colspan", "language"})
+_ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker"})
 # The converter recurses, three calls for each level.
 _DEEPEST = 100
 
@@ -22,6 +25,8 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
     for block in reversed(list(article.iter("pre"))):
         _flatten_code(block)
+    for items in article.iter("ol", "ul"):
+        _mark_items(items)
     waiting = [(article, 0)]
     while waiting:
         element, depth = waiting.pop()
@@ -30,7 +35,10 @@ def to_markdown(article: HtmlElement, url: str) -> str:
             element.text, element[:] = element.text_content(), []
         waiting += ((child, depth + 1) for child in element)
     converter = _Converter(heading_style="atx", bullets="-", table_infer_header=True, autolinks=False)
-    return converter.convert(lxml.html.tostring(article, encoding="unicode", with_tail=False)).strip()
+    markdown = converter.convert(lxml.html.tostring(article, encoding="unicode", with_tail=False)).strip()
+    # A last heading whose section was only links.
+    before, _, last = markdown.rpartition("\n\n")
+    return before.rstrip() if last.startswith("##") and "\n" not in last else markdown
 
 
 def _flatten_code(block: HtmlElement) -> None:
@@ -48,6 +56,17 @@ def _flatten_code(block: HtmlElement) -> None:
     block.set("language", language)
 
 
+def _mark_items(items: HtmlElement) -> None:
+    """The converter would count an item's predecessors anew for each item."""
+    start = _small_number(items.get("start"))
+    for number, item in enumerate(items.iterchildren("li"), start):
+        item.set("data-amem-marker", f"{number}." if items.tag == "ol" else "-")
+
+
+def _small_number(text: str | None) -> int:
+    return int(text) if text and _NUMBER.fullmatch(text) else 1
+
+
 def _language_names(element: HtmlElement) -> list[str]:
     return [
         element.get("data-lang", ""),
@@ -59,8 +78,10 @@ def _language_names(element: HtmlElement) -> list[str]:
 def _keep_safe_attributes(element: HtmlElement, url: str) -> None:
     addresses = {"href": element.get("href", ""), "src": element.get("data-src") or element.get("src", "")}
     is_tracker = element.tag == "img" and "1" in (element.get("width"), element.get("height"))
-    kept = {name: value for name, value in element.items() if name in _ATTRIBUTES and name not in addresses}
+    kept = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     kept |= {name: web for name, value in addresses.items() if (web := _web_address(value, url)) and not is_tracker}
+    if "colspan" in element.attrib:
+        kept["colspan"] = str(min(_small_number(element.get("colspan")), _WIDEST_CELL))
     element.attrib.clear()
     element.attrib.update({name: "".join(filter(str.isprintable, value)) for name, value in kept.items()})
 
@@ -95,6 +116,10 @@ class _Converter(MarkdownConverter):
         return span.replace("|", "\\|") if parent_tags & {"td", "th"} else span
 
     convert_kbd = convert_samp = convert_tt = convert_code
+
+    def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        marker = el.get("data-amem-marker", "-") + " "
+        return marker + textwrap.indent(text.strip(), " " * len(marker)).lstrip() + "\n" if text.strip() else "\n"
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         label = text.strip()

@@ -4,6 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -14,7 +15,7 @@ from vault_schema.dates import find_date
 from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.text import FormatError, decode, squeeze
 
-MAX_ELEMENTS = 200_000
+MAX_ELEMENTS = 100_000
 _FEWEST_WORDS = 12
 # A page that says more than this is an article, even if it also asks for a login.
 _WALL_WORDS = 150
@@ -71,14 +72,14 @@ def read_page(html: str | bytes, url: str = "", charset: str = "", *, name: str 
     wants_password = bool(document.xpath("//input[translate(@type, 'PASWORD', 'pasword') = 'password']"))
     notice = " ".join(element.text_content() for element in document.iter("noscript"))
     base = _joined(url or address, document.xpath("string(//base/@href)"))
-    page_title = _line(document.findtext(".//title"))
+    stated = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
     article = find_article(document)
-    title = _take_title(article, _line(metadata.title), page_title, _line(metadata.sitename))
+    title = _take_title(article, list(filter(None, map(_line, stated))), _line(metadata.sitename))
     markdown = "" if article is None else to_markdown(article, base)
     _require_content(name, title, markdown, wants_password, notice)
     published = find_date(metadata.date or "")
     return Page(
-        title=title or address,
+        title=title or _line(metadata.title) or address,
         markdown=markdown,
         url=address,
         authors=tuple(filter(None, map(_line, (metadata.author or "").split(";")))),
@@ -143,18 +144,22 @@ def _own_address(document: Any, url: str) -> str:
     return url
 
 
-def _take_title(article: Any, stated: str, page_title: str, site: str) -> str:
-    """The title without the site's name. A first heading that repeats it is taken out of the article."""
-    heading = None if article is None else next(article.iter("h1", "h2"), None)
-    shown = "" if heading is None else _line(heading.text_content()).strip(" #¶")
-    is_stated = shown.casefold() in f"{stated}\n{page_title}".casefold()
-    is_title = shown not in ("", site) and (is_stated or not stated)
-    if heading is not None and is_title and (heading.tag == "h1" or stated.startswith(shown)):
-        heading.drop_tree()
-        return shown
-    title = stated or page_title
-    parts = _TITLE_SEPARATOR.split(title)
-    return " - ".join(part for part in parts if part != site) if site in parts and len(parts) > 1 else title
+def _take_title(article: Any, stated: list[str], site: str) -> str:
+    """The title without the site's name. A heading that repeats it is taken out of the article."""
+    headings = [] if article is None else list(islice(article.iter("h1", "h2"), 2))
+    shown = {heading: _line(heading.text_content()).strip(" #¶") for heading in headings}
+    parts = {part.casefold() for title in stated for part in (title, *_TITLE_SEPARATOR.split(title))} - {
+        site.casefold()
+    }
+    # Of two headings that the title names, the first is the site's.
+    named = [heading for heading in reversed(headings) if shown[heading].casefold() in parts]
+    leading = [heading for heading in headings[:1] if heading.tag == "h1" and shown[heading] not in ("", site)]
+    if heading_found := named or leading:
+        heading_found[0].drop_tree()
+        return shown[heading_found[0]]
+    title = stated[0] if stated else ""
+    pieces = _TITLE_SEPARATOR.split(title)
+    return " - ".join(piece for piece in pieces if piece != site) if site in pieces and len(pieces) > 1 else title
 
 
 def _require_content(name: str, title: str, markdown: str, wants_password: bool, notice: str) -> None:

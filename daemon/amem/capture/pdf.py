@@ -110,7 +110,7 @@ def _paragraphs(lines: list[str]) -> str:
     full = max(45, 0.75 * sorted(map(len, lines))[len(lines) * 9 // 10])
     text = [lines[0]]
     for before, line in pairwise(lines):
-        if _ITEM.match(line) or (len(before) < full and not line[:1].islower()):
+        if _ITEM.match(line) or len(before) < (0.7 * full if line[:1].islower() else full):
             text.append("\n\n")
         elif before.endswith("-") and before[-2:-1].isalpha() and line[:1].islower():
             text[-1] = text[-1][:-1]

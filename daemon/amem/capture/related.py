@@ -12,7 +12,10 @@ from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text
 
 # The cosine of two notes' telling words from which they are related, rather than merely the nearest.
-RELATED_COSINE = 0.2
+RELATED_COSINE = 0.18
+# A small vault cannot tell common words from rare ones, so it asks for up to this much more.
+_SMALL_VAULT_MARGIN = 0.12
+_SMALL_VAULT_NOTES = 30
 _TELLING_WORDS = 60
 _QUERY_WORDS = 12
 _READ_CHARS = 20_000
@@ -37,7 +40,8 @@ def related_notes(vault: Vault, title: str, markdown: str) -> list[str]:
             body = "".join(body for _, body, _ in vault.index.bodies([entry.key]))
             other = _telling_words(lexicon, entry.title, body, spellings)
             cosines[hit.path] = sum(weight * other.get(form, 0) for form, weight in own.items())
-    return [path for path in sorted(cosines, key=lambda path: -cosines[path]) if cosines[path] >= RELATED_COSINE][:most]
+    least = RELATED_COSINE + _SMALL_VAULT_MARGIN / (1 + lexicon.total / _SMALL_VAULT_NOTES)
+    return [path for path in sorted(cosines, key=lambda path: -cosines[path]) if cosines[path] >= least][:most]
 
 
 def _telling_words(lexicon: Lexicon, title: str, markdown: str, spellings: dict[str, str]) -> dict[str, float]:

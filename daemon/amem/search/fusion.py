@@ -22,7 +22,7 @@ NEURAL_WEIGHT = 0.6
 FEEDBACK_NOTES = 5
 # A note with none of the query's words is an answer only from this cosine on.
 _NEAR_LATENT = 0.45
-_NEAR_NEURAL = 0.3
+_NEAR_NEURAL = 0.2
 # In a smaller vault the latent space has so few dimensions that unrelated notes lie close together.
 _TRUSTED_DIMENSIONS = 16
 

@@ -85,7 +85,7 @@ class Lexicon:
         stems = [row[0] for row in self._index.db.execute(query, (word[:3],)).fetchall()]
         near = get_close_matches(word, stems, 3, 0.7)
         spellings = sorted({spelling for known in near for spelling in self._spellings(known, known, is_prefix=True)})
-        return next(iter(get_close_matches(word, spellings, 1, 0.82)), None)
+        return next(iter(get_close_matches(word, spellings, 1, 0.8)), None)
 
     def _spellings(self, word: str, known_stem: str, is_prefix: bool = False) -> set[str]:
         """Words that start as the stem does, from a few notes that hold it."""

@@ -61,8 +61,7 @@ class PassageFinder:
         pieces = self._pieces(body, lines)
         titled = self._found_in(" ".join([entry.title, entry.path.rpartition("/")[2][:-3], *entry.aliases]))
         if not pieces:
-            line = max(1, body_line - 1)
-            return Passage((line, line), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
+            return Passage((1, 1), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
         chosen = self._best_run(pieces, titled)
         first, last = chosen[0].first, chosen[-1].last
         text = "\n".join(lines[first : last + 1])

@@ -20,7 +20,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|�
 _FRAMING = re.compile(
     r"\b(?:(?:do|did|have) (?:i|we) (?:know|write|written|note|noted|learn|learned|say|said|read)|tell me|show me"
     r"|remind me|please|(?:my|our|any|the) notes(?: say)?(?= on\b| about\b)|best way to|need to|want to)\b"
-    r"|为什么|怎么样|是什么|有没有|请问|如何|怎么|怎样|什么|哪些|어떻게|무엇인가요|무엇|[吗呢]",
+    r"|为什么|怎么样|是什么|有没有|请问|如何|怎么|怎样|什么|哪些|어떻게|(?<!\S)(?:하나요|합니까|할까요|하는|하려면)(?![가-힣])|무엇인가요|무엇|[吗呢]",
     re.I,
 )
 _KOREAN_ENDING = re.compile(

@@ -17,7 +17,8 @@ _SCORE_WITHOUT_WORDS = 0.35
 _RARE_WORD_NOTES = 2
 _RARE_WORD_TERMS = 8
 _RIVALS = 50
-_KIND_WEIGHTS = {"template": 0.5, "pack": 0.8}
+# A template has the words but says nothing, and a pack repeats the notes that it was made from.
+_KIND_WEIGHTS = {"template": 0.3, "pack": 0.8}
 
 
 @dataclass(slots=True)
@@ -26,9 +27,7 @@ class Ranked:
     method: Ranking = "keyword"
     similarities: dict[int, float] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-
-    def keys(self) -> list[int]:
-        return sorted(self.scores, key=self.scores.__getitem__, reverse=True)
+    order: list[int] = field(default_factory=list)  # the keys, best first
 
     def leaders(self, count: int) -> list[int]:
         return heapq.nlargest(count, self.scores, key=self.scores.__getitem__)
@@ -47,7 +46,7 @@ def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
         _favour_coverage(ranked, matches)
     if len(query.terms) <= _RARE_WORD_TERMS:
         _lift_rare_words(ranked, query, matches)
-    _lower_by_kind(vault, ranked)
+    _put_in_order(vault, ranked)
     return ranked
 
 
@@ -85,8 +84,12 @@ def _lift_rare_words(ranked: Ranked, query: Query, matches: Matches) -> None:
         ranked.scores[key] = max(ranked.scores[key], rival + (1 - rival) * ranked.scores[key] / 4)
 
 
-def _lower_by_kind(vault: Vault, ranked: Ranked) -> None:
-    """A template has the words but says nothing, and a pack repeats the notes that it was made from."""
-    query = "select key, kind from notes where key in (select value from json_each(?)) and kind != 'note'"
-    for key, kind in vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall():
-        ranked.scores[key] *= _KIND_WEIGHTS.get(kind, 1)
+def _put_in_order(vault: Vault, ranked: Ranked) -> None:
+    """Equal scores go by path, since keys depend on the order in which notes were saved."""
+    scores = ranked.scores
+    query = "select key, kind from notes where key in (select value from json_each(?)) order by path"
+    rows = vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall()
+    for key, kind in rows:
+        scores[key] *= _KIND_WEIGHTS.get(kind, 1)
+    by_path_first = dict.fromkeys([*(key for key, _ in rows), *scores])
+    ranked.order = sorted(by_path_first, key=scores.__getitem__, reverse=True)

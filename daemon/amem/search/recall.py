@@ -39,7 +39,7 @@ def recall(
     ranked = rank(vault, parsed, matches, sieve)
     answer = _Answer(vault, parsed, matches, ranked)
     originals = Originals(vault.index)
-    notes = originals.take(sieve.entries(ranked.keys()), limit)
+    notes = originals.take(sieve.entries(ranked.order), limit)
     seeds = [answer.hit(note, ranked.scores[note.entry.key]) for note in notes]
     neighbours = answer.neighbours(notes, originals, sieve) if graph else iter(())
     hits = [*seeds, *islice(neighbours, max(limit, _FEWEST_NEIGHBOURS))]
