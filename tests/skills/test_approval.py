@@ -22,7 +22,7 @@ from skills.workflows import (
     tick,
     with_long_reference,
 )
-from support import snapshot
+from support import snapshot, wait_for
 from vault_schema.stamp import without_stamp
 
 FIRST, SECOND, THIRD = LOGS
@@ -258,3 +258,24 @@ def test_ticking_dismiss_or_both(box):
     tick(draft, "dismiss")
     box.json("sync")
     assert drafts(box) == [] and "## Dismissed" in suggestions(box)
+
+
+def test_a_tick_from_before_opting_in_approves_no_later_text(box):
+    draft = drafted(box)
+    edit(draft, "amem_draft:", "approve: true\namem_draft:")
+    change_logs(box)
+    box.json("sync")
+    box.configure(skills={"approve_in_vault": True})
+    box.json("sync")
+    assert "head -50" in draft.read_text() and not skill_files(box)
+
+
+def test_the_running_daemon_acts_on_a_tick(box):
+    box.configure(skills={"approve_in_vault": True})
+    box.write_all(LOGS)
+    box.start_daemon()
+    wait_for((box.vault / "amem/Suggestions.md").exists)
+    (draft,) = wait_for(lambda: drafts(box))
+    tick(draft, "approve")
+    wait_for(lambda: "## Installed" in suggestions(box))
+    assert [file.parent.name for file in skill_files(box)] == [draft.stem]

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ from skills_ref import validate
 
 from amem.skills.compile import compile_skill, select_notes
 from amem.skills.compose import Unverified, writer_evidence
+from amem.skills.upkeep import refresh_skills
+from model_stand_in import ModelStandIn
 from skills.workflows import (
     DATABASE,
     FOURTH_LOG,
@@ -211,3 +214,22 @@ def test_an_agents_text_is_verified_and_kept_until_a_source_goes(box):
     make_private(box, SECOND)
     box.json("sync")
     assert "# Clients in the access log" not in draft.read_text() and not drafts_citing(box, SECOND)
+
+
+def test_a_model_writes_once_and_never_for_the_daemon(box):
+    box.write_all(LOGS)
+    vault = box.open()
+    evidence = writer_evidence(vault, select_notes(vault, ["Logs"]).entries)
+    body = "# Clients in the access log\n" + evidence.draft.partition("\n")[2]
+    with ModelStandIn(box) as model:
+        model.always({"description": evidence.description, "body": body})
+        refresh_skills(box.open(), thorough=True, unattended=True)
+        box.json("skills", "list")
+        assert model.requests == []
+        draft = Path(box.json("compile-skill", *LOGS, "--draft")["path"])
+        assert "# Clients in the access log" in draft.read_text() and len(model.requests) == 1
+        box.close()
+        shutil.rmtree(box.home / "cache")
+        assert box.json("sync")["written"] == []
+        box.json("compile-skill", *LOGS, "--draft")
+        assert "# Clients in the access log" in draft.read_text() and len(model.requests) == 1

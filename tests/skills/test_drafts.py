@@ -20,6 +20,7 @@ from skills.workflows import (
     edit,
     installed,
     make_private,
+    properties,
     skill_files,
     state,
     suggestions,
@@ -237,3 +238,23 @@ def test_a_missing_vault_withdraws_nothing(box):
     assert not box.vault.exists()
     (box.root / "away").rename(box.vault)
     assert box.json("sync")["written"] == [] and drafts(box) == [draft]
+
+
+def test_saving_an_unrelated_note_reads_no_draft(box):
+    drafted(box)
+    box.write("Thoughts.md", "Autumn came early this year.\n")
+    program = (
+        "import sys; from amem.cli.main import main; main(['sync'], standalone_mode=False);"
+        "print('amem.skills.drafts' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("False\n")
+
+
+def test_the_words_of_searches_reach_a_draft_but_offer_no_update(box):
+    draft = drafted(box)
+    box.run("recall", "rank addresses clients")
+    box.json("sync")
+    assert "rank" in properties(draft)["description"]
+    box.json("compile-skill", *LOGS)
+    box.run("recall", "tally requests per address")
+    assert state(box, draft.stem) == "installed"

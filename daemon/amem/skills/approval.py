@@ -161,7 +161,7 @@ def dismiss_job(vault: Vault, standing: Standing) -> Changed:
         job.skipped = standing.offered.version.hash
         save_job(vault, job)
         return Changed("dismissed", job.slug, [], f"Dismissed this update of {job.slug}. The next change is offered.")
-    job.requested, job.chosen, job.passed_over = False, [], []
+    job.requested = False
     save_job(vault, job)
     dismissals = Dismissals(vault)
     name = next(iter(dismissals.covering([source.id for source in job.sources])), None)

@@ -36,9 +36,7 @@ class Draft:
     stamp: Stamp | None
     text_edited: bool
     edited: bool  # its text or any of its references
-
-    def is_ticked(self, box: str) -> bool:
-        return as_bool(find_property(self.properties, box)) is True
+    ticked: frozenset[str] = frozenset()
 
 
 def drafts_folder(vault: Vault) -> Path:
@@ -64,7 +62,19 @@ def read_draft(vault: Vault, path: Path) -> Draft | None:
         read_stamp(text),
         text_edited,
         edited=text_edited or any(is_edited(vault, file, content) for _, file, content in references),
+        ticked=_ticked(text),
     )
+
+
+def _ticked(text: str) -> frozenset[str]:
+    """Only a tick that can be cleared counts, or it would go on approving every later text."""
+    now, cleared = (split_document(version).properties for version in (text, _unticked(text)))
+    return frozenset(b for b in BOXES if as_bool(find_property(now, b)) and not as_bool(find_property(cleared, b)))
+
+
+def _unticked(text: str) -> str:
+    block = split_document(text).block
+    return text.replace(block, _BOX_LINE.sub(r"\1 false", block), 1)
 
 
 def read_drafts(vault: Vault, slug: str) -> tuple[Draft | None, Draft | None]:
@@ -81,7 +91,11 @@ def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
         current = read_draft(vault, path)
         is_kept = current is not None and current.text_edited
         if not is_kept or job.beside or version.hash != job.composed:
-            target = write_note(vault, path, text, "draft", outcome).path
+            written = write_note(vault, path, text, "draft", outcome)
+            target = written.path
+            if written.changed:
+                # A box that someone added is carried over, but it was ticked for another text.
+                untick(vault, target)
             job.beside = target != path
             # The references of an edited draft stay as they are, to fit its text.
             if job.beside or not is_kept:
@@ -135,7 +149,5 @@ def untick(vault: Vault, path: Path) -> None:
     with vault.home.lock():
         if (data := bytes_if_present(path)) is not None:
             text = decode(data)
-            block = split_document(text).block
-            cleared = text.replace(block, _BOX_LINE.sub(r"\1 false", block), 1)
-            if cleared != text:
-                replace_if_unchanged(path, cleared, data)
+            if _ticked(text):
+                replace_if_unchanged(path, _unticked(text), data)

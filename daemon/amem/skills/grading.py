@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from amem import __version__
+from amem.search.log import logged_queries
 from amem.skills.gate import grade_skill
 from amem.skills.installed import listed_skills
 from amem.skills.provenance import cited_notes, digest, notes_with_ids
@@ -41,7 +42,8 @@ def mark(
     listed = listed_skills(projects or standing.projects)
     rivals = {skill.folder.name: skill.description for skill in listed if skill.folder.name not in own}
     threshold = vault.config.skills.threshold
-    key = digest([__version__, version.hash, [(entry.path, entry.hash) for entry in entries], rivals, threshold])
+    notes = [(entry.path, entry.hash) for entry in entries]
+    key = digest([__version__, version.hash, notes, rivals, threshold, queries_behind(vault, entries)])
     if not with_model and (row := _grades(vault).execute("select mark from grades where key = ?", (key,)).fetchone()):
         return Mark(**json.loads(row[0]))
     grade = grade_skill(vault, version.text, entries, version.references, rivals, with_model=with_model)
@@ -52,6 +54,12 @@ def mark(
         newest = db.execute("insert or replace into grades values (?, ?)", (key, json.dumps(asdict(result)))).lastrowid
         db.execute("delete from grades where rowid <= ?", ((newest or 0) - _KEPT_GRADES,))
     return result
+
+
+def queries_behind(vault: Vault, entries: Sequence[Entry]) -> str:
+    """A hash of the searches that found these notes, whose words go into a description and its grade."""
+    ids = {entry.id for entry in entries}
+    return digest(sorted({logged.query for logged in logged_queries(vault) if ids.intersection(logged.note_ids)}))
 
 
 def _grades(vault: Vault) -> sqlite3.Connection:

@@ -3,16 +3,14 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from amem import __version__
 from amem.errors import NotFound, Problem, explain
-from amem.search.log import LoggedQuery, logged_queries
 from amem.skills.compose import compose_skill
 from amem.skills.drafts import Draft, draft_path, remove_draft, remove_references, write_draft
 from amem.skills.find.clusters import cluster_of, find_cluster, list_clusters
 from amem.skills.find.records import Cluster
-from amem.skills.grading import mark
+from amem.skills.grading import mark, queries_behind
 from amem.skills.install import previous_versions
 from amem.skills.jobs import Dismissals, Job, forget_job, save_job, unused_slug
 from amem.skills.provenance import (
@@ -78,9 +76,12 @@ class Keeper:
         vault = self._vault
         standings = load_standings(vault)
         for standing in standings.values():
+            job = standing.job
             # Deleting a draft takes back the request for it.
-            if standing.job.inputs and not standing.drafts:
-                standing.job.requested = False
+            if job.inputs and not standing.drafts:
+                job.requested = False
+            if not (job.requested or standing.installs):
+                job.chosen, job.passed_over = [], []
         paired = pair_with_clusters(vault, list(standings.values()))
         asked_for = {slug for slug, standing in standings.items() if standing.installs or standing.job.requested}
         best = self._best_clusters({paired[slug].id for slug in asked_for if slug in paired})
@@ -158,7 +159,7 @@ class Keeper:
         if vault.config.generate:
             grade = mark(vault, standing, version)
             write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
-            job.inputs, job.queries = _inputs(entries), self._queries(entries)
+            job.inputs, job.queries = _inputs(entries), queries_behind(vault, entries)
             save_job(vault, job)
 
     def _is_current(self, standing: Standing, entries: list[Entry]) -> bool:
@@ -168,7 +169,9 @@ class Keeper:
         if main.text_edited:
             return True
         # New search words improve a description, but are no reason to offer an update.
-        wants_new_words = not standing.installs and job.writer == "extractive" and job.queries != self._queries(entries)
+        wants_new_words = (
+            not standing.installs and job.writer == "extractive" and job.queries != queries_behind(self._vault, entries)
+        )
         return (
             main.stamp is not None
             and main.stamp.hash == job.stamp
@@ -184,14 +187,6 @@ class Keeper:
         if draft is None or not (job.writer == "agent" or (job.writer == "model" and is_unchanged(job, entries))):
             return None
         return _with_present_links(self._vault, job, draft)
-
-    def _queries(self, entries: list[Entry]) -> str:
-        ids = {entry.id for entry in entries}
-        return digest(sorted({logged.query for logged in self._log if ids.intersection(logged.note_ids)}))
-
-    @cached_property
-    def _log(self) -> list[LoggedQuery]:
-        return logged_queries(self._vault)
 
 
 def is_unchanged(job: Job, entries: Sequence[Entry]) -> bool:

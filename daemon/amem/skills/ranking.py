@@ -9,13 +9,10 @@ from amem.skills.grading import mark
 from amem.skills.jobs import Dismissals
 from amem.skills.keeping import pair_with_clusters
 from amem.skills.provenance import cites_withheld, notes_with_ids
-from amem.skills.results import Board, Criterion, HowTo, NearMiss, Suggestion
+from amem.skills.results import MOST_RUNNERS_UP, Board, Criterion, HowTo, NearMiss, Suggestion
 from amem.skills.standing import Standing, load_standings
 from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill
-
-MOST_NEAR_MISSES = 10
-MOST_HOW_TOS = 10
 
 
 def criteria(verdict: Verdict) -> dict[str, Criterion]:
@@ -37,17 +34,17 @@ def build_board(vault: Vault) -> Board:
     settled = len(slugs) + len(dismissals.sources)
     near = [
         NearMiss(cluster.id, cluster.name, list(cluster.notes), criteria(cluster.verdict))
-        for cluster in list_clusters(vault, "near", MOST_NEAR_MISSES + settled)
+        for cluster in list_clusters(vault, "near", MOST_RUNNERS_UP + settled)
         if cluster.id not in slugs and not dismissals.covering(cluster.note_ids)
     ]
     used = {source.id for standing in standings for source in standing.job.sources}
     used |= {source.id for sources in dismissals.sources.values() for source in sources}
     how_tos = [
         HowTo(found.path, found.title, found.steps)
-        for found in best_how_tos(vault, MOST_HOW_TOS + len(used))
+        for found in best_how_tos(vault, MOST_RUNNERS_UP + len(used))
         if found.id not in used
     ]
-    return Board([*ranked, *own.values()], near[:MOST_NEAR_MISSES], how_tos[:MOST_HOW_TOS], list(dismissals.sources))
+    return Board([*ranked, *own.values()], near[:MOST_RUNNERS_UP], how_tos[:MOST_RUNNERS_UP], list(dismissals.sources))
 
 
 def _queued(cluster: Cluster) -> Suggestion:

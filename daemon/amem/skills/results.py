@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+MOST_RUNNERS_UP = 10  # near misses on the board, and as many single how-tos
 State = Literal["draft", "refused", "update_waiting", "installed", "queued", "dismissed"]
 Status = Literal["installed", "updated", "unchanged", "draft", "rejected"]
 

@@ -2,7 +2,7 @@
 
 from amem.errors import AmemError
 from amem.skills.approval import Refused, dismiss_job, install_version
-from amem.skills.drafts import BOXES, Draft, untick
+from amem.skills.drafts import Draft, untick
 from amem.skills.jobs import load_jobs
 from amem.skills.standing import Standing, load_standings, standing_of
 from amem.vault.vault import Vault
@@ -15,7 +15,7 @@ def act_on_ticks(vault: Vault, *, unattended: bool) -> dict[str, str]:
         return refusals
     for slug, standing in load_standings(vault).items():
         for draft in standing.drafts:
-            if not any(map(draft.is_ticked, BOXES)):
+            if not draft.ticked:
                 continue
             try:
                 _answer(vault, standing_of(vault, load_jobs(vault)[slug]), draft, unattended)
@@ -30,9 +30,9 @@ def act_on_ticks(vault: Vault, *, unattended: bool) -> dict[str, str]:
 
 def _answer(vault: Vault, standing: Standing, draft: Draft, unattended: bool) -> None:
     job = standing.job
-    if all(map(draft.is_ticked, BOXES)):
+    if len(draft.ticked) > 1:
         raise Refused("Both `approve` and `dismiss` were ticked.", "Tick one.")
-    if draft.is_ticked("dismiss"):
+    if "dismiss" in draft.ticked:
         dismiss_job(vault, standing)
     elif job.stamp and not draft.text_edited and draft.stamp and draft.stamp.hash != job.stamp:
         raise Refused("The tick was on an older copy of the draft.", "Read the present text and tick again.")

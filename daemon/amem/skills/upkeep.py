@@ -1,6 +1,8 @@
 """Keeps the drafts and Suggestions.md up to date. With nothing changed, it only compares a token."""
 
+import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +14,8 @@ from amem.errors import Unavailable
 from amem.home.events import emit
 from amem.home.home import claude_path
 from amem.search.log import log_marker
-from amem.skills.find.clusters import update_clusters
+from amem.skills.find.clusters import best_how_tos, cluster_of, list_clusters, update_clusters
+from amem.skills.results import MOST_RUNNERS_UP
 from amem.vault.generated import Outcome
 from amem.vault.reconcile import reconcile
 from amem.vault.rules import DRAFTS_FOLDER
@@ -25,25 +28,31 @@ _STATE_QUERIES = (
     "select * from skill_dismissals",
     "select * from skill_installs",
     "select id from skill_changes",
-    "select id from skill_history",
+    "select id, sources from skill_history",
 )
+_NOTE_ID = re.compile(r'"([0-9a-f-]{36})"')
 
 
 def refresh_skills(vault: Vault, *, thorough: bool, unattended: bool) -> Outcome:
     outcome = Outcome()
     with vault.home.turn(TURN):
         clusters = update_clusters(vault, thorough=thorough)
-        # The token is taken before a pass, so that a box ticked meanwhile is seen. A pass that wrote is run again.
+        # Tokens are taken before a pass, so that a box ticked meanwhile is seen. A pass that wrote is run again.
         for _ in range(_MOST_PASSES):
-            token = _token(vault, clusters)
-            if _settled(vault).execute("select 1 from settled where token = ?", (token,)).fetchone():
+            own, note_ids = _own_token(vault)
+            settled = tuple(
+                _settled(vault).execute("select own, clusters, shown from settled").fetchone() or ("", "", "")
+            )
+            if settled[:2] == (own, clusters):
                 break
-            from amem.skills.refresh import run_pass
+            shown = _clusters_token(vault, note_ids)
+            if (settled[0], settled[2]) != (own, shown):
+                from amem.skills.refresh import run_pass
 
-            run_pass(vault, outcome, unattended=unattended)
+                run_pass(vault, outcome, unattended=unattended)
             if outcome.problems:
                 break
-            _settled(vault).execute("insert or replace into settled values (1, ?)", (token,))
+            _settled(vault).execute("replace into settled values (1, ?, ?, ?)", (own, clusters, shown))
     if outcome.written or outcome.removed:
         emit(vault.state, "skills_changed")
     outcome.written = list(dict.fromkeys(outcome.written))
@@ -63,10 +72,13 @@ def catch_up_drafts(vault: Vault) -> None:
 @contextmanager
 def changing_skills(vault: Vault) -> Iterator[None]:
     """For a command that changes them: it starts from the notes as they are, and leaves Suggestions.md true."""
+    from amem.skills.install import finish_changes
+
     with vault.home.turn(TURN):
         if vault.stale:
             reconcile(vault)
             vault.stale = False
+        finish_changes(vault)
         refresh_skills(vault, thorough=False, unattended=True)
         try:
             yield
@@ -75,14 +87,32 @@ def changing_skills(vault: Vault) -> Iterator[None]:
 
 
 def _settled(vault: Vault) -> sqlite3.Connection:
-    return vault.cache_db("drafts", 1, "create table settled (id integer primary key, token text not null)")
+    return vault.cache_db("drafts", 2, "create table settled (id integer primary key, own, clusters, shown)")
 
 
-def _token(vault: Vault, clusters: str) -> str:
-    rows = [[tuple(row) for row in vault.state.execute(query).fetchall()] for query in _STATE_QUERIES]
+def _own_token(vault: Vault) -> tuple[str, list[str]]:
+    """A hash of the records, the files and the notes behind them, and the ids of those notes."""
+    records = ascii([[tuple(row) for row in vault.state.execute(query).fetchall()] for query in _STATE_QUERIES])
+    note_ids = sorted(set(_NOTE_ID.findall(records)))
+    query = "select id, path, hash from notes where id in (select value from json_each(?)) order by id"
+    notes = [tuple(row) for row in vault.index.db.execute(query, (json.dumps(note_ids),)).fetchall()]
     files = [(str(path), _signature(path)) for path in _watched_files(vault)]
-    everything = (__version__, vault.config, clusters, vault.index.cursor(), log_marker(vault), rows, files)
-    return sha256(ascii(everything).encode()).hexdigest()
+    return _hash(__version__, vault.config, log_marker(vault), records, notes, files), note_ids
+
+
+def _clusters_token(vault: Vault, note_ids: list[str]) -> str:
+    """A hash of all that a pass asks about clusters. Most saves change none of it."""
+    most = MOST_RUNNERS_UP + len(note_ids)
+    holding = [cluster_of(vault, note_id) for note_id in note_ids]
+    clusters = [*list_clusters(vault, "qualifying"), *list_clusters(vault, "near", most), *filter(None, holding)]
+    return _hash(
+        [(cluster.id, cluster.name, cluster.notes, cluster.fingerprint, cluster.verdict) for cluster in clusters],
+        [(how_to.path, how_to.title, how_to.steps) for how_to in best_how_tos(vault, most)],
+    )
+
+
+def _hash(*values: object) -> str:
+    return sha256(ascii(values).encode()).hexdigest()
 
 
 def _watched_files(vault: Vault) -> Iterator[Path]:
