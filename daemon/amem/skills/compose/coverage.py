@@ -1,8 +1,8 @@
 """Which of the notes' steps a text has, however it words them."""
 
 from amem.evidence.words import terms
+from amem.skills.compose.outline import Action
 from amem.skills.compose.plan import Plan
-from amem.skills.compose.reading import Action
 from amem.skills.compose.snippets import command_key
 from amem.skills.find.commands import inline_commands, read_code
 from vault_schema.markdown import parse_blocks

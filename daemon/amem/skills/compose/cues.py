@@ -90,9 +90,10 @@ SHOWS_OUTPUT = _any(
     r"|shows?|generate[sd]|results?)\b|\b(?:output|response|traceback|result(?:ing)?|error(?: message)?)\b[^.,]{0,40}[:.]$"
     r"|\b(?:should|will|['’]ll) (?:see|get|print|show|return)\b|\bI (?:got|saw|get)\b|输出|返回|结果|报错|résultat|출력|결과"
 )
+ENTERS = _any(r"\b(?:add|append|paste|put|insert|write|enter|set)\b|添加|加入|写入|插入|粘贴|ajoute|추가|입력")
 CHATTER = _any(
     r"\b(?:fascinating|delightful|awesome|amazing|fantastic|neat|fun|cool(?! \w)|love[sd]?|enjoy\w*|interesting(?:ly)?"
-    r"|that['’]s it|congratulations|voil[aà]|for some reason)\b|我(?!们)|\bj['’]ai\b|\bje\b|저는|제가"
+    r"|that['’]s it|congratulations|^(?:did|took|got|had|found|tried|spent)(?= )|thanks to|^update(?= ?[:\d])|voil[aà])\b|我(?!们)|\bj['’]ai\b|\bje\b|저는|제가"
 )
 QUANTITY = re.compile(
     r"[.\d½¼¾⅓⅔]|(?:a |one |two |half )?(?:pinch|dash|handful|cup)|.{1,20}?\d+ ?(?:g|kg|ml|克|个|勺|개|큰술|작은술|컵)\W*$",

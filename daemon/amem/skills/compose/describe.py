@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from amem.evidence.words import STOP_WORDS, fold, has_cjk, stem, terms, words
+from amem.evidence.stop_words import STOP_WORDS
+from amem.evidence.words import fold, has_cjk, terms, words
 from amem.skills.compose.plan import Plan
+from amem.skills.compose.snippets import INSTALLERS
 from amem.skills.compose.sources import SourceNote, is_safe_label
 from amem.skills.compose.stages import note_title
 from amem.skills.compose.wording import capitalised
@@ -21,13 +23,19 @@ from vault_schema.text import squeeze
 _AIMED_CHARS = 480
 _MOST_NAME_WORDS = 6
 _MOST_QUERIES = 3
+_COMMON_TOOLS = EVERYDAY | INSTALLERS | {"", "chown", "curl", "wget", "python", "python3", "systemctl"}
 _BLAND_TAGS = frozenset("clippings clipping til inbox todo note notes howto how-to reference article readwise".split())
-_NOT_IN_NAME = frozenset("a an the your my some using use le la les l d un une des du de der die das el".split())
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}+(?![\w'’])|\b[A-Z][a-z]++[A-Z]\w++", re.A)
+_AIM = re.compile(
+    r"(?:\b(?:helps|lets|allows) you(?: to)?|\b(?:is|be) used (?:to|for)|\btool for|^If you (?:want|need) to|\bway to)"
+    r"(?: \w+ly)? ([a-z]+) ([^,;:()]{8,}?)(?=[,;:()]| -+ |\.?$)"
+)
+_NOT_IN_NAME = frozenset("a an the your my some le la les l d un une des du de der die das el".split())
 
 
 def skill_title(plan: Plan) -> str:
     """The title that the other notes agree with most, without what only its own note is about."""
-    notes = [reading.note for reading in plan.readings]
+    notes = [reading.note for reading in plan.merged]
     if not notes:
         return "Untitled skill"
     vocabulary = {note.path: set(terms(f"{note.title} {note.text[:20_000]}")) for note in notes}
@@ -39,31 +47,45 @@ def skill_title(plan: Plan) -> str:
         own = set(terms(note.title))
         agreed = sum(spread(term) for term in own) / max(1, len(own)) / len(notes)
         is_job = names_a_job(note.title) and not note.title.lower().startswith("using")
-        return agreed + 0.15 * is_job + 0.3 * (note is notes[0]) + 0.2 * len(own & plan.topic) / max(1, len(plan.topic))
+        return agreed + 0.35 * is_job + 0.3 * (note is notes[0]) + 0.2 * len(own & plan.topic) / max(1, len(plan.topic))
 
-    title = note_title(max(notes, key=merit)).replace("`", "")
+    def covers(note: SourceNote) -> bool:
+        steps = sum(any(stage.note is note for stage in step.stages) for step in plan.steps)
+        return note is notes[0] or (steps * 2 >= len(plan.steps) and steps * 2 > len(plan.stages[note.path]))
+
+    title = note_title(max(filter(covers, notes), key=merit)).replace("`", "")
     if len(notes) < 3 or has_cjk(title):
         return capitalised(title)
     kept = title.split(" ")
     for position in range(len(kept) - 2, 0, -1):
         word, following = kept[position], kept[position + 1]
-        is_modifier = following.lower() not in STOP_WORDS and kept[position - 1].lower() in ("a", "an", "the")
+        is_modifier = following.lower() not in STOP_WORDS and kept[position - 1].lower() in ("a", "an")
         if is_modifier and terms(word) and all(spread(term) <= 1 for term in terms(word)):
             del kept[position]
-            if kept[position - 1] != "the":
-                kept[position - 1] = "an" if following[0].lower() in "aeio" else "a"
+            kept[position - 1] = "an" if following[0].lower() in "aeio" else "a"
     return capitalised(" ".join(kept))
 
 
 def name_for(title: str, plan: Plan) -> str:
     """The title's words in ASCII, with the main tool if the title leaves it out."""
     chinese = [verbs.CHINESE[verb] for verb in sorted(verbs.CHINESE, key=title.find) if verb in title]
+    if has_cjk(title) and not re.search("[A-Za-z]{3}", title):
+        labels = (label for note in plan.notes for label in (note_title(note), *note.names))
+        if latin := next((label for label in labels if label.isascii() and " " in label), ""):
+            return name_for(latin, plan)
     parts = [word for word in skill_name(title).split("-") if word and word not in _NOT_IN_NAME]
-    parts = [*chinese[:2], *parts][:_MOST_NAME_WORDS]
+    parts = [*chinese[:2], *parts]
+    if len(parts) > _MOST_NAME_WORDS:
+        parts = list(dict.fromkeys(word for word in parts if word not in STOP_WORDS - {"up", "without"} | {"using"}))
+        parts = parts[1:] if parts[0] == "use" else parts
+        # After the verb, the words that most titles have; a title ends with its most telling ones.
+        spread = Counter(term for note in plan.notes for term in set(terms(note.title)))
+        ranked = sorted(reversed(parts[1:]), key=lambda word: -sum(spread[term] for term in terms(word)))
+        parts = [word for word in parts if word == parts[0] or word in ranked[: _MOST_NAME_WORDS - 2]]
     while parts and parts[-1] in STOP_WORDS and parts[-1] not in ("up", "out", "off"):
         parts.pop()
     tool = next((key.split()[0] for key in _shared_keys(plan) if not key.startswith(("file ", "install "))), "")
-    if tool and skill_name(tool) not in "-".join(parts) and len(plan.steps) <= 4:
+    if tool and skill_name(tool) not in "-".join(parts) and len(plan.steps) <= 4 and len(parts) <= 5:
         parts.append(tool)
     if len(parts) < 2:
         labels = (label for note in plan.notes for label in (note.title, *note.names, *_tags(note)))
@@ -93,35 +115,53 @@ def user_requests(vault: Vault, notes: list[SourceNote]) -> list[str]:
 
 
 def describe(title: str, plan: Plan, step_titles: list[str], requests: list[str]) -> str:
+    """The user's own words come first; the rest fills what room is left."""
+    title = _plain(title)[:200]
     said = set(terms(title))
+    left = _AIMED_CHARS - len(title) - 60
 
-    def adding(phrases: Iterable[str], room: int) -> list[str]:
-        """The phrases that bring a new word, as far as there is room."""
+    def adding(phrases: Iterable[str], room: int, new_words: int = 1) -> list[str]:
+        nonlocal left
         chosen = []
         for phrase in map(_plain, phrases):
-            if set(terms(phrase)) - said and len(phrase) + 2 <= room:
+            if len(set(terms(phrase)) - said) >= new_words and len(phrase) + 2 <= min(room, left):
                 chosen.append(phrase)
                 said.update(terms(phrase))
-                room -= len(phrase) + 2
+                room, left = room - len(phrase) - 2, left - len(phrase) - 2
         return chosen
 
     notes = [reading.note for reading in plan.readings]
-    wishes = adding([*(note_title(note) for note in notes), *(name for note in notes for name in note.names)], 230)
-    searches = adding(requests, 100)
-    keywords = adding([*(tag for note in notes for tag in _tags(note)), *_tools(plan)], 110)
-    room = _AIMED_CHARS - 70 - len(title) - len(", ".join([*wishes, *searches, *keywords]))
-    keywords += adding(_shared_words(plan), min(room // 2, 70))
-    room = _AIMED_CHARS - 70 - len(title) - len(", ".join([*wishes, *searches, *keywords]))
-    steps = adding((text for text in step_titles if not text.startswith(("Run `", "Write `"))), min(room, 140))
-    jobs = [_lower(wish) for wish in wishes if base_verb(wish.split(" ")[0].lower())]
-    others = [wish for wish in wishes if _lower(wish) not in jobs]
+    searches = adding([*(name for note in notes for name in note.names), *requests], 140)
+    wishes = adding(map(note_title, notes), 220)
+    keywords = adding([*(tag for note in notes for tag in _tags(note)), *_proper_names(plan), *_tools(plan)], 120)
+    wishes += adding(_aims(plan), 130, new_words=2)
+    steps = [
+        _plain(text)
+        for text in step_titles
+        if (_is_job(text) or has_cjk(text)) and not text.startswith("Run `") and len(text) <= 45
+    ]
+    steps = [text for text in steps if text not in wishes and not set(terms(text)) <= set(terms(title))]
+    steps = steps if len(steps) > 1 and len(", ".join(steps)) <= min(left, 150) else []
+    jobs = [_lower(wish) for wish in wishes if _is_job(wish)]
+    quoted = [f"“{text}”" for text in (*(wish for wish in wishes if not _is_job(wish)), *searches)]
+    if has_cjk(title):
+        keywords += adding((verbs.CHINESE[verb].replace("-", " ") for verb in verbs.CHINESE if verb in title), 40)
+    chinese = [text for text in quoted if re.search("[\u4e00-\u9fff]", text) and not re.search("[\u3040-\u30ff]", text)]
+    quoted = [text for text in quoted if text not in chinese]
     occasions = [
-        f"wants to {_listed(jobs)}" if jobs else "wants to do this",
-        f"asks about {_listed([f'“{text}”' for text in (*others, *searches)])}" if others or searches else "",
+        f"wants to {_listed(jobs)}" if jobs else "",
+        f"asks about {_listed(quoted)}" if quoted else "",
         f"mentions {_listed(keywords)}" if keywords else "",
     ]
-    what = _plain(title)[:200] + (f": {', '.join(map(_lower, steps))}" if len(steps) > 1 else "")
-    return f"{what}. Use when the user {', or '.join(filter(None, occasions))}."
+    if not jobs and not quoted and not (chinese and keywords):
+        occasions[0] = f"wants to {_lower(title)}" if _is_job(title) else f"asks about “{title}”"
+    what = title + (f": {', '.join(map(_lower, steps))}" if steps else "")
+    in_chinese = f" 当用户提到{'、'.join(chinese)}时使用。" if chinese else ""
+    return f"{what}. Use when the user {'; or '.join(filter(None, occasions))}.{in_chinese}"
+
+
+def _is_job(phrase: str) -> bool:
+    return bool(base_verb(phrase.partition(" ")[0].lower())) and " " in phrase
 
 
 def _plain(text: str) -> str:
@@ -154,30 +194,35 @@ def _tools(plan: Plan) -> list[str]:
     for step in sorted(plan.steps, key=lambda step: -step.support):
         if step.support == 1 and len(plan.steps) > 6 and len(plan.readings) > 1:
             break
-        for action in (action for stage in step.stages for action in stage.actions[:2]):
+        stages = step.stages if len(plan.steps) <= 6 else step.stages[:1]
+        for action in (action for stage in stages for action in stage.actions[:2]):
             if action.snippet and action.snippet.file and step.support > 1:
                 found.append(action.snippet.file.rpartition("/")[2])
-            found += (command.action for command in action.commands[:2] if command.program not in EVERYDAY)
+            found += (command.action for command in action.commands[:2] if command.program not in _COMMON_TOOLS)
     return found
 
 
-def _shared_words(plan: Plan) -> list[str]:
-    """Words that several of the notes open with or explain their steps with, as they spell them."""
-    spelled: dict[str, str] = {}
+def _proper_names(plan: Plan) -> list[str]:
+    """Products and places that the notes' sentences name: in two notes, or in the most typical note's opening."""
     spread: Counter[str] = Counter()
+    for rank, reading in enumerate(plan.readings):
+        said = [*reading.opening[:4], *(line for action in reading.actions[:8] for line in action.lead)]
+        text = re.sub(r"`[^`]*`|\w+://\S+", "", "\n".join(said))
+        spread.update(list(dict.fromkeys(_PROPER_NAME.findall(text))))
+        if rank == 0 and reading.opening:
+            spread.update(name for name in _PROPER_NAME.findall(reading.opening[0]) if not name.istitle())
+    enough = min(2, len(plan.readings))
+    return [name for name, count in spread.most_common(6) if count >= enough]
+
+
+def _aims(plan: Plan) -> list[str]:
+    """What the notes say the job is for: "helps you track down the commit that broke it"."""
+    found = []
     for reading in plan.readings:
-        text = " ".join([*reading.opening[:4], *(line for action in reading.actions[:8] for line in action.lead)])
-        found = re.findall(
-            r"(?<![\w./-])[^\W\d_\u3040-\u9fff]{3,}(?![\w/'’-])", re.sub(r"`[^`]*`|\w+://\S+", " ", text)
-        )
-        own = {stem(fold(word)): word for word in reversed(found) if fold(word) not in STOP_WORDS}
-        for term in sorted(own):
-            if not base_verb(own[term].lower()) and term not in _PLAIN_WORDS:
-                spelled.setdefault(term, own[term])
-                spread[term] += 1
-    return [spelled[term] for term, count in spread.most_common() if count >= 2]
-
-
-_PLAIN_WORDS = frozenset(
-    terms("command flag following want need like new specific way used example first time good work make sure file")
-)
+        for sentence in (*reading.opening[:4], *(line for action in reading.actions[:1] for line in action.lead)):
+            aim = _AIM.search(sentence)
+            if aim and (verb := base_verb(aim[1])) and not re.search(r"\b(?:it|this|that|these|them)$", aim[2]):
+                phrase = f"{verb} {aim[2].strip()}"
+                if 3 <= phrase.count(" ") <= 11 and (not plan.topic or plan.topic.intersection(terms(sentence))):
+                    found.append(phrase)
+    return sorted(found, key=len)[:2]

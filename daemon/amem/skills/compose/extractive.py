@@ -10,7 +10,7 @@ from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, rende
 
 # All of a skill is loaded on every use, so it is held to about half of its notes, unless they are short.
 _SHARE_OF_SOURCES = 0.55
-_FEWEST_WORDS = 470
+_FEWEST_WORDS = 460
 _MOST_WORDS = 2500
 
 
@@ -26,7 +26,7 @@ def write_skill(plan: Plan, name: str | None, title: str | None, requests: list[
         description = description or describe(title, plan, layout.step_titles, requests)
         if len(words(f"{name} {description} {body}")) <= budget and body.count("\n") < MAX_BODY_LINES - 10:
             break
-    return assemble(plan.notes, render_skill(name, description, body), layout.references, "extractive")
+    return assemble(plan.notes, render_skill(name, description, body), layout.writer.references, "extractive")
 
 
 def assemble(notes: list[SourceNote], text: str, references: dict[str, str], writer: Writer) -> Skill:

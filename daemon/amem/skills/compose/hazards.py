@@ -40,6 +40,7 @@ _PATTERNS = {effect: re.compile(pattern, re.M) for effect, pattern in _HAZARDS.i
 
 def hazards(code: str) -> list[str]:
     """What the code does that its reader should be told first."""
+    code = re.sub(r"(?m)^(?:[^\n;&|]* --dry-run\b[^\n;&|]*$|[ \t]*+#.*)", "", code)
     return [effect for effect, pattern in _PATTERNS.items() if pattern.search(code)]
 
 

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from amem.evidence.words import words
-from amem.skills.compose.reading import Reading
+from amem.skills.compose.outline import Reading
 from amem.skills.compose.results import Placeholder
+from amem.skills.compose.snippets import command_key
+from amem.skills.compose.stages import Stage
 from amem.skills.find.programs import KNOWN
 
 _NAME = r"[A-Za-z][\w.-]{1,60}+"
-_DOMAIN = r"(?:[a-z0-9-]{1,63}+\.){1,5}[a-z]{2,12}(?![\w-])"
+_DOMAIN = r"(?:[a-z0-9-]{1,63}+\.){1,5}[a-z]{2,12}(?![\w-]|\.[a-z])"
 _HOST = rf"(?:{_DOMAIN}|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|[a-z][\w-]{{1,40}}+)"
 _OPTIONS = r"(?: +-[\w-]++(?: +\d++| +[~/.]\S++)?){0,6}"
 # Group names become the placeholders' names.
@@ -18,6 +20,7 @@ _IN_COMMANDS = tuple(
     re.compile(pattern)
     for pattern in (
         rf"\b(?:ssh|scp|sftp|rsync|ssh-copy-id|mosh)\b[^\n|]{{0,200}}? (?P<user>{_NAME})@(?P<host>{_HOST})",
+        rf"(?<![\w.])(?!git@)(?P<user>{_NAME})@(?P<host>{_DOMAIN}):",
         rf"\b(?:ssh|sftp|mosh){_OPTIONS} +(?P<host>{_DOMAIN})",
         rf"\w://(?P<user>{_NAME}):\$\(vault get \w+\)@(?P<host>{_HOST})",
         rf"(?:--host(?:name)?[ =]|\b(?:psql|pg_\w+|mysql\w*|redis-cli)\b[^\n|]{{0,100}}? -h ?)(?P<host>{_DOMAIN})",
@@ -27,6 +30,7 @@ _IN_COMMANDS = tuple(
         r"\bgit [^\n]{0,80}? (?P<commit>(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b",
         rf"\bapps?[ :]create (?P<app_name>{_NAME})|(?:--app[ =]|\b(?:fly|flyctl|heroku) [^\n]{{0,80}}?-a )(?P<app>{_NAME})",
         rf"(?:\b(?:cargo|rails|ng|poetry|uv) (?:new|init)|\bstartproject|\bnpx create-\S++) (?P<project_name>{_NAME})",
+        rf"\bgit@github\.com:(?P<owner>{_NAME})/",
         rf"--project[ =](?P<project>{_NAME})|(?:s3|gs)://(?P<bucket>{_NAME})",
         rf"(?:--namespace[ =]|\b(?:kubectl|helm)\b[^\n|]{{0,100}}? -n )(?P<namespace>{_NAME})",
         rf"(?:\bcreatedb{_OPTIONS} |--dbname[ =]|\b(?:psql|pg_restore)\b[^\n|]{{0,100}}? -d )(?P<database>{_NAME})",
@@ -53,6 +57,8 @@ _EVERYONES = re.compile(
 )
 _WRITTEN = re.compile(r"(?<![<\w])<[A-Za-z][\w -]{1,30}[A-Za-z0-9]>")
 _CODE_SPAN = re.compile(r"(`[^`]++`)")
+_PATH = re.compile(r"(?<=[ =:])(?:~|\.{1,2})?/[\w.][\w./-]*+(?=\s|$)", re.A)
+_SYSTEM_PATH = re.compile(r"/(?:etc|dev|proc|sys|usr|s?bin|lib\w*)/|~/\.|\./[\w.-]+$")
 _SAME = {"app": "app-name"}
 
 
@@ -67,8 +73,28 @@ class Substitutions:
         for reading in readings:
             names = self._names[reading.note.path] = self._choose(reading, subject)
             if names:
-                values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-                self._patterns[reading.note.path] = re.compile(rf"(?<![\w<-])(?:{values})(?![\w>-])", re.A)
+                self._patterns[reading.note.path] = _pattern(names)
+
+    def add_paths(self, stages: list[Stage]) -> None:
+        """Where notes run one command on different paths, the path is an input."""
+        usages: dict[tuple[str, int], dict[str, list[str]]] = defaultdict(dict)
+        for stage in stages:
+            for command in (command for action in stage.actions for command in action.commands):
+                if paths := [path for path in _PATH.findall(command.text) if not _SYSTEM_PATH.match(path)]:
+                    usages[command_key(command), len(paths)].setdefault(stage.note.path, paths)
+        for (_, count), by_note in usages.items():
+            roles = {1: ["path"], 2: ["source-path", "destination-path"]}.get(count, [])
+            for position, role in enumerate(roles):
+                if len({self.code(note, paths[position]) for note, paths in by_note.items()}) > 1:
+                    for note, paths in by_note.items():
+                        self._add(note, paths[position].rstrip("/"), role)
+
+    def _add(self, note: str, value: str, role: str) -> None:
+        names = self._names[note]
+        if value not in names:
+            taken = sum(name.startswith(f"<{role}") for name in names.values())
+            names[value] = f"<{role}-{taken + 1}>" if taken else f"<{role}>"
+            self._patterns[note] = _pattern(names)
 
     def _choose(self, reading: Reading, subject: set[str]) -> dict[str, str]:
         commands = "\n".join(c.text for action in reading.actions for c in action.commands).replace("\\\n", " ")
@@ -116,6 +142,19 @@ class Substitutions:
                 values.setdefault(name, []).append(value)
         used = sorted((text.find(name), name) for name in values if name in text)
         return [Placeholder(name, list(dict.fromkeys(values[name]))) for _, name in used]
+
+
+def _pattern(names: dict[str, str]) -> re.Pattern[str]:
+    def place(value: str) -> str:
+        text = re.escape(value)
+        if not value.isalpha():
+            return rf"(?<![~.]){text}" if value.startswith("/") else text
+        # A plain word is replaced only where it can be nothing else.
+        if names[value].startswith("<user"):
+            return rf"{text}(?=@|:\$\(vault)|(?<=/home/){text}|(?<=/Users/){text}"
+        return rf"(?<![/.]){text}(?!/)|(?<=://){text}|(?<=\.com:){text}"
+
+    return re.compile(rf"(?<![\w<-])(?:{'|'.join(map(place, sorted(names, key=len, reverse=True)))})(?![\w>-])", re.A)
 
 
 def _candidates(commands: str, code: str) -> Iterator[tuple[str, str]]:

@@ -4,16 +4,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from amem.evidence.words import terms
+from amem.evidence.words import has_cjk, terms
+from amem.skills.compose import cues
+from amem.skills.compose.outline import Reading
 from amem.skills.compose.placeholders import Substitutions
-from amem.skills.compose.reading import Reading, read_note
+from amem.skills.compose.reading import read_note
 from amem.skills.compose.sources import SourceNote
-from amem.skills.compose.stages import Stage, likeness, stages_of
+from amem.skills.compose.stages import VAGUE_VERBS, Stage, likeness, stages_of
 from amem.skills.find.programs import EVERYDAY
 
 MAX_NOTES = 12
 ALIKE = 0.5
-_SHORT_NOTE_STEPS = 3
 _MOST_BORROWED = 3
 _MOST_STEPS = 14
 # Where no note says which of two steps comes first, their verbs do.
@@ -50,6 +51,7 @@ class Plan:
     stages: dict[str, list[Stage]]  # by path
     substitutions: Substitutions
     topic: set[str]
+    merged: list[Reading] = field(default_factory=list)  # those that describe the same procedure
     steps: list[PlannedStep] = field(default_factory=list)
     asides: list[PlannedStep] = field(default_factory=list)  # checks, troubleshooting and undoing
 
@@ -69,12 +71,26 @@ def make_plan(notes: list[SourceNote]) -> Plan:
         for stage in (stage for own in stages.values() for stage in own):
             stage.role = "step"
     steps = {path: [stage for stage in own if stage.role == "step"] for path, own in stages.items()}
-    readings.sort(key=lambda reading: (-_typicality(reading.note, steps, topic), reading.note.path))
+    readings.sort(
+        key=lambda reading: (-_typicality(reading.note, steps, topic) - _preparedness(reading), reading.note.path)
+    )
     plan = Plan(notes, readings, stages, Substitutions(readings), topic)
-    aligned = _align([steps[reading.note.path] for reading in readings])
-    plan.steps = _in_order(_selected(aligned, plan, steps), [steps[reading.note.path] for reading in readings])
+    backbone = steps[readings[0].note.path] if readings else []
+    plan.merged = [r for r in readings if r is readings[0] or _belongs(steps[r.note.path], backbone)]
+    merged = [steps[reading.note.path] for reading in plan.merged]
+    plan.steps = _in_order(_selected(_align(merged), merged), merged)
+    for step in plan.steps:
+        _clearest_first(step)
+        plan.substitutions.add_paths(step.stages)
     for role in ("check", "trouble", "undo"):
-        plan.asides += _align([[s for s in stages[reading.note.path] if s.role == role] for reading in readings])[:4]
+        for aside in _align([[s for s in stages[r.note.path] if s.role == role] for r in plan.merged])[:4]:
+            repeated = (
+                step for step in plan.steps if (step.main.keys, step.main.flags) == (aside.main.keys, aside.main.flags)
+            )
+            if role == "check" and aside.main.keys and (same := next(repeated, None)):
+                same.stages += aside.stages
+            else:
+                plan.asides.append(aside)
     return plan
 
 
@@ -85,7 +101,7 @@ def _one_per_page(notes: list[SourceNote]) -> list[SourceNote]:
 
 
 def _topic(notes: list[SourceNote]) -> set[str]:
-    counts = Counter(term for note in notes for term in set(terms(note.title)))
+    counts = Counter(term for note in notes for term in set(terms(note.title)) - VAGUE_VERBS)
     return {term for term, count in counts.items() if count >= 2 and count * 2 >= len(notes)}
 
 
@@ -101,19 +117,50 @@ def _typicality(note: SourceNote, steps: dict[str, list[Stage]], topic: set[str]
     """How much of the note the others confirm, and how well it explains itself."""
     own = steps[note.path]
     if not own:
-        return -1.0
-    others = [stages for path, stages in steps.items() if path != note.path]
+        return -10.0
+    others = [stages for path, stages in steps.items() if path != note.path and stages]
     votes = [sum(any(likeness(stage, other) >= ALIKE for other in stages) for stages in others) for stage in own]
     confirmed = [vote for vote in votes if vote]
+    known = {term for stages in others for stage in stages for term in stage.terms}
+    familiar = sum(len(stage.terms & known) >= 0.4 * len(stage.terms) for stage in own)
     actions = [action for stage in own for action in stage.actions]
-    explained = sum(bool(action.lead or action.section.heading) for action in actions) / len(actions)
+    explained = sum(1 if action.lead else 0.5 * bool(action.section.heading) for action in actions) / len(actions)
     title = set(terms(note.title))
+    same_script = sum(has_cjk(stages[0].note.title) == has_cjk(note.title) for stages in others) / len(others or [0])
     return (
-        (len(confirmed) + sum(confirmed) / len(others or [0]) + min(len(own), 6) / 2) * explained
-        + 1.5 * len(confirmed) / len(own)
+        (len(confirmed) + sum(confirmed) / len(others or [0]) + min(familiar, 6) / 2 + min(len(own), 3) / 3) * explained
+        + 2.5 * len(confirmed) / len(own)
         + len(title & topic) / max(1, len(title))
+        + same_script
         + 0.1 * any(action.remarks for action in actions)
     )
+
+
+def _preparedness(reading: Reading) -> float:
+    """A recipe's steps go with its amounts, so the note that gives them leads."""
+    return 0.5 * bool(reading.needs) + min(
+        3.0, 0.7 * sum(bool(cues.QUANTITY.match(need.text)) for need in reading.needs)
+    )
+
+
+def _belongs(own: list[Stage], backbone: list[Stage]) -> bool:
+    """Whether a note's steps may be mixed with the most typical note's. Sharing a subject is not enough."""
+    if not own:
+        return True
+    matched = sum(any(likeness(stage, other) >= ALIKE for other in backbone) for stage in own)
+    if matched * 2 >= min(len(own), len(backbone)) and (matched > 1 or min(len(own), len(backbone)) <= 2):
+        return True
+    if len(own) <= 2 and len(backbone) <= 2 and all(stage.programs for stage in (*own, *backbone) if stage.has_code):
+        return True
+    if _is_checklist(own) and _is_checklist(backbone):
+        return True
+    tools = {" ".join(key.split()[:2]) for stage in backbone for key in stage.keys if key.split()[0] not in EVERYDAY}
+    code = " ".join(command.text for action in own[0].actions for command in action.commands)
+    return len(own) == 1 and any(tool in code for tool in tools)
+
+
+def _is_checklist(stages: list[Stage]) -> bool:
+    return all(stage.actions[0].listed and not stage.actions[0].ordered and not stage.has_code for stage in stages)
 
 
 def _align(notes: list[list[Stage]]) -> list[PlannedStep]:
@@ -140,34 +187,47 @@ def _align(notes: list[list[Stage]]) -> list[PlannedStep]:
     return steps
 
 
-def _selected(aligned: list[PlannedStep], plan: Plan, steps: dict[str, list[Stage]]) -> list[PlannedStep]:
+def _selected(aligned: list[PlannedStep], notes: list[list[Stage]]) -> list[PlannedStep]:
     """The most typical note's steps, those that others share, and those that add to the same job."""
     if not aligned:
         return []
-    backbone = aligned[0].main.note
-    kept = [step for step in aligned if step.main.note is backbone or step.support > 1]
+    kept = [step for step in aligned if step.main in notes[0] or step.support > 1]
     shared = {id(stage) for step in kept for stage in step.stages}
-    programs = Counter(program for own in steps.values() for program in {p for s in own for p in s.programs})
+    programs = Counter(program for own in notes for program in {p for stage in own for p in stage.programs})
     common = {program for program, count in programs.items() if count > 1 and program not in EVERYDAY}
-    is_long = len(steps[backbone.path]) > 8 and any(stage.has_code for stage in steps[backbone.path])
+    is_long = len(notes[0]) > 8 and any(stage.has_code for stage in notes[0])
     borrowed = 0
     for step in aligned:
         if step in kept or is_long:
             continue
-        stage, own = step.main, steps[step.main.note.path]
+        stage = step.main
+        own = next(own for own in notes if stage in own)
         agreement = sum(id(other) in shared for other in own) / len(own)
-        is_checklist = stage.actions[0].listed and not stage.actions[0].ordered
         is_brief = stage.code_lines <= 6 and bool(stage.title or stage.keys or stage.actions[0].listed)
-        if is_checklist and not any(other.has_code for other in own):
+        if _is_checklist(own) and _is_checklist(notes[0]):
             kept.append(step)
         elif len(kept) >= _MOST_STEPS:
             continue
-        elif len(own) <= _SHORT_NOTE_STEPS and (stage.is_whole_point or is_brief):
+        elif len(own) <= 2 and (stage.purpose or is_brief):
             kept.append(step)
-        elif is_brief and borrowed < _MOST_BORROWED and (stage.programs & common or agreement >= 0.6):
+        elif is_brief and borrowed < _MOST_BORROWED and agreement >= (0.5 if stage.programs & common else 0.6):
             kept.append(step)
             borrowed += 1
     return kept
+
+
+def _clearest_first(step: PlannedStep) -> None:
+    """Where notes give the same one-line command, show the one that explains it in the words of the others."""
+
+    def clarity(stage: Stage) -> float:
+        said = set(terms(" ".join(stage.actions[0].lead)))
+        known = {term for other in step.stages if other is not stage for term in terms(other.note.text[:3000])}
+        return len(said & known) - len(said - known) + 0.5 * (stage is step.main)
+
+    same = [s for s in step.stages if s.code_lines == 1 and s.keys == step.main.keys and s.flags == step.main.flags]
+    if len(same) > 1 and step.main in same and step.main.purpose:
+        best = max(same, key=clarity)
+        step.stages.sort(key=lambda stage: stage is not best)
 
 
 def _in_order(steps: list[PlannedStep], notes: list[list[Stage]]) -> list[PlannedStep]:
@@ -177,12 +237,15 @@ def _in_order(steps: list[PlannedStep], notes: list[list[Stage]]) -> list[Planne
         had = list(dict.fromkeys(n for stage in stages for n, step in enumerate(steps) if stage in step.stages))
         for pair in combinations(had, 2):
             votes[pair] += 10 + (rank == 0)
+    has_code = any(step.main.keys or step.main.has_code for step in steps)
+    places = {id(stage): position / len(stages) for stages in notes for position, stage in enumerate(stages)}
+    lateness = [_phase(step) if has_code else places[id(step.main)] for step in steps]
     waiting = list(range(len(steps)))
     ordered = []
     while waiting:
         chosen = min(
             waiting,
-            key=lambda n: (sum(votes[other, n] > votes[n, other] for other in waiting), _phase(steps[n]), n),
+            key=lambda n: (sum(votes[other, n] > votes[n, other] for other in waiting), lateness[n], n),
         )
         waiting.remove(chosen)
         ordered.append(steps[chosen])

@@ -1,88 +1,30 @@
 """One note as a procedure: what it needs, then its actions, each with the sentences that explain it."""
 
 import re
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal
 
 from amem.evidence.passages import split_sentences
-from amem.evidence.words import terms
 from amem.skills.compose import cues
-from amem.skills.compose.snippets import EDITORS, Snippet, command_key, read_snippet, snippet_keys, with_file_name
+from amem.skills.compose.markup import is_active
+from amem.skills.compose.outline import Action, Reading, Remark, Section, sections_of
+from amem.skills.compose.snippets import (
+    EDITORS,
+    Snippet,
+    command_key,
+    commented_parts,
+    read_snippet,
+    snippet_keys,
+    with_file_name,
+)
 from amem.skills.compose.sources import SourceNote
-from amem.skills.compose.wording import impersonal, is_filler, is_usable, readable
-from amem.skills.find.commands import Command, inline_commands, read_code
+from amem.skills.compose.wording import COLONS, capitalised, closed, gist_of, impersonal, is_filler, is_usable, readable
+from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.imperatives import is_imperative
 from amem.skills.find.steps import content_blocks
 from vault_schema.markdown import Block
-from vault_schema.skill import escape_arguments, load_faults
 from vault_schema.text import squeeze
 
-Role = Literal["step", "check", "trouble", "undo", "needs", "caution", "furniture"]
 MAX_ACTIONS = 150
 _MOST_SENTENCES = 40
-_BOLD_LINE = re.compile(r"\*\*[^*\n]{2,60}\*\*[:：]?")
-
-
-@dataclass(eq=False)
-class Section:
-    heading: str
-    role: Role
-    level: int = 0
-    parent: "Section | None" = None
-    blocks: list[Block] = field(default_factory=list)
-    actions: list["Action"] = field(default_factory=list)
-
-    @property
-    def is_numbered(self) -> bool:
-        return cues.STEP_NUMBER.match(self.heading) is not None
-
-
-@dataclass(eq=False)
-class Action:
-    note: SourceNote
-    section: Section
-    first_line: int
-    last_line: int
-    lead: list[str]  # what to do
-    snippet: Snippet | None = None
-    listed: bool = False  # an item of a list of steps
-    ordered: bool = False
-    points: list[str] = field(default_factory=list)  # the list that belongs to it
-    remarks: list[str] = field(default_factory=list)  # warnings, rules and effects
-
-    @cached_property
-    def commands(self) -> list[Command]:
-        return self.snippet.commands if self.snippet else inline_commands(" ".join(self.lead))
-
-    @cached_property
-    def keys(self) -> set[str]:
-        return snippet_keys(self.snippet) if self.snippet else set(filter(None, map(command_key, self.commands)))
-
-    @cached_property
-    def terms(self) -> set[str]:
-        return set(terms(" ".join([*self.lead, self.snippet.text[:2000] if self.snippet else ""])))
-
-
-@dataclass(frozen=True, slots=True)
-class Remark:
-    note: SourceNote
-    text: str
-    line: int
-    heading: str = ""
-
-
-@dataclass(eq=False)
-class Reading:
-    note: SourceNote
-    sections: list[Section] = field(default_factory=list)
-    needs: list[Remark] = field(default_factory=list)
-    cautions: list[Remark] = field(default_factory=list)
-    opening: list[str] = field(default_factory=list)  # what the note says before its first action
-
-    @property
-    def actions(self) -> list[Action]:
-        return [action for section in self.sections for action in section.actions]
 
 
 def read_note(note: SourceNote) -> Reading:
@@ -93,56 +35,6 @@ def read_note(note: SourceNote) -> Reading:
     return _Reader(note, content_blocks(note.blocks, "checklist"), lenient=True).read()
 
 
-def _sections(blocks: list[Block], title: str) -> list[Section]:
-    sections = [Section("", "step")]
-    for position, block in enumerate(blocks):
-        following = blocks[position + 1] if position + 1 < len(blocks) else None
-        level = block.level or _label_level(block, following)
-        if not level or block.depth or (block.quoted and not block.level):
-            sections[-1].blocks.append(block)
-            if sections[-1].level == 8 and block.depth and following and not following.depth:
-                above = sections[-1].parent or sections[0]
-                sections.append(Section(above.heading, above.role, above.level, above.parent))
-            continue
-        heading = readable(block.text)
-        if position < 3 and squeeze(heading).casefold() == readable(title).casefold():
-            continue
-        parent = next((section for section in reversed(sections) if 0 < section.level < level), None)
-        role = _role(heading)
-        if parent and cues.REMEDY_HEADING.match(heading) and not parent.actions and parent.level > 1:
-            # A heading with a remedy under it names a fault.
-            parent.role = role = "trouble" if role == "trouble" else parent.role
-            heading = parent.heading
-        if parent and role == "step" and parent.role != "needs":
-            role = parent.role
-        sections.append(Section(heading, role, level, parent))
-    return sections
-
-
-def _label_level(block: Block, following: Block | None) -> int:
-    """Paragraphs that act as headings: a line in bold, and "Ingredients:" over its list."""
-    if block.kind != "paragraph" or len(block.text) > 70:
-        return 0
-    if following and following.kind == "item" and cues.NEEDS_HEADING.match(block.text):
-        return 8
-    return 7 if _BOLD_LINE.fullmatch(block.text) and not cues.WARNING.search(block.text) else 0
-
-
-def _role(heading: str) -> Role:
-    text = cues.STEP_NUMBER.sub("", heading)
-    if text != heading:
-        return "step"
-    roles: tuple[tuple[re.Pattern[str], Role], ...] = (
-        (cues.FURNITURE_HEADING, "furniture"),
-        (cues.NEEDS_HEADING, "needs"),
-        (cues.CAUTION_HEADING, "caution"),
-        (cues.TROUBLE_HEADING, "trouble"),
-        (cues.CHECK_HEADING, "check"),
-        (cues.UNDO_HEADING, "undo"),
-    )
-    return next((role for cue, role in roles if cue.search(text) and (role != "furniture" or cue.match(text))), "step")
-
-
 def _sentences(block: Block) -> list[str]:
     if block.kind not in ("paragraph", "item"):
         return []
@@ -151,14 +43,14 @@ def _sentences(block: Block) -> list[str]:
     if re.fullmatch(r"\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\]", text):
         return []
     found = split_sentences(readable(text))[:_MOST_SENTENCES]
-    return [sentence for sentence in found if is_usable(sentence) and not load_faults(escape_arguments(sentence))]
+    return [sentence for sentence in found if is_usable(sentence) and not is_active(sentence)]
 
 
 class _Reader:
     def __init__(self, note: SourceNote, blocks: list[Block], lenient: bool) -> None:
         self.note = note
         self.lenient = lenient
-        self.reading = Reading(note, _sections(blocks, note.title))
+        self.reading = Reading(note, sections_of(blocks, note.title))
         self.snippets = {id(block): read_snippet(block) for block in blocks if block.kind == "code"}
         self.has_code = any(snippet and snippet.language != "text" for snippet in self.snippets.values())
         self.code_so_far = ""
@@ -191,8 +83,10 @@ class _Reader:
             if code and (snippet := self._wanted(code, sentences, section)):
                 self._add_code(section, block, code, sentences, snippet)
                 continue
-            if code and sentences and sentences[-1].endswith((":", "：")):
-                sentences.pop()
+            if code and sentences and sentences[-1].endswith(COLONS):
+                opener = sentences.pop()
+                if inline_commands(opener) or (block.kind == "item" and block.ordered):
+                    sentences.append(closed(opener, "."))
             if block.kind == "item":
                 self._read_item(section, block, sentences, _list_around(blocks, position))
             else:
@@ -219,7 +113,9 @@ class _Reader:
             return None
         if snippet.language == "text" and not edited:
             is_shaped = read_code(block).role != "output" or snippet.text != block.text.strip("\n")
-            return snippet if (is_shaped and (snippet.file or is_order)) or (is_order and snippet.file) else None
+            # After "Run `df`:" comes output; after "Run `crontab -e` and add:" comes what to add.
+            is_input = is_order and (cues.ENTERS.search(last) or not inline_commands(last))
+            return snippet if (is_shaped and snippet.file) or is_input else None
         return snippet
 
     def _add_code(self, section: Section, intro: Block, code: Block, sentences: list[str], snippet: Snippet) -> None:
@@ -229,7 +125,15 @@ class _Reader:
         else:
             lead, earlier = _lead(sentences)
         self._read_prose(section, intro, earlier, None)
-        self._add(Action(self.note, section, intro.first_line, code.last_line, lead, snippet, listed, intro.ordered))
+        if not listed and len(self.snippets) <= 2 and (parts := commented_parts(snippet)):
+            for comment, part in parts:
+                said = [capitalised(text) for text in _kept([readable(comment)]) if not is_active(text)]
+                lines = part.commands[0].first_line - 1, part.commands[-1].last_line
+                self._add(Action(self.note, section, *lines, said, part))
+            return
+        gist = next(filter(None, map(gist_of, sentences[-1:] + lead)), "")
+        lines = intro.first_line, code.last_line
+        self._add(Action(self.note, section, *lines, lead, snippet, listed, intro.ordered, gist))
         if not snippet.commands:
             self.code_so_far += squeeze(snippet.text.replace("\\\n", " "))
 
@@ -249,7 +153,7 @@ class _Reader:
         amounts = sum(bool(cues.QUANTITY.match(item.text)) for item in siblings[:12]) / len(siblings[:12])
         if section.role in ("needs", "caution"):
             remarks = self.reading.needs if section.role == "needs" else self.reading.cautions
-            remarks.append(Remark(self.note, text, block.first_line, section.heading))
+            remarks.append(Remark(self.note, text, block.first_line, block.last_line))
         elif block.depth > 1 and previous and previous.listed:
             self._add_point(previous, text, block)
         elif block.ordered and (orders >= 0.3 or not self.has_code):
@@ -257,14 +161,26 @@ class _Reader:
         elif self.takes_points and (self.has_code or orders < 0.5):
             self._add_point(self.takes_points, text, block)
         elif amounts > 0.5 and not self.has_code:
-            self.reading.needs.append(Remark(self.note, text, block.first_line))
-        elif orders >= 0.5 or self.lenient or section.role == "trouble":
+            self.reading.needs.append(Remark(self.note, text, block.first_line, block.last_line))
+        elif (
+            (orders >= 0.5 and not (previous and previous.snippet and not previous.listed))
+            or self.lenient
+            or section.role == "trouble"
+        ):
             self._add_item(section, block, kept)
         else:
             self._read_prose(section, block, sentences, None)
 
     def _add_item(self, section: Section, block: Block, lead: list[str]) -> None:
-        self._add(Action(self.note, section, block.first_line, block.last_line, lead[:4], None, True, block.ordered))
+        snippet = None
+        labelled = re.fullmatch(r"([^`]+[:：]) ?(`[^`]+`)[.。]?", lead[0])
+        if labelled and (commands := inline_commands(labelled[2])):
+            lead, snippet = [labelled[1], *lead[1:]], Snippet(commands[0].text, "bash", commands)
+        lines = block.first_line, block.last_line
+        action = self._add(
+            Action(self.note, section, *lines, lead[: 1 if snippet else 4], snippet, True, block.ordered)
+        )
+        action.remarks += lead[1:] if snippet else []
 
     def _add_point(self, action: Action, text: str, block: Block) -> None:
         action.points.append(text)
@@ -278,9 +194,9 @@ class _Reader:
             text = impersonal(sentence)
             order = impersonal(sentence, as_order=True)
             previous = section.actions[-1] if section.actions else None
-            is_label = sentence.endswith((":", "："))
+            is_label = sentence.endswith(COLONS)
             if text and cues.NEED.match(text) and not is_label and not previous:
-                self.reading.needs.append(Remark(self.note, text, block.first_line))
+                self.reading.needs.append(Remark(self.note, text, block.first_line, block.last_line))
             elif own and text and self.follows_action and len(own.lead) < 3 and not (is_label and not opens_list):
                 own.lead.append(text)
             elif (
@@ -289,6 +205,8 @@ class _Reader:
                 and self._is_action(sentence, order, section, block, position, previous)
             ):
                 own = self._add(Action(self.note, section, block.first_line, block.last_line, [order]))
+            elif opens_list and is_label and not self.has_code and (gist := gist_of(sentence)):
+                own = self._add(Action(self.note, section, block.first_line, block.last_line, [gist]))
             elif text and (opens_list or not is_label) and self._keep_remark(text, section, block, previous):
                 self.follows_action = True
             else:
@@ -297,7 +215,7 @@ class _Reader:
                     self.reading.opening.append(text)
         if opens_list and self.follows_action and section.actions and sentences:
             action = section.actions[-1]
-            if own or (action.remarks and action.remarks[-1].endswith((":", "："))):
+            if own or (action.remarks and action.remarks[-1].endswith(COLONS)):
                 self.takes_points = action
 
     def _is_action(
@@ -305,7 +223,11 @@ class _Reader:
     ) -> bool:
         if section.role in ("needs", "caution") or is_filler(order):
             return False
-        if cues.STEP_NUMBER.match(sentence) or (not previous and (section.is_numbered or section.role != "step")):
+        has_code = any(self.snippets.get(id(other)) for other in section.blocks)
+        must_say_something = section.role == "trouble" or (
+            not has_code and (section.is_numbered or section.role != "step")
+        )
+        if cues.STEP_NUMBER.match(sentence) or (not previous and must_say_something):
             return not cues.WARNING.match(order) or section.is_numbered
         new_commands = [
             key
@@ -336,8 +258,10 @@ class _Reader:
         is_warning = cues.WARNING.search(text) is not None
         if section.role == "needs":
             return False
-        if section.role == "caution" or (previous is None and cues.WARNING.match(text)):
-            self.reading.cautions.append(Remark(self.note, text, block.first_line))
+        if section.role == "caution" or (
+            previous is None and cues.WARNING.match(text) and not (self.count and text.startswith("Note"))
+        ):
+            self.reading.cautions.append(Remark(self.note, text, block.first_line, block.last_line))
             return True
         if previous is None or (cues.EFFECT.match(text) and not self.follows_action):
             return False
@@ -380,9 +304,16 @@ def _lead(sentences: list[str]) -> tuple[list[str], list[str]]:
 
 def _is_order(item: Block) -> bool:
     first = readable(item.text[:300])
+    if first[:1].isdigit():
+        return False
     after_label = first.partition(": ")[2]
     is_check = item.task or first.endswith(("?", "？"))
-    return is_check or is_imperative(impersonal(first, as_order=True)) or is_imperative(after_label) or "`" in first[:2]
+    return (
+        is_check
+        or is_imperative(impersonal(first, as_order=True))
+        or is_imperative(after_label)
+        or (first[:1] == "`" and bool(inline_commands(first)))
+    )
 
 
 def _list_around(blocks: list[Block], position: int) -> list[Block]:

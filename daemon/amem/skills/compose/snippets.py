@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from posixpath import basename
 
 from amem.skills.find.commands import SHELLS, Command, parse_command, read_code
-from amem.skills.find.programs import EVERYDAY
+from amem.skills.find.programs import EVERYDAY, WITH_SUBCOMMANDS
 from vault_schema.markdown import Block
 
 EDITORS = frozenset({"vi", "vim", "nvim", "nano", "emacs", "code", "gedit", "sudoedit"})
@@ -29,6 +30,10 @@ _LIKE_OUTPUT = re.compile(r"\S {2,}[^\s#]|^\W|^\d|^[\w -]+: |^[A-Z][a-z]* [a-z]|
 _REPL = re.compile(r"(?:>>>|(?:mysql|sqlite|ftp|sftp|MariaDB \[\S*\]|irb\S*|[\d.]+:\d+)>|[\w-]+=[#>]|>(?= \S)) ")
 _REPL_GOES_ON = re.compile(r"\s*(?:\.\.\.>?|->|[\w-]+[-(][#>]) ")
 _TABLE_RULE = re.compile(r"\s*[-+]{5,}\s*$")
+_COMMAND_GROUPS = frozenset(
+    "bisect stash remote submodule worktree compose config run rollout tool pr repo auth".split()
+)
+_PROGRAM_TITLES = {"unzip": "Unpack the archive", "make": "Build it", "gcc": "Compile it", "pytest": "Run the tests"}
 _INSTALLED = re.compile(r"\b(?:install|add|-S)((?: +[^\s#;&|]+)+)")
 
 
@@ -91,7 +96,8 @@ def _typed(lines: list[str], language: str) -> str:
 def _commands_text(block: Block, commands: list[Command]) -> str:
     lines = dict(enumerate(block.text.split("\n"), block.first_line + block.fenced))
     prompted = any(lines[command.first_line].strip() != command.text.split("\n")[0].strip() for command in commands)
-    if not prompted and _SCRIPT.search(block.text):
+    # What follows an editor in a block without prompts is what to type into it.
+    if not prompted and (_SCRIPT.search(block.text) or any(command.program in EDITORS for command in commands)):
         return block.text.strip("\n")
     starts = {command.first_line: command for command in commands}
     kept: list[str] = []
@@ -111,6 +117,26 @@ def _commands_text(block: Block, commands: list[Command]) -> str:
             if text and not prompted and block.language in SHELLS and not _LIKE_OUTPUT.search(text):
                 kept.append(line)
     return "\n".join(kept)
+
+
+def commented_parts(snippet: Snippet) -> list[tuple[str, Snippet]]:
+    """A run of commands that its comments divide into steps, as (comment, commands); else nothing."""
+    parts: list[tuple[list[str], list[Command]]] = []
+    rest = snippet.text
+    for command in snippet.commands:
+        before, found, rest = rest.partition(command.text)
+        comments = [line.strip() for line in before.split("\n") if line.strip()]
+        if not found or not all(line.startswith("# ") for line in comments) or not (comments or parts):
+            return []
+        if comments:
+            parts.append(([line[2:] for line in comments], []))
+        parts[-1][1].append(command)
+    if rest.strip() or len(parts) < 2:
+        return []
+    return [
+        (" ".join(comments), Snippet("\n".join(command.text for command in commands), snippet.language, commands))
+        for comments, commands in parts
+    ]
 
 
 def with_file_name(snippet: Snippet, *contexts: str) -> Snippet:
@@ -142,6 +168,27 @@ def file_key(path: str) -> str:
     return f"file {basename(folder) if folder.endswith(('workflows', '.d', '-available')) else name.lower()}"
 
 
+def command_title(commands: list[Command]) -> str:
+    """What the main one of these commands does, where its program alone tells."""
+    telling = [command for command in commands if command.program not in EVERYDAY - EDITORS]
+    for command in telling[:-3:-1]:
+        key = command_key(command)
+        kind, _, target = key.partition(" ")
+        url = re.search(r"\w+://[^\s'\"]+", command.text)
+        if kind in ("install", "file") and re.fullmatch(r"[\w.@+-]{2,40}", target):
+            return f"{'Install' if kind == 'install' else 'Edit'} `{target}`"
+        if url and (kind == "wget" or key == "git clone" or (kind == "curl" and " -o" in command.text.lower())):
+            name = basename(url[0].rstrip("/"))
+            return f"{'Clone' if kind == 'git' else 'Download'} " + (f"`{name}`" if len(name) <= 40 else "the file")
+        if service := re.search(r"\bsystemctl (start|stop|restart|reload|enable) (?:--now )?([\w.@-]+)", command.text):
+            return f"{service[1].title()} `{service[2]}`"
+        if command.program in _PROGRAM_TITLES:
+            return _PROGRAM_TITLES[command.program]
+        if " " in command.action:
+            break
+    return ""
+
+
 def command_key(command: Command) -> str:
     words = command.text.partition(" #")[0].split()
     if command.program in EDITORS:
@@ -154,13 +201,12 @@ def command_key(command: Command) -> str:
         operands = [word for word in words if not word.startswith("-") and word not in ("sudo", command.program)]
         target = operands[0 if command.program in ("python", "python3", "node", "npx") else -1] if operands else ""
         return f"{command.program} {basename(target.strip('/'))}".strip()
+    if command.program in WITH_SUBCOMMANDS and " " not in command.action:
+        # The subcommand may follow options that take a value: `restic -r REPO backup`.
+        later = (word for before, word in pairwise(words) if re.fullmatch("[a-z]{2,}", word) and before[0] != "-")
+        return f"{command.program} {next((word for word in later if word != command.program), '')}".strip()
     _, _, rest = command.text.partition(command.action)
     second = re.match(r" ([a-z]{2,12})(?= |$)", rest) if " " in command.action else None
     is_group = command.action.endswith("s") or command.action.split()[-1] in _COMMAND_GROUPS
     action = f"{command.action} {second[1]}" if second and is_group else command.action
     return re.sub(r"^(\w{3,}?)(?:ctl|3)\b", r"\1", action)
-
-
-_COMMAND_GROUPS = frozenset(
-    "bisect stash remote submodule worktree compose config run rollout tool pr repo auth".split()
-)

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import commonprefix
 
-from amem.evidence.words import stem, terms, words
+from amem.evidence.words import has_cjk, stem, terms, words
 from amem.skills.compose import cues
-from amem.skills.compose.reading import Action, Reading, Role, Section
-from amem.skills.compose.snippets import EDITORS
+from amem.skills.compose.outline import Action, Reading, Role, Section
+from amem.skills.compose.snippets import EDITORS, command_title
 from amem.skills.compose.sources import SourceNote
 from amem.skills.compose.wording import as_title, title_from_sentence
 from amem.skills.find import verbs
 from amem.skills.find.imperatives import base_verb, is_imperative, names_a_job
+from amem.skills.find.programs import EVERYDAY
 
 _MOST_SINGLE_STEPS = 9
-_VAGUE_VERBS = frozenset({"use", "run", "add", "make", "get", "set", "put", "try", "create", "write", "check"})
+VAGUE_VERBS = frozenset({"use", "run", "add", "make", "get", "set", "put", "try", "create", "write", "check"})
 
 
 @dataclass(eq=False)
@@ -23,7 +24,7 @@ class Stage:
     actions: list[Action]
     role: Role
     heading: str = ""  # only if the stage is all that stands under it
-    is_whole_point: bool = False  # the note exists to show this one thing, so its title names it
+    purpose: str = ""  # the title of a note that exists to show this one thing
 
     @property
     def note(self) -> SourceNote:
@@ -39,11 +40,15 @@ class Stage:
 
     @cached_property
     def code_lines(self) -> int:
-        return sum(action.snippet.line_count for action in self.actions if action.snippet)
+        return sum(action.code_lines for action in self.actions)
 
     @cached_property
     def terms(self) -> set[str]:
         return set(terms(self.heading)).union(*(action.terms for action in self.actions))
+
+    @cached_property
+    def flags(self) -> set[str]:
+        return {flag for action in self.actions for flag in action.flags}
 
     @cached_property
     def programs(self) -> set[str]:
@@ -54,19 +59,19 @@ class Stage:
         """Empty where the note gives nothing to make one of."""
         first = self.actions[0]
         heading = as_title(self.heading, self.note.text) if not cues.PLAIN_HEADING.match(self.heading) else ""
-        file = next((action.snippet.file for action in self.actions if action.snippet and action.snippet.file), "")
-        own = note_title(self.note) if self.is_whole_point and names_a_job(self.note.title) else ""
-        spoken = next(filter(None, map(title_from_sentence, first.lead)), "")
-        if heading and (
-            is_imperative(heading) or len(self.actions) > 1 or first.section.is_numbered or self.role != "step"
-        ):
+        spoken = next(filter(None, map(title_from_sentence, first.lead)), "") or first.gist
+        is_section = len(self.actions) > 1 or first.section.is_numbered or self.role != "step"
+        if heading and (is_section or is_imperative(heading)):
             return heading
-        if file and first.snippet and not first.snippet.commands and not own:
-            adds = re.search(
+        if self.purpose and not heading:
+            return self.purpose
+        if first.snippet and first.snippet.file:
+            edits = re.search(
                 r"(?i)\b(?:add|append|edit|update|change|set)\b(?! an? )|添加|修改|增加", " ".join(first.lead)
             )
-            return f"{'Edit' if adds else 'Write'} `{file}`"
-        return own or spoken or heading
+            if not has_cjk(" ".join(first.lead)) or not (heading or spoken):
+                return f"{'Edit' if edits else 'Write'} `{first.snippet.file}`"
+        return spoken or heading or self.purpose or command_title(first.commands)
 
     @cached_property
     def verb(self) -> str:
@@ -100,18 +105,26 @@ def stages_of(reading: Reading) -> list[Stage]:
         if role == "trouble" and stages and stages[-1].heading == section.heading:
             stages[-1].actions += section.actions
             continue
-        stages += (Stage(list(group), role, section.heading if len(groups) == 1 else "") for group in groups)
+        is_named = len(groups) == 1 or (not is_list and not Stage(groups[0], role).title)
+        stages += (Stage(list(group), role, section.heading * (is_named and group is groups[0])) for group in groups)
     steps = [stage for stage in stages if stage.role == "step"]
-    if not steps or all(stage.role == "trouble" for stage in stages if stage.has_code) and len(steps) == len(stages):
-        for stage in stages:
-            stage.role = "step" if stage.role != "trouble" else stage.role
     if len(steps) > 2 and steps[-1].actions[0].lead and cues.CHECK.match(steps[-1].actions[0].lead[0]):
         steps[-1].role = "check"
     coded = [stage for stage in steps if stage.keys or stage.has_code]
-    if coded and (len(coded) == 1 or (len(coded) == 2 and not coded[0].title and len(sections) == 1)):
-        coded[0].is_whole_point = True
-        coded[0].__dict__.pop("title", None)
+    if 0 < len(coded) <= 2 and (len(steps) == len(coded) or not coded[0].actions[0].gist):
+        _give_purpose(coded, note_title(reading.note))
     return stages
+
+
+def _give_purpose(coded: list[Stage], title: str) -> None:
+    if not (names_a_job(title) or base_verb(title.partition(" ")[0].lower())):
+        return
+    if len(coded) == 1:
+        coded[0].purpose = title
+    elif two_jobs := re.fullmatch(r"(\w+) and (\w+) (.*)", title):
+        coded[0].purpose = f"{two_jobs[1]} {two_jobs[3]}"
+    elif not coded[0].actions[0].gist and coded[0].actions[0].commands:
+        coded[0].purpose = title
 
 
 def _groups(section: Section) -> list[list[Action]]:
@@ -132,17 +145,31 @@ def _continues(group: list[Action], action: Action) -> bool:
         return action.first_line <= previous.last_line + 2 and not action.lead
     if action.lead and cues.ALTERNATIVE.match(action.lead[0]):
         return True
+    if not previous.snippet and not action.lead and action.first_line <= previous.last_line + 3:
+        return True
     if action.keys and action.keys <= previous.keys:
         return True
-    opens_editor = any(command.program in EDITORS for command in previous.commands)
-    return opens_editor and action.snippet is not None and not action.commands
+    if any(command.program in EDITORS for command in previous.commands) and action.snippet and not action.commands:
+        return True
+    earlier = action.section.actions[: action.section.actions.index(action)]
+    new_keys = action.keys.difference(*(other.keys for other in earlier))
+    has_name = Stage([action], "step").title or any(key.split()[0] not in EVERYDAY for key in new_keys)
+    return not has_name and action.snippet is not None and len(group) < 4
 
 
 def likeness(one: Stage, other: Stage) -> float:
     """0 to 1. From 0.5 on, the two do the same thing."""
     shared = len(one.terms & other.terms)
     overlap = shared / max(1, (len(one.terms) * len(other.terms)) ** 0.5)
-    if common := one.keys & other.keys:
+    common = one.keys & other.keys
+    # `sqlite3` or `gcc` alone does not say what is done with it.
+    if common and (
+        overlap >= 0.3
+        or any(" " in key for key in common)
+        or one.purpose
+        or other.purpose
+        or _has_same_flags(one, other)
+    ):
         return 0.6 + 0.2 * len(common) / len(one.keys | other.keys) + 0.2 * overlap
     if any(_is_same_family(a, b) for a in one.keys for b in other.keys):
         return 0.55
@@ -158,9 +185,21 @@ def likeness(one: Stage, other: Stage) -> float:
         return min(1.0, overlap + 0.1) if "" in files else overlap * 0.7
     objects = (_subject(one) & _subject(other)) - {stem(one.verb)}
     is_same_tool = bool(one.programs & other.programs)
-    if same_verb and one.verb not in _VAGUE_VERBS and objects and not is_same_tool:
+    if same_verb and one.verb not in VAGUE_VERBS and objects and not is_same_tool:
         return 0.5
     return overlap * 0.7
+
+
+def _has_same_flags(one: Stage, other: Stage) -> bool:
+    def usages(stage: Stage) -> set[tuple[str, ...]]:
+        commands = (
+            command for action in stage.actions for command in action.commands if command.program not in EVERYDAY
+        )
+        return {
+            (command.program, flag) for command in commands for flag in re.findall(r" (--?[\w-]+)", command.text)[:1]
+        }
+
+    return bool(usages(one) & usages(other))
 
 
 def _subject(stage: Stage) -> set[str]:
@@ -169,4 +208,4 @@ def _subject(stage: Stage) -> set[str]:
 
 def _is_same_family(one: str, other: str) -> bool:
     """`pg_dump` and `pg_dumpall`."""
-    return " " not in one + other and len(commonprefix([one, other])) == min(len(one), len(other)) >= 5
+    return one != other and " " not in one + other and len(commonprefix([one, other])) == min(len(one), len(other)) >= 5

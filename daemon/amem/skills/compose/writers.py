@@ -9,14 +9,14 @@ from amem.evidence.secrets import redact
 from amem.evidence.verify import Citation, check_citation, check_claim
 from amem.evidence.words import has_cjk, terms
 from amem.skills.compose.claims import Findings, Grounds
+from amem.skills.compose.coverage import missing_steps
 from amem.skills.compose.extractive import assemble
 from amem.skills.compose.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.compose.hazards import warning
-from amem.skills.compose.layout import footer, safe
+from amem.skills.compose.markup import footer, safe
 from amem.skills.compose.plan import Plan
 from amem.skills.compose.results import Evidence, EvidenceNote, Skill, Unverified, Writer
 from amem.skills.compose.sources import SourceNote, find_note
-from amem.skills.compose.coverage import missing_steps
 from amem.vault.vault import Vault
 from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.origin import find_urls
@@ -86,9 +86,10 @@ def _skill_text(plan: Plan, draft: Skill, body: str, description: str) -> str:
     lines = written.instructions.split("\n")
     for block in reversed(parse_blocks(written.instructions)):
         caution = warning(block.text) if block.kind == "code" else ""
-        if caution and caution not in "".join(lines[block.last_line : block.last_line + 3]):
-            indent = re.match(r"[ >]*", lines[block.last_line - 1] if block.fenced else "")
-            lines[block.last_line : block.last_line] = ["", (indent[0] if indent else "") + caution, ""]
+        above = block.first_line - 1
+        if caution and caution not in "".join(lines[max(0, above - 3) : above]):
+            indent = re.match(r"[ >]*", lines[above] if block.fenced else "")
+            lines[above:above] = ["", (indent[0] if indent else "") + caution, ""]
     heading = [] if written.title else [f"# {safe(draft.title)}"]
     return render_skill(draft.name, description, "\n\n".join([*heading, "\n".join(lines).strip(), footer(plan.notes)]))
 

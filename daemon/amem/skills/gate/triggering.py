@@ -44,8 +44,9 @@ class Chooser:
     def fit(self, request: str, name: str) -> float:
         """The share of the request that the description covers. Words that many descriptions have count less."""
         weights = {term: self._weight(term) for term in _stems(request)}
-        covered = sum(weight for term, weight in weights.items() if term in self._terms[name])
-        return covered / sum(weights.values()) if weights else 0.0
+        covered = [weight for term, weight in weights.items() if term in self._terms[name]]
+        # One word in common is chance, unless it is all that was asked.
+        return sum(covered) / sum(weights.values()) if len(covered) >= min(2, len(weights)) > 0 else 0.0
 
     def pick(self, request: str) -> str | None:
         """None if no description fits well enough, or two fit equally."""
