@@ -4,8 +4,8 @@ import click
 
 from amem.cli import output
 from amem.cli.output import on_vault, plural, reports
-from amem.skills.find.report import ClusterReport, ListedCluster, cluster_report
-from amem.skills.views import draft_paths
+from amem.skills.find.report import ClusterReport, ListedCluster
+from amem.skills.overview import cluster_overview
 
 
 @click.command()
@@ -14,7 +14,7 @@ from amem.skills.views import draft_paths
 @reports
 def clusters(everything: bool, limit: int | None) -> None:
     """List the groups of notes that describe one job and would make a skill, best first."""
-    report = on_vault(lambda vault: cluster_report(vault, draft_paths(vault), everything=everything, limit=limit))
+    report = on_vault(lambda vault: cluster_overview(vault, everything, limit))
     output.show(report, lambda: _report_text(report, everything))
 
 

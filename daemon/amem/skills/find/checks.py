@@ -1,6 +1,7 @@
 """The three checks, and how much a user would want the skill. A reason names notes and lines, never their text."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from amem.evidence.secrets import redact
@@ -33,12 +34,12 @@ def procedural(members: Sequence[Member]) -> Check:
     if not _are_enough(len(how_tos), len(others)):
         return Check(
             False,
-            f"{lacking} (to-dos and template text do not count). Add numbered steps or the commands that you run"
+            f"{lacking} (to-dos, logs and template text do not count). Add numbered steps or the commands that you run"
             + (", or leave such notes out." if how_tos else "."),
         )
     steps, commands = sum(m.facts.steps for m in how_tos), sum(m.facts.commands for m in how_tos)
     found = f"{_count(steps, 'step')} in {_count(len(how_tos), 'note')}"
-    found += f", {min(commands, steps)} with a command or code." if commands else "."
+    found += f", with {_count(commands, 'command')} or snippet{'s' * (commands > 1)}." if commands else "."
     return Check(True, f"{found} {lacking}." if others else found)
 
 
@@ -116,6 +117,9 @@ def cluster_score(distinct: Sequence[Member], verdict: Verdict, queries: int) ->
     vectors = [member.vector for member in distinct]
     if len(vectors) > 1:
         focus = 0.5 * min(1, common_ground(vectors) / (0.2 * SAME)) + 0.25 * sum(agreement(vectors))
+        # A note whose title has nothing of the others' is there for some of its commands only.
+        titles = Counter(term for vector in vectors for term in {*vector.title, *vector.tools})
+        focus *= sum(any(titles[term] > 1 for term in {*v.title, *v.tools}) for v in vectors) / len(vectors) * 0.8 + 0.2
     else:
         focus = 0.7
     is_wanted = any(member.facts.is_marked for member in distinct)
@@ -129,8 +133,8 @@ def how_to_score(facts: Facts) -> float:
     """Several steps, real commands, a title that names the job and little else to read."""
     if not facts.is_how_to:
         return 0
-    density = min(1, 300 * facts.steps / max(facts.chars, 1))
-    size = min(1, facts.steps / 8) * min(1, 25 / facts.steps)
+    density = min(1, 400 * facts.steps / max(facts.chars, 1))
+    size = min(1, facts.steps / 6) * min(1, 25 / facts.steps)
     return round(0.35 * size + 0.25 * min(1, facts.commands / 5) + 0.2 * density + 0.2 * facts.names_job, 4)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import count
@@ -12,7 +12,9 @@ from amem.home.database import transaction
 from amem.skills.find.records import Cluster
 from amem.skills.find.slugs import slug_of
 from amem.skills.find.store import AMONG
+from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.links import name_key
 
 ID_CHARS = 8
 _KEPT_DORMANT = 5000
@@ -48,22 +50,26 @@ def pass_on_identities(
 
 
 def forget_withheld(vault: Vault) -> None:
-    """A slug is made of its notes' words, so it must not outlast the notes that had them turning private."""
+    """A slug is made of its notes' words, so it must not outlast the only notes that had them turning private."""
     index, state = vault.index, vault.state
-    rows = state.execute("select * from cluster_notes").fetchall()
-    readable = {row[0] for row in index.db.execute("select id from notes").fetchall()} if rows else set()
-    bereft = {cluster_id for cluster_id, note_id in rows if note_id not in readable}
-    remaining: dict[str, set[str]] = {cluster_id: set() for cluster_id in bereft}
-    for cluster_id, note_id in rows:
-        if cluster_id in bereft and (entry := index.by_id(note_id)):
-            text = f"{entry.path} {index.text(entry.key)}".lower()
-            remaining[cluster_id].update([text, slug_of(entry.title)])
-    with vault.home.lock(), transaction(state):
-        for cluster_id, texts in remaining.items():
-            slug = state.execute("select slug from cluster_ids where id = ?", (cluster_id,)).fetchone()[0]
-            words = [word for word in slug.split("-") if word.isalpha() or len(word) > 3]
-            if not all(any(word[:-1] in text for text in texts) for word in words if word != "use"):
+    query = "select cluster_id, note_id, path from cluster_notes left join note_ids on note_ids.id = note_id"
+    readable: dict[str, list[Entry]] = defaultdict(list)
+    suspect = set()
+    for cluster_id, note_id, path in state.execute(query).fetchall():
+        if entry := index.by_id(note_id):
+            readable[cluster_id].append(entry)
+        # The file is still there, under this path or in an excluded folder, but no longer among the notes.
+        elif path is None or not all(map(index.by_path, index.namesakes(name_key(path)))):
+            suspect.add(cluster_id)
+    for cluster_id in suspect:
+        (slug,) = state.execute("select slug from cluster_ids where id = ?", (cluster_id,)).fetchone()
+        texts = [f"{entry.path} {slug_of(entry.title)} {index.text(entry.key)}" for entry in readable[cluster_id]]
+        known = " ".join(texts).lower()
+        words = [word for word in slug.split("-") if word not in ("use", cluster_id) and len(word) > 1]
+        if not texts or not all(word.removesuffix("e") in known for word in words):
+            with vault.home.lock():
                 state.execute("delete from cluster_ids where id = ?", (cluster_id,))
+                state.execute("pragma wal_checkpoint(truncate)")
 
 
 def _inherit(

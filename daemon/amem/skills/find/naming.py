@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from amem.evidence.secrets import find_secrets
-from amem.evidence.words import has_cjk, stem
+from amem.evidence.words import has_cjk
 from amem.skills.find.imperatives import base_verb, names_a_job
 from amem.skills.find.member import Member
 from amem.skills.find.picked import read_members
 from amem.skills.find.records import JobName
 from amem.skills.find.slugs import LINKING, is_content, slug_of
-from amem.skills.find.titles import job_terms, job_title
+from amem.skills.find.titles import job_terms, job_title, without_secrets
 from amem.skills.find.vectors import plain_terms
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
 MAX_NAME_CHARS = 100
 _CANDIDATES = 6
+_TOOL_CHARS = 20
 _SUPPORTED = 0.25
 _LEAD = re.compile(r"(?:(?:til|guide|tutorial|recipe|howto): *)?(?:how (?:to|i|do i) |如何|怎么|怎样)?", re.I)
 _ASIDE = re.compile(r" ?[(（][^()（）]+[)）]| [-–—] .*|[?!？！.。]+$")
@@ -50,7 +50,12 @@ def job_name(members: Sequence[Member]) -> JobName:
     if tool and base_verb(name.partition(" ")[0].lower()) and not _HAS_MEANS.search(name):
         name = f"{name} with {tool}"
     name = name if len(name) <= MAX_NAME_CHARS else name[:MAX_NAME_CHARS].rpartition(" ")[0] or name[:MAX_NAME_CHARS]
-    return JobName(name, slug_of(f"{name} {tool}" if has_cjk(name) else name))
+    if name.isascii():
+        return JobName(name, slug_of(name))
+    # The user's own Latin words for the job tell more than a transliteration.
+    aliases = (without_secrets(alias) for member in members for alias in member.entry.aliases)
+    alias = next((text for text in aliases if text.isascii() and len(job_terms(text)) > 1), "")
+    return JobName(name, slug_of(alias or (f"{name} {tool}" if has_cjk(name) else name)))
 
 
 def _draft(member: Member, members: Sequence[Member]) -> _Draft:
@@ -75,8 +80,8 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
     supports = {term: support(term) for term in sorted(terms)}
     merit = sum(share * member.vector.weights.get(term, 0) ** 0.5 for term, share in supports.items())
     merit *= (sum(supports.values()) / (len(terms) + 0.5)) ** 1.5
-    if verb and verb != "use":
-        merit *= 0.5 + 1.5 * support(stem(verb))
+    if deeds := set(job_terms(verb)) - plain_terms():
+        merit *= 0.5 + 1.5 * max(map(support, deeds))
     elif not verb and not names_a_job(text):
         merit *= 0.6
     return _Draft(merit, text if words[0] in member.vector.programs and not verb else text[0].upper() + text[1:])
@@ -84,8 +89,6 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
 
 def _title_words(member: Member) -> list[str]:
     title = job_title(member.entry, member.body)
-    for secret in reversed(find_secrets(title)):
-        title = title[: secret.start] + title[secret.end :]
     title = title[_LEAD.match(title).end() :].replace("`", "")  # type: ignore[union-attr]
     words = _ASIDE.sub("", title).split() or title.split() or ["Untitled", "job"]
     if len(words) < 3 or not title.isascii() or any(w.islower() and w.isalpha() and is_content(w) for w in words):
@@ -99,7 +102,9 @@ def _title_words(member: Member) -> list[str]:
 def _as_imperative(words: list[str]) -> list[str]:
     """`Building and deploying a site` gives `build and deploy a site`."""
     return [
-        base_verb(word.lower()) or word if position == 0 or (words[position - 1] == "and" and word.islower()) else word
+        base_verb(word.lower()) or word
+        if position == 0 or ("and" in words[:position][-2:] and word.islower())
+        else word
         for position, word in enumerate(words)
     ]
 
@@ -113,6 +118,12 @@ def _without_own_details(words: list[str], support: Callable[[str], float]) -> l
 
     starts = [position for position, word in enumerate(words) if position > 1 and word in LINKING]
     head, *phrases = (words[start:end] for start, end in pairwise([0, *starts, len(words)]))
+    means = next((phrase for phrase in phrases if phrase[0] in ("with", "using")), [""])[1:]
+    if means and means[0] not in ("a", "an") and min(map(support, job_terms(" ".join(means))), default=0) > 0.5:
+        if is_own(head[0]):
+            return ["use", *means]
+        if all(is_own(word) for word in head[1:] if job_terms(word)):
+            return [head[0], "with", *means]
     article = next((position for position, word in enumerate(head) if word in _ARTICLES), None)
     if article is not None and len(head) <= article + 4 and not is_own(head[-1]) and "and" not in head[article:]:
         rest = [word for word in head[article + 1 :] if not is_own(word)]
@@ -136,4 +147,4 @@ def _common_tool(members: Sequence[Member], name: str) -> str:
     programs = [action.partition(" ")[0] for action in actions]
     said = [word for word in name.lower().split() if len(word) > 2 and not base_verb(word)]
     is_told = any(program.startswith(word) for program in programs for word in said) or len(programs[0]) < 3
-    return "" if is_told else actions[0]
+    return "" if is_told or len(actions[0]) > _TOOL_CHARS else actions[0]

@@ -55,7 +55,7 @@ class Neighbours:
         self._vectors.update(dict.fromkeys(nodes))
         self._insert(vectors)
         self._leaders.clear()
-        touched = set()
+        touched: set[int] = set()
         for node in set(nodes).union(*(before[term].keys() ^ self._leading(term).keys() for term in terms)):
             was, now = self.links(node), dict(self._compare(node))
             for other in {other for other, _ in was.items() ^ now.items()}:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
-from amem.evidence.words import terms
 from amem.skills.find.member import Member
 from amem.skills.find.similarity import cosine
 from amem.skills.find.sources import SUMMARY_WORD, is_page
+from amem.skills.find.titles import job_terms
 from amem.skills.find.vectors import SAME
 from vault_schema.links import fold_path, name_key
 from vault_schema.note import file_stem
@@ -89,7 +89,7 @@ def _keys(member: Member, names: Counter[str]) -> Iterator[tuple[str, str]]:
     if source and is_page(source.origin):
         yield "page", source.origin
     # `[[Stack Overflow]]` or an author is the source of many notes, and no origin.
-    words = terms(target)
+    words = job_terms(target)
     if (
         name_key(target) in names
         or len(words) > 3
@@ -109,7 +109,7 @@ def _summarised(summary: Member, members: Sequence[Member]) -> Member | None:
 
 
 def _title_words(member: Member) -> set[str]:
-    return set(terms(SUMMARY_WORD.sub(" ", member.entry.title.lower()))) - {"ai"}
+    return set(job_terms(SUMMARY_WORD.sub(" ", member.entry.title.lower()))) - {"ai"}
 
 
 def _copied(a: Member, b: Member) -> str:

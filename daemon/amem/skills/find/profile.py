@@ -14,8 +14,8 @@ from amem.skills.find.gaps import Gap, find_gaps
 from amem.skills.find.imperatives import names_a_job
 from amem.skills.find.programs import EVERYDAY, RUNNERS
 from amem.skills.find.sources import Sources, read_sources
-from amem.skills.find.steps import Step, content_blocks, find_steps, is_procedure
-from amem.skills.find.titles import job_terms, job_title, title_terms
+from amem.skills.find.steps import Step, content_blocks, count_steps, find_steps, is_procedure
+from amem.skills.find.titles import is_log, job_terms, job_title, title_terms
 from amem.vault.index import Entry
 from vault_schema.links import name_key, wikilink_target
 from vault_schema.markdown import Block, parse_blocks
@@ -67,15 +67,14 @@ def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Containe
     if boilerplate and not marked:
         body, stock_headings = without_boilerplate(body, boilerplate)
     title = job_title(entry, body)
-    # The user's word makes a checklist of the boxes in a note.
-    blocks = content_blocks(parse_blocks(body, first_line), title, is_checklist=marked)
+    blocks = content_blocks(parse_blocks(body, first_line), title)
     blocks = [block for block in blocks if block.first_line - first_line not in stock_headings]
     steps = find_steps(blocks, title)
     prose = [block for block in blocks if block.kind != "code"]
     chars = sum(len(block.text) for block in prose)
     facts = Facts(
-        is_how_to=is_procedure(steps, title, chars),
-        steps=len({step.first_line for step in steps}),
+        is_how_to=is_procedure(steps, title, chars) and (marked or not is_log(entry, title)),
+        steps=count_steps(steps),
         commands=sum(step.kind in ("command", "snippet") for step in steps),
         is_marked=marked,
         names_job=names_a_job(title),
@@ -98,7 +97,7 @@ def _wording(entry: Entry, title: str, prose: list[Block], steps: list[Step]) ->
     # Code repeats its words, so each snippet says them once.
     for step in steps:
         if step.kind == "snippet":
-            counts.update(set(_terms(step.text[:_SNIPPET_CHARS])))
+            counts.update(dict.fromkeys(_terms(step.text[:_SNIPPET_CHARS])).keys())
     counts.update(filter(None, map(_action, commands)))
     counts.update(f"@{name_key(wikilink_target(wiki or file))}" for wiki, file in _NOTE_LINK.findall(text))
     counts[f"@{name_key(entry.path)}"] += 1

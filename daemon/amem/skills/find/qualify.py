@@ -5,6 +5,7 @@ from itertools import combinations
 
 from amem.errors import AmemError
 from amem.skills.find import checks
+from amem.skills.find.clusters import cluster_of
 from amem.skills.find.member import Member
 from amem.skills.find.origins import find_origins
 from amem.skills.find.picked import read_members
@@ -27,11 +28,13 @@ def qualify(vault: Vault, entries: Sequence[Entry], recurring: bool = False) -> 
     settings = vault.config.clusters
     members = read_members(vault, entries, as_marked=recurring)
     captures = sorted((m for m in members if m.entry.kind == "note"), key=lambda m: not m.facts.is_how_to)
-    origins = find_origins(_on_one_job(captures[:COMPARED_NOTES], settings.similarity * SAME))
+    cluster = cluster_of(vault, entries[0].id)
+    if not cluster or not {entry.id for entry in entries} <= set(cluster.note_ids):
+        captures = _on_one_job(captures[:COMPARED_NOTES], settings.similarity * SAME)
     lookups = open_store(vault).lookups(entry.id for entry in entries)
     return Verdict(
         checks.procedural(members),
-        checks.recurring(members, origins, lookups, settings, recurring),
+        checks.recurring(members, find_origins(captures), lookups, settings, recurring),
         checks.self_contained(members),
     )
 

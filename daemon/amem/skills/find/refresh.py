@@ -72,7 +72,9 @@ def _regroup(vault: Vault, store: Store, neighbours: Neighbours, nodes: Collecti
         members = _members(vault, store, neighbours, group)
         lookups = store.lookups(member.entry.id for member in members.values())
         for node, member in members.items():
-            is_sound = member.facts.steps > 1 and not checks.deciding_gap(member.facts, member.facts.gaps)
+            is_sound = max(member.facts.steps, member.facts.commands) > 1 and not checks.deciding_gap(
+                member.facts, member.facts.gaps
+            )
             places[member.entry.id] = (node, group[0], checks.how_to_score(member.facts) * is_sound)
         for cluster in find_clusters(list(members.values()), lookups, vault.config.clusters) if members else ():
             clusters.append(cluster)

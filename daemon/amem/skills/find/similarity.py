@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from amem.evidence.words import stem, terms
 from amem.skills.find.programs import WITH_SUBCOMMANDS
-from amem.skills.find.titles import verb_terms
+from amem.skills.find.titles import job_terms, verb_terms
 from amem.skills.find.vectors import Vector
 
 WITHOUT_COMMON_TITLE = 0.7
@@ -94,20 +93,26 @@ def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
 
 @cache
 def _tool_names() -> frozenset[str]:
-    return frozenset(map(stem, WITH_SUBCOMMANDS)) - verb_terms()
+    return frozenset(job_terms(" ".join(name for name in WITH_SUBCOMMANDS if name.isalpha()))) - verb_terms()
 
 
 @lru_cache(maxsize=2000)
 def _words(action: str) -> frozenset[str]:
-    return frozenset(terms(action))
+    return frozenset(job_terms(action))
 
 
 def _without_the_most_shared(parts: dict[str, int], *spared: str) -> int:
     """Half of it stays if it is among the `spared`."""
-    most, word = 0, ""
+    most, word, programs = 0, "", []
     for term, part in parts.items():
-        if part >= most and term[0] != "$" and (part > most or term > word):
+        if term[0] == "$":
+            programs.append(term)
+        elif part >= most and (part > most or term > word):
             most, word = part, term
     if word in spared:
         most //= 2
-    return sum(parts.values()) - most - parts.get(f"${word}", 0)
+    for program in programs:
+        # Running the program of that name is the same evidence again.
+        if " " not in program and _words(program) == {word}:
+            most += parts[program]
+    return sum(parts.values()) - most

@@ -48,9 +48,11 @@ def slug_of(name: str) -> str:
 
 def _spaced(name: str) -> str:
     if _KANA.search(name):
-        return _UNSPACED.sub(r" \g<0> ", _JAPANESE_GRAMMAR.sub(" ", name))
+        name = _JAPANESE_GRAMMAR.sub(" ", name)
     deeds = [verbs.CHINESE[verb] for verb in CHINESE_VERB.findall(name) if verb != "使用"][:2]
-    rest = _CHINESE_NOUN.sub(lambda noun: f" {verbs.CHINESE_NOUNS[noun[0]]} ", CHINESE_VERB.sub(" ", name))
+    rest = CHINESE_VERB.sub(" ", name)
+    nouns = [verbs.CHINESE_NOUNS[noun] for noun in _CHINESE_NOUN.findall(rest)]
+    rest = " ".join([*nouns, _CHINESE_NOUN.sub(" ", rest)])
     is_telling = len(deeds) + len(re.findall(r"[A-Za-z]{2,}", rest)) >= 2
     rest = _UNSPACED.sub(" " if is_telling else _in_pairs, CHINESE_PARTICLE.sub(" ", rest))
     return " ".join([*deeds, rest])

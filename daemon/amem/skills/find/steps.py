@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from amem.evidence.passages import sentence_spans
@@ -17,8 +18,8 @@ _SENTENCES_READ = 4
 _CUSTOM_TASK = re.compile(r"\[[^\[\]\w]\] |(?:TODO|DONE|DOING|LATER)\b")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{(?:date|time|title)\b|`\$?= ")
 _TODO_HEADING = re.compile(
-    r"\W*(?:to[- ]?dos?|tasks|action items|agenda|follow[- ]ups?|backlog|goals|ideas|wish ?list|shopping( list)?"
-    r"|待办(?:事项)?|议程|할 일|à faire|do zrobienia|aufgaben|tareas)\W*",
+    r"\W*(?:to[- ]?dos?(?: list)?|tasks|action items|agenda|follow[- ]ups?|backlog|goals|ideas|wish ?list|today"
+    r"|tomorrow|next actions|shopping(?: list)?|待办(?:事项)?|议程|할 일|à faire|do zrobienia|aufgaben|tareas)\W*",
     re.I,
 )
 _CHECKLIST = re.compile(
@@ -58,10 +59,11 @@ class Step(NamedTuple):
     command: Command | None = None
 
 
-def content_blocks(blocks: Iterable[Block], title: str = "", *, is_checklist: bool = False) -> list[Block]:
+def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
     """Without to-dos, template code, queries and comments. In a checklist, undated boxes are content."""
     kept: list[Block] = []
-    in_checklist = is_checklist = is_checklist or bool(_CHECKLIST.search(title))
+    in_checklist = is_checklist = bool(_CHECKLIST.search(title))
+    is_todo_list = bool(_TODO_HEADING.fullmatch(title))
     todo_level = task_depth = 0
     in_comment = False
     for block in blocks:
@@ -77,7 +79,7 @@ def content_blocks(blocks: Iterable[Block], title: str = "", *, is_checklist: bo
             is_task = block.task or (block.kind == "item" and _CUSTOM_TASK.match(text))
             if is_task and not task_depth and (not in_checklist or _DUE_DATE.search(text)):
                 task_depth = block.depth
-            is_content = not (todo_level and block.depth) and not _TEMPLATE_CODE.search(text)
+            is_content = not ((todo_level or is_todo_list) and block.depth) and not _TEMPLATE_CODE.search(text)
             if text.startswith("%%") or (in_comment and "%%" in text):
                 in_comment ^= text.count("%%") % 2 == 1
                 is_content = False
@@ -102,12 +104,24 @@ def find_steps(blocks: list[Block], title: str = "") -> list[Step]:
                 steps.append(Step("snippet", block.text, *lines))
             continue
         lead_in = block.text
-        if position in listed:
+        if position in listed and block.kind == "paragraph":
+            steps += _typed_steps(block)
+        elif position in listed:
             steps.append(Step("listed", block.text, *lines))
         elif block.kind in ("paragraph", "item"):
             steps += (Step("instruction", text, *lines) for text in _first_sentences(block) if is_imperative(text))
         steps += (Step("command", c.text, *lines, c) for c in inline_commands(block.text, block.first_line))
     return steps
+
+
+def count_steps(steps: list[Step]) -> int:
+    """As a reader counts: a block of commands is one step with the sentence that leads to it."""
+    count = 0
+    for before, step in zip([None, *steps], steps, strict=False):
+        is_code = step.kind in ("command", "snippet")
+        reach = 1 if before and before.kind in ("command", "snippet") else 4
+        count += not (before and step.first_line <= before.last_line + is_code * reach)
+    return count
 
 
 def is_procedure(steps: list[Step], title: str, prose_chars: int) -> bool:
@@ -123,9 +137,17 @@ def is_procedure(steps: list[Step], title: str, prose_chars: int) -> bool:
     return told >= 2 if is_job else told >= 4 and prose_chars < told * 300
 
 
+def _typed_steps(block: Block) -> Iterator[Step]:
+    """Markdown does not know `1、` or `Step 1`, so several such lines are one paragraph."""
+    lines = block.text.split("\n")
+    starts = [at for at, line in enumerate(lines) if not at or _TYPED_NUMBER.match(line) or _STEP_LABEL.match(line)]
+    for start, end in pairwise([*starts, len(lines)]):
+        yield Step("listed", "\n".join(lines[start:end]), block.first_line + start, block.first_line + end - 1)
+
+
 def _first_sentences(block: Block) -> Iterator[str]:
     text = block.text
-    for _, (start, end) in zip(range(_SENTENCES_READ), sentence_spans(text), strict=False):
+    for start, end in islice(sentence_spans(text), _SENTENCES_READ):
         yield text[start:end].replace("\n", " ")
 
 

@@ -3,24 +3,35 @@
 import re
 from functools import cache
 
-from amem.evidence.words import has_cjk, stem, terms
+from amem.evidence.secrets import find_secrets
+from amem.evidence.words import has_cjk, terms
 from amem.skills.find import verbs
+from amem.skills.find.imperatives import names_a_job
 from amem.vault.index import Entry
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
 
+# Only English is stemmed. Cutting words short does much the same for other languages.
+TERM_CHARS = 7
 _DATE_PREFIX = re.compile(r"\d{4}-?\d\d-?\d\d\d{0,6}[ _-]+(?=\S)")
 _NO_NAME = re.compile(r"(?:untitled|new note|note|未命名|无标题)?[\W\d_]*", re.I)
 _HEADING = re.compile(r"^#{1,3} +(.{3,200})", re.M)
 _SITE = re.compile(
-    r" [|·•] [^|]*$|(?<=.{15}) [-–—] (?:[A-Z][\w.']* ?){1,3}$|[-_] ?\w{0,12}(?:博客|博客园|知乎|掘金|简书)$"
+    r" [|·•] [^|]*$|(?<=.{15}) [-–—] (?:[A-Z][\w.']*+ ?){1,3}$|[-_] ?\w{0,12}(?:博客|博客园|知乎|掘金|简书)$"
 )
 _MOSTLY_NOUNS = frozenset(
     """
     block book cache call comment commit email file format host label link list log loop name package page plan point
-    process profile proxy query read record report request stream tag type view
+    process profile proxy query read record report request stream tag test type view
     """.split()
 )
+_LOG_WORDS = (
+    r"daily(?: ?notes?)?|dailies|weekly(?: ?notes?)?|journals?|diary|meetings?(?: notes?)?|stand-?ups?|dziennik|tagebuch"
+    r"|日记|日志|周报|日报|会议(?:记录|纪要)?|일기|회의록"
+)
+_LOG_LABEL = re.compile(rf"[\W\d_]*(?:{_LOG_WORDS})")
+_LOG_TITLE = re.compile(rf"(?<![a-z])(?:{_LOG_WORDS}|log|sync|1[:-]1|week|sprint|retro)(?![a-z])")
+_SERIAL = re.compile(r"\d{4}[-._]?\d\d[-._]?\d\d|\d\d[-._]\d\d[-._]\d{4}|(?:week|sprint|log|w) ?#?\d+$")
 CHINESE_PARTICLE = re.compile("[的了和与把将在是]")
 CHINESE_VERB = re.compile("|".join(verbs.CHINESE))
 
@@ -30,11 +41,30 @@ def job_title(entry: Entry, body: str = "") -> str:
     title = without_conflict_suffix(entry.title)
     if _NO_NAME.fullmatch(title) and (heading := _HEADING.search(body, 0, 500)):
         title = heading[1]
+    elif title.lower() in ("readme", "index") and "/" in entry.path:
+        title = entry.path.split("/")[-2]
+    title = without_secrets(title)
     if date := _DATE_PREFIX.match(title):
         title = title[date.end() :]
     if " " not in title and title.count("-") + title.count("_") > 1:
         title = title.replace("-" if "-" in title else "_", " ")
     return (_SITE.sub("", title) if entry.url else title).strip()
+
+
+def without_secrets(text: str) -> str:
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + text[secret.end :]
+    return text
+
+
+def is_log(entry: Entry, title: str) -> bool:
+    """A meeting's or a day's notes under another name than a date. What they list was done once."""
+    if names_a_job(title) and not _LOG_TITLE.match(title.lower()):
+        return False
+    name = f"{file_stem(entry.path)}\n{entry.title}".lower()
+    labels = [*entry.path.lower().split("/")[:-1], *entry.tags, str(entry.properties.get("type", "")).lower()]
+    is_dated = any(map(_SERIAL.search, name.split("\n")))
+    return is_dated and bool(_LOG_TITLE.search(name) or any(map(_LOG_LABEL.fullmatch, labels)))
 
 
 def title_terms(entry: Entry, title: str) -> list[str]:
@@ -49,10 +79,10 @@ def job_terms(text: str) -> list[str]:
     """Chinese verbs stand in English, so that languages meet and no pair of characters straddles a verb."""
     if has_cjk(text):
         text = CHINESE_PARTICLE.sub(" ", CHINESE_VERB.sub(lambda verb: f" {verbs.CHINESE[verb[0]]} ", text))
-    return [term for term in terms(text) if 1 < len(term) < 30 and not term.isdigit()]
+    return [term[:TERM_CHARS] for term in terms(text) if 1 < len(term) < 30 and not term.isdigit()]
 
 
 @cache
 def verb_terms() -> frozenset[str]:
     """The words that say in a title what is done."""
-    return frozenset(map(stem, verbs.ENGLISH - _MOSTLY_NOUNS)).union(terms(" ".join(verbs.OTHER_LANGUAGES)))
+    return frozenset(job_terms(" ".join((verbs.ENGLISH - _MOSTLY_NOUNS) | verbs.OTHER_LANGUAGES)))

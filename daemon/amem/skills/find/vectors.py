@@ -9,9 +9,9 @@ from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from amem.evidence.words import has_cjk, terms
+from amem.evidence.words import has_cjk
 from amem.skills.find.profile import Wording
-from amem.skills.find.titles import verb_terms
+from amem.skills.find.titles import job_terms, verb_terms
 
 LENGTH = 1000  # of every vector
 SAME = LENGTH * LENGTH  # the similarity of a note and its copy
@@ -72,7 +72,7 @@ class Vector(NamedTuple):
 @cache
 def plain_terms() -> frozenset[str]:
     """Words that any how-to has, however few the vault holds so far."""
-    return frozenset(terms(_PLAIN_WORDS))
+    return frozenset(job_terms(_PLAIN_WORDS))
 
 
 def count_spreads(wordings: Iterable[Wording]) -> dict[str, Spread]:

@@ -59,23 +59,25 @@ CHINESE = dict(
     建立:create 新建:create 制作:make 生成:generate 构建:build 编译:compile 打包:package 发布:publish 备份:back-up
     備份:back-up 恢复:restore 还原:restore 迁移:migrate 升级:upgrade 更新:update 删除:delete 刪除:delete 清理:clean-up
     卸载:uninstall 修改:change 更换:change 替换:replace 切换:switch 编辑:edit 添加:add 增加:add 启动:start 啟動:start
-    重启:restart 停止:stop 关闭:turn-off 开启:enable 启用:enable 禁用:disable 打开:open 運行:run 运行:run 执行:run 執行:run
-    下载:download 下載:download 上传:upload 导入:import 导出:export 复制:copy 移动:move 压缩:compress 解压:extract
-    转换:convert 合并:merge 同步:sync 连接:connect 登录:log-in 挂载:mount 扩容:expand 申请:request 续期:renew 续签:renew
-    签名:sign 加密:encrypt 检查:check 檢查:check 查看:view 查找:find 排查:troubleshoot 调试:debug 修复:fix 解决:fix
-    测试:test 验证:verify 确认:confirm 监控:monitor 重置:reset 回滚:roll-back 撤销:undo 提交:commit 推送:push 显示:show
-    管理:manage 初始化:initialise 注册:register 保存:save 使用:use 输入:enter 輸入:enter 点击:click 點擊:click 选择:choose
-    選擇:choose 勾选:tick 进入:enter 填写:fill-in 等待:wait 准备:prepare 加入:add 放入:add 倒入:pour 搅拌:stir 清洗:wash
-    加热:heat 取出:take-out 整理:organise 记录:record 审查:review 报销:claim
+    重启:restart 停止:stop 关闭:turn-off 开启:enable 启用:enable 禁用:disable 打开:open 運行:run 运行:run 执行:run
+    執行:run 下载:download 下載:download 上传:upload 导入:import 导出:export 复制:copy 移动:move 压缩:compress
+    解压:extract 转换:convert 合并:merge 同步:sync 连接:connect 登录:log-in 挂载:mount 扩容:expand 申请:request
+    续期:renew 续签:renew 签名:sign 加密:encrypt 检查:check 檢查:check 查看:view 查找:find 排查:troubleshoot
+    调试:debug 修复:fix 解决:fix 测试:test 验证:verify 确认:confirm 监控:monitor 重置:reset 回滚:roll-back 撤销:undo
+    提交:commit 推送:push 显示:show 管理:manage 初始化:initialise 注册:register 保存:save 使用:use 输入:enter
+    輸入:enter 点击:click 點擊:click 选择:choose 選擇:choose 勾选:tick 进入:enter 填写:fill-in 等待:wait 准备:prepare
+    加入:add 放入:add 倒入:pour 搅拌:stir 清洗:wash 加热:heat 取出:take-out 整理:organise 审查:review 报销:claim
+    断开:disconnect 拆下:remove
     """.split()
 )
-CHINESE_SHORT = "切洗煮炒蒸烤炖焯泡倒撒拧按放加拔插装删盖捞煎腌擦"
+CHINESE_SHORT = "切洗煮炒蒸烤炖焯泡倒撒拧按放加拔插装删盖捞煎腌擦拉拆贴"
 CHINESE_NOUNS = dict(
     pair.split(":")
     for pair in """
-    服务器:server 数据库:database 虚拟机:vm 虚拟内存:swap 防火墙:firewall 镜像源:mirror 镜像:image 容器:container 证书:certificate
-    密钥:key 密码:password 文件夹:folder 文件:files 目录:directory 磁盘:disk 分区:partition 日志:logs 端口:port 进程:process
-    域名:domain 代理:proxy 网络:network 网站:website 博客:blog 分支:branch 仓库:repository 项目:project 环境:environment
-    集群:cluster 系统:system 用户:user 权限:permissions 定时:scheduled 远程:remote 图片:images 视频:video 发票:invoice
+    服务器:server 数据库:database 虚拟机:vm 虚拟内存:swap 防火墙:firewall 镜像源:mirror 镜像:image 容器:container
+    证书:certificate 密钥:key 密码:password 文件夹:folder 文件:files 目录:directory 磁盘:disk 分区:partition 日志:logs
+    端口:port 进程:process 域名:domain 代理:proxy 网络:network 网站:website 博客:blog 分支:branch 仓库:repository
+    项目:project 环境:environment 集群:cluster 系统:system 用户:user 权限:permissions 远程:remote
+    图片:images 视频:video 发票:invoice
     """.split()
 )
