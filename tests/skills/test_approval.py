@@ -279,3 +279,9 @@ def test_the_running_daemon_acts_on_a_tick(box):
     tick(draft, "approve")
     wait_for(lambda: "## Installed" in suggestions(box))
     assert [file.parent.name for file in skill_files(box)] == [draft.stem]
+
+
+def test_a_linter_brings_no_update(box):
+    slug, _ = installed(box)
+    edit(drafts(box)[0], "\n- [[", "\n\n* [[")
+    assert state(box, slug) == "installed"

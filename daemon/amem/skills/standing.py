@@ -67,8 +67,10 @@ def _standing(vault: Vault, job: Job, installs: list[Install], dismissals: Dismi
 
 def _is_news(job: Job, draft: Draft, installs: list[Install]) -> bool:
     # Editing an installed skill is no reason to offer the text that it was installed from.
-    as_installed = (job.installed if install.edited else install.version.hash for install in installs)
-    return draft.version.hash != job.skipped and any(draft.version.hash != known for known in as_installed)
+    return draft.version.hash != job.skipped and not all(
+        draft.version.hash == job.installed if install.edited else draft.version.reads_like(install.version)
+        for install in installs
+    )
 
 
 def match_standing(vault: Vault, reference: str) -> Standing | None:

@@ -12,7 +12,7 @@ from amem.skills.provenance import digest
 from amem.skills.vault_files import text_if_present
 from vault_schema.properties import render_document, split_document
 from vault_schema.skill import ALLOWED_PROPERTIES
-from vault_schema.stamp import add_stamp, without_stamp
+from vault_schema.stamp import add_stamp, read_stamp, without_stamp
 from vault_schema.text import squeeze
 from vault_schema.yaml_text import as_text
 
@@ -54,6 +54,13 @@ class Version:
     @cached_property
     def description(self) -> str:
         return squeeze(as_text(split_document(self.text).properties.get("description")))
+
+    def reads_like(self, other: "Version") -> bool:
+        """True if they differ at most in what a linter changes."""
+        if self == other:
+            return True
+        ours, theirs = ({name: read_stamp(text) for name, text in v.files().items()} for v in (self, other))
+        return ours == theirs
 
     def files(self) -> dict[str, str]:
         """As they are installed."""
