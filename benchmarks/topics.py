@@ -15,9 +15,10 @@ from pathlib import Path
 
 import yaml
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+# In place of this folder, where this very file would be taken for the `topics` package.
+sys.path[0] = str(Path(__file__).resolve().parent.parent / "tests")
 
-from topics.services import CAFFEINE, STORAGE, WATER, Services
+from topics.services import CAFFEINE, STORAGE, WATER, Services  # noqa: E402
 
 SEARCH_SECONDS = 2
 ARXIV_PAUSE_SECONDS = 3

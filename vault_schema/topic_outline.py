@@ -56,6 +56,7 @@ def parse_focus_area(text: str) -> FocusArea:
 
 
 def parse_outline(text: str) -> Outline:
+    text = text.replace("\xa0", " ")
     document = split_document(text)
     lines = text.split("\n")
     areas, strays, current = [], [], 0
@@ -95,7 +96,7 @@ def set_boxes(text: str, ticks: Mapping[int, bool]) -> str:
     """`ticks` is by line. An item without a box gets one when it is ticked."""
     lines = text.split("\n")
     for number, ticked in ticks.items():
-        marker = _MARKER.match(lines[number - 1])
+        marker = _MARKER.match(lines[number - 1].replace("\xa0", " "))
         if marker and (marker[2] in ("x", "X")) != ticked:
             lines[number - 1] = f"{marker[1]}[{'x' if ticked else ' '}] {lines[number - 1][marker.end() :]}"
     return "\n".join(lines)

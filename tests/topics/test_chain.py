@@ -13,8 +13,8 @@ In my own shop, we date every tin with a wax pencil on the day that the seal is 
 
 
 def test_a_finished_topic_is_the_research_for_a_draft(tea):
-    note = "# Storage of green tea in the shop\n\nFor green tea storage we date every tin with a wax pencil on the day that the seal is broken.\n"
-    tea.box.write("Shop.md", note)
+    habit = "For green tea storage we date every tin with a wax pencil on the day that the seal is broken."
+    tea.box.write("Shop.md", f"# Storage of green tea in the shop\n\n{habit}\n")
     tea.reach("complete", STORAGE, WATER, CAFFEINE, profiles="web arxiv vault")
     draft = tea.box.write("Writing/Tea/post.md", DRAFT)
     report = tea.box.json("distill", draft.parent, "--research", tea.root)

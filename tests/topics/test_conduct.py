@@ -84,7 +84,8 @@ def test_a_failed_node_offers_a_smaller_depth_which_fetches_nothing(tea):
 
 def test_a_shallow_finding_is_reported_and_the_advice_works(tea):
     tea.reach("researching")
-    advice = f"{STEM} was composed at depth 1 and not re-deepened; rename findings/{STEM}.md to findings/.{STEM}.md.invalid to research it at depth 2"
+    advice = f"{STEM} was composed at depth 1 and not re-deepened; rename findings/{STEM}.md"
+    advice += f" to findings/.{STEM}.md.invalid to research it at depth 2"
     assert advice in tea.run("conduct", "--depth", 2).stdout
     (tea.findings / f"{STEM}.md").rename(tea.findings / f".{STEM}.md.invalid")
     assert tea.json("conduct", "--depth", 2)["shallow"] == []
@@ -228,7 +229,7 @@ def test_files_that_nobody_asked_for_are_reported_and_kept(tea):
     tea.services.route("/api/query", meddle)
     said = tea.run("conduct").stdout
     assert (
-        f"something wrote {STEM} 2-4 without being asked, or changed it; inspect it before relying on the composed finding"
+        f"something wrote {STEM} 2-4 without being asked, or changed it; inspect it before relying on the composed"
         in said
     )
     assert f"the finding of {STEM} without" in said and "appeared while it was being researched" in said

@@ -88,6 +88,14 @@ def test_however_the_files_are_saved_and_typed(tea, encoding):
     assert b"\r\n" in (tea.root / "outline.md").read_bytes()
 
 
+def test_a_pasted_no_break_space_hides_no_question(tea):
+    tea.brief(profiles="arxiv")
+    tea.edit("brief.md", "- How", "-\xa0How")
+    assert questions(tea.json("outline")) == [STORAGE]
+    tea.edit("outline.md", "- [ ] ", "-\xa0[ ]\xa0")
+    assert tea.json("conduct")["finding_count"] == 1 and "- [x] How" in tea.text("outline.md")
+
+
 def test_an_edit_made_while_the_model_plans_is_not_overwritten(tea):
     tea.outlined()
 

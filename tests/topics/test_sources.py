@@ -211,6 +211,15 @@ def test_openalex_tiers(kind, version, source, tier):
     assert work_tier({"type": kind, "primary_location": {"version": version, "source": source}}) == tier
 
 
+def test_a_preprint_is_one_source_and_a_retraction_marks_every_quote_of_it(tea):
+    work = openalex_work(PAPERS[1], doi="https://doi.org/10.48550/arxiv.2401.00002", is_retracted=True)
+    tea.services.route("/works", as_json({"meta": {"count": 1}, "results": [work]}))
+    tea.reach("synthesised", WATER, profiles="arxiv openalex")
+    dossier = tea.text("synthesis.md")
+    assert dossier.count("— tier-") == dossier.count("tier-3 (retracted; also tier-2)") == 1
+    assert dossier.count("> — [") == dossier.count("` (retracted)") == 1
+
+
 def test_web_tiers():
     hosts = {"www.rfc-editor.org": 1, "nist.gov": 1, "en.wikipedia.org": 2, "discuss.python.org": 3, "notpython.org": 3}
     hosts |= {"gov.example.com": 3, "docs.tea.test": 1, "blog.tea.test": 3, "bbc.com": 3}

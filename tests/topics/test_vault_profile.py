@@ -4,7 +4,6 @@ import pytest
 
 from amem.topics import agent
 from amem.topics.checks import Claim, Support, Unverified
-from amem.topics.upkeep import withdraw_private_quotes
 from model_stand_in import ModelStandIn
 from support import snapshot
 from vault_schema.topic_claims import parse_passages
@@ -65,6 +64,11 @@ def test_it_quotes_the_answer_with_its_command_and_true_lines(notes):
     assert "How to/Restore (db).md" in [link["path"] for link in links["out"]] and links["unresolved"] == []
 
 
+def test_a_note_on_another_product_is_no_answer(notes):
+    notes.reach("researching", "How do I restore a MariaDB backup?", profiles="vault")
+    assert notes.document("findings/01-*.md").sections["sources"] == "None found."
+
+
 def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes):
     notes.outlined(QUESTION, profiles="vault")
     given = str(agent.assign_finding(notes.box.open(), "tea"))
@@ -88,7 +92,8 @@ def test_a_set_is_searchable_but_is_no_note_and_never_feeds_another(notes):
 def test_follow_ups_from_the_notes_are_not_sent_to_a_search_service(notes):
     notes.box.write(
         "More.md",
-        "# Postgres backup\n\nRestore a Postgres backup on the zanzibar database first, to be safe.\n\nThe zanzibar database is wiped after each restore of a backup.",
+        "# Postgres backup\n\nRestore a Postgres backup on the zanzibar database first, to be safe."
+        "\n\nThe zanzibar database is wiped after each restore of a backup.",
     )
     notes.reach("researching", QUESTION, profiles="vault arxiv")
     (area,) = notes.json("outline")["focus_areas"]
@@ -100,12 +105,12 @@ def test_when_a_note_turns_private_its_quotes_are_withdrawn(notes, how):
     notes.outlined(QUESTION, profiles="vault")
     for verb in (["conduct", "--depth", 2], ["synthesise"], ["finalise"]):
         notes.json(*verb)
-    assert withdraw_private_quotes(notes.box.open()).removed == []
+    assert notes.box.json("sync")["problems"] == []
     if how == "marker":
         notes.box.write("How to/Restore (db).md", f"---\namem: private\n---\n{RESTORE}")
     else:
         notes.box.configure(exclude=["How to"])
-    assert len(withdraw_private_quotes(notes.box.open()).problems) == 3
+    assert len(notes.box.json("sync")["problems"]) == 3
     for folder in (notes.root, notes.box.home):
         assert not [path for path, (_, data) in snapshot(folder).items() if b"zanzibar" in data]
     manifest = notes.document("manifest.md")

@@ -11,7 +11,7 @@ from amem.topics.extracts import repeats
 from amem.topics.folder import Found, Topic
 from amem.topics.sources.notes import read_note
 from amem.topics.texts import SourceText, load_stored
-from vault_schema.topic_citations import Reference, parse_references, render_references
+from vault_schema.topic_citations import Reference, identities, parse_references, render_references
 from vault_schema.topic_claims import Passage, Quote, parse_passages
 
 
@@ -36,6 +36,9 @@ class Carried:
 
 def carry(topic: Topic, documents: list[Found]) -> Carried:
     carried = Carried()
+    cited = (parse_references(found.document.sections["sources"]) for found in documents if not found.faults)
+    # A work that one service calls retracted is so wherever it was found.
+    marks = {name: one.marks for references in cited for one in references if one.marks for name in identities(one)}
     for found in documents:
         name = found.path.relative_to(topic.root)
         if found.faults or found.withheld:
@@ -43,7 +46,7 @@ def carry(topic: Topic, documents: list[Found]) -> Carried:
             continue
         passages = []
         for number, passage in enumerate(parse_passages(found.document.sections["findings"]), 1):
-            outcome = _rechecked(topic, carried.texts, passage)
+            outcome = _rechecked(topic, carried.texts, marks, passage)
             if isinstance(outcome, str):
                 carried.warnings.append(f"passage {number} of {name} was left out: {outcome}")
             elif outcome.quotes:
@@ -59,7 +62,9 @@ def carry(topic: Topic, documents: list[Found]) -> Carried:
     return carried
 
 
-def _rechecked(topic: Topic, texts: dict[str, SourceText], passage: Passage) -> Passage | str:
+def _rechecked(
+    topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: Passage
+) -> Passage | str:
     quotes = []
     for quote in passage.quotes:
         cited = Reference(quote.title, quote.url, 3)
@@ -70,6 +75,9 @@ def _rechecked(topic: Topic, texts: dict[str, SourceText], passage: Passage) -> 
         )
         if origin is None:
             return f"{quote.path} is gone, was changed or may no longer be read"
+        known = sorted({mark for name in identities(origin.reference) for mark in marks.get(name, ())})
+        if known and not origin.reference.marks:
+            origin = replace(origin, reference=replace(origin.reference, marks=tuple(known)))
         checked = checked_quote(texts.setdefault(origin.path, origin), quote.text, quote.code, quote.first_line)
         if isinstance(checked, str):
             return checked

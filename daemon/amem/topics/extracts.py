@@ -67,8 +67,12 @@ def _extracts_of(
         return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
 
     title = set(terms(text.reference.plain_title))
+    if not query.names <= title.union(terms(text.source.text)):
+        return
+    # A source on something else may still answer in passing, but only with more of the question's words.
+    is_aside = title.isdisjoint(query.terms)
     # A follow-up is held to more of the question, or its phrase alone would bring in passages.
-    needed = min(len(query.terms) // 2 + 1 + bool(query.focus), 4, len(query.terms))
+    needed = min(len(query.terms) // 2 + 1 + (is_aside or bool(query.focus)), 4, len(query.terms))
     following = dict(zip(text.blocks, text.blocks[1:], strict=False))
     paragraphs: dict[Block, list[Sentence]] = defaultdict(list)
     for sentence in found:
@@ -80,6 +84,7 @@ def _extracts_of(
             said = set(terms(prose))
             held = said.union(terms(code))
             is_relevant = len(query.terms & (said | labels)) >= needed and query.focus <= held
+            is_relevant &= not query.names or not query.names.isdisjoint(said | labels)
             # Under a title that is on the question, a command is part of the answer whatever its words.
             if is_relevant and (query.terms & said or code):
                 score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)

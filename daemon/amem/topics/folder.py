@@ -155,7 +155,7 @@ class Topic:
             where = f"{self.root / 'brief.md'}:{document.error.line}"
             raise AmemError(f"{where}: {document.error.message}.", "Correct this line.")
         profiles = re.findall(r"[\w-]+", " ".join(document.texts("source_profiles")).lower()) or ["web"]
-        blocks = parse_blocks(document.sections.get("questions", ""))
+        blocks = parse_blocks(document.sections.get("questions", "").replace("\xa0", " "))
         lines = [block.text for block in blocks if block.kind == "item"]
         lines += (
             line

@@ -21,6 +21,7 @@ class Query:
     question: str
     keywords: tuple[str, ...]  # as spelt; those that must not be dropped come first
     terms: frozenset[str]  # of the question itself, before any narrowing
+    names: frozenset[str]  # those of them that are capitalised, such as a product's name
     subject: frozenset[str]
     focus: frozenset[str]  # of the phrase that a follow-up narrows to; a passage must hold them all
     context: tuple[str, ...]  # the subject's keywords, where the question does not name the subject
@@ -40,7 +41,12 @@ def make_query(question: str, subject: str = "") -> Query:
     subject_terms = frozenset(terms(" ".join(about)))
     context = tuple(about[:3]) if own_terms.isdisjoint(subject_terms) else ()
     searched = tuple(dict.fromkeys([*keywords(" ".join(reversed(phrases))), *context[:2], *own]))
-    return Query(question, searched, own_terms, subject_terms, frozenset(terms("".join(phrases[-1:]))), context)
+    capitalised = [
+        word for word in own if word[1:] != word[1:].lower() or (word[0].isupper() and not base.startswith(word))
+    ]
+    # In Title Case, or in German, capitals tell nothing.
+    names = frozenset(terms(" ".join(capitalised)) if len(capitalised) <= 3 else ())
+    return Query(question, searched, own_terms, names, subject_terms, frozenset(terms("".join(phrases[-1:]))), context)
 
 
 def keywords(text: str) -> list[str]:

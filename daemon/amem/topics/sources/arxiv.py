@@ -82,7 +82,8 @@ class Arxiv:
         withdrawn = _WITHDRAWN.search(f"{_text(entry, 'comment')} {abstract[:80]}") and self._is_withdrawn(number)
         category = entry.find("{*}primary_category")
         details = {
-            "doi": _text(entry, "doi"),
+            # OpenAlex knows an unpublished preprint by the DOI that arXiv registers for it.
+            "doi": _text(entry, "doi").partition(" ")[0] or f"10.48550/arXiv.{number}",
             "arxiv_id": number,
             "published": _text(entry, "published")[:10],
             "authors": author_list([_text(author, "name") for author in entry.findall("{*}author")]),
