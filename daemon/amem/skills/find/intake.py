@@ -51,7 +51,7 @@ def weigh_changed(store: Store, index: Index, nodes: Collection[int]) -> dict[in
     _profile(store, index, {key: (node, _dropped(lines, boilerplate)) for node, key, lines in rows}, boilerplate)
     wordings = list(_wordings(store, sorted(nodes)))
     weights = store.weights(wording for *_, wording in wordings)
-    return {node: (is_how_to, weights.vector(wording)) for node, is_how_to, wording in wordings}
+    return {node: (is_practical, weights.vector(wording)) for node, is_practical, wording in wordings}
 
 
 def weigh_all(store: Store, index: Index) -> dict[int, tuple[bool, Vector]]:
@@ -76,7 +76,7 @@ def weigh_all(store: Store, index: Index) -> dict[int, tuple[bool, Vector]]:
     store.db.executemany("insert into spreads values (?, ?, ?)", ((term, *spreads[term]) for term in sorted(spreads)))
     store.set_meta(weighed=len(nodes))
     weights = Weights(len(nodes), spreads)
-    return {node: (is_how_to, weights.vector(wording)) for node, is_how_to, wording in _wordings(store, nodes)}
+    return {node: (is_practical, weights.vector(wording)) for node, is_practical, wording in _wordings(store, nodes)}
 
 
 def _dropped(lines: bytes, boilerplate: set[int]) -> int:
@@ -89,7 +89,7 @@ def _profile(store: Store, index: Index, due: dict[int, tuple[int, int]], boiler
     for entry, body, first_line in progress(_texts(index, sorted(due)), len(due), "Finding steps"):
         node, dropped = due[entry.key]
         facts, wording = read_profile(entry, body, first_line, boilerplate if dropped else ())
-        row = (node, dropped, facts.to_json(), _to_json([facts.is_how_to, *wording]))
+        row = (node, dropped, facts.to_json(), _to_json([facts.is_practical, *wording]))
         store.db.execute("insert into profiles values (?, ?, ?, ?)", row)
         for target in filter(None, [facts.sources.note, *(gap.target for gap in facts.gaps)]):
             store.db.execute("insert or ignore into needs values (?, ?)", (name_key(target), node))
@@ -106,5 +106,5 @@ def _texts(index: Index, keys: list[int]) -> Iterator[tuple[Entry, str, int]]:
 def _wordings(store: Store, nodes: Sequence[int]) -> Iterator[tuple[int, bool, Wording]]:
     for batch in batches(nodes):
         for node, text in store.rows(f"select node, wording from profiles where node in {AMONG}", batch):
-            is_how_to, counts, title = json.loads(text)
-            yield node, is_how_to, Wording(counts, title)
+            is_practical, counts, title = json.loads(text)
+            yield node, is_practical, Wording(counts, title)

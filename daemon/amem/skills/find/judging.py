@@ -19,7 +19,7 @@ _SAME_PASSAGE = 0.25 * SAME
 
 
 def find_clusters(
-    members: Sequence[Member], lookups: Mapping[str, Lookups], settings: ClusterSettings
+    members: Sequence[Member], lookups: Mapping[str, Lookups], settings: ClusterSettings, vault_notes: int
 ) -> Iterator[Cluster]:
     """Each has the slug that it would like, and no id yet."""
     least = settings.similarity * SAME
@@ -32,13 +32,13 @@ def find_clusters(
         len(families),
         lambda a, b: same_job(vectors[a], vectors[b]),
         least,
-        lambda group, likeness: is_one_job([vectors[position] for position in group], likeness, least),
+        lambda group, likeness: is_one_job([vectors[position] for position in group], likeness, least, vault_notes),
     )
     for group in groups:
         chosen = [families[position] for position in group]
         notes = [member for family in chosen for member in family]
         # Two how-tos are one short of a skill; two essays are just two essays.
-        fewest = min(2 if notes[0].facts.is_how_to else 3, settings.captures)
+        fewest = min(2 if any(note.facts.is_how_to for note in notes) else 3, settings.captures)
         if len(notes) >= fewest or any(_stands_alone(member, lookups, settings) for member in notes):
             yield _judge(chosen, origins.among(notes), lookups, settings)
 

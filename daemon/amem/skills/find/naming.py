@@ -122,7 +122,7 @@ def _without_own_details(words: list[str], support: Callable[[str], float]) -> l
     if means and means[0] not in ("a", "an") and min(map(support, job_terms(" ".join(means))), default=0) > 0.5:
         if is_own(head[0]):
             return ["use", *means]
-        if all(is_own(word) for word in head[1:] if job_terms(word)):
+        if support(next(iter(job_terms(head[0])), "")) > 0.5 and all(is_own(w) for w in head[1:] if job_terms(w)):
             return [head[0], "with", *means]
     article = next((position for position, word in enumerate(head) if word in _ARTICLES), None)
     if article is not None and len(head) <= article + 4 and not is_own(head[-1]) and "and" not in head[article:]:

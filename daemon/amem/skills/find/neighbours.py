@@ -1,7 +1,7 @@
 """The links between similar notes, found without comparing all pairs.
 
 A note is listed under its heaviest terms, and only the notes that a term weighs most in are compared through it.
-How-tos are compared with how-tos alone, so that an essay on a subject never stands in for a capture of a job.
+Practical notes meet only their like, so that an essay on a subject never stands in for a capture of a job.
 """
 
 import json
@@ -71,7 +71,7 @@ class Neighbours:
 
     def _stored(self, node: int) -> tuple[bool, Vector] | None:
         if node not in self._vectors:
-            row = self._store.db.execute("select is_how_to, vector from vectors where node = ?", (node,)).fetchone()
+            row = self._store.db.execute("select is_practical, vector from vectors where node = ?", (node,)).fetchone()
             self._vectors[node] = (row[0], Vector.from_json(row[1])) if row else None
         return self._vectors[node]
 
@@ -80,7 +80,7 @@ class Neighbours:
 
     def _insert(self, vectors: dict[int, tuple[bool, Vector]]) -> None:
         self._vectors.update(vectors)
-        rows = ((node, is_how_to, vector.to_json()) for node, (is_how_to, vector) in vectors.items())
+        rows = ((node, is_practical, vector.to_json()) for node, (is_practical, vector) in vectors.items())
         self._store.db.executemany("insert into vectors values (?, ?, ?)", rows)
         by_term = defaultdict(list)
         for node in vectors:
@@ -115,6 +115,6 @@ class Neighbours:
         self._store.db.executemany("insert into links values (?, ?)", rows)
 
 
-def _listed(is_how_to: bool, vector: Vector) -> list[tuple[str, int]]:
+def _listed(is_practical: bool, vector: Vector) -> list[tuple[str, int]]:
     heaviest = islice(vector.weights.items(), LISTED_TERMS)
-    return list(heaviest) if is_how_to else [(f"-{term}", weight) for term, weight in heaviest]
+    return list(heaviest) if is_practical else [(f"-{term}", weight) for term, weight in heaviest]

@@ -17,20 +17,20 @@ from amem.skills.find.sources import Sources, read_sources
 from amem.skills.find.steps import Step, content_blocks, count_steps, find_steps, is_procedure
 from amem.skills.find.titles import is_log, job_terms, job_title, title_terms
 from amem.vault.index import Entry
-from vault_schema.links import name_key, wikilink_target
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.yaml_text import as_list
 
 MAX_CHARS = 100_000
+_ACCOUNT_CHARS = 300
 _COMMAND_CHARS = 200
 _SNIPPET_CHARS = 2000
-_NOTE_LINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]|\]\((?!\w++:)([^()\s]{1,300}?\.md)[#)]")
 _PACKAGE = re.compile(r" (?:install|add|i|enable|start|restart|reload)(?: -\S++)*+ ['\"]?([a-z][\w-]++)")
 _SAYS_NOTHING = frozenset({"clippings", "clipping", "inbox", "howto", "how-to", "til", "note", "notes", "readwise"})
 
 
 class Facts(NamedTuple):
     is_how_to: bool
+    is_practical: bool  # a how-to, or an account of doing a job with too few steps to follow
     steps: int
     commands: int  # of the steps, those that are commands or snippets
     is_marked: bool  # `amem: recurring`
@@ -49,7 +49,7 @@ class Facts(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """A term is a word's stem, `$` and an action such as `git bisect`, or `@` and a note's name."""
+    """A term is a word's stem, or `$` and an action such as `git bisect`. A link counts by its words."""
 
     counts: dict[str, int]
     title: list[str]
@@ -72,12 +72,17 @@ def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Containe
     steps = find_steps(blocks, title)
     prose = [block for block in blocks if block.kind != "code"]
     chars = sum(len(block.text) for block in prose)
+    commands = sum(step.kind in ("command", "snippet") for step in steps)
+    may_count, names_job = marked or not is_log(entry, title), names_a_job(title)
+    is_how_to = may_count and is_procedure(steps, title, chars)
+    is_account = commands > 0 or (names_job and title.count(" ") > 1 and chars > _ACCOUNT_CHARS)
     facts = Facts(
-        is_how_to=is_procedure(steps, title, chars) and (marked or not is_log(entry, title)),
+        is_how_to=is_how_to,
+        is_practical=is_how_to or (may_count and is_account),
         steps=count_steps(steps),
-        commands=sum(step.kind in ("command", "snippet") for step in steps),
+        commands=commands,
         is_marked=marked,
-        names_job=names_a_job(title),
+        names_job=names_job,
         chars=chars,
         gaps=find_gaps(blocks, steps, bool(entry.url)),
         sources=sources,
@@ -99,8 +104,6 @@ def _wording(entry: Entry, title: str, prose: list[Block], steps: list[Step]) ->
         if step.kind == "snippet":
             counts.update(dict.fromkeys(_terms(step.text[:_SNIPPET_CHARS])).keys())
     counts.update(filter(None, map(_action, commands)))
-    counts.update(f"@{name_key(wikilink_target(wiki or file))}" for wiki, file in _NOTE_LINK.findall(text))
-    counts[f"@{name_key(entry.path)}"] += 1
     in_title = title_terms(entry, title)
     counts.update(in_title)
     return Wording(counts, in_title)

@@ -24,7 +24,7 @@ EVERYDAY = frozenset(
 # They fetch or start something else, and that is what tells the job.
 RUNNERS = frozenset(
     "curl,wget,python,python3,node,make,npx,uvx,uv run,npm run,npm install,npm i,yarn,docker run,git clone,git add,"
-    "git commit,git push,git pull,git status,pip install,brew update,apt update,apt-get update,"
+    "git commit,git push,git pull,git checkout,git status,pip install,brew update,apt update,apt-get update,"
     "if,fi,for,do,done,then,while".split(",")
 )
 KNOWN = (

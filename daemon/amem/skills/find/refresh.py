@@ -65,6 +65,7 @@ def _regroup(vault: Vault, store: Store, neighbours: Neighbours, nodes: Collecti
     neighbourhoods, replaced = _neighbourhoods(store, neighbours, nodes)
     vacated = store.column(f"delete from clusters where neighbourhood in {AMONG} returning id", replaced)
     store.rows(f"delete from places where neighbourhood in {AMONG}", replaced)
+    weighed = store.meta("weighed")
     clusters: list[Cluster] = []
     homes: list[int] = []
     places: dict[str, tuple[int, int, float]] = {}
@@ -76,7 +77,7 @@ def _regroup(vault: Vault, store: Store, neighbours: Neighbours, nodes: Collecti
                 member.facts, member.facts.gaps
             )
             places[member.entry.id] = (node, group[0], checks.how_to_score(member.facts) * is_sound)
-        for cluster in find_clusters(list(members.values()), lookups, vault.config.clusters) if members else ():
+        for cluster in find_clusters(list(members.values()), lookups, vault.config.clusters, weighed):
             clusters.append(cluster)
             homes.append(group[0])
 

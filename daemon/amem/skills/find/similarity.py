@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations, pairwise
 from functools import cache, lru_cache
 
 from amem.skills.find.programs import WITH_SUBCOMMANDS
 from amem.skills.find.titles import job_terms, verb_terms
-from amem.skills.find.vectors import Vector
+from amem.skills.find.vectors import LENGTH, Vector
 
 WITHOUT_COMMON_TITLE = 0.7
 WITHOUT_COMMON_PROGRAM = 0.75
@@ -15,6 +16,10 @@ WITHOUT_COMMON_PROGRAM = 0.75
 GROUND_NEEDED = {(True, True): 1.2, (True, False): 2.0, (False, True): 3.0, (False, False): 3.8}
 # Two notes agree by chance more often than three.
 PAIR_GROUND = 1.8
+# Likeness in pairs makes up for missing common ground, but for no more than this share of what is needed.
+MADE_UP = 0.65
+_PAIRED_NOTES = 8
+_CENTRAL = 0.12 * LENGTH  # a command that weighs less is incidental to its note
 
 
 def cosine(a: Vector, b: Vector) -> int:
@@ -64,10 +69,30 @@ def common_ground(group: Sequence[Vector]) -> int:
     return _without_the_most_shared(parts, *deeds, *(vector.only_word for vector in group))
 
 
-def is_one_job(group: Sequence[Vector], likeness: float, least: float) -> bool:
+def is_one_job(group: Sequence[Vector], likeness: float, least: float, vault_notes: int) -> bool:
     """`likeness` is that of the group's two halves. The less the notes agree on, the more alike they must be."""
-    needed = least * GROUND_NEEDED[agreement(group)] * (PAIR_GROUND if len(group) == 2 else 1)
-    return likeness * GROUND_NEEDED[True, True] >= needed and common_ground(group) >= needed
+    has_subject, has_deed = agreement(group)
+    needed = least * GROUND_NEEDED[has_subject, has_deed] * (PAIR_GROUND if len(group) == 2 else 1)
+    if likeness * GROUND_NEEDED[True, True] < needed:
+        return False
+    if not has_deed and (name := _two_word_name(group)):
+        group = [vector._replace(weights={t: w for t, w in vector.weights.items() if t != name}) for vector in group]
+    ground = common_ground(group)
+    if ground >= needed or ground < needed * (1 - MADE_UP):
+        return ground >= needed
+    pairs = [same_job(a, b) for a, b in combinations(group[:_PAIRED_NOTES], 2)]
+    # The more notes there are, the more trios are alike in pairs by chance.
+    trust = min(0.5, max(0.2, 120 / max(vault_notes, 1)))
+    return ground + trust * (sum(pairs) / len(pairs) - ground) >= needed
+
+
+def _two_word_name(group: Sequence[Vector]) -> str:
+    """The second word of a name such as `Visual Studio`, if that is all that the titles share."""
+    first, *others = (list(vector.title) for vector in group)
+    shared = [term for term in first if all(term in title for title in others)]
+    if len(shared) != 2 or not all(tuple(shared) in pairwise(title) for title in [first, *others]):
+        return ""
+    return shared[1] if shared[1].isascii() else ""
 
 
 def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
@@ -76,7 +101,7 @@ def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
     titles = Counter(term for vector in group for term in vector.title)
     named = {term for term, count in titles.items() if count >= most}
     tools = {term for term, n in Counter(term for vector in group for term in vector.tools).items() if n >= most}
-    run = Counter(term for vector in group for term in vector.weights if term[0] == "$")
+    run = Counter(term for vector in group for term, w in vector.weights.items() if term[0] == "$" and w >= _CENTRAL)
     actions = [term[1:] for term, count in run.items() if count >= most]
     tools |= named & _tool_names()
     verbs = named & verb_terms() - tools
@@ -86,7 +111,7 @@ def agreement(group: Sequence[Vector]) -> tuple[bool, bool]:
     has_subject = bool(verbs and (tools or named & programs)) or any(
         sum(term in vector.weights for vector in group) >= len(group) * 0.8
         and max(vector.title.get(term, 0) for vector in group) <= 2 * titles[term] + 1
-        for term in named - programs - tools
+        for term in named - programs - tools - (set() if actions else verbs)
     )
     return has_subject, bool(verbs) or any(not _words(action) <= programs & (named | tools) for action in actions)
 

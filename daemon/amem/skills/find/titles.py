@@ -72,7 +72,7 @@ def title_terms(entry: Entry, title: str) -> list[str]:
     text = " ".join([title, without_conflict_suffix(file_stem(entry.path)), *entry.aliases[:5]])
     if entry.url and entry.title != title:
         text = " ".join([title, *entry.aliases[:5]])
-    return sorted(set(job_terms(text)))
+    return list(dict.fromkeys(job_terms(text)))
 
 
 def job_terms(text: str) -> list[str]:
