@@ -34,7 +34,7 @@ class Content(NamedTuple):
 class Reading(NamedTuple):
     path: str
     # `withheld`: private or excluded. `skipped`: amem's output, or no text. `unreadable`: keep what was known.
-    outcome: Literal["note", "unchanged", "withheld", "skipped", "unreadable"]
+    outcome: Literal["note", "unchanged", "withheld", "withheld pack", "skipped", "unreadable"]
     hash: str = ""
     problem: str | None = None
     problem_line: int | None = None

@@ -12,6 +12,7 @@ from amem.home.home import LONG_WORK_SECONDS
 from amem.home.progress import progress
 from amem.vault import identity
 from amem.vault.cache import discard_cache, new_epoch
+from amem.vault.packs import packs_to_review
 from amem.vault.reading import Reading, read_note
 from amem.vault.rules import Rules, is_note_name
 from amem.vault.scan import UNSETTLED, Scan, scan
@@ -48,6 +49,9 @@ def reconcile(vault: Vault, hints: Collection[str] | None = None, wait: float = 
         found = scan(vault.root, scopes)
         require_vault(vault)
         _apply(vault, found, _known_signatures(vault, scopes), complete)
+        if index.meta("packs_due"):
+            _store_readings(vault, Store(index), packs_to_review(vault), {})
+            index.set_meta("packs_due", 0)
         if index.meta("purge_due"):
             _purge(vault)
         return Reconciled(index.cursor() != before, found.problems, found.linked_folders)
@@ -134,9 +138,13 @@ def _read_notes(
         query = "select hash from files where path = ?"
         return vault.index.db.execute(query, (path,)).fetchone()[0] if path in known else ""
 
-    registry = identity.IdRegistry(vault.state)
     readings = (read_note(vault.root, vault.rules, path, known_hash(path)) for path in paths)
-    for batch in _batches(iter(progress(readings, len(paths), "Indexing"))):
+    _store_readings(vault, store, progress(readings, len(paths), "Indexing"), signatures)
+
+
+def _store_readings(vault: Vault, store: Store, readings: Iterable[Reading], signatures: dict[str, int]) -> None:
+    registry = identity.IdRegistry(vault.state)
+    for batch in _batches(iter(readings)):
         sightings = [identity.Sighting(item.path, item.hash, item.content.sketch) for item in batch if item.content]
         with vault.home.lock():
             store.update_notes(batch, signatures, registry.assign(sightings) if sightings else {})

@@ -17,7 +17,7 @@ from vault_schema.stamp import read_stamp
 # Only `note` can count towards a skill. A `pack` is amem's own digest: searchable, but no recurrence.
 Kind = Literal["note", "daily", "template", "pack"]
 # Stamps of files that are neither searched nor counted.
-OUTPUT_STAMPS = frozenset({"draft", "reference", "research", "skill", "suggestions"})
+OUTPUT_STAMPS = frozenset({"draft", "pack-index", "pack-log", "reference", "research", "skill", "suggestions"})
 DRAFTS_FOLDER = "skill-drafts"
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]*(?:templates?|templater|模板|템플릿|szablony|modèles|vorlagen)/")
 _DAILY_NAME = re.compile(

@@ -2,7 +2,7 @@
 
 from amem.vault import fulltext
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 SCHEMA = f"""
 create table meta (name text primary key, value) without rowid;
 
@@ -14,8 +14,10 @@ create table files (
     signature integer not null,
     hash text not null default '',
     problem text,
-    problem_line integer
+    problem_line integer,
+    withheld text  -- 'note' if it is private or excluded, 'pack' if it quotes such a note
 );
+create index files_withheld on files (withheld) where withheld is not null;
 create index files_name on files (name);
 create index files_problem on files (key) where problem is not null;
 
@@ -41,6 +43,7 @@ create table notes (
 create index notes_id on notes (id);
 create index notes_claimed_id on notes (claimed_id) where claimed_id is not null;
 create index notes_origin on notes (origin) where origin != '';
+create index notes_packs on notes (path) where kind = 'pack';
 create index notes_revision on notes (revision);
 create index notes_links_revision on notes (links_revision);
 

@@ -12,6 +12,7 @@ from amem.vault.resolve import resolve
 from amem.vault.scan import UNSETTLED
 from vault_schema.links import name_key
 
+_WITHHELD = {"withheld": "note", "withheld pack": "pack"}
 _FULLTEXT_VALUES = ", ".join("?" for _ in fulltext.COLUMNS.split(","))
 
 
@@ -41,7 +42,7 @@ class Store:
     def update_notes(self, readings: list[Reading], signatures: Mapping[str, int], ids: Mapping[str, str]) -> None:
         with transaction(self._db):
             for reading in readings:
-                key, signature = self._key(reading.path), signatures[reading.path]
+                key, signature = self._key(reading.path), signatures.get(reading.path, UNSETTLED)
                 if reading.outcome == "unchanged":
                     self._db.execute("update files set signature = ? where key = ?", (signature, key))
                     continue
@@ -53,16 +54,24 @@ class Store:
                 else:
                     self._remove_note(key)
                     # A note may also have been moved to where it is excluded.
-                    if reading.outcome == "withheld" and self.removed_notes:
+                    if reading.outcome in _WITHHELD and self.removed_notes:
                         self._index.set_meta("purge_due", 1)
+                withheld = _WITHHELD.get(reading.outcome)
+                if withheld or (reading.content and reading.content.columns[1] == "pack"):
+                    self._index.set_meta("packs_due", 1)
                 self._db.execute(
-                    "update files set signature = ?, hash = ?, problem = ?, problem_line = ? where key = ?",
-                    (signature, reading.hash, reading.problem, reading.problem_line, key),
+                    "update files set signature = ?, hash = ?, problem = ?, problem_line = ?, withheld = ?"
+                    " where key = ?",
+                    (signature, reading.hash, reading.problem, reading.problem_line, withheld, key),
                 )
             self._finish()
 
     def _key(self, path: str) -> int:
-        return self._db.execute("select key from files where path = ?", (path,)).fetchone()[0]
+        """The key of a file that is about to change."""
+        key, withheld = self._db.execute("select key, withheld from files where path = ?", (path,)).fetchone()
+        if withheld:
+            self._index.set_meta("packs_due", 1)
+        return key
 
     def _next_revision(self) -> int:
         if self._revision is None:

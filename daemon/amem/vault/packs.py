@@ -1,0 +1,32 @@
+"""A pack quotes notes, so it is withheld from the index for as long as one of those notes is."""
+
+import re
+from collections.abc import Iterator
+
+from amem.vault.reading import Reading, read_note
+from amem.vault.vault import Vault
+
+_NOTE_PATH_END = re.compile(r"\.md\b", re.I)
+_PATH_START = re.compile(r"(?:^|(?<=[\s(\[`\"|]))", re.M)
+_LONGEST_PATH = 400
+
+
+def packs_to_review(vault: Vault) -> Iterator[Reading]:
+    """New readings of the packs that must leave the index, or may come back."""
+    db = vault.index.db
+    withheld = {row[0] for row in db.execute("select path from files where withheld = 'note'").fetchall()}
+    for (path,) in db.execute("select path from files where withheld = 'pack'").fetchall():
+        reading = read_note(vault.root, vault.rules, path, "")
+        if not (reading.content and _names_any(reading.content.body, withheld)):
+            yield reading
+    for entry in vault.index.entries("kind = 'pack'") if withheld else ():
+        if _names_any(vault.index.text(entry.key), withheld):
+            yield Reading(entry.path, "withheld pack", entry.hash)
+
+
+def _names_any(text: str, paths: set[str]) -> bool:
+    for end in _NOTE_PATH_END.finditer(text):
+        before = text[max(0, end.end() - _LONGEST_PATH) : end.end()].rpartition("\n")[2]
+        if any(before[start.start() :] in paths for start in _PATH_START.finditer(before)):
+            return True
+    return False
