@@ -92,7 +92,8 @@ class Keeper:
             if message and notices.get(subject) != message:
                 logger.warning("{}", message)
                 notices[subject] = message
-            elif not message and notices.pop(subject, None):
+            elif not message and subject in notices:
+                del notices[subject]
                 logger.info("The trouble with the {} is over.", subject)
             self._save_record()
 

@@ -1,0 +1,90 @@
+"""Finding, reading and adding notes."""
+
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from amem.evidence.verify import Source
+from amem.mcp import hints
+from amem.mcp.replies import answer
+from amem.vault import views
+from amem.vault.plain import plain_data
+from amem.vault.vault import Vault
+
+NoteName = Annotated[str, Field(description="A vault path, a note's name or title, or the id in a citation.")]
+MAX_LINES = 400
+_HIT_KEYS = ("id", "path", "title", "score", "lines", "text", "link", "date", "coverage", "copies")
+_GRAPH_KEYS = ("provenance", "depth", "parent_id")
+
+
+def _redacted_lines(vault: Vault, path: str, first: int, last: int) -> str:
+    # The whole note is redacted, since a few lines from the middle of a key do not look like one.
+    return Source(path, vault.index.text(vault.find(path).key)).redacted.passage(first, last)
+
+
+def amem_recall(
+    query: Annotated[str, Field(description="Words or a whole question, in any language.", max_length=2000)],
+    limit: Annotated[int, Field(ge=1, le=30)] = 5,
+    project: str = "",
+    tags: Annotated[tuple[str, ...], Field(description="Only notes with all of these tags.")] = (),
+    types: Annotated[tuple[str, ...], Field(description="Such as `curated` (own writing) or `feed` (clippings).")] = (),
+    folders: tuple[str, ...] = (),
+    since: Annotated[str, Field(description="2025, 2025-03 or a date.")] = "",
+    until: str = "",
+    graph: Annotated[bool, Field(description="Add the notes linked to each hit, at half its score.")] = False,
+) -> CallToolResult:
+    """Search the user's own notes and clippings. Use it before answering how they do something, what they decided or
+    what they have read. Each result has the best passage with its path and lines; cite those. `coverage` under 0.6
+    means that the note holds little of the query. The query is logged on this machine, to spot recurring jobs."""
+    from amem.search.filters import Filters
+    from amem.search.recall import recall
+
+    def search(vault: Vault) -> dict[str, Any]:
+        filters = Filters(project=project, tags=tags, types=types, folders=folders, since=since, until=until)
+        found = plain_data(recall(vault, query, limit=limit, filters=filters, graph=graph))
+        for hit in found["results"]:
+            hit["text"] = _redacted_lines(vault, hit["path"], *hit["lines"])[: len(hit["text"]) + 200]
+        keys = _HIT_KEYS + _GRAPH_KEYS * graph
+        return {**found, "results": [{key: hit[key] for key in keys} for hit in found["results"]]}
+
+    return answer(search)
+
+
+def amem_read(
+    note: NoteName,
+    first_line: Annotated[int, Field(ge=1)] = 1,
+    last_line: Annotated[int | None, Field(ge=1, description=f"At most {MAX_LINES} lines come at once.")] = None,
+) -> CallToolResult:
+    """Read a note, or a range of its lines. `total_lines` tells whether there is more."""
+
+    def read(vault: Vault) -> dict[str, Any]:
+        most = first_line + MAX_LINES - 1
+        shown = views.show_note(vault, note, first_line, min(last_line or most, most))
+        return {**shown, "text": _redacted_lines(vault, shown["path"], *shown["lines"])}
+
+    return answer(read)
+
+
+def amem_links(note: NoteName) -> CallToolResult:
+    """List where a note links to, which notes link to it, and its links to notes that do not exist."""
+    return answer(lambda vault: views.note_links(vault, note))
+
+
+def amem_capture(
+    target: Annotated[str, Field(description="A public URL, or a PDF, HTML or subtitle file inside the vault.")],
+    title: str = "",
+    tags: tuple[str, ...] = (),
+) -> CallToolResult:
+    """Save a web page, a PDF or a video's transcript as one new note. A page that is already there is left as it is."""
+    from amem.capture.capture import capture
+
+    return answer(lambda vault: capture(vault, target, typed_by_user=False, title=title, tags=tags))
+
+
+def register(server: MCPServer) -> None:
+    server.add_tool(amem_recall, title="Search notes", annotations=hints.READS)
+    server.add_tool(amem_read, title="Read a note", annotations=hints.READS)
+    server.add_tool(amem_links, title="Show links", annotations=hints.READS)
+    server.add_tool(amem_capture, title="Capture a page", annotations=hints.WRITES_AND_FETCHES)

@@ -1,0 +1,121 @@
+"""Skills. An agent may draft one; only the user's answer to the client's question installs it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
+from mcp.server.mcpserver import Context, Elicit, Resolve
+from mcp.types import CallToolResult
+from pydantic import BaseModel, Field
+
+from amem.errors import AmemError
+from amem.evidence.inert import visible
+from amem.home.home import claude_path
+from amem.mcp import hints
+from amem.mcp.replies import answer, on_vault
+from amem.skills.results import Compiled
+from amem.vault.plain import plain_data
+from amem.vault.vault import Vault
+
+Targets = Annotated[
+    list[str], Field(min_length=1, description="One cluster's id or slug, one #tag, one folder, or note paths.")
+]
+
+
+class Consent(BaseModel):
+    install: bool = Field(default=False, title="Install this skill")
+
+
+@dataclass(frozen=True)
+class Drafted:
+    result: Compiled
+    text: str = ""
+    question: str = ""  # empty if there is nothing to ask the user
+
+
+def amem_clusters(
+    include_rejected: Annotated[bool, Field(description="Also the groups that fail a criterion.")] = False,
+    limit: Annotated[int, Field(ge=1, le=50)] = 10,
+) -> CallToolResult:
+    """List the groups of notes that describe one job, best first. A group qualifies for a skill if it is procedural,
+    recurring and self-contained; each check comes with its reason."""
+    from amem.skills.overview import cluster_overview
+
+    return answer(lambda vault: cluster_overview(vault, include_rejected, limit))
+
+
+def amem_skill_evidence(targets: Targets) -> CallToolResult:
+    """Get all that you need to write a skill yourself: the rules, amem's own draft and the notes with line numbers.
+    Hand your text to amem_compile_skill as `body` and `description`."""
+    from amem.skills.compile import select_notes
+    from amem.skills.compose import writer_evidence
+
+    return answer(lambda vault: writer_evidence(vault, select_notes(vault, targets).entries))
+
+
+def _draft(
+    targets: list[str], recurring: bool, install: bool, project_dir: str, body: str | None, description: str | None
+) -> Drafted:
+    from amem.skills.approval import project_folder
+    from amem.skills.compile import compile_skill
+    from amem.skills.views import skill_detail
+
+    def compile_draft(vault: Vault) -> Drafted:
+        project = project_folder(Path(project_dir) if project_dir else None)
+        result = compile_skill(vault, targets, draft=True, recurring=recurring, body=body, description=description)
+        if result.slug is None or result.status == "rejected":
+            return Drafted(result)
+        detail = skill_detail(vault, result.slug)
+        result = replace(result, hash=detail.hash)
+        if not install or not detail.grade.passes:
+            return Drafted(result, detail.text)
+        folder = (Path(project) / ".claude" if project else claude_path()) / "skills"
+        parts = [f"Install the skill {detail.slug} in {folder}? (hash {detail.hash})", detail.text]
+        parts += [f"{name}:\n{text}" for name, text in detail.references.items()]
+        return Drafted(result, detail.text, visible("\n\n".join(parts)))
+
+    return on_vault(compile_draft)
+
+
+def _ask_user(drafted: Annotated[Drafted, Resolve(_draft)], context: Context) -> Elicit[Consent] | Consent:
+    """The SDK ties an answer to the question's text, so a draft that changes meanwhile is asked about again."""
+    asking = context.client_capabilities and context.client_capabilities.elicitation
+    has_forms = asking and (asking.form is not None or asking.url is None)
+    return Elicit(drafted.question, Consent) if drafted.question and has_forms else Consent()
+
+
+def amem_compile_skill(
+    targets: Targets,
+    drafted: Annotated[Drafted, Resolve(_draft)],
+    consent: Annotated[ElicitationResult[Consent], Resolve(_ask_user)],
+    recurring: Annotated[bool, Field(description="Only if the user says that they repeat this job.")] = False,
+    install: Annotated[bool, Field(description="Ask the user to install it. False only drafts.")] = True,
+    project_dir: Annotated[str, Field(description="Install for this project rather than for the user.")] = "",
+    body: Annotated[str | None, Field(description="Your own Markdown body; see amem_skill_evidence.")] = None,
+    description: Annotated[str | None, Field(description="With `body`: what it does and when to use it.")] = None,
+) -> CallToolResult:
+    """Make a Claude Code skill from notes that describe one job, and grade it. It is installed only if the user
+    agrees when the client asks; otherwise it stays a draft. A rejection says which criterion or claim failed."""
+    from amem.skills.actions import approve
+
+    def finish(vault: Vault) -> dict[str, Any]:
+        result = drafted.result
+        if isinstance(consent, AcceptedElicitation) and consent.data.install:
+            if not (result.slug and result.hash):
+                raise AmemError("There is no draft to install.")
+            project = Path(project_dir) if project_dir else None
+            result = replace(approve(vault, result.slug, result.hash, project_dir=project), checks=result.checks)
+        elif result.status == "draft" and not result.next_step:
+            step = f"Only the user installs it: with `amem skills approve {result.slug}`, or in `amem ui`."
+            result = replace(result, next_step=step)
+        return {**plain_data(result), "text": drafted.text}
+
+    return answer(finish)
+
+
+def register(server: MCPServer) -> None:
+    server.add_tool(amem_clusters, title="List jobs", annotations=hints.READS)
+    server.add_tool(amem_skill_evidence, title="Get a skill's evidence", annotations=hints.READS)
+    server.add_tool(amem_compile_skill, title="Compile a skill", annotations=hints.REPLACES)

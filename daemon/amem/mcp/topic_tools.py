@@ -1,0 +1,102 @@
+"""Topic research, run by amem or written by the agent."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.types import CallToolResult
+from pydantic import BaseModel, Field
+
+from amem.errors import AmemError
+from amem.mcp import hints
+from amem.mcp.replies import answer
+from amem.vault.vault import Vault
+
+Topic = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
+
+
+class Quote(BaseModel):
+    source: str = Field(description="The id of an item of evidence, such as S1.")
+    quote: str = Field(description="Its exact words.")
+
+
+class WrittenClaim(BaseModel):
+    text: str
+    quotes: list[Quote]
+    heading: str = ""
+
+
+class FocusArea(BaseModel):
+    question: str
+    profiles: list[str]
+
+
+def amem_topic(
+    action: Literal["list", "brief", "outline", "conduct", "synthesise", "finalise", "outstanding"],
+    topic: Topic = "",
+    questions: Annotated[tuple[str, ...], Field(description="For `brief` and `outline`.")] = (),
+    profiles: Annotated[tuple[str, ...], Field(description="For `brief`: web, arxiv, openalex or vault.")] = (),
+    breadth: Annotated[int | None, Field(description="For `outline`: the most focus areas in a round.")] = None,
+    depth: Annotated[int | None, Field(description="For `conduct`: levels of follow-up questions.")] = None,
+) -> CallToolResult:
+    """Research a subject into a set of cited documents in the vault, in the order brief, outline, conduct, synthesise,
+    finalise. `conduct` searches the chosen services and may take minutes. To write the prose yourself, use
+    amem_topic_write in place of outline, conduct or synthesise."""
+    from amem.topics.brief import brief
+    from amem.topics.conduct import conduct
+    from amem.topics.outline import outline
+    from amem.topics.outstanding import list_topics, outstanding
+    from amem.topics.synthesis import finalise, synthesise
+
+    actions = {
+        "list": lambda vault: {"topics": list_topics(vault)},
+        "brief": lambda vault: brief(vault, topic, questions=questions, profiles=profiles),
+        "outline": lambda vault: outline(vault, topic, breadth=breadth, questions=questions),
+        "conduct": lambda vault: conduct(vault, topic, depth=depth),
+        "synthesise": lambda vault: synthesise(vault, topic),
+        "finalise": lambda vault: finalise(vault, topic),
+        "outstanding": lambda vault: outstanding(vault, topic, depth=depth),
+    }
+    return answer(actions[action])
+
+
+def amem_topic_write(
+    topic: Annotated[str, Field(description="The topic's slug.")],
+    document: Literal["outline", "finding", "synthesis"],
+    focus_areas: Annotated[list[FocusArea] | None, Field(description="Hands in the outline.")] = None,
+    claims: Annotated[list[WrittenClaim] | None, Field(description="Hands in a finding or the synthesis.")] = None,
+    spawn: Annotated[str | None, Field(description="Which finding, as its assignment names it.")] = None,
+    overview: Annotated[tuple[WrittenClaim, ...], Field(description="The synthesis's opening claims.")] = (),
+    open_questions: Annotated[tuple[str, ...], Field(description="Follow-ups, or the synthesis's open threads.")] = (),
+    depth: int | None = None,
+) -> CallToolResult:
+    """Write a topic's document yourself. Without `focus_areas` or `claims` you get the assignment and its evidence.
+    With them, amem checks every quote against the stored source and writes the document, or says which claim failed."""
+    from amem.topics import agent
+    from amem.topics.checks import read_claims
+    from amem.topics.outline import Proposal, outline
+
+    def write(vault: Vault) -> Any:
+        if document == "outline":
+            if focus_areas is None:
+                return agent.assign_outline(vault, topic)
+            return outline(vault, topic, proposals=[Proposal(area.question, area.profiles) for area in focus_areas])
+        if claims is None:
+            is_finding = document == "finding"
+            return (
+                agent.assign_finding(vault, topic, spawn, depth=depth)
+                if is_finding
+                else agent.assign_synthesis(vault, topic)
+            )
+        opening, body = (read_claims(claim.model_dump() for claim in part) for part in (overview, claims))
+        if document == "synthesis":
+            return agent.hand_in_synthesis(vault, topic, opening, body, open_questions)
+        if spawn is None:
+            raise AmemError("A finding needs `spawn`.", "Give the one from its assignment.")
+        return agent.hand_in_finding(vault, topic, spawn, body, open_questions)
+
+    return answer(write)
+
+
+def register(server: MCPServer) -> None:
+    server.add_tool(amem_topic, title="Research a topic", annotations=hints.WRITES_AND_FETCHES)
+    server.add_tool(amem_topic_write, title="Write a topic's document", annotations=hints.WRITES_AND_FETCHES)

@@ -1,0 +1,125 @@
+"""Cited writing: pour, aggregate, research.md and factcheck."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.types import CallToolResult
+from pydantic import BaseModel, Field
+
+from amem.mcp import hints
+from amem.mcp.replies import answer
+from amem.mcp.topic_tools import Quote
+from amem.vault.plain import plain_data
+from amem.vault.vault import Vault
+
+WantsEvidence = Annotated[bool, Field(description="Return the evidence and the rules for writing it yourself.")]
+_POUR_KEYS = ("topic", "status", "writer", "markdown", "notices", "path")
+_ENTRY_KEYS = ("short_id", "path", "title", "cited")
+_PACK_KEYS = ("path", "files", "complete", "report", "notices", "problems")
+
+
+class CitedClaim(BaseModel):
+    text: str
+    evidence: list[Quote]
+
+
+class Paragraph(BaseModel):
+    claims: list[CitedClaim]
+
+
+class Synthesis(BaseModel):
+    summary: list[Paragraph]
+    decisions: list[CitedClaim] = Field(default_factory=list)
+    contradictions: list[CitedClaim] = Field(default_factory=list)
+
+
+class Finding(CitedClaim):
+    subtopic: str
+    status: Literal["supported", "contradicted", "uncertain"] = "supported"
+
+
+def _only(data: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    whole = plain_data(data)
+    return {key: whole[key] for key in keys}
+
+
+def amem_pour(
+    topic: Annotated[str, Field(description="A topic or a question.")],
+    project: str = "",
+    graph: Annotated[bool, Field(description="Add the notes linked to the matches. Only if the user asks.")] = False,
+    sources: Annotated[bool, Field(description="Append the table of cited entries.")] = False,
+    refinements: Annotated[tuple[str, ...], Field(description="Up to five sub-topics to go deeper on.")] = (),
+    evidence: WantsEvidence = False,
+    synthesis: Annotated[Synthesis | None, Field(description="Your own text, which amem verifies.")] = None,
+) -> CallToolResult:
+    """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
+    [Entry id]. amem_read resolves an id. It writes no file."""
+    from amem.synthesis.pour.run import pour, pour_evidence
+
+    def run(vault: Vault) -> dict[str, Any]:
+        if evidence:
+            found = pour_evidence(vault, topic, project=project, graph=graph)
+            return {**plain_data(found), "draft": _only(found.draft, _POUR_KEYS)}
+        written = synthesis.model_dump() if synthesis else None
+        poured = pour(
+            vault, topic, project=project, graph=graph, sources=sources, refinements=refinements, synthesis=written
+        )
+        return {**_only(poured, _POUR_KEYS), "entries": [_only(entry, _ENTRY_KEYS) for entry in poured.entries]}
+
+    return answer(run)
+
+
+def amem_aggregate(
+    sources: Annotated[list[str], Field(description="Three or more notes: paths, folders, globs or `tag:name`.")],
+    out: Annotated[str, Field(description="The pack's folder in the vault. A pack that is there is updated.")],
+    topic: str = "",
+    budget: Annotated[int, Field(ge=1, description="The most reads and searches that amem makes.")] = 25,
+    evidence: WantsEvidence = False,
+    findings: Annotated[list[Finding] | None, Field(description="Your own findings, which amem verifies.")] = None,
+) -> CallToolResult:
+    """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines."""
+    from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
+
+    def run(vault: Vault) -> Any:
+        if evidence:
+            return aggregate_evidence(vault, sources, out, topic=topic)
+        written = None if findings is None else [finding.model_dump() for finding in findings]
+        return _only(aggregate(vault, sources, out, topic=topic, budget=budget, findings=written), _PACK_KEYS)
+
+    return answer(run)
+
+
+def amem_distill(
+    content: Annotated[list[str], Field(min_length=1, description="Drafts or their folder: vault paths or absolute.")],
+    research: Annotated[str, Field(description="A research directory or a folder of notes, if amem cannot tell.")] = "",
+    include: Annotated[tuple[str, ...], Field(description="Titles of borderline sources to count as used.")] = (),
+    exclude: tuple[str, ...] = (),
+) -> CallToolResult:
+    """Write research.md beside a draft: the sources that it really uses, with exact quotes, and any misquotes. Paths
+    must lie in the vault or a content folder."""
+    from amem.distill.run import distill
+    from amem.synthesis.reading.documents import given_path
+
+    def run(vault: Vault) -> Any:
+        drafts = [given_path(vault, path, typed_by_user=False) for path in content]
+        folder = given_path(vault, research, typed_by_user=False) if research else None
+        return distill(vault, drafts, folder, include, exclude)
+
+    return answer(run)
+
+
+def amem_factcheck(
+    target: Annotated[str, Field(description="A skill's name, or the path of a pack, a pour or a research.md.")],
+    check_urls: Annotated[bool, Field(description="For a skill: also ask whether its pages are online.")] = False,
+) -> CallToolResult:
+    """Check a skill's steps or a file's citations against today's notes: each is intact, moved, changed or gone."""
+    from amem.service.factcheck import factcheck
+
+    return answer(lambda vault: factcheck(vault, target, check_urls=check_urls, typed_by_user=False).result)
+
+
+def register(server: MCPServer) -> None:
+    server.add_tool(amem_pour, title="Sum up a topic", annotations=hints.READS)
+    server.add_tool(amem_aggregate, title="Aggregate sources", annotations=hints.WRITES)
+    server.add_tool(amem_distill, title="Write research.md", annotations=hints.WRITES)
+    server.add_tool(amem_factcheck, title="Check citations", annotations=hints.READS_AND_FETCHES)

@@ -1,0 +1,22 @@
+"""One check for anything that cites notes: a skill, a pack, a pour or a research.md."""
+
+from typing import NamedTuple
+
+from amem.distill.projects import remembered_research
+from amem.skills.audit import Audit, audit_skill, audit_text, find_skill
+from amem.synthesis.factcheck.results import Factcheck
+from amem.synthesis.factcheck.run import factcheck_file, factcheck_text
+from amem.vault.vault import Vault
+
+
+class Checked(NamedTuple):
+    result: Audit | Factcheck
+    text: str
+
+
+def factcheck(vault: Vault, target: str, *, check_urls: bool, typed_by_user: bool) -> Checked:
+    if find_skill(vault, target):
+        audit = audit_skill(vault, target, check_urls=check_urls)
+        return Checked(audit, audit_text(audit))
+    checked = factcheck_file(vault, target, typed_by_user=typed_by_user, find_research=remembered_research)
+    return Checked(checked, factcheck_text(checked))
