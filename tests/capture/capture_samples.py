@@ -36,7 +36,7 @@ def page(body=PROSE, title="Renew a certificate", head=""):
 <div class="cookie-banner"><p>We use cookies to improve your visit.</p></div>
 <main><article><h1>{title}</h1>{body}</article>
 <div id="comments"><p>Great post, thank you so much for writing all of this down!</p></div></main>
-<aside class="sidebar"><ul><li><a href="/1">Popular post one</a></li><li><a href="/2">Popular post two</a></li></ul></aside>
+<aside class="sidebar"><ul><li><a href="/1">Popular one</a></li><li><a href="/2">Popular two</a></li></ul></aside>
 <footer><p>Copyright 2019 by the Ops Blog</p></footer><script>track()</script></body></html>"""
 
 

@@ -91,7 +91,7 @@ def test_related_notes_are_linked_as_added_by_amem(box, site):
     box.write_all(
         {
             "TLS.md": "# Certificate renewal\n\nOur server certificates expire; renew them with the authority.\n",
-            "Bread.md": "After several days, check the dough. This has worked for years in our public kitchen oven.\n",
+            "Bread.md": "After several days, check the starter, then knead flour and water and bake the dough.\n",
             "Hidden.md": "---\namem: private\n---\nRenew a certificate on the server.\n",
         }
     )
@@ -179,7 +179,7 @@ def test_a_saved_page_keeps_its_address(box):
 
 
 def test_markdown_files(box):
-    (box.root / "a.md").write_text("---\nauthor: Bo\n---\n# Plan\n\n1. Run `ls`.\n\n```dataviewjs\nx\n```\n")
+    (box.root / "a.md").write_text("---\nauthor: Bo\n---\n# Plan \n\n1. Run `ls`.\n\n```dataviewjs\nx\n```\n")
     assert read_note(box, box.json("capture", "a.md")).body == "# Plan\n\n1. Run `ls`.\n\n```\nx\n```\n"
     assert box.json("capture", box.write("Own.md", "Mine.\n"))["status"] == "exists"
     (box.root / "b.md").write_text("---\namem: private\n---\nwombat\n")

@@ -51,7 +51,8 @@ def test_a_page_without_semantic_markup():
 
 def test_code_in_nested_lists_stays_in_its_step():
     body = (
-        '<ol start="2"><li>Stop it:<pre><code class="language-sh">stop &amp;&amp; echo "&lt;ok&gt;"\n\n  --now</code></pre>'
+        '<ol start="2"><li>Stop it:<pre><code class="language-sh">'
+        'stop &amp;&amp; echo "&lt;ok&gt;"\n\n  --now</code></pre>'
         "<ul><li>Wait for <code>a_b*</code></li></ul></li><li>Start it.</li></ol>"
     )
     blocks = parse_blocks(markdown(body))[1:]
@@ -69,10 +70,10 @@ def test_code_in_nested_lists_stays_in_its_step():
     [
         '<pre><code class="hljs language-bash"><b>cd</b>&nbsp;/etc<br>ls</code><button>Copy</button></pre>',
         '<div class="highlight-bash"><div class="highlight"><pre><span></span>cd /etc\nls\n</pre></div></div>',
-        '<pre data-lang="bash"><div class="ec-line"><div>cd /etc</div></div><div class="ec-line"><div>ls</div></div></pre>',
+        '<pre data-lang="bash"><div class="row"><div>cd /etc</div></div><div class="row"><div>ls</div></div></pre>',
         '<pre class="brush: bash"><span class="line">cd /etc</span><span class="line">ls</span></pre>',
         '<pre class="lang-bash"><span class="linenos">1</span>cd /etc\n<span class="linenos">2</span>ls</pre>',
-        '<table><tr><td class="gutter"><pre>1\n2</pre></td><td><pre class="lang-bash">cd /etc\nls</pre></td></tr></table>',
+        '<table><tr><td class="gutter"><pre>1\n2</pre></td><td><pre class="lang-bash">cd /etc\nls</pre></table>',
     ],
 )
 def test_highlighted_code_is_plain_code(body):

@@ -20,7 +20,9 @@ NOTES = {
     "a.md": "My car would not start this morning, so the garage replaced its battery.\n",
     "b.md": "Knead the dough, let it rise overnight and bake it in a hot oven.\n",
     "c.md": "The quarterly tax return is due at the end of April.\n",
-    "d.md": "Minutes of the committee on office furniture. " * 40 + "\n\n" + "The puppy barks at the postman. " * 20,
+    "d.md": "Minutes of the committee on office furniture. " * 39
+    + "\n\n"
+    + "Our puppy barks all night and wakes the neighbours.",
 }
 
 

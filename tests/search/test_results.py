@@ -86,7 +86,7 @@ def test_note_text_cannot_drive_the_terminal(box):
     [
         {
             "clip.md": f"---\nsource: https://www.example.org/tides/?utm_source=x\n---\n{ARTICLE}",
-            "Readwise/t.md": "# T\n\n## Metadata\n- URL: http://example.org/tides\n\n## Highlights\n- Read tide tables.\n",
+            "Readwise/t.md": "# T\n\n## Metadata\n- URL: http://example.org/tides\n\n- Read tide tables.\n",
             "summary.md": "---\nurl: https://example.org/tides#top\n---\nOn water levels.\n",
         },
         {"a.md": ARTICLE, "elsewhere/b.md": f"---\ntags: [x]\n---\n\n{ARTICLE}"},

@@ -14,7 +14,7 @@ from vault_schema.dates import note_date
 from vault_schema.note import is_private, parse_note
 from vault_schema.origin import source_url
 from vault_schema.properties import find_property
-from vault_schema.text import FormatError, decode
+from vault_schema.text import FormatError, decode, squeeze
 from vault_schema.yaml_text import as_list, as_text
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ogv", ".flv", ".wmv", ".mpg", ".mpeg")
@@ -69,7 +69,7 @@ def _markdown_page(text: str, path: PurePosixPath) -> Page:
     date = note_date("", note.properties)
     return Page(
         title=note.title,
-        markdown=_FENCE.sub(r"\1", rest.strip() if heading == f"# {note.title}" else body),
+        markdown=_FENCE.sub(r"\1", rest.strip() if squeeze(heading) == f"# {note.title}" else body),
         url=source_url(note.properties, ""),
         authors=tuple(as_list(find_property(note.properties, "author", "authors"))),
         published=date.isoformat() if date else "",

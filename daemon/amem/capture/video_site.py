@@ -63,7 +63,9 @@ class WebVideo:
             "format": _FORMAT,
             "ignore_no_formats_error": True,
             "fixup": "never",
-            "writesubtitles": False,
+            # Many extractors look for captions only if these are set.
+            "writesubtitles": True,
+            "writeautomaticsub": True,
             "outtmpl": str(self._folder / "video").replace("%", "%%"),
             "progress_hooks": [self._keep_limits],
         }
@@ -97,6 +99,7 @@ class WebVideo:
         )
         if not str(self.details.get("protocol")).startswith("http"):
             raise Unavailable(f"{self._name} is only streamed, so it cannot be downloaded.")
+        self._client.params.update(writesubtitles=False, writeautomaticsub=False)
         self._call(self._client.process_info, self.details)
         return self._folder / "video"
 
