@@ -66,7 +66,9 @@ class Addresses:
         paths = [*map(record.text, fields), *(layer.path for layer in source.layers if layer.role == "module")]
         paths.append(original.removeprefix("pdf://") if "://" not in original or original.startswith("pdf:") else "")
         files: dict[str, How] = dict.fromkeys(filter(None, paths), "file name")
-        for path, how in (files | dict.fromkeys(record.texts("github_files"), "repository file")).items():
+        for path in record.texts("github_files"):
+            files[path] = "repository file"
+        for path, how in files.items():
             self._files[_name(path)].append((path, source, how))
         for title in (record.title, *record.texts("aliases")):
             self._titles[fold_path(title)].append(source)

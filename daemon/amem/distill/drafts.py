@@ -14,6 +14,7 @@ from vault_schema.text import LineMap, squeeze
 from vault_schema.yaml_text import as_list
 
 SpanKind = Literal["prose", "quote", "heading", "code", "reference"]
+_KINDS: dict[str, SpanKind] = {"heading": "heading", "code": "code"}
 _MAX_SENTENCES = 6
 _MAX_LINE_CHARS = 3000
 _DEFINITION = re.compile(r"[ \t>]{0,8}(?:[-*+] )?\\?\[(\^[^\]\s]{1,40}|\d{1,4}|[^\]\[]{1,60}(?=\]:))\\?\](?![(\[]):?\s")
@@ -94,7 +95,7 @@ def _block_spans(name: str, block: Block, written: list[str], in_references: boo
     else:
         rows = enumerate(block.text.split("\n"), block.first_line + block.fenced)
         sentences = [Line(squeeze(row)[:_MAX_LINE_CHARS], number, number) for number, row in rows if row.strip()]
-    kind: SpanKind = block.kind if block.kind in ("heading", "code") else "quote" if block.quoted else "prose"  # type: ignore[assignment]
+    kind = _KINDS.get(block.kind, "quote" if block.quoted else "prose")
     parts = -(-len(sentences) // _MAX_SENTENCES)
     for part in range(parts):
         yield Span(name, kind, sentences[len(sentences) * part // parts : len(sentences) * (part + 1) // parts])

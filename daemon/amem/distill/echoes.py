@@ -17,16 +17,18 @@ EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
 TELLING = 0.6
 _WEAKEST = 0.3
-_SURPRISE_PER_WORD = 2.2
+_SURPRISE_PER_WORD = 2.7
 _ENOUGH_SURPRISE = 16
 _ENOUGH_CODE_WORDS = 25
 _OFTEN = 3
 _COINS = re.compile(
-    r"\b(?:what (?:I|we)(?: \w+){0,2} call|(?:I|we)\b[^.]{0,20}?\b(?:call|term|name)(?:e?d)? (?:this|it|these|them)"
+    r"\b(?:what (?:I|we)(?: \w+){0,2} call"
+    r"|(?:I|we)\b[^.]{0,20}?\b(?:call|term|name)(?:e?d)? (?:this|it|these|them|ours|mine)"
     r"|dubb\w+|coined(?: the (?:term|phrase))?|nicknamed)(?: (?:it|this|the|an?))*[ \"“'`]+$|称之?为.?$",
     re.I,
 )
 _NAMES = re.compile(r"\b(?:call(?:ed|s)?|named|known as|termed)(?: (?:it|this|the|an?))*[ \"“'`]+$|叫做?.?$", re.I)
+_NAMES_LOOSELY = re.compile(r"\b(?:call(?:ed|s)?|named?|term(?:ed)?|refers?)\b[^.]{0,40}$", re.I)
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|\w(?:_|::|\+)\w|\w\w\.[a-z]{1,4}$")
 _LABEL_NOUNS = frozenset(terms("pattern loop principle rule law effect method paradox trap invariant"))
 
@@ -121,6 +123,7 @@ class EchoFinder:
         words = tuple(token.word for token in part)
         is_marked = is_prose and bool(before.strip()) and words in marked_phrases(passage.raw, links=False)
         is_coined, is_named = (is_prose and bool(cue.search(before)) for cue in (_COINS, _NAMES))
+        is_named |= is_marked and bool(_NAMES_LOOSELY.search(before))
         if has_cjk(text):
             return (ENOUGH if is_coined or is_named else 0.7) if is_marked and len(part) >= 3 else 0
         is_capital = is_inside_sentence and part[0].start > 0 and text.istitle() and drafted.istitle()

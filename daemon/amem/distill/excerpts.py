@@ -34,7 +34,8 @@ _CAVEAT = re.compile(
     r"|\b(?:[Hh]owever|[Aa]lthough|[Uu]nless|[Ee]xcept|[Cc]aveats?|[Dd]ownsides?|[Dd]rawbacks?|[Ll]imitations?"
     r"|[Tt]rade-?offs?|only (?:if|when|works|applies|holds)|at the cost of|not (?:always|yet|necessarily)"
     r"|does not (?:apply|work|hold|mean|guarantee)|no guarantee"
-    r"|[Cc]ependant|[Tt]outefois|[Jj]edoch|[Aa]llerdings|[Ss]in embargo|[Jj]ednak)\b|但是|不过|然而|注意|除非|하지만|그러나"
+    r"|[Cc]ependant|[Tt]outefois|[Jj]edoch|[Aa]llerdings|[Ss]in embargo|[Jj]ednak)\b"
+    r"|但是|不过|然而|注意|除非|하지만|그러나"
 )
 _TURN = re.compile(r", but (?:only|not|it|this|they)\b")
 _LINK = r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]]*+\](?:\([^()\n]*+\)|\[[^\[\]]*+\])|\[(?:\^|`|\d+:)[^\[\]]*+\]"
@@ -72,6 +73,13 @@ def take_excerpts(library: Library, case: Case, leanings: list[Leaning]) -> list
     return [Taken(*item) for item in library.memo(key, lambda: _Extractor(library, case).take(leanings))]
 
 
+def module_opening(library: Library, case: Case, layer: int) -> Taken | None:
+    """What a module spec says first, for a module that the draft names but takes no passage from."""
+    passages = library.passages(case.source.number, layer)
+    first = next((at for at, one in enumerate(passages) if one.is_sentence and length(one.text) >= _FEWEST_WORDS), None)
+    return None if first is None else _Extractor(library, case).claim(_Wanted(layer, first, [], False, True))
+
+
 class _Extractor:
     def __init__(self, library: Library, case: Case) -> None:
         self._library = library
@@ -85,15 +93,14 @@ class _Extractor:
 
     def take(self, leanings: list[Leaning]) -> list[Taken]:
         wanted = [*self._misquoted(), *self._at_timestamps(), *self._leaned_on(leanings)]
-        claims = _unique(self._claim(item) for item in wanted if item.claim)
+        claims = _unique(self.claim(item) for item in wanted if item.claim)
         first_of = {claim.module: claim for claim in reversed(claims)}
         claims = [claim for claim in claims if claim.module is None or first_of[claim.module] is claim]
         quoted = {item[:2] for item in wanted if item.quote}
         quotes = _unique((self._quote(item, quoted) for item in wanted if item.quote), most=MAX_QUOTES)
-        caveats = (caveat for item in wanted if item.claim for caveat in self._caveats(item))
+        caveats = (caveat for item in wanted for caveat in self._caveats(item))
         nuances = _unique(caveats, besides=claims + quotes, most=MAX_NUANCES)
-        said = " ".join(readable(quote.text) for quote in quotes)
-        claims = claims[:1] + [claim for claim in claims[1:] if claim.module is not None or claim.text not in said]
+        claims, quotes = self._said_once(claims, quotes, leanings)
         # The first of each kind always stays, and the cap then takes the weakest.
         ranked = [*claims[:3], *quotes[:1], *nuances[:1], *quotes[1:], *claims[3:6], *nuances[1:], *claims[6:]]
         room, kept = float(REPOSITORY_BODY_WORDS if self._is_repository else BODY_WORDS) - _POINTER_WORDS, []
@@ -101,6 +108,17 @@ class _Extractor:
             if (room := room - length(item.text) - 3) >= 0:
                 kept.append(item)
         return sorted(kept, key=lambda item: (item.layer, item.first_line))
+
+    def _said_once(
+        self, claims: list[Taken], quotes: list[Taken], leanings: list[Leaning]
+    ) -> tuple[list[Taken], list[Taken]]:
+        """A sentence is a quote or a claim. One claim always stays, with its quote if the draft has those words."""
+        said = " ".join(readable(quote.text) for quote in quotes)
+        if others := [claim for claim in claims if claim.module is not None or claim.text not in said]:
+            return others, quotes
+        echoes = [echo for leaning in leanings for echo in leaning.hit.echoes if echo.strength >= TELLING]
+        is_quoted = self._case.near_quotes or any(echo.kind == "wording" for echo in echoes)
+        return claims[:1], [one for one in quotes if is_quoted or not claims or readable(one.text) != claims[0].text]
 
     def _misquoted(self) -> Iterator[_Wanted]:
         for _, near in self._case.near_quotes:
@@ -165,7 +183,7 @@ class _Extractor:
     def _worth(self, drafted: Sequence[str]) -> Callable[[str], float]:
         return lambda text: sum(map(self._library.weight, sorted(set(drafted).intersection(terms(text)))))
 
-    def _claim(self, item: _Wanted) -> Taken | None:
+    def claim(self, item: _Wanted) -> Taken | None:
         passages = self._passages(item.layer)
         passage = first = passages[item.position]
         text = _cells(passage.text) if passage.kind == "row" else passage.text
@@ -239,16 +257,15 @@ class _Extractor:
         for distance, passage in enumerate(passages[item.position : item.position + 10]):
             follows = distance <= 2 and passage.block == claim.block
             turn = _CAVEAT.search(passage.text) or (_TURN.search(passage.text) if follows and distance else None)
+            is_statement = passage.is_sentence and length(passage.text) > _FEWEST_WORDS and passage.text[-1] not in ":?"
             if (
                 turn
-                and passage.is_sentence
+                and is_statement
                 and passage.section == claim.section
-                and length(passage.text) > _FEWEST_WORDS
-                and not passage.text.endswith((":", "?"))
+                and (follows or on_the_claim(passage.text) >= 4)
             ):
-                if follows or on_the_claim(passage.text) >= 4:
-                    about = item._replace(terms=terms(passage.text[turn.start() :][:120]))
-                    yield self._bullet("nuance", passage.text, about, passage.first_line, passage.last_line)
+                about = item._replace(terms=terms(passage.text[turn.start() :][:120]))
+                yield self._bullet("nuance", passage.text, about, passage.first_line, passage.last_line)
 
 
 def _cells(row: str) -> str:

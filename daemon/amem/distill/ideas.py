@@ -181,13 +181,15 @@ class IdeaFinder:
         }
         shares = [(position, round(math.fsum(values.values()), 2)) for position, values in merged.items() if values]
         found = [echo for its in gains.values() for echo in its.echoes if echo.sentence in sentences]
-        echoes = {echo.text.lower(): echo for echo in sorted(reversed(found), key=lambda echo: echo.strength)}
+        echoes: dict[str, Echo] = {}
+        for echo in sorted(found, key=lambda echo: -echo.strength):
+            echoes.setdefault(echo.text.lower(), echo)
         passages = self._library.passages(source, layer)
         written = {
             token.term: token.term if has_cjk(token.term) else passages[position].text[token.start : token.end]
             for position, values in merged.items()
             for token in (tokens(passages[position].text) if values else ())
-            if values.get(token.term, 0) >= 0.8
+            if values.get(token.term, 0) >= 0.8 and token.word != "percent"
         }
         return Hit(
             source,
@@ -196,7 +198,7 @@ class IdeaFinder:
             window.first,
             window.last,
             sorted(shares, key=lambda share: -share[1]),
-            sorted(echoes.values(), key=lambda echo: -echo.strength),
+            list(echoes.values()),
             [written[term] for term in sorted(written, key=lambda term: -self._weights[term])[:12]],
         )
 

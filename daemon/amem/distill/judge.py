@@ -224,10 +224,9 @@ def drawn_on(case: Case) -> list[Leaning]:
 
     def is_sound(leaning: Leaning) -> bool:
         hit = leaning.hit
-        if any(reading is leaning.reading and hit.first - 1 <= at <= hit.last + 1 for reading, at in named):
-            if hit.score >= FAINT + 2 and leaning.lead > -_LEAD and len(hit.shared) >= 3:
-                return True
-        if hit.strength >= TELLING and leaning.lead > -_LEAD:
+        is_named = any(reading is leaning.reading and hit.first - 1 <= at <= hit.last + 1 for reading, at in named)
+        is_suggestive = hit.strength >= TELLING or (is_named and hit.score >= FAINT + 2 and len(hit.shared) >= 3)
+        if is_suggestive and leaning.lead > -_LEAD:
             return True
         return leaning.is_decisive or (leaning.score >= LIKELY + 2 and leaning.lead > 0 and len(hit.shared) >= 4)
 

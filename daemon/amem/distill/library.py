@@ -185,7 +185,7 @@ class Library:
         return self._counts[term]
 
     def weight(self, term: str) -> float:
-        """How surprising it is to meet the term in a passage, by this research or by the language, whichever is less."""
+        """How surprising it is to meet the term in a passage, by this research or by its language: the lesser."""
         if term not in self._weights:
             here = self.count(term) / (self.chunk_count + _UNSEEN_CHUNKS)
             anywhere = -math.expm1(-_WORDS_PER_CHUNK * 10 ** (self.lexicon.zipf(term) - 9))

@@ -23,8 +23,9 @@ WORK_NOUNS = frozenset(
 )
 _CODE_NOUNS = frozenset(terms("repo repository library project package crate codebase github framework"))
 _ATTRIBUTES = re.compile(
-    r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show|found|find"
-    r"|call|describe|explain|claim|put|point|report|suggest|warn|recommend|observe|propose|make|made)(?:s|d|ed)?\b"
+    r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show"
+    r"|found|find|call|describe|explain|claim|put|point"
+    r"|report|suggest|warn|recommend|observe|propose|make|made)(?:s|d|ed)?\b"
 )
 _ATTRIBUTED = re.compile(r"\b(?:according to|per|by|see|cf\.?|from|quot(?:e|es|ing)|dr\.?|prof\.?|and|&) $", re.I)
 _TITLE_BREAK = re.compile(r": | [-–—|·] |[：｜]| \(|\? ")

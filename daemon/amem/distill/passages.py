@@ -31,6 +31,7 @@ _TABLE_RULE = re.compile(r"[\s|:-]*")
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200}+)\]:", re.M)
 _BRACKETS = re.compile(r"\[([^\[\]]{1,200}+)\]")
+_LINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]|\[[^\[\]]{1,200}+\]\(")
 _CHUNK_TERMS = 45
 
 
@@ -106,7 +107,9 @@ def _pieces(block: Block, is_page: bool, is_attributed: bool) -> Iterator[tuple[
 
 def split_prose(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Sentences; one that never ends, as in a transcript, is cut into lines."""
-    for first, last in sentence_spans(text[start:end]):
+    # A full stop inside a link ends no sentence.
+    masked = _LINK.sub(lambda link: re.sub(r"[.!?](?= )", "_", link[0]), text[start:end])
+    for first, last in sentence_spans(masked):
         first, last = first + start, last + start
         if last - first < 3000 and length(readable(text[first:last])) <= _MAX_SENTENCE_WORDS:
             yield first, last

@@ -21,6 +21,7 @@ MAX_WIKI_POINTERS = 5
 class Pointer(NamedTuple):
     path: str
     reason: str
+    module: int | None = None  # its layer
 
 
 class Pointers:
@@ -71,9 +72,9 @@ class Pointers:
         order = sorted(names, key=lambda at: (_position(names[at], index), names[at]))
         triggers: dict[int, str] = {}
         for cited in (*case.cited, *case.hinted):
-            if cited.mention.how in ("repository file", "file name", "wikilink"):
-                if (at := self._module_of(case, cited.mention.detail, names, index)) is not None:
-                    triggers.setdefault(at, f"the draft names {cited.mention.detail} at {cited.place}")
+            is_file = cited.mention.how in ("repository file", "file name", "wikilink")
+            if is_file and (at := self._module_of(case, cited.mention.detail, names, index)) is not None:
+                triggers.setdefault(at, f"the draft names {cited.mention.detail} at {cited.place}")
         for excerpt in excerpts:
             if excerpt.module is not None and excerpt.leaning is not None:
                 leaning = leanings[excerpt.leaning]
@@ -88,7 +89,7 @@ class Pointers:
                 triggers.setdefault(at, f"the draft names this module at {place}")
         near = {leaning.hit.layer for leaning in case.leanings if leaning.score >= LIKELY and leaning.lead > 0}
         pointers = [Pointer(layer.path, "overview and module index") for layer in layers if layer.role == "full"]
-        pointers += (Pointer(layers[at].path, triggers[at]) for at in order if at in triggers)
+        pointers += (Pointer(layers[at].path, triggers[at], at) for at in order if at in triggers)
         used, borderline = ([names[at] for at in order if at in group] for group in (triggers, near - set(triggers)))
         return pointers, Modules(case.source.record.title, len(names), used, borderline)
 
@@ -118,7 +119,7 @@ class Pointers:
 
 
 def _readings(case: Case, leanings: list[Leaning]) -> list[Reading]:
-    tied = [*(one.reading for one in (*leanings, *case.cited)), *(reading for reading, _, _ in case.markers)]
+    tied = [one.reading for one in leanings] + [one.reading for one in case.cited] + [one[0] for one in case.markers]
     return [reading for reading in {id(one): one for one in tied}.values() if reading.span.kind != "reference"]
 
 

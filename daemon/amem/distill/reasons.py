@@ -86,6 +86,9 @@ def _leaning(library: Library, case: Case, leaning: Leaning) -> str:
         return f"The {echo.kind} “{shown}” at {span.place(echo.sentence)} is in {where}"
     positions = [position for position, _ in hit.passages]
     where = source_place(library, case, hit.layer, min(positions), max(positions))
+    coined = [f"“{echo.text}”" for echo in hit.echoes if echo.kind == "term" and echo.strength >= TELLING]
+    if coined:
+        return f"The passage at {leaning.place} is close to {where}, and has its term {' and '.join(coined[:2])}"
     return f"The passage at {leaning.place} is close to {where} (both have: {', '.join(hit.shared[:6])})"
 
 

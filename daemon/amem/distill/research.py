@@ -62,7 +62,7 @@ class Research:
         return digest(self.root, self.kind, self.files, self.vault.rules.fingerprint)
 
     def fingerprint(self, originals: Iterable[str]) -> str:
-        """`originals` are the vault notes that sources were copied from: one that turns private takes its copy along."""
+        """`originals` are the notes that sources were copied from: one that turns private takes its copy along."""
         return digest(self._own_fingerprint, [signature(self.vault.root / path) for path in originals])
 
 
@@ -95,7 +95,7 @@ def research_directories(folder: Path) -> list[Path]:
 
 
 def named_research(vault: Vault, written: Path) -> Path:
-    """What a person means by `--research`: a folder, its index.yaml, or a folder of nothing but research directories."""
+    """What a person means by `--research`: a folder, its index.yaml, or a folder of research directories."""
     path = written.expanduser().resolve()
     if not path.exists() and (vault.root / written).exists():
         path = (vault.root / written).resolve()

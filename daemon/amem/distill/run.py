@@ -7,7 +7,7 @@ from pathlib import Path
 
 from amem.distill import reasons
 from amem.distill.drafts import Span, read_spans
-from amem.distill.excerpts import take_excerpts
+from amem.distill.excerpts import module_opening, take_excerpts
 from amem.distill.files import read_public
 from amem.distill.judge import Case, drawn_on, judge
 from amem.distill.library import Library, Source
@@ -188,13 +188,16 @@ def _build(library: Library, case: Case, pointers: Pointers) -> tuple[Block, Mod
     leanings = drawn_on(case)
     excerpts = take_excerpts(library, case, leanings)
     reason = reasons.used_reason(library, case, leanings)
-    modules = None
-    if case.source.record.origin == "github":
-        found, modules = pointers.modules(case, leanings, excerpts)
-        triggers = [f"{name} ({one.reason})" for name, one in zip(modules.used[::-1], found[::-1], strict=False)]
-        reason += f" Modules: {'; '.join(triggers[::-1])}." if triggers else ""
-    else:
-        found = pointers.wiki(case, leanings)
+    if case.source.record.origin != "github":
+        return Block(case.source, reason, excerpts, pointers.wiki(case, leanings), reasons.citation(case)), None
+    found, modules = pointers.modules(case, leanings, excerpts)
+    specs = {pointer.module: pointer.reason for pointer in found if pointer.module is not None}
+    contracts = {excerpt.module: excerpt for excerpt in excerpts}
+    in_order = (contracts.get(layer) or module_opening(library, case, layer) for layer in specs)
+    excerpts = [*(excerpt for excerpt in excerpts if excerpt.module not in specs), *filter(None, in_order)]
+    if specs:
+        triggers = (f"{name} ({trigger})" for name, trigger in zip(modules.used, specs.values(), strict=True))
+        reason += f" Modules: {'; '.join(triggers)}."
     return Block(case.source, reason, excerpts, found, reasons.citation(case)), modules
 
 
@@ -210,7 +213,8 @@ def _left_out(case: Case, reason: str) -> LeftOut:
 
 def _quoted_files(library: Library, blocks: list[Block]) -> list[Path]:
     research = library.research
-    paths = [item.path for block in blocks for item in (*block.source.layers, *block.pointers) if item.path]
+    paths = [layer.path for block in blocks for layer in block.source.layers if layer.path]
+    paths += (pointer.path for block in blocks for pointer in block.pointers)
     originals = {block.source.record.text("original_path").removesuffix(".md") for block in blocks}
     copied = [research.vault.root / path for path in library.originals if path.removesuffix(".md") in originals]
     return [*(research.root / path for path in dict.fromkeys(paths)), *copied]
@@ -220,10 +224,15 @@ def _location(research: Research, job: Job) -> str:
     """Where the research is, in words that hold on any machine."""
     vault, folder = research.vault, job.output.parent
     path = os.path.relpath(research.root, folder)
-    shared = Path(os.path.commonpath([research.root, folder]))
     if research.vault_folder is not None and not folder.is_relative_to(vault.root):
         path = f"{VAULT_PREFIX}{research.vault_folder or '.'}"
-    elif research.vault_folder is None and ".." in Path(path).parts:
-        if Path(path).parts.count("..") > _MOST_STEPS_UP or Path.home().parent.is_relative_to(shared):
-            path = research.root.name
+    elif research.vault_folder is None and _is_far(research.root, folder):
+        path = research.root.name
     return f"{path}/{INDEX_NAME}" if research.kind == "index" else f"{path}/"
+
+
+def _is_far(root: Path, folder: Path) -> bool:
+    """The way from one to the other would tell of this machine, or of its user's name."""
+    shared = Path(os.path.commonpath([root, folder]))
+    enters_home = root.is_relative_to(Path.home()) and not folder.is_relative_to(Path.home())
+    return enters_home or shared == shared.parent or len(folder.relative_to(shared).parts) > _MOST_STEPS_UP

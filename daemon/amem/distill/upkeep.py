@@ -127,6 +127,8 @@ class Upkeep:
     def look_after(self, run: Run, in_project: bool, outcome: Outcome) -> None:
         """For a research.md that is not kept current: it must still lose what turns private."""
         vault, key = self._vault, run.output.with_suffix(".quoted")
+        if not run.output.parent.is_dir():
+            return
         drafts_gone = in_project and not any(draft.exists() for draft in run.contents)
         if not drafts_gone and (run.output.exists() or new_version_path(run.output).exists()):
             mark = digest([signature(path) for path in run.quoted], vault.rules.fingerprint)
@@ -148,6 +150,7 @@ class Upkeep:
         if remove_generated(vault, run.output):
             outcome.removed.append(run.output)
         Memory(vault, run.output).forget_run()
+        self._store(run.output, {})
 
     def _load(self, output: Path) -> dict[str, Any]:
         rows = self._db.execute("select data from reports where output = ?", (bytes(output),)).fetchall()
