@@ -48,11 +48,14 @@ def redirect(location, status=302):
 
 
 class StandIn:
-    def __init__(self):
+    def __init__(self, tls=None):
+        """`tls` is a server's ssl.SSLContext."""
         self.requests = []
         self._routes = {}
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_address[1]
         self.host = f"127.0.0.1:{self.port}"  # as `network.allow_private_hosts` takes it
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -2,6 +2,8 @@
 
 import gzip
 import itertools
+import ssl
+import subprocess
 import time
 import tracemalloc
 import zlib
@@ -101,6 +103,23 @@ def test_keys_stay_with_their_origin_and_out_of_messages(site, other):
 def test_cookies_last_through_the_redirects_of_one_fetch(site):
     fetch(site.route("/in", Answer(status=302, headers={"Location": "/page", "Set-Cookie": "a=1"})), PLAIN, typed=True)
     assert site.requests[-1].headers["cookie"] == "a=1"
+
+
+def test_tls_checks_the_name_although_the_connection_is_by_address(tmp_path, monkeypatch):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=pages.test"
+    subprocess.run(
+        ["openssl", *request.split(), "-addext", "subjectAltName=DNS:pages.test"], check=True, capture_output=True
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("cert.pem", "key.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+    monkeypatch.setattr(transport, "_tls", transport._tls.__wrapped__)
+    monkeypatch.setattr(transport, "resolve", lambda *_: ["127.0.0.1"])
+    with StandIn(context) as site:
+        site.route("/page", html("secure"))
+        assert fetch(f"https://pages.test:{site.port}/page", PLAIN, typed=True).text == "secure"
+        with pytest.raises(Unreachable, match="certificate"):
+            fetch(f"https://other.test:{site.port}/page", PLAIN, typed=True)
 
 
 def test_redirect_limit(site):

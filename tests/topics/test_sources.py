@@ -17,6 +17,7 @@ from amem.topics.sources.library import Library
 from amem.topics.sources.openalex import work_tier
 from amem.topics.sources.service import SourceFailure
 from amem.topics.sources.tiers import web_tier
+from capture.capture_samples import pdf
 from http_stand_in import Answer, StandIn, as_json, html, redirect
 from support import AMEM, snapshot
 from topics.services import (
@@ -299,6 +300,14 @@ def test_a_result_cannot_lead_to_a_private_address_and_bad_pages_are_passed_over
         site.route("/search", as_json({"results": [{"url": url} for url in [*urls, site.url("/pages/storage")]]}))
         assert tea.json("conduct")["finding_count"] == 1
         assert private.requests == []
+
+
+def test_a_result_may_be_a_pdf(tea):
+    said = "Green tea in cold storage keeps its colour for two years."
+    url = tea.services.route("/paper.pdf", Answer(pdf([said]), content_type="application/pdf"))
+    tea.services.route("/search", as_json({"results": [{"url": url, "title": "A paper"}]}))
+    tea.reach("researching", profiles="web")
+    assert f"> {said}" in tea.text("findings/01-*.md")
 
 
 def test_a_page_is_fetched_once_in_a_run_and_its_text_stays_text(tea):

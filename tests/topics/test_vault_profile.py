@@ -118,6 +118,15 @@ def test_when_a_note_turns_private_its_quotes_are_withdrawn(notes, how):
     assert notes.json("conduct")["empty"] == ["01-how-do-i-restore-a-postgres-backup-vault"]
 
 
+def test_also_after_obsidian_has_renamed_the_note_and_updated_its_links(notes):
+    notes.reach("researching", QUESTION, profiles="vault")
+    (notes.box.vault / "How to/Restore (db).md").rename(notes.box.vault / "How to/New name.md")
+    notes.edit("findings/01-*.md", "How%20to/Restore%20%28db%29.md", "New%20name.md")
+    assert notes.json("synthesise")["warnings"] == [] and "`How to/New name.md:L9-13`" in notes.text("synthesis.md")
+    notes.box.configure(exclude=["How to"])
+    assert len(notes.box.json("sync")["problems"]) == 2 and notes.names() == []
+
+
 def test_an_edited_finding_is_withdrawn_without_losing_the_edit(notes):
     notes.reach("researching", QUESTION, profiles="vault")
     notes.edit("findings/01-*.md", "## Sources", "My remark.\n\n## Sources")

@@ -16,6 +16,7 @@ from vault_schema.topic_claims import Quote
 
 MOST_EXTRACTS = 6
 _PER_SOURCE = 3
+_MOST_CHECKED = 200  # passages of one source
 _MAX_SENTENCES = 3
 _MAX_CHARS = 650
 _MAX_CODE_LINES = 25
@@ -77,9 +78,9 @@ def _extracts_of(
     paragraphs: dict[Block, list[Sentence]] = defaultdict(list)
     for sentence in found:
         paragraphs[sentence.block].append(sentence)
+    options = []
     for block, own in paragraphs.items():
         labels = title.union(terms(own[0].heading))
-        options = []
         for first, last, prose, code in () if block.task else _windows(own, following.get(block)):
             said = set(terms(prose))
             held = said.union(terms(code))
@@ -88,17 +89,17 @@ def _extracts_of(
             # Under a title that is on the question, a command is part of the answer whatever its words.
             if is_relevant and (query.terms & said or code):
                 score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)
-                options.append((score * _worth(query, prose, code), first, last, prose, code))
-        used: set[int] = set()
-        for score, first, last, prose, code in sorted(options, key=lambda option: -option[0])[:12]:
-            if used.isdisjoint(range(first, last)):
-                quote = checked_quote(text, prose, code, own[first].first_line)
-                if isinstance(quote, str) and code and first == len(own) - 1:
-                    # The sentence holds a link, say. The code that it introduces can still be shown.
-                    quote, score = checked_quote(text, "", code, own[first].last_line), score * 0.9
-                if isinstance(quote, Quote):
-                    used.update(range(first, last))
-                    yield quote, score
+                options.append((score * _worth(query, prose, code), own[first:last], prose, code))
+    used: set[Sentence] = set()
+    for score, run, prose, code in sorted(options, key=lambda option: -option[0])[:_MOST_CHECKED]:
+        if used.isdisjoint(run):
+            quote = checked_quote(text, prose, code, run[0].first_line)
+            if isinstance(quote, str) and code and len(run) == 1:
+                # The sentence holds a link, say. The code that it introduces can still be shown.
+                quote, score = checked_quote(text, "", code, run[0].last_line), score * 0.9
+            if isinstance(quote, Quote):
+                used.update(run)
+                yield quote, score
 
 
 def _worth(query: Query, prose: str, code: str) -> float:

@@ -6,15 +6,15 @@ from amem.errors import AmemError, Problem
 from amem.home.files import read_text, write_atomic
 from amem.vault.generated import Outcome
 from amem.vault.vault import Vault
-from vault_schema.note import is_private
 from vault_schema.stamp import is_unedited
 from vault_schema.text import FormatError
 
-_LINKS_TO_UNREAD_NOTES = """
-select distinct notes.path, files.path from notes
+# The index withholds a document that names such a note's path. After a rename, only its links lead there.
+_AFFECTED = """
+select path from files where withheld = 'pack' and path >= ?1 and path < ?2
+union select notes.path from notes
 join links on links.source = notes.key join files on files.key = links.destination
-where notes.path >= ? and notes.path < ? and notes.kind = 'pack' and lower(files.path) like '%.md'
-and not exists (select 1 from notes as cited where cited.key = files.key)
+where notes.kind = 'pack' and notes.path >= ?1 and notes.path < ?2 and files.withheld = 'note'
 """
 _WITHDRAWN = "Withdrawn: this quoted a note that has since become private or excluded.\n"
 
@@ -23,31 +23,24 @@ def withdraw_private_quotes(vault: Vault) -> Outcome:
     """Quarantines them and reopens their sets. With nothing to do, this is one query."""
     outcome = Outcome()
     folder = Path(vault.config.topics.folder).as_posix()
-    rows = vault.index.db.execute(_LINKS_TO_UNREAD_NOTES, (f"{folder}/", f"{folder}0")).fetchall()
-    withheld = {cited for _, cited in rows if _is_withheld(vault, cited)} if vault.config.generate else set()
-    for slug in sorted({path[len(folder) + 1 :].partition("/")[0] for path, cited in rows if cited in withheld}):
+    rows = vault.index.db.execute(_AFFECTED, (f"{folder}/", f"{folder}0")).fetchall() if vault.config.generate else []
+    for slug in sorted({path[len(folder) + 1 :].partition("/")[0] for (path,) in rows}):
         with vault.home.lock():
-            _withdraw(vault, slug, withheld, outcome)
+            _withdraw(vault, slug, outcome)
     if outcome.removed:
         vault.index.set_meta("purge_due", 1)
         vault.catch_up()
     return outcome
 
 
-def _is_withheld(vault: Vault, path: str) -> bool:
-    try:
-        return vault.rules.is_excluded(path) or is_private(read_text(vault.root / path))
-    except AmemError:
-        return False
-
-
-def _withdraw(vault: Vault, slug: str, withheld: set[str], outcome: Outcome) -> None:
+def _withdraw(vault: Vault, slug: str, outcome: Outcome) -> None:
     from amem.topics.folder import Topic, quarantine, topics_folder
     from amem.topics.settle import settle
     from vault_schema.topic import parse_document, render_properties
     from vault_schema.topic_citations import parse_references
 
     root = topics_folder(vault) / slug
+    withheld = {path for (path,) in vault.index.db.execute("select path from files where withheld = 'note'").fetchall()}
     before = len(outcome.removed)
     for path in sorted([*root.glob("*synthesis*"), *root.glob("findings/**/*.md*")]):
         try:

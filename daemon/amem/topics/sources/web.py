@@ -154,7 +154,7 @@ class Web:
         if reply.body.startswith(b"%PDF-"):
             from amem.capture.pdf import read_pdf
 
-            page = read_pdf(reply.body, reply.url)
+            page = read_pdf(reply.body, reply.url, self._home.config.capture)
         elif reply.media_type in ("text/plain", "text/markdown"):
             return fetched_text(title, reply.url, _without_links(reply.text), tier, venue, {})
         elif "html" in reply.media_type or not reply.media_type:
