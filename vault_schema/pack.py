@@ -51,6 +51,17 @@ class Claim:
     def sources(self) -> list[str]:
         return sorted({item.source for item in self.evidence}, key=lambda source: int(source[1:]))
 
+    @property
+    def is_superseded(self) -> bool:
+        return any(note.startswith("Superseded by") for note in self.notes)
+
+    @property
+    def place(self) -> str:
+        """The lines of its first source that it draws on."""
+        own = [item for item in self.evidence if item.source == self.evidence[0].source]
+        first, last = min(item.first_line for item in own), max(item.last_line for item in own)
+        return replace(own[0], first_line=first, last_line=last).place
+
 
 @dataclass(frozen=True)
 class Withdrawn:

@@ -1,5 +1,6 @@
 """pour and aggregate."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -29,9 +30,9 @@ def pour(
 
     `amem show ID` prints the note behind a citation such as [Entry 550e8400].
     """
-    from amem.synthesis.pour import run
     from amem.synthesis.pour.markdown import Renderer
     from amem.synthesis.pour.results import MAX_REFINEMENTS
+    from amem.synthesis.pour.run import pour as run_pour
 
     if not topic and not output.may_prompt():
         raise click.UsageError('Name a topic, such as: amem pour "decisions about caching"')
@@ -40,7 +41,7 @@ def pour(
 
     def poured() -> "Poured":
         result: Poured = on_vault(
-            lambda vault: run.pour(
+            lambda vault: run_pour(
                 vault,
                 text,
                 project=project,
@@ -59,7 +60,7 @@ def pour(
         return result
 
     result = poured()
-    if result.status == "synthesis" and output.may_prompt() and click.get_text_stream("stdout").isatty():
+    if result.status == "synthesis" and output.may_prompt() and sys.stdout.isatty():
         output.show(result, Renderer(result, sources=sources).document(closed=False))
         question = "\nWould you like to go deeper on any sub-topic, or is this sufficient? (Enter ends)"
         while len(subtopics) < MAX_REFINEMENTS:
@@ -88,10 +89,10 @@ def aggregate(sources: tuple[str, ...], out: str, topic: str, budget: int, no_mo
 
     A SOURCE is a file, a folder, a glob pattern, a note's name or `tag:NAME`.
     """
-    from amem.synthesis.aggregate import run
+    from amem.synthesis.aggregate.run import aggregate as run_aggregate
 
     pack = on_vault(
-        lambda vault: run.aggregate(
+        lambda vault: run_aggregate(
             vault, sources, out, topic=topic, budget=budget, use_model=not no_model, typed_by_user=True
         )
     )

@@ -1,7 +1,7 @@
 """A finding while it is being put together, and as it is written down."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from amem.evidence.inert import inline
@@ -10,10 +10,12 @@ from amem.synthesis.reading import wording
 from amem.synthesis.reading.relations import Conflict
 from amem.synthesis.reading.statements import Statement
 from vault_schema.pack import Claim, Evidence
+from vault_schema.pour import OMISSION
 
 CODE_BELOW = " (code below)"
-_ANNOUNCEMENT = re.compile(r",? ?(?:like (?:this|so)|as follows)?[:：]$")
-_OWN_NOTE = re.compile(r"From |Superseded by S|May supersede S|Contradicts S|Also in the pack |The sources are copies")
+_OWN_NOTE = re.compile(
+    r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack |The sources are copies"
+)
 # Obsidian plugins run or render blocks in languages of their own.
 _PLAIN_LANGUAGES = frozenset(
     "bash c console cpp css diff dockerfile go graphql html ini java javascript js json jsx kotlin nginx php pycon"
@@ -32,7 +34,7 @@ class Finding:
 
     @property
     def text(self) -> str:
-        return self.own_words or extract(self.evidence[0])
+        return self.own_words or extract(self.evidence)
 
     @property
     def is_firm(self) -> bool:
@@ -44,12 +46,19 @@ class Finding:
         )
 
 
+def count_notes(findings: Iterable[Finding]) -> int:
+    """A note is one piece of evidence for a claim."""
+    return sum(len(finding.evidence) for finding in findings)
+
+
 def is_same(one: Statement, other: Statement) -> bool:
     return one.document is other.document and (one.text, one.first_line) == (other.text, other.first_line)
 
 
-def extract(statement: Statement) -> str:
-    return statement.one_line or _ANNOUNCEMENT.sub("", statement.text) + CODE_BELOW
+def extract(evidence: Sequence[Statement]) -> str:
+    """What the first source says. The others only confirm it."""
+    own = (one for one in evidence if one.document is evidence[0].document)
+    return OMISSION.join(one.one_line or one.text.rstrip(":：") + CODE_BELOW for one in own)
 
 
 def remarks_among(notes: Iterable[str]) -> list[str]:
@@ -94,6 +103,10 @@ def _clash(finding: Finding, conflict: Conflict) -> str | None:
     )
     if not earlier and not later:
         return None
+    if earlier and later:
+        return inline(
+            f"{conflict.later.document.key} contradicts {conflict.earlier.document.key}. {conflict.description}."
+        )
     other = conflict.later if earlier else conflict.earlier
     verb = "Contradicts" if not conflict.supersedes else "Superseded by" if earlier else "May supersede"
     when = f" ({other.document.date})" if other.document.date else ""

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from amem.evidence.words import stem, tokens
-from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import OTHER, Subtopic, subtopic_of
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short, skim_end
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.worth import Topic, rank_passages
+from amem.synthesis.reading.worth import Topic, is_story, rank_passages
 
 _NOTES_PER_RUN = 45
-_GOOD = 1.25
+_MARKED_PER_CALL = 20
+_GOOD = 1.4
 _FAIR = 0.7
 _TOUCHED = 0.3
 _SHORT_SOURCE_STATEMENTS = 15
@@ -40,20 +42,19 @@ class Loop:
         for conflict in relations.conflicts:
             self._rivals[conflict.earlier].append(conflict.later)
             self._rivals[conflict.later].append(conflict.earlier)
-        self._noted: dict[Document, set[int]] = defaultdict(set)
+        self._noted: dict[Document, dict[int, Finding]] = defaultdict(dict)  # by a statement's position
         self._searched: set[str] = set()
         self.findings: list[Finding] = []
 
     def run(self) -> Stop:
         environment = self._environment
         for document in self._documents:
-            self._note_best(environment.skimmed[document], 1)
+            self._note_gist(environment.skimmed[document])
         for purpose, result, quota, worth in self._calls():
             environment.see(result)
-            before = len(self.findings) + sum(len(finding.evidence) for finding in self.findings), len(self.findings)
+            before = count_notes(self.findings)
             self._note(result.statements, quota, worth)
-            grown = len(self.findings) + sum(len(finding.evidence) for finding in self.findings) > before[0]
-            environment.log(result, purpose, max(len(self.findings) - before[1], grown))
+            environment.log(result, purpose, count_notes(self.findings) - before)
             # A note earns high confidence once its subtopic has been searched for in every source.
             confident = [one for one in self.findings if one.is_firm and one.subtopic in self._searched]
             if stop := environment.stop(self._names, confident):
@@ -69,8 +70,8 @@ class Loop:
         statements = self._environment.statements
         touched = {document for document in statements if self._topic.coverage(document.vocabulary) >= _TOUCHED}
         names = {name for one in touched for statement in statements[one] for name in names_in(statement.text)}
-        tied = [(conflict.earlier, conflict.later) for conflict in self._relations.conflicts]
-        tied += [tuple(self._relations.alike(one)) for document in touched for one in statements[document]]
+        tied = [[conflict.earlier, conflict.later] for conflict in self._relations.conflicts]
+        tied += [self._relations.alike(one) for document in touched for one in statements[document]]
         touched |= {one.document for group in tied if any(one.document in touched for one in group) for one in group}
         return [
             one for one in statements if one in touched or not names.isdisjoint(names_in(one.title, first_word=True))
@@ -108,7 +109,7 @@ class Loop:
             yield "cross_search", environment.search_sources(_pattern(finding.evidence[0])), 0, _GOOD
 
     def _overall_pattern(self) -> str:
-        return " | ".join(dict.fromkeys(_pattern(finding.evidence[0], most=1) for finding in self.findings[:12]))
+        return " | ".join(dict.fromkeys(_pattern(finding.evidence[0], most=1) for finding in self.findings[:30]))
 
     def _drills(self) -> list[tuple[Document, tuple[int, int] | None]]:
         """Every source once, those with unread lines first; then the further sections of the long ones."""
@@ -133,15 +134,17 @@ class Loop:
 
     def _is_marked(self, statement: Statement) -> bool:
         """A decision, or something that another source confirms or disputes."""
-        relations = self._relations
-        related = statement in self._rivals or len(relations.alike(statement)) > 1
-        return (related or relations.is_decision(statement)) and not self._is_noted(statement)
+        return (self._is_related(statement) or self._relations.is_decision(statement)) and not self._is_noted(statement)
+
+    def _is_related(self, statement: Statement) -> bool:
+        return statement in self._rivals or len(self._relations.alike(statement)) > 1
 
     def _is_new_and_good(self, passage: Statement, worth: float) -> bool:
         # In minutes of a few lines, every line counts.
         short = len(self._environment.statements[passage.document]) <= _SHORT_SOURCE_STATEMENTS
-        least = min(worth, _FAIR / 2) if short and passage.document.date else worth
-        return self._worth.get(passage, 0) >= least and not self._is_noted(passage)
+        is_record = short and bool(passage.document.date)
+        enough = self._worth.get(passage, 0) >= (min(worth, _FAIR / 2) if is_record else worth)
+        return enough and (is_record or not is_story(passage)) and not self._is_noted(passage)
 
     def _open_dispute(self, statement: Statement) -> bool:
         seen = self._environment.seen
@@ -150,24 +153,51 @@ class Loop:
         )
 
     def _is_noted(self, statement: Statement) -> bool:
-        return not self._noted[statement.document].isdisjoint(statement.span)
+        return not self._noted[statement.document].keys().isdisjoint(statement.span)
 
     def _counts(self) -> Counter[str]:
         return Counter(finding.subtopic for finding in self.findings)
 
     def _note(self, statements: list[Statement], quota: int, worth: float) -> None:
+        """Every dispute; then decisions and what another source confirms; then the best of the rest."""
+        seen = self._environment.seen
         statements = [one for one in statements if one.document in self._documents]
+        marked = []
         for statement in statements:
-            twins = [one for one in self._relations.alike(statement) if one in self._environment.seen]
-            rivals = [one for one in self._rivals.get(statement, ()) if one in self._environment.seen]
-            if rivals or (len(twins) > 1 and statement.passage in self._worth):
+            origins = {one.document.origin for one in self._relations.alike(statement) if one in seen}
+            if rivals := [one for one in self._rivals.get(statement, ()) if one in seen]:
                 for one in (statement, *rivals):
                     self._record(one)
+            elif len(origins) > 1 and statement.passage in self._worth:
+                marked.append(statement)
             elif self._relations.is_decision(statement) and statement.passage.whole and not statement.passage.leans:
-                self._record(statement.passage)
+                marked.append(statement.passage)
+        for statement in [one for one in marked if not self._is_noted(one)][:_MARKED_PER_CALL]:
+            self._record(statement)
         self._note_best(statements, quota, worth)
 
-    def _note_best(self, statements: list[Statement], quota: int, worth: float = _FAIR / 2) -> None:
+    def _note_gist(self, skimmed: list[Statement]) -> None:
+        """One finding for each source. For a how-to: what its writer set out to do, and the code that did it."""
+        best = max(
+            (one.passage for one in skimmed if one.passage in self._worth), key=self._worth.__getitem__, default=None
+        )
+        answer = solution(skimmed) or next((one for one in skimmed if one.block is None), None)
+        if answer and not any(map(self._is_marked, self._parts(answer))):
+            openings = (one.passage for one in skimmed[:2] if one.passage in self._worth and not one.passage.code)
+            opening = next((one for one in openings if not any(map(self._is_related, self._parts(one)))), None)
+            if opening and answer.block and opening.span.stop <= answer.span.start:
+                self._add([opening, answer])
+            elif answer in self._worth or answer.block is None:
+                self._add([answer])
+        if best and not self._noted[best.document]:
+            self._note_best(skimmed, 1, _FAIR / 2)
+        if best and not self._noted[best.document]:
+            self._record(best)
+
+    def _parts(self, passage: Statement) -> list[Statement]:
+        return self._environment.statements[passage.document][passage.span.start : passage.span.stop]
+
+    def _note_best(self, statements: list[Statement], quota: int, worth: float) -> None:
         passages = [
             one for one in dict.fromkeys(one.passage for one in statements) if self._is_new_and_good(one, worth)
         ]
@@ -179,14 +209,18 @@ class Loop:
         """As a new finding, or as more evidence for one that says the same."""
         twins = [one for one in self._relations.alike(statement) if one in self._environment.seen or one is statement]
         fresh = [one for one in twins if not self._is_noted(one)]
-        known = next((finding for finding in self.findings if finding.shares_evidence(Finding(twins))), None)
+        known = next(filter(None, (self._noted[one.document].get(one.span.start) for one in twins)), None)
+        if fresh:
+            self._add(fresh, known)
+
+    def _add(self, evidence: list[Statement], known: Finding | None = None) -> None:
         if known:
-            known.evidence += fresh
-        elif fresh:
-            names = Counter(subtopic_of(one, self._subtopics) for one in fresh)
-            self.findings.append(Finding(fresh, max(names, key=lambda name: (name != OTHER, names[name]))))
-        for one in fresh:
-            self._noted[one.document].update(one.span)
+            known.evidence += evidence
+        else:
+            names = Counter(subtopic_of(one, self._subtopics) for one in evidence)
+            self.findings.append(Finding(evidence, max(names, key=lambda name: (name != OTHER, names[name]))))
+        for one in evidence:
+            self._noted[one.document].update(dict.fromkeys(one.span, known or self.findings[-1]))
 
 
 def _pattern(statement: Statement, shared: frozenset[str] | None = None, most: int = 2) -> str:

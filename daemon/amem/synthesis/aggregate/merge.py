@@ -5,7 +5,7 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotFound
 from amem.home.files import read_text
-from amem.synthesis.aggregate.findings import Finding, extract, is_same, remarks_among
+from amem.synthesis.aggregate.findings import CODE_BELOW, Finding, extract, is_same, remarks_among
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.aggregate.subtopics import OTHER
 from amem.synthesis.reading.documents import Document
@@ -25,6 +25,7 @@ from vault_schema.pack import (
     parse_sources,
     spellings,
 )
+from vault_schema.pour import OMISSION
 
 
 def read_pack(pack: Path) -> tuple[Findings, list[SourceRow]]:
@@ -80,11 +81,12 @@ def _is_twin(new: Finding, old: Finding) -> bool:
 
 
 def _as_it_stands(claim: Claim, statements: Mapping[Document, Sequence[Statement]], scope: Scope) -> Finding | None:
-    evidence = list(dict.fromkeys(one for item in claim.evidence if (one := _found_again(item, statements))))
-    if not evidence:
+    found = {item: _found_again(item, statements) for item in claim.evidence}
+    evidence = list(dict.fromkeys(filter(None, found.values())))
+    if not evidence or any(item.code and one is None for item, one in found.items() if len(claim.sources) == 1):
         return None
     text = spellings(claim.text)[-1]
-    extractive = any(extract(one) in spellings(claim.text) for one in evidence)
+    extractive = extract(evidence) in spellings(claim.text) or OMISSION in text or text.endswith(CODE_BELOW)
     complete = len(evidence) == len(claim.evidence)
     keeps_words = (
         not extractive and (complete or scope.withheld.isdisjoint(claim.sources)) and not claim_fault(text, evidence)

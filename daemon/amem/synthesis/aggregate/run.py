@@ -96,12 +96,17 @@ class _Run:
         self._remarks: list[str] = []  # for the log, which holds nothing of this machine
         documents = self.scope.documents
         shared = common_subject(documents)
-        self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder.resolve().name[:_MAX_TOPIC_CHARS]
+        self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder_name()
         self.subject = Topic.of(self.topic)
         self.environment = Environment(documents, OtherPacks(vault, self._folder), budget)
         everything = [one for statements in self.environment.statements.values() for one in statements]
         self.relations = Relations(everything, self.subject.terms)
         self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | Topic.of(shared).terms)
+
+    def _folder_name(self) -> str:
+        """Of the sources, if they share one; else of the pack."""
+        folders = {Path(document.path).parent.name for document in self.scope.documents}
+        return (len(folders) == 1 and folders.pop().strip(".")) or self._folder.resolve().name
 
     def extractively(self) -> tuple[list[Finding], Stop]:
         loop = Loop(self.environment, self.relations, self.subject, self.subtopics, self._narrow)
@@ -176,6 +181,10 @@ class _Run:
         for side in (side for conflict in conflicts for side in (conflict.earlier, conflict.later)):
             if not is_cited(side):
                 findings.append(Finding([side], subtopic_of(side, self.subtopics)))
+        for conflict in conflicts:
+            sides = [one for one in findings if one.shares_evidence(Finding([conflict.earlier, conflict.later]))]
+            for one in sides:
+                one.subtopic = next((side.subtopic for side in (one, *sides) if side.subtopic != OTHER), OTHER)
         return conflicts
 
     def _worth(self, findings: list[Finding]) -> list[float]:
@@ -185,14 +194,17 @@ class _Run:
             for passage, worth in rank_passages(statements, self.subject).items()
         }
         return [
-            max(ranked.get(one.passage, 1) + self.relations.is_decision(one) / 2 for one in finding.evidence)
+            max(
+                ranked.get(one.passage, 1) + self.relations.is_decision(one) / 2 + bool(one.code) / 2
+                for one in finding.evidence
+            )
             for finding in findings
         ]
 
     def _described(self, claims: list[files.Claim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
         cited = Counter(source for claim in claims for source in claim.sources)
         levels = Counter(claim.confidence for claim in claims)
-        outdated = sum(any(note.startswith("Superseded by") for note in claim.notes) for claim in claims)
+        outdated = sum(claim.is_superseded for claim in claims)
         return Pack(
             path=self._folder,
             topic=self.topic,

@@ -14,7 +14,8 @@ from amem.synthesis.reading.values import VALUE
 
 OTHER = "Other findings"
 MOST_SUBTOPICS = 7
-_FEW_SOURCES = 6
+_MOST_SOURCES_SHARE = 0.7
+_HEADING_VOTE = 3.0
 _PHRASE = re.compile(r"[^\W\d_][\w.+#-]*[\w+#]|[^\w\s]")
 _NOUN_PHRASE = re.compile(r"\b(?:[Tt]he|[Oo]ur|an?|for) ((?:[\w-]+ ){0,2}[\w-]+)")
 _NO_LABEL = wording.GENERIC | wording.LINKING
@@ -26,21 +27,14 @@ class Subtopic:
     terms: frozenset[str]
     document: Document | None = None  # it is this one source's own subject
 
-    @classmethod
-    def named(cls, name: str) -> "Subtopic":
-        own = frozenset(terms(name))
-        return cls(name, own - wording.GENERIC or own)
-
 
 def subtopic_of(statement: Statement, subtopics: Sequence[Subtopic]) -> str:
     """The nearest heading counts most, then the source's title, then the sentence."""
     document = statement.document
     heading = frozenset(terms(statement.heading)) if statement.heading != document.title else frozenset()
-    # Minutes range over several matters; a how-to stays with its title's, whatever a sentence mentions.
-    ranges = bool(document.date) or len(document.title_terms - _NO_LABEL) < 3
-    for held in (heading, document.title_terms, statement.passage.terms if ranges else frozenset()):
+    for held in (heading, document.title_terms, statement.passage.terms if _ranges(document) else frozenset()):
         for subtopic in subtopics:
-            if subtopic.document is None and subtopic.terms and subtopic.terms <= held:
+            if subtopic.document is None and subtopic.terms <= held:
                 return subtopic.name
     return next((subtopic.name for subtopic in subtopics if subtopic.document is document), OTHER)
 
@@ -51,39 +45,55 @@ def common_subject(documents: Sequence[Document]) -> str:
     for document in documents:
         for held, phrase in {frozenset(terms(phrase)): phrase for phrase in _phrases(document.title)}.items():
             spellings[held][phrase] += 1
-    common = (held for held in spellings if 2 * spellings[held].total() > len(documents))
+    common = (held for held in spellings if spellings[held].total() > max(1, 0.4 * len(documents)))
     best = max(common, key=lambda held: spellings[held].total() * len(held), default=None)
     return spellings[best].most_common(1)[0][0] if best else ""
 
 
 def derive_subtopics(skimmed: Mapping[Document, Sequence[Statement]], subject: frozenset[str]) -> list[Subtopic]:
-    spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    votes: dict[frozenset[str], dict[Document, float]] = defaultdict(dict)
-    for document, statements in skimmed.items():
-        for phrase, weight in _candidates(
-            document, statements, prose=len(skimmed) <= _FEW_SOURCES or bool(document.date)
-        ):
-            held = frozenset(terms(phrase))
-            if held and held.isdisjoint(subject):
-                spellings[held][phrase] += 1
-                votes[held][document] = max(votes[held].get(document, 0), weight)
+    """What several sources share, and then the title of each source that has a subject of its own."""
     everything = [statement for statements in skimmed.values() for statement in statements]
     chosen: list[Subtopic] = []
     left = everything
-    for held in sorted(votes, key=lambda held: -sum(votes[held].values()) * (1 + 0.3 * len(held)))[:200]:
-        if len(chosen) == MOST_SUBTOPICS or len(votes[held]) < 2 or any(held & other.terms for other in chosen):
+    for name in _shared_phrases(skimmed, subject):
+        subtopic = Subtopic(name.capitalize() if _is_plain_word(name, everything) else name, frozenset(terms(name)))
+        if len(chosen) == MOST_SUBTOPICS or any(subtopic.terms & other.terms for other in chosen):
             continue
-        name = spellings[held].most_common(1)[0][0]
-        subtopic = Subtopic(name.capitalize() if _is_plain_word(name, everything) else name, held)
         taken = {one for one in left if subtopic_of(one, [subtopic]) != OTHER}
         if len({one.document for one in taken}) > 1 and len(taken) < 0.8 * len(everything):
             chosen.append(subtopic)
             left = [one for one in left if one not in taken]
-    counts = Counter(one.document for one in left)
-    loners = [document for document, statements in skimmed.items() if 2 * counts[document] > len(statements) > 2]
-    if len(chosen) + len(loners) <= MOST_SUBTOPICS + 1:
-        chosen += [Subtopic(one.title, one.title_terms - _NO_LABEL - subject, one) for one in loners if not one.date]
-    return chosen
+    loners = dict.fromkeys(one.document for one in left if not _ranges(one.document))
+    return chosen + [Subtopic(one.title, one.title_terms - _NO_LABEL - subject, one) for one in loners]
+
+
+def _ranges(document: Document) -> bool:
+    """Minutes and interviews range over several matters. A how-to stays with its title's, whatever it mentions."""
+    specific = [term for term in document.title_terms - _NO_LABEL if not term.isdigit()]
+    return len(document.title.split()) < 4 or not specific or bool(document.date and len(specific) < 3)
+
+
+def _shared_phrases(skimmed: Mapping[Document, Sequence[Statement]], subject: frozenset[str]) -> list[str]:
+    spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
+    votes: dict[frozenset[str], dict[Document, float]] = defaultdict(dict)
+    for document, statements in skimmed.items():
+        for phrase, weight in _candidates(document, statements):
+            held = frozenset(terms(phrase))
+            if held and not held <= subject | _NO_LABEL and (weight == _HEADING_VOTE or held.isdisjoint(subject)):
+                spellings[held][phrase] += 1
+                votes[held][document] = max(votes[held].get(document, 0), weight)
+
+    def tells_apart(held: frozenset[str]) -> bool:
+        if any(map(_ranges, votes[held])):
+            return True
+        if _HEADING_VOTE in votes[held].values():
+            return 2 * len(votes[held]) >= len(skimmed)
+        # In a pack on pytest, every source has `tests`.
+        return sum(held <= document.vocabulary for document in skimmed) < _MOST_SOURCES_SHARE * len(skimmed)
+
+    shared = [held for held in votes if len(votes[held]) > 1 and tells_apart(held)]
+    shared.sort(key=lambda held: -sum(votes[held].values()) * (1 + 0.3 * len(held)))
+    return [spellings[held].most_common(1)[0][0] for held in shared[:100]]
 
 
 def _is_plain_word(name: str, statements: Sequence[Statement]) -> bool:
@@ -92,14 +102,18 @@ def _is_plain_word(name: str, statements: Sequence[Statement]) -> bool:
     return plain and not any(f"`{name}`" in statement.text for statement in statements)
 
 
-def _candidates(document: Document, statements: Sequence[Statement], prose: bool) -> Iterator[tuple[str, float]]:
+def _candidates(document: Document, statements: Sequence[Statement]) -> Iterator[tuple[str, float]]:
     named = {name.lower() for statement in statements for name in names_in(statement.text)}
-    yield from ((phrase, 4.5 if phrase.lower() in named else 2.0) for phrase in _phrases(document.title))
+    for phrase in _phrases(document.title):
+        # A word that ends the title or its phrase is a noun.
+        after = document.title.partition(phrase)[2].split()[:1]
+        if phrase.lower() in named or not terms(" ".join(after)):
+            yield phrase, 4.5 if phrase.lower() in named else 2.0
     yield from ((tag.rpartition("/")[2].replace("-", " "), 1.0) for tag in document.entry.tags if tag != "clippings")
     for heading in dict.fromkeys(one.heading for one in statements if one.heading != document.title):
-        short = len(heading.split()) <= 3 and len(heading) < 40 and not _NO_LABEL.issuperset(terms(heading))
-        yield from [(heading.strip(" :"), 3.0)] if short else ((phrase, 0.7) for phrase in _phrases(heading) if prose)
-    for statement in statements if prose else ():
+        if len(heading.split()) <= 3 and len(heading) < 40:
+            yield heading.strip(" :"), _HEADING_VOTE
+    for statement in statements if _ranges(document) else ():
         text = VALUE.sub(",", re.sub(r"`[^`]*`", ",", statement.text))
         yield from ((name, 0.6) for name in names_in(text))
         for found in _NOUN_PHRASE.findall(text):

@@ -8,6 +8,7 @@ from datetime import date
 
 from amem.evidence.inert import inline, table_cell, tsv_cell
 from amem.evidence.secrets import redact
+from amem.evidence.words import terms
 from amem.synthesis.aggregate.findings import CODE_BELOW
 from amem.synthesis.aggregate.results import Check, Pack, Stop
 from amem.synthesis.aggregate.scope import Scope
@@ -16,6 +17,7 @@ from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.documents import Document
 from vault_schema.dates import note_date
 from vault_schema.pack import FINDINGS, Claim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
+from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
 _STAMP_WORDS = 5
@@ -41,7 +43,7 @@ def brief(
     """The best claim of each subtopic, then the second best of each, for as long as they fit."""
     head = f"# Brief: {inline(topic)}"
     if not claims:
-        return f"{head}\n\nThe {counted(len(documents), 'source')} yielded no claim on this topic. The log has the details.\n"
+        return f"{head}\n\nThe sources yielded no claim on this topic. The log has the details.\n"
     shared = sum(len(claim.sources) > 1 for claim in claims)
     disputed = sum(claim.status == "contradicted" for claim in claims)
     dates = sorted({document.date for document in documents if document.date})
@@ -78,29 +80,33 @@ def _by_turns(claims: Sequence[Claim], worth: Mapping[Claim, float]) -> list[Cla
 
     turns: dict[Claim, int] = {}
     taken: Counter[str] = Counter()
-    for claim in sorted(claims, key=lambda claim: (claim.text.endswith(CODE_BELOW), -merit(claim))):
-        late = claim.text.endswith(CODE_BELOW) * len(claims)
-        turns[claim] = 0 if claim.status == "contradicted" else late + taken[claim.subtopic] + taken[claim.sources[0]]
+    for claim in sorted(claims, key=lambda claim: -merit(claim)):
+        disputed = claim.status == "contradicted" and not claim.is_superseded
+        turns[claim] = 0 if disputed else taken[claim.subtopic] + 2 * taken[claim.sources[0]]
         taken.update((claim.subtopic, claim.sources[0]))
     return sorted(turns, key=lambda claim: turns[claim])[:200]
 
 
 def _brief_line(claim: Claim, labels: Mapping[str, str]) -> str:
-    superseded = any(note.startswith("Superseded by") for note in claim.notes)
-    mark = "Superseded" if superseded else {"contradicted": "Contradicted", "uncertain": "Uncertain"}.get(claim.status)
+    mark = (
+        "Superseded"
+        if claim.is_superseded
+        else {"contradicted": "Contradicted", "uncertain": "Uncertain"}.get(claim.status)
+    )
     mark = "Latest" if mark and claim.status == "contradicted" and claim.confidence == "medium" else mark
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
     source = labels[claim.sources[0]] if len(claim.sources) == 1 else f"{len(claim.sources)} sources"
-    repeats = claim.text.startswith(inline(source)) or source == claim.subtopic
+    said = set(terms(source))
+    repeats = claim.subtopic.startswith(inline(source)) or (not source[:1].isdigit() and said <= set(terms(text)))
     label = bare_label(", ".join(filter(None, (mark, "" if repeats else source))))
-    return f"- {f'**{label}:** ' if label else ''}{text} — {claim.evidence[0].place}"
+    return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
 
 
 def sources_table(scope: Scope, day_first: bool | None) -> str:
     rows = [SourceRow(row.id, row.path, "private" if row.id in scope.withheld else "missing") for row in scope.missing]
     for document in scope.documents:
         entry = document.entry
-        captured = {"date": entry.properties[key] for key in reversed(_CAPTURE_KEYS) if key in entry.properties}
+        captured = {"date": find_property(entry.properties, *_CAPTURE_KEYS) or ""}
         day = str(note_date("", captured, day_first) or document.date or "")
         origin = entry.url or ("vault" if not document.path.startswith(("./", "../")) else "file")
         rows.append(SourceRow(document.key, document.path, redact(document.facts.type), day, redact(origin)))
@@ -170,6 +176,7 @@ def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
                 f"Date: {date.today().isoformat()}",
                 f"Topic: {inline(pack.topic)}",
                 f"Sources: N={len(pack.sources)}",
+                f"Skim: {counted(len(pack.sources), 'read')}, outside the budget",
                 f"Tool calls: {len(pack.calls)} / budget {pack.budget}",
                 f"Cross-pack overlaps: {_overlaps(pack)}",
                 f"Subtopics covered: {_listed(pack.subtopics)}",
@@ -182,7 +189,7 @@ def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
     if pack.calls:
         rows = ["| # | Call | Purpose | Returned | New notes |", "| --- | --- | --- | --- | --- |"]
         rows += [
-            f"| {at} | {table_cell(f'{call.tool}({call.arguments})')} | {call.purpose} | {call.result} | {call.new_notes} |"
+            f"| {at} | {call.tool}({table_cell(call.arguments)}) | {call.purpose} | {call.result} | {call.new_notes} |"
             for at, call in enumerate(pack.calls, 1)
         ]
         parts += ["## Calls", "\n".join(rows)]

@@ -9,13 +9,15 @@ from amem.synthesis.aggregate.findings import Finding
 from amem.synthesis.aggregate.results import Call, Stop
 from amem.synthesis.aggregate.shelf import OtherPacks
 from amem.synthesis.reading.documents import Document
-from amem.synthesis.reading.statements import Statement, caption, read_statements
+from amem.synthesis.reading.recipes import caption, solution
+from amem.synthesis.reading.statements import Statement, read_statements
 from amem.synthesis.reading.worth import Topic, is_story, rank_passages
 
 WHOLE_FILE_LINES = 200
 SKIM_LINES = 80
 NOTES_PER_SUBTOPIC = 3
 _SEARCH_RESULTS = 60
+_ANSWER_WORTH = 2
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Environment:
     def search_sources(self, pattern: str) -> Result:
         """Statements that hold, with their heading, every word of one of the alternatives between `|`."""
         wanted = _alternatives(pattern)
-        found = []
+        found: list[tuple[int, Statement]] = []
         for statements in self.statements.values():
             headings = {heading: terms(heading) for heading in {one.heading for one in statements}}
             own = (one for one in statements if any(want <= one.terms.union(headings[one.heading]) for want in wanted))
@@ -97,8 +99,8 @@ class Environment:
 
 def _statements(document: Document) -> list[Statement]:
     statements = read_statements(document)
-    passages = rank_passages(statements, Topic({}))
-    if all(is_story(passage) or worth < 1 for passage, worth in passages.items()):
+    answers = [worth for one, worth in rank_passages(statements, Topic({})).items() if not is_story(one)]
+    if solution(statements) is None and max(answers, default=0) < _ANSWER_WORTH:
         statements += filter(None, [caption(document, len(statements))])
     return statements
 

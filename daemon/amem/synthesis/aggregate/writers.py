@@ -6,7 +6,7 @@ from typing import Any
 
 from amem.evidence.words import terms
 from amem.model import Model, Rejected
-from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
@@ -125,13 +125,12 @@ class Steering:
             result = self._run(call)
             material = self._state(result)
             environment.see(result)
-            before = sum(len(finding.evidence) for finding in self.findings), len(self.findings)
+            before = count_notes(self.findings)
             try:
                 step = self._ask(_STEP_INSTRUCTIONS, material, _STEP_SCHEMA, self._step_faults)
                 self._note(step["findings"])
             finally:
-                grown = sum(len(finding.evidence) for finding in self.findings) > before[0]
-                environment.log(result, "the model's choice", max(len(self.findings) - before[1], grown))
+                environment.log(result, "the model's choice", count_notes(self.findings) - before)
             if stop := environment.stop(self.subtopics, [finding for finding in self.findings if finding.is_firm]):
                 return stop
             call = step["next"]

@@ -92,7 +92,7 @@ def _judged(judge: Judge, cited: list[_Cited]) -> list[Verdict]:
     by_file: dict[Path, list[int]] = defaultdict(list)
     for number, (file, *_) in enumerate(cited):
         by_file[file].append(number)
-    verdicts = {}
+    verdicts: dict[int, Verdict] = {}
     for file, numbers in by_file.items():
         own = judge.verdicts(file, cited[numbers[0]][1], [cited[number][2] for number in numbers], by_file)
         verdicts.update(zip(numbers, own, strict=True))
@@ -100,19 +100,18 @@ def _judged(judge: Judge, cited: list[_Cited]) -> list[Verdict]:
 
 
 def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
-    """A brief's line stands for the evidence in findings.md that has the same place."""
-    evidence = {}
-    if file.name.startswith("brief"):
-        findings = file.with_name(file.name.replace("brief", "findings", 1))
-        if findings.is_file():
-            claims = pack.parse_findings(read_public(vault, findings, findings.name)).claims
-            evidence = {(_as_in_brief(claim.text), one.place): one for claim in claims for one in claim.evidence}
+    """A brief's line stands for the evidence of its claim in findings.md."""
+    findings = file.with_name(file.name.replace("brief", "findings", 1))
+    behind = {}
+    if findings != file and findings.is_file():
+        claims = pack.parse_findings(read_public(vault, findings, findings.name)).claims
+        behind = {(_as_in_brief(claim.text), claim.place): claim.evidence for claim in claims if claim.evidence}
     for written in pack.parse_citations(text):
         said = _as_in_brief(f'"{written.text}"' if written.exact else written.text)
-        item = evidence.get((said, written.place), written)
-        spellings = pack.spellings(said if item is written and evidence else item.text)
-        wanted = Wanted(item.place, spellings, (item.first_line, item.last_line), item.code)
-        yield _pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line
+        alone = replace(written, text=said) if findings != file and not written.exact else written
+        for item in behind.get((said, written.place), [alone]):
+            wanted = Wanted(item.place, pack.spellings(item.text), (item.first_line, item.last_line), item.code)
+            yield _pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line
 
 
 def _as_in_brief(text: str) -> str:

@@ -13,6 +13,7 @@ from amem.synthesis.reading.relations import Conflict, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, is_story
 from vault_schema.pour import OMISSION
+from vault_schema.research_md import readable
 
 _NOTES_PER_PARAGRAPH = 3
 _CHARS_PER_NOTE = 460
@@ -49,8 +50,10 @@ def contradiction_of(conflict: Conflict) -> Contradiction:
 
 
 class Digest:
-    def __init__(self, found: list[Found], topic: Topic) -> None:
+    def __init__(self, found: list[Found], topic: Topic, said: Sequence[Quote] = ()) -> None:
+        """`said` is what the reader has been shown already."""
         self._found = found
+        self._said = said
         self._core = sorted((one for one in found if one.is_core), key=_standing)
         self._relations = Relations([statement for one in found for statement in one.statements], topic.terms)
         self._relevant = {statement for one in self._core for statement in one.relevant}
@@ -58,6 +61,7 @@ class Digest:
             conflict
             for conflict in self._relations.conflicts
             if not self._relevant.isdisjoint((conflict.earlier, conflict.later))
+            and not (self._is_said(conflict.earlier) and self._is_said(conflict.later))
         ][:_MOST_CONTRADICTIONS]
         self._outdated = [
             one
@@ -70,7 +74,7 @@ class Digest:
     def sections(self) -> Sections:
         written = Sections(
             summary=self._summary(),
-            timeline=self._timeline(),
+            timeline=[] if self._said else self._timeline(),
             decisions=self._key_decisions(),
             contradictions=[contradiction_of(conflict) for conflict in self._conflicts],
         )
@@ -78,7 +82,7 @@ class Digest:
 
     def with_the_rest(self, sections: Sections) -> Sections:
         """Names the notes on the topic that nothing quotes: there was no room, or they are all code and tables."""
-        quoted = set(sections.quoted())
+        quoted = {*sections.quoted(), *(quote.entry for quote in self._said)}
         rest = [
             one
             for one in (*self._core, *(one for one in self._found if one.is_neighbour))
@@ -95,6 +99,10 @@ class Digest:
             for one in (*self._core, *(one for one in self._found if not one.is_core))
         }
 
+    def _is_said(self, statement: Statement) -> bool:
+        own = (readable(quote.text) for quote in self._said if quote.entry == statement.document.key)
+        return any(text and (text in statement.text or statement.text in text) for text in own)
+
     def _find_decisions(self) -> list[Statement]:
         """Those on the topic, those that overturn one, and those nearby that name what the topic's sentences name."""
         named = {term for one in self._core for statement in one.direct for term in _names(statement)}
@@ -104,6 +112,7 @@ class Digest:
             for one in (*self._core, *(one for one in self._found if not one.is_core))
             for statement in one.statements
             if self._relations.is_decision(statement)
+            and not self._is_said(statement)
             and (statement.passage.one_line and not statement.passage.text.endswith(("...", "…")))
             and (
                 statement in disputed
@@ -141,7 +150,9 @@ class Digest:
         worth = {
             passage: value + (passage in decided) / 2 + (len(self._twins(passage)) > 1) / 2
             for passage, value in one.passages.items()
-            if passage.one_line and not any(passage.overlaps(other) for other in (*said, *self._outdated))
+            if passage.one_line
+            and not self._is_said(passage)
+            and not any(passage.overlaps(other) for other in (*said, *self._outdated))
         }
         ranked = sorted(worth, key=lambda passage: is_story(passage) - worth[passage])
         if not ranked or not one.is_core:

@@ -39,8 +39,8 @@ class Renderer:
         parts = [f"## Refinement: {inline(refinement.topic)}"]
         cited = refinement.sections.cited()
         if not cited:
-            return f"{parts[0]}\n\nNothing found beyond the entries that are already cited."
-        parts += self._sections(refinement.sections, "###")[1:]
+            return f"{parts[0]}\n\nNothing found beyond what is already cited."
+        parts += [part for part in self._sections(refinement.sections, "###") if part != "### Summary"]
         return "\n\n".join([*parts, "### Additional Sources", self._table(cited)] if self._tables else parts)
 
     def closing(self) -> str:
@@ -57,9 +57,14 @@ class Renderer:
         if not self._poured.entries:
             return ["Nothing found: no note covers this topic.", tip]
         entry = self._poured.entries[0]
-        facts = (entry.author or "no author", entry.date or "no date", f"similarity {entry.similarity:.0%}")
+        facts = (
+            f"[{entry.type}]",
+            entry.author or "no author",
+            entry.date or "no date",
+            f"similarity {entry.similarity:.0%}",
+        )
         return [
-            f"**{bare_label(entry.title)}** [Entry {entry.short_id}] [{inline(entry.type)}] · {inline(' · '.join(facts))}",
+            f"**{bare_label(entry.title)}** [Entry {entry.short_id}] {inline(' · '.join(facts))}",
             inline(entry.path),
             "\n".join(f"> {inline(line)}".rstrip() for line in entry.content.split("\n")),
             "Only 1 entry found for this topic. Showing results directly instead of synthesizing.",
@@ -69,7 +74,8 @@ class Renderer:
     def _retrieval(self) -> str:
         poured = self._poured
         searches = [search for search in poured.searches if search.step != "refinement"]
-        line = f"Retrieved {sum(search.results for search in searches)} unique entries across {len(searches)} search passes"
+        count = sum(search.results for search in searches)
+        line = f"Retrieved {count} unique entries across {len(searches)} search passes"
         if grown := poured.graph_expansion:
             line += f" (graph expansion: {grown.seed_count} seed → {grown.expanded_count} after 1-hop neighbours)"
         if poured.tag_topics is None:

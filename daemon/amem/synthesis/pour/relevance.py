@@ -31,11 +31,14 @@ class Found:
     score: float = 0.0
 
     @cached_property
-    def _labels(self) -> frozenset[str]:
+    def _names(self) -> frozenset[str]:
         entry = self.document.entry
-        folders = entry.path.split("/")[:-1]
-        names = (*entry.tags, *entry.aliases, *folders, *self.document.facts.projects)
+        names = (*entry.aliases, *entry.path.removesuffix(".md").split("/"), *self.document.facts.projects)
         return self.document.title_terms.union(terms(" ".join(names)))
+
+    @cached_property
+    def _labels(self) -> frozenset[str]:
+        return self._names.union(terms(" ".join(self.document.entry.tags)))
 
     @cached_property
     def _background(self) -> frozenset[str]:
@@ -64,7 +67,10 @@ class Found:
     def relevant(self) -> list[Statement]:
         """Those, and what stands in the same paragraph."""
         if self.is_about:
-            return self.statements
+            # Minutes that are tagged with the topic have sections on other matters too.
+            sections = {one.heading for one in self.direct if one.heading != self.document.title}
+            ranges = sections and self.document.date and self.topic.coverage(self._names) < COVERED
+            return [one for one in self.statements if not ranges or one.heading in sections or one in self.direct]
         blocks = {one.block for one in self.direct}
         return [one for one in self.statements if one.block in blocks]
 
@@ -86,9 +92,9 @@ class Found:
     def passages(self) -> dict[Statement, float]:
         """What to show of it, best first."""
         ranked = rank_passages(self.statements, self.topic)
-        if self.is_about or (self.is_neighbour and not self.direct):
+        if self.is_neighbour and not self.direct:
             return ranked
-        wanted = {one.passage for one in (self.relevant if self._is_record else self.direct)}
+        wanted = {one.passage for one in (self.relevant if self._is_record or self.is_about else self.direct)}
         return {passage: worth for passage, worth in ranked.items() if passage in wanted}
 
     @property

@@ -61,7 +61,7 @@ class Sections:
 @dataclass(frozen=True)
 class Refinement:
     topic: str
-    sections: Sections  # empty if no entry that is not cited yet covers the sub-topic
+    sections: Sections  # empty if the notes have nothing more on the sub-topic
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections import Counter
 
 from amem.evidence.words import stem, terms
 from amem.search.filters import Filters, Sieve
-from amem.search.lexicon import Lexicon
+from amem.search.lexicon import Lexicon, expression
 from amem.search.query import read_query
 from amem.search.recall import recall
 from amem.search.results import GraphExpansion, Hit
@@ -130,6 +130,13 @@ class Retrieval:
         if known.is_neighbour and not one.is_neighbour and one.step != "refinement":
             self._found[one.hit.id] = one
 
+    def _holders(self, phrase: str) -> int:
+        """Packs do not count, or saving a pour would change the next one."""
+        query = (
+            "select count(*) from fulltext join notes on key = fulltext.rowid where fulltext match ? and kind != 'pack'"
+        )
+        return self._vault.index.db.execute(query, (expression(phrase),)).fetchone()[0]
+
     def _is_new(self, query: str) -> bool:
         own = set(terms(query))
         return bool(own - self.topic.terms) and all(own != set(terms(search.query)) for search in self.searches)
@@ -138,7 +145,7 @@ class Retrieval:
         """Names that go with the topic: several of its notes use them, and few other notes do."""
         counts = shared_names([one for one in first if one.dwells] or first)
         concepts: dict[frozenset[str], str] = {}
-        shares = {name: count / max(self._lexicon.count(name), 1) for name, count in counts.most_common(40)}
+        shares = {name: count / max(self._holders(name), 1) for name, count in counts.most_common(40)}
         for name in sorted(shares, key=lambda name: -shares[name] * counts[name]):
             leads_on = _UMBRELLA_SHARE <= shares[name] < 1
             if leads_on and (counts[name] > 1 or len(first) < 5) and self._is_new(name):
@@ -173,6 +180,6 @@ class Retrieval:
             for link, code in _REFERENCE.findall(" ".join(statement.written for statement in one.relevant)):
                 path = self._vault.index.resolve(wikilink_target(link), one.document.path) if link else None
                 entry = self._vault.index.by_path(path) if path and path not in held else None
-                if entry or (code and self._lexicon.count(code) > 1):
+                if entry or (code and self._holders(code) > 1):
                     counts[entry.title if entry else code] += 1
         return next((name for name, _ in counts.most_common() if self._is_new(name)), None)

@@ -13,7 +13,16 @@ from amem.synthesis.pour.digest import Digest
 from amem.synthesis.pour.gaps import find_gaps
 from amem.synthesis.pour.markdown import Renderer
 from amem.synthesis.pour.relevance import Found
-from amem.synthesis.pour.results import MAX_REFINEMENTS, Poured, PouredEntry, PourEvidence, Refinement, Sections, Writer
+from amem.synthesis.pour.results import (
+    MAX_REFINEMENTS,
+    Claim,
+    Poured,
+    PouredEntry,
+    PourEvidence,
+    Refinement,
+    Sections,
+    Writer,
+)
 from amem.synthesis.pour.retrieval import Retrieval
 from amem.synthesis.reading.documents import given_path
 from amem.vault.generated import write_generated
@@ -88,12 +97,12 @@ class _Run:
             raise AmemError("Fewer than 2 entries cover this topic, so there is nothing to synthesize.")
         sections, writer = self._write(synthesis) if count > 1 else (Sections(), "extractive")
         expansion = retrieval.expansion
-        cited, quoted = set(sections.cited()), set(sections.quoted())
+        cited, said = set(sections.cited()), sections.claims()
         refinements = []
         for subtopic in subtopics if count > 1 else ():
-            refinements.append(Refinement(subtopic, self._refine(subtopic, quoted, writer)))
+            refinements.append(Refinement(subtopic, self._refine(subtopic, said, writer)))
             cited.update(refinements[-1].sections.cited())
-            quoted.update(refinements[-1].sections.cited())
+            said += refinements[-1].sections.claims()
         voices = {_voice(one) for one in retrieval.found if one.document.key in cited}
         return Poured(
             topic=retrieval.text,
@@ -120,12 +129,17 @@ class _Run:
     def _by_model(self, topic: str, digest: Digest, extractive: Sections) -> Sections | None:
         return writers.by_model(self._model, topic, digest, extractive, self._notices) if self._model else None
 
-    def _refine(self, subtopic: str, cited: set[str], writer: Writer) -> Sections:
-        found = [one for one in self._retrieval.refine(subtopic) if one.document.key not in cited]
+    def _refine(self, subtopic: str, said: list[Claim], writer: Writer) -> Sections:
+        """From entries that are not quoted yet. If there are none, from what the quoted ones have left to say."""
+        quotes = [quote for claim in said for quote in claim.quotes]
+        found = self._retrieval.refine(subtopic)
+        found = [one for one in found if all(quote.entry != one.document.key for quote in quotes)] or found
         if not found:
             return Sections()
-        digest = Digest(found, found[0].topic)
+        digest = Digest(found, found[0].topic, quotes)
         sections = digest.sections()
+        if not sections.cited():
+            return sections
         return (writer == "model" and self._by_model(subtopic, digest, sections)) or sections
 
 

@@ -9,13 +9,15 @@ from amem.synthesis.reading import wording
 from amem.synthesis.reading.values import VALUE, Value, read_value
 
 _BREAK = re.compile(
-    r"[;；，]| [—–-] |,? (?:because|due to|so that|given that)\b|,? (?:since|after|following|as of) (?=the\b|an?\b|we\b)"
+    r"[;；，]| [—–-] |,? (?:because|due to|so that|given that)\b|,? (?:since|after|following|as of) (?=the\b"
+    r"|an?\b|we\b)"
     r"|, (?:(?:so|but|and|as|since|while|although|though)\b|(?=which\b))| (?:but|and) (?=(?:the|we|it|our)\b)"
     r"| to (?=(?:reduce|avoid|save|cut|keep|improve|prevent|make|match|allow|give|stop)\b)",
     re.I,
 )
 _PREAMBLE = re.compile(
-    r"(?:(?:[\w-]+ ){0,2}[\w-]+: |(?:according to|as of|after|following|in fact|actually|however|from now)\b[^,]{0,60}, "
+    r"(?:(?:[\w-]+ ){0,2}[\w-]+: |(?:according to|as of|after|following|in fact|actually|however"
+    r"|from now)\b[^,]{0,60}, "
     r"|(?:[\w-]+ ){1,3}(?:said|says|noted|confirmed|thinks|found|learned|mentioned|turns out|showed|shows) (?:that )?"
     r"(?=the |our |we |(?-i:[A-Z])))(?=\D)",
     re.I,
@@ -87,11 +89,12 @@ def _clause(text: str, names: frozenset[str]) -> Clause:
     binding: set[str] = set()
     narrowing = adjacent = past_subject = False
     labels = 0
-    for position, token in enumerate(_TOKEN.findall(masked)):
+    written = _TOKEN.findall(masked)
+    for position, token in enumerate(written):
         word = token.lower()
         found = [_BOUNDS[word]] if word in _BOUNDS else [term for term in terms(token) if term not in wording.LINKING]
         if token == "\0":
-            labels += not past_subject and not (order and is_unspaced(order[-1])) and masked.rstrip(". ")[-1] != "\0"
+            labels += not past_subject and not (order and is_unspaced(order[-1])) and position + 1 < len(written)
         elif not found:
             narrowing = word in _NARROWS or (narrowing and word in ("the", "a", "an", "our", "all", "each"))
             past_subject = past_subject or (bool(position) and word not in _NARROWS)

@@ -10,9 +10,11 @@ from amem.synthesis.reading.statements import Statement
 
 _WE = r"\b(?:we|the team|the board)(?:['’](?:ve|re|ll)| have| has| are| will)?(?: \w+ly| now| all| also| then)? "
 _DECIDES = re.compile(
-    r"\b(?:decided|opted|settled on|ruled out|agreed (?:to|on|that)|voted (?:to|for|against)|signed off on)\b"
+    r"\b(?:decided|opted|settled on|(?<!which )ruled out|agreed (?:to|on|that)|voted (?:to|for|against)"
+    r"|signed off on)\b"
     r"|\b(?:chose|(?:have|has|was|were|['’]ve) chosen|decision (?:is|was) (?:to|that|made|reversed|reverted))\b"
-    r"|^(?:final )?(?:decision|decided|agreed|resolved)\b[^:]{0,20}:|\b(?:revers|revert|overturn)\w+ .{0,30}decision\b"
+    r"|^(?:final )?(?:decision|decided|agreed|resolved)\b[^:]{0,20}:|\b(?:revers|revert"
+    r"|overturn)\w+ .{0,30}decision\b"
     rf"|{_WE}(?:adopt(?:ed|ing)|pick(?:ed|ing)(?! up)|selected|(?:went|go|going|stick|sticking|stay|staying) with"
     r"|approved|rejected|abandon(?:ed|ing)|dropp(?:ed|ing)|cancell?ed|scrapped|standardi[sz]\w+ on|no longer use"
     r"|stopped using|replac(?:ed|ing)|(?:switch|mov|migrat)(?:ed|ing) (?:[\w-]+ ){0,4}?(?:away|off|back|from)"
@@ -49,7 +51,8 @@ _CHOSEN = re.compile(
 )
 _GIVEN_UP = re.compile(
     r"\b(?:(?:switch|mov|migrat)\w* (?:[\w-]+ ){0,4}?(?:from|off)|replac\w+|drop\w*|abandon\w*|scrap(?:ped)?|retir\w+"
-    r"|cancel\w*|stop\w* using|no longer us\w+|(?:decided|voted) against(?: using)?|not (?:to )?(?:use|adopt)|rejected"
+    r"|cancel\w*|stop\w* using|no longer us\w+|(?:decided|voted) against(?: using)?|not (?:to )?(?:use|adopt)"
+    r"|rejected"
     rf"|ruled out|(?:revers|revert|overturn)\w+(?: [\w ]{{0,20}}?decision (?:to {_TAKE}|to|on|about))?) {_OBJECT}",
     re.I,
 )

@@ -19,11 +19,14 @@ from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.values import Value
 
 Kind = Literal["number", "date", "version", "negation", "decision"]
+MAX_CONFLICTS = 200
 _RAREST_TERMS = 3
-_MOST_PARTNERS = 60
+_MOST_PARTNERS = 40
 _ALIKE_SHARE = 0.7
 _SERIES_VALUES = 4
 _SETTINGS = wording.stems("staging production development sandbox local linux macos windows android ios mobile desktop")
+# Verbs that allow one answer. Something can be added to two places, but is hosted in one.
+_ONE_PLACE = re.compile(r"\b(?:host|store|keep|deploy|build|write|run|use|manage|move|migrate|hold|base|go|chose)\b")
 _OWN_PAST = re.compile(r"\bwe (?!moved|pushed|postponed|rescheduled|decided|agreed|changed)(?:\w+ed|met|had)\b", re.I)
 
 
@@ -53,6 +56,7 @@ class Relations:
         self._names: dict[Document, frozenset[str]] = {}
         self._groups: dict[Statement, list[Statement]] = {}
         self._decisions = {statement for statement in statements if is_decision(statement)}
+        self._assertions = set(filter(_is_assertion, statements))
         conflicts = []
         for one, other in _candidate_pairs(statements, self._decisions):
             if (one.document.date or "") > (other.document.date or "~"):
@@ -61,7 +65,7 @@ class Relations:
                 conflicts.append(conflict)
             elif _are_alike(one, other) and not self._differ_in_setting(one, other):
                 self._merge(one, other)
-        self.conflicts = self._without_repeats(_without_series(conflicts))
+        self.conflicts = self._without_repeats(_without_series(conflicts))[:MAX_CONFLICTS]
 
     def alike(self, statement: Statement) -> list[Statement]:
         """The statement, then those of other sources that say the same."""
@@ -87,7 +91,7 @@ class Relations:
         if one.document.origin == other.document.origin and not one.document.entry.origin:
             return None
         found = None
-        if _is_assertion(one) and _is_assertion(other):
+        if one in self._assertions and other in self._assertions:
             found = self._clash(one, other)
         if one in self._decisions and other in self._decisions and not (found and found.values):
             return Conflict("decision", one, other) if found or self._is_reversal(one, other) else None
@@ -173,6 +177,8 @@ def _overlap(chosen: frozenset[str], left: frozenset[str]) -> bool:
 
 def _swaps_a_name(one: Statement, other: Statement) -> bool:
     """`… to host the site on Netlify`, then `… to host the site on Vercel`."""
+    if not _ONE_PLACE.search(one.text):
+        return False
     for mine, theirs in product(read_clauses(one.text)[:1], read_clauses(other.text)[:1]):
         for clause, rival, side in ((mine, theirs, one), (theirs, mine, other)):
             own = clause.terms - rival.terms
@@ -216,6 +222,8 @@ def _around(statement: Statement) -> frozenset[str]:
 
 
 def _are_alike(one: Statement, other: Statement) -> bool:
+    if 3 * len(one.terms & other.terms) < len(one.terms | other.terms):
+        return False
     if not all(side.whole and not side.leans and len(side.terms) > 2 for side in (one, other)):
         return False
     if (one.code and one.code.text.split()) != (other.code and other.code.text.split()):

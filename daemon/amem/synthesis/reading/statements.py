@@ -20,8 +20,8 @@ MAX_STATEMENTS = 2000
 _LONG_NOTE_BLOCKS = 600
 _MAX_SENTENCE_CHARS = 420
 _MAX_PASSAGE_CHARS = 380
-_MAX_CODE_LINES = 14
-_MAX_CODE_CHARS = 700
+_MAX_CODE_LINES = 40
+_MAX_CODE_CHARS = 2000
 _MAX_INLINE_CODE_CHARS = 110
 _FEWEST_WORDS = 6
 _LIVE_LANGUAGES = frozenset({"dataview", "dataviewjs", "query", "tasks", "base", "mermaid"})
@@ -113,18 +113,6 @@ def read_statements(document: Document, wanted: frozenset[str] = frozenset()) ->
     return found
 
 
-def caption(document: Document, position: int) -> Statement | None:
-    """The title and the first code under it: all that a note says whose words only introduce its code."""
-    blocks = [block for block in _visible_blocks(document.source.blocks) if block.kind in ("heading", "code")]
-    if len(blocks) < 2 or blocks[0].level != 1 or not _is_showable_code(document, blocks[1]):
-        return None
-    title, code = blocks[:2]
-    if not is_quotable(title.text) or not is_safe(document, title.text) or len(title.text) > _MAX_PASSAGE_CHARS:
-        return None
-    text, span = f"{readable(title.text).rstrip('.:')}:", range(position, position + 1)
-    return Statement(document, squeeze(title.text), text, title.first_line, title.last_line, span=span, code=code)
-
-
 def _visible_blocks(blocks: list[Block]) -> Iterator[Block]:
     """Without comments and callout titles. Lines that stand by themselves become blocks of their own."""
     in_comment = False
@@ -137,11 +125,13 @@ def _visible_blocks(blocks: list[Block]) -> Iterator[Block]:
             yield block
             continue
         lines = block.text.split("\n")
-        start = int(lines[0].startswith("[!"))
+        callout = lines[0].startswith("[!")
+        start = int(callout)
         for end in range(start + 1, len(lines) + 1):
             if end == len(lines) or _starts_anew(lines[end - 1], lines[end]):
                 first, last = block.first_line + start, block.first_line + end - 1
-                yield replace(block, text="\n".join(lines[start:end]), first_line=first, last_line=last)
+                text = "\n".join(lines[start:end])
+                yield replace(block, text=text, first_line=first, last_line=last, quoted=block.quoted and not callout)
                 start = end
 
 
@@ -164,7 +154,7 @@ def _statement(document: Document, sentence: Sentence, following: Block | None) 
     if not is_safe(document, written) or "**" in prose or "`" in prose or len(words(_LINK.sub("", written))) < 2:
         return None
     announces = text.endswith((":", "："))
-    code = following if announces and following and _is_showable_code(document, following) else None
+    code = following if announces and following and is_showable_code(document, following) else None
     opens_block = squeeze(sentence.block.text[:200]).startswith(written[:20])
     ends = bool(_ENDS.search(text[-4:])) or (len(text) > 25 and (bool(_VERB.search(prose)) or not text.isascii()))
     whole = (
@@ -186,7 +176,7 @@ def is_safe(document: Document, text: str) -> bool:
     return not has_invisible(text) and not has_secret(text) and not any(value in text for value in secrets)
 
 
-def _is_showable_code(document: Document, block: Block) -> bool:
+def is_showable_code(document: Document, block: Block) -> bool:
     return (
         block.kind == "code"
         and block.language not in _LIVE_LANGUAGES

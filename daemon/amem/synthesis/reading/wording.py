@@ -22,10 +22,14 @@ LEANS = _any(
     r"(?:the (?:main )?)?(?:reason|rationale)s?|why(?=:)|(?:the )?(?:other|second|third)|another|next|finally|lastly",
     r"(?:after|before|with|from|for|to do|doing|once|given|despite|like|all of) (?:this|that|these|those|it|there)",
     r"(?:i|we|you) (?:\w+ ){0,3}(?:it|this(?! (?:week|month|year))|them|these|those|then|also)(?!:)",
-    r"the (?:problem|catch|result|issue|first|last|rest|output|error|answer)(?= (?:is|was|one|here|looks))|first(?! time)",
-    r"as (?:you can see|expected|before|a bonus)|(?:for |some |the )?others|now(?= (?:i|we|you|that|run|the)\b|,)|once",
-    r"with (?:\S+ ){1,4}(?:in place|installed|done|running|set up)|at (?:this|that) point|in the end|eventually|later",
-    r"(?:for|in|on|with|to|since|if|when) [^,]{1,50}, (?:it|they)|(?:since|if|when|while) (?:it|they)|(?!note )\w+ that",
+    r"the (?:problem|catch|result|issue|first|last|rest|output|error|answer)(?= (?:is|was|one|here|looks))"
+    r"|first(?! time)",
+    r"as (?:you can see|expected|before|a bonus)|(?:for |some |the )?others|now(?= (?:i|we|you|that|run|the)\b"
+    r"|,)|once",
+    r"with (?:\S+ ){1,4}(?:in place|installed|done|running|set up)|at (?:this|that) point|in the end|eventually"
+    r"|later",
+    r"(?:for|in|on|with|to|since|if|when) [^,]{1,50}, (?:it|they)|(?:since|if|when|while) (?:it|they)"
+    r"|(?!note )\w+ that|to \w+ it|only it",
     r"having \w+|e\.g\.|i\.e\.|sure enough|thankfully|unfortunately|sadly|even|cela|ceci|mais|donc|aber|pero",
     start=True,
 )
@@ -49,17 +53,20 @@ SUBJECTLESS = re.compile(
     r"|Explored|Discovered|Also|Seen|Taken|Borrowed)\b(?! \w+ (?:is|are)\b)"
 )
 ANSWER = _any(
-    r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern|incantation|key)",
+    r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern"
+    r"|incantation|key)",
     r"(?:\w+ ){0,2}way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
 )
 STORY = _any(
     r"(?:i|we)(?:'ve|'d|'m| have| had| am)? (?:\w+ly |just |first |been )?(?:wanted|needed|asked|tried|trying|ran|got"
-    r"|started|thought|working on|using|use(?= \S+ (?:in|for|to))|added|had to|had an?|looked|spent|hope|guess|wonder\w*|clicked|went|opened|pasted|saw|heard|told|prompted|decided"
+    r"|started|thought|working on|writing|used|using|use(?= \S+ (?:in|for|to))|added|had to|had an?|looked"
+    r"|spent|hope|guess|wonder\w*|clicked|went|opened|pasted|saw|heard|told|prompted|decided"
     r"|noticed|love|found myself|got curious|like|checked|tested|grabbed|copied|fed|want)",
     r"today|yesterday|tonight|this morning|twitter|mastodon|hacker news|pointed (?:me|out)|tipped",
 )
 INSIGHT = _any(
-    r"turns out|turned out|the (?:trick|solution|fix|key|catch|problem|answer|cause|workaround|secret|recipe|pattern)",
+    r"turns out|turned out|the (?:trick|solution|fix|key|catch|problem|answer|cause|workaround|secret|recipe"
+    r"|pattern)",
     r"because|by default|defaults to|lets you|allows?|you can|can be|must|requires?|needs? to|make sure|important",
     r"supports?|provides?|offers?|means|causes?|prevents?|ensures?|avoids?|only|never|always|is an?|gotcha|note that",
 )
@@ -70,11 +77,14 @@ HEDGE = _any(
 SUPPOSES = _any(r"if|unless|whether|would|could|suppose|imagine|for example|for instance|e\.g\.|used to|originally")
 # One occasion, which another occasion does not contradict.
 EPISODE = _any(
-    r"i(?!\.)|my|took|ran|spent|got|saw|returned|showed|reported|measured|slept|walked|ate|closed|merged|fixed|failed",
-    r"today|yesterday|tonight|(?:this|last) (?:time|run|morning|night|week|month|sprint)|so far|(?:next|this) meeting",
+    r"i(?!\.)|my|took|ran|spent|got|saw|returned|showed|reported|measured|slept|walked|ate|closed|merged|fixed"
+    r"|failed",
+    r"today|yesterday|tonight|(?:this|last) (?:time|run|morning|night|week|month|sprint)|so far|(?:next"
+    r"|this) meeting",
 )
 NEGATION = re.compile(
-    r"\b(?:not(?! only| just)|never|no longer|no(?= [a-z])(?! time| doubt| matter| more than)|cannot|pas|nicht|nie)\b|(?<=\w)n['’]t\b|[不没未]",
+    r"\b(?:not(?! only| just)|never|no longer|no(?= [a-z])(?! time| doubt| matter| more than)|cannot|pas|nicht"
+    r"|nie)\b|(?<=\w)n['’]t\b|[不没未]",
     re.I,
 )
 
@@ -94,9 +104,10 @@ FRAMING = stems(
 )
 # Words that tell one note from another no better than stop words do.
 GENERIC = FRAMING | stems(
-    """make conclusion context detail design work working meeting minutes update example result step option
-    problem solution issue question answer idea thought learn know get getting got run running try trying new first
-    next final add adding create creating write writing file files code time day week today agenda action item bonus
-    see need want like good simple basic reference link source figure figuring look team part version number lot bit
-    start one two three project job script tool app application command output following exploring finding highlight metadata key point take put"""
+    """make conclusion context detail design work working meeting minutes update example result step option problem
+    solution issue question answer idea thought learn know get getting got run running try trying new first next
+    final add adding create creating write writing file files code time day week today agenda action item bonus see
+    need want like good simple basic reference link source figure figuring look team part version number lot bit
+    start one two three project job script tool app application command output following exploring finding highlight
+    metadata key point take put"""
 )

@@ -18,12 +18,15 @@ _FRAMING_WEIGHT = 0.12
 _LEAST_WEIGHT = 0.67
 _NEAR_LINES = 10
 _LOOSE_REFERENCE = re.compile(
-    r"\b(?:(?:this|these|those)(?! (?:week|month|year|quarter|sprint|days)\b)|that(?= (?:in|to|with|as|for|by)\b|[.,:])"
-    r"|(?:do|does|did|doing|to|of|in|with|for|from|on|into|at|by|turned|use|run|using|try|put|save|add|fix|solve|means?) that(?! (?:the|you|i|we|a|it)\b)|the same (?:thing|way)"
+    r"\b(?:(?:this|these|those)(?! (?:week|month|year|quarter|sprint|days)\b)|that(?= (?:in|to|with|as|for"
+    r"|by)\b|[.,:])"
+    r"|(?:do|does|did|doing|to|of|in|with|for|from|on|into|at|by|turned|use|run|using|try|put|save|add|fix"
+    r"|solve|means?) that(?! (?:the|you|i|we|a|it)\b)|the same (?:thing|way)"
     r"|instead(?! of)|too(?=[.!])|as well(?! as)|again|(?<=[`x] )there(?! (?:is|are|was)))\b",
     re.I,
 )
 # With its code, `like this:` or `run this command:` points at something that is there.
+_SHOWS_A_SAMPLE = re.compile(r"\b(?:look(?:s|ed)?(?: \w+)? like|for example|following contents)\b", re.I)
 _CODE_REFERENCE = re.compile(r"\b(?:this|these)(?: [\w`.-]+){0,3}:$|\bhere(?:'s|’s| is)\b", re.I)
 
 
@@ -111,11 +114,12 @@ class _Source:
             + 0.3 * bool(passage.code or re.search(r"[`\d]", text))
             + 0.15 * bool(names_in(text))
             - 0.9 * story
+            - 0.7 * bool(passage.code and _SHOWS_A_SAMPLE.search(text))
             - 0.2 * bool(re.search(r"\b(?:I|[Mm]y|me)\b", text))
             - 0.4 * bool(wording.HEDGE.search(text))
             - 0.7 * bool(passage.block and passage.block.quoted and self._code)
             - 0.3 * (not _is_closed(text))
-            - 0.4 * (len(own) < 5)
+            - 0.7 * (len(own - wording.GENERIC) < 6 and not passage.code and not passage.document.date)
             - 0.3 * (len(text) > 280)
             - self._reliance_on_code(passage)
         )

@@ -1,0 +1,74 @@
+"""In a how-to the answer is often code. This finds it, and the sentence that says what it is for."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from amem.evidence.verify import is_quotable
+from amem.evidence.words import terms
+from amem.synthesis.reading import wording
+from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.statements import Statement, is_safe, is_showable_code
+from vault_schema.markdown import Block
+from vault_schema.research_md import readable
+from vault_schema.text import squeeze
+
+_WORKS = re.compile(
+    r"\b(?:work(?:s|ed|ing)|came up with|figured out|fix(?:ed|es)|solve[sd]|here(?:'s|’s| is)|does the|final|add)\b",
+    re.I,
+)
+_SHOWS_OUTPUT = re.compile(
+    r"\b(?:errors?|warnings?|outputs?|outputted|returns?|returned|results?|responses?|got|gave|gives"
+    r"|produce[sd]|fail\w*"
+    r"|tried|(?:did|does)n['’]t|looked|for example|prompt\w*|saw|shows?|showed|first attempt|usually)\b",
+    re.I,
+)
+_INSTALLS = re.compile(r"\s*(?:\S+ ){1,3}install\b[^\n]*\s*$")
+_LEAST_MERIT = 1.0
+_MAX_TITLE_CHARS = 200
+
+
+def solution(statements: Sequence[Statement]) -> Statement | None:
+    """Of the passages that introduce code, the one most likely to be the answer."""
+    passages = [one for one in dict.fromkeys(one.passage for one in statements) if one.code and not one.leans]
+    merits = {one: _merit(one, at) for at, one in enumerate(passages) if "://" not in one.text}
+    best = max(merits, key=lambda one: merits[one], default=None)
+    return best if best and merits[best] >= _LEAST_MERIT else None
+
+
+def _merit(passage: Statement, position: int) -> float:
+    assert passage.code is not None
+    code, title = passage.code.text, passage.document.title_terms - wording.GENERIC
+    return (
+        1.5 * bool(wording.ANSWER.search(passage.text))
+        + 0.7 * bool(_WORKS.search(passage.text))
+        + 1.2 * len(title.intersection(terms(f"{passage.text} {code}"))) / max(len(title), 2)
+        + 0.25 * math.log2(1 + code.count("\n"))
+        + 0.3 * bool(passage.code.language)
+        - 1.5 * bool(_SHOWS_OUTPUT.search(passage.text))
+        - 1.5 * bool(_INSTALLS.match(code))
+        - 0.8 * bool(wording.POINTS_AWAY.search(re.sub(r"(?i)\bhere\b", "", passage.text)))
+        - 0.12 * position
+    )
+
+
+def caption(document: Document, position: int) -> Statement | None:
+    """The title with the longest code under it, for a note whose sentences do not say what the code is for."""
+    blocks = document.source.blocks
+    if not blocks or blocks[0].level != 1:
+        return None
+    title, *rest = blocks
+    section: list[Block] = []
+    for block in rest:
+        if block.kind == "heading" or "%%" in block.text:
+            break
+        section += [block] * is_showable_code(document, block)
+    if (
+        not section
+        or not (is_quotable(title.text) and is_safe(document, title.text))
+        or len(title.text) > _MAX_TITLE_CHARS
+    ):
+        return None
+    text, span = f"{readable(title.text).rstrip('.:')}:", range(position, position + 1)
+    code = max(section, key=lambda block: len(block.text))
+    return Statement(document, squeeze(title.text), text, title.first_line, title.last_line, span=span, code=code)

@@ -1,0 +1,309 @@
+import csv
+import json
+import re
+
+import pytest
+
+from amem.errors import AmemError
+from amem.search.log import logged_queries
+from amem.synthesis.aggregate import tools
+from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
+from amem.synthesis.written import Unverified
+from model_stand_in import Failure, ModelStandIn, cut_off
+from support import snapshot
+from synthesis.planted import HARMLESS, PLANTED, note
+from vault_schema.pack import FILES, parse_findings
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+WARMUP = "The warmup job replays the last hour of traffic before a node joins the pool."
+
+
+@pytest.fixture
+def team(box):
+    box.write_all(PLANTED)
+    return box
+
+
+def run(box, *args, out="pack", code=0):
+    return box.json("aggregate", *(args or ["Atlas"]), "--out", box.vault / out, code=code)
+
+
+def text(box, name="findings.md"):
+    return (box.vault / "pack" / name).read_text()
+
+
+def claims(box):
+    return {claim.text: claim for claim in parse_findings(text(box)).claims}
+
+
+def test_a_pack_has_its_four_files_and_a_place_for_every_claim(team):
+    pack = run(team)
+    assert sorted(path.name for path in (team.vault / "pack").iterdir()) == sorted(FILES)
+    assert pack["complete"] and len(pack["checks"]) == 7
+    blocks = text(team).split("## Claim: ")[1:]
+    assert len(blocks) == pack["claims"] == sum(pack["confidence"].values())
+    for block in blocks:
+        assert re.match(r".+\nStatus: \w+\nConfidence: \w+\nSources: S\d.*\nEvidence:\n- .+ — S\d \(.+:L\d+", block)
+    quotes = re.findall(r'^- "(.+)" — S\d \((.+):L(\d+)\)$', text(team), re.M)
+    assert len(quotes) > 10
+    for quote, path, line in quotes:
+        assert quote in PLANTED[path].split("\n")[int(line) - 1]
+    assert 200 <= len(text(team, "brief.md").split()) <= 400 and "## Reading order" in text(team, "brief.md")
+    assert {"Caching", "Launch"} <= set(pack["subtopics"])
+    rows = list(csv.DictReader(text(team, "sources.tsv").splitlines(), delimiter="\t"))
+    assert [row["id"] for row in rows] == ["S1", "S2", "S3", "S4"]
+    assert list(rows[1].values())[1:5] == ["Atlas/Kickoff.md", "minutes", "2026-01-12", "vault"]
+    assert "[[pack/brief|pack]]" in (team.vault / "amem/Packs.md").read_text()
+    assert re.match(r"Pack written: .*\nSources processed: 4\nAggregator tool calls: \d+ / budget 25\n", pack["report"])
+    assert logged_queries(team.open()) == []
+
+
+def test_planted_contradictions_and_twins_are_found(team):
+    run(team)
+    found = claims(team)
+    superseded = [claim for claim in found if found[claim].is_superseded]
+    assert len(superseded) == 5 and all(found[claim].status == "contradicted" for claim in superseded)
+    assert all(
+        any(mark in claim for claim in superseded) for mark in ("300 s", "March 3", "SQL 14", "use Redis", "supports")
+    )
+    twin = found["Cache keys are prefixed with the tenant id to keep customers apart."]
+    assert (twin.sources, twin.confidence) == (["S2", "S3"], "high")
+
+
+def test_nothing_is_invented_in_sources_without_any(box):
+    box.write_all(HARMLESS)
+    pack = run(box, "*.md")
+    assert pack["claims"] > 3 and pack["contradicted"] == pack["superseded"] == 0
+
+
+def test_copies_of_one_page_do_not_confirm_each_other(box):
+    for name in "abc":
+        body = "Jitter on each expiry prevents most stampedes in a busy cache."
+        body += " Maybe the cache is too small for the catalogue." * (name == "a")
+        box.write(
+            f"{name}.md", note("Stampedes", body, source=f"https://example.com/p?utm_source={name}", date="2026-01-01")
+        )
+    run(box, "a", "b", "c")
+    twin, hedged = claims(box).values()
+    assert (len(twin.sources), twin.confidence, hedged.status, hedged.confidence) == (3, "medium", "uncertain", "low")
+
+
+def test_under_three_sources_nothing_is_written(team):
+    team.write("Diary.md", note("Diary", "The cache hides a walrus.", amem="private"))
+    error = run(team, "Garden.md", "Login.md", "Garden", "Diary.md", code=1)["error"]
+    assert "at least 3 sources, and there are 2" in error and "Diary.md: is private" in error
+    assert "matches no file" in run(team, "Atlas", "Nowhere", code=1)["error"]
+    assert not (team.vault / "pack").exists()
+
+
+def test_over_thirty_sources_there_is_a_warning_and_the_brief_still_fits(box):
+    for n in range(31):
+        lines = (
+            f"Supplier s{n}x ships part p{n}y{m} from warehouse w{n}z{m} under contract c{n}q{m}." for m in range(5)
+        )
+        box.write(f"s/{n}.md", note(f"What supplier s{n}x told us", "\n\n".join(lines)))
+    pack = run(box, "s")
+    assert "31 sources are more than the 30" in pack["notices"][0]
+    assert len(text(box, "brief.md").split()) <= 400 and len(pack["calls"]) <= 25 and pack["low_yield"] == []
+
+
+def test_the_log_counts_the_calls_that_happened(team, monkeypatch):
+    made = []
+    for name in ("inspect_file", "inspect_section", "search_sources", "cross_pack_check"):
+        real = getattr(tools.Environment, name)
+        monkeypatch.setattr(tools.Environment, name, lambda *args, f=real: made.append(f.__name__) or f(*args))
+    pack = run(team)
+    assert [call["tool"] for call in pack["calls"]] == made
+    assert f"Tool calls: {len(made)} / budget 25" in text(team, "_aggregation_log.md")
+    assert re.findall(r"^\| \d+ \| (\w+)\(", text(team, "_aggregation_log.md"), re.M) == made
+
+
+def test_the_three_stopping_rules(team):
+    assert run(team, out="a")["stopped"] == "coverage"
+    short = run(team, "Atlas", "--budget", "3", out="b")
+    assert (short["stopped"], len(short["calls"])) == ("budget", 3)
+    for crop in ("beans", "leeks", "basil"):
+        team.write(
+            f"crops/{crop}.md", note(f"How to grow {crop} well", f"Fresh {crop} want loose soil and morning sun.")
+        )
+    thin = run(team, "crops", out="c")
+    assert thin["stopped"] == "no_new_information" and [call["new_notes"] for call in thin["calls"][-2:]] == [0, 0]
+    assert not thin["complete"]
+    for failure in ("30% of the budget", "several sources"):
+        assert re.search(f"FAILED: .*{failure}", thin["report"])
+        assert re.search(f"FAILED: .*{failure}", (team.vault / "c/_aggregation_log.md").read_text())
+
+
+def test_a_long_source_is_skimmed_and_then_drilled_into(team):
+    ending = "The cache TTL is 45 seconds. We agreed to renew the support contract for a year."
+    team.write("Atlas/Long.md", note("Transcript", "Um.\n\n" * 250 + ending, project="Atlas"))
+    run(team, "Atlas", "--budget", "1", out="skim")
+    assert "support contract" not in (team.vault / "skim/findings.md").read_text()
+    pack = run(team)
+    assert "support contract" in text(team)
+    assert [call["arguments"] for call in pack["calls"] if call["tool"] == "inspect_section"] == ["S4, L401-506"]
+    claim = claims(team)["The cache TTL is 45 seconds."]
+    assert (claim.status, claim.evidence[0].first_line) == ("contradicted", 506)
+
+
+def test_a_topic_skips_the_sources_that_lack_it(team):
+    pack = run(team, "Atlas", "Garden.md", "--topic", "session cache")
+    assert "S5" in pack["low_yield"] and "Tomatoes" not in text(team)
+    empty = run(team, "Atlas", "--topic", "sourdough", out="empty")
+    assert empty["claims"] == 0 and not empty["complete"]
+    assert "yielded no claim" in (team.vault / "empty/brief.md").read_text()
+
+
+def test_a_how_to_is_cited_with_its_code(box):
+    recipe = "I wanted to rotate the {0} logs every night on the web host.\n\n"
+    recipe += "Here's the recipe that worked:\n\n```sh\nrotate {0}\n\n  reload ``` {0}\n```"
+    box.write_all(
+        {
+            f"{name}.md": note(f"Rotating {name} logs at night", recipe.format(name))
+            for name in ("nginx", "caddy", "redis")
+        }
+    )
+    run(box, "*.md")
+    claim = next(claim for claim in claims(box).values() if "caddy" in claim.text)
+    assert claim.text.endswith("on the web host. … Here's the recipe that worked (code below)")
+    assert claim.evidence[1].code == "rotate caddy\n\n  reload ``` caddy"
+    assert not run(box, "*.md")["written"]
+    box.write("caddy.md", (box.vault / "caddy.md").read_text().replace("rotate caddy", "rotate --all"))
+    assert box.json("factcheck", "pack", code=1)["counts"]["changed"] == 1
+    run(box, "*.md")
+    assert box.json("factcheck", "pack")["ok"] and "rotate --all" in text(box)
+
+
+def test_running_again_changes_nothing(team):
+    run(team, ".")
+    before = snapshot(team.vault)
+    assert run(team, ".")["written"] == []
+    assert snapshot(team.vault) == before
+
+
+def test_merging_keeps_ids_and_claims_and_flags_what_is_superseded(team):
+    run(team, "Kickoff", "Load test", "Warmup runbook")
+    old = claims(team)
+    team.write("Atlas/Kickoff.md", PLANTED["Atlas/Kickoff.md"].replace("## Caching", "Intro.\n\n## Caching"))
+    team.write(
+        "Atlas/Warmup runbook.md", note("Warmup runbook", "Nodes now join the pool cold, and fill up as they serve.")
+    )
+    pack = run(team, "Atlas/2026-04-02 Review.md")
+    new = claims(team)
+    assert [source["title"] for source in pack["sources"]] == ["Kickoff", "Load test", "Warmup runbook", "Review"]
+    assert all(new[claim].sources == old[claim].sources for claim in old if claim != WARMUP)
+    assert new["The cache TTL is 300 seconds."].notes[0].startswith("Superseded by S4 (2026-04-02)")
+    assert WARMUP not in new and f"## Superseded: {WARMUP}\nWas in: S3" in text(team)
+    assert team.json("factcheck", "pack")["counts"]["moved"] == 0
+    assert run(team, "Atlas")["written"] == []
+
+
+def test_merging_erases_what_has_turned_private_and_follows_a_rename(team):
+    run(team)
+    team.write("Atlas/Kickoff.md", PLANTED["Atlas/Kickoff.md"].replace("type:", "amem: private\ntype:"))
+    (team.vault / "Atlas/Warmup runbook.md").rename(team.vault / "Atlas/Warming.md")
+    run(team)
+    assert not re.search("pizza|300 seconds|already operates", "".join(text(team, name) for name in FILES))
+    assert [item.path for item in claims(team)[WARMUP].evidence] == ["Atlas/Warming.md"]
+    assert team.json("factcheck", "pack")["ok"]
+
+
+def test_an_edited_pack_is_kept_and_its_remarks_carry_over(team):
+    run(team, "Kickoff", "Load test", "Warmup runbook")
+    edited = text(team).replace("Notes: From “Warmup runbook”.", "Notes: Ask Bob about this.")
+    team.write("pack/findings.md", edited)
+    pack = run(team)
+    assert text(team) == edited and "Ask Bob about this." in text(team, "findings.new.md")
+    assert "was edited" in pack["notices"][0]
+
+
+def test_overlaps_with_other_packs_are_named(team):
+    assert run(team, out="first")["overlaps"] == []
+    assert run(team, "Garden", "Login", "Warmup runbook")["overlaps"] == ["first"]
+    assert "Also in the pack first." in claims(team)[WARMUP].notes
+    assert (team.vault / "amem/Packs.md").read_text().count("\n- ") == 2
+
+
+def test_files_outside_the_vault_and_bad_ones_among_them(box):
+    raw = box.root / "raw"
+    raw.mkdir()
+    said = "The pilot customers want an export to spreadsheets before renewal."
+    (raw / "a.txt").write_bytes(f"Call\r\n\r\n{said}\r\n".encode("utf-16"))
+    (raw / "=b [[x]]  #y.md").write_text(f"\ufeff{said}\n\nThe pilot token is {TOKEN} for the whole year.")
+    (raw / "c.md").write_text(note("Call", "Support answers pilot tickets within two working days."))
+    (raw / "d.md").write_text(note("Diary", "The pilot hides a walrus in the cellar.", amem="private"))
+    (raw / "e.md").write_bytes(bytes(range(256)) * 9)
+    pack = box.json("aggregate", "raw", "--out", "out")
+    assert [problem["path"] for problem in pack["problems"]] == ["../raw/d.md", "../raw/e.md"]
+    written = "".join(path.read_text() for path in (box.root / "out").iterdir())
+    assert "(../raw/a.txt:L3)" in written and "Confidence: high" in written
+    assert not any(part in written for part in (TOKEN, "walrus", str(box.root), "[[x]]"))
+    assert box.json("factcheck", "out")["ok"] and box.json("aggregate", "raw", "--out", "out")["written"] == []
+    assert pack["index"] == str(box.home / "Packs.md") and not snapshot(box.vault)
+    for sources, out in ((["../raw"], "pack"), ([str(raw / "*")], "pack"), (["."], "../out"), (["."], ".obsidian/x")):
+        with pytest.raises(AmemError, match="not in the vault"):
+            aggregate(box.open(), sources, out)
+
+
+def finding(text, source, quote, status="supported"):
+    return {"text": text, "subtopic": "Caching", "status": status, "evidence": [{"source": source, "quote": quote}]}
+
+
+SOUND = finding("The warmup job replays an hour of traffic.", "S4", "replays the last hour of traffic")
+INVENTED = [
+    finding("The warmup job replays a day of traffic.", "S4", "replays the last day of traffic"),
+    finding("The warmup job replays an hour of traffic.", "S9", "replays the last hour of traffic"),
+]
+
+
+def call(tool, source="", pattern=""):
+    return {"tool": tool, "source": source, "first_line": 0, "pattern": pattern}
+
+
+PLAN = {"subtopics": ["Caching"], "next": call("inspect_file", "S4")}
+
+
+def step(*findings):
+    return {"findings": list(findings), "next": call("search_sources", pattern="warmup")}
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+def test_a_model_steers_the_loop_and_its_inventions_are_dropped(team, provider):
+    with ModelStandIn(team, provider) as server:
+        server.reply(Failure(429), PLAN, cut_off(step(SOUND)), step(SOUND), Failure(502))
+        server.always(step(*INVENTED))
+        pack = run(team)
+        requests = len(server.requests)
+        assert run(team)["written"] == [] and len(server.requests) == requests
+    assert json.loads(server.requests[2].input)["result"] == [{"source": "S4", "line": 7, "text": WARMUP}]
+    assert [call["tool"] for call in pack["calls"]] == ["inspect_file", "search_sources", "search_sources"]
+    assert (pack["writer"], pack["stopped"], list(claims(team))) == ("model", "no_new_information", [SOUND["text"]])
+    assert "S4 does not say" in pack["notices"][0] and "`S9` is not one of the sources" in pack["notices"][1]
+    assert team.json("factcheck", "pack/brief.md")["counts"]["intact"] == 1
+    run(team, "Atlas", "--no-model")
+    assert SOUND["text"] in claims(team) and WARMUP not in claims(team) and len(claims(team)) > 10
+
+
+@pytest.mark.parametrize("replies", [[Failure(401)], [PLAN, Failure(400)], [PLAN, *[step(*INVENTED)] * 4]])
+def test_a_failing_model_is_reported_and_the_extractive_writer_takes_over(team, replies):
+    with ModelStandIn(team) as server:
+        server.reply(*replies)
+        pack = run(team)
+    assert pack["writer"] == "extractive" and pack["complete"] and "took over" in pack["notices"][-1]
+    assert "The model failed after" in text(team, "_aggregation_log.md")
+
+
+def test_an_agents_findings_are_verified_and_written(team):
+    vault = team.open()
+    evidence = aggregate_evidence(vault, ["Atlas"], "pack")
+    assert (evidence.sources[3].source, evidence.sources[3].passages) == ("S4", [WARMUP])
+    with pytest.raises(Unverified) as caught:
+        aggregate(vault, ["Atlas"], "pack", findings=[SOUND, *INVENTED])
+    assert [failure[:11] for failure in caught.value.failures] == ["findings[1]", "findings[2]"]
+    assert not (team.vault / "pack").exists()
+    dispute = finding("The cache TTL went from 300 seconds to 10 minutes.", "S2", "TTL is 300 seconds", "contradicted")
+    dispute["evidence"].append({"source": "S1", "quote": "TTL to 10 minutes"})
+    pack = aggregate(vault, ["Atlas"], "pack", findings=[SOUND, dispute])
+    assert (pack.writer, pack.claims, pack.contradicted) == ("agent", 2, 1)
+    assert not claims(team)[dispute["text"]].is_superseded
+    assert team.json("factcheck", "pack")["counts"]["intact"] == 3

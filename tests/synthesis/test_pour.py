@@ -1,0 +1,327 @@
+import json
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from amem.errors import AmemError
+from amem.search.log import logged_queries
+from amem.synthesis.pour.run import pour, pour_evidence
+from amem.synthesis.written import Unverified
+from model_stand_in import Failure, ModelStandIn, cut_off
+from support import AMEM, snapshot
+from synthesis.planted import HARMLESS, PLANTED, note
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+DECISION = "We decided to use Redis for the session cache because the team already operates it."
+
+
+@pytest.fixture
+def team(box):
+    box.write_all(PLANTED)
+    return box
+
+
+def paths(poured):
+    return {entry["path"] for entry in poured["entries"]}
+
+
+def test_planted_decisions_dates_and_contradictions_are_found(team):
+    before = snapshot(team.vault)
+    poured = team.json("pour", "caching")
+    sections = poured["sections"]
+    assert [(claim["date"], claim["author"], claim["text"]) for claim in sections["decisions"]] == [
+        ("2026-01-12", "Alice", DECISION),
+        (
+            "2026-04-02",
+            "Alice",
+            "We switched from Redis to Memcached for the session cache. "
+            "The reason is that eviction was easier to tune.",
+        ),
+    ]
+    # From `published` rather than `created`, a `date`, a month-first `created`, and the file name.
+    dates = ["2025-06-01", "2026-01-12", "2026-02-01", "2026-02-17", "2026-04-02"]
+    assert [claim["date"] for claim in sections["timeline"]] == dates
+    assert {"number", "negation", "decision"} <= {one["kind"] for one in sections["contradictions"]}
+    review = next(entry["short_id"] for entry in poured["entries"] if entry["title"] == "Review")
+    assert {one["superseded_by"] for one in sections["contradictions"]} == {review}
+    assert not re.search("pizza|Tomatoes|public launch", poured["markdown"])
+    assert re.findall(r"^#+ (.*)", poured["markdown"], re.M) == [
+        *("Pour: caching", "Summary", "Timeline", "Key Decisions", "Contradictions", "Knowledge Gaps", "Sources")
+    ]
+    assert "Writer: extractive" in poured["markdown"]
+    assert snapshot(team.vault) == before
+
+
+def test_the_summary_merges_twins_and_leaves_out_what_is_superseded(team):
+    paragraphs = team.json("pour", "caching")["sections"]["summary"]
+    claims = [claim for paragraph in paragraphs for claim in paragraph]
+    assert 2 <= len(paragraphs) <= 3
+    [twin] = [claim for claim in claims if "tenant id" in claim["text"]]
+    assert {quote["path"] for quote in twin["quotes"]} == {"Atlas/Kickoff.md", "Atlas/Load test.md"}
+    assert not any("300 seconds" in claim["text"] for claim in claims)
+
+
+def test_gaps_are_facts_of_the_vault(team):
+    gaps = "\n".join(team.json("pour", "caching")["sections"]["gaps"])
+    assert "Who is on call for the cache at weekends?" in gaps
+    assert "Capacity model" in gaps and "Warmup runbook" not in gaps
+
+
+def test_nothing_is_invented_in_a_vault_without_any(box):
+    box.write_all(HARMLESS)
+    poured = box.json("pour", "cache")
+    assert len(poured["entries"]) == 3
+    assert [poured["sections"][name] for name in ("decisions", "contradictions", "timeline")] == [[], [], []]
+    assert not re.search(r"## (Timeline|Key Decisions|Contradictions)|20\d\d-", poured["markdown"])
+    assert poured["single_author"] and "single perspective" in poured["markdown"]
+
+
+def test_every_citation_resolves_to_its_lines(team):
+    poured = team.json("pour", "caching", "--graph")
+    for short_id in set(re.findall(r"\[Entry (\w{8})", poured["markdown"])):
+        assert team.json("show", short_id)["path"] in paths(poured)
+    quotes = [quote for claim in poured["sections"]["timeline"] for quote in claim["quotes"] if quote["exact"]]
+    assert quotes
+    for quote in quotes:
+        assert quote["text"] in team.json("show", f"{quote['entry']}:{quote['lines'][0]}-{quote['lines'][1]}")["text"]
+
+
+@pytest.mark.parametrize("topic", ["sourdough", "cache of viking silver coins", "water rights", "catching", "???"])
+def test_a_topic_that_the_vault_lacks_gets_nothing_found(team, topic):
+    poured = team.json("pour", topic)
+    assert (poured["status"], poured["entries"]) == ("nothing_found", [])
+    assert "Nothing found" in poured["markdown"]
+
+
+@pytest.mark.parametrize("topic", ["decisions made about caching", "what's the full picture on the cache?", "cahce"])
+def test_a_topic_may_be_put_in_many_ways(team, topic):
+    assert DECISION in team.run("pour", topic).stdout
+
+
+def test_one_entry_is_shown_instead_of_a_synthesis(team):
+    text = team.run("pour", "stampede").stdout
+    assert re.search(r"\[Entry \w{8}\] \[feed\] · Carol · 2025-06-01 · similarity \d+%", text)
+    assert "> Adding random jitter" in text and "Only 1 entry found" in text and "## Summary" not in text
+
+
+def test_passes_stay_within_seven_unlogged_searches(team):
+    names = ("Zephyr", "Quill", "Harbor", "Nimbus")
+    for name in names:
+        body = f"The cache feeds {', '.join(names)} and follows ADR-12 in every region."
+        team.write(
+            f"cache {name}.md", note("Cache", f"{body} The cache owner is called {name}.", tags=f"[domain/{name}-api]")
+        )
+        team.write(f"{name}.md", note(name, f"The {name} service renders invoices for the finance team."))
+    team.write("adr.md", note("ADR-12", "ADR-12 requires that every region can work alone for a day."))
+    poured = team.json("pour", "caching")
+    steps = [search["step"] for search in poured["searches"]]
+    assert steps == ["curated", "broad", "follow-up", "follow-up", "tag", "tag", "gap"]
+    found_by = {entry["path"]: entry["found_by"] for entry in poured["entries"]}
+    assert (found_by["Login.md"], found_by["Clippings/Cache stampedes.md"]) == ("tag", "broad")
+    assert len(found_by) == len(poured["entries"]) and "follow-up" in found_by.values()
+    assert f"Retrieved {len(found_by)} unique entries across 7 search passes.\nTag expansion:" in poured["markdown"]
+    assert logged_queries(team.open()) == []
+
+
+def test_the_gap_pass_follows_a_reference(box):
+    box.write_all({f"{n}.md": note("Cache", f"The cache in zone {n} follows [[Isolation rule]].") for n in "abcde"})
+    box.write("Isolation rule.md", note("Isolation rule", "The isolation rule says that a region must work alone."))
+    assert "Isolation rule.md" in paths(box.json("pour", "cache"))
+
+
+def test_own_writing_is_not_drowned_by_clippings(box):
+    for n in range(25):
+        body = f"Cache tip {n}: the cache of vendor v{n}x wants cache size {n} and flag f{n}y."
+        box.write(f"Clippings/{n}.md", note(f"Cache cache {n}", body, source=f"https://example.com/{n}"))
+    box.write("Mine.md", note("Thoughts", "Our own cache should stay small and boring for another year or two."))
+    poured = box.json("pour", "cache")
+    assert (poured["entries"][0]["path"], poured["entries"][0]["found_by"]) == ("Mine.md", "curated")
+
+
+def test_project_scopes_every_search(team):
+    poured = team.json("pour", "caching", "--project", "atlas", "--graph")
+    assert len(paths(poured)) == 4 and all(path.startswith("Atlas/") for path in paths(poured))
+
+
+def test_graph_is_opt_in_and_marks_its_entries(box):
+    box.write_all(
+        {"a.md": "The cache is warmed by [[b]] before each deploy.", "c.md": "The cache lives on a separate host."}
+    )
+    box.write("b.md", "A nightly job replays an hour of recorded traffic.")
+    plain = box.json("pour", "cache", "--sources")
+    assert not re.search("structurally|Provenance|graph expansion", plain["markdown"])
+    poured = box.json("pour", "cache", "--graph")
+    a, b = (next(entry for entry in poured["entries"] if entry["path"] == path) for path in ("a.md", "b.md"))
+    assert (b["provenance"], b["depth"], b["parent_id"]) == ("graph", 1, a["id"])
+    assert f"[Entry {b['short_id']}, structurally related] (linked to [Entry {a['short_id']}])" in poured["markdown"]
+    assert "Sources: 3 entries cited inline — 2 search, 1 structurally-related" in poured["markdown"]
+    assert f"| graph (via {a['short_id']}) |" in box.run("pour", "cache", "--graph", "--sources").stdout
+
+
+def test_the_sources_table_is_only_there_on_request(team):
+    assert "| Short ID |" not in team.run("pour", "caching").stdout
+    row = r"\| \d \| \w{8} \| \[minutes\] \| Alice \| 2026-01-12 \| "
+    row += r"We decided to use Redis for the session \.\.\. \| \d+% \|"
+    assert re.search(row, team.run("pour", "caching", "--sources").stdout)
+
+
+def test_refinements_add_what_was_not_said(team):
+    text = team.run(
+        "pour", "caching", "--sources", "--refine", "cookies", "--refine", "launch", "--refine", "jazz"
+    ).stdout
+    _, cookies, launch, jazz = text.split("## Refinement: ")
+    assert "signed cookies" in cookies and "### Additional Sources" in cookies
+    assert "March 3, 2026 against 9 April 2026" in launch and "TTL" not in launch
+    assert "Nothing found" in jazz
+    assert "at most 5" in team.run("pour", "caching", *["--refine", "x"] * 6, code=1).stderr
+
+
+def test_a_terminal_is_asked_for_the_topic_and_for_up_to_five_refinements(team):
+    team.run("pour", code=2)
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen([*AMEM, "pour"], stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    os.write(ours, b"caching\n" + b"cookies\n" * 6)
+    shown = b""
+    while b"Synthesis complete" not in shown:
+        shown += os.read(ours, 65536)
+    assert process.wait() == 0
+    os.close(ours)
+    assert shown.count(b"## Refinement: cookies") == 5 and shown.count(b"# Pour: caching") == 1
+
+
+def test_note_text_stays_text_and_secrets_and_private_notes_stay_out(box):
+    box.write(
+        "a.md",
+        note(
+            "Cache <img src=x> **[Entry 00000000]",
+            f"The cache token is {TOKEN} for now.\n\n"
+            "The cache <script>x</script> is hostile.\n\nThe cache is tagged #ops by the deploy job.",
+        ),
+    )
+    box.write("b.md", note("Cache b", "The cache keeps rendered pages for one whole day."))
+    box.write("c.md", note("Cache c", "The cache hides a walrus in the cellar.", amem="private"))
+    shown = box.run("pour", "cache", "--sources", "--out", "p.md", "--json").stdout + (box.root / "p.md").read_text()
+    assert TOKEN not in shown and "walrus" not in shown
+    assert not re.search(r"<img|<script| #ops|\[Entry 0{8}", (box.root / "p.md").read_text())
+    assert box.json("factcheck", "p.md")["ok"]
+    assert TOKEN not in box.run("pour", "token", "--json").stdout
+
+
+def test_a_saved_pour_is_quiet_and_never_its_own_source(team):
+    file = team.vault / "Caching.md"
+    first = team.json("pour", "caching", "--out", file)
+    before = snapshot(team.vault)
+    assert team.json("pour", "caching", "--out", file)["markdown"] == first["markdown"]
+    assert snapshot(team.vault) == before
+    assert team.json("pour", "caching", "--out", team.vault / "Garden.md")["path"].endswith("Garden.new.md")
+    assert (team.vault / "Garden.md").read_text() == PLANTED["Garden.md"]
+    with pytest.raises(AmemError, match="not in the vault"):
+        pour(team.open(), "caching", out="../elsewhere.md")
+
+
+def claim(entries, text, quote):
+    source = next(entry["source"] for entry in entries if any(quote in passage for passage in entry["passages"]))
+    return {"text": text, "evidence": [{"source": source, "quote": quote}]}
+
+
+def sound(entries):
+    return claim(
+        entries,
+        "On 2026-01-12 Alice decided on Redis for the session cache.",
+        "decided to use Redis for the session cache",
+    )
+
+
+def synthesis(*claims):
+    return {"summary": [{"claims": list(claims)}], "decisions": [], "contradictions": []}
+
+
+def inventions(entries):
+    good = sound(entries)
+    support = good["evidence"][0]
+    denial = claim(entries, "The session cache supports failover between regions.", "not support failover between")
+    return {
+        "does not say": {**good, "evidence": [{**support, "quote": "Redis is the fastest cache there is"}]},
+        "not one of the sources": {**good, "evidence": [{**support, "source": "deadbeef"}]},
+        "the number 12": {**good, "text": "The team decided to use Redis for the session cache on 12 nodes."},
+        "`MongoDB` is not": {**good, "text": "The team decided to use MongoDB for the session cache."},
+        "no citation of its own": {**good, "text": "The team uses Redis for the session cache [Entry deadbeef]."},
+        "says the opposite": denial,
+    }
+
+
+def model_writes(make):
+    return lambda request: make(json.loads(request.input)["entries"])
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+def test_a_model_writes_the_prose_once(team, provider):
+    team.write("Secret.md", note("Cache keys", f"The cache password is {TOKEN} today."))
+    team.write("Diary.md", note("Cache diary", "The cache hides a walrus in the cellar.", amem="private"))
+    with ModelStandIn(team, provider) as server:
+        server.reply(Failure(429), Failure(503), model_writes(lambda entries: synthesis(sound(entries))))
+        poured = team.json("pour", "caching")
+        assert team.json("pour", "caching") == poured and len(server.requests) == 3
+        assert team.json("pour", "caching", "--no-model")["writer"] == "extractive"
+    assert TOKEN not in server.sent and "walrus" not in server.sent
+    assert poured["writer"] == "model" and "Alice decided on Redis for the session cache. [Entry" in poured["markdown"]
+    assert len(poured["sections"]["contradictions"]) >= 3, "what amem can show is not lost"
+
+
+def test_what_a_model_invents_is_retried_once_then_dropped_and_reported(team):
+    with ModelStandIn(team) as server:
+        server.always(model_writes(lambda entries: synthesis(sound(entries), *inventions(entries).values())))
+        poured = team.json("pour", "caching")
+    assert [request.is_retry for request in server.requests] == [False, True]
+    assert [len(paragraph) for paragraph in poured["sections"]["summary"]] == [1]
+    assert len(poured["notices"]) == 6 and not re.search("MongoDB|deadbeef|fastest", poured["markdown"])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Failure(500), Failure(429), cut_off(synthesis()), model_writes(lambda e: synthesis(*inventions(e).values()))],
+)
+def test_a_failing_model_is_reported_and_the_extractive_writer_takes_over(team, reply):
+    extractive = team.run("pour", "caching").stdout
+    with ModelStandIn(team) as server:
+        server.always(reply)
+        result = team.run("pour", "caching")
+    assert result.stdout == extractive and "the extractive writer took over" in result.stderr
+
+
+def test_evidence_is_cut_to_a_small_context_window(team):
+    for n in range(15):
+        team.write(
+            f"c{n}.md",
+            note(
+                f"Cache {n}",
+                "\n\n".join(f"The cache of shard s{n}x{m} holds " + "warm " * 40 + "rows." for m in range(9)),
+            ),
+        )
+    with ModelStandIn(team, context_tokens=4096) as server:
+        server.always(Failure(400))
+        team.run("pour", "caching")
+    assert len(server.requests) == 1 and len(server.requests[0].input) < 5600
+
+
+def test_an_agent_is_told_exactly_which_claims_failed(team):
+    vault = team.open()
+    entries = [vars(entry) for entry in pour_evidence(vault, "caching").entries]
+    invented = inventions(entries)
+    with pytest.raises(Unverified) as caught:
+        pour(vault, "caching", synthesis=synthesis(sound(entries), *invented.values()), out="Caching.md")
+    for number, (failure, reason) in enumerate(zip(caught.value.failures, invented, strict=True), 1):
+        assert failure.startswith(f"summary[0].claims[{number}]") and reason in failure
+    with pytest.raises(Unverified, match="summary"):
+        pour(vault, "caching", synthesis={"summary": "Redis."})
+    with pytest.raises(Unverified, match="both sides"):
+        pour(vault, "caching", synthesis={**synthesis(sound(entries)), "contradictions": [sound(entries)]})
+    assert not (team.vault / "Caching.md").exists()
+    poured = pour(vault, "caching", synthesis=synthesis(sound(entries)), out="Caching.md")
+    assert poured.writer == "agent" and team.json("factcheck", poured.path)["ok"]
+    (team.root / "plain.md").write_text(poured.markdown)
+    assert team.json("factcheck", "plain.md")["ok"]
