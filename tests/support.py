@@ -82,9 +82,9 @@ class Box:
         return vault
 
     def run(self, *args, code=0, stdin=None):
-        """The real CLI, in this process. The result has `stdout` and `stderr`."""
+        """The real CLI, in this process. The result has `stdout` and `stderr`. `code=None` allows 0 or 1."""
         result = CliRunner().invoke(main, [str(arg) for arg in args], input=stdin, catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        assert result.exit_code in ((0, 1) if code is None else (code,)), result.output
         return result
 
     def json(self, *args, code=0, stdin=None):

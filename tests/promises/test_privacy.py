@@ -1,0 +1,90 @@
+"""A private note's text goes nowhere; a secret reaches no generated file, log, model or agent."""
+
+import pytest
+
+from model_stand_in import ModelStandIn
+from promises.tour import SUBJECT, Tour
+
+# One token that no tokenizer splits and no stemmer changes.
+MARKER = "zqvxmarkerk7"
+SECRET = "ghp_" + "Qk3vT9bLw2ZpRn8dHs5YcJ7mXa4EuG6fNi1B"
+PRIVATE = "Server/Renew the certbot nginx certificate.md"
+PRIVATE_TEXT = f"""\
+date: 2026-05-20
+tags: [{MARKER}, nginx]
+aliases: [{MARKER} guide]
+---
+# Renew the certbot nginx certificate {MARKER}
+
+We decided to renew the certbot nginx certificate with {MARKER}, because it is quick.
+See [[Home server]] and [[{MARKER}]].
+
+1. Request the certificate from {MARKER}:
+
+   ```bash
+   sudo certbot --nginx -d {MARKER}.example.net
+   ```
+
+2. Check that renewal works:
+
+   ```bash
+   sudo certbot renew --dry-run
+   ```
+"""
+PUBLIC = "Server/HTTPS certificate for nginx with certbot.md"
+PUBLIC_ADDITION = f"""
+6. Publish the certbot nginx certificate:
+
+   ```bash
+   curl -H "Authorization: Bearer {SECRET}" https://hooks.example.net/certificate
+   ```
+
+We decided to publish the certbot nginx certificate with the token {SECRET}, because the hook needs it.
+See [[Renew the certbot nginx certificate]].
+"""
+
+
+def holders(folder, value):
+    return [path for path in folder.rglob("*") if path.is_file() and value.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("history", ["always private", "made private", "excluded later"])
+def test_no_output_cache_log_or_model_request_leaks(box, history):
+    box.copy_sample()
+    box.write(PUBLIC, (box.vault / PUBLIC).read_text() + PUBLIC_ADDITION)
+    if history != "always private":
+        box.write(PRIVATE, f"---\n{PRIVATE_TEXT}")
+        box.run("sync")
+        assert MARKER in box.run("recall", SUBJECT, "--json").stdout
+        box.run("compile-skill", PRIVATE, "--recurring", "--draft")
+        box.run("pour", SUBJECT, "--out", box.vault / "earlier/pour.md")
+        box.run("aggregate", box.vault / "Server", "--out", box.vault / "earlier/pack", code=None)
+        assert holders(box.vault / "earlier", MARKER)
+        assert holders(box.vault / "amem", MARKER)
+    if history == "excluded later":
+        box.configure(exclude=[PRIVATE])
+    else:
+        box.write(PRIVATE, f"---\namem: private\n{PRIVATE_TEXT}")
+
+    with ModelStandIn(box, unattended=True) as model:
+        answers = Tour(box, probe=PRIVATE).run().answers
+
+    assert "certbot" in model.sent
+    assert MARKER not in model.sent
+    assert SECRET not in model.sent
+    assert [name for name, _, text in answers if MARKER in text] == []
+    assert [name for name, _, text in answers if SECRET in text and name.startswith("amem_")] == []
+    # Packs that the user asked for while the note was public are the user's to delete.
+    assert [path for path in holders(box.root, MARKER) if "earlier" not in path.parts] == [box.vault / PRIVATE]
+    assert [path for path in holders(box.root, SECRET) if box.home / "cache" not in path.parents] == [
+        box.vault / PUBLIC
+    ]
+
+
+def test_a_pack_is_withheld_only_while_its_source_is(box):
+    box.copy_sample()
+    box.write(PRIVATE, f"---\n{PRIVATE_TEXT}")
+    box.run("pour", SUBJECT, "--out", box.vault / "pour.md")
+    for head, is_indexed in (("", True), ("amem: private\n", False), ("", True)):
+        box.write(PRIVATE, f"---\n{head}{PRIVATE_TEXT}")
+        assert ("pour.md" in [note["path"] for note in box.json("graph")["notes"]]) == is_indexed
