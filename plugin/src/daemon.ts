@@ -55,8 +55,9 @@ export class Daemon {
     return (await this.call<{ results: Hit[] }>(path)).results;
   }
 
+  /** By asking, the user says that the job recurs. */
   draftSkill(note: string): Promise<Compiled> {
-    return this.call("/drafts", { targets: [note] });
+    return this.call("/drafts", { targets: [note], recurring: true });
   }
 
   distill(folder: string): Promise<Distilled> {

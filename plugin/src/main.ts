@@ -127,7 +127,7 @@ export default class AmemPlugin extends Plugin {
     return this.working(`amem is drafting a skill from ${note.basename}…`, async () => {
       const draft = await this.daemon.draftSkill(note.path);
       if (draft.status === "unchanged") return "That skill is installed already.";
-      if (draft.status !== "draft" || !draft.slug) return `amem made no skill. ${draft.refusal ?? draft.reasons.join(" ")}`;
+      if (draft.status !== "draft" || !draft.slug) return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
       await this.review(draft.slug);
       return "The draft is ready for your review.";
     });

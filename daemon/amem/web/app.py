@@ -29,7 +29,21 @@ class _Api(FastAPI):
         description = super().openapi()
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"token": []}]
+        _describe_tuples(description["components"]["schemas"])
         return description
+
+
+def _describe_tuples(part: Any) -> None:
+    """`plain_data` writes a named tuple as an object. The other tuples are pairs of one type, so plain arrays."""
+    if isinstance(part, dict) and (fields := part.pop("prefixItems", None)):
+        if all("title" in field for field in fields):
+            named = {field["title"].lower().replace(" ", "_"): field for field in fields}
+            part.clear()
+            part.update(type="object", properties=named, required=list(named))
+        else:
+            part["items"] = fields[0]
+    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        _describe_tuples(inner)
 
 
 def build_app(context: Context) -> ASGIApp:

@@ -1,7 +1,6 @@
 """What the routes share: the home, the credentials and open vaults."""
 
 import asyncio
-import queue
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -9,12 +8,12 @@ from fastapi import Depends, Query, Request
 
 from amem.home.home import Home
 from amem.vault.plain import plain_data
-from amem.vault.vault import Vault, VaultSession
+from amem.vault.pool import VaultPool
+from amem.vault.vault import Vault
 from amem.web.credentials import Credentials
 from amem.web.replies import Reply
 
 T = TypeVar("T")
-_KEPT_SESSIONS = 2
 
 
 class Context:
@@ -24,26 +23,11 @@ class Context:
         self.url = f"http://127.0.0.1:{port}"
         self.credentials = Credentials(token)
         self.stopping = asyncio.Event()
-        self._idle: queue.LifoQueue[VaultSession] = queue.LifoQueue(_KEPT_SESSIONS)
+        self._vaults = VaultPool(home.path)
 
     def run(self, action: Callable[[Vault], T]) -> T:
-        """Lends a session to one call at a time; the last one used is the warmest."""
-        try:
-            session = self._idle.get_nowait()
-        except queue.Empty:
-            session = VaultSession(self.home.path)
-
-        def afresh(vault: Vault) -> T:
-            vault.stale = False
-            return action(vault)
-
-        try:
-            return session.run(afresh, catch_up=False)
-        finally:
-            try:
-                self._idle.put_nowait(session)
-            except queue.Full:
-                session.close()
+        """On the index as the watcher keeps it."""
+        return self._vaults.run(action, catch_up=False)
 
     def answer(self, action: Callable[[Vault], Any], *, catch_up: bool = True) -> Reply:
         """The result of `action` as the CLI's `--json` would print it."""
@@ -57,8 +41,7 @@ class Context:
         return Reply(self.run(describe))
 
     def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get_nowait().close()
+        self._vaults.close()
 
 
 async def _context(request: Request) -> Context:

@@ -89,8 +89,9 @@ var Daemon = class {
     const path = `/search?q=${encodeURIComponent(query)}&limit=20&log=false&fresh=false`;
     return (await this.call(path)).results;
   }
+  /** By asking, the user says that the job recurs. */
   draftSkill(note) {
-    return this.call("/drafts", { targets: [note] });
+    return this.call("/drafts", { targets: [note], recurring: true });
   }
   distill(folder) {
     return this.call("/distill", { content: [folder] });
@@ -323,7 +324,7 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
     return this.working(`amem is drafting a skill from ${note.basename}\u2026`, async () => {
       const draft = await this.daemon.draftSkill(note.path);
       if (draft.status === "unchanged") return "That skill is installed already.";
-      if (draft.status !== "draft" || !draft.slug) return `amem made no skill. ${draft.refusal ?? draft.reasons.join(" ")}`;
+      if (draft.status !== "draft" || !draft.slug) return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
       await this.review(draft.slug);
       return "The draft is ready for your review.";
     });

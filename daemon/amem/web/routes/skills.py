@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from amem.skills import actions
 from amem.skills.compile import compile_skill
+from amem.skills.find.report import ClusterReport
+from amem.skills.overview import cluster_overview
 from amem.skills.results import Board, Changed, Compiled, Shelf
 from amem.skills.views import Detail, board, review, shelf, skill_detail
 from amem.vault.vault import Vault
@@ -31,6 +33,17 @@ class DraftRequest(Body):
 class Approval(Body):
     hash: Name
     """The `hash` of the draft that the person read."""
+
+
+@router.get("/clusters", responses=returns(ClusterReport))
+def clusters(
+    context: Shared,
+    everything: Annotated[bool, Query(alias="all", description="Also the groups that do not qualify.")] = False,
+    limit: Annotated[int | None, Query(ge=1, le=100_000)] = None,
+    fresh: Fresh = True,
+) -> Reply:
+    """The groups of notes that describe one job, best first."""
+    return context.answer(lambda vault: cluster_overview(vault, everything=everything, limit=limit), catch_up=fresh)
 
 
 @router.get("/suggestions", responses=returns(Board))

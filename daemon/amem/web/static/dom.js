@@ -46,7 +46,19 @@ export const noteName = (path) => path.split("/").pop().replace(/\.md$/i, "");
 /** amem's own sentences put commands between backticks. */
 export const sentence = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
 
-export const meter = (value, max, label) => h("meter", { value, max, "aria-label": label });
+export function meter(value, max, label) {
+  const level = h("span");
+  level.style.width = `${Math.min(100, (100 * value) / max)}%`;
+  return h(".meter", { role: "meter", "aria-label": label, "aria-valuenow": value, "aria-valuemax": max }, level);
+}
+
+const folds = new Map();
+
+/** A `details` element that stays as the user left it when the page is drawn again. */
+export function fold(key, summary, content, openAtFirst = false) {
+  const onclick = ({ currentTarget }) => folds.set(key, !currentTarget.parentNode.open);
+  return h("details", { open: folds.get(key) ?? openAtFirst }, h("summary", { "data-key": key, onclick }, summary), content);
+}
 
 export const emptyState = (title, ...content) =>
   h("section.empty", h("img", { src: "/static/icon.svg", alt: "", width: 44, height: 44 }), h("h1", title), content);

@@ -4,10 +4,10 @@ import { graphPicture } from "./graph.js";
 import { noteLink } from "./host.js";
 
 export const VIEWS = ["Draft", "Changes", "SKILL.md"];
-const CRITERIA = { procedural: "Procedural", recurring: "Recurring", self_contained: "Self-contained" };
+export const CRITERIA = { procedural: "Procedural", recurring: "Recurring", self_contained: "Self-contained" };
 // The body's headings move one level down, under the page's own title.
 const TAGS = {
-  ...Object.fromEntries("p ul ol li blockquote pre code em strong table tr td".split(" ").map((tag) => [tag, tag])),
+  ...Object.fromEntries("p ul ol li blockquote em strong table tr td".split(" ").map((tag) => [tag, tag])),
   ...{ h1: "h2", h2: "h3", h3: "h4", h4: "h5", h5: "h6", h6: "h6" },
 };
 
@@ -49,18 +49,34 @@ function readable({ sections, properties, skill }) {
   return [
     Object.keys(properties).length > 0 && h("pre.file.muted", JSON.stringify(properties, null, 2)),
     sections.map(({ content, sources }) => {
-      const prose = h(".prose", content.map(build));
+      const prose = h(".prose", content.filter((node) => !onlyCites(node, sources ?? [])).map((node) => build(node, skill.notes)));
       return sources ? h(".step", prose, passages(sources)) : prose;
     }),
     references(skill),
   ];
 }
 
-function build(node) {
-  if (typeof node === "string") return node;
-  const cites = node.tag === "p" && /^Sources?: /.test(node.children[0]);
-  return h(cites ? "p.citation" : Object.hasOwn(TAGS, node.tag) ? TAGS[node.tag] : "span", { start: node.start }, node.children.map(build));
+/** True for a `Source:` line that says nothing but what the passages beside it show. */
+function onlyCites({ tag, children }, sources) {
+  if (tag !== "p" || children.length !== 1 || typeof children[0] !== "string") return false;
+  const rest = sources.reduce((text, { path }) => text.replaceAll(`[[${path.replace(/\.md$/, "")}]]`, ""), children[0]);
+  return /^Source: [ ,L\d-]*$/.test(rest);
 }
+
+function build(node, notes) {
+  if (typeof node === "string") return withNoteLinks(node, notes);
+  if (node.tag === "pre" || node.tag === "code") return h(node.tag, node.children);
+  const cites = node.tag === "p" && /^Source: /.test(node.children[0]);
+  const tag = cites ? "p.citation" : Object.hasOwn(TAGS, node.tag) ? TAGS[node.tag] : "span";
+  return h(tag, { start: node.start }, node.children.map((child) => build(child, notes)));
+}
+
+/** Only a wikilink to one of the skill's own notes becomes a link. */
+const withNoteLinks = (text, notes) =>
+  text.split(/(\[\[[^[\]]+\]\])/).map((part, at) => {
+    const path = `${part.slice(2, -2)}.md`;
+    return at % 2 && notes.includes(path) ? noteLink(path, noteName(path)) : part;
+  });
 
 function passages([first, ...others]) {
   const passage = ({ path, first_line: from, last_line: to, passage: text }) =>

@@ -3,7 +3,7 @@
 import { noteName, svg } from "./dom.js";
 import { noteUrl, openNote } from "./host.js";
 
-const [WIDTH, ROW, MEMBER_X, NEIGHBOUR_X] = [480, 28, 250, 320];
+const [WIDTH, ROW, MEMBER_X, NEIGHBOUR_X, FONT_SIZE] = [400, 28, 220, 282, 13];
 const MOST_ROWS = 8;
 
 export function graphPicture({ nodes, edges }) {
@@ -30,12 +30,12 @@ export function graphPicture({ nodes, edges }) {
   const hidden = nodes.length - places.size;
   return svg(
     "svg.graph",
-    { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The cluster's notes and the notes linked with them" },
+    { viewBox: `0 0 ${WIDTH} ${height}`, "font-size": FONT_SIZE, role: "group", "aria-label": "The cluster's notes and the notes linked with them" },
     svg("rect.hull", hull),
     drawn.map(([from, to]) => svg("path.edge", { d: curve(places.get(from), places.get(to)) })),
     members.map((node) => dot(node, places.get(node.path), true)),
     neighbours.map((node) => dot(node, places.get(node.path), false)),
-    !drawn.length && svg("text.aside", { x: MEMBER_X + 26, y: height / 2 }, "No links to or from other notes"),
+    !drawn.length && svg("text.aside", { x: MEMBER_X + 26, y: height / 2 }, "No links yet"),
     hidden > 0 && svg("text.aside", { x: NEIGHBOUR_X + 11, y: height - 6 }, `and ${hidden} more`),
   );
 }
@@ -46,7 +46,7 @@ function curve(a, b) {
 }
 
 function dot(node, { x, y }, member) {
-  const label = shorten(noteName(node.path), member ? 36 : 23);
+  const label = shorten(noteName(node.path), member ? x - 24 : WIDTH - x - 14);
   return svg(
     member ? "a.member" : "a.neighbour",
     { href: noteUrl(node.path), onclick: openNote(node.path, 1) },
@@ -56,13 +56,13 @@ function dot(node, { x, y }, member) {
   );
 }
 
-/** To about `room` Latin letters; a CJK character takes two. */
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** SVG text has no ellipsis of its own. */
 function shorten(text, room) {
-  let kept = "";
-  for (const character of text) {
-    room -= character.codePointAt(0) > 0x2e7f ? 2 : 1;
-    if (room < 0) return `${kept.trimEnd()}…`;
-    kept += character;
-  }
-  return kept;
+  ruler.font = `${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
+  if (ruler.measureText(text).width <= room) return text;
+  const kept = [...text].slice(0, 80);
+  while (ruler.measureText(`${kept.join("")}…`).width > room) kept.pop();
+  return `${kept.join("").trimEnd()}…`;
 }

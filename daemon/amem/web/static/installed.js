@@ -56,7 +56,7 @@ function row({ slug, name, description, project, notes, installed: time, edited,
         h(uses ? "span.badge.good" : "span.badge", uses === null ? "Uses unknown" : plural(uses, "use")),
         update_waiting && h("span.badge.warn", "Update waiting"),
         edited && h("span.badge", "Edited by you")),
-      h("p.muted", description),
+      h("p.description", description),
       h("p.small.muted", [
         `From ${plural(notes.length, "note")}`, `installed ${day(time)}`, last_used && `last used ${day(last_used)}`, project && `in ${project}`,
       ].filter(Boolean).join(" · "))),

@@ -1,5 +1,5 @@
 // The frame of the page: sections, the connection to the daemon, and the keyboard.
-import { follow, get, signIn } from "./api.js";
+import { follow, get, Refused, signIn } from "./api.js";
 import { emptyState, fill, h, sentence } from "./dom.js";
 import { inObsidian, setUpTheme, setVault, switchTheme, tellObsidian, vaultName } from "./host.js";
 import { installed } from "./installed.js";
@@ -9,10 +9,12 @@ import { writing } from "./writing.js";
 
 // Each has a `title`, the `path` of its data, an `element`, `count(data)` and `show(data, status)`.
 const SECTIONS = [suggestions, installed, writing];
+const STALE_RETRY_MS = 3000;
 const byId = (id) => document.getElementById(id);
 const counts = new Map();
 let current = suggestions;
 let refreshing = Promise.resolve();
+let retry;
 
 function open(section) {
   current = section;
@@ -35,12 +37,16 @@ function drawTabs() {
 
 /** One at a time, so that an older answer never replaces a newer one. */
 const refresh = () => (refreshing = refreshing.catch(() => {}).then(loadAll));
+const refreshNow = () => refresh().catch(onTrouble);
 
 async function loadAll() {
   const status = await get("/status");
   setVault(status.vault);
   byId("vault").textContent = vaultName();
-  await Promise.all(SECTIONS.map((section) => load(section, status)));
+  const stale = await Promise.all(SECTIONS.map((section) => load(section, status)));
+  // No event says that the daemon is no longer busy.
+  clearTimeout(retry);
+  if (stale.includes(true)) retry = setTimeout(refreshNow, STALE_RETRY_MS);
   showConnection(true, status.notices.join(" "));
   drawTabs();
 }
@@ -50,6 +56,7 @@ async function load(section, status) {
     const data = await get(section.path);
     counts.set(section, section.count(data));
     await section.show(data, status);
+    return data.stale;
   } catch (error) {
     if (!error.status || error.status === 401) throw error;
     // Trouble in one section leaves the others usable.
@@ -65,6 +72,7 @@ function showConnection(live, message) {
 }
 
 function onTrouble(error) {
+  if (!(error instanceof Refused)) reportError(error);
   if (error.status !== 401) return showConnection(false, `${error.message} This page will reconnect.`);
   showConnection(false);
   tellObsidian({ signedOut: true });
@@ -97,7 +105,7 @@ byId("theme").addEventListener("click", switchTheme);
 byId("help").addEventListener("click", () => byId("keys").showModal());
 byId("close-keys").addEventListener("click", () => byId("keys").close());
 addEventListener("keydown", onKey);
-addEventListener("acted", () => refresh().catch(onTrouble));
+addEventListener("acted", refreshNow);
 // A new link pasted into this tab changes only the hash.
 addEventListener("hashchange", () => location.reload());
 open(suggestions);

@@ -1,11 +1,12 @@
 // The ranked list of suggestions, and what can be done with the chosen one.
 import { get, post } from "./api.js";
-import { emptyState, fill, h, plural, sentence } from "./dom.js";
-import { draftSheet, facts, VIEWS } from "./draft.js";
+import { emptyState, fill, fold, h, plural, sentence } from "./dom.js";
+import { CRITERIA, draftSheet, facts, VIEWS } from "./draft.js";
 import { noteLink, pathInVault } from "./host.js";
 import { act, toast } from "./toast.js";
 
 const OPEN_STATES = { draft: "", update_waiting: "Update", refused: "Refused", queued: "No draft yet" };
+const MOST_LISTED = 40;
 const element = h(".section");
 const rail = h("nav.rail", { "aria-label": "Suggestions" });
 const detail = h(".detail", { tabindex: "-1" });
@@ -15,18 +16,19 @@ let board = null;
 let chosen = null; // a slug
 let preferred = null; // a slug to choose once it is in the list
 let shown = null; // the rendered draft on the screen; an approval names its hash
-let superseded = false; // the daemon has a newer text than `shown`
+let superseded = false; // the draft has changed since it was opened
 let view = VIEWS[0];
 let drawn = "";
 
-const openOnes = (data = board) => data?.suggestions.filter(({ state }) => state in OPEN_STATES) ?? [];
+const allOpen = (data) => data?.suggestions.filter(({ state }) => state in OPEN_STATES) ?? [];
+const openOnes = () => allOpen(board).filter(({ state }, place) => state !== "queued" || place < MOST_LISTED);
 const chosenOne = () => openOnes().find(({ slug }) => slug === chosen);
 
 export const suggestions = {
   title: "Suggestions",
   path: "/suggestions",
   element,
-  count: (data) => openOnes(data).length,
+  count: (data) => allOpen(data).filter(({ draft }) => draft).length,
   prefer: (slug) => (preferred = slug),
   keys: { j: () => step(1), k: () => step(-1), v: nextView, a: approve, d: dismiss },
 
@@ -52,15 +54,18 @@ async function choose(slug) {
   try {
     if (chosenOne().state !== "queued") latest = await get(`/skills/${slug}/rendered`);
   } catch (error) {
+    if (slug !== chosen) return;
     drawn = "";
     shown = null;
-    return slug === chosen && fill(detail, emptyState("This draft cannot be shown", h("p", sentence(error.message))));
+    const why = h("p", sentence(error.message));
+    return fill(detail, emptyState("This draft cannot be shown", why, h("button", { onclick: dismiss }, "Dismiss")));
   }
   if (slug !== chosen || !chosenOne()) return;
   const same = latest && shown?.skill.slug === slug;
-  // The text never changes under its reader: they would approve what they have not read.
-  superseded = same && shown.skill.hash !== latest.skill.hash;
-  if (!superseded) shown = latest;
+  // The text does not change under its reader, who would approve what they have not read.
+  superseded = same && (superseded || shown.skill.hash !== latest.skill.hash);
+  // Unless one of its notes has left, and may have turned private; the reader must still take note.
+  if (!superseded || shown.skill.notes.some((path) => !latest.skill.notes.includes(path))) shown = latest;
   if (!same) view = latest?.skill.diff && latest.skill.installed.length ? "Changes" : VIEWS[0];
   drawDetail();
   if (!same) detail.scrollTop = 0;
@@ -89,7 +94,7 @@ const canApprove = () => shown?.skill.slug === chosen && !superseded && shown.sk
 const undoer = (slug, verb = "undo") => () =>
   act(async () => {
     const { message } = await post(`/skills/${slug}/${verb}`);
-    toast(verb === "undo" ? message : `${slug} is a draft again.`);
+    toast(verb === "undo" ? message : `${slug} is no longer installed.`);
     preferred = slug;
   });
 
@@ -116,7 +121,7 @@ function dismiss() {
 const drafter = (target, recurring = false) => () =>
   act(async () => {
     const result = await post("/drafts", { targets: [target], recurring });
-    if (result.status !== "draft") throw new Error(result.refusal ?? result.reasons.join(" "));
+    if (result.status !== "draft") throw new Error([result.refusal, ...result.reasons].join(" "));
     preferred = result.slug;
   });
 
@@ -130,17 +135,23 @@ function drawRail() {
         grade && ` · grade ${grade.score.toFixed(2)} `,
         OPEN_STATES[state] && [" ", h(state === "update_waiting" ? "span.badge.good" : "span.badge.warn", OPEN_STATES[state])]),
     ));
+  const unlisted = allOpen(board).length - openOnes().length;
   const later = (title, rows) => rows.length > 0 && h("section.later", h("h2.label", title), h("ul.plain", rows));
   fill(rail,
     h("h2.label", "Waiting for you"),
     h("ol.plain", openOnes().map(item)),
-    later("Nearly there", board.near_misses.map((miss) => h("li", nearMiss(miss)))),
+    unlisted > 0 && h("p.unlisted.small.muted", sentence(`And ${unlisted} more; \`amem clusters\` lists them.`)),
+    later("Nearly there", board.near_misses.map((miss) => nearMiss(miss, false))),
     later("Dismissed", board.dismissed.map(dismissedRow)),
   );
 }
 
-const nearMiss = ({ title, checks }) =>
-  h("div", h("p", title), Object.values(checks).map(({ ok, reason }) => !ok && h("p.small.muted", sentence(reason))));
+function nearMiss({ cluster, title, checks }, open) {
+  const failed = Object.entries(checks).filter(([, { ok }]) => !ok);
+  const lacks = failed.map(([name]) => `not ${CRITERIA[name].toLowerCase()}`).join(", ");
+  const reasons = failed.map(([, { reason }]) => h("p.small.muted", sentence(reason)));
+  return h("li.miss", fold(cluster, [title, h("span.small.muted", `${lacks} yet`)], reasons, open));
+}
 
 const dismissedRow = (slug) =>
   h("li.spread", h("span.muted", slug), h("button.small", { "data-key": `restore ${slug}`, onclick: undoer(slug) }, "Restore"));
@@ -151,7 +162,7 @@ function drawDetail() {
   const state = JSON.stringify([suggestion, shown, superseded, view]);
   if (state === drawn) return;
   drawn = state;
-  const { title, slug, draft, edited, refusal, cluster } = suggestion;
+  const { title, slug, draft, edited, refusal, cluster, new_version } = suggestion;
   // The second click of a double click would land on the next suggestion.
   const once = (action) => (event) => event.detail < 2 && action();
   const key = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
@@ -170,6 +181,7 @@ function drawDetail() {
             : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Write the draft"))),
       superseded && h("p.notice", { role: "alert" }, "This draft has changed since you opened it.", h("button", { onclick: showNewer }, "Show the new version"))),
     refusal && h("p.notice", h("span", sentence(refusal))),
+    new_version && h("p.notice", "The notes have changed since you edited this draft.", noteLink(pathInVault(new_version), "Open amem's new version")),
     shown && h("p.description", shown.description),
     facts(suggestion, shown),
     shown && draftSheet(shown, view, setView),
@@ -178,16 +190,16 @@ function drawDetail() {
 
 function nothingWaiting(status) {
   const card = (title, rows) => rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
-  const howTo = ({ path, title, reason }) =>
+  const howTo = ({ path, title, steps }) =>
     h("li.spread",
-      h("div", noteLink(path, title), h("p.small.muted", sentence(reason))),
+      h("div", noteLink(path, title), h("p.small.muted", plural(steps, "step"))),
       h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"));
   if (board.stale) return emptyState("Reading your vault", h("p", "Suggestions appear here as soon as the index is ready."));
   return emptyState(
     "Nothing to review",
     h("p", `amem is watching ${plural(status.notes, "note")}. When several of them describe the same job step by step, ` +
       "it drafts a skill, and the draft appears here at once. Nothing is installed until you approve it."),
-    card("Nearly there", board.near_misses.map((miss) => h("li", nearMiss(miss)))),
+    card("Nearly there", board.near_misses.map((miss) => nearMiss(miss, true))),
     card("Single notes that would make a skill", board.how_tos.map(howTo)),
     card("Dismissed", board.dismissed.map(dismissedRow)),
     !board.how_tos.length && h("p.small", sentence("To start from one note, run `amem compile-skill NOTE --draft`.")),

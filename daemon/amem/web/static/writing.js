@@ -1,11 +1,10 @@
 // Content projects: the sources that each piece uses, and the borderline ones that only its writer can judge.
 import { post } from "./api.js";
-import { emptyState, fill, h, plural, sentence } from "./dom.js";
+import { emptyState, fill, fold, h, plural, sentence } from "./dom.js";
 import { noteLink, pathInVault } from "./host.js";
 import { act, toast } from "./toast.js";
 
 const element = h(".section");
-const unfolded = new Set();
 
 export const writing = {
   title: "Writing",
@@ -39,12 +38,10 @@ function projectCard({ id, name, report, error }) {
     h("button", { "data-key": `${id} ${source.id} ${decision}`, onclick: decide(id, source, decision) }, label);
   const row = (source, ...buttons) =>
     h("li.spread", h("div", h("p", source.title), h("p.small.muted", sentence(source.reason))), h(".actions", buttons));
-  const fold = (title, rows) => {
-    const key = `${id} ${title}`;
-    const ontoggle = ({ target }) => (target.open ? unfolded.add(key) : unfolded.delete(key));
-    return rows.length > 0 &&
-      h("details", { open: unfolded.has(key), ontoggle }, h("summary", { "data-key": key }, `${title} (${rows.length})`), h("ul.plain.rows", rows));
-  };
+  const group = (title, rows, open) =>
+    rows.length > 0 && fold(`${id} ${title}`, `${title} (${rows.length})`, h("ul.plain.rows", rows), open);
+  const usedRow = (source) =>
+    row(source, source.decided_by === "user" ? button(source, "forget", "Reset") : button(source, "exclude", "Exclude"));
   const file = pathInVault(report.path);
   return h("section.card.stack",
     h(".spread", h("h2", name),
@@ -55,6 +52,6 @@ function projectCard({ id, name, report, error }) {
       h("h3.label", "Borderline"),
       h("ul.plain.rows", report.borderline.map((source) => row(source, button(source, "exclude", "Exclude"), button(source, "include", "Include")))),
     ],
-    fold("Used", report.used.map((source) => row(source, source.decided_by === "user" ? button(source, "forget", "Reset") : button(source, "exclude", "Exclude")))),
-    fold("Excluded", report.excluded.map((source) => row(source, button(source, "forget", "Reset")))));
+    group("Used", report.used.map(usedRow), report.used.length <= 8),
+    group("Excluded", report.excluded.map((source) => row(source, button(source, "forget", "Reset")))));
 }
