@@ -7,13 +7,14 @@ import subprocess
 import sys
 
 import pytest
-from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
-from clusters.finding import clusters_of, only_cluster
 
+from amem.home.state import back_up_state
 from amem.skills.find import grouping, intake, neighbours, refresh
 from amem.skills.find.clusters import best_how_tos, has_drifted, list_clusters, update_clusters
 from amem.skills.find.store import open_store
 from amem.skills.find.vectors import Vector
+from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
+from clusters.finding import clusters_of, only_cluster
 
 OWN, PAGE, PI = SWAP
 
@@ -87,6 +88,7 @@ def test_a_title_that_turns_private_leaves_no_slug_behind(box):
     box.write_all({"a.md": text.format("recurring"), **JOBS["recipe"]})
     secret, coffee = clusters_of(box)
     assert "zanzibar" in secret.slug
+    back_up_state(box.open().home, box.open().state)
     box.write("a.md", text.format("private"))
     box.write("Cold brew in a French press.md", "---\namem: private\n---\n")
     assert identity(only_cluster(box)) == identity(coffee)

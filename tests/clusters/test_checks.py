@@ -1,8 +1,8 @@
 import pytest
-from clusters.cluster_notes import ESSAYS, JOBS, SAME_TOOL, SWAP, sh
-from clusters.finding import clusters_of, only_cluster, verdict_on
 
 from amem.search.log import record_query
+from clusters.cluster_notes import ESSAYS, JOBS, SAME_TOOL, SWAP, sh
+from clusters.finding import clusters_of, only_cluster, verdict_on
 from vault_schema.stamp import add_stamp
 
 OWN, PAGE, PI = SWAP

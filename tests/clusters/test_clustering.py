@@ -1,13 +1,13 @@
 import re
 
 import pytest
-from clusters.cluster_notes import ALL, ESSAYS, JOBS, SAME_TOOL, SWAP, sh
-from clusters.finding import clusters_of, groups_of, only_cluster
 from skills_ref.validator import validate_metadata
 
 from amem.errors import NotFound
 from amem.skills.find.clusters import best_how_tos, cluster_of, count_clusters, find_cluster, update_clusters
 from amem.skills.find.slugs import slug_of
+from clusters.cluster_notes import ALL, ESSAYS, JOBS, SAME_TOOL, SWAP, sh
+from clusters.finding import clusters_of, groups_of, only_cluster
 
 
 @pytest.mark.parametrize("similarity", [0.04, 0.05, 0.06])
@@ -135,7 +135,7 @@ def test_an_alias_in_latin_letters_names_a_chinese_skill(box):
 def test_a_secret_in_a_title_reaches_no_name_slug_or_how_to(box):
     key = "sk-ant-api03-" + "q7Zp2Lm9Xw4Rt6Yb" * 3
     box.write("a.md", f"---\namem: recurring\n---\n# {key}\n" + sh("frob --a", "frob --b"))
-    box.write("b.md", f"# Rotate {key} now\n" + sh("rotate --a", "rotate --b"))
+    box.write("b.md", f"# Rotate {key[:-30]}{'Kd83Hs5Nc1' * 3} now\n" + sh("rotate --a", "rotate --b"))
     found = repr([clusters_of(box, "all"), best_how_tos(box.open(), 5)])
     assert "Rotate" in found and "q7zp" not in found.lower()
 

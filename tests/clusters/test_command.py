@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from clusters.cluster_notes import ESSAYS, JOBS, SWAP
-
 from support import snapshot
 
 OWN, PAGE, PI = SWAP

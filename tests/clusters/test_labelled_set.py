@@ -4,10 +4,10 @@ import json
 import random
 
 import pytest
-from clusters.finding import groups_of
 
 from amem.skills.find.picked import read_members
 from amem.skills.find.qualify import qualify
+from clusters.finding import groups_of
 from support import SHARED_DATA, copy_tree, needs_shared_data
 
 pytestmark = needs_shared_data

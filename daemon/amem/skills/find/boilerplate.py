@@ -1,5 +1,6 @@
 """Lines that come from a template or stand in many notes. They are neither steps nor similarity."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
@@ -8,7 +9,8 @@ from zlib import crc32
 SHARED_BY_NOTES = 5
 # Independent notes do arrive at the same command, so code must be more common than prose.
 CODE_SHARED_BY_NOTES = 10
-_SHORTEST_LINE = 5
+_SHORTEST_LINE = 4
+_FENCE = re.compile(r"[ \t]*+(?:(`{3,}+)[^`]*+|(~{3,}+).*+)")
 
 
 def line_prints(body: str) -> bytes:
@@ -48,16 +50,13 @@ def _units(lines: list[str]) -> Iterator[tuple[int, int, int]]:
     for position, line in enumerate(lines):
         if not line:
             continue
-        text = line.strip()
         if fence:
-            if text.startswith(fence):
-                yield _checksum("\n".join(lines[opened + 1 : position])) | 1, opened, position + 1
+            if fence in line and line.lstrip().startswith(fence):
+                code = "\n".join(lines[opened + 1 : position])
+                yield crc32(code.encode("utf-8", "replace")) | 1, opened, position + 1
                 fence = ""
-        elif text.startswith(("```", "~~~")) and text[0] not in text.lstrip(text[0]):
-            fence, opened = text[: len(text) - len(text.lstrip(text[0]))], position
-        elif len(text) >= _SHORTEST_LINE and text.strip("-=*_|:% ") and "```" not in text:
-            yield _checksum(text.replace("[x]", "[ ]")) & ~1, position, position + 1
-
-
-def _checksum(text: str) -> int:
-    return crc32(text.encode("utf-8", "replace"))
+        elif "```" in line or "~~~" in line:
+            if found := _FENCE.fullmatch(line):
+                fence, opened = found[1] or found[2], position
+        elif len(text := line.strip("-=*_|:% \t")) >= _SHORTEST_LINE:
+            yield crc32(text.replace("[x]", "[ ]").encode("utf-8", "replace")) & ~1, position, position + 1

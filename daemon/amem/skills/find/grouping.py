@@ -7,6 +7,7 @@ notes of each. A neighbourhood depends on the links around it alone, so redoing 
 import heapq
 from collections.abc import Callable, Container
 from itertools import combinations
+from typing import NamedTuple
 
 NEIGHBOURHOOD_NOTES = 48
 _TRIOS_TRIED = 50
@@ -64,27 +65,37 @@ def group_notes(count: int, similarity: Callable[[int, int], int], least: float,
     return found + [rest for group in groups if (rest := [note for note in group if note not in taken])]
 
 
+class _Join(NamedTuple):
+    notes: list[int]
+    likeness: float = 0
+    parts: tuple["_Join", ...] = ()
+
+
 def _average_linkage(count: int, alike: dict[tuple[int, int], int], least: float, holds: Holds) -> list[list[int]]:
-    """Join the two most similar groups until no two are `least` alike on average. Keep the largest that hold."""
-    groups = {note: [note] for note in range(count)}
-    accepted = {note: [[note]] for note in groups}
+    """Join the two most similar groups until no two are `least` alike on average. Undo the joins that do not hold."""
+    groups = {note: _Join([note]) for note in range(count)}
     sums = dict(alike)
     close = {pair: float(total) for pair, total in sums.items() if total >= least}
     while close:
         kept, joined = max(close, key=close.__getitem__)
-        groups[kept] = groups[kept] + groups.pop(joined)
-        accepted[kept] += accepted.pop(joined)
-        if holds(groups[kept], close.pop((kept, joined))):
-            accepted[kept] = [groups[kept]]
-        for other in groups:
+        parts = groups[kept], groups.pop(joined)
+        groups[kept] = _Join(parts[0].notes + parts[1].notes, close.pop((kept, joined)), parts)
+        for other, group in groups.items():
             if other != kept:
                 pair, gone = _ordered(kept, other), _ordered(joined, other)
                 sums[pair] += sums[gone]
                 close.pop(gone, None)
                 close.pop(pair, None)
-                if (mean := sums[pair] / (len(groups[kept]) * len(groups[other]))) >= least:
+                if (mean := sums[pair] / (len(groups[kept].notes) * len(group.notes))) >= least:
                     close[pair] = mean
-    return [group for parts in accepted.values() for group in parts]
+    found, untested = [], list(groups.values())
+    while untested:
+        join = untested.pop()
+        if not join.parts or holds(join.notes, join.likeness):
+            found.append(join.notes)
+        else:
+            untested += join.parts
+    return found
 
 
 def _ordered(a: int, b: int) -> tuple[int, int]:

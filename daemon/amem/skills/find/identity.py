@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from amem.home.database import transaction
+from amem.home.state import back_up_state, backup_file
 from amem.skills.find.records import Cluster
 from amem.skills.find.slugs import slug_of
 from amem.skills.find.store import AMONG
@@ -70,6 +71,8 @@ def forget_withheld(vault: Vault) -> None:
             with vault.home.lock():
                 state.execute("delete from cluster_ids where id = ?", (cluster_id,))
                 state.execute("pragma wal_checkpoint(truncate)")
+                if backup_file(vault.home).exists():
+                    back_up_state(vault.home, state, force=True)
 
 
 def _inherit(

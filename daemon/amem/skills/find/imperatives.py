@@ -95,6 +95,7 @@ def _is_polite_form(word: str) -> bool:
     return word not in _NOT_FRENCH_VERBS and _POLITE.fullmatch(word) is not None
 
 
+@lru_cache(maxsize=16)
 def names_a_job(title: str) -> bool:
     """True for "Resize a disk", "Resizing a disk", "How to resize a disk" and "扩容磁盘"."""
     text = title.lower().replace("_", " ")

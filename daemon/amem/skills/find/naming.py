@@ -88,7 +88,7 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
 
 
 def _title_words(member: Member) -> list[str]:
-    title = job_title(member.entry, member.body)
+    title = job_title(member.entry, member.body, to_show=True)
     title = title[_LEAD.match(title).end() :].replace("`", "")  # type: ignore[union-attr]
     words = _ASIDE.sub("", title).split() or title.split() or ["Untitled", "job"]
     if len(words) < 3 or not title.isascii() or any(w.islower() and w.isalpha() and is_content(w) for w in words):

@@ -16,7 +16,7 @@ from vault_schema.origin import without_conflict_suffix
 
 T = TypeVar("T")
 COPIED_SHARE = 0.7
-_MAY_BE_COPY = 0.4 * SAME
+_MAY_BE_COPY = 0.45 * SAME
 _FEWEST_RUNS = 15
 _RELATIONS = {
     "file": "is a sync-conflict copy of",

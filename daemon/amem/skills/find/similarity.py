@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, pairwise
 from functools import cache, lru_cache
+from itertools import combinations, pairwise
 
 from amem.skills.find.programs import WITH_SUBCOMMANDS
 from amem.skills.find.titles import job_terms, verb_terms

@@ -26,8 +26,8 @@ _MOSTLY_NOUNS = frozenset(
     """.split()
 )
 _LOG_WORDS = (
-    r"daily(?: ?notes?)?|dailies|weekly(?: ?notes?)?|journals?|diary|meetings?(?: notes?)?|stand-?ups?|dziennik|tagebuch"
-    r"|日记|日志|周报|日报|会议(?:记录|纪要)?|일기|회의록"
+    r"daily(?: ?notes?)?|dailies|weekly(?: ?notes?)?|journals?|diary|meetings?(?: notes?)?|stand-?ups?"
+    r"|dziennik|tagebuch|日记|日志|周报|日报|会议(?:记录|纪要)?|일기|회의록"
 )
 _LOG_LABEL = re.compile(rf"[\W\d_]*(?:{_LOG_WORDS})")
 _LOG_TITLE = re.compile(rf"(?<![a-z])(?:{_LOG_WORDS}|log|sync|1[:-]1|week|sprint|retro)(?![a-z])")
@@ -36,14 +36,15 @@ CHINESE_PARTICLE = re.compile("[的了和与把将在是]")
 CHINESE_VERB = re.compile("|".join(verbs.CHINESE))
 
 
-def job_title(entry: Entry, body: str = "") -> str:
+def job_title(entry: Entry, body: str, *, to_show: bool = False) -> str:
     """Without a date before it or a site's name after it. An untitled note goes by its first heading."""
     title = without_conflict_suffix(entry.title)
     if _NO_NAME.fullmatch(title) and (heading := _HEADING.search(body, 0, 500)):
         title = heading[1]
     elif title.lower() in ("readme", "index") and "/" in entry.path:
         title = entry.path.split("/")[-2]
-    title = without_secrets(title)
+    if to_show:
+        title = without_secrets(title)
     if date := _DATE_PREFIX.match(title):
         title = title[date.end() :]
     if " " not in title and title.count("-") + title.count("_") > 1:
