@@ -38,7 +38,8 @@ JOBS = {
     },
     "office work": {
         "Filing an expense claim.md": "- Photograph every receipt on the day.\n- Open the finance portal and start a "
-        "new expense report.\n- Attach the receipts and pick a cost centre.\n- Submit it to your manager for approval.\n",
+        "new expense report.\n- Attach the receipts and pick a cost centre.\n"
+        "- Submit it to your manager for approval.\n",
         "Travel expenses - how to get reimbursed.md": "First collect the hotel and taxi receipts. Then create a report "
         "in the portal.\n\nEnter the cost centre for each expense, and upload a scan of its receipt. Send the report "
         "for approval within thirty days.\n",
@@ -59,7 +60,8 @@ JOBS = {
         "Crevaison sur la route.md": "1. Sortir la chambre à air du pneu\n2. Repérer le trou dans une bassine\n"
         "3. Étaler la colle et poser une rustine\n4. Regonfler avant de remonter la roue\n",
         "Poser une rustine après une crevaison.md": "Commencez par dégonfler la chambre à air. Frottez autour du trou."
-        "\n\nAppliquez la colle, attendez deux minutes. Pressez la rustine. Vérifiez que le pneu ne cache pas d'épine.\n",
+        "\n\nAppliquez la colle, attendez deux minutes. "
+        "Pressez la rustine. Vérifiez que le pneu ne cache pas d'épine.\n",
     },
     "Polish": {
         "Odpowietrzanie kaloryfera.md": "1. Zakręć zawór termostatyczny grzejnika.\n2. Podstaw miskę pod odpowietrznik."
@@ -78,17 +80,20 @@ JOBS = {
         "3. Lösung über die Dampfdüse ziehen und einwirken lassen\n4. Tank gründlich spülen\n",
     },
     "Korean": {
-        "김치찌개 끓이기.md": "1. 냄비에 돼지고기와 김치를 볶는다\n2. 물을 붓고 고춧가루를 넣는다\n3. 두부와 대파를 넣고 끓인다\n",
+        "김치찌개 끓이기.md": "1. 냄비에 돼지고기와 김치를 볶는다\n"
+        "2. 물을 붓고 고춧가루를 넣는다\n3. 두부와 대파를 넣고 끓인다\n",
         "엄마의 김치찌개.md": "1. 신김치를 참기름에 볶아 주세요\n2. 돼지고기와 육수를 넣고 끓여 주세요\n"
         "3. 마지막에 두부, 대파, 고춧가루를 올려 주세요\n",
         "참치 김치찌개 만드는 법.md": "1. 김치를 썰어 냄비에 담습니다\n2. 참치와 고춧가루, 물을 더합니다\n"
         "3. 십 분 뒤 두부와 대파를 넣습니다\n",
     },
     "Chinese": {
-        "更换手机电池.md": "1、关机后用热风枪加热后盖\n2、用吸盘取出后盖，断开排线\n3、拉出易拉胶，取出旧电池\n4、装上新电池，扣好排线\n",
+        "更换手机电池.md": "1、关机后用热风枪加热后盖\n2、用吸盘取出后盖，断开排线\n"
+        "3、拉出易拉胶，取出旧电池\n4、装上新电池，扣好排线\n",
         "自己动手给手机换电池.md": "第一步：准备螺丝刀、吸盘和撬片。\n\n第二步：打开后盖，先断开电池排线。\n\n"
         "第三步：抽出易拉胶，放入新电池，开机测试。\n",
-        "旧手机电池更换记录.md": "首先备份数据并关机。然后拧下螺丝，用吸盘打开后盖。\n\n拔下排线，取出鼓包的电池。最后安装新电池并贴好易拉胶。\n",
+        "旧手机电池更换记录.md": "首先备份数据并关机。然后拧下螺丝，用吸盘打开后盖。\n\n"
+        "拔下排线，取出鼓包的电池。最后安装新电池并贴好易拉胶。\n",
     },
     "Russian and English": {
         "Настройка WireGuard.md": "Установите пакет и создайте ключи:\n"

@@ -135,7 +135,7 @@ def test_an_alias_in_latin_letters_names_a_chinese_skill(box):
 def test_a_secret_in_a_title_reaches_no_name_slug_or_how_to(box):
     key = "sk-ant-api03-" + "q7Zp2Lm9Xw4Rt6Yb" * 3
     box.write("a.md", f"---\namem: recurring\n---\n# {key}\n" + sh("frob --a", "frob --b"))
-    box.write("b.md", f"# Rotate {key[:-30]}{'Kd83Hs5Nc1' * 3} now\n" + sh("rotate --a", "rotate --b"))
+    box.write("b.md", f"# Rotate ghp_{'q7Zp5Nc1Kd83' * 3} now\n" + sh("rotate --a", "rotate --b"))
     found = repr([clusters_of(box, "all"), best_how_tos(box.open(), 5)])
     assert "Rotate" in found and "q7zp" not in found.lower()
 

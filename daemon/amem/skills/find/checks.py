@@ -1,7 +1,5 @@
-"""The three checks, and how much a user would want the skill. A reason names notes and lines, never their text."""
+"""The three checks. A reason names notes and lines, never their text."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from amem.evidence.secrets import redact
@@ -11,9 +9,7 @@ from amem.skills.find.lookups import Lookups
 from amem.skills.find.member import Member
 from amem.skills.find.origins import Origins
 from amem.skills.find.profile import Facts
-from amem.skills.find.records import Check, Verdict
-from amem.skills.find.similarity import agreement, common_ground
-from amem.skills.find.vectors import SAME
+from amem.skills.find.records import Check
 
 _NAMED = 3
 _SAY_SO = "or say that it recurs with `--recurring` or the property `amem: recurring`"
@@ -110,32 +106,6 @@ def _open_gaps(member: Member) -> list[Gap]:
         return path is None or member.index.by_path(path) is None
 
     return list(filter(is_open, member.facts.gaps))
-
-
-def cluster_score(distinct: Sequence[Member], verdict: Verdict, queries: int) -> float:
-    """`distinct` has one note of each origin."""
-    vectors = [member.vector for member in distinct]
-    if len(vectors) > 1:
-        focus = 0.5 * min(1, common_ground(vectors) / (0.2 * SAME)) + 0.25 * sum(agreement(vectors))
-        # A note whose title has nothing of the others' is there for some of its commands only.
-        titles = Counter(term for vector in vectors for term in {*vector.title, *vector.tools})
-        focus *= sum(any(titles[term] > 1 for term in {*v.title, *v.tools}) for v in vectors) / len(vectors) * 0.8 + 0.2
-    else:
-        focus = 0.7
-    is_wanted = any(member.facts.is_marked for member in distinct)
-    demand = 1 if is_wanted else min(1, math.log(len(distinct) + queries, 6))
-    substance = sum(how_to_score(member.facts) for member in distinct) / len(distinct)
-    score = (0.4 * focus + 0.3 * demand + 0.3 * substance) * 0.6 ** len(verdict.failures)
-    return round(0.5 + score / 2 if is_wanted and verdict.qualifies else score, 4)
-
-
-def how_to_score(facts: Facts) -> float:
-    """Several steps, real commands, a title that names the job and little else to read."""
-    if not facts.is_how_to:
-        return 0
-    density = min(1, 400 * facts.steps / max(facts.chars, 1))
-    size = min(1, facts.steps / 6) * min(1, 25 / facts.steps)
-    return round(0.35 * size + 0.25 * min(1, facts.commands / 5) + 0.2 * density + 0.2 * facts.names_job, 4)
 
 
 def _are_enough(good: int, bad: int) -> bool:

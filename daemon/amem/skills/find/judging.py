@@ -11,6 +11,7 @@ from amem.skills.find.member import Member
 from amem.skills.find.naming import job_name
 from amem.skills.find.origins import Origins, find_origins
 from amem.skills.find.records import Cluster, Verdict
+from amem.skills.find.scores import cluster_score
 from amem.skills.find.similarity import cosine, is_one_job, same_job
 from amem.skills.find.vectors import SAME
 
@@ -86,6 +87,6 @@ def _judge(
         notes=[entry.path for entry in entries],
         note_ids=[entry.id for entry in entries],
         verdict=verdict,
-        score=checks.cluster_score(firsts, verdict, checks.shared_lookups(members, lookups)),
+        score=cluster_score(firsts, verdict, checks.shared_lookups(members, lookups)),
         fingerprint=hashlib.sha256(contents.encode("utf-8", "replace")).hexdigest()[:16],
     )

@@ -16,6 +16,7 @@ from amem.skills.find.member import Member
 from amem.skills.find.neighbours import Neighbours
 from amem.skills.find.profile import Facts
 from amem.skills.find.records import Cluster
+from amem.skills.find.scores import how_to_score
 from amem.skills.find.store import AMONG, Store, node_of
 from amem.skills.find.vectors import SAME
 from amem.vault.index import Changes
@@ -76,7 +77,7 @@ def _regroup(vault: Vault, store: Store, neighbours: Neighbours, nodes: Collecti
             is_sound = max(member.facts.steps, member.facts.commands) > 1 and not checks.deciding_gap(
                 member.facts, member.facts.gaps
             )
-            places[member.entry.id] = (node, group[0], checks.how_to_score(member.facts) * is_sound)
+            places[member.entry.id] = (node, group[0], how_to_score(member.facts) * is_sound)
         for cluster in find_clusters(list(members.values()), lookups, vault.config.clusters, weighed):
             clusters.append(cluster)
             homes.append(group[0])

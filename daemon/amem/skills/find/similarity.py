@@ -90,7 +90,7 @@ def _two_word_name(group: Sequence[Vector]) -> str:
     """The second word of a name such as `Visual Studio`, if that is all that the titles share."""
     first, *others = (list(vector.title) for vector in group)
     shared = [term for term in first if all(term in title for title in others)]
-    if len(shared) != 2 or not all(tuple(shared) in pairwise(title) for title in [first, *others]):
+    if len(shared) != 2 or not all((shared[0], shared[1]) in pairwise(title) for title in [first, *others]):
         return ""
     return shared[1] if shared[1].isascii() else ""
 
