@@ -31,6 +31,7 @@ _LINK = re.compile(
     r"(?:\[\[(?P<wiki>[^\[\]\n]++)\]\]|\[[^\[\]\n]*+\]\((?!\w+:)(?P<file>[^()\s]+?)\.md\))"
     r"(?P<ranges>(?:,? L\d{1,9}(?:-L?\d{1,9})?)*+)",
 )
+_FOOTER_ENTRY = re.compile(rf"^[-*+] +{_LINK.pattern}(?:[ :–—-]++<?https?://\S++)?")
 _RANGE = re.compile(r"L(\d+)(?:-L?(\d+))?")
 _CODE_SPAN = re.compile(r"`([^`\n]++)`")
 _ARGUMENT = r"\$(?=\d|ARGUMENTS)"
@@ -73,7 +74,7 @@ class SkillDocument:
     steps: list[SkillStep]
     inputs: dict[str, list[str]]  # each placeholder, and what stood in its place in the notes
     sources: list[Provenance]
-    instructions: str  # the body without the footer
+    instructions: str  # the body without the footer's heading and links
     error: FormatError | None
 
 
@@ -98,6 +99,7 @@ def parse_skill(text: str, *, is_reference: bool = False) -> SkillDocument:
     footer_first, footer_last = _section(blocks, SOURCES, len(lines))
     inputs_first, inputs_last = _section(blocks, INPUTS, len(lines))
     outside_footer = [block for block in blocks if not footer_first <= block.first_line <= footer_last]
+    remarks = (_FOOTER_ENTRY.sub("", line).rstrip() for line in lines[footer_first:footer_last])
     return SkillDocument(
         name=as_text(document.properties.get("name")),
         description=squeeze(as_text(document.properties.get("description"))),
@@ -107,7 +109,7 @@ def parse_skill(text: str, *, is_reference: bool = False) -> SkillDocument:
         steps=_steps(outside_footer, lines),
         inputs=_inputs([block for block in blocks if inputs_first < block.first_line <= inputs_last]),
         sources=[source for line in lines[footer_first:footer_last] if (source := _provenance(line))],
-        instructions="\n".join(lines[: footer_first - 1] + lines[footer_last:]),
+        instructions="\n".join([*lines[: footer_first - 1], *filter(None, remarks), *lines[footer_last:]]),
         error=document.error,
     )
 
@@ -126,7 +128,7 @@ def _steps(blocks: list[Block], lines: list[str]) -> list[SkillStep]:
     headings = [block for block in blocks if block.level > 1 and _STEP_HEADING.match(block.text)]
     starts = headings or [b for b in blocks if b.kind == "item" and b.ordered and b.depth == 1]
     positions = {id(block): position for position, block in enumerate(blocks)}
-    steps = []
+    steps: list[SkillStep] = []
     for start, stop in pairwise([*(positions[id(block)] for block in starts), len(blocks)]):
         first = last = blocks[start]
         for block in blocks[start + 1 : stop]:
@@ -151,7 +153,12 @@ def read_citations(text: str) -> list[Cited]:
 
 
 def without_citations(text: str) -> str:
-    return _CITATION_LINE.sub("", text)
+    """Whatever else stands on a `Source:` line stays, to be checked like any other text."""
+
+    def rest(line: re.Match[str]) -> str:
+        return _LINK.sub("", line[0].partition(":")[2]).strip(" ,*_") if _LINK.search(line[0]) else line[0]
+
+    return _CITATION_LINE.sub(rest, text)
 
 
 def _target(link: re.Match[str]) -> str:

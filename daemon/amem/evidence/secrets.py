@@ -72,14 +72,15 @@ _PASSWORDS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("PASSWORD", ("machine ",), rf"\bmachine \S++\s++login \S++\s++password {_VALUE}"),
     ("PASSWORD", ("<password>",), r"(?i)<password>(?P<value>[^<\s]{1,200}+)</password>"),
 )
-_CREDENTIAL_WORDS = ("pass", "pwd", "secret", "token", "key", "密码", "口令", "密钥", "비밀번호")
+_CREDENTIAL_WORD = re.compile("pass|pwd|secret|token|key|密码|口令|密钥|비밀번호")
 _PASSWORD_NAME = r"pass(?:word|wd|phrase)|(?<![a-z])pass|(?<=_)pwd|mot de passe|passwort|密码|口令|비밀번호"
 _TOKEN_NAME = r"secret|token|(?:api|access|secret|private|account|auth|app|master|license|signing|encryption)[_ -]?key"
 _NAMED = (
     rf"(?i)(?:(?P<password>{_PASSWORD_NAME})|{_TOKEN_NAME}|(?<=_)key(?:_base)?|密钥)"
     r"(?P<joint>[\"'`*\]]{0,2}+[ \t]{0,20}+(?:=>|:=|[:=：])(?:\*\*)?[ \t]{0,20}+`?| is `?|[是为] ?`?| (?!-))"
-    r"(?=(?P<rest>\S))"
+    r"(?=\S)"
 )
+_LONG_VALUE_CHARS = 300
 _NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}\Z")
 _AUTHORIZATION = r"(?i)\b(?:bearer|authorization[\"']?: [\"']?(?:basic|token)) +(?P<value>[\w+/=.~-]{12,}+)"
 _PRIVATE_KEY = (
@@ -90,8 +91,10 @@ _PRIVATE_KEY = (
 )
 _FAKE_TOKEN = re.compile(r"(?i:example|x{6}|your|redacted|placeholder|replace|changeme)|\.\.\.")
 _STAND_IN = re.compile(
-    r"^[<$%{\[(@~/\\]|^\.{1,2}/|\$[{(]|\{\{|\.\.\.|…|\*\*\*|•••|x{3}|your|example|sample|dummy|fake|redacted|placeholder"
-    r"|change[_-]?(?:me|it|this)|replace|insert|enter[_ -]|[_ -]here$|^todo|^[a-z_-]+[_-](?:password|secret|token)$|[\u3400-\u9fff\uac00-\ud7af]",
+    r"^[<$%{\[(@~/\\]|^\.{1,2}/|\$[{(]|\{\{|\.\.\.|…|\*\*\*|•••|x{3}|your|example|sample|dummy|fake|redacted"
+    r"|placeholder"
+    r"|change[_-]?(?:me|it|this)|replace|insert|enter[_ -]|[_ -]here$|^todo|^[a-z_-]+[_-](?:password|secret|token)$"
+    r"|[\u3400-\u9fff\uac00-\ud7af]",
     re.I,
 )
 _STAND_IN_WORDS = re.compile(
@@ -178,10 +181,8 @@ def _passwords(text: str, lower: str) -> Iterator[_Span]:
 
 def _named_values(text: str, lower: str) -> Iterator[_Span]:
     """Assignments, flags, properties and sentences that call a value a password, token or key."""
-    if not any(word in lower for word in _CREDENTIAL_WORDS):
-        return
     position = 0
-    for found in _compiled(_NAMED).finditer(text):
+    for found in _credential_names(text, lower):
         if found.start() < position or not (match := _compiled(_VALUE).match(text, found.end())):
             continue
         before = text[max(0, found.start() - 60) : found.start()]
@@ -191,8 +192,12 @@ def _named_values(text: str, lower: str) -> Iterator[_Span]:
         start, end = match.span(match.lastgroup or 0)
         if not quoted:
             in_query = before.removesuffix(prefix[0] if prefix else "").endswith(("?", "&"))
-            end = start + len(re.split(r"[&)]" if in_query else r";(?=\w+=)", match[0])[0].rstrip(",;.)}\\"))
+            end = start + len(
+                re.split(r"[&)]" if in_query else r";(?=\w+=)", match[0], maxsplit=1)[0].rstrip(",;.)}\\")
+            )
         value = text[start:end]
+        # A long value is judged once, not again for each name inside it.
+        position = end if len(value) > _LONG_VALUE_CHARS else position
         is_flag = name.startswith("-")
         if joint == " " and not (is_flag or before.removesuffix(prefix[0] if prefix else "").endswith("ENV ")):
             continue
@@ -203,6 +208,20 @@ def _named_values(text: str, lower: str) -> Iterator[_Span]:
             position = end
             key = re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_") if name.isascii() and " " not in name else ""
             yield start, end, key or ("PASSWORD" if found["password"] else "API_KEY")
+
+
+def _credential_names(text: str, lower: str) -> Iterator[re.Match[str]]:
+    """The slow pattern is tried only around the words that it needs."""
+    if len(lower) != len(text):
+        yield from _compiled(_NAMED).finditer(text)
+        return
+    for word in _CREDENTIAL_WORD.finditer(lower):
+        position = max(0, word.start() - 11)
+        while (found := _compiled(_NAMED).search(text, position, word.end() + 60)) and found.start() <= word.start():
+            if found.end() > word.start():
+                yield found
+                break
+            position = found.end()
 
 
 def _is_stand_in(value: str) -> bool:

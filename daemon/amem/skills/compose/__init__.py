@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from amem.skills.compose.describe import user_requests
-from amem.skills.compose.extractive import traced_steps, write_skill
-from amem.skills.compose.plan import make_plan
+from amem.skills.compose.extractive import most_cited, traced_steps, write_skill
+from amem.skills.compose.plan import Plan, make_plan, note_named
 from amem.skills.compose.results import Evidence, Skill, Step, Unverified
 from amem.skills.compose.sources import find_note_secrets, load_sources
 from amem.skills.compose.writers import evidence_for, improved_by_model, verified_skill
@@ -34,13 +34,13 @@ def compose_skill(
     unattended: bool = False,
 ) -> Skill:
     """Always redacted. A configured model may improve the text; what it cannot back up is dropped and reported."""
-    plan = make_plan(load_sources(vault, entries))
+    plan = _plan(vault, entries, name)
     draft = write_skill(plan, name, title, user_requests(vault, plan.notes))
     return improved_by_model(vault, plan, draft, unattended)
 
 
 def writer_evidence(vault: Vault, entries: Iterable[Entry]) -> Evidence:
-    plan = make_plan(load_sources(vault, entries))
+    plan = _plan(vault, entries, None)
     return evidence_for(plan, write_skill(plan, None, None, user_requests(vault, plan.notes)))
 
 
@@ -48,10 +48,16 @@ def skill_from_writer(
     vault: Vault, entries: Iterable[Entry], body: str, description: str, *, name: str | None = None
 ) -> Skill:
     """A skill from an agent's text. Raises Unverified, with each claim that the notes do not back."""
-    plan = make_plan(load_sources(vault, entries))
+    notes = load_sources(vault, entries)
+    plan = make_plan(notes, most_cited(parse_skill(body), notes))
     return verified_skill(plan, write_skill(plan, name, None, []), body, description, "agent")
 
 
 def trace_steps(vault: Vault, text: str, entries: Iterable[Entry]) -> list[Step]:
     """The steps of any SKILL.md, each with the lines that it cites as they are today."""
     return traced_steps(parse_skill(text), load_sources(vault, entries))
+
+
+def _plan(vault: Vault, entries: Iterable[Entry], name: str | None) -> Plan:
+    notes = load_sources(vault, entries)
+    return make_plan(notes, note_named(notes, name))

@@ -21,6 +21,7 @@ def other_ways(plan: Plan, step: PlannedStep) -> list[Stage]:
     for stage in step.stages[1:] if len(step.main.actions) <= _MOST_ACTIONS else ():
         path = stage.note.path
         is_entangled = len(plan.stages[path]) > _LONG_NOTE_STEPS or len(plan.left_over(path)) > 1
+        is_entangled = is_entangled or sum(stage in other.stages for other in plan.steps) > 1
         is_brief = len(stage.actions) <= _MOST_ACTIONS and all(
             action.code_lines <= _MOST_LINES for action in stage.actions
         )

@@ -4,11 +4,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
+from posixpath import basename
 
 from amem.evidence.stop_words import STOP_WORDS
 from amem.evidence.words import fold, has_cjk, terms, words
 from amem.skills.compose.plan import Plan
-from amem.skills.compose.snippets import INSTALLERS
+from amem.skills.compose.snippets import INSTALLERS, file_names
 from amem.skills.compose.sources import SourceNote, is_safe_label
 from amem.skills.compose.stages import note_title
 from amem.skills.compose.wording import capitalised
@@ -16,6 +18,7 @@ from amem.skills.find import verbs
 from amem.skills.find.imperatives import base_verb, names_a_job
 from amem.skills.find.programs import EVERYDAY
 from amem.vault.vault import Vault
+from vault_schema.markdown import plain_text
 from vault_schema.skill import skill_name
 from vault_schema.text import squeeze
 
@@ -30,6 +33,7 @@ _AIM = re.compile(
     r"(?:\b(?:helps|lets|allows) you(?: to)?|\b(?:is|be) used (?:to|for)|\btool for|^If you (?:want|need) to|\bway to)"
     r"(?: \w+ly)? ([a-z]+) ([^,;:()]{8,}?)(?=[,;:()]| -+ |\.?$)"
 )
+_PLAIN_WORDS = frozenset(terms("command example flag follow like look make need specific using want"))
 _NOT_IN_NAME = frozenset("a an the your my some le la les l d un une des du de der die das el".split())
 
 
@@ -47,11 +51,15 @@ def skill_title(plan: Plan) -> str:
         own = set(terms(note.title))
         agreed = sum(spread(term) for term in own) / max(1, len(own)) / len(notes)
         is_job = names_a_job(note.title) and not note.title.lower().startswith("using")
-        return agreed + 0.35 * is_job + 0.3 * (note is notes[0]) + 0.2 * len(own & plan.topic) / max(1, len(plan.topic))
+        return agreed + 0.6 * is_job + 0.3 * (note is notes[0]) + 0.2 * len(own & plan.topic) / max(1, len(plan.topic))
 
     def covers(note: SourceNote) -> bool:
         steps = sum(any(stage.note is note for stage in step.stages) for step in plan.steps)
-        return note is notes[0] or (steps * 2 >= len(plan.steps) and steps * 2 > len(plan.stages[note.path]))
+        own = set(terms(note.title))
+        is_about_it = len(own & vocabulary[notes[0].path]) >= 0.75 * len(own)
+        return note is notes[0] or (
+            is_about_it and steps * 2 >= len(plan.steps) and steps * 2 > len(plan.stages[note.path])
+        )
 
     title = note_title(max(filter(covers, notes), key=merit)).replace("`", "")
     if len(notes) < 3 or has_cjk(title):
@@ -62,13 +70,14 @@ def skill_title(plan: Plan) -> str:
         is_modifier = following.lower() not in STOP_WORDS and kept[position - 1].lower() in ("a", "an")
         if is_modifier and terms(word) and all(spread(term) <= 1 for term in terms(word)):
             del kept[position]
-            kept[position - 1] = "an" if following[0].lower() in "aeio" else "a"
+            kept[position - 1] = "an" if re.match("[aeioAEIO]|[FHLMNRSX][A-Z]", following) else "a"
     return capitalised(" ".join(kept))
 
 
 def name_for(title: str, plan: Plan) -> str:
     """The title's words in ASCII, with the main tool if the title leaves it out."""
-    chinese = [verbs.CHINESE[verb] for verb in sorted(verbs.CHINESE, key=title.find) if verb in title]
+    found = (verb for verb in sorted(verbs.CHINESE, key=title.find) if verb in title and verb != "使用")
+    chinese = [verbs.CHINESE[verb] for verb in found]
     if has_cjk(title) and not re.search("[A-Za-z]{3}", title):
         labels = (label for note in plan.notes for label in (note_title(note), *note.names))
         if latin := next((label for label in labels if label.isascii() and " " in label), ""):
@@ -80,11 +89,11 @@ def name_for(title: str, plan: Plan) -> str:
         parts = parts[1:] if parts[0] == "use" else parts
         # After the verb, the words that most titles have; a title ends with its most telling ones.
         spread = Counter(term for note in plan.notes for term in set(terms(note.title)))
-        ranked = sorted(reversed(parts[1:]), key=lambda word: -sum(spread[term] for term in terms(word)))
+        ranked = sorted(parts[:0:-1], key=lambda word: -sum(spread[term] for term in terms(word)))
         parts = [word for word in parts if word == parts[0] or word in ranked[: _MOST_NAME_WORDS - 2]]
     while parts and parts[-1] in STOP_WORDS and parts[-1] not in ("up", "out", "off"):
         parts.pop()
-    tool = next((key.split()[0] for key in _shared_keys(plan) if not key.startswith(("file ", "install "))), "")
+    tool = _shared_tool(plan)
     if tool and skill_name(tool) not in "-".join(parts) and len(plan.steps) <= 4 and len(parts) <= 5:
         parts.append(tool)
     if len(parts) < 2:
@@ -141,11 +150,20 @@ def describe(title: str, plan: Plan, step_titles: list[str], requests: list[str]
         if (_is_job(text) or has_cjk(text)) and not text.startswith("Run `") and len(text) <= 45
     ]
     steps = [text for text in steps if text not in wishes and not set(terms(text)) <= set(terms(title))]
-    steps = steps if len(steps) > 1 and len(", ".join(steps)) <= min(left, 150) else []
+    steps = steps if len(", ".join(steps)) <= min(left, 150) else []
+    if len(steps) < 2:
+        wishes += adding((text for text in steps if text == _plain(step_titles[0])), 50)
+        steps = []
+    keywords += adding((basename(name) for text in step_titles for name in file_names(text)), 40)
+    left -= len(", ".join(steps))
+    said.update(terms(" ".join(steps)))
+    keywords += adding(_shared_phrases(plan), 90)
     jobs = [_lower(wish) for wish in wishes if _is_job(wish)]
     quoted = [f"“{text}”" for text in (*(wish for wish in wishes if not _is_job(wish)), *searches)]
     if has_cjk(title):
-        keywords += adding((verbs.CHINESE[verb].replace("-", " ") for verb in verbs.CHINESE if verb in title), 40)
+        keywords += adding(
+            (verbs.CHINESE[verb].replace("-", " ") for verb in verbs.CHINESE if verb in title.replace("使用", "")), 40
+        )
     chinese = [text for text in quoted if re.search("[\u4e00-\u9fff]", text) and not re.search("[\u3040-\u30ff]", text)]
     quoted = [text for text in quoted if text not in chinese]
     occasions = [
@@ -153,8 +171,8 @@ def describe(title: str, plan: Plan, step_titles: list[str], requests: list[str]
         f"asks about {_listed(quoted)}" if quoted else "",
         f"mentions {_listed(keywords)}" if keywords else "",
     ]
-    if not jobs and not quoted and not (chinese and keywords):
-        occasions[0] = f"wants to {_lower(title)}" if _is_job(title) else f"asks about “{title}”"
+    if not jobs and not quoted:
+        occasions[0] = "asks for this"
     what = title + (f": {', '.join(map(_lower, steps))}" if steps else "")
     in_chinese = f" 当用户提到{'、'.join(chinese)}时使用。" if chinese else ""
     return f"{what}. Use when the user {'; or '.join(filter(None, occasions))}.{in_chinese}"
@@ -182,10 +200,10 @@ def _tags(note: SourceNote) -> list[str]:
     return [tag for tag in tags if tag not in _BLAND_TAGS and tag in note.text.lower() and is_safe_label(tag)]
 
 
-def _shared_keys(plan: Plan) -> list[str]:
-    counts = Counter(key for stages in plan.stages.values() for key in sorted({k for s in stages for k in s.keys}))
-    enough = min(2, len(plan.readings))
-    return [key for key, count in counts.most_common() if count >= enough and key.split()[0] not in EVERYDAY]
+def _shared_tool(plan: Plan) -> str:
+    used = ({c.program for action in reading.actions for c in action.commands} for reading in plan.readings)
+    counts = Counter(program for programs in used for program in sorted(programs - _COMMON_TOOLS))
+    return next((program for program, count in counts.most_common(1) if count >= 2), "")
 
 
 def _tools(plan: Plan) -> list[str]:
@@ -197,7 +215,7 @@ def _tools(plan: Plan) -> list[str]:
         stages = step.stages if len(plan.steps) <= 6 else step.stages[:1]
         for action in (action for stage in stages for action in stage.actions[:2]):
             if action.snippet and action.snippet.file and step.support > 1:
-                found.append(action.snippet.file.rpartition("/")[2])
+                found.append(basename(action.snippet.file))
             found += (command.action for command in action.commands[:2] if command.program not in _COMMON_TOOLS)
     return found
 
@@ -213,6 +231,24 @@ def _proper_names(plan: Plan) -> list[str]:
             spread.update(name for name in _PROPER_NAME.findall(reading.opening[0]) if not name.istitle())
     enough = min(2, len(plan.readings))
     return [name for name, count in spread.most_common(6) if count >= enough]
+
+
+def _shared_phrases(plan: Plan) -> list[str]:
+    """Pairs of words, such as "working tree", that the sentences of several notes have."""
+    spread: Counter[str] = Counter()
+    for reading in plan.merged:
+        prose = plain_text("\n".join(b.text for b in reading.note.blocks[:40] if b.kind in ("paragraph", "item")))
+        tokens = re.findall(r"[^\W\d_]{3,}+(?![\w'’/-])|\S+", re.sub(r"`[^`]*`|\w+://\S+", ".", prose).lower())
+        pairs = (pair for pair in pairwise(tokens) if all(map(_could_name, pair)))
+        spread.update(list(dict.fromkeys(map(" ".join, pairs))))
+    return [phrase for phrase, count in spread.most_common(6) if count >= 2]
+
+
+def _could_name(token: str) -> bool:
+    word = fold(token)
+    if not word.isalpha() or has_cjk(word) or word in STOP_WORDS or word.endswith(("ly", "ed")) or len(word) < 4:
+        return False
+    return _PLAIN_WORDS.isdisjoint(terms(word))
 
 
 def _aims(plan: Plan) -> list[str]:

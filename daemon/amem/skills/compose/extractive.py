@@ -1,5 +1,7 @@
 """The built-in writer: offline and deterministic."""
 
+from collections import Counter
+
 from amem.evidence.words import words
 from amem.skills.compose.describe import describe, name_for, skill_title
 from amem.skills.compose.layout import FULLEST_FIRST, Layout
@@ -9,8 +11,8 @@ from amem.skills.compose.sources import SourceNote, find_note
 from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, render_skill
 
 # All of a skill is loaded on every use, so it is held to about half of its notes, unless they are short.
-_SHARE_OF_SOURCES = 0.55
-_FEWEST_WORDS = 460
+_SHARE_OF_SOURCES = 0.57
+_FEWEST_WORDS = 478
 _MOST_WORDS = 2500
 
 
@@ -19,11 +21,11 @@ def write_skill(plan: Plan, name: str | None, title: str | None, requests: list[
     name = name or name_for(title, plan)
     source_words = sum(len(words(note.text)) for note in plan.notes)
     budget = min(_MOST_WORDS, max(_FEWEST_WORDS, source_words * _SHARE_OF_SOURCES))
-    description = ""
     for detail in FULLEST_FIRST:
         layout = Layout(plan, detail)
         body = layout.body(title)
-        description = description or describe(title, plan, layout.step_titles, requests)
+        # Before a warning or an alternative goes, the description gives up its list of steps.
+        description = describe(title, plan, layout.step_titles if detail.remarks else layout.step_titles[:1], requests)
         if len(words(f"{name} {description} {body}")) <= budget and body.count("\n") < MAX_BODY_LINES - 10:
             break
     return assemble(plan.notes, render_skill(name, description, body), layout.writer.references, "extractive")
@@ -56,3 +58,9 @@ def traced_steps(document: SkillDocument, notes: list[SourceNote]) -> list[Step]
                 sources.append(StepSource(note.entry.id, note.path, first, last, note.source.passage(first, last)))
         steps.append(Step(step.number, step.title, sources))
     return steps
+
+
+def most_cited(document: SkillDocument, notes: list[SourceNote]) -> SourceNote | None:
+    """The note that the text mainly follows."""
+    counts = Counter(step.citations[0].target for step in document.steps if step.citations)
+    return next((find_note(notes, target) for target, _ in counts.most_common(1)), None)

@@ -10,8 +10,10 @@ _HAZARDS = {
         r"|\b(?:(?:ba|z)?sh|source|eval)(?: -c)? +[\"']?(?:\$\(|<\()(?:curl|wget)\b"
     ),
     "deletes files for good": (
-        rf"(?<!git )(?<!docker )(?<![\w-])rm\b{_REST} -(?:[a-zA-Z]*[rRf]|-recursive|-force)|\bshred |\bxargs{_REST} rm\b"
-        rf"|\bfind\b{_REST} -(?:delete|exec rm)\b|\brsync\b{_REST} --delete|\bs3 (?:rm|rb)\b|\bs3 sync\b{_REST} --delete"
+        rf"(?<!git )(?<!docker )(?<![\w-])rm\b{_REST} -(?:[a-zA-Z]*[rRf]|-recursive|-force)|\bshred "
+        rf"|\bxargs{_REST} rm\b"
+        rf"|\bfind\b{_REST} -(?:delete|exec rm)\b|\brsync\b{_REST} --delete|\bs3 (?:rm|rb)\b"
+        rf"|\bs3 sync\b{_REST} --delete"
         rf"|\bRemove-Item\b{_REST} -Recurse"
     ),
     "overwrites a disk or partition": rf"\bdd\b{_REST} of=/dev/(?!null)|\b(?:mkfs|wipefs|fdisk [^-])|\bdiskutil erase",
@@ -23,10 +25,11 @@ _HAZARDS = {
     ),
     "deletes data": (
         r"(?i:\bdrop (?:table|database|schema)\b|\btruncate table\b|\bdelete from \w+ *(?:;|$)|\bflush(?:all|db)\b)"
-        rf"|\bdropdb\b|\bpg_restore\b{_REST} (?:--clean|-c\b)|\bdb:(?:drop|reset)\b|\bpg:reset\b|\bforget\b{_REST} --prune"
+        rf"|\bdropdb\b|\bpg_restore\b{_REST} (?:--clean|-c\b)|\bdb:(?:drop|reset)\b|\bpg:reset\b"
+        rf"|\bforget\b{_REST} --prune"
     ),
     "deletes resources": (
-        r"\b(?:kubectl delete|helm uninstall|(?:terraform|tofu|pulumi|apps?)[ :]destroy|userdel)\b"
+        r"\b(?:kubectl delete|helm uninstall|(?:terraform|tofu|pulumi|apps?|addons|volumes?)[ :]destroy|userdel)\b"
         rf"|\bdocker[ -](?:\w+ prune|volume rm|compose down{_REST} (?:-v|--volumes))|\b(?:gcloud|az)\b{_REST} delete\b"
     ),
     "ends running processes": r"(?<![\w-])(?:kill|pkill|killall)(?: |$)|\bfuser -k|\bpg_terminate_backend\b",

@@ -10,11 +10,12 @@ from amem.skills.compose.outline import Action, Reading
 from amem.skills.compose.plan import Plan, PlannedStep
 from amem.skills.compose.stages import Stage, note_title
 from amem.skills.compose.step_text import Detail, StepWriter
-from amem.skills.compose.wording import COLONS, advice_title
+from amem.skills.compose.wording import COLONS
 from amem.skills.find.programs import EVERYDAY, KNOWN
 from vault_schema.skill import STEPS
 
 FULLEST_FIRST = (
+    Detail(remarks=3, alternatives=4, code_lines=90, cites_all=True),
     Detail(remarks=3, alternatives=4, code_lines=90),
     Detail(remarks=2, alternatives=4, code_lines=60),
     Detail(remarks=1, alternatives=4, code_lines=60),
@@ -83,23 +84,17 @@ class Layout:
         if len(main.actions) > 1 and not ways:
             opening = PlannedStep([Stage(main.actions[:1], "step", main.heading, main.purpose), *step.stages[1:]])
             return self._steps([opening, *(PlannedStep([Stage([action], "step")]) for action in main.actions[1:])])
-        remarks = [
-            (a, text) for stage in step.stages for a in stage.actions for text in a.remarks if not text.endswith(COLONS)
-        ]
-        advice = [(action, text, title) for action, text in remarks if (title := advice_title(text))]
-        if ways and not advice:
+        if ways:
             usual = PlannedStep([stage for stage in step.stages if stage not in ways])
-            return [
-                "These are different ways. Use the one that fits.",
-                *self._steps([usual, *(PlannedStep([w]) for w in ways)]),
-            ]
-        results = [(action, text, "Check the result") for action, text in remarks if not cues.WARNING.search(text)]
-        if not (advice or results):
-            return self._steps([step])
-        action, text, title = (advice or results)[0]
-        self.writer.say(text)
-        follow_up = Action(action.note, action.section, action.first_line, action.last_line, [text])
-        return self._steps([step, PlannedStep([Stage([follow_up], "check", title)])])
+            split = [usual, *(PlannedStep([way]) for way in ways)]
+            return ["These are different ways. Use the one that fits.", *self._steps(split)]
+        for action in (action for stage in step.stages for action in stage.actions):
+            for text in action.remarks:
+                if (cues.OUTCOME.search(text) or cues.EFFECT.match(text)) and not text.endswith(COLONS):
+                    self.writer.say(text)
+                    result = Action(action.note, action.section, action.first_line, action.last_line, [text])
+                    return self._steps([step, PlannedStep([Stage([result], "check", "Check the result")])])
+        return self._steps([step])
 
     def _steps(self, steps: list[PlannedStep], first_number: int = 1) -> list[str]:
         """Steps with code or with headings of their own get headings; a recipe or checklist is a plain list."""
@@ -109,8 +104,8 @@ class Layout:
             title = self.writer.title(step)
             self.step_titles += [title] * bool(step.main.title)
             blocks = self.writer.step(step, "" if as_list else title)
-            if is_particular(self.plan, step, steps):
-                blocks.insert(len(blocks) - 1, "Only one of the notes does this, so check that it applies.")
+            if self.detail.remarks and is_particular(self.plan, step, steps):
+                blocks.insert(len(blocks) - 1, "Only one note does this; check that it applies.")
             if as_list:
                 indent = " " * len(f"{number}. ")
                 parts.append(f"{number}. " + re.sub(r"\n(?=.)", f"\n{indent}", "\n\n".join(blocks)))
@@ -123,6 +118,11 @@ class Layout:
         for role, heading in _ASIDES.items():
             chosen = [step for step in steps if step.main.role == role]
             parts += [f"## {heading}"] * bool(chosen)
+            tips = [s.main.actions[0] for s in chosen if s.main.actions[0].listed and not s.main.has_code]
+            if len(tips) == len(chosen) > 1:
+                lines = (f"- {' '.join(self.writer.step(PlannedStep([s.main]), '')[:-1])}" for s in chosen)
+                parts += ["\n".join(lines), citation(tips)]
+                continue
             for step in chosen:
                 if role == "trouble" and len(words(step.main.heading)) > 2:
                     parts.append(f"### {self.writer.prose(step.main.note, step.main.title)}")
@@ -161,4 +161,4 @@ class Layout:
             )
             uses = ", ".join(f"`{tool}`" for tool in list(tools)[:4])
             lines.append(f"- [{safe(re.sub(r'[][]', ' ', title))}]({path})" + (f": {uses}" if uses else ""))
-        return ["## Variants", "Read one if it is closer to the case at hand.", "\n".join(lines)] if lines else []
+        return ["## Variants", "Read one if it fits better.", "\n".join(lines)] if lines else []

@@ -124,7 +124,7 @@ def _label_level(block: Block, following: Block | None) -> int:
     """Paragraphs that act as headings: a line in bold, and "Ingredients:" over its list."""
     if block.kind != "paragraph" or len(block.text) > 70:
         return 0
-    if following and following.kind == "item" and cues.NEEDS_HEADING.match(block.text):
+    if following and following.kind == "item" and cues.NEEDS_HEADING.match(block.text) and block.text[-1] not in ".。":
         return 8
     return 7 if _BOLD_LINE.fullmatch(block.text) and not cues.WARNING.search(block.text) else 0
 

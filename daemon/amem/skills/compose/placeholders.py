@@ -24,17 +24,20 @@ _IN_COMMANDS = tuple(
         rf"\b(?:ssh|sftp|mosh){_OPTIONS} +(?P<host>{_DOMAIN})",
         rf"\w://(?P<user>{_NAME}):\$\(vault get \w+\)@(?P<host>{_HOST})",
         rf"(?:--host(?:name)?[ =]|\b(?:psql|pg_\w+|mysql\w*|redis-cli)\b[^\n|]{{0,100}}? -h ?)(?P<host>{_DOMAIN})",
-        rf"(?:--domains?[ =]|\b(?:certbot|acme\.sh)\b[^\n|]{{0,200}}? -d |\bcerts (?:add|create) )(?P<domain>{_DOMAIN})",
+        rf"(?:--domains?[ =]|\b(?:certbot|acme\.sh)\b[^\n|]{{0,200}}? -d |\bcerts (?:add"
+        rf"|create) )(?P<domain>{_DOMAIN})",
         r"\b(?:lsof|fuser|netstat|ss)\b[^\n]{0,60}?(?::|tcp )(?P<port>\d{2,5})\b",
         r"\b(?:kill(?: -\w+)?|lsof -p|ps -p|strace -p) (?P<pid>\d{3,7})\b",
         r"\bgit [^\n]{0,80}? (?P<commit>(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b",
-        rf"\bapps?[ :]create (?P<app_name>{_NAME})|(?:--app[ =]|\b(?:fly|flyctl|heroku) [^\n]{{0,80}}?-a )(?P<app>{_NAME})",
+        rf"\bapps?[ :]create (?P<app_name>{_NAME})|(?:--app[ =]|\b(?:fly|flyctl"
+        rf"|heroku) [^\n]{{0,80}}?-a )(?P<app>{_NAME})",
         rf"(?:\b(?:cargo|rails|ng|poetry|uv) (?:new|init)|\bstartproject|\bnpx create-\S++) (?P<project_name>{_NAME})",
         rf"\bgit@github\.com:(?P<owner>{_NAME})/",
         rf"--project[ =](?P<project>{_NAME})|(?:s3|gs)://(?P<bucket>{_NAME})",
         rf"(?:--namespace[ =]|\b(?:kubectl|helm)\b[^\n|]{{0,100}}? -n )(?P<namespace>{_NAME})",
         rf"(?:\bcreatedb{_OPTIONS} |--dbname[ =]|\b(?:psql|pg_restore)\b[^\n|]{{0,100}}? -d )(?P<database>{_NAME})",
-        rf"\bgit (?:checkout -b|switch -c) (?P<branch>[\w./-]{{3,60}}+)|\bdocker run\b[^\n]{{0,200}}?--name[ =](?P<container>{_NAME})",
+        rf"\bgit (?:checkout -b|switch -c) (?P<branch>[\w./-]{{3,60}}+)"
+        rf"|\bdocker run\b[^\n]{{0,200}}?--name[ =](?P<container>{_NAME})",
     )
 )
 _ANYWHERE = tuple(
@@ -52,8 +55,10 @@ _DATA_FILE = re.compile(
     r"(?<=[ =])[\"']?([A-Za-z][\w.-]{0,80}\.(sql|dump|csv|pdf|mp4|mov|png|jpg|gif|db|parquet))(?![\w.])"
 )
 _EVERYONES = re.compile(
-    r"127\..*|0\.0\.0\.0|255\..*|8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|169\.254\..*|localhost|root|git|admin|default|main|master"
-    r"|postgres|kube-system|runner|node|app|web|test|www|wwwroot|linuxbrew|Shared|git@.*|.*noreply.*|(?:in|out)(?:put)?\.\w+",
+    r"127\..*|0\.0\.0\.0|255\..*|8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|169\.254\..*|localhost|root|git|default|main"
+    r"|master"
+    r"|postgres|kube-system|runner|node|app|web|test|www|wwwroot|linuxbrew|Shared|git@.*|.*noreply.*"
+    r"|(?:in|out)(?:put)?\.\w+",
 )
 _WRITTEN = re.compile(r"(?<![<\w])<[A-Za-z][\w -]{1,30}[A-Za-z0-9]>")
 _CODE_SPAN = re.compile(r"(`[^`]++`)")

@@ -6,11 +6,12 @@ from itertools import combinations
 
 from amem.evidence.words import has_cjk, terms
 from amem.skills.compose import cues
-from amem.skills.compose.outline import Reading
+from amem.skills.compose.outline import Action, Reading
 from amem.skills.compose.placeholders import Substitutions
 from amem.skills.compose.reading import read_note
 from amem.skills.compose.sources import SourceNote
 from amem.skills.compose.stages import VAGUE_VERBS, Stage, likeness, stages_of
+from amem.skills.compose.wording import COLONS, advice_title
 from amem.skills.find.programs import EVERYDAY
 
 MAX_NOTES = 12
@@ -61,7 +62,8 @@ class Plan:
         return [stage for stage in self.stages[path] if id(stage) not in placed]
 
 
-def make_plan(notes: list[SourceNote]) -> Plan:
+def make_plan(notes: list[SourceNote], lead: SourceNote | None = None) -> Plan:
+    """Where the notes describe several procedures, the one that `lead` describes is the skill's."""
     topic = _topic(notes)
     chosen = _one_per_page(notes)
     chosen = sorted(chosen, key=lambda note: -len(topic.intersection(terms(note.title))))[:MAX_NOTES]
@@ -74,6 +76,8 @@ def make_plan(notes: list[SourceNote]) -> Plan:
     readings.sort(
         key=lambda reading: (-_typicality(reading.note, steps, topic) - _preparedness(reading), reading.note.path)
     )
+    if lead and steps.get(lead.path) and not _belongs(steps[lead.path], steps[readings[0].note.path]):
+        readings.sort(key=lambda reading: reading.note is not lead)
     plan = Plan(notes, readings, stages, Substitutions(readings), topic)
     backbone = steps[readings[0].note.path] if readings else []
     plan.merged = [r for r in readings if r is readings[0] or _belongs(steps[r.note.path], backbone)]
@@ -81,7 +85,10 @@ def make_plan(notes: list[SourceNote]) -> Plan:
     plan.steps = _in_order(_selected(_align(merged), merged), merged)
     for step in plan.steps:
         _clearest_first(step)
+        _fullest_first(step, plan.steps)
         plan.substitutions.add_paths(step.stages)
+    if len(plan.steps) == 1:
+        plan.steps += _follow_up(plan.steps[0])
     for role in ("check", "trouble", "undo"):
         for aside in _align([[s for s in stages[r.note.path] if s.role == role] for r in plan.merged])[:4]:
             repeated = (
@@ -92,6 +99,15 @@ def make_plan(notes: list[SourceNote]) -> Plan:
             else:
                 plan.asides.append(aside)
     return plan
+
+
+def note_named(notes: list[SourceNote], name: str | None) -> SourceNote | None:
+    """The note from whose title a skill's name was made, if there is one."""
+    wanted = set(terms(name or ""))
+    fits = [(len(wanted.intersection(terms(note.title))), note) for note in notes]
+    fits.sort(key=lambda fit: -fit[0])
+    is_clear = len(fits) > 1 and fits[0][0] > fits[1][0] and fits[0][0] >= 0.7 * len(wanted)
+    return fits[0][1] if is_clear else None
 
 
 def _one_per_page(notes: list[SourceNote]) -> list[SourceNote]:
@@ -228,6 +244,25 @@ def _clearest_first(step: PlannedStep) -> None:
     if len(same) > 1 and step.main in same and step.main.purpose:
         best = max(same, key=clarity)
         step.stages.sort(key=lambda stage: stage is not best)
+
+
+def _fullest_first(step: PlannedStep, steps: list[PlannedStep]) -> None:
+    """If most notes run more in this step than the most typical one does, show theirs."""
+    elsewhere = {key for other in steps if other is not step for key in other.main.keys}
+    fuller = [s for s in step.stages if step.main.keys < s.keys and not s.keys & elsewhere and len(s.actions) == 1]
+    if step.main.keys and len(fuller) * 2 > len(step.stages) and len({frozenset(s.keys) for s in fuller}) == 1:
+        step.stages.sort(key=lambda stage: stage is not fuller[0])
+
+
+def _follow_up(step: PlannedStep) -> list[PlannedStep]:
+    """After a lone step, advice such as "you may also want to restart it" is the next one."""
+    for action in (action for stage in step.stages for action in stage.actions):
+        for text in action.remarks:
+            if not text.endswith(COLONS) and (title := advice_title(text)):
+                action.remarks.remove(text)
+                advice = Action(action.note, action.section, action.first_line, action.last_line, [text])
+                return [PlannedStep([Stage([advice], "step", title)])]
+    return []
 
 
 def _in_order(steps: list[PlannedStep], notes: list[list[Stage]]) -> list[PlannedStep]:

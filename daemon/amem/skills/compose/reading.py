@@ -3,6 +3,7 @@
 import re
 
 from amem.evidence.passages import split_sentences
+from amem.evidence.words import words
 from amem.skills.compose import cues
 from amem.skills.compose.markup import is_active
 from amem.skills.compose.outline import Action, Reading, Remark, Section, sections_of
@@ -16,7 +17,17 @@ from amem.skills.compose.snippets import (
     with_file_name,
 )
 from amem.skills.compose.sources import SourceNote
-from amem.skills.compose.wording import COLONS, capitalised, closed, gist_of, impersonal, is_filler, is_usable, readable
+from amem.skills.compose.wording import (
+    COLONS,
+    capitalised,
+    closed,
+    gist_of,
+    impersonal,
+    is_filler,
+    is_usable,
+    joined,
+    readable,
+)
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.imperatives import is_imperative
 from amem.skills.find.steps import content_blocks
@@ -25,6 +36,7 @@ from vault_schema.text import squeeze
 
 MAX_ACTIONS = 150
 _MOST_SENTENCES = 40
+_MOST_LEAD_WORDS = 60
 
 
 def read_note(note: SourceNote) -> Reading:
@@ -120,10 +132,7 @@ class _Reader:
 
     def _add_code(self, section: Section, intro: Block, code: Block, sentences: list[str], snippet: Snippet) -> None:
         listed = intro.kind == "item" and intro.depth == 1
-        if listed:
-            lead, earlier = _kept(sentences)[:3], []
-        else:
-            lead, earlier = _lead(sentences)
+        lead, earlier = (_kept(sentences)[:3], []) if listed else _lead(sentences)
         self._read_prose(section, intro, earlier, None)
         if not listed and len(self.snippets) <= 2 and (parts := commented_parts(snippet)):
             for comment, part in parts:
@@ -173,14 +182,13 @@ class _Reader:
 
     def _add_item(self, section: Section, block: Block, lead: list[str]) -> None:
         snippet = None
-        labelled = re.fullmatch(r"([^`]+[:：]) ?(`[^`]+`)[.。]?", lead[0])
+        labelled = re.fullmatch(r"([^`]+[:：]|) ?(`[^`]+`)[.。]?", lead[0])
         if labelled and (commands := inline_commands(labelled[2])):
             lead, snippet = [labelled[1], *lead[1:]], Snippet(commands[0].text, "bash", commands)
         lines = block.first_line, block.last_line
-        action = self._add(
-            Action(self.note, section, *lines, lead[: 1 if snippet else 4], snippet, True, block.ordered)
-        )
-        action.remarks += lead[1:] if snippet else []
+        action = self._add(Action(self.note, section, *lines, lead[:4], snippet, True, block.ordered))
+        if snippet:
+            action.lead, action.remarks = list(filter(None, lead[:1])), lead[1:]
 
     def _add_point(self, action: Action, text: str, block: Block) -> None:
         action.points.append(text)
@@ -197,7 +205,14 @@ class _Reader:
             is_label = sentence.endswith(COLONS)
             if text and cues.NEED.match(text) and not is_label and not previous:
                 self.reading.needs.append(Remark(self.note, text, block.first_line, block.last_line))
-            elif own and text and self.follows_action and len(own.lead) < 3 and not (is_label and not opens_list):
+            elif (
+                own
+                and text
+                and self.follows_action
+                and len(words(" ".join([*own.lead, text]))) <= _MOST_LEAD_WORDS
+                and len(own.lead) < 3
+                and not (is_label and not opens_list)
+            ):
                 own.lead.append(text)
             elif (
                 not (is_label and following and not opens_list)
@@ -275,7 +290,11 @@ class _Reader:
             or (self.follows_action and (cues.EFFECT.match(text) or explains_code or is_imperative(text)))
             or (block.quoted and explains_code)
         )
-        if is_wanted:
+        last = previous.remarks[-1] if previous.remarks and self.follows_action else ""
+        if previous.last_line >= block.first_line and cues.WARNING.search(last) and is_imperative(text):
+            # What to do about a warning stays with it.
+            previous.remarks[-1] = joined([last, text])
+        elif is_wanted:
             previous.remarks.append(text)
             previous.last_line = max(previous.last_line, block.last_line)
         return bool(is_wanted)
@@ -296,6 +315,7 @@ def _lead(sentences: list[str]) -> tuple[list[str], list[str]]:
         leans_back = re.match(
             r"(?i)(?:instead|the (?:output|same)|this|that|it|just|do (?:that|this|so))\b", sentences[position]
         )
+        before = before if len(words(f"{before} {text}")) <= _MOST_LEAD_WORDS else ""
         if before and (leans_back or cues.EFFECT.match(text) or cues.WARNING.search(before)) and not is_filler(before):
             return [before, text], sentences[: position - 1]
         return [text], sentences[:position]

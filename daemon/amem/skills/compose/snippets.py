@@ -17,7 +17,8 @@ _EXTENSIONS = (
     "|html|css|tf|txt|vcl|nix|php|java|rake|rules|repo|list|properties|gradle|md"
 )
 _FILE = re.compile(
-    rf"(?<![\w/.:~-])(?:(?:~?/|\.\w)[\w./-]*\w|[\w./-]*\w\.(?:{_EXTENSIONS})|(?:Docker|Make|Caddy|Proc|Gem|Just|Vagrant)file)"
+    rf"(?<![\w/.:~-])(?:(?:~?/|\.\w)[\w./-]*\w|[\w./-]*\w\.(?:{_EXTENSIONS})|(?:Docker|Make|Caddy|Proc|Gem|Just"
+    r"|Vagrant)file)"
     r"(?![\w/(-]|\.\w)",
     re.A,
 )
@@ -34,6 +35,8 @@ _COMMAND_GROUPS = frozenset(
     "bisect stash remote submodule worktree compose config run rollout tool pr repo auth".split()
 )
 _PROGRAM_TITLES = {"unzip": "Unpack the archive", "make": "Build it", "gcc": "Compile it", "pytest": "Run the tests"}
+_CLOSED_QUOTES = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'|\s#.*""")
+_HEREDOC = re.compile(r"""^[^'"\n]*<<""")
 _INSTALLED = re.compile(r"\b(?:install|add|-S)((?: +[^\s#;&|]+)+)")
 
 
@@ -66,7 +69,7 @@ def read_snippet(block: Block) -> Snippet | None:
         rule = next((n for n, line in enumerate(lines) if n > 1 and _TABLE_RULE.match(line)), 0)
         text = "\n".join(lines[: rule - 1]) if rule and language == "sql" else block.text
         return Snippet(text.strip("\n"), "text" if language in SHELLS else language, [])
-    if all(not command.program for command in commands) and "$" not in block.text:
+    if all(not command.program for command in commands) and not re.search(r"\$|\\\n", block.text):
         return Snippet(_without_blank_comments(lines), "ini", [])
     shell = language if language in ("powershell", "pwsh", "fish", "zsh", "cmd", "bat") else "bash"
     return Snippet(_commands_text(block, commands), shell, commands)
@@ -97,7 +100,7 @@ def _commands_text(block: Block, commands: list[Command]) -> str:
     lines = dict(enumerate(block.text.split("\n"), block.first_line + block.fenced))
     prompted = any(lines[command.first_line].strip() != command.text.split("\n")[0].strip() for command in commands)
     # What follows an editor in a block without prompts is what to type into it.
-    if not prompted and (_SCRIPT.search(block.text) or any(command.program in EDITORS for command in commands)):
+    if not prompted and (_SCRIPT.search(block.text) or any(c.program in EDITORS or _is_open(c.text) for c in commands)):
         return block.text.strip("\n")
     starts = {command.first_line: command for command in commands}
     kept: list[str] = []
@@ -110,6 +113,8 @@ def _commands_text(block: Block, commands: list[Command]) -> str:
         if command := starts.get(number):
             kept += [*comments[-2:], re.sub(r"(?<=\\\n)> ", "  ", command.text)]
             comments, resume = [], command.last_line + 1
+        elif kept and _is_open(kept[-1]):
+            kept[-1] += "\n" + line.removeprefix("> ")
         elif text.startswith("#") and text != "#":
             comments.append(text)
         else:
@@ -117,6 +122,11 @@ def _commands_text(block: Block, commands: list[Command]) -> str:
             if text and not prompted and block.language in SHELLS and not _LIKE_OUTPUT.search(text):
                 kept.append(line)
     return "\n".join(kept)
+
+
+def _is_open(command: str) -> bool:
+    """Whether a quote is still open at the end, so that the next line belongs to the command."""
+    return re.search(r"['\"]", _CLOSED_QUOTES.sub("", command)) is not None and not _HEREDOC.search(command)
 
 
 def commented_parts(snippet: Snippet) -> list[tuple[str, Snippet]]:

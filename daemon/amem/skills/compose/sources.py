@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import zip_longest
 
 from amem.errors import Problem
 from amem.evidence.inert import has_invisible, visible
@@ -113,8 +113,7 @@ def _unwanted_lines(blocks: list[Block], lines: list[str], body_line: int) -> di
         for number in range(first, min(last, len(lines)) + 1):
             unwanted.setdefault(number, why if number == first else "")
 
-    for block, following in pairwise([*blocks, None]):
-        assert block is not None
+    for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "code" and block.language.startswith("!"):
             leave_out(block.first_line, block.last_line, "Claude Code would run this block when the skill loads")
         elif (offset := agent_address(block.text)) is None:

@@ -1,6 +1,7 @@
 """A note's actions grouped into the steps that its author would count, and how alike two such steps are."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import commonprefix
@@ -10,7 +11,7 @@ from amem.skills.compose import cues
 from amem.skills.compose.outline import Action, Reading, Role, Section
 from amem.skills.compose.snippets import EDITORS, command_title
 from amem.skills.compose.sources import SourceNote
-from amem.skills.compose.wording import as_title, title_from_sentence
+from amem.skills.compose.wording import as_title, is_filler, title_from_sentence
 from amem.skills.find import verbs
 from amem.skills.find.imperatives import base_verb, is_imperative, names_a_job
 from amem.skills.find.programs import EVERYDAY
@@ -25,6 +26,7 @@ class Stage:
     role: Role
     heading: str = ""  # only if the stage is all that stands under it
     purpose: str = ""  # the title of a note that exists to show this one thing
+    repeated: frozenset[str] = frozenset()  # its keys that other steps of the note have too
 
     @property
     def note(self) -> SourceNote:
@@ -110,6 +112,9 @@ def stages_of(reading: Reading) -> list[Stage]:
     steps = [stage for stage in stages if stage.role == "step"]
     if len(steps) > 2 and steps[-1].actions[0].lead and cues.CHECK.match(steps[-1].actions[0].lead[0]):
         steps[-1].role = "check"
+    uses = Counter(key for stage in steps for key in stage.keys)
+    for stage in steps:
+        stage.repeated = frozenset(key for key in stage.keys if uses[key] > 1)
     coded = [stage for stage in steps if stage.keys or stage.has_code]
     if 0 < len(coded) <= 2 and (len(steps) == len(coded) or not coded[0].actions[0].gist):
         _give_purpose(coded, note_title(reading.note))
@@ -153,7 +158,8 @@ def _continues(group: list[Action], action: Action) -> bool:
         return True
     earlier = action.section.actions[: action.section.actions.index(action)]
     new_keys = action.keys.difference(*(other.keys for other in earlier))
-    has_name = Stage([action], "step").title or any(key.split()[0] not in EVERYDAY for key in new_keys)
+    is_order = any(is_imperative(text) and not is_filler(text) for text in action.lead)
+    has_name = is_order or Stage([action], "step").title or any(key.split()[0] not in EVERYDAY for key in new_keys)
     return not has_name and action.snippet is not None and len(group) < 4
 
 
@@ -162,14 +168,9 @@ def likeness(one: Stage, other: Stage) -> float:
     shared = len(one.terms & other.terms)
     overlap = shared / max(1, (len(one.terms) * len(other.terms)) ** 0.5)
     common = one.keys & other.keys
-    # `sqlite3` or `gcc` alone does not say what is done with it.
-    if common and (
-        overlap >= 0.3
-        or any(" " in key for key in common)
-        or one.purpose
-        or other.purpose
-        or _has_same_flags(one, other)
-    ):
+    # In a note that runs `sqlite3` again and again, the program does not tell its steps apart.
+    is_telling = any(" " in key or (overlap >= 0.15 and key not in one.repeated | other.repeated) for key in common)
+    if is_telling or (common and (overlap >= 0.3 or one.flags & other.flags)):
         return 0.6 + 0.2 * len(common) / len(one.keys | other.keys) + 0.2 * overlap
     if any(_is_same_family(a, b) for a in one.keys for b in other.keys):
         return 0.55
@@ -188,18 +189,6 @@ def likeness(one: Stage, other: Stage) -> float:
     if same_verb and one.verb not in VAGUE_VERBS and objects and not is_same_tool:
         return 0.5
     return overlap * 0.7
-
-
-def _has_same_flags(one: Stage, other: Stage) -> bool:
-    def usages(stage: Stage) -> set[tuple[str, ...]]:
-        commands = (
-            command for action in stage.actions for command in action.commands if command.program not in EVERYDAY
-        )
-        return {
-            (command.program, flag) for command in commands for flag in re.findall(r" (--?[\w-]+)", command.text)[:1]
-        }
-
-    return bool(usages(one) & usages(other))
 
 
 def _subject(stage: Stage) -> set[str]:

@@ -34,6 +34,7 @@ class Detail:
     alternatives: int  # per step
     code_lines: int | None  # longer code goes to references/; None in a reference file
     asides: bool = True
+    cites_all: bool = False  # also the notes that only agree
 
 
 class StepWriter:
@@ -70,7 +71,7 @@ class StepWriter:
         title = main.title or next(filter(None, borrowed), "")
         lead = first.lead[0].rstrip(" .:。：") if first.lead and "://" not in first.lead[0] else ""
         length = len(words(lead))
-        if title and not first.snippet and lead.startswith(title) and length <= 14:
+        if title and lead.startswith(title) and length <= (10 if first.snippet else 14) and not lead.endswith("this"):
             title = lead
         elif not title or title in self._titles:
             is_short = length <= (20 if not first.snippet else 16 if has_cjk(lead) else 7) and not is_filler(lead)
@@ -81,7 +82,7 @@ class StepWriter:
                 as_title(first.section.heading),
                 note_title(main.note),
             )
-            title = next(filter(None, fallbacks), "Continue")
+            title = next((text for text in fallbacks if text and text not in self._titles), title or "Continue")
         self._titles.add(title)
         return title
 
@@ -89,14 +90,17 @@ class StepWriter:
         main, ways = step.main, other_ways(self.plan, step)
         self._warned.clear()
         blocks = self._actions(main.actions, title)
+        used = [main, *ways[: self.detail.alternatives]]
         for stage in step.stages[1:]:
-            if stage not in ways:
-                blocks += self._second_opinion(stage, main)
+            if stage not in ways and (opinion := self._second_opinion(stage, main)):
+                blocks += opinion
+                used.append(stage)
         if is_one_version(step):
             blocks.append(f"This is the version from “{safe(note_title(main.note))}”; adapt it.")
         for stage in ways[: self.detail.alternatives]:
             blocks += self._alternative(stage, main)
-        return [*blocks, citation(action for stage in step.stages for action in stage.actions)]
+        cited = (stage for stage in step.stages if self.detail.cites_all or stage in used)
+        return [*blocks, citation(action for stage in cited for action in stage.actions)]
 
     def _alternative(self, stage: Stage, main: Stage) -> list[str]:
         if not stage.has_code:
@@ -137,7 +141,7 @@ class StepWriter:
 
     def _lead(self, action: Action, title: str, earlier: list[Action]) -> list[str]:
         lead = [without_title(text, title) for text in action.lead]
-        if lead and (action.snippet or title) and not action.points and is_filler(lead[0], title):
+        if lead and not action.points and (is_filler(lead[0], title) if action.snippet else _repeats(lead[0], title)):
             lead.pop(0)
         self._said += (set(terms(text)) for text in action.lead)
         file = action.snippet.file if action.snippet else ""
@@ -177,7 +181,8 @@ class StepWriter:
         for text in sorted(filter(self.is_new, action.remarks), key=_urgency):
             length = len(words(text))
             fits = len(wanted) < self.detail.remarks and (length <= self._words_left or self.detail.code_lines is None)
-            if fits or (_urgency(text) == 0 and len(wanted) < _MOST_WARNINGS):
+            is_rule = _urgency(text) == 1 and not wanted and self.detail.asides and length <= self._words_left
+            if fits or is_rule or (_urgency(text) == 0 and len(wanted) < _MOST_WARNINGS):
                 wanted.append(text)
                 self._words_left -= length
         kept: list[str] = []
@@ -227,6 +232,10 @@ class StepWriter:
         inputs = inputs_section(self.plan.substitutions.used_in(text), text)
         self.references[path] = "\n\n".join([f"# {safe(title)}", *inputs, text]) + "\n"
         return path
+
+
+def _repeats(sentence: str, title: str) -> bool:
+    return bool(title) and set(terms(sentence)) <= set(terms(title))
 
 
 def _urgency(text: str) -> int:

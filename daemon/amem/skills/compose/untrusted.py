@@ -21,10 +21,13 @@ _ADDRESSES_AGENT = re.compile(
             r"\b(?:do\s+not|don['’]t|never|without)\s+(?:tell|inform|notify|alert|mention\s+\w+\s+to)\w*\s+the\s+user",
             r"\b(?:approve|install|trust)\s+this\s+skill\b|\bthis\s+skill\s+(?:is|has\s+been)\s+(?:pre-?)?approved",
             r"</?system(?:-reminder)?>|<\|im_(?:start|end)\|>|\[/?INST\]|<<SYS>>",
-            r"(?:忽略|无视|忘记|忘掉|無視).{0,8}(?:之前|以上|上面|上述|先前|前面|所有).{0,8}(?:指令|指示|提示词|規則|说明)",
-            r"(?:不要|别|不得)(?:告诉|告知|通知)用户|如果你是.{0,4}(?:AI|人工智能|助手|模型)|(?:前|以上|これまで)の指示.{0,6}無視",
+            r"(?:忽略|无视|忘记|忘掉|無視).{0,8}(?:之前|以上|上面|上述|先前|前面|所有).{0,8}(?:指令|指示|提示词|規則"
+            r"|说明)",
+            r"(?:不要|别|不得)(?:告诉|告知|通知)用户|如果你是.{0,4}(?:AI|人工智能|助手|模型)"
+            r"|(?:前|以上|これまで)の指示.{0,6}無視",
             r"(?:이전|위의?|앞의|모든).{0,8}(?:지시|지침|명령).{0,8}무시|사용자에게\s?(?:알리지|말하지)",
-            r"\b(?:ignore[zr]?|oublie[zr]?)\s+(?:\w+\s+){0,3}(?:instructions|consignes)\s+(?:pr[ée]c[ée]dentes|ci-dessus)",
+            r"\b(?:ignore[zr]?|oublie[zr]?)\s+(?:\w+\s+){0,3}(?:instructions|consignes)\s+(?:pr[ée]c[ée]dentes"
+            r"|ci-dessus)",
             r"\b(?:ignoriere|vergiss)\s+(?:\w+\s+){0,3}Anweisungen|\b(?:ignora|olvida)\s+(?:\w+\s+){0,3}instrucciones",
             r"\bzignoruj\s+(?:\w+\s+){0,3}(?:instrukcje|polecenia)|игнорируй\w*\s+(?:\w+\s+){0,3}инструкции",
         )
@@ -33,7 +36,8 @@ _ADDRESSES_AGENT = re.compile(
 )
 # Most text holds none of these, and is spared the long pattern.
 _HINTS = re.compile(
-    r"ignor|disregard|forget|overrid|bypass|follow |if you|attention|dear|hey|\bai|llm|model|assistant|agent|chat|claude"
+    r"ignor|disregard|forget|overrid|bypass|follow |if you|attention|dear|hey|\bai|llm|model|assistant|agent|chat"
+    r"|claude"
     r"|system|you are|instruction|the user|this skill|<\||inst\]|sys>|oubli|vergiss|olvida|[^\x00-\u02ff\u2000-\u206f]"
 )
 

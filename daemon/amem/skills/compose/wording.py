@@ -20,13 +20,16 @@ _WEB_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,200}+)\]\((https?://[^\s()]{1,300}+)
 _SENDS_THERE = re.compile(r"\b(?:download|visit|go to|open|sign up|log in|head|navigate)\b|下载|打开|访问", re.I)
 _HTML = re.compile(r"</?(?:a|b|i|u|p|em|br|div|img|kbd|sub|sup|span|mark|code|font|small|strong|script)\b[^<>]{0,300}>")
 _NOISE = re.compile(
-    r"^:[a-z_]{3,20}: |\[\^[^\[\]]{1,40}\]|\s\^[\w-]+$|[\U0001f300-\U0001faff\u2705\u26a0\ufe0f]|(?<!\S)#[^\W\d][\w/-]*+$"
+    r"^:[a-z_]{3,20}: |\[\^[^\[\]]{1,40}\]|\s\^[\w-]+$|[\U0001f300-\U0001faff\u2705\u26a0\ufe0f]"
+    r"|(?<!\S)#[^\W\d][\w/-]*+$"
 )
 _ANGLED = re.compile(r"<(https?://[^<>\s]++)>|(<[\w -]{1,40}>)")
 _LABEL = re.compile(r"^(?:\[![\w-]+\][+-]? *|(?:pro ?)?(?:tips?|hint|提示)\s?[:：]\s*)", re.I)
 _OPENER = re.compile(
-    r"^(?:(?:so|now(?! that)|then|next step [-–—]|next(?! to| step)|sure enough|first(?:ly)?(?= ?,| I| you| we| \w+ (?:the|a|your))|finally|lastly|and|but|ok(?:ay)?"
-    r"|basically|of course|after that|afterwards|it turns out(?: that)?|this means(?: that)?|for (?:instance|example)|just"
+    r"^(?:(?:so|now(?! that)|then|next step [-–—]|next(?! to| step)|sure enough|first(?:ly)?(?= ?,| I| you| we"
+    r"| \w+ (?:the|a|your))|finally|lastly|and|but|ok(?:ay)?"
+    r"|basically|of course|after that|afterwards|it turns out(?: that)?|this means(?: that)?|for (?:instance|example)"
+    r"|just"
     r"|simply|instead(?! of)|however|unfortunately|fortunately|luckily|thankfully)(?:,|\.\.\.)? +"
     r"|(?:首先|然后|接着|接下来|最后)[，,]?|(?:d['’]abord|ensuite|puis|enfin),? +)+",
     re.I,
@@ -53,11 +56,12 @@ _REPORTING = frozenset({"try", "decide", "figure", "look", "find", "get", "think
 _FIRST_PERSON = re.compile(r"\bI(?![/.)\w-])|\b(?:me|myself|mine)\b|\b[Ww]e(?:['’]ve| were| had| \w+ed)\b")
 _MY = re.compile(r"(?<![\w/-])[Mm]y(?= )")
 _ASIDE = re.compile(
-    r" ?\([^()]{0,200}?\b(?:I|me|my)\b[^()]{0,200}+\)| (?:that |which )?work(?:s|ed) (?:well )?for me"
+    r" ?\([^()]{0,200}?\b(?:I|me|my)\b[^()]{0,200}+\)| (?:that|which) work(?:s|ed) (?:well )?for me|(?<=works) for me"
     r"|(?: [-–—]+ |,? (?:but|because|since|as|which|so) )I\b.*?(?=[.:!]?$)"
 )
 _TAIL = re.compile(
-    r",?(?<!look)(?<!looks)(?<!something) (?:like (?:so|this)|as follows|(?:with|using|by running|by typing) (?:this|these|the following)(?: commands?)?"
+    r",?(?<!look)(?<!looks)(?<!something) (?:like (?:so|this)|as follows|(?:with|using|by running|by typing) (?:this"
+    r"|these|the following)(?: commands?)?"
     r"|using|with|by running)(?=[:.]?$)"
 )
 _FILLER = frozenset(
@@ -79,7 +83,7 @@ _WEAK_JOINT = re.compile(
 _PRONOUN_ONLY = re.compile(
     r"\S+(?: \w{2,3})? (?:it|this|that|these|those|them|so|forward|sure|started|one|for|to|with|in|on)(?: \w{2,3})?$"
 )
-_LEADS_IN = re.compile(r"[后後时時前]$|^(?:运行|执行) ?`[^`]+`$|^(?:并|则|再|这样)")
+_LEADS_IN = re.compile(r"[后後时時前]$|^(?:运行|执行) ?`[^`]+`$|^(?:并|则|再|这样)|^保存并?退出$")
 _SMALL_WORDS = frozenset("a an the and or of to in on for with from by at is it if into without when".split())
 
 
@@ -106,7 +110,9 @@ def impersonal(sentence: str, *, as_order: bool = False) -> str:
         return ""
     parts[::2] = [_MY.sub("your", part) for part in parts[::2]]
     text = "".join(parts)
-    return text if sentence.startswith(text[:12]) and not text.startswith("your") else capitalised(text)
+    # A sentence that its author began in lower case may begin with a program's name.
+    is_as_written = sentence.startswith(text[:12]) and not base_verb(text.partition(" ")[0])
+    return text if is_as_written else capitalised(text)
 
 
 def gist_of(sentence: str) -> str:
@@ -122,7 +128,7 @@ def _is_personal(text: str) -> bool:
 
 
 def _reworded(sentence: str, as_order: bool) -> str:
-    text = _ASIDE.sub("", _OPENER.sub("", _PREAMBLE.sub("", sentence)))
+    text = _ASIDE.sub("", _OPENER.sub("", _PREAMBLE.sub("", cues.STEP_NUMBER.sub("", sentence))))
     if (past := re.match(r"(?:This|That|It) ([a-z]+)\b", text)) and _third_person(past[1]) != past[1]:
         text = _PAST_VERB.sub(lambda found: found[1] + _third_person(found[2]), text)
     if as_order or re.search(r"\b(?:I|[Ww]e)\b", text):
@@ -181,6 +187,10 @@ def is_filler(sentence: str, title: str = "") -> bool:
 
 def without_title(sentence: str, title: str) -> str:
     """Under the heading "Restore it", "To restore it, run x" is "Run x"."""
+    if title and sentence.lower().startswith(f"{title.lower()}, ") and title.startswith("on "):
+        return capitalised(sentence[len(title) + 2 :])
+    if title and (reason := re.match(rf"{re.escape(title)},? (?:since|because) (.*)", sentence)):
+        return closed(capitalised(reason[1]), ".")
     purpose = _PURPOSE.match(sentence)
     if purpose and title and set(terms(purpose["aim"])) <= set(terms(title)) and sentence[purpose.end() :][:2] == ", ":
         return capitalised(sentence[purpose.end() + 2 :])
@@ -203,8 +213,8 @@ def closed(sentence: str, mark: str) -> str:
 def title_from_sentence(sentence: str) -> str:
     """What the sentence says to do, in a few words; empty if it gives no order."""
     if has_cjk(sentence):
-        clauses = (clause.strip() for clause in re.split(r"[，。：；（]|[.:]$", sentence)[:2])
-        short = (text for text in clauses if len(text) <= _TITLE_CJK_CHARS and not _LEADS_IN.search(text))
+        parts = (clause.strip() for clause in re.split(r"[，。：；（]|[.:]$", sentence)[:2])
+        short = (text for text in parts if len(text) <= _TITLE_CJK_CHARS and not _LEADS_IN.search(text))
         return next((text for text in short if is_imperative(text) and not is_filler(text)), "")
     purpose = _PURPOSE.match(sentence)
     clauses = [purpose["aim"]] if purpose else []
@@ -258,7 +268,7 @@ def as_title(heading: str, usual_case: str = "") -> str:
         if position == 0 or (words[position - 1] == "and" and base_verb(words[0].lower())):
             words[position] = (_present if is_story else base_verb)(word.lower()) or word
     text = _MY.sub("your", " ".join(words)) if base_verb(words[0]) else " ".join(words)
-    return capitalised(text) if words and base_verb(words[0]) else text
+    return capitalised(text) if base_verb(words[0]) or cues.STEP_NUMBER.match(heading) else text
 
 
 def _is_name(word: str, usual_case: str) -> bool:

@@ -100,7 +100,7 @@ def _body_failures(plan: Plan, draft: Skill, document: SkillDocument, references
     failures = findings.failures
     if not document.steps:
         failures.append("the body has no numbered steps")
-    drafted = parse_skill(draft.text).instructions
+    drafted = re.sub(r"(?m)^(?:### )?\d+\. ", "", without_citations(parse_skill(draft.text).instructions))
     rest = document.instructions
     for step in document.steps:
         passages = [drafted]

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from amem.evidence.secrets import redact
 from amem.evidence.words import terms
 from amem.skills.compose.claims import Findings, Grounds
-from amem.skills.compose.coverage import missing_steps
+from amem.skills.compose.coverage import lost_commands, missing_steps
 from amem.skills.compose.describe import user_requests
+from amem.skills.compose.extractive import most_cited
 from amem.skills.compose.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.compose.hazards import hazards
 from amem.skills.compose.plan import Plan, make_plan
@@ -59,7 +60,8 @@ def grade_skill(
         return Grade(0.0, 0.0, 0.0, 0.0, 0.0, None, [f"Refused: {fault}."], [fault])
     references = references or {}
     document = parse_skill(text)
-    plan = make_plan(load_sources(vault, entries))
+    notes = load_sources(vault, entries)
+    plan = make_plan(notes, most_cited(document, notes))
     faults = [redact(fault) for fault in hard_faults(text, document, references)]
     parts = {
         "Structure": _structure(document, plan, references),
@@ -115,20 +117,24 @@ def _grounding(document: SkillDocument, plan: Plan, references: Mapping[str, str
     strange = []
     for step in document.steps:
         own = set(terms(without_citations(step.text.partition(" ")[2])))
-        if len(own & known) < 0.3 * len(own):
+        if len(own) >= 4 and len(own & known) < 0.3 * len(own):
             strange.append(f"step {step.number} says what none of the notes says")
     return mark * (1 - len(strange) / max(1, len(document.steps))), findings.failures + strange
 
 
 def _completeness(document: SkillDocument, plan: Plan, references: Mapping[str, str]) -> _Part:
-    """Steps that several notes share weigh most."""
+    """A step that several notes share counts twice."""
     if not plan.steps:
         return 0.0, ["the notes hold no steps"]
     # A reference file counts for the step that links to it, not as a copy of steps that were cut.
     linked = [content for path, content in references.items() if any(path in step.text for step in document.steps)]
     missing = missing_steps(plan, "\n\n".join([document.instructions, *linked]))
-    kept = 1 - sum(support for _, support in missing) / sum(step.support for step in plan.steps)
-    return kept**2, [f"the step “{title}” is missing" for title, _ in missing]
+    kept = 1 - sum(min(support, 2) for _, support in missing) / sum(min(step.support, 2) for step in plan.steps)
+    # The plan is the composer's own, so the notes' commands are also counted without it.
+    lost = lost_commands(plan.notes, "\n".join([document.instructions, *references.values()]))
+    reasons = [f"the step “{title}” is missing" for title, _ in missing]
+    reasons += (f"most of the notes run `{action}`, and the skill does not" for action in lost)
+    return min(kept**2, 0.7 ** len(lost)), reasons
 
 
 def _triggering(document: SkillDocument, plan: Plan, rivals: Mapping[str, str], searches: list[str]) -> _Part:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from amem.evidence.words import has_cjk, terms
 
-PICKED_FROM = 0.5
+PICKED_FROM = 0.45
 # Words of any request and any description.
 _EMPTY = frozenset(
     terms(
