@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from vault_schema.properties import find_property
+from vault_schema.properties import find_properties
 from vault_schema.yaml_text import as_list
 
 # In order of trust: when the thing happened or was published, then when the note was made.
@@ -56,5 +56,5 @@ def is_day_first(date_format: str) -> bool | None:
 
 def note_date(stem: str, properties: Mapping[str, Any], day_first: bool | None = None) -> date | None:
     """A note's effective date, from its properties or else its file name. Never its modification time."""
-    values = [value for key in DATE_KEYS for value in as_list(find_property(properties, key))] if properties else []
+    values = as_list(find_properties(properties, *DATE_KEYS))
     return next((found for text in (*values, stem) if (found := find_date(text[:200], day_first))), None)

@@ -11,10 +11,11 @@ from vault_schema.markdown import events
 from vault_schema.text import LineMap
 from vault_schema.yaml_text import as_list
 
-_WIKILINK = re.compile(rb"(?<!\\)\[\[(?!\[)((?:[^\[\]\n]|\[(?!\[)|\](?!\])){1,1000}+)\]\]")
+# These start with a literal and look behind afterwards, which lets the regex engine skip ahead.
+_WIKILINK = re.compile(rb"\[\[(?<!\\\[\[)(?!\[)((?:[^\[\]\n]{1,1000}+|\[(?!\[)|\](?!\])){1,20}+)\]\]")
+_TAG_START = re.compile(rb"#(?:(?<!\S#)|(?<=\xe3\x80\x80#)|(?<=\xc2\xa0#))([^\s#]{1,400})")
 _NOT_IN_TAG = r"\s!\"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f\u3000-\u3003，！？：；（）"
 _TAG_NAME = re.compile(rf"[^{_NOT_IN_TAG}]+")
-_TAG_START = re.compile(rb"(?:(?<!\S)|(?<=\xe3\x80\x80)|(?<=\xc2\xa0))#([^\s#]{1,400})")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 # Only a destination with no scheme can name a file; most notes have none and need no Markdown parse for it.
 _MAYBE_FILE_LINK = re.compile(rb"\][(:](?![ <]?https?://)")
@@ -45,7 +46,7 @@ def fold_path(path: str) -> str:
 def body_links_and_tags(body: str, first_line: int = 1) -> tuple[list[Link], list[str]]:
     data = body.encode("utf-8", "replace")
     wikilinks = [(found.start(), found.end(), found[1]) for found in _WIKILINK.finditer(data)]
-    hashes = [(found.start(), found[1]) for found in _TAG_START.finditer(data)] if b"#" in data else []
+    hashes = [(found.start(), found[1]) for found in _TAG_START.finditer(data)]
     last = max(wikilinks[-1][1] if wikilinks else 0, hashes[-1][0] if hashes else 0)
     targets: list[tuple[int, str]] = []
     hidden = _Spans([])

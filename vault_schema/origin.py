@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from vault_schema.properties import find_property
+from vault_schema.properties import find_properties
 from vault_schema.yaml_text import as_list
 
 _URL_KEYS = (
@@ -39,11 +39,11 @@ def find_urls(text: str) -> list[str]:
 
 def source_url(properties: Mapping[str, Any], body: str) -> str:
     """The URL of the page that the note was clipped from or is about, as written; empty if it names none."""
-    for key in _URL_KEYS if properties else ():
-        for value in as_list(find_property(properties, key)):
-            if urls := find_urls(value):
-                return urls[0]
-    return next((url for line in _URL_LINE.findall(body[:_HEAD_CHARS]) for url in find_urls(line)), "")
+    for value in as_list(find_properties(properties, *_URL_KEYS)):
+        if urls := find_urls(value):
+            return urls[0]
+    labelled = (_URL_LINE.match(line) for line in body[:_HEAD_CHARS].split("\n") if "://" in line)
+    return next((url for line in labelled if line for url in find_urls(line[1])), "")
 
 
 def canonical_url(url: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from vault_schema.text import FormatError
@@ -47,9 +48,16 @@ def render_document(properties: Mapping[str, Any], body: str) -> str:
 
 def find_property(properties: Mapping[str, Any], *names: str) -> Any:
     """The value of the first of `names` that has one, whatever the key's letter case or separators."""
+    found = find_properties(properties, *names)
+    return found[0] if found else None
+
+
+def find_properties(properties: Mapping[str, Any], *names: str) -> list[Any]:
+    """The values of all those of `names` that have one, in that order."""
     values = {_plain_key(key): value for key, value in reversed(list(properties.items())) if value}
-    return next((values[key] for key in map(_plain_key, names) if key in values), None)
+    return [values[key] for key in map(_plain_key, names) if key in values]
 
 
+@lru_cache(maxsize=1024)
 def _plain_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
