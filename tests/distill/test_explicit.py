@@ -25,6 +25,8 @@ REFERENCES = [
     ('Read the "Smoke" chapter.', SMOKE),
     ("The Bee School course covers it under Swarming.", SWARMING),
     ("Amara Okonjo disagrees.", FORAGE),
+    ("The one about water content and fermentation in honey is dry.", HONEY),
+    ("Renner's write-up on queens is short.", QUEENS),
     ("It was shown by Halvorsen et al. last year.", MITES),
     ("The opposite view exists (Renner, 2018).", QUEENS),
     ("Tobias Renner's post on damp convinced me.", WINTER),

@@ -33,6 +33,12 @@ def test_the_reason_points_to_the_draft_and_to_the_source(desk, text, title, evi
     assert f"raw/{next(key for key, one in ARTICLES.items() if one.title == title)}.md:L" in used["reason"]
 
 
+def test_an_exact_number_needs_no_unit_but_a_version_is_no_figure(desk):
+    desk.add("Cell Count", "We counted the cells of one box with Tally 4.17, and the total came to 68,214 in all.")
+    assert matches(desk.distill("A box has 68214 cells.")) == {"Cell Count": "traceable"}
+    assert matches(desk.distill("Please install Tally 4.17 today.")) == {}
+
+
 def test_a_phrase_that_several_sources_have_traces_to_none(desk):
     for name in ("One", "Two"):
         desk.add(f"Leaflet {name}", "Too much smoke drives the queen off the comb.")

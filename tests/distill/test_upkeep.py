@@ -7,7 +7,7 @@ import pytest
 
 from amem.distill import review
 from amem.distill.projects import is_in_reach, remembered_research, watched_folders
-from amem.distill.upkeep import refresh_research
+from amem.distill.upkeep import MANY_NOTES, refresh_research
 from amem.errors import NotFound
 from amem.home.events import events_after
 from amem.home.home import Home
@@ -85,6 +85,20 @@ def test_it_goes_with_its_last_draft_but_not_with_an_unmounted_disk(watched):
     refresh(watched)
     (watched.folder / "draft.md").unlink()
     assert refresh(watched).removed == [watched.output]
+
+
+def test_in_a_large_vault_the_daemon_lets_an_unused_note_wait(desk):
+    box = desk.box
+    box.write_all({f"Notes/{number}.md": "Plain." for number in range(MANY_NOTES + 1)})
+    box.write_all({"Essays/a.md": "See [[7]] and [[New]]."})
+    box.configure(distill={"projects": [{"content": "Essays", "research": "."}]})
+    output = box.vault / "Essays/research.md"
+    assert refresh(desk).written == [output]
+    box.write("New.md", "Plain.")
+    assert refresh(desk).written == []
+    assert refresh_research(box.open(), unattended=False).written == [output]
+    box.write("Notes/7.md", "# Seven")
+    assert refresh(desk).written == [output]
 
 
 def test_the_daemon_keeps_to_a_decision(watched):

@@ -15,12 +15,15 @@ from amem.evidence.words import has_cjk
 
 EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
+NEARLY = 0.8
 TELLING = 0.6
 _WEAKEST = 0.3
 _SURPRISE_PER_WORD = 2.7
 _ENOUGH_SURPRISE = 16
 _ENOUGH_CODE_WORDS = 25
 _OFTEN = 3
+_EXACT = 3.5  # the Zipf value of a number with three digits that matter
+_QUANTITY = re.compile(r"\d+(?:\.\d+)?x?")
 _COINS = re.compile(
     r"\b(?:what (?:I|we)(?: \w+){0,2} call"
     r"|(?:I|we)\b[^.]{0,20}?\b(?:call|term|name)(?:e?d)? (?:this|it|these|them|ours|mine)"
@@ -61,8 +64,8 @@ class EchoFinder:
                 found.append(("wording", self._text(run), self._wording(run, in_code)))
                 if sentence.kind != "code":
                     found += (("term", *coined) for coined in self._coinages(run, sentence, first))
-        if not in_code:
-            found += (("figure", *figure) for figure in self._figures(drafted))
+        if sentence.kind != "code":
+            found += (("figure", *figure) for figure in self._figures(sentence, drafted))
         for kind, text, strength in found:
             if strength >= _WEAKEST:
                 yield Echo(kind, text, sentence.position, self._position, round(strength, 2))
@@ -107,6 +110,8 @@ class EchoFinder:
                 part = run[start:end]
                 if part[-1].term or has_cjk(part[-1].word):
                     strength = self._coinage(part, sentence.written(first + start, first + end), first + start > 0)
+                    if strength == NEARLY and tuple(token.word for token in part) in sentence.marked:
+                        strength = ENOUGH
                     if strength and strength >= best[0] and not self._others_with(part):
                         best = (strength, end - start, self._text(part))
             yield best[2], best[0]
@@ -143,21 +148,31 @@ class EchoFinder:
         if is_coined or (is_marked and is_named) or (is_capital and (is_named or is_label)):
             return ENOUGH
         if is_marked or is_named:
-            return TELLING if is_unusual else _WEAKEST
+            return NEARLY if is_unusual and " " in text else TELLING if is_unusual else _WEAKEST
         if is_unusual and self._library.repeats(its_terms) >= _OFTEN:
             return 0.5
         return 0.4 if is_capital else 0
 
-    def _figures(self, drafted: list[Token]) -> Iterator[tuple[str, float]]:
-        """A number with what it counts, such as `128 operations`."""
-        pairs = set(pairwise(token.term for token in drafted if token.term))
+    def _figures(self, sentence: Sentence, drafted: list[Token]) -> Iterator[tuple[str, float]]:
+        """A number with what it counts, such as `128 operations`, or one so exact that it needs no unit."""
+        ours = [token.term for token in drafted if token.term]
         content = [token for token in self._tokens if token.term]
-        for position, (number, following) in enumerate(pairwise(content)):
-            is_quantity = re.fullmatch(r"\d+(?:\.\d+)?", number.term) and following.start - number.end <= 4
-            if is_quantity and (number.term, following.term) in pairs and not self._others_with([number, following]):
-                unit = next((one for one in content[position + 1 : position + 3] if not is_number(one.term)), following)
-                zipf = self._library.lexicon.zipf(number.term)
-                yield self._text([number, unit]), 0.9 if zipf <= 3.5 else 0.7 if zipf < COMMON else _WEAKEST
+        for position, number in enumerate(content):
+            if not _QUANTITY.fullmatch(number.term) or number.term not in ours:
+                continue
+            zipf = self._library.lexicon.zipf(number.term)
+            after = [token for token in content[position + 1 : position + 3] if token.start - number.end <= 12]
+            has_unit = after and after[0].start - number.end <= 4 and (number.term, after[0].term) in pairwise(ours)
+            if has_unit and self._passage.kind != "code" and not self._others_with([number, after[0]]):
+                unit = next((token for token in after if not is_number(token.term)), after[0])
+                yield self._text([number, unit]), 0.9 if zipf <= _EXACT else 0.7 if zipf < COMMON else _WEAKEST
+            elif zipf <= _EXACT and not self._others_with([number]):
+                # `Python 3.11` and `port 8080` name something, and measure nothing.
+                is_label = re.search(
+                    rf"(?:\w [A-Z]\w*|(?i:port|version|v|error|status)) ?{re.escape(number.word)}", sentence.text
+                )
+                if not is_label and (self._passage.kind != "code" or zipf < RARE):
+                    yield self._text([number]), 0.9 if zipf < RARE else TELLING
 
 
 def _runs(ours: list[Token], theirs: list[Token]) -> Iterator[tuple[int, int, int]]:

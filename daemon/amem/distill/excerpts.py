@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.distill.clauses import best_stretch
-from amem.distill.echoes import TELLING
+from amem.distill.echoes import NEARLY, TELLING
 from amem.distill.files import digest, inside, read_public
 from amem.distill.ideas import LIKELY
 from amem.distill.judge import Case, Leaning
@@ -117,7 +117,9 @@ class _Extractor:
         if others := [claim for claim in claims if claim.module is not None or claim.text not in said]:
             return others, quotes
         echoes = [echo for leaning in leanings for echo in leaning.hit.echoes if echo.strength >= TELLING]
-        is_quoted = self._case.near_quotes or any(echo.kind == "wording" for echo in echoes)
+        is_quoted = self._case.near_quotes or any(
+            echo.kind == "wording" or (echo.kind == "term" and echo.strength >= NEARLY) for echo in echoes
+        )
         return claims[:1], [one for one in quotes if is_quoted or not claims or readable(one.text) != claims[0].text]
 
     def _misquoted(self) -> Iterator[_Wanted]:

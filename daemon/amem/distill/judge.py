@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from amem.distill.echoes import ENOUGH, TELLING
+from amem.distill.echoes import ENOUGH, NEARLY, TELLING
 from amem.distill.ideas import FAINT, LIKELY, STRONG, Hit
 from amem.distill.library import Library, Source
 from amem.distill.mentions import Mention
@@ -13,7 +13,7 @@ from amem.distill.misquotes import NearQuote
 from amem.distill.reading import Reader, Reading
 
 Standing = Literal["explicit", "traceable", "borderline", "unused"]
-_WITH_A_FIGURE = 12.0
+_WITH_AN_ECHO = 12.0
 _TWICE = 15.0
 _NEAR = 8.0
 _FEWEST_SHARED = 5
@@ -52,7 +52,7 @@ class Leaning(NamedTuple):
         figure, term = (
             max((e.strength for e in hit.echoes if e.kind == kind), default=0) for kind in ("figure", "term")
         )
-        if figure >= TELLING and self.score >= _WITH_A_FIGURE:
+        if (figure >= TELLING or term >= NEARLY) and self.score >= _WITH_AN_ECHO:
             return True
         return self.score >= STRONG and len(hit.shared) >= _FEWEST_SHARED - (term >= TELLING)
 
@@ -178,7 +178,7 @@ def _adds_up(leanings: list[Leaning]) -> bool:
     return any(
         len({word for other in leanings if other.overlaps(one) for word in _own_words(other.hit)}) >= 2
         for one in leanings
-        if one.score >= _WITH_A_FIGURE and one.lead >= _LEAD and _own_words(one.hit)
+        if one.score >= _NEAR and one.lead >= _LEAD and _own_words(one.hit)
     )
 
 

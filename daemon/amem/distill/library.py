@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from amem.distill.catalog import MAX_LAYERS, Catalog, LayerText, Listing, Loaded, Role
@@ -119,8 +120,8 @@ class Library:
         order = [[number, place] for number, (_, place) in marks.items()]
         wiki = read_wiki(self.research)
         must_scrub = len(wiki) < len(self._meta.get("wiki", ()))
-        batches = [stale[start : start + _BATCH] for start in range(0, len(stale), _BATCH)]
-        for batch in progress(batches, len(stale), "Reading the research", "batches"):
+        pending = iter(progress(stale, len(stale), "Reading the research", "sources"))
+        while batch := list(islice(pending, _BATCH)):
             with transaction(self._db):
                 self._db.execute("delete from meta")
                 self._db.execute("delete from memos")

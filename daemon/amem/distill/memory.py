@@ -56,6 +56,10 @@ class Memory:
         if known is None or tuple(known) != row:
             self._db.execute("insert or replace into distill_runs values (?, ?, ?, ?)", row)
 
+    def quoted(self) -> list[Path]:
+        rows = self._db.execute("select quoted from distill_runs where output = ?", (self._output,)).fetchall()
+        return [self._vault.root / path for (listed,) in rows for path in json.loads(listed)]
+
     def forget_run(self) -> None:
         self._db.execute("delete from distill_runs where output = ?", (self._output,))
 

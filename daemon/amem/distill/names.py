@@ -6,6 +6,7 @@ A name is `sure` when it could hardly be anything else. The rest are hints, whic
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from amem.distill.lexicon import RARE
@@ -190,7 +191,7 @@ class Names:
         if size >= 5 and content >= 3:
             return True
         is_set_apart = sentence.kind != "heading" and (capitals > 1 or (capitals and written == name.text))
-        if is_set_apart or (size >= 4 and content >= 3):
+        if is_set_apart or (size >= 4 and content >= 3 and is_capital):
             return content >= 2 and not self._is_topic(found, name.sources[0])
         return False if is_whole and content else None
 
@@ -229,6 +230,10 @@ class Names:
         content, share = _sizes(found)[1], _sizes(found)[1] / _sizes(name.tokens)[1]
         is_work = _is_beside(WORK_NOUNS, sentence, first - lead, end, reach=3)
         is_capital = sentence.kind != "heading" and _capitals(sentence, first, end) >= min(content, 3)
+        if _loosely_follows(name.tokens, sentence.tokens[first:]):
+            return True
+        if content >= 2 and is_marked and is_work:
+            return True
         if content < 2 or (content < 3 and (share < 0.5 or not (is_marked or is_work or is_capital))):
             return None
         if self._is_topic(found, name.sources[0]):
@@ -275,11 +280,12 @@ class Names:
         by_maker = kinds & {"author", "channel"}
         named = kinds & {"title", "repository name", "repository file"}
         support = len(kinds) - 1 if named else 0
+        support += max(0, len({hint.detail.split()[-1] for hint in hints if hint.how == "author"}) - 1)
         support += by_repository and "repository name" in kinds
         support += bool(record.video_id and (named or by_maker) and _TIMESTAMP.search(sentence.text))
         present = {token.term for token in sentence.tokens} - {""}
-        near = [token for token in sentence.tokens if any(h.start - 25 <= token.start <= h.end + 30 for h in hints)]
-        is_work = sentence.kind == "reference" or any(token.term in WORK_NOUNS for token in near)
+        near = " ".join(sentence.text[max(0, hint.start - 25) : hint.end + 40] for hint in hints)
+        is_work = sentence.kind == "reference" or not WORK_NOUNS.isdisjoint(terms(near.replace("write-up", "writeup")))
         if by_maker and (year := re.search(r"(?:19|20)\d\d", record.text("published_date"))):
             is_citation = re.search(rf"[(,.] ?{year[0]}[a-z]?[).;,]", sentence.text)
             support += year[0] in present and bool(is_citation or is_work)
@@ -300,6 +306,14 @@ def _sizes(found: list[Token]) -> tuple[float, float]:
     """Words, and words that are no stop words. Two CJK characters are one word."""
     shares = [0.5 if has_cjk(token.word) else 1 for token in found]
     return sum(shares), sum(share for share, token in zip(shares, found, strict=True) if token.term or share < 1)
+
+
+def _loosely_follows(title: list[Token], drafted: list[Token]) -> bool:
+    """Nearly all of a long title, in order, as someone recalls it."""
+    wanted = [token.term for token in title if token.term]
+    present = [token.term for token in drafted[: len(title) + 1] if token.term]
+    shared = sum(block.size for block in SequenceMatcher(None, wanted, present).get_matching_blocks())
+    return not has_cjk(wanted[0]) and shared >= max(4, 0.8 * len(wanted))
 
 
 def _capitals(sentence: Sentence, first: int, end: int) -> int:

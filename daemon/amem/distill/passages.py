@@ -16,7 +16,7 @@ from vault_schema.text import LineMap
 Kind = Literal["prose", "quote", "retold", "heading", "row", "code"]
 MAX_PASSAGES = 2**20
 URL = re.compile(
-    r"(?:https?://|www\.)[^\s<>]+|(?<![\w./-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|edu|gov)\b(?:/[^\s<>]*)?"
+    r"(?:https?://|www\.)[^\s<>]+|(?<![\w./-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|edu|gov|io)\b(?:/[^\s<>]*)?"
 )
 _MAX_SENTENCE_WORDS = 90
 _PIECE = re.compile(r"\S(?:[^\n]{0,300}(?=\n|$)|[^\n]{0,240}(?= )|[^\n]{0,240})")

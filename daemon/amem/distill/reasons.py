@@ -1,7 +1,7 @@
 """Why a source is in or nearly in, in a sentence or two that point to the draft and to the source."""
 
 from amem.distill.drafts import place
-from amem.distill.echoes import ENOUGH, TELLING
+from amem.distill.echoes import ENOUGH, NEARLY, TELLING
 from amem.distill.judge import Case, Cited, Leaning
 from amem.distill.library import Library
 from amem.distill.misquotes import span_text
@@ -78,7 +78,11 @@ def source_place(library: Library, case: Case, layer: int, first: int, last: int
 
 def _leaning(library: Library, case: Case, leaning: Leaning) -> str:
     hit, span = leaning.hit, leaning.reading.span
-    if hit.strength >= ENOUGH or (hit.strength >= TELLING and hit.echoes[0].kind == "figure"):
+    if (
+        (hit.strength >= NEARLY and hit.echoes[0].kind == "term")
+        or hit.strength >= ENOUGH
+        or (hit.strength >= TELLING and hit.echoes[0].kind == "figure")
+    ):
         echo = hit.echoes[0]
         words = echo.text.split()
         shown = " ".join(words[:_SHOWN_WORDS]) + "…" * (len(words) > _SHOWN_WORDS)

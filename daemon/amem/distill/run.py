@@ -224,7 +224,7 @@ def _location(research: Research, job: Job) -> str:
     """Where the research is, in words that hold on any machine."""
     vault, folder = research.vault, job.output.parent
     path = os.path.relpath(research.root, folder)
-    if research.vault_folder is not None and not folder.is_relative_to(vault.root):
+    if research.vault_folder is not None and (research.kind == "notes" or not folder.is_relative_to(vault.root)):
         path = f"{VAULT_PREFIX}{research.vault_folder or '.'}"
     elif research.vault_folder is None and _is_far(research.root, folder):
         path = research.root.name

@@ -1,6 +1,7 @@
 """Keeps each content project's research.md current. Where nothing has changed, it only looks at file times."""
 
 import json
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from amem.distill.library import Library
     from amem.model import Model
 
+MANY_NOTES = 500
+_WAIT_SECONDS = 300
 # Raise it when the same drafts and sources would give another file.
 _REPORTS_VERSION = 1
 _SCHEMA = "create table reports (output blob primary key, data text not null) without rowid"
@@ -102,27 +105,46 @@ class Upkeep:
 
     def _report(self, job: Job) -> Report:
         research, known = self._open(job), self._load(job.output)
-        drafts = [(draft, signature(draft)) for draft in job.drafts]
-        inputs = digest(drafts, Memory(self._vault, job.output).decisions())
-        marks = [inputs, research.fingerprint(known.get("originals", ())), _output_mark(job.output)]
-        if known.get("marks") == marks and (known["written"] or not self._write):
+        memory = Memory(self._vault, job.output)
+        inputs = digest([(draft, signature(draft)) for draft in job.drafts], memory.decisions())
+        if self._is_current(job, research, known, inputs):
             if known["report"] is None:
                 raise NothingToDistill(job.drafts[0])
-            if known["asked"] or not known["report"]["borderline"] or not self._model:
-                return Report.from_data({**known["report"], "changed": False})
+            return Report.from_data({**known["report"], "changed": False})
         from amem.distill.run import run_job
 
-        library, report = self.library(job), None
-        marks[1] = library.fingerprint
+        library = self.library(job)
         try:
             report = run_job(library, job, self._model, write=self._write)
         except NothingToDistill:
-            self._store(job.output, {"marks": marks, "originals": library.originals, "report": None, "written": True})
-            raise
-        marks[2] = _output_mark(job.output)
-        flags = {"written": self._write, "asked": self._model is not None}
-        self._store(job.output, {"marks": marks, "originals": library.originals, "report": plain_data(report), **flags})
+            report = None
+        known = {
+            "inputs": inputs,
+            "research": library.fingerprint,
+            "originals": library.originals,
+            "output": _output_mark(job.output),
+            "quoted": _quoted_mark(memory),
+            "report": plain_data(report),
+            "written": self._write,
+            "asked": self._model is not None,
+            "at": time.time(),
+        }
+        self._store(job.output, known)
+        if report is None:
+            raise NothingToDistill(job.drafts[0])
         return report
+
+    def _is_current(self, job: Job, research: Research, known: dict[str, Any], inputs: str) -> bool:
+        if known.get("inputs") != inputs or known["output"] != _output_mark(job.output):
+            return False
+        if self._write and not known["written"]:
+            return False
+        if known["research"] != research.fingerprint(known["originals"]):
+            # With a whole vault as research every save is a change, and nearly none matters to the draft.
+            may_wait = self._unattended and research.kind == "notes" and len(research.files) > MANY_NOTES
+            is_recent = 0 <= time.time() - known["at"] < _WAIT_SECONDS
+            return may_wait and is_recent and known["quoted"] == _quoted_mark(Memory(self._vault, job.output))
+        return known["asked"] or not (known["report"] and known["report"]["borderline"] and self._model)
 
     def look_after(self, run: Run, in_project: bool, outcome: Outcome) -> None:
         """For a research.md that is not kept current: it must still lose what turns private."""
@@ -164,6 +186,10 @@ class Upkeep:
 
 def _output_mark(output: Path) -> list[int]:
     return [signature(path, ours=True) for path in (output, new_version_path(output))]
+
+
+def _quoted_mark(memory: Memory) -> str:
+    return digest([signature(path, ours=True) for path in memory.quoted()])
 
 
 def _explained(error: Exception) -> AmemError:
