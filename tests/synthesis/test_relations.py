@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from amem.evidence.choices import read_choice
+from amem.evidence.clauses import read_clauses
 from amem.search.facts import stated_facts
 from amem.settings.config import Config
-from amem.synthesis.reading.clauses import read_clauses
-from amem.synthesis.reading.decisions import is_decision, read_choice
+from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.documents import Document, Text
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.statements import read_statements

@@ -123,10 +123,13 @@ def check_url(sources: Iterable[Source], url: str) -> str | None:
 
 
 def check_claim(claim: str, evidence: Iterable[str]) -> str | None:
-    """For prose in a writer's own words: its numbers, code, URLs, quotes and most of its words are in the evidence.
+    """For prose in a writer's own words: its numbers, names, code, URLs, quotes and most words are in the evidence.
 
-    This catches invention. It cannot prove that the claim follows from the evidence.
+    This catches invention and a plain reversal. It cannot prove that the claim follows from the evidence.
     """
+    from amem.evidence.sense import is_opposed, unknown_name
+
+    evidence = list(evidence)
     passages = squeeze(" ".join(evidence))
     if has_secret(claim):
         return "it holds a secret"
@@ -140,4 +143,6 @@ def check_claim(claim: str, evidence: Iterable[str]) -> str | None:
     claimed = set(terms(claim))
     if not claimed or len(claimed.intersection(terms(passages))) < _SUPPORTED_SHARE * len(claimed):
         return "too few of its words are in the cited text"
-    return None
+    if name := unknown_name(claim, passages):
+        return f"`{name[:80]}` is not in the cited text"
+    return "the cited text says the opposite" if is_opposed(claim, evidence) else None

@@ -9,9 +9,7 @@ from amem.errors import AmemError
 from amem.evidence.inert import has_invisible
 from amem.evidence.secrets import redact
 from amem.evidence.verify import check_claim
-from amem.evidence.words import terms, words
-from amem.synthesis.reading.clauses import differing_values, names_in, read_clauses, same_matter
-from amem.synthesis.reading.decisions import read_choice
+from amem.evidence.words import words
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.statements import Statement, is_safe
 from vault_schema.research_md import readable
@@ -21,6 +19,7 @@ MAX_CLAIM_CHARS = 600
 MAX_CLAIMS = 200
 _MAX_QUOTE_CHARS = 1200
 _FEWEST_QUOTED_WORDS = 3
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OWN_CITATION = re.compile(r"\[Entry\b|\[S\d|:L\d", re.I)
 
 RULES = (
@@ -128,26 +127,8 @@ def claim_fault(text: str, evidence: Sequence[Statement]) -> str | None:
     # Who wrote a source, and when, may be said without a quote.
     for document in documents:
         text = text.replace(document.date, "") if document.date else text
-    known = [f"{one.written} {one.text} {one.code.text if one.code else ''} {one.heading}" for one in evidence]
-    known += [f"{re.sub(r'[0-9]{4}-[0-9-]{5}', '', doc.title)} {doc.facts.author or ''}" for doc in documents]
-    if fault := check_claim(text, known):
-        return fault
-    held = set(terms(" ".join(known)))
-    subject = re.match(r"[A-Z]\w+(?= (?:is|was|has|had|will|decided|chose|said|uses|runs)\b)", text)
-    for name in [*names_in(text), *([subject[0]] if subject else [])]:
-        if not held.issuperset(terms(name)):
-            return f"`{name}` is not in the cited text"
-    return "the cited text says the opposite" if all(_opposes(text, one.text) for one in evidence) else None
-
-
-def _opposes(claim: str, quote: str) -> bool:
-    said, quoted = read_choice(claim), read_choice(quote)
-    if said.chosen and said.chosen <= quoted.given_up | quoted.passed_over:
-        return True
-    matters = [
-        (mine, theirs)
-        for mine in read_clauses(claim)
-        for theirs in read_clauses(quote)
-        if same_matter(mine, theirs, theirs.terms, mine.terms)
+    known = [text for one in evidence for text in (one.written, one.text, one.code.text if one.code else "")]
+    known += [
+        _DATE.sub("", f"{one.document.title} {one.heading} {one.document.facts.author or ''}") for one in evidence
     ]
-    return bool(matters) and all(a.denied != b.denied or differing_values(a, b) for a, b in matters)
+    return check_claim(text, known)

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from amem.evidence.clauses import names_in
+from amem.evidence.vague_words import GENERIC, LINKING
 from amem.evidence.words import stem, tokens
 from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import OTHER, Subtopic, subtopic_of
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short, skim_end
-from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Relations
@@ -226,7 +226,7 @@ class Loop:
 def _pattern(statement: Statement, shared: frozenset[str] | None = None, most: int = 2) -> str:
     """Its most telling words, as written: names first, then long ones."""
     names = set(tokens(" ".join(names_in(statement.text))))
-    wanted = (statement.terms & shared if shared else statement.terms) - wording.GENERIC - wording.LINKING
+    wanted = (statement.terms & shared if shared else statement.terms) - GENERIC - LINKING
     own = [word for word in dict.fromkeys(tokens(statement.text)) if stem(word) in wanted and not word.isdigit()]
     return " ".join(sorted(own or sorted(wanted), key=lambda word: (word not in names, -len(word)))[:most])
 

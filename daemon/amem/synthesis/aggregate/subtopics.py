@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from amem.evidence.clauses import names_in
+from amem.evidence.vague_words import GENERIC, LINKING
+from amem.evidence.values import VALUE
 from amem.evidence.words import has_cjk, terms
-from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.values import VALUE
 
 OTHER = "Other findings"
 MOST_SUBTOPICS = 7
@@ -18,7 +18,7 @@ _MOST_SOURCES_SHARE = 0.7
 _HEADING_VOTE = 3.0
 _PHRASE = re.compile(r"[^\W\d_][\w.+#-]*[\w+#]|[^\w\s]")
 _NOUN_PHRASE = re.compile(r"\b(?:[Tt]he|[Oo]ur|an?|for) ((?:[\w-]+ ){0,2}[\w-]+)")
-_NO_LABEL = wording.GENERIC | wording.LINKING
+_NO_LABEL = GENERIC | LINKING
 
 
 @dataclass(frozen=True)

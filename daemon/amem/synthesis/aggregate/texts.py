@@ -55,7 +55,9 @@ def brief(
     )
     cited = Counter(source for claim in claims for source in claim.sources)
     titles = {document.key: " ".join(document.title.split()[:12]) for document in documents}
-    order = "\n".join(f"{at}. {key}: {inline(titles[key])}" for at, (key, _) in enumerate(cited.most_common(3), 1))
+    paths = {document.key: f"{document.key} ({escape_path(document.path)})" for document in documents}
+    first = [key for key, _ in cited.most_common(3)]
+    order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
     # An undated note's sentence needs its title; a dated one's, its date.
     labels = {document.key: document.date or titles[document.key] for document in documents}
@@ -65,7 +67,10 @@ def brief(
         for name in subtopics:
             if lines := [_brief_line(claim, labels) for claim in claims if claim.subtopic == name and claim in chosen]:
                 parts += [f"## {name}", "\n".join(lines)]
-        return "\n\n".join([*parts, "## Reading order", order]) + "\n"
+        named = {*first, *(claim.evidence[0].source for claim in chosen)}
+        others = dict.fromkeys(paths[key] for claim in chosen for key in claim.sources if key not in named)
+        rest = [f"Also drawn on: {', '.join(others)}."] if others else []
+        return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
 
     chosen: list[Claim] = []
     for claim in _by_turns(claims, worth):

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from amem.evidence.vague_words import GENERIC
 from amem.evidence.words import terms
 from amem.model import Model, Rejected
 from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import (
@@ -65,9 +65,7 @@ class _Findings:
 
     def __init__(self, statements: Mapping[Document, Sequence[Statement]], topic: str) -> None:
         self._verifier = Verifier(statements)
-        self._known = wording.GENERIC.union(
-            terms(f"{topic} {OTHER}"), *(document.vocabulary for document in statements)
-        )
+        self._known = GENERIC.union(terms(f"{topic} {OTHER}"), *(document.vocabulary for document in statements))
         self.failures = self._verifier.failures
 
     def is_name(self, name: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from amem.evidence.passages import split_sentences
 from amem.evidence.verify import Citation, check_claim
 from amem.evidence.words import terms
+from amem.search.facts import note_facts
 from amem.synthesis.factcheck.judge import Judge, Wanted
 from amem.synthesis.factcheck.results import Verdict
 from amem.synthesis.reading.documents import Text
@@ -96,7 +97,9 @@ def _paraphrase(vault: Vault, claim: str, source: Text, entries: list[Entry], la
     own = set(terms(claim))
     nearest = sorted(source.as_read, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:3]
     others = [vault.index.text(entry.key) for entry in entries if entry.path != source.path]
-    known = [text for text, _ in nearest] + [f"{entry.title} {entry.date or ''}" for entry in entries]
+    known = [text for text, _ in nearest] + [
+        f"{entry.title} {entry.date or ''} {note_facts(vault, entry).author or ''}" for entry in entries
+    ]
     if nearest and own.intersection(terms(nearest[0][0])) and not check_claim(claim, known + others):
         return Verdict("intact", label, str(nearest[0][1]), "not a quote; its numbers and words are in the note", claim)
     return None

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from amem.evidence.clauses import names_in
+from amem.evidence.vague_words import GENERIC
 from amem.evidence.words import terms
 from amem.synthesis.pour.relevance import Found
 from amem.synthesis.pour.results import Claim, Contradiction, Quote, Sections
-from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.relations import Conflict, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, is_story
@@ -234,7 +234,7 @@ def _best_answer(one: Found) -> float:
 
 
 def _names(statement: Statement) -> set[str]:
-    return {term for name in names_in(re.sub(r"`[^`]*`", "", statement.text)) for term in terms(name)} - wording.GENERIC
+    return {term for name in names_in(re.sub(r"`[^`]*`", "", statement.text)) for term in terms(name)} - GENERIC
 
 
 def _pointer(one: Found) -> Quote:

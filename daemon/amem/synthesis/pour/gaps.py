@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from amem.evidence.inert import inline
+from amem.evidence.vague_words import FRAMING
 from amem.evidence.words import terms
 from amem.synthesis.pour.relevance import Found
 from amem.synthesis.pour.results import Sections
 from amem.synthesis.pour.retrieval import Retrieval
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import is_safe
 from amem.synthesis.reading.worth import COVERED
 from amem.vault.vault import Vault
@@ -30,7 +30,7 @@ def find_gaps(vault: Vault, retrieval: Retrieval, sections: Sections) -> list[st
     """As Markdown."""
     core = retrieval.core
     gaps = [f"**Left open:** {point}" for point in _open_points(core)[:_MOST_OPEN_POINTS]]
-    if missing := [word for word in retrieval.missing if not wording.FRAMING.issuperset(terms(word))]:
+    if missing := [word for word in retrieval.missing if not FRAMING.issuperset(terms(word))]:
         gaps.append(f"No note has {_quoted(missing)}. Capture a source on that with `amem capture`.")
     if not any(one.dwells for one in core):
         gaps.append("The notes only mention this topic in passing. Write or capture one that is about it.")

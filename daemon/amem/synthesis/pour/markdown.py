@@ -2,7 +2,7 @@
 
 from amem.evidence.inert import inline, table_cell
 from amem.synthesis.pour.results import Claim, Contradiction, Poured, PouredEntry, Refinement, Sections
-from vault_schema.pack import render_place
+from vault_schema.pack import escape_path, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
 
 WRITERS = {
@@ -135,11 +135,21 @@ class Renderer:
     def _evidence(self) -> str:
         every = (self._poured.sections, *(refinement.sections for refinement in self._poured.refinements))
         quotes = {quote for sections in every for claim in sections.claims() for quote in claim.quotes if quote.text}
-        return "\n".join(
+        # Every note's path is named, by which amem knows to stop searching this file if one turns private.
+        named = {quote.entry for quote in quotes}
+        others = (entry for entry in self._poured.entries if entry.short_id not in named)
+        mentioned = " ".join(self._poured.sections.gaps)
+        rest = [
+            f"\n- [Entry {one.short_id}] ({escape_path(one.path)})"
+            for one in others
+            if one.cited or one.short_id in mentioned
+        ]
+        listed = "\n".join(
             (f'- "{quote.text}"' if quote.exact else f"- {inline(quote.text)}")
             + f" — [Entry {quote.entry}] {render_place(quote.path, *quote.lines)}"
             for quote in sorted(quotes, key=lambda quote: (quote.path, quote.lines, quote.text))
         )
+        return listed + "".join(rest)
 
 
 def bare_label(label: str) -> str:

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from amem.evidence.clauses import names_in
+from amem.evidence.vague_words import GENERIC
+from amem.evidence.values import VALUE
 from amem.evidence.words import terms
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
-from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.values import VALUE
 from amem.synthesis.reading.worth import COVERED, Topic, rank_passages
 
 _RECURRING_SHARE = 0.25
@@ -124,8 +124,6 @@ def shared_names(found: list[Found]) -> Counter[str]:
         counts.update(
             name
             for name in dict.fromkeys(names)
-            if len(name) > 2
-            and name.replace("-", "").isalnum()
-            and set(terms(name)) - wording.GENERIC - one.topic.terms
+            if len(name) > 2 and name.replace("-", "").isalnum() and set(terms(name)) - GENERIC - one.topic.terms
         )
     return counts

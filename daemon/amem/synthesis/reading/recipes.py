@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from amem.evidence.vague_words import GENERIC
 from amem.evidence.verify import is_quotable
 from amem.evidence.words import terms
 from amem.synthesis.reading import wording
@@ -38,7 +39,7 @@ def solution(statements: Sequence[Statement]) -> Statement | None:
 
 def _merit(passage: Statement, position: int) -> float:
     assert passage.code is not None
-    code, title = passage.code.text, passage.document.title_terms - wording.GENERIC
+    code, title = passage.code.text, passage.document.title_terms - GENERIC
     return (
         1.5 * bool(wording.ANSWER.search(passage.text))
         + 0.7 * bool(_WORKS.search(passage.text))

@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
+from amem.evidence.choices import read_choice
+from amem.evidence.clauses import Clause, differing_values, names_in, read_clauses, same_matter
+from amem.evidence.vague_words import GENERIC, LINKING, stems
+from amem.evidence.values import Value
 from amem.evidence.words import terms
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import Clause, differing_values, names_in, read_clauses, same_matter
-from amem.synthesis.reading.decisions import is_decision, read_choice
+from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.documents import Document
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.values import Value
 
 Kind = Literal["number", "date", "version", "negation", "decision"]
 MAX_CONFLICTS = 200
@@ -24,7 +26,7 @@ _RAREST_TERMS = 3
 _MOST_PARTNERS = 40
 _ALIKE_SHARE = 0.7
 _SERIES_VALUES = 4
-_SETTINGS = wording.stems("staging production development sandbox local linux macos windows android ios mobile desktop")
+_SETTINGS = stems("staging production development sandbox local linux macos windows android ios mobile desktop")
 # Verbs that allow one answer. Something can be added to two places, but is hosted in one.
 _ONE_PLACE = re.compile(r"\b(?:host|store|keep|deploy|build|write|run|use|manage|move|migrate|hold|base|go|chose)\b")
 _OWN_PAST = re.compile(r"\bwe (?!moved|pushed|postponed|rescheduled|decided|agreed|changed)(?:\w+ed|met|had)\b", re.I)
@@ -125,7 +127,7 @@ class Relations:
             return True
         if self._own_name(one, second) and self._own_name(other, first):
             return False
-        titles = (first.title_terms | second.title_terms | self._subject) - wording.GENERIC
+        titles = (first.title_terms | second.title_terms | self._subject) - GENERIC
         return bool(common & titles) or len(common) > 2 or bool(first.date and second.date)
 
     def _differ_in_setting(self, one: Statement, other: Statement) -> bool:
@@ -135,7 +137,7 @@ class Relations:
 
     def _own_name(self, statement: Statement, other: Document) -> bool:
         """Whether its title or heading names something that the other source never mentions."""
-        headed = statement.document.title_terms.union(terms(statement.heading)) - wording.GENERIC
+        headed = statement.document.title_terms.union(terms(statement.heading)) - GENERIC
         return bool((headed & self._names_of(statement.document)) - other.vocabulary)
 
     def _names_of(self, document: Document) -> frozenset[str]:
@@ -263,7 +265,7 @@ def _candidate_pairs(
     statements: Sequence[Statement], decisions: set[Statement]
 ) -> Iterator[tuple[Statement, Statement]]:
     """Statements of different sources that share one of their rarest shared terms. Linear in their number."""
-    own = [sorted(term for term in one.terms - wording.LINKING if not term.isdigit()) for one in statements]
+    own = [sorted(term for term in one.terms - LINKING if not term.isdigit()) for one in statements]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, held in enumerate(own):
         for term in held:

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from amem.evidence.clauses import names_in
 from amem.evidence.passages import split_sentences
+from amem.evidence.vague_words import FRAMING, GENERIC
 from amem.evidence.words import terms
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.clauses import names_in
 from amem.synthesis.reading.statements import Statement
 
 COVERED = 0.62
@@ -37,10 +38,10 @@ class Topic:
     @classmethod
     def weighed(cls, rarities: Mapping[str, float]) -> "Topic":
         """In `decisions about caching`, it is `caching` that a note must hold."""
-        specific = [rarity for term, rarity in rarities.items() if term not in wording.FRAMING]
+        specific = [rarity for term, rarity in rarities.items() if term not in FRAMING]
         # A common word still counts: `travel` alone does not cover `time travel`.
         least = _LEAST_WEIGHT * max(specific or rarities.values(), default=0)
-        framing = wording.FRAMING if specific else frozenset()
+        framing = FRAMING if specific else frozenset()
         return cls(
             {
                 term: _FRAMING_WEIGHT * least if term in framing else max(rarity, least)
@@ -79,8 +80,8 @@ def rank_passages(statements: Sequence[Statement], topic: Topic) -> dict[Stateme
 class _Source:
     def __init__(self, statements: Sequence[Statement]) -> None:
         document = statements[0].document
-        self._counts = Counter(term for one in statements for term in one.terms - wording.GENERIC)
-        self._title = document.title_terms - wording.GENERIC
+        self._counts = Counter(term for one in statements for term in one.terms - GENERIC)
+        self._title = document.title_terms - GENERIC
         self._code = [block for block in document.source.blocks if block.kind == "code"]
         self._punctuates = 2 * sum(_is_closed(one.text) for one in statements) > len(statements)
 
@@ -90,7 +91,7 @@ class _Source:
         in_list = passage.block is not None and passage.block.kind == "item"
         return (
             passage.stands_alone
-            and len(passage.terms - wording.GENERIC) > 1
+            and len(passage.terms - GENERIC) > 1
             and (_is_closed(passage.text) or in_list or not self._punctuates)
             and not _LOOSE_REFERENCE.search(next(iter(split_sentences(prose)), ""))
             and not (wording.CHATTER.match(prose) or wording.SUBJECTLESS.match(prose))
@@ -119,7 +120,7 @@ class _Source:
             - 0.4 * bool(wording.HEDGE.search(text))
             - 0.7 * bool(passage.block and passage.block.quoted and self._code)
             - 0.3 * (not _is_closed(text))
-            - 0.7 * (len(own - wording.GENERIC) < 6 and not passage.code and not passage.document.date)
+            - 0.7 * (len(own - GENERIC) < 6 and not passage.code and not passage.document.date)
             - 0.3 * (len(text) > 280)
             - self._reliance_on_code(passage)
         )

@@ -4,10 +4,15 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from amem.evidence.vague_words import LINKING
+from amem.evidence.values import VALUE, Value, read_value
 from amem.evidence.words import is_unspaced, stem, terms
-from amem.synthesis.reading import wording
-from amem.synthesis.reading.values import VALUE, Value, read_value
 
+_NEGATION = re.compile(
+    r"\b(?:not(?! only| just)|never|no longer|no(?= [a-z])(?! time| doubt| matter| more than)|cannot|pas|nicht"
+    r"|nie)\b|(?<=\w)n['’]t\b|[不没未]",
+    re.I,
+)
 _BREAK = re.compile(
     r"[;；，]| [—–-] |,? (?:because|due to|so that|given that)\b|,? (?:since|after|following|as of) (?=the\b"
     r"|an?\b|we\b)"
@@ -84,7 +89,7 @@ def _clause(text: str, names: frozenset[str]) -> Clause:
     for former in reversed(list(_FORMER_VALUE.finditer(masked))):
         del values[masked.count("\0", 0, former.start())]
         masked = masked[: former.start()] + masked[former.end() :]
-    masked, denials = wording.NEGATION.subn("", re.sub(r"(?i)\b(?:can|won)(?=['’]t)", "don", masked))
+    masked, denials = _NEGATION.subn("", re.sub(r"(?i)\b(?:can|won)(?=['’]t)", "don", masked))
     order: list[str] = []
     binding: set[str] = set()
     narrowing = adjacent = past_subject = False
@@ -92,7 +97,7 @@ def _clause(text: str, names: frozenset[str]) -> Clause:
     written = _TOKEN.findall(masked)
     for position, token in enumerate(written):
         word = token.lower()
-        found = [_BOUNDS[word]] if word in _BOUNDS else [term for term in terms(token) if term not in wording.LINKING]
+        found = [_BOUNDS[word]] if word in _BOUNDS else [term for term in terms(token) if term not in LINKING]
         if token == "\0":
             labels += not past_subject and not (order and is_unspaced(order[-1])) and position + 1 < len(written)
         elif not found:
