@@ -96,6 +96,12 @@ def test_a_line_to_type_into_an_editor_is_a_step(box):
     assert "0 3 * * * logrotate app" in Bench(box, {"a.md": note}).compose().text
 
 
+def test_a_step_shown_with_a_screenshot_stays(box):
+    note = how_to("Publish the site", ("Build it:", "npm run build"))
+    note += "Then open Settings -> Pages and choose a source:\n\n![The menu](menu.png)\n\nLovely.\n"
+    assert "Open Settings -> Pages and choose a source" in Bench(box, {"a.md": note}).compose().text
+
+
 def test_a_quoted_here_document_stays_whole(box):
     command = "sudo bash -c 'cat > /etc/app.conf <<EOF\n[Service]\nPort 80\nEOF'"
     note = how_to("Set it up", ("Write the file:", command), ("Restart it:", "sudo systemctl restart app"))

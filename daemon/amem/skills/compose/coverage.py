@@ -5,7 +5,7 @@ from collections import Counter
 from amem.evidence.words import terms, words
 from amem.skills.compose.outline import Action
 from amem.skills.compose.plan import Plan
-from amem.skills.compose.snippets import command_key
+from amem.skills.compose.snippets import INSTALLERS, command_key
 from amem.skills.compose.sources import SourceNote
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.programs import EVERYDAY, KNOWN
@@ -14,6 +14,7 @@ from vault_schema.markdown import parse_blocks
 from vault_schema.skill import without_citations
 
 _ENOUGH = 0.6
+_TELLING = KNOWN - EVERYDAY - INSTALLERS
 
 
 def missing_steps(plan: Plan, markdown: str) -> list[tuple[str, int]]:
@@ -50,9 +51,7 @@ def missing_steps(plan: Plan, markdown: str) -> list[tuple[str, int]]:
 def lost_commands(notes: list[SourceNote], markdown: str) -> list[str]:
     """What most of the notes run and the text never names."""
     ran = ({step.command.action for step in find_steps(note.blocks) if step.command} for note in notes)
-    counts = Counter(
-        action for actions in ran for action in sorted(actions) if action.partition(" ")[0] in KNOWN - EVERYDAY
-    )
+    counts = Counter(action for actions in ran for action in sorted(actions) if action.partition(" ")[0] in _TELLING)
     said = set(words(without_citations(markdown)))
     usual = (action for action, count in counts.items() if count > 1 and count * 2 > len(notes))
     return [action for action in usual if not said.issuperset(words(action)[-1:])]

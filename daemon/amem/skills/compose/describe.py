@@ -225,7 +225,7 @@ def _proper_names(plan: Plan) -> list[str]:
     spread: Counter[str] = Counter()
     for rank, reading in enumerate(plan.readings):
         said = [*reading.opening[:4], *(line for action in reading.actions[:8] for line in action.lead)]
-        text = re.sub(r"`[^`]*`|\w+://\S+", "", "\n".join(said))
+        text = re.sub(r"`[^`]*`|(?<!\w)\w++://\S+", "", "\n".join(said))
         spread.update(list(dict.fromkeys(_PROPER_NAME.findall(text))))
         if rank == 0 and reading.opening:
             spread.update(name for name in _PROPER_NAME.findall(reading.opening[0]) if not name.istitle())
@@ -238,7 +238,7 @@ def _shared_phrases(plan: Plan) -> list[str]:
     spread: Counter[str] = Counter()
     for reading in plan.merged:
         prose = plain_text("\n".join(b.text for b in reading.note.blocks[:40] if b.kind in ("paragraph", "item")))
-        tokens = re.findall(r"[^\W\d_]{3,}+(?![\w'’/-])|\S+", re.sub(r"`[^`]*`|\w+://\S+", ".", prose).lower())
+        tokens = re.findall(r"[^\W\d_]{3,}+(?![\w'’/-])|\S+", re.sub(r"`[^`]*`|(?<!\w)\w++://\S+", ".", prose).lower())
         pairs = (pair for pair in pairwise(tokens) if all(map(_could_name, pair)))
         spread.update(list(dict.fromkeys(map(" ".join, pairs))))
     return [phrase for phrase, count in spread.most_common(6) if count >= 2]

@@ -35,6 +35,7 @@ from vault_schema.markdown import Block
 from vault_schema.text import squeeze
 
 MAX_ACTIONS = 150
+_IMAGE = re.compile(r"!\[\[[^\[\]]*+\]\]|!\[[^\[\]]*+\]\([^()]*+\)")
 _MOST_SENTENCES = 40
 _MOST_LEAD_WORDS = 60
 
@@ -79,7 +80,8 @@ class _Reader:
         return self.reading
 
     def _read_section(self, section: Section) -> None:
-        blocks = [block for block in section.blocks if block.kind != "html"]
+        # A screenshot under "Open the settings:" is not what that sentence introduces.
+        blocks = [block for block in section.blocks if block.kind != "html" and not _IMAGE.fullmatch(block.text)]
         used_code = None
         for position, block in enumerate(blocks):
             if self.count >= MAX_ACTIONS:
@@ -215,7 +217,7 @@ class _Reader:
             ):
                 own.lead.append(text)
             elif (
-                not (is_label and following and not opens_list)
+                not (is_label and following and not opens_list and following.first_line <= block.last_line + 2)
                 and order
                 and self._is_action(sentence, order, section, block, position, previous)
             ):

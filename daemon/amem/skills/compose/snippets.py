@@ -161,7 +161,7 @@ def with_file_name(snippet: Snippet, *contexts: str) -> Snippet:
 
 
 def file_names(text: str) -> list[str]:
-    names = _FILE.findall(re.sub(r"\w+://\S+", "", text))
+    names = _FILE.findall(re.sub(r"(?<!\w)\w++://\S+", "", text))
     return [name for name in names if not re.fullmatch(rf"\.(?:{_EXTENSIONS})(?<!env)|(?i:node|next|vue)\.js", name)]
 
 
@@ -184,7 +184,7 @@ def command_title(commands: list[Command]) -> str:
     for command in telling[:-3:-1]:
         key = command_key(command)
         kind, _, target = key.partition(" ")
-        url = re.search(r"\w+://[^\s'\"]+", command.text)
+        url = re.search(r"(?<!\w)\w++://[^\s'\"]+", command.text)
         if kind in ("install", "file") and re.fullmatch(r"[\w.@+-]{2,40}", target):
             return f"{'Install' if kind == 'install' else 'Edit'} `{target}`"
         if url and (kind == "wget" or key == "git clone" or (kind == "curl" and " -o" in command.text.lower())):

@@ -69,7 +69,7 @@ class StepWriter:
         same = (stage for stage in step.stages if main.keys and (stage.keys, stage.flags) == (main.keys, main.flags))
         borrowed = (s.title for s in same if not s.purpose and has_cjk(s.title) == has_cjk(main.note.title))
         title = main.title or next(filter(None, borrowed), "")
-        lead = first.lead[0].rstrip(" .:。：") if first.lead and "://" not in first.lead[0] else ""
+        lead = first.lead[0].rstrip(" .:。：") if first.lead and not re.search("://|this:$", first.lead[0]) else ""
         length = len(words(lead))
         if title and lead.startswith(title) and length <= (10 if first.snippet else 14) and not lead.endswith("this"):
             title = lead
@@ -179,7 +179,7 @@ class StepWriter:
     def _remarks(self, action: Action) -> list[str]:
         wanted: list[str] = []
         for text in sorted(filter(self.is_new, action.remarks), key=_urgency):
-            length = len(words(text))
+            length = len(words(" ".join([text, *action.points]) if text.endswith(COLONS) else text))
             fits = len(wanted) < self.detail.remarks and (length <= self._words_left or self.detail.code_lines is None)
             is_rule = _urgency(text) == 1 and not wanted and self.detail.asides and length <= self._words_left
             if fits or is_rule or (_urgency(text) == 0 and len(wanted) < _MOST_WARNINGS):

@@ -245,7 +245,7 @@ def _shortened(clause: str) -> str:
     end = next((found.start() for found in _CLAUSE_END.finditer(clause) if found["end"]), len(clause))
     text = re.sub(r" (?:by running|like this|containing the following|the following$)\b.*", "", clause[:end])
     text = re.sub(r" (?:to|in|with|from|on) (?:that|this|it)$|(?<=the) following", "", text)
-    if "://" in text:
+    if "://" in text or re.match(r"(?i)(?:use|run) (?:the|this) command", text):
         return ""
     if text.count(" ") < _TITLE_WORDS:
         return text

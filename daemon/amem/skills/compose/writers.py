@@ -101,6 +101,7 @@ def _body_failures(plan: Plan, draft: Skill, document: SkillDocument, references
     if not document.steps:
         failures.append("the body has no numbered steps")
     drafted = re.sub(r"(?m)^(?:### )?\d+\. ", "", without_citations(parse_skill(draft.text).instructions))
+    known = _claims(without_citations(parse_skill(draft.text).instructions))
     rest = document.instructions
     for step in document.steps:
         passages = [drafted]
@@ -116,9 +117,9 @@ def _body_failures(plan: Plan, draft: Skill, document: SkillDocument, references
                 passages += [note.title, passage]
                 if not set(terms(passage)) & set(terms(without_citations(step.text))):
                     failures.append(f"step {step.number}: {Citation(note.path, first, last)} is about something else")
-        failures += (f"step {step.number}: {failure}" for failure in _prose_failures(step.text, passages))
+        failures += (f"step {step.number}: {failure}" for failure in _prose_failures(step.text, passages, known))
         rest = rest.replace(step.text, "")
-    failures += _prose_failures(rest, [drafted, *(note.text for note in plan.notes)])
+    failures += _prose_failures(rest, [drafted, *(note.text for note in plan.notes)], known)
     failures += (
         f"there is no file {path}"
         for path in re.findall(r"\]\((references/[^()\s]+)", document.body)
@@ -129,7 +130,7 @@ def _body_failures(plan: Plan, draft: Skill, document: SkillDocument, references
     return failures
 
 
-def _prose_failures(markdown: str, evidence: list[str]) -> list[str]:
+def _prose_failures(markdown: str, evidence: list[str], drafted: frozenset[str]) -> list[str]:
     failures = []
     for block in parse_blocks(without_citations(markdown)):
         if block.kind == "code":
@@ -138,12 +139,23 @@ def _prose_failures(markdown: str, evidence: list[str]) -> list[str]:
             continue
         if _MARKUP.search(_CODE_SPAN.sub("", block.text)):
             failures.append(f"“{block.text[:60]}” holds HTML, an embed or a comment; put placeholders in code spans")
-        text = re.sub(r"^(?:Step )?\d+[.:)] ", "", plain_text(_CODE_SPAN.sub(" ", block.text)))
-        for sentence in split_sentences(re.sub(r"(?i)\bsteps? \d+", "", text)):
-            fault = check_claim(sentence, evidence)
+        for sentence in _sentences(block.text):
+            fault = None if sentence in drafted else check_claim(sentence, evidence)
             if fault and not (fault.startswith("too few") and len(terms(sentence)) <= _SHORT_CLAIM_TERMS):
                 failures.append(f"“{sentence[:80]}”: {fault}")
     return failures
+
+
+def _claims(markdown: str) -> frozenset[str]:
+    return frozenset(
+        text for block in parse_blocks(markdown) if block.kind != "code" for text in _sentences(block.text)
+    )
+
+
+def _sentences(markdown: str) -> list[str]:
+    """Without code spans, which are checked as commands, and without step numbers."""
+    text = re.sub(r"^(?:Step )?\d+[.:)] ", "", plain_text(_CODE_SPAN.sub(" ", markdown)))
+    return split_sentences(re.sub(r"(?i)\bsteps? \d+", "", text))
 
 
 def _description_failures(plan: Plan, description: str) -> list[str]:
