@@ -17,9 +17,9 @@ def best_stretch(text: str, most: int, worth: Callable[[str], float]) -> tuple[i
     if length(text) <= most:
         return 0, len(text)
     cuts = [(0, "edge"), *((cut.end(), cut.lastgroup) for cut in _CUT.finditer(text)), (len(text), "edge")]
-    # Never inside code or bold text, and seldom inside brackets.
+    # Never inside code or bold text, and seldom inside brackets or quotation marks.
     cuts = [(at, kind) for at, kind in cuts if not (text.count("`", 0, at) % 2 or text.count("**", 0, at) % 2)]
-    depths = {at: text.count("(", 0, at) > text.count(")", 0, at) for at, _ in cuts}
+    depths = {at: text.count("(", 0, at) > text.count(")", 0, at) or text.count('"', 0, at) % 2 for at, _ in cuts}
     best = (float("-inf"), 0, 0)
     for position, (start, start_kind) in enumerate(cuts):
         opening = _COSTS[start_kind][0] + _INSIDE_BRACKETS * (depths[start] or text[start:].lstrip().startswith("("))
