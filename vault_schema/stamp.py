@@ -13,9 +13,10 @@ _STAMP = re.compile(
     r"(?:^<!--[ \t]*|\t)amem:([a-z-]{1,40})/(\d{1,6}) hash:([0-9a-f]{16})(?: keys:([\w,-]*+))?[ \t]*(?:-->)?[ \t]*$",
     re.M,
 )
+_LISTABLE_KEY = re.compile(r"\w+(?:-\w+)*")
 _TIME_LINE = re.compile(r"^((?:> ?)?(?:Generated|Date):) \d{4}-\d\d-\d\d\S*[ \t]*$", re.M)
 _TIME_KEYS = frozenset({"generated", "last_updated"})
-_BULLET = re.compile(r"^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]++(?:\[[ xX]\])?", re.M)
+_BULLET = re.compile(r"^[ \t>]*+(?:[-*+]|\d+[.)])(?:[ \t]++|$)(?:\[[ xX]\])?", re.M)
 _TABLE_RULE = re.compile(r"-{3,}")
 
 
@@ -30,7 +31,7 @@ class Stamp:
 def add_stamp(text: str, kind: str, version: int, *, tsv: bool = False) -> str:
     """Markdown ends with the stamp as a comment. A TSV table gets it as the name of one more, empty, column."""
     text = without_stamp(text)
-    keys = tuple(split_document(text).properties)
+    keys = tuple(key for key in split_document(text).properties if _LISTABLE_KEY.fullmatch(key))
     label = f"amem:{kind}/{version} hash:{content_hash(text, keys)}" + (f" keys:{','.join(keys)}" if keys else "")
     if tsv:
         header, *rows = text.rstrip("\n").split("\n")

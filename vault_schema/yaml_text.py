@@ -1,11 +1,14 @@
 """YAML from untrusted hands. Every scalar stays a string, so `No`, `12:30` and `0123` survive."""
 
+import re
 from typing import Any
 
 from vault_schema.text import FormatError
 
 MAX_DEPTH = 64
 MAX_ALIAS_NODES = 100_000
+_PASTED_SPACE = re.compile(r"^[ \t\xa0-]*+(?:[\w-]++:\xa0*+)?", re.M)
+_INDENT = re.compile(r"^[ \t]++", re.M)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _TRUE = frozenset({"true", "yes", "on", "y", "1"})
 _FALSE = frozenset({"false", "no", "off", "n", "0"})
@@ -28,6 +31,17 @@ def load_yaml(text: str, first_line: int = 1) -> Any:
         raise FormatError(f"invalid YAML: {error.problem or error.context}", line) from None
     except (yaml.YAMLError, RecursionError, UnicodeError) as error:
         raise FormatError(f"invalid YAML: {getattr(error, 'reason', type(error).__name__)}", first_line) from None
+
+
+def load_typed_yaml(text: str) -> Any:
+    """For a file typed or pasted by hand: a no-break space after a key and tabs as indentation are forgiven."""
+    text = _PASTED_SPACE.sub(lambda found: found[0].replace("\xa0", " "), text) if "\xa0" in text else text
+    try:
+        return load_yaml(text)
+    except FormatError:
+        if "\t" not in text:
+            raise
+    return load_yaml(_INDENT.sub(lambda found: found[0].replace("\t", "  "), text))
 
 
 def _may_be_costly(text: str) -> bool:

@@ -37,6 +37,11 @@ def test_a_config_as_people_save_it(box):
     assert (config.exclude, config.generate, config.content) == (("Diary",), False, ())
 
 
+def test_a_config_with_pasted_spaces_and_tabs(box):
+    (box.home / "config.yaml").write_text("output:\xa0Agent\nwatch:\n\tmode:\xa0poll\n")
+    assert (Home().config.output, Home().config.watch.mode) == ("Agent", "poll")
+
+
 def test_no_settings_at_all(tmp_path):
     wiki = Path.home() / ".amem/wiki"
     copy_tree(REPOSITORY / "sample_vault", wiki)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from amem.errors import AmemError
 from amem.settings.config import Config
 from vault_schema.text import FormatError, decode
-from vault_schema.yaml_text import as_bool, as_text, load_yaml
+from vault_schema.yaml_text import as_bool, as_text, load_typed_yaml
 
 _POSITIVE_KEYS = ("watch.poll_seconds", "watch.rescan_minutes")
 
@@ -29,7 +29,7 @@ def load_config(path: Path) -> Config:
 
 def read_settings(path: Path) -> Any:
     try:
-        return load_yaml(decode(path.read_bytes())) or {}
+        return load_typed_yaml(decode(path.read_bytes())) or {}
     except FileNotFoundError:
         return {}
     except FormatError as error:
