@@ -11,7 +11,7 @@ from vault_schema.note import Note
 from vault_schema.origin import canonical_url, source_url
 from vault_schema.properties import find_property
 from vault_schema.text import FormatError, squeeze
-from vault_schema.yaml_text import as_list, as_text, load_yaml
+from vault_schema.yaml_text import as_list, as_text, load_typed_yaml
 
 INDEX_NAME = "index.yaml"
 MAX_SOURCES = 20_000
@@ -19,7 +19,7 @@ DEFAULT_SCORE = 0.5
 _SCORE_WORDS = {"seed": 1.0, "high": 0.8, "medium": 0.5, "low": 0.2}
 _LIST_FIELDS = ("tags", "authors", "github_files", "wiki_refs", "assets")
 _SCHEME_ORIGINS = {"github": "github", "readwise": "readwise", "nlm": "notebooklm", "youtube": "youtube", "pdf": "pdf"}
-_ITEM = re.compile(r"^( *)-(?: |$)", re.M)
+_ITEM = re.compile(r"^([ \t]*)-(?: |$)", re.M)
 _BULLET_PROPERTY = re.compile(r"^[-*] (Author|Full Title|Summary|Category|Document Tags):+ *(.+)", re.M)
 _VIDEO = re.compile(r"(?:youtube(?:-nocookie)?\.com/(?:watch\?v=|embed/|shorts/|live/|v/)|youtube://)([\w-]{11})")
 _REPOSITORY = re.compile(r"github\.com/[\w.-]+/[\w.-]+")
@@ -97,7 +97,7 @@ class ResearchIndex:
 
 def parse_index(text: str) -> ResearchIndex:
     """Raises FormatError, with the line, for a file that is broken or was only partly written."""
-    data = load_yaml(text)
+    data = load_typed_yaml(text)
     last_line = text.rstrip("\n").count("\n") + 1
     top = _plain_keys(data) if isinstance(data, dict) else {}
     items = top.get("sources")

@@ -250,3 +250,8 @@ def test_a_persons_research_md_is_replaced_only_when_asked(desk, theirs):
     assert not desk.distill(None, "--overwrite")["kept"]
     assert MITES in desk.text
     assert not (desk.folder / "research.new.md").exists()
+
+
+def test_an_index_typed_with_tabs_and_no_break_spaces_is_read():
+    index = parse_index("sources:\n\t- title:\u00a0A\n\t  origin: pdf\n")
+    assert [(one.title, one.origin) for one in index.sources] == [("A", "pdf")]
