@@ -12,9 +12,9 @@ _OUTCOMES = {"installed": "Installed", "updated": "Updated", "unchanged": "Alrea
 
 
 def compiled(result: Compiled) -> str:
-    reasons = [f"  - {reason}" for reason in result.reasons]
+    reasons = [f"  - {reason}" for reason in result.reasons if reason != result.refusal]
     if result.status == "rejected":
-        return "\n".join(["Rejected:", *reasons])
+        return "\n".join(["Rejected:" if reasons else "Rejected.", *reasons])
     lines = [f"{_OUTCOMES[result.status]} {result.slug}, grade {result.score:.2f}: {result.path}", *reasons]
     if result.status == "draft" and not result.refusal:
         lines.append(f"Read it, then: amem skills approve {result.slug} --hash {result.hash}")
@@ -66,16 +66,17 @@ def verdict(detail: "Detail") -> str:
     ]
     if detail.refusal:
         lines.append(f"Last refusal: {detail.refusal}")
-    if detail.state != "installed" and detail.path not in detail.installed and detail.grade.passes:
+    if (detail.state != "installed" or detail.diff) and detail.path not in detail.installed and detail.grade.passes:
         lines.append(f"To install this text: amem skills approve {detail.slug} --hash {detail.hash}")
     return "\n".join(lines)
 
 
 def _suggestion_row(suggestion: Suggestion) -> list[str]:
     mark = suggestion.grade
+    is_users_text = suggestion.edited and suggestion.draft != suggestion.new_version
     return [
         suggestion.slug,
-        suggestion.state.replace("_", " ") + (", edited" if suggestion.edited else ""),
+        suggestion.state.replace("_", " ") + (", edited" if is_users_text else ""),
         f"{mark.score:.2f}{'' if mark.passes else ' (fails)'}" if mark else "",
         plural(len(suggestion.notes), "note"),
         suggestion.title,

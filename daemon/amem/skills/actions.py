@@ -7,17 +7,17 @@ from amem.errors import Conflict, NotFound
 from amem.skills.adoption import adopt
 from amem.skills.approval import Refused, dismiss_job, install_version, is_taken, project_folder
 from amem.skills.budget import over_budget
-from amem.skills.find.clusters import find_cluster
+from amem.skills.find.naming import name_job
 from amem.skills.install import Change, changes_for, forget_history, make_changes, previous_versions
 from amem.skills.installed import Listed, load_installs
 from amem.skills.jobs import Dismissals, Job, save_job
+from amem.skills.pairing import cluster_named, find_standing, standing_named
 from amem.skills.provenance import notes_with_ids, sources_of
 from amem.skills.results import Changed, Compiled
-from amem.skills.standing import find_standing, match_standing, standing_of
+from amem.skills.standing import load_standings, standing_of
 from amem.skills.upkeep import changing_skills
 from amem.skills.version import Version
 from amem.vault.vault import Vault
-from vault_schema.skill import skill_name
 
 __all__ = ["Refused", "approve", "dismiss", "remove", "undo"]
 
@@ -41,14 +41,13 @@ def approve(vault: Vault, slug: str, hash: str, *, project_dir: Path | None = No
 def dismiss(vault: Vault, slug: str) -> Changed:
     """A draft, a waiting update, or a cluster or single note that has no draft."""
     with changing_skills(vault):
-        if standing := match_standing(vault, slug):
+        if standing := standing_named(vault, slug):
             return dismiss_job(vault, standing)
-        with suppress(NotFound):
-            cluster = find_cluster(vault, slug)
+        if cluster := cluster_named(vault, slug):
             return _dismiss_notes(vault, cluster.slug, cluster.note_ids)
         with suppress(NotFound):
             entry = vault.find(slug)
-            return _dismiss_notes(vault, skill_name(entry.path.removesuffix(".md")) or entry.id[:8], [entry.id])
+            return _dismiss_notes(vault, name_job(vault, [entry]).slug, [entry.id])
         raise NotFound(f"No draft, cluster or note is called `{slug}`.", "`amem skills list` shows the suggestions.")
 
 
@@ -67,17 +66,24 @@ def remove(vault: Vault, slug: str, *, project_dir: Path | None = None, forget: 
         standing = find_standing(vault, slug)
         job = standing.job
         installs = [install for install in standing.installs if project in (None, install.project)]
+        if standing.installs and not installs:
+            places = ", ".join(str(install.folder) for install in standing.installs)
+            raise NotFound(f"`{job.slug}` is not installed in {project}.", f"It is in {places}.")
         if not installs and not (forget and previous_versions(vault, job.slug)):
             raise NotFound(f"`{job.slug}` is not installed.", f"`amem skills dismiss {job.slug}` drops its draft.")
         make_changes(
             vault, [change for i in installs for change in changes_for(job.slug, i.folder, i.project, {}, [], i)]
         )
         if len(installs) == len(standing.installs):
-            job.requested, job.project, job.installed = False, None, ""
+            job.requested, job.project, job.installed, job.refused = False, None, "", ""
             save_job(vault, job)
         if forget:
             forget_history(vault, job.slug)
-    after = "Its history is erased." if forget else f"`amem skills undo {job.slug}` brings it back."
+    # Only now is it known what is left: versions with the text of a private note are not kept.
+    can_undo = bool(previous_versions(vault, job.slug))
+    after = f"`amem skills undo {job.slug}` brings it back." if can_undo else "Its history is erased."
+    if (left := load_standings(vault).get(job.slug)) and left.state == "draft" and left.offered:
+        after += f" Its draft stays among the suggestions until `amem skills dismiss {job.slug}`."
     return Changed("removed", job.slug, [str(install.path) for install in installs], f"Removed {job.slug}. {after}")
 
 
@@ -85,18 +91,32 @@ def undo(vault: Vault, slug: str) -> Changed:
     """Take back a dismissal or, failing that, the last update or removal."""
     with changing_skills(vault):
         dismissals = Dismissals(vault)
-        if slug in dismissals.sources:
-            dismissals.lift([slug])
-            return Changed("restored", slug, [], f"{slug} is no longer dismissed.")
+        if names := _dismissals_named(vault, dismissals, slug):
+            dismissals.lift(names)
+            return Changed("restored", names[0], [], f"{names[0]} is no longer dismissed.")
         standing = find_standing(vault, slug)
         job = standing.job
         if standing.state == "dismissed" or (standing.offered and job.skipped == standing.offered.version.hash):
             dismissals.lift(dismissals.covering([source.id for source in job.sources]))
             job.skipped = ""
             save_job(vault, job)
-            return Changed("restored", job.slug, [], f"{job.slug} is no longer dismissed.")
+            subject = f"The update of {job.slug}" if standing.installs else job.slug
+            return Changed("restored", job.slug, [], f"{subject} is no longer dismissed.")
         paths = _restore_previous(vault, job)
     return Changed("restored", job.slug, paths, f"Restored the previous version of {job.slug}.")
+
+
+def _dismissals_named(vault: Vault, dismissals: Dismissals, reference: str) -> list[str]:
+    """By the name it is kept under, or by whatever `dismiss` takes."""
+    if (name := reference.strip().lower()) in dismissals.sources:
+        return [name]
+    if standing_named(vault, reference):
+        return []
+    if cluster := cluster_named(vault, reference):
+        return dismissals.covering(cluster.note_ids)
+    with suppress(NotFound):
+        return dismissals.covering([vault.find(reference).id])
+    return []
 
 
 def _restore_previous(vault: Vault, job: Job) -> list[str]:
@@ -104,16 +124,17 @@ def _restore_previous(vault: Vault, job: Job) -> list[str]:
     earlier = previous_versions(vault, job.slug)
     if not earlier:
         raise NotFound(f"`{job.slug}` has no previous version.", f"`amem skills remove {job.slug}` uninstalls it.")
+    places = [old for old in earlier if not old.project or Path(old.project).is_dir()]
+    if not places:
+        raise NotFound(f"The project {earlier[0].project} has gone.", "Put it back, or compile the skill again.")
     changes: list[Change] = []
-    for old in earlier:
+    for old in places:
         version = Version.of_files(old.files)
         current = next((install for install in installs if install.folder.parent == old.folder.parent), None)
         if current and current.edited:
             raise Conflict(f"{current.path} was edited, so it is kept.", "Move it away, then undo.")
         if (current is None or current.folder != old.folder) and is_taken(vault, old.folder):
             raise Conflict(f"{old.folder} holds another skill now, which is kept.", "Move it away, then undo.")
-        if old.project and not Path(old.project).is_dir():
-            raise NotFound(f"The project {old.project} has gone.", "Put it back, or compile the skill again.")
         new = Listed(old.folder, version.description, by_amem=True)
         if not installs and (cause := over_budget(vault, load_installs(vault), old.project, new)):
             raise Refused(cause, "Run `amem skills review`, remove what you do not use, and try again.")
@@ -121,4 +142,4 @@ def _restore_previous(vault: Vault, job: Job) -> list[str]:
         job.name, job.installed = old.folder.name, version.hash
     make_changes(vault, changes)
     save_job(vault, job)
-    return [str(old.folder / "SKILL.md") for old in earlier]
+    return [str(old.folder / "SKILL.md") for old in places]

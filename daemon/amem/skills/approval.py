@@ -87,7 +87,9 @@ def _install(
         cause = (
             f"it scores {grade.score:.2f} and needs {threshold:.2f}" if grade.score < threshold else "it has a fault"
         )
-        raise Refused(f"The gate refused it: {cause}.", "Improve the notes or edit the draft, then approve it.", grade)
+        raise Refused(
+            f"The gate refused it: {cause}.", "Fix what it names in the notes or the draft, then try again.", grade
+        )
     entries = notes_behind(vault, standing, version)
     sources = with_passages(vault, version.text, entries)
     changes: list[Change] = []
@@ -104,6 +106,7 @@ def _install(
     ]
     if skills_root(None) not in roots and (skills_root(None) / version.name / SKILL_FILE).exists():
         warnings.append(f"Your personal skill `{version.name}` takes precedence over the project's.")
+    warnings += [f"It is also in {root / version.name}." for root in roots[1:]]
     make_changes(vault, changes)
     status: Status = "updated" if any(change.before for change in changes) else "installed" if changes else "unchanged"
     if status == "installed":
@@ -122,7 +125,7 @@ def _require_room(
     grade: Mark,
 ) -> None:
     if project and not Path(project).is_dir():
-        raise Refused("Its project folder has gone.", "Approve it with `--project-dir`.", grade)
+        raise Refused("Its project folder has gone.", "Say where it is now with `--project-dir`.", grade)
     if current and current.edited:
         if not is_unedited(current.files[SKILL_FILE]):
             write_generated(vault, current.path, version.text, "skill")
@@ -157,10 +160,13 @@ def dismiss_job(vault: Vault, standing: Standing) -> Changed:
     job = standing.job
     if standing.installs:
         if standing.state != "update_waiting" or not standing.offered:
-            raise Refused(f"`{job.slug}` is installed, and no update waits.", "`amem skills remove` takes it away.")
+            raise Refused(
+                f"`{job.slug}` is installed, and no update waits.", f"`amem skills remove {job.slug}` uninstalls it."
+            )
         job.skipped = standing.offered.version.hash
         save_job(vault, job)
-        return Changed("dismissed", job.slug, [], f"Dismissed this update of {job.slug}. The next change is offered.")
+        message = f"Dismissed this update of {job.slug}. The installed skill stays; a later change is offered anew."
+        return Changed("dismissed", job.slug, [], message)
     job.requested = False
     save_job(vault, job)
     dismissals = Dismissals(vault)

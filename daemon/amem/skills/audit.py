@@ -15,6 +15,7 @@ from amem.skills.compose.claims import Findings, Grounds
 from amem.skills.compose.extractive import write_skill
 from amem.skills.compose.plan import make_plan
 from amem.skills.compose.sources import load_sources
+from amem.skills.pairing import standing_named
 from amem.skills.passages import locate_passage, recorded_passage
 from amem.skills.provenance import SourceNote, any_withheld, is_withheld, linked_note
 from amem.skills.standing import match_standing
@@ -101,7 +102,7 @@ def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote]] | Non
     if not (standing := match_standing(vault, reference)):
         with vault.home.turn(TURN):
             adopt(vault)
-        standing = match_standing(vault, reference)
+        standing = standing_named(vault, reference)
     if standing:
         places = [(install.path, install.sources) for install in standing.installs]
         places += [(draft.path, standing.job.sources) for draft in standing.drafts]

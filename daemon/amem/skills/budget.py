@@ -27,7 +27,7 @@ def over_budget(vault: Vault, installs: Sequence[Install], project: str | None, 
         return None
     now = budget(vault, installs, project)
     if now.skills >= now.max_skills:
-        return f"amem has installed {now.skills} skills, and the budget is {now.max_skills}."
+        return f"The skill budget is full: amem has installed {now.skills} of {now.max_skills}."
     if (chars := now.description_chars + _listed_chars(new)) > now.max_description_chars:
         return f"Skill descriptions would take {chars:,} characters, and the budget is {now.max_description_chars:,}."
     return None

@@ -8,18 +8,20 @@ from amem.errors import AmemError
 from amem.skills.adoption import adopt
 from amem.skills.approval import Refused, install_version, project_folder
 from amem.skills.compose import Skill, compose_skill, find_note_secrets, skill_from_writer
-from amem.skills.find.clusters import cluster_of
+from amem.skills.find.clusters import cluster_of, list_clusters
+from amem.skills.find.naming import name_job
 from amem.skills.find.qualify import qualify
 from amem.skills.find.records import Cluster
 from amem.skills.grading import mark
-from amem.skills.jobs import Dismissals, Job, closest_job, load_jobs, unused_slug
-from amem.skills.keeping import Keeper, is_unchanged
+from amem.skills.jobs import Dismissals, Job, closest_job, save_job, unused_slug
+from amem.skills.keeping import Keeper, is_unchanged, move_job
+from amem.skills.pairing import job_title
 from amem.skills.provenance import kinship, notes_with_ids, sources_of
 from amem.skills.ranking import criteria
 from amem.skills.results import Compiled
 from amem.skills.selection import Selection, select_notes
-from amem.skills.standing import Standing, standing_of
-from amem.skills.upkeep import changing_skills
+from amem.skills.standing import Standing, load_standings, standing_of
+from amem.skills.upkeep import TURN, changing_skills
 from amem.skills.version import Version
 from amem.vault.generated import Outcome
 from amem.vault.index import Entry
@@ -49,6 +51,8 @@ def compile_skill(
         raise AmemError("A written skill needs both a body and a description.", "Give both, or neither.")
     if draft and not vault.config.generate:
         raise AmemError("This home has `generate: false`, so it writes no drafts.", "Use the home that generates.")
+    with vault.home.turn(TURN):
+        adopt(vault, [project])
     selection = select_notes(vault, targets)
     known = _existing_job(vault, selection)
     verdict = qualify(vault, selection.entries, recurring=recurring or bool(known and known.recurring))
@@ -61,50 +65,62 @@ def compile_skill(
         step = "Take it out of the note, or use `--redact` to put `vault get KEY` in its place."
         return replace(about, reasons=reasons, refusal="The notes hold a secret.", next_step=step)
     with changing_skills(vault):
-        adopt(vault, [project])
         written = (body, description) if body is not None and description is not None else None
-        job, version, warnings = _compose(vault, selection, name, written)
+        job, title, version, warnings = _compose(vault, selection, name, written)
         job.requested, job.recurring, job.project = True, job.recurring or recurring, project or job.project
         job.skipped = ""
         dismissals = Dismissals(vault)
         dismissals.lift(dismissals.covering([entry.id for entry in selection.entries]))
-        Keeper(vault, Outcome(), unattended=False).store(standing_of(vault, job), selection.entries, version)
+        Keeper(vault, Outcome(), unattended=False).store(standing_of(vault, job), selection.entries, title, version)
         result = _deliver(vault, standing_of(vault, job), version, project, as_draft=draft)
     return replace(result, notes=about.notes, checks=about.checks, warnings=[*warnings, *result.warnings])
 
 
 def _existing_job(vault: Vault, selection: Selection) -> Job | None:
-    jobs = load_jobs(vault)
-    if selection.slug in jobs:
-        return jobs[selection.slug]
-    of_cluster = (job for job in jobs.values() if selection.cluster and job.cluster == selection.cluster.id)
-    return next(of_cluster, None) or closest_job(vault, jobs.values(), sources_of(selection.entries))
+    """The one named, or the closest. An installed skill goes before a mere suggestion, which would double it."""
+    standings, sources = load_standings(vault), sources_of(selection.entries)
+    of_cluster = (s for s in standings.values() if selection.cluster and s.job.cluster == selection.cluster.id)
+    named = standings.get(selection.slug or "") or next(of_cluster, None)
+    if named and named.is_wanted:
+        return named.job
+    return (
+        closest_job(vault, (s.job for s in standings.values() if s.installs), sources)
+        or (named and named.job)
+        or closest_job(vault, (s.job for s in standings.values()), sources)
+    )
 
 
 def _compose(
     vault: Vault, selection: Selection, name: str | None, written: tuple[str, str] | None
-) -> tuple[Job, Version, list[str]]:
+) -> tuple[Job, str, Version, list[str]]:
     entries, job = selection.entries, _existing_job(vault, selection)
     near = _clusters_holding(vault, entries)
     cluster = selection.cluster or _same_cluster(vault, near, entries)
-    if job is None and (slug := name or (cluster and cluster.slug)):
-        job = Job(unused_slug(vault, slug), [], cluster.id if cluster else None)
+    title = job_title(vault, entries, cluster)
+    is_known = job is not None
     if job is None:
-        # The composer names a skill best. The name is settled first, since the text holds it.
-        job = Job(unused_slug(vault, compose_skill(vault, entries, unattended=True).name), [])
-    if not selection.slug:
+        slug = name or (cluster.slug if cluster else name_job(vault, entries).slug)
+        # A cluster's slug is kept for its own draft.
+        reserved = [other.slug for other in (*near, *list_clusters(vault)) if not (name or other == cluster)]
+        job = Job(unused_slug(vault, slug, reserved), [], cluster.id if cluster else None)
+        behind = [*entries, *notes_with_ids(vault, cluster.note_ids if cluster else ())]
+        job.named_from = [] if name else list(dict.fromkeys(sources_of(behind)))
+    if job.slug != selection.slug:
         job.chosen = [] if selection.cluster else [entry.id for entry in entries]
         others = {note_id for found in near for note_id in found.note_ids} - {entry.id for entry in entries}
         job.passed_over = sorted(others)
     job.name = name or job.name
     if not written and not name and (kept := _model_text(standing_of(vault, job), entries)):
-        return job, kept, []
+        return job, title, kept, []
     if written:
         skill = skill_from_writer(vault, entries, *written, name=job.name or job.slug)
     else:
-        skill = compose_skill(vault, entries, name=job.name or job.slug)
+        skill = compose_skill(vault, entries, name=job.name or job.slug, title=title)
     job.writer = skill.writer
-    return job, Version.of(skill.text, skill.references), _warnings(skill)
+    standing = standing_of(vault, job)
+    if name and name != job.slug and is_known and vault.config.generate and not any(d.edited for d in standing.drafts):
+        move_job(vault, standing, name, [], Outcome())
+    return job, title, Version.of(skill.text, skill.references), _warnings(skill)
 
 
 def _clusters_holding(vault: Vault, entries: Sequence[Entry]) -> list[Cluster]:
@@ -142,9 +158,14 @@ def _deliver(vault: Vault, standing: Standing, version: Version, project: str | 
         if standing.state == "installed" and (project is None or project in standing.projects):
             return replace(drafted, status="unchanged", path=str(standing.installs[0].path))
         refusal = f"You edited {main.path}, so amem does not choose between your text and its own."
-        step = f"`amem skills approve {slug}` installs what `amem skills show {slug}` shows; or delete your draft."
+        step = f"Run `amem skills show {slug}` and approve that text, or delete your draft and compile again."
         return replace(drafted, reasons=[refusal, *grade.reasons], refusal=refusal, next_step=step)
     try:
-        return install_version(vault, standing, version, project)
+        result = install_version(vault, standing, version, project)
     except Refused as refusal:
         return refusal.as_result()
+    if not vault.config.generate and standing.offered and standing.offered.version != version:
+        # The other machine's draft is behind, and is no update.
+        standing.job.skipped = standing.offered.version.hash
+        save_job(vault, standing.job)
+    return result

@@ -11,7 +11,14 @@ from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.skills.jobs import Job
 from amem.skills.provenance import digest
-from amem.skills.vault_files import is_edited, remove_empty_folders, remove_note, text_if_present, write_note
+from amem.skills.vault_files import (
+    is_edited,
+    remove_empty_folders,
+    remove_note,
+    text_if_present,
+    with_link_mark,
+    write_note,
+)
 from amem.skills.version import Version, reference_files
 from amem.vault.generated import Outcome, new_version_path
 from amem.vault.rules import DRAFTS_FOLDER
@@ -47,21 +54,21 @@ def draft_path(vault: Vault, slug: str) -> Path:
     return drafts_folder(vault) / f"{slug}.md"
 
 
-def read_draft(vault: Vault, path: Path) -> Draft | None:
+def read_draft(path: Path) -> Draft | None:
     text = text_if_present(path)
     if text is None:
         return None
     if is_private(text):
         return Draft(path, Version.of("", {}), {}, None, text_edited=True, edited=True)
     references = [found for found in reference_files(path.with_suffix("")) if not is_private(found[2])]
-    text_edited = is_edited(vault, path, text)
+    text_edited = is_edited(path, text)
     return Draft(
         path,
         Version.of(text, {name: content for name, _, content in references}),
         split_document(text).properties,
         read_stamp(text),
         text_edited,
-        edited=text_edited or any(is_edited(vault, file, content) for _, file, content in references),
+        edited=text_edited or any(is_edited(file, content) for _, file, content in references),
         ticked=_ticked(text),
     )
 
@@ -80,7 +87,7 @@ def _unticked(text: str) -> str:
 def read_drafts(vault: Vault, slug: str) -> tuple[Draft | None, Draft | None]:
     """The draft, and the new version that waits beside it if it was edited."""
     path = draft_path(vault, slug)
-    return read_draft(vault, path), read_draft(vault, new_version_path(path))
+    return read_draft(path), read_draft(new_version_path(path))
 
 
 def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str], outcome: Outcome) -> None:
@@ -88,7 +95,7 @@ def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
     path = draft_path(vault, job.slug)
     text = _draft_text(vault, job, version, reasons)
     with vault.home.lock():
-        current = read_draft(vault, path)
+        current = read_draft(path)
         is_kept = current is not None and current.text_edited
         if not is_kept or job.beside or version.hash != job.composed:
             written = write_note(vault, path, text, "draft", outcome)
@@ -102,7 +109,7 @@ def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
                 _write_references(vault, target, version.references, outcome)
             if not job.beside:
                 remove_references(vault, new_version_path(path), outcome)
-    stamp = read_stamp(add_stamp(text, "draft", 1))
+    stamp = read_stamp(add_stamp(with_link_mark(text), "draft", 1))
     job.stamp, job.composed, job.references = stamp.hash if stamp else "", version.hash, list(version.references)
 
 
@@ -138,7 +145,7 @@ def remove_references(vault: Vault, draft: Path, outcome: Outcome, keep: Sequenc
 
 def remove_draft(vault: Vault, path: Path, outcome: Outcome) -> None:
     """Delete one draft file with its references, unless its text was edited."""
-    draft = read_draft(vault, path)
+    draft = read_draft(path)
     if draft is None or not draft.text_edited:
         remove_references(vault, path, outcome)
         remove_note(vault, path, outcome)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count
 
+from amem.home.database import transaction
 from amem.skills.provenance import SourceNote, kinship, load_sources, shared_notes
 from amem.vault.vault import Vault
 from vault_schema.skill import MAX_NAME_CHARS
@@ -17,6 +18,7 @@ class Job:
     cluster: str | None = None
     name: str = ""  # of the skill, where the user chose one other than the slug
     project: str | None = None  # where an approval installs it; None is for the user
+    named_from: list[SourceNote] = field(default_factory=list)  # the notes whose words its slug may have
 
     # What the user asked for.
     requested: bool = False
@@ -26,7 +28,7 @@ class Job:
 
     # The last composition. An empty `inputs` means that it has yet to be written.
     inputs: str = ""
-    queries: str = ""
+    wording: str = ""  # a hash of its title and of the searches that found its notes
     writer: str = "extractive"
     composed: str = ""  # the hash of its text
     stamp: str = ""
@@ -46,7 +48,9 @@ def load_jobs(vault: Vault) -> dict[str, Job]:
     jobs = {}
     for slug, record in vault.state.execute("select slug, record from skill_jobs order by slug").fetchall():
         fields = json.loads(record)
-        jobs[slug] = Job(**{**fields, "sources": [SourceNote(*source) for source in fields["sources"]]})
+        notes = {key: [SourceNote(*source) for source in fields.get(key, ())] for key in ("sources", "named_from")}
+        known = {key: value for key, value in fields.items() if key in Job.__dataclass_fields__}
+        jobs[slug] = Job(**{**known, **notes})
     return jobs
 
 
@@ -60,17 +64,27 @@ def forget_job(vault: Vault, slug: str) -> None:
     vault.state.execute("delete from skill_jobs where slug = ?", (slug,))
 
 
+def rename_job(vault: Vault, job: Job, slug: str) -> None:
+    """Its installed skills and its history go with it."""
+    with transaction(vault.state) as state:
+        forget_job(vault, job.slug)
+        for table in ("skill_installs", "skill_history"):
+            state.execute(f"update {table} set slug = ? where slug = ?", (slug, job.slug))
+        job.slug = slug
+        save_job(vault, job)
+
+
 def closest_job(vault: Vault, jobs: Iterable[Job], sources: Sequence[SourceNote]) -> Job | None:
     related = [(closeness, job) for job in jobs if (closeness := kinship(vault, job.sources, sources))]
     return max(related, key=lambda pair: pair[0])[1] if related else None
 
 
-def unused_slug(vault: Vault, wanted: str) -> str:
-    """`wanted`, numbered if another job, an earlier version or a file in the drafts folder has it."""
+def unused_slug(vault: Vault, wanted: str, reserved: Iterable[str] = ()) -> str:
+    """`wanted`, numbered if it is reserved, or another job, an earlier version or a file among the drafts has it."""
     from amem.skills.drafts import draft_path
 
     rows = vault.state.execute("select slug from skill_jobs union select slug from skill_history").fetchall()
-    taken = {row[0] for row in rows}
+    taken = {row[0] for row in rows}.union(reserved)
     numbered = (f"{wanted[: MAX_NAME_CHARS - 6].rstrip('-')}-{n}" if n > 1 else wanted for n in count(1))
     return next(slug for slug in numbered if slug not in taken and not draft_path(vault, slug).exists())
 

@@ -2,23 +2,23 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 
 from amem import __version__
-from amem.errors import NotFound, Problem, explain
+from amem.errors import Problem, explain
 from amem.skills.compose import compose_skill
 from amem.skills.drafts import Draft, draft_path, remove_draft, remove_references, write_draft
-from amem.skills.find.clusters import cluster_of, find_cluster, list_clusters
+from amem.skills.find.clusters import list_clusters
 from amem.skills.find.records import Cluster
 from amem.skills.grading import mark, queries_behind
 from amem.skills.install import previous_versions
-from amem.skills.jobs import Dismissals, Job, forget_job, save_job, unused_slug
+from amem.skills.jobs import Dismissals, Job, forget_job, rename_job, save_job, unused_slug
+from amem.skills.pairing import job_title, member_notes, pair_with_clusters
 from amem.skills.provenance import (
+    SourceNote,
     any_withheld,
     cited_notes,
     cites_withheld,
     digest,
-    kinship,
     notes_with_ids,
     sources_of,
 )
@@ -29,39 +29,16 @@ from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
 
-def pair_with_clusters(vault: Vault, standings: Sequence[Standing]) -> dict[str, Cluster]:
-    """The cluster of each job that has one, by slug. No two jobs get the same: one that the user cares for wins."""
-    claims = []
-    for standing in standings:
-        job = standing.job
-        is_wanted = bool(standing.installs or job.requested or (standing.main and standing.main.edited))
-        for cluster in _clusters_near(vault, job):
-            closeness = kinship(vault, job.sources, sources_of(notes_with_ids(vault, cluster.note_ids)))
-            is_declined = len(set(job.passed_over) & set(cluster.note_ids)) * 2 > len(cluster.note_ids)
-            if cluster.id == job.cluster or (closeness and not is_declined):
-                rank = (bool(standing.installs), is_wanted, cluster.id == job.cluster, closeness)
-                claims.append((rank, job.slug, cluster))
-    paired: dict[str, Cluster] = {}
-    for _, slug, cluster in sorted(claims, key=lambda claim: claim[0], reverse=True):
-        if slug not in paired and all(cluster.id != other.id for other in paired.values()):
-            paired[slug] = cluster
-    return paired
-
-
-def _clusters_near(vault: Vault, job: Job) -> list[Cluster]:
-    found: dict[str, Cluster] = {}
-    if job.cluster:
-        with suppress(NotFound):
-            found[job.cluster] = find_cluster(vault, job.cluster)
-    for source in job.sources:
-        if not any(source.id in known.note_ids for known in found.values()) and (near := cluster_of(vault, source.id)):
-            found[near.id] = near
-    return list(found.values())
-
-
-def member_notes(vault: Vault, job: Job, cluster: Cluster | None) -> list[Entry]:
-    following = cluster.note_ids if cluster else [source.id for source in job.sources]
-    return notes_with_ids(vault, {*job.chosen, *following} - set(job.passed_over))
+def move_job(vault: Vault, standing: Standing, wanted: str, named_from: list[SourceNote], outcome: Outcome) -> None:
+    """Give another slug to a job whose drafts are unedited. They go, and the next pass writes the new one."""
+    job = standing.job
+    # Recorded first, or after a crash the missing draft would count as deleted by the user.
+    job.inputs = job.composed = job.refusal = job.refused = ""
+    save_job(vault, job)
+    for draft in standing.drafts:
+        remove_draft(vault, draft.path, outcome)
+    job.named_from = named_from
+    rename_job(vault, job, unused_slug(vault, wanted))
 
 
 class Keeper:
@@ -92,6 +69,7 @@ class Keeper:
             self._keep_or_report(standing, cluster, is_wanted)
         for cluster in best.values():
             job = Job(unused_slug(vault, cluster.slug), [], cluster.id)
+            job.named_from = sources_of(notes_with_ids(vault, cluster.note_ids))
             self._keep_or_report(standing_of(vault, job), cluster, is_wanted=True)
 
     def _best_clusters(self, settled: set[str]) -> dict[str, Cluster]:
@@ -119,7 +97,7 @@ class Keeper:
             remove_references(vault, main.path, self._outcome)
         only_references_edited = main is not None and main.edited and not main.text_edited
         if entries and (is_wanted or only_references_edited):
-            self._refresh(standing, entries)
+            self._refresh(standing, entries, job_title(vault, entries, cluster))
         elif main and (job.requested or only_references_edited) and not self._holds_private_text(standing):
             save_job(vault, job)
         else:
@@ -141,17 +119,19 @@ class Keeper:
         else:
             forget_job(vault, job.slug)
 
-    def _refresh(self, standing: Standing, entries: list[Entry]) -> None:
+    def _refresh(self, standing: Standing, entries: list[Entry], title: str) -> None:
         job = standing.job
-        if self._is_current(standing, entries):
+        if self._is_current(standing, entries, title):
             save_job(self._vault, job)
             return
         if (version := self._text_worth_keeping(standing, entries)) is None:
-            skill = compose_skill(self._vault, entries, name=job.name or job.slug, unattended=self._unattended)
+            skill = compose_skill(
+                self._vault, entries, name=job.name or job.slug, title=title, unattended=self._unattended
+            )
             version, job.writer = Version.of(skill.text, skill.references), skill.writer
-        self.store(standing, entries, version)
+        self.store(standing, entries, title, version)
 
-    def store(self, standing: Standing, entries: list[Entry], version: Version) -> None:
+    def store(self, standing: Standing, entries: list[Entry], title: str, version: Version) -> None:
         """Make this the job's draft. The record comes first, so that a crash leaves no draft without its job."""
         vault, job = self._vault, standing.job
         job.sources, job.inputs = sources_of(entries), ""
@@ -159,19 +139,18 @@ class Keeper:
         if vault.config.generate:
             grade = mark(vault, standing, version)
             write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
-            job.inputs, job.queries = _inputs(entries), queries_behind(vault, entries)
+            job.inputs, job.wording = _inputs(entries), _wording(vault, entries, title)
             save_job(vault, job)
 
-    def _is_current(self, standing: Standing, entries: list[Entry]) -> bool:
+    def _is_current(self, standing: Standing, entries: list[Entry], title: str) -> bool:
         job, main = standing.job, standing.main
         if main is None or job.inputs != _inputs(entries):
             return False
         if main.text_edited:
             return True
-        # New search words improve a description, but are no reason to offer an update.
-        wants_new_words = (
-            not standing.installs and job.writer == "extractive" and job.queries != queries_behind(self._vault, entries)
-        )
+        # A better title or new search words improve a draft, but are no reason to offer an update.
+        may_reword = not standing.installs and job.writer == "extractive"
+        wants_new_words = may_reword and job.wording != _wording(self._vault, entries, title)
         return (
             main.stamp is not None
             and main.stamp.hash == job.stamp
@@ -195,6 +174,10 @@ def is_unchanged(job: Job, entries: Sequence[Entry]) -> bool:
 
 def _inputs(entries: Sequence[Entry]) -> str:
     return digest([__version__, sorted((entry.path, entry.hash) for entry in entries)])
+
+
+def _wording(vault: Vault, entries: Sequence[Entry], title: str) -> str:
+    return digest([title, queries_behind(vault, entries)])
 
 
 def _with_present_links(vault: Vault, job: Job, draft: Draft) -> Version | None:

@@ -7,7 +7,7 @@ from amem.skills.find.clusters import best_how_tos, list_clusters
 from amem.skills.find.records import Cluster, Verdict
 from amem.skills.grading import mark
 from amem.skills.jobs import Dismissals
-from amem.skills.keeping import pair_with_clusters
+from amem.skills.pairing import pair_with_clusters
 from amem.skills.provenance import cites_withheld, notes_with_ids
 from amem.skills.results import MOST_RUNNERS_UP, Board, Criterion, HowTo, NearMiss, Suggestion
 from amem.skills.standing import Standing, load_standings

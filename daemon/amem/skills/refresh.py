@@ -5,19 +5,19 @@ from pathlib import Path
 from amem.errors import Conflict, Problem, explain
 from amem.home.events import emit
 from amem.skills.adoption import adopt
-from amem.skills.install import finish_changes, purge_private_history, scrub_state
-from amem.skills.jobs import load_jobs, save_job
+from amem.skills.install import finish_changes, previous_versions, purge_private_history, scrub_state
+from amem.skills.jobs import forget_job, load_jobs, save_job
 from amem.skills.keeping import Keeper
-from amem.skills.provenance import any_withheld
+from amem.skills.privacy import drop_private_names, forget_stale_news, withheld_records
 from amem.skills.ranking import build_board
 from amem.skills.results import Board
-from amem.skills.standing import standing_of
+from amem.skills.standing import load_standings, standing_of
 from amem.skills.suggestions_note import render_suggestions
 from amem.skills.ticks import act_on_ticks
 from amem.skills.vault_files import write_note
 from amem.skills.waiting import SUGGESTIONS_FILE
 from amem.vault.generated import Outcome
-from amem.vault.reconcile import require_vault
+from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.vault import Vault
 
 
@@ -26,18 +26,40 @@ def run_pass(vault: Vault, outcome: Outcome, *, unattended: bool) -> None:
     if vault.config.generate:
         _finish_interrupted_install(vault, outcome)
     adopt(vault)
+    withheld = withheld_records(vault)
+    refusals = act_on_ticks(vault, unattended=unattended) if vault.config.generate else {}
     purge_private_history(vault)
-    if not vault.config.generate:
-        return
-    has_lost_privacy = any(job.inputs and any_withheld(vault, job.sources) for job in load_jobs(vault).values())
-    refusals = act_on_ticks(vault, unattended=unattended)
-    Keeper(vault, outcome, unattended=unattended).keep_all()
-    _note_refusals(vault, refusals)
-    if has_lost_privacy:
-        scrub_state(vault)
-    board = build_board(vault)
-    write_note(vault, vault.home.output / SUGGESTIONS_FILE, render_suggestions(vault, board), "suggestions", outcome)
-    _announce(vault, board)
+    drop_private_names(vault, outcome)
+    if vault.config.generate:
+        Keeper(vault, outcome, unattended=unattended).keep_all()
+        _note_refusals(vault, refusals)
+        board = build_board(vault)
+        text = render_suggestions(vault, board)
+        write_note(vault, vault.home.output / SUGGESTIONS_FILE, text, "suggestions", outcome)
+        _announce(vault, board)
+    else:
+        _forget_withdrawn(vault)
+    forget_stale_news(vault)
+    if withheld != withheld_records(vault):
+        _scrub_names(vault, outcome)
+
+
+def _scrub_names(vault: Vault, outcome: Outcome) -> None:
+    """The names of removed drafts are also in the index, and would be printed and logged."""
+    outcome.removed.clear()
+    reconcile(vault, [vault.home.output.relative_to(vault.root).as_posix()])
+    for (beside,) in vault.index.db.execute("select beside from new_versions").fetchall():
+        if not Path(beside).exists():
+            vault.index.db.execute("delete from new_versions where beside = ?", (beside,))
+    vault.index.db.execute("pragma wal_checkpoint(truncate)").fetchall()
+    scrub_state(vault)
+
+
+def _forget_withdrawn(vault: Vault) -> None:
+    """In a home that only reads another machine's drafts."""
+    for slug, standing in load_standings(vault).items():
+        if not (standing.drafts or standing.installs or previous_versions(vault, slug)):
+            forget_job(vault, slug)
 
 
 def _finish_interrupted_install(vault: Vault, outcome: Outcome) -> None:
@@ -68,8 +90,7 @@ def _announce(vault: Vault, board: Board) -> None:
         else:
             continue
         path = Path(suggestion.draft).relative_to(vault.root).as_posix()
-        # Events outlive a note's turning private, so the title is the slug in words and nothing from the text.
-        title = job.slug.replace("-", " ").capitalize()
-        emit(vault.state, kind, slug=job.slug, name=job.name or job.slug, title=title, path=path, hash=suggestion.hash)
+        names = {"slug": job.slug, "name": job.name or job.slug, "title": suggestion.title}
+        emit(vault.state, kind, **names, path=path, hash=suggestion.hash)
         job.announced = news
         save_job(vault, job)

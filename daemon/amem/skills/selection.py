@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.skills.find.clusters import find_cluster, update_clusters
+from amem.skills.find.clusters import update_clusters
 from amem.skills.find.records import Cluster
-from amem.skills.keeping import member_notes, pair_with_clusters
+from amem.skills.pairing import cluster_named, member_notes, pair_with_clusters, standing_named
 from amem.skills.provenance import notes_with_ids
-from amem.skills.standing import Standing, load_standings, match_standing
+from amem.skills.standing import Standing, load_standings
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
@@ -42,13 +42,15 @@ def _named_job(vault: Vault, target: str) -> Selection | None:
     if target.startswith(("#", "tag:", "[[")) or target.endswith("/") or vault.index.by_path(target):
         return None
     update_clusters(vault)
-    standing = match_standing(vault, target)
-    if standing and standing.job.cluster != target and (entries := _present_notes(vault, standing)):
-        return Selection(entries, slug=standing.job.slug)
-    with suppress(NotFound):
-        cluster = find_cluster(vault, target)
-        return Selection(notes_with_ids(vault, cluster.note_ids), cluster)
-    return None
+    standing, cluster = standing_named(vault, target), cluster_named(vault, target)
+    # A cluster's id means all its notes, also those that were left out of its skill.
+    if standing and not (cluster and cluster.id == target):
+        if entries := _present_notes(vault, standing):
+            return Selection(entries, slug=standing.job.slug)
+        if not cluster:
+            cause = f"The notes of `{standing.job.slug}` have all been deleted or made private."
+            raise NotFound(cause, "Bring them back, or name other notes.")
+    return Selection(notes_with_ids(vault, cluster.note_ids), cluster) if cluster else None
 
 
 def _present_notes(vault: Vault, standing: Standing) -> list[Entry]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from amem.errors import NotFound
 from amem.skills.drafts import Draft, read_drafts
 from amem.skills.install import earlier_hashes
 from amem.skills.installed import Install, load_installs
@@ -24,6 +23,11 @@ class Standing:
     @property
     def drafts(self) -> list[Draft]:
         return [draft for draft in (self.main, self.newer) if draft]
+
+    @property
+    def is_wanted(self) -> bool:
+        """More than a suggestion: the user has installed it, asked for it or edited it."""
+        return bool(self.installs or self.job.requested or (self.main and self.main.edited))
 
     @property
     def refusal(self) -> str | None:
@@ -57,7 +61,7 @@ def _standing(vault: Vault, job: Job, installs: list[Install], dismissals: Dismi
         offered = newer
     state: State
     if installs:
-        state = "update_waiting" if offered and _is_news(job, offered, installs) else "installed"
+        state = "update_waiting" if offered and _is_news(vault, job, offered, installs) else "installed"
     elif not job.requested and dismissals.covering([source.id for source in job.sources]):
         state = "dismissed"
     else:
@@ -65,7 +69,9 @@ def _standing(vault: Vault, job: Job, installs: list[Install], dismissals: Dismi
     return Standing(job, main, newer, offered, installs, state)
 
 
-def _is_news(job: Job, draft: Draft, installs: list[Install]) -> bool:
+def _is_news(vault: Vault, job: Job, draft: Draft, installs: list[Install]) -> bool:
+    if draft.text_edited and draft.version.hash in earlier_hashes(vault, job.slug):
+        return False
     # Editing an installed skill is no reason to offer the text that it was installed from.
     return draft.version.hash != job.skipped and not all(
         draft.version.hash == job.installed if install.edited else draft.version.reads_like(install.version)
@@ -90,12 +96,3 @@ def match_standing(vault: Vault, reference: str) -> Standing | None:
         if wanted and (wanted.lower() in names or places & {path.resolve() for path in paths}):
             return standing
     return None
-
-
-def find_standing(vault: Vault, reference: str) -> Standing:
-    if standing := match_standing(vault, reference):
-        return standing
-    raise NotFound(
-        f"amem has no draft or skill called `{reference}`.",
-        "`amem skills list` shows them; `amem compile-skill --draft` makes a draft.",
-    )

@@ -55,7 +55,7 @@ def render_suggestions(vault: Vault, board: Board) -> str:
 
 def _introduction(vault: Vault, board: Board, waiting: Sequence[Suggestion]) -> str:
     if not waiting:
-        opening = "Nothing waits for you." if board.suggestions else "No workflow qualifies yet."
+        opening = "Nothing waits for you." if board.suggestions or board.dismissed else "No workflow qualifies yet."
         return f"{opening} amem drafts a skill once three independent notes give the steps of one job."
     how = (
         "tick `approve` or `dismiss` in its properties"
@@ -73,7 +73,9 @@ def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
         yield f"- Notes: {_links(suggestion.notes)}"
         return
     facts = [_file_link(vault, suggestion.draft), *([f"grade {grade.score:.2f}"] if grade else [])]
-    yield f"{status}: {', '.join(facts)}" + (", edited by you" if suggestion.edited else "")
+    if suggestion.edited:
+        facts.append("without your edits" if suggestion.draft == suggestion.new_version else "edited by you")
+    yield f"{status}: {', '.join(facts)}"
     if suggestion.refusal:
         yield f"- Why it was refused: {_text(suggestion.refusal)}"
     if suggestion.notes:

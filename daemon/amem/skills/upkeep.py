@@ -37,6 +37,9 @@ def refresh_skills(vault: Vault, *, thorough: bool, unattended: bool) -> Outcome
     outcome = Outcome()
     with vault.home.turn(TURN):
         clusters = update_clusters(vault, thorough=thorough)
+        is_new_cache = not _settled(vault).execute("select 1 from settled").fetchone()
+        if is_new_cache:
+            _forget_news(vault)
         # Tokens are taken before a pass, so that a box ticked meanwhile is seen. A pass that wrote is run again.
         for _ in range(_MOST_PASSES):
             own, note_ids = _own_token(vault)
@@ -53,6 +56,8 @@ def refresh_skills(vault: Vault, *, thorough: bool, unattended: bool) -> Outcome
             if outcome.problems:
                 break
             _settled(vault).execute("replace into settled values (1, ?, ?, ?)", (own, clusters, shown))
+        if is_new_cache:
+            _scrub(vault)
     if outcome.written or outcome.removed:
         emit(vault.state, "skills_changed")
     outcome.written = list(dict.fromkeys(outcome.written))
@@ -84,6 +89,19 @@ def changing_skills(vault: Vault) -> Iterator[None]:
             yield
         finally:
             refresh_skills(vault, thorough=False, unattended=True)
+
+
+def _forget_news(vault: Vault) -> None:
+    """The cache is emptied whenever a note turns private, and an event may have its title."""
+    vault.state.execute("delete from events where kind in ('suggestion', 'update_waiting')")
+
+
+def _scrub(vault: Vault) -> None:
+    """The backup may still have a name that amem forgot before its note turned private."""
+    from amem.skills.install import scrub_state
+
+    scrub_state(vault)
+    _settled(vault).execute("insert or ignore into settled values (1, '', '', '')")
 
 
 def _settled(vault: Vault) -> sqlite3.Connection:

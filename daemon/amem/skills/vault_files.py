@@ -10,6 +10,7 @@ from amem.vault.vault import Vault
 from vault_schema.stamp import add_stamp, content_hash, is_unedited, read_stamp, without_stamp
 
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]++\]\]")
+_LINK_MARK = re.compile(r"^<!--[ \t]*without-links:([0-9a-f]{16})[ \t]*-->[ \t]*$", re.M)
 
 
 def text_if_present(path: Path) -> str | None:
@@ -22,20 +23,17 @@ def text_if_present(path: Path) -> str | None:
         return ""
 
 
-def is_edited(vault: Vault, path: Path, text: str) -> bool:
-    return path.is_symlink() or not (is_unedited(text) or _is_only_relinked(vault, path, text))
+def is_edited(path: Path, text: str) -> bool:
+    return path.is_symlink() or not (is_unedited(text) or _is_only_relinked(path, text))
 
 
 def write_note(vault: Vault, path: Path, text: str, kind: str, outcome: Outcome) -> Written:
     with vault.home.lock():
         beside = new_version_path(path)
-        if _is_only_relinked(vault, beside, text_if_present(beside) or ""):
+        if _is_only_relinked(beside, text_if_present(beside) or ""):
             beside.unlink()
-        relinked = _is_only_relinked(vault, path, text_if_present(path) or "")
-        written = write_generated(vault, path, text, kind, overwrite=relinked)
-        row = (_key(vault, written.path), _hash_without_links(add_stamp(text, kind, 1)))
-        if not vault.state.execute("select 1 from skill_files where path = ? and without_links = ?", row).fetchone():
-            vault.state.execute("insert or replace into skill_files values (?, ?)", row)
+        relinked = _is_only_relinked(path, text_if_present(path) or "")
+        written = write_generated(vault, path, with_link_mark(text), kind, overwrite=relinked)
     outcome.record(written)
     return written
 
@@ -44,9 +42,8 @@ def remove_note(vault: Vault, path: Path, outcome: Outcome) -> None:
     """Delete this one file, unless it was edited."""
     with vault.home.lock():
         text = text_if_present(path)
-        if text is not None and not is_edited(vault, path, text):
+        if text is not None and not is_edited(path, text):
             path.unlink(missing_ok=True)
-            vault.state.execute("delete from skill_files where path = ?", (_key(vault, path),))
             outcome.removed.append(path)
 
 
@@ -58,18 +55,24 @@ def remove_empty_folders(folder: Path) -> None:
             folder.rmdir()
 
 
-def _is_only_relinked(vault: Vault, path: Path, text: str) -> bool:
+def with_link_mark(text: str) -> str:
+    """Adds a hash that is blind to links. It is in the file, so that any home can tell a link update from an edit."""
+    if not _WIKILINK.search(text):
+        return text
+    return f"{text.rstrip()}\n\n<!-- without-links:{_hash_without_links(add_stamp(text, 'draft', 1))} -->\n"
+
+
+def without_marks(text: str) -> str:
+    return _LINK_MARK.sub("", without_stamp(text))
+
+
+def _is_only_relinked(path: Path, text: str) -> bool:
     if read_stamp(text) is None or path.is_symlink() or is_unedited(text):
         return False
-    row = vault.state.execute("select without_links from skill_files where path = ?", (_key(vault, path),)).fetchone()
-    return row is not None and row[0] == _hash_without_links(text)
+    return _LINK_MARK.findall(text) == [_hash_without_links(text)]
 
 
 def _hash_without_links(text: str) -> str:
     stamp = read_stamp(text)
     assert stamp is not None
-    return stamp.hash + content_hash(_WIKILINK.sub("[[]]", without_stamp(text)), stamp.keys)
-
-
-def _key(vault: Vault, path: Path) -> str:
-    return path.relative_to(vault.root).as_posix()
+    return content_hash(_WIKILINK.sub("[[]]", without_marks(text)), stamp.keys)

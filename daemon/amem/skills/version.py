@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Self
 
 from amem.skills.provenance import digest
-from amem.skills.vault_files import text_if_present
+from amem.skills.vault_files import text_if_present, without_marks
 from vault_schema.properties import render_document, split_document
 from vault_schema.skill import ALLOWED_PROPERTIES
-from vault_schema.stamp import add_stamp, read_stamp, without_stamp
+from vault_schema.stamp import add_stamp, read_stamp
 from vault_schema.text import squeeze
 from vault_schema.yaml_text import as_text
 
 SKILL_FILE = "SKILL.md"
 REFERENCES = "references"
+_CITED_LINES = re.compile(r"(?<=\]\])(?: L\d+(?:-\d+)?)+")
 # Claude Code acts on these. They stay in the text, so that the gate refuses them rather than amem dropping them unseen.
 _ACTIVE_PROPERTY = re.compile(
     "agent|allowed-tools|argument-hint|arguments|background|context|disable-model-invocation|disallowed-tools"
@@ -56,10 +57,13 @@ class Version:
         return squeeze(as_text(split_document(self.text).properties.get("description")))
 
     def reads_like(self, other: "Version") -> bool:
-        """True if they differ at most in what a linter changes."""
+        """True if they differ at most in what a linter changes, and in the line numbers that they cite."""
         if self == other:
             return True
-        ours, theirs = ({name: read_stamp(text) for name, text in v.files().items()} for v in (self, other))
+        ours, theirs = (
+            {name: read_stamp(add_stamp(_CITED_LINES.sub("", text), "skill", 1)) for name, text in v.files().items()}
+            for v in (self, other)
+        )
         return ours == theirs
 
     def files(self) -> dict[str, str]:
@@ -87,7 +91,7 @@ def reference_files(folder: Path) -> Iterator[tuple[str, Path, str]]:
 
 
 def _unstamped(text: str) -> str:
-    return without_stamp(text).rstrip() + "\n"
+    return without_marks(text).rstrip() + "\n"
 
 
 def _is_skill_property(key: str) -> bool:

@@ -15,10 +15,11 @@ from amem.skills.grading import mark, notes_behind
 from amem.skills.install import previous_versions
 from amem.skills.installed import Install, load_installs
 from amem.skills.jobs import load_jobs, save_job
+from amem.skills.pairing import find_standing, pair_with_clusters
 from amem.skills.provenance import any_withheld, cites_withheld, notes_with_ids
 from amem.skills.ranking import build_board
 from amem.skills.results import Board, InstalledSkill, Mark, Shelf, State
-from amem.skills.standing import Standing, find_standing, load_standings
+from amem.skills.standing import Standing, load_standings
 from amem.skills.upkeep import TURN, catch_up_drafts
 from amem.skills.usage import Usage
 from amem.skills.version import Version, difference
@@ -51,7 +52,9 @@ def board(vault: Vault) -> Board:
 
 def draft_paths(vault: Vault) -> dict[str, Path]:
     catch_up_drafts(vault)
-    return {s.job.cluster: s.main.path for s in load_standings(vault).values() if s.job.cluster and s.main}
+    standings = load_standings(vault)
+    paired = pair_with_clusters(vault, list(standings.values()))
+    return {cluster.id: main.path for slug, cluster in paired.items() if (main := standings[slug].main)}
 
 
 def skill_detail(vault: Vault, slug: str, *, installed: bool = False) -> Detail:
@@ -108,6 +111,7 @@ def remember_shown(vault: Vault, detail: Detail) -> None:
 
 
 def last_shown(vault: Vault, slug: str) -> str:
+    catch_up_drafts(vault)
     job = find_standing(vault, slug).job
     if not job.shown:
         advice = f"Read it with `amem skills show {job.slug}` first, or pass the `--hash` from Suggestions.md."

@@ -1,9 +1,6 @@
 -- One row for each job that has a draft or an installed skill. It holds the ids of its notes, never their text.
 create table skill_jobs (slug text primary key, record text not null) without rowid;
 
--- A hash of what amem last wrote to a file in the vault, blind to links, since Obsidian updates those itself.
-create table skill_files (path text primary key, without_links text not null) without rowid;
-
 create table skill_dismissals (slug text primary key, sources text not null) without rowid;
 
 create table skill_installs (folder text primary key, slug text not null, project text, sources text not null) without rowid;
