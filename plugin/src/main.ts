@@ -41,7 +41,11 @@ export default class AmemPlugin extends Plugin {
     };
     this.addCommand({ id: "review", name: "Review suggestions", callback: () => this.review() });
     this.addCommand({ id: "recall", name: "Recall", callback: () => new RecallModal(this.app, this.daemon).open() });
-    this.addCommand({ id: "make-skill", name: MAKE_SKILL, checkCallback: onActiveNote((note) => this.makeSkill(note)) });
+    this.addCommand({
+      id: "make-skill",
+      name: MAKE_SKILL,
+      checkCallback: onActiveNote((note) => this.makeSkill(note)),
+    });
     this.addCommand({ id: "distill", name: DISTILL, checkCallback: onActiveNote((note) => this.distill(note.parent)) });
   }
 
@@ -127,7 +131,8 @@ export default class AmemPlugin extends Plugin {
     return this.working(`amem is drafting a skill from ${note.basename}…`, async () => {
       const draft = await this.daemon.draftSkill(note.path);
       if (draft.status === "unchanged") return "That skill is installed already.";
-      if (draft.status !== "draft" || !draft.slug) return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
+      if (draft.status !== "draft" || !draft.slug)
+        return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
       await this.review(draft.slug);
       return "The draft is ready for your review.";
     });

@@ -246,7 +246,11 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
     };
     this.addCommand({ id: "review", name: "Review suggestions", callback: () => this.review() });
     this.addCommand({ id: "recall", name: "Recall", callback: () => new RecallModal(this.app, this.daemon).open() });
-    this.addCommand({ id: "make-skill", name: MAKE_SKILL, checkCallback: onActiveNote((note) => this.makeSkill(note)) });
+    this.addCommand({
+      id: "make-skill",
+      name: MAKE_SKILL,
+      checkCallback: onActiveNote((note) => this.makeSkill(note))
+    });
     this.addCommand({ id: "distill", name: DISTILL, checkCallback: onActiveNote((note) => this.distill(note.parent)) });
   }
   addMenuItems() {
@@ -324,7 +328,8 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
     return this.working(`amem is drafting a skill from ${note.basename}\u2026`, async () => {
       const draft = await this.daemon.draftSkill(note.path);
       if (draft.status === "unchanged") return "That skill is installed already.";
-      if (draft.status !== "draft" || !draft.slug) return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
+      if (draft.status !== "draft" || !draft.slug)
+        return ["amem made no skill.", draft.refusal, ...draft.reasons].join(" ");
       await this.review(draft.slug);
       return "The draft is ready for your review.";
     });

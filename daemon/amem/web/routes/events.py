@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -21,7 +22,8 @@ from amem.web.context import Context, Shared
 from amem.web.replies import Reply, returns
 
 router = APIRouter(tags=["events"])
-_LOOK_SECONDS = 0.25
+# The pause between looks grows while nothing happens, so that a waiting client costs next to nothing.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _HEARTBEAT_SECONDS = 30
 _LARGEST_ID = 2**53
 After = Annotated[
@@ -80,10 +82,13 @@ async def _await_news(context: Context, after: int | None, seconds: float) -> Ne
         if now != seen or not settled:
             settled, seen = now == seen, now
             news = await run_in_threadpool(_read_news, context, after)
-            after = news.last
+            after, pause = news.last, _SHORTEST_PAUSE
         if news.events or context.stopping.is_set() or time.monotonic() >= deadline:
             return news
-        await asyncio.sleep(_LOOK_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(pause, deadline - time.monotonic())):
+                await context.stopping.wait()
+        pause = min(1.5 * pause, _LONGEST_PAUSE)
 
 
 def _signature(file: str) -> tuple[int, int]:

@@ -45,7 +45,8 @@ export async function follow(onChange, onTrouble) {
       if (last === null || news.events.length) await onChange();
       last = news.last;
       // A browser opens six connections to one server, so hidden tabs must not hold on to theirs.
-      while (document.hidden) await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+      while (document.hidden)
+        await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
     } catch (error) {
       onTrouble(error);
       if (error.status === 401) return;

@@ -57,7 +57,12 @@ const folds = new Map();
 /** A `details` element that stays as the user left it when the page is drawn again. */
 export function fold(key, summary, content, openAtFirst = false) {
   const onclick = ({ currentTarget }) => folds.set(key, !currentTarget.parentNode.open);
-  return h("details", { open: folds.get(key) ?? openAtFirst }, h("summary", { "data-key": key, onclick }, summary), content);
+  return h(
+    "details",
+    { open: folds.get(key) ?? openAtFirst },
+    h("summary", { "data-key": key, onclick }, summary),
+    content,
+  );
 }
 
 export const emptyState = (title, ...content) =>

@@ -13,43 +13,80 @@ const TAGS = {
 
 export function facts({ checks, notes }, rendered) {
   const criterion = ([name, { ok, reason }]) =>
-    h(ok ? "li.met" : "li",
+    h(
+      ok ? "li.met" : "li",
       h("span.mark", { role: "img", "aria-label": ok ? "Met" : "Not met" }, ok ? "✓" : "!"),
-      h("strong", CRITERIA[name] ?? name), " ", h("span.muted", sentence(reason)));
+      h("strong", CRITERIA[name] ?? name),
+      " ",
+      h("span.muted", sentence(reason)),
+    );
   const grade = rendered?.skill.grade;
   return [
-    h(".facts",
-      h("section.card.stack", h("h2.label", "Why this is a skill"),
-        Object.keys(checks).length ? h("ul.plain.criteria", Object.entries(checks).map(criterion)) : h("p.muted", "You asked for this draft.")),
+    h(
+      ".facts",
+      h(
+        "section.card.stack",
+        h("h2.label", "Why this is a skill"),
+        Object.keys(checks).length
+          ? h("ul.plain.criteria", Object.entries(checks).map(criterion))
+          : h("p.muted", "You asked for this draft."),
+      ),
       grade && gradeCard(grade),
-      h("figure.card.stack", h("figcaption.label", `${plural(notes.length, "note")} in the link graph`),
-        graphPicture(rendered?.graph ?? { nodes: notes.map((path) => ({ path, depth: 0 })), edges: [] })),
+      h(
+        "figure.card.stack",
+        h("figcaption.label", `${plural(notes.length, "note")} in the link graph`),
+        graphPicture(rendered?.graph ?? { nodes: notes.map((path) => ({ path, depth: 0 })), edges: [] }),
+      ),
     ),
     grade?.reasons.length > 0 &&
-      h("details.small", { open: !grade.passes }, h("summary", `${plural(grade.reasons.length, "remark")} on the grade`),
-        h("ul.remarks", grade.reasons.map((reason) => h("li", sentence(reason))))),
+      h(
+        "details.small",
+        { open: !grade.passes },
+        h("summary", `${plural(grade.reasons.length, "remark")} on the grade`),
+        h(
+          "ul.remarks",
+          grade.reasons.map((reason) => h("li", sentence(reason))),
+        ),
+      ),
   ];
 }
 
 function gradeCard({ score, passes, parts }) {
-  const part = ([name, value]) => [h("dt", name[0].toUpperCase() + name.slice(1)), h("dd", { title: value.toFixed(2) }, meter(value, 1, name))];
-  return h("section.card.stack",
+  const part = ([name, value]) => [
+    h("dt", name[0].toUpperCase() + name.slice(1)),
+    h("dd", { title: value.toFixed(2) }, meter(value, 1, name)),
+  ];
+  return h(
+    "section.card.stack",
     h("h2.label", "Grade"),
-    h("p.score", h("strong", score.toFixed(2)), h(passes ? "span.badge.good" : "span.badge.warn", passes ? "Passes" : "Does not pass")),
-    h("dl.parts", Object.entries(parts).map(part)));
+    h(
+      "p.score",
+      h("strong", score.toFixed(2)),
+      h(passes ? "span.badge.good" : "span.badge.warn", passes ? "Passes" : "Does not pass"),
+    ),
+    h("dl.parts", Object.entries(parts).map(part)),
+  );
 }
 
 export function draftSheet(rendered, view, setView) {
-  const tab = (name) => h("button", { "aria-current": name === view && "true", "data-key": name, onclick: () => setView(name) }, name);
+  const tab = (name) =>
+    h("button", { "aria-current": name === view && "true", "data-key": name, onclick: () => setView(name) }, name);
   const content = { Draft: readable, Changes: changes, "SKILL.md": plainFiles }[view];
-  return h("section.card.sheet", h("nav.views", { "aria-label": "Views of the draft" }, VIEWS.map(tab)), content(rendered));
+  return h(
+    "section.card.sheet",
+    h("nav.views", { "aria-label": "Views of the draft" }, VIEWS.map(tab)),
+    content(rendered),
+  );
 }
 
 function readable({ sections, properties, skill }) {
   return [
     Object.keys(properties).length > 0 && h("pre.file.muted", JSON.stringify(properties, null, 2)),
     sections.map(({ content, sources }) => {
-      const prose = h(".prose", content.filter((node) => !onlyCites(node, sources ?? [])).map((node) => build(node, skill.notes)));
+      const prose = h(
+        ".prose",
+        content.filter((node) => !onlyCites(node, sources ?? [])).map((node) => build(node, skill.notes)),
+      );
       return sources ? h(".step", prose, passages(sources)) : prose;
     }),
     references(skill),
@@ -68,7 +105,11 @@ function build(node, notes) {
   if (node.tag === "pre" || node.tag === "code") return h(node.tag, node.children);
   const cites = node.tag === "p" && /^Source: /.test(node.children[0]);
   const tag = cites ? "p.citation" : Object.hasOwn(TAGS, node.tag) ? TAGS[node.tag] : "span";
-  return h(tag, { start: node.start }, node.children.map((child) => build(child, notes)));
+  return h(
+    tag,
+    { start: node.start },
+    node.children.map((child) => build(child, notes)),
+  );
 }
 
 /** Only a wikilink to one of the skill's own notes becomes a link. */
@@ -80,12 +121,21 @@ const withNoteLinks = (text, notes) =>
 
 function passages([first, ...others]) {
   const passage = ({ path, first_line: from, last_line: to, passage: text }) =>
-    h("figure",
-      h("figcaption", noteLink(path, noteName(path), from), h("span.muted", from === to ? ` · line ${from}` : ` · lines ${from}–${to}`)),
-      h("pre", text));
-  return h("aside.passages.stack", { "aria-label": "Source passages" },
+    h(
+      "figure",
+      h(
+        "figcaption",
+        noteLink(path, noteName(path), from),
+        h("span.muted", from === to ? ` · line ${from}` : ` · lines ${from}–${to}`),
+      ),
+      h("pre", text),
+    );
+  return h(
+    "aside.passages.stack",
+    { "aria-label": "Source passages" },
     first ? passage(first) : h("p.notice", "No note is cited for this step."),
-    others.length > 0 && h("details", h("summary", plural(others.length, "more passage")), others.map(passage)));
+    others.length > 0 && h("details", h("summary", plural(others.length, "more passage")), others.map(passage)),
+  );
 }
 
 const references = (skill) =>

@@ -10,7 +10,9 @@ export function graphPicture({ nodes, edges }) {
   const isMember = new Set(nodes.filter((node) => node.depth === 0).map((node) => node.path));
   const members = nodes.filter((node) => isMember.has(node.path)).slice(0, MOST_ROWS);
   const rowsLinked = (node) =>
-    members.flatMap((member, row) => (edges.some((edge) => edge.includes(member.path) && edge.includes(node.path)) ? [row] : []));
+    members.flatMap((member, row) =>
+      edges.some((edge) => edge.includes(member.path) && edge.includes(node.path)) ? [row] : [],
+    );
   const middle = (rows) => rows.reduce((sum, row) => sum + row, 0) / rows.length;
   const neighbours = nodes
     .filter((node) => !isMember.has(node.path))
@@ -22,15 +24,31 @@ export function graphPicture({ nodes, edges }) {
 
   const height = (Math.max(members.length, neighbours.length) + 1) * ROW;
   const places = new Map();
-  for (const [column, x] of [[members, MEMBER_X], [neighbours, NEIGHBOUR_X]]) {
+  for (const [column, x] of [
+    [members, MEMBER_X],
+    [neighbours, NEIGHBOUR_X],
+  ]) {
     column.forEach((node, row) => places.set(node.path, { x, y: height / 2 + (row - (column.length - 1) / 2) * ROW }));
   }
-  const drawn = edges.filter((edge) => edge.every((path) => places.has(path)) && edge.some((path) => isMember.has(path)));
-  const hull = { x: MEMBER_X - 12, y: (height - members.length * ROW) / 2, width: 24, height: members.length * ROW, rx: 12 };
+  const drawn = edges.filter(
+    (edge) => edge.every((path) => places.has(path)) && edge.some((path) => isMember.has(path)),
+  );
+  const hull = {
+    x: MEMBER_X - 12,
+    y: (height - members.length * ROW) / 2,
+    width: 24,
+    height: members.length * ROW,
+    rx: 12,
+  };
   const hidden = nodes.length - places.size;
   return svg(
     "svg.graph",
-    { viewBox: `0 0 ${WIDTH} ${height}`, "font-size": FONT_SIZE, role: "group", "aria-label": "The cluster's notes and the notes linked with them" },
+    {
+      viewBox: `0 0 ${WIDTH} ${height}`,
+      "font-size": FONT_SIZE,
+      role: "group",
+      "aria-label": "The cluster's notes and the notes linked with them",
+    },
     svg("rect.hull", hull),
     drawn.map(([from, to]) => svg("path.edge", { d: curve(places.get(from), places.get(to)) })),
     members.map((node) => dot(node, places.get(node.path), true)),

@@ -91,12 +91,14 @@ function nextView() {
 
 const canApprove = () => shown?.skill.slug === chosen && !superseded && shown.skill.grade?.passes;
 
-const undoer = (slug, verb = "undo") => () =>
-  act(async () => {
-    const { message } = await post(`/skills/${slug}/${verb}`);
-    toast(verb === "undo" ? message : `${slug} is no longer installed.`);
-    preferred = slug;
-  });
+const undoer =
+  (slug, verb = "undo") =>
+  () =>
+    act(async () => {
+      const { message } = await post(`/skills/${slug}/${verb}`);
+      toast(verb === "undo" ? message : `${slug} is no longer installed.`);
+      preferred = slug;
+    });
 
 function approve() {
   if (!canApprove()) return;
@@ -118,30 +120,46 @@ function dismiss() {
   });
 }
 
-const drafter = (target, recurring = false) => () =>
-  act(async () => {
-    const result = await post("/drafts", { targets: [target], recurring });
-    if (result.status !== "draft") throw new Error([result.refusal, ...result.reasons].join(" "));
-    preferred = result.slug;
-  });
+const drafter =
+  (target, recurring = false) =>
+  () =>
+    act(async () => {
+      const result = await post("/drafts", { targets: [target], recurring });
+      if (result.status !== "draft") throw new Error([result.refusal, ...result.reasons].join(" "));
+      preferred = result.slug;
+    });
 
 function drawRail() {
   const item = ({ slug, title, notes, grade, state }, place) =>
-    h("li", h("button.item", { "aria-current": slug === chosen && "true", "data-key": slug, onclick: () => choose(slug) },
-      h("span.rank", String(place + 1)),
-      h("span.title", title),
-      h("span.small.muted",
-        plural(notes.length, "note"),
-        grade && ` · grade ${grade.score.toFixed(2)} `,
-        OPEN_STATES[state] && [" ", h(state === "update_waiting" ? "span.badge.good" : "span.badge.warn", OPEN_STATES[state])]),
-    ));
+    h(
+      "li",
+      h(
+        "button.item",
+        { "aria-current": slug === chosen && "true", "data-key": slug, onclick: () => choose(slug) },
+        h("span.rank", String(place + 1)),
+        h("span.title", title),
+        h(
+          "span.small.muted",
+          plural(notes.length, "note"),
+          grade && ` · grade ${grade.score.toFixed(2)} `,
+          OPEN_STATES[state] && [
+            " ",
+            h(state === "update_waiting" ? "span.badge.good" : "span.badge.warn", OPEN_STATES[state]),
+          ],
+        ),
+      ),
+    );
   const unlisted = allOpen(board).length - openOnes().length;
   const later = (title, rows) => rows.length > 0 && h("section.later", h("h2.label", title), h("ul.plain", rows));
-  fill(rail,
+  fill(
+    rail,
     h("h2.label", "Waiting for you"),
     h("ol.plain", openOnes().map(item)),
     unlisted > 0 && h("p.unlisted.small.muted", sentence(`And ${unlisted} more; \`amem clusters\` lists them.`)),
-    later("Nearly there", board.near_misses.map((miss) => nearMiss(miss, false))),
+    later(
+      "Nearly there",
+      board.near_misses.map((miss) => nearMiss(miss, false)),
+    ),
     later("Dismissed", board.dismissed.map(dismissedRow)),
   );
 }
@@ -154,7 +172,11 @@ function nearMiss({ cluster, title, checks }, open) {
 }
 
 const dismissedRow = (slug) =>
-  h("li.spread", h("span.muted", slug), h("button.small", { "data-key": `restore ${slug}`, onclick: undoer(slug) }, "Restore"));
+  h(
+    "li.spread",
+    h("span.muted", slug),
+    h("button.small", { "data-key": `restore ${slug}`, onclick: undoer(slug) }, "Restore"),
+  );
 
 function drawDetail() {
   const suggestion = chosenOne();
@@ -170,36 +192,81 @@ function drawDetail() {
     shown = null;
     choose(slug);
   };
-  fill(detail, h("article",
-    h("header.head",
-      h(".spread",
-        h("div", h("h1", title), h("p.small.muted", h("code", slug), edited && " · edited by you", pathInVault(draft) && [" · ", noteLink(pathInVault(draft), "Edit in Obsidian")])),
-        h(".actions",
-          h("button", { "data-key": "dismiss", onclick: once(dismiss) }, "Dismiss", key("d")),
-          shown
-            ? h("button.primary", { "data-key": "approve", disabled: !canApprove(), onclick: once(approve) }, "Approve", key("a"))
-            : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Write the draft"))),
-      superseded && h("p.notice", { role: "alert" }, "This draft has changed since you opened it.", h("button", { onclick: showNewer }, "Show the new version"))),
-    refusal && h("p.notice", h("span", sentence(refusal))),
-    new_version && h("p.notice", "The notes have changed since you edited this draft.", noteLink(pathInVault(new_version), "Open amem's new version")),
-    shown && h("p.description", shown.description),
-    facts(suggestion, shown),
-    shown && draftSheet(shown, view, setView),
-  ));
+  fill(
+    detail,
+    h(
+      "article",
+      h(
+        "header.head",
+        h(
+          ".spread",
+          h(
+            "div",
+            h("h1", title),
+            h(
+              "p.small.muted",
+              h("code", slug),
+              edited && " · edited by you",
+              pathInVault(draft) && [" · ", noteLink(pathInVault(draft), "Edit in Obsidian")],
+            ),
+          ),
+          h(
+            ".actions",
+            h("button", { "data-key": "dismiss", onclick: once(dismiss) }, "Dismiss", key("d")),
+            shown
+              ? h(
+                  "button.primary",
+                  { "data-key": "approve", disabled: !canApprove(), onclick: once(approve) },
+                  "Approve",
+                  key("a"),
+                )
+              : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Write the draft"),
+          ),
+        ),
+        superseded &&
+          h(
+            "p.notice",
+            { role: "alert" },
+            "This draft has changed since you opened it.",
+            h("button", { onclick: showNewer }, "Show the new version"),
+          ),
+      ),
+      refusal && h("p.notice", h("span", sentence(refusal))),
+      new_version &&
+        h(
+          "p.notice",
+          "The notes have changed since you edited this draft.",
+          noteLink(pathInVault(new_version), "Open amem's new version"),
+        ),
+      shown && h("p.description", shown.description),
+      facts(suggestion, shown),
+      shown && draftSheet(shown, view, setView),
+    ),
+  );
 }
 
 function nothingWaiting(status) {
-  const card = (title, rows) => rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
+  const card = (title, rows) =>
+    rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
   const howTo = ({ path, title, steps }) =>
-    h("li.spread",
+    h(
+      "li.spread",
       h("div", noteLink(path, title), h("p.small.muted", plural(steps, "step"))),
-      h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"));
-  if (board.stale) return emptyState("Reading your vault", h("p", "Suggestions appear here as soon as the index is ready."));
+      h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"),
+    );
+  if (board.stale)
+    return emptyState("Reading your vault", h("p", "Suggestions appear here as soon as the index is ready."));
   return emptyState(
     "Nothing to review",
-    h("p", `amem is watching ${plural(status.notes, "note")}. When several of them describe the same job step by step, ` +
-      "it drafts a skill, and the draft appears here at once. Nothing is installed until you approve it."),
-    card("Nearly there", board.near_misses.map((miss) => nearMiss(miss, true))),
+    h(
+      "p",
+      `amem is watching ${plural(status.notes, "note")}. When several of them describe the same job step by step, ` +
+        "it drafts a skill, and the draft appears here at once. Nothing is installed until you approve it.",
+    ),
+    card(
+      "Nearly there",
+      board.near_misses.map((miss) => nearMiss(miss, true)),
+    ),
     card("Single notes that would make a skill", board.how_tos.map(howTo)),
     card("Dismissed", board.dismissed.map(dismissedRow)),
     !board.how_tos.length && h("p.small", sentence("To start from one note, run `amem compile-skill NOTE --draft`.")),

@@ -14,13 +14,23 @@ export const writing = {
 
   show({ projects }) {
     if (!projects.length) {
-      const how = "amem keeps a research.md beside each piece that you write, with the sources that it really uses. " +
+      const how =
+        "amem keeps a research.md beside each piece that you write, with the sources that it really uses. " +
         "Name the folder where you write with `amem init --content DIR`, or try one draft with `amem distill DRAFT --research DIR`.";
       return fill(element, emptyState("No content projects yet", h("p", sentence(how))));
     }
-    fill(element, h(".column",
-      h("div", h("h1", "Writing"), h("p.muted", "The sources that each piece uses. Where amem cannot be sure, you decide, and it remembers.")),
-      projects.map(projectCard)));
+    fill(
+      element,
+      h(
+        ".column",
+        h(
+          "div",
+          h("h1", "Writing"),
+          h("p.muted", "The sources that each piece uses. Where amem cannot be sure, you decide, and it remembers."),
+        ),
+        projects.map(projectCard),
+      ),
+    );
   },
 };
 
@@ -29,7 +39,9 @@ const DONE = { include: "Included", exclude: "Excluded", forget: "Left to amem a
 const decide = (project, source, decision) => () =>
   act(async () => {
     await post(`/projects/${encodeURIComponent(project)}/sources`, { source: source.id, decision });
-    toast(`${DONE[decision]} “${source.title}”.`, { undo: decision === "forget" ? null : decide(project, source, "forget") });
+    toast(`${DONE[decision]} “${source.title}”.`, {
+      undo: decision === "forget" ? null : decide(project, source, "forget"),
+    });
   });
 
 function projectCard({ id, name, report, error }) {
@@ -41,17 +53,39 @@ function projectCard({ id, name, report, error }) {
   const group = (title, rows, open) =>
     rows.length > 0 && fold(`${id} ${title}`, `${title} (${rows.length})`, h("ul.plain.rows", rows), open);
   const usedRow = (source) =>
-    row(source, source.decided_by === "user" ? button(source, "forget", "Reset") : button(source, "exclude", "Exclude"));
+    row(
+      source,
+      source.decided_by === "user" ? button(source, "forget", "Reset") : button(source, "exclude", "Exclude"),
+    );
   const file = pathInVault(report.path);
-  return h("section.card.stack",
-    h(".spread", h("h2", name),
-      h("p.small.muted", `Uses ${report.used.length} of ${plural(report.total, "source")}`, file && [" · ", noteLink(file, file.split("/").pop())])),
+  return h(
+    "section.card.stack",
+    h(
+      ".spread",
+      h("h2", name),
+      h(
+        "p.small.muted",
+        `Uses ${report.used.length} of ${plural(report.total, "source")}`,
+        file && [" · ", noteLink(file, file.split("/").pop())],
+      ),
+    ),
     report.kept && h("p.notice", "research.md was edited, so it is kept. The new version is beside it."),
-    report.misquotes.map(({ title, draft, quoted, wording }) => h("p.notice", `${draft} quotes “${quoted}”, but ${title} says “${wording}”.`)),
+    report.misquotes.map(({ title, draft, quoted, wording }) =>
+      h("p.notice", `${draft} quotes “${quoted}”, but ${title} says “${wording}”.`),
+    ),
     report.borderline.length > 0 && [
       h("h3.label", "Borderline"),
-      h("ul.plain.rows", report.borderline.map((source) => row(source, button(source, "exclude", "Exclude"), button(source, "include", "Include")))),
+      h(
+        "ul.plain.rows",
+        report.borderline.map((source) =>
+          row(source, button(source, "exclude", "Exclude"), button(source, "include", "Include")),
+        ),
+      ),
     ],
     group("Used", report.used.map(usedRow), report.used.length <= 8),
-    group("Excluded", report.excluded.map((source) => row(source, button(source, "forget", "Reset")))));
+    group(
+      "Excluded",
+      report.excluded.map((source) => row(source, button(source, "forget", "Reset"))),
+    ),
+  );
 }
