@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 BRIEF, FINDINGS, SOURCES, LOG = FILES = ("brief.md", "findings.md", "sources.tsv", "_aggregation_log.md")
@@ -16,6 +17,11 @@ _FIELD = re.compile(r"\**(status|confidence|notes|was in)\**:\** *(.*)", re.I)
 _WAS_IN = re.compile(r"(S\d{1,6}) \((.+?)\)(?=; S\d|$)")
 _FENCE = re.compile(r"([ \t]*+)(`{3,}+)([\w+#-]*+)")
 _LONGEST_LINE = 5000
+# Obsidian plugins run or render blocks in languages of their own.
+_PLAIN_LANGUAGES = frozenset(
+    "bash c console cpp css diff dockerfile go graphql html ini java javascript js json jsx kotlin nginx php pycon"
+    " python ruby rust sh shell sql swift toml ts tsx typescript xml yaml yml zsh".split()
+)
 _UNSAFE_IN_PATH = re.compile(
     r"[<`\x00-\x1f\x7f-\xa0\u200b-\u200f\u2028-\u202e]|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#|&(?=#|\w+;)|(?<= ) |:(?=L\d)"
 )
@@ -109,6 +115,23 @@ def spellings(text: str) -> list[str]:
     return list(dict.fromkeys([text, html.unescape(re.sub(r"^\\(?=[#>*+=~$-])", "", text))]))
 
 
+def plain_language(language: str) -> str:
+    return language if language in _PLAIN_LANGUAGES else ""
+
+
+def fenced(code: str, language: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return [fence + language, *code.split("\n"), fence]
+
+
+def read_fenced(line: str, following: Iterator[tuple[int, str]]) -> tuple[str, str] | None:
+    """The code and language of the block that `line` opens, if it opens one. Its lines are taken from `following`."""
+    if not (fence := _FENCE.fullmatch(line.rstrip())):
+        return None
+    inner = takewhile(lambda text: text.strip() != fence[2], (text for _, text in following))
+    return "\n".join(text.removeprefix(fence[1]) for text in inner), fence[3]
+
+
 def render_findings(findings: Findings, preface: str) -> str:
     parts = [f"# Findings: {findings.topic}", preface]
     for subtopic in dict.fromkeys(claim.subtopic for claim in findings.claims):
@@ -128,8 +151,7 @@ def _render_claim(claim: Claim) -> str:
     for item in claim.evidence:
         lines.append(f'- "{item.text}" — {item.place}' if item.exact else f"- {item.text} — {item.place}")
         if item.code:
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", item.code))])
-            lines += [f"  {line}".rstrip() for line in (fence + item.language, *item.code.split("\n"), fence)]
+            lines += [f"  {line}".rstrip() for line in fenced(item.code, item.language)]
     # Without the blank line, a renderer would take the notes for part of the last quote.
     return "\n".join([*lines, "", f"Notes: {NOTE_SEPARATOR.join(claim.notes)}"] if claim.notes else lines)
 
@@ -179,14 +201,9 @@ def _parts(text: str) -> list[str | Evidence]:
     lines = enumerate(text.split("\n"), 1)
     for number, written in lines:
         line = written.strip()[:_LONGEST_LINE]
-        if fence := _FENCE.fullmatch(written.rstrip()):
-            code = []
-            for _, inner in lines:
-                if inner.strip() == fence[2]:
-                    break
-                code.append(inner.removeprefix(fence[1]))
+        if block := read_fenced(written, lines):
             if parts and isinstance(parts[-1], Evidence):
-                parts[-1] = replace(parts[-1], code="\n".join(code), language=fence[3])
+                parts[-1] = replace(parts[-1], code=block[0], language=block[1])
         elif line.endswith(")") and (found := _CITED.fullmatch(line)):
             first, last = int(found["first"]), int(found["last"] or found["first"])
             path = unescape_path(found["path"])

@@ -1,9 +1,9 @@
 """The citations of a pour, read back from its Markdown."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vault_schema.pack import PLACE, unwrap_quote
+from vault_schema.pack import PLACE, read_fenced, unwrap_quote
 from vault_schema.properties import split_document
 
 HEADING = "# Pour: "
@@ -24,6 +24,7 @@ class Cited:
     path: str = ""  # a saved pour lists the place of each quote
     first_line: int = 0
     last_line: int = 0
+    code: str = ""  # the block that follows it
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,19 @@ def is_pour(text: str) -> bool:
 
 
 def parse_pour(text: str) -> PourFile:
-    inline, evidence = [], []
+    inline: list[Cited] = []
+    evidence = []
     in_evidence = False
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith("## "):
+    lines = enumerate(text.split("\n"), 1)
+    for number, line in lines:
+        if block := read_fenced(line, lines):
+            if inline and inline[-1].line >= number - 2:
+                inline[-1] = replace(inline[-1], code=block[0])
+        elif line.startswith("## "):
             in_evidence = line.strip() == EVIDENCE_HEADING
         elif in_evidence and len(line) < _LONGEST_LINE and (found := _EVIDENCE.fullmatch(line.strip())):
-            lines = int(found["first"]), int(found["last"] or found["first"])
-            evidence.append(Cited(found["id"], unwrap_quote(found["text"])[0], number, found["path"], *lines))
+            place = int(found["first"]), int(found["last"] or found["first"])
+            evidence.append(Cited(found["id"], unwrap_quote(found["text"])[0], number, found["path"], *place))
         else:
             inline += _inline(line, number)
     return PourFile(re.search(r"^Writer: extractive\b", text, re.M) is not None, inline, evidence)

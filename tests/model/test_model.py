@@ -127,6 +127,14 @@ def test_a_reply_that_fails_twice_is_rejected_and_not_paid_for_again(box, server
     assert len(server.requests) == 2
 
 
+def test_the_first_reply_survives_a_retry_that_fails(box, server):
+    server.reply({"answer": "red"}, Failure(400), GOOD)
+    with pytest.raises(Rejected, match="asking again failed") as caught:
+        ask(box, check=only_teal)
+    assert caught.value.reply == {"answer": "red"}
+    assert ask(box, check=only_teal) == GOOD
+
+
 def test_a_refusal_is_an_error(box, server):
     server.reply(Text("", "refusal"))
     with pytest.raises(ModelError, match="declined"):

@@ -85,7 +85,13 @@ class Model:
         feedback = (
             f"\n\nYour last reply was refused:{listed}\nWrite it again in full. Leave out what you cannot support."
         )
-        second, second_flaw = self._attempt(prompt._replace(system=prompt.system + feedback))
+        try:
+            second, second_flaw = self._attempt(prompt._replace(system=prompt.system + feedback))
+        except ModelError as error:
+            if flaw:
+                raise
+            # What was sound in the first reply is still of use. It is not cached, so the next run asks again.
+            raise Rejected(first, faults, f"and asking again failed. {error}") from None
         if flaw and second_flaw:
             raise ModelError(
                 f"The model gave no usable reply in two tries: {second_flaw}.",

@@ -8,10 +8,10 @@ class ModelError(Unavailable):
 
 
 class Rejected(ModelError):
-    """The reply fits the schema but failed the caller's check, also when asked again. Parts of it may be sound."""
+    """The reply fits the schema but failed the caller's check, and no better one came. Parts of it may be sound."""
 
-    def __init__(self, reply: Any, faults: list[str]) -> None:
-        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
-        super().__init__(f"The model's reply failed verification twice: {faults[0].rstrip('.')}{more}.")
+    def __init__(self, reply: Any, faults: list[str], sequel: str = "and so did a second one.") -> None:
+        more = f"; {len(faults) - 1} more" if len(faults) > 1 else ""
+        super().__init__(f"The model's reply failed verification ({faults[0].rstrip('.')}{more}), {sequel}")
         self.reply = reply
         self.faults = faults

@@ -9,17 +9,12 @@ from amem.evidence.verify import check_command, check_quote
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.relations import Conflict
 from amem.synthesis.reading.statements import Statement
-from vault_schema.pack import Claim, Evidence
+from vault_schema.pack import Claim, Evidence, plain_language
 from vault_schema.pour import OMISSION
 
 CODE_BELOW = " (code below)"
 _OWN_NOTE = re.compile(
     r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack |The sources are copies"
-)
-# Obsidian plugins run or render blocks in languages of their own.
-_PLAIN_LANGUAGES = frozenset(
-    "bash c console cpp css diff dockerfile go graphql html ini java javascript js json jsx kotlin nginx php pycon"
-    " python ruby rust sh shell sql swift toml ts tsx typescript xml yaml yml zsh".split()
 )
 
 
@@ -125,7 +120,7 @@ def _evidence(statement: Statement) -> Evidence:
         first_line=place.first_line,
         last_line=place.last_line,
         code=shown,
-        language=code.language if code and code.language in _PLAIN_LANGUAGES else "",
+        language=plain_language(code.language) if code else "",
     )
 
 

@@ -30,7 +30,7 @@ def check_pour(vault: Vault, judge: Judge, text: str) -> list[Verdict]:
         quotes = [readable(spellings(one.text)[-1]) for one in poured.evidence if one.entry in beside]
         said = [readable(part) for part in split_sentences(spellings(cited.text)[-1].replace(OMISSION, " "))]
         listed = cited.entry in paths and (not poured.extractive or all(part in " ".join(quotes) for part in said))
-        if not listed:
+        if cited.code or not listed:
             shared = not poured.extractive or len(beside) > 1
             verdicts.append(replace(_inline(vault, judge, cited, beside, shared, paths), line=cited.line))
     return sorted(verdicts, key=lambda verdict: verdict.line)
@@ -77,8 +77,10 @@ def _inline(
         return _no_note(label)
     source = Text(entry.path, vault.index.text(entry.key))
     verdicts = [judge.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
+    if cited.code:
+        verdicts.append(judge.verdict(source, Wanted(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
     verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
-    if verdict.status != "intact" and loosely:
+    if verdict.status != "intact" and loosely and not cited.code:
         verdict = (
             _paraphrase(vault, spellings(cited.text)[-1], source, [one for one in entries.values() if one], label)
             or verdict

@@ -9,9 +9,11 @@ from amem.evidence.vague_words import GENERIC
 from amem.evidence.words import terms
 from amem.synthesis.pour.relevance import Found
 from amem.synthesis.pour.results import Claim, Contradiction, Quote, Sections
+from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Conflict, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, is_story
+from vault_schema.pack import plain_language
 from vault_schema.pour import OMISSION
 from vault_schema.research_md import readable
 
@@ -22,6 +24,9 @@ _MOST_DATES = 15
 _MOST_DECISIONS = 12
 _MOST_CONTRADICTIONS = 10
 _MOST_NAMED = 12
+_MOST_BLOCKS = 3
+_BLOCK_LINES = 20
+_ANSWER_WORTH = 2
 _PLENTY = 4
 
 
@@ -116,7 +121,7 @@ class Digest:
             and (statement.passage.one_line and not statement.passage.text.endswith(("...", "…")))
             and (
                 statement in disputed
-                or (statement in self._relevant and (one.dwells or one.document.date or statement in one.direct))
+                or (statement in self._relevant and (one.dwells or bool(one.document.date)))
                 or (one.is_core and bool(one.document.date) and not named.isdisjoint(_names(statement)))
             )
             and (statement in disputed or one.document.date or not statement.passage.leans)
@@ -139,10 +144,34 @@ class Digest:
     def _excerpts(self, notes: Iterable[Found], said: list[Statement], most: int) -> list[list[Claim]]:
         excerpts: list[list[Claim]] = []
         for one in notes:
-            if len(excerpts) < most and (chosen := self._choose(one, said)):
+            if len(excerpts) < most and (chosen := self._with_answer(one, self._choose(one, said), said)):
                 excerpts.append(self._claims(one, chosen))
                 said += [twin for passage in chosen for twin in self._twins(passage)]
         return excerpts
+
+    def _with_answer(self, one: Found, chosen: list[Statement], said: list[Statement]) -> list[Statement]:
+        """Where a how-to's words only pose the problem, its answer is a block of code."""
+        answered = any(
+            passage.code or (passage.span.start and one.passages[passage] >= _ANSWER_WORTH and not is_story(passage))
+            for passage in chosen
+        )
+        if (
+            answered
+            or not (one.is_core and one.dwells)
+            or sum(passage.one_line is None for passage in said) >= _MOST_BLOCKS
+        ):
+            return chosen
+        answer = solution(one.statements if one.is_about else one.relevant)
+        if (
+            answer is None
+            or answer.code is None
+            or answer.code.text.count("\n") >= _BLOCK_LINES
+            or self._is_said(answer)
+        ):
+            return chosen
+        before = (passage for passage in (*chosen, *one.passages) if passage.span.stop <= answer.span.start)
+        opening = [passage for passage in before if passage.span.start < 2 and not passage.code][:1]
+        return [*opening, answer] if opening or one.is_about else chosen
 
     def _choose(self, one: Found, said: list[Statement]) -> list[Statement]:
         """The note's best passage; then its opening, which says what the other is about, or else its second best."""
@@ -185,6 +214,8 @@ class Digest:
                 before = claims.pop()
                 text, quotes = before.text + (" " if follows else OMISSION) + text, before.quotes + quotes
             claims.append(Claim(text, quotes, "" if claims else label, one.document.date, one.document.facts.author))
+        if (code := chosen[-1].code) and chosen[-1].one_line is None and claims[-1].text.endswith(chosen[-1].text):
+            claims[-1] = replace(claims[-1], code=code.text.strip("\n"), language=plain_language(code.language))
         return claims
 
     def _timeline(self) -> list[Claim]:

@@ -43,11 +43,10 @@ class Found:
     @cached_property
     def _background(self) -> frozenset[str]:
         """What goes without saying in this note: in minutes on Atlas, `caching` is `Atlas caching`."""
-        counts = Counter(term for one in self.statements for term in one.terms & self.topic.terms)
-        is_record = self._is_record and self.document.entry.kind != "daily"
-        often = 1 if is_record else max(3, _RECURRING_SHARE * len(self.statements))
+        if not self._is_record or self.document.entry.kind == "daily":
+            return self._labels
         rarest = max(self.topic.weights, key=lambda term: self.topic.weights[term], default="")
-        return self._labels.union(term for term, count in counts.items() if count >= often and term != rarest)
+        return self._labels.union(*(one.terms - {rarest} for one in self.statements))
 
     @property
     def _is_record(self) -> bool:
@@ -82,7 +81,7 @@ class Found:
     @cached_property
     def is_on_topic(self) -> bool:
         """The words of `machine learning` may also meet by chance, so in a mere mention they must stand together."""
-        if self.is_about or len({one.passage for one in self.direct}) > 2:
+        if self.is_about or (len({one.passage for one in self.direct}) > 2 and len(self.topic.terms) > 2):
             return True
         if not self.statements:
             return self.hit.passage_coverage >= COVERED and self._covers(frozenset(terms(self.hit.text)))
@@ -112,7 +111,7 @@ class Found:
     def _stand_together(self, statement: Statement) -> bool:
         around = self._background.union(terms(statement.heading))
         order = terms(statement.passage.text)
-        width = len(self.topic.terms) + (_GAP_IN_A_RECORD if self.document.date else 1)
+        width = len(self.topic.terms) + (_GAP_IN_A_RECORD if self.document.date else 2)
         return any(self.topic.coverage(around.union(order[at : at + width])) >= COVERED for at in range(len(order)))
 
 

@@ -28,6 +28,8 @@ class Claim:
     label: str = ""  # the note's title, or the date and author
     date: str | None = None
     author: str | None = None
+    code: str = ""  # the block that the text introduces
+    language: str = ""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _SHOWS_OUTPUT = re.compile(
 )
 _INSTALLS = re.compile(r"\s*(?:\S+ ){1,3}install\b[^\n]*\s*$")
 _LEAST_MERIT = 1.0
+_LONGEST_WRITTEN_LINE = 250
 _MAX_TITLE_CHARS = 200
 
 
@@ -49,6 +50,7 @@ def _merit(passage: Statement, position: int) -> float:
         - 1.5 * bool(_SHOWS_OUTPUT.search(passage.text))
         - 1.5 * bool(_INSTALLS.match(code))
         - 0.8 * bool(wording.POINTS_AWAY.search(re.sub(r"(?i)\bhere\b", "", passage.text)))
+        - 3 * any(len(line) > _LONGEST_WRITTEN_LINE for line in code.split("\n"))
         - 0.12 * position
     )
 

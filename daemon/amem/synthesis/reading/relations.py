@@ -207,7 +207,7 @@ def _is_assertion(statement: Statement) -> bool:
     if (
         text.endswith((":", "："))
         or "://" in text
-        or (statement.leans and not re.match(r"(?i)(?:but|so|however)\b", text))
+        or (statement.leans and not re.match(r"(?i)(?:but|so|however|now)\b", text))
     ):
         return False
     return not (wording.SUPPOSES.search(text) or wording.EPISODE.search(text) or wording.POINTS_AWAY.search(text))

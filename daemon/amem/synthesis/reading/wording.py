@@ -24,6 +24,7 @@ LEANS = _any(
     r"|later",
     r"(?:for|in|on|with|to|since|if|when) [^,]{1,50}, (?:it|they)|(?:since|if|when|while) (?:it|they)"
     r"|(?!note )\w+ that|to \w+ it|only it",
+    r"alternatively|now|in this example|\w+ing it",
     r"having \w+|e\.g\.|i\.e\.|sure enough|thankfully|unfortunately|sadly|even|cela|ceci|mais|donc|aber|pero",
     start=True,
 )
@@ -43,16 +44,18 @@ CHATTER = _any(
 )
 # A diary's shorthand, whose subject is the title or the sentence before.
 SUBJECTLESS = re.compile(
-    r"(?:Useful|Handy|Good|Great|Needed|Spotted|Found|Figured|Learned|Used|Tried|Did|Got|Just|Based|Inspired|Adapted"
+    r"(?:Uses|Needs|Already|Useful|Handy"
+    r"|Good|Great|Needed|Spotted|Found|Figured|Learned|Used|Tried|Did|Got|Just|Based|Inspired|Adapted"
     r"|Explored|Discovered|Also|Seen|Taken|Borrowed)\b(?! \w+ (?:is|are)\b)"
 )
 ANSWER = _any(
     r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern"
     r"|incantation|key)",
-    r"(?:\w+ ){0,2}way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
+    r"(?:one|the \w+) way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
 )
 STORY = _any(
-    r"(?:i|we)(?:'ve|'d|'m| have| had| am)? (?:\w+ly |just |first |been )?(?:wanted|needed|asked|tried|trying|ran|got"
+    r"(?:i|we)(?:'ve|'d|'m| have| had| am)? (?:\w+ly |just |first |been )?(?:wanted|needed|asked"
+    r"|attempted|tried|trying|ran|got"
     r"|started|thought|working on|writing|used|using|use(?= \S+ (?:in|for|to))|added|had to|had an?|looked"
     r"|spent|hope|guess|wonder\w*|clicked|went|opened|pasted|saw|heard|told|prompted|decided"
     r"|noticed|love|found myself|got curious|like|checked|tested|grabbed|copied|fed|want)",

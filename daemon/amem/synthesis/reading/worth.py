@@ -28,6 +28,7 @@ _LOOSE_REFERENCE = re.compile(
 )
 # With its code, `like this:` or `run this command:` points at something that is there.
 _SHOWS_A_SAMPLE = re.compile(r"\b(?:look(?:s|ed)?(?: \w+)? like|for example|following contents)\b", re.I)
+_UNSEEN = re.compile(r"\bthe (?:script|snippet|example|command|recipe)\b(?![ -](?:line|that|which|for))", re.I)
 _CODE_REFERENCE = re.compile(r"\b(?:this|these)(?: [\w`.-]+){0,3}:$|\bhere(?:'s|’s| is)\b", re.I)
 
 
@@ -96,7 +97,8 @@ class _Source:
             and not _LOOSE_REFERENCE.search(next(iter(split_sentences(prose)), ""))
             and not (wording.CHATTER.match(prose) or wording.SUBJECTLESS.match(prose))
             and not wording.POINTS_AWAY.search(prose)
-            and "://" not in prose
+            and not re.search(r"://|\[(?:\.\.\.|…)\]", prose)
+            and (passage.code is not None or not _UNSEEN.search(prose))
         )
 
     def worth(self, passage: Statement, topic: Topic) -> float:
