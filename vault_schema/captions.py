@@ -10,7 +10,8 @@ _TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"[ \t]*+{_TIME}[ \t]*+-{{1,2}}>[ \t]*+{_TIME}")
 _VOICE = re.compile(r"<v(?:\.[\w.]++)? ([^<>]{1,60})>")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|ruby|rt|lang)(?:[ .][^<>]{0,200})?>|<[\d:.]{5,14}>|\{\\[^{}]{0,200}\}", re.I)
-_ROLLING_GAP_SECONDS = 0.1
+_ROLLING_GAP_SECONDS = 0.3
+_MOST_ROLLING_LINES = 5
 
 
 class Cue(NamedTuple):
@@ -20,17 +21,24 @@ class Cue(NamedTuple):
 
 
 def parse_captions(text: str) -> list[Cue]:
-    """In order of time. Automatic captions show each line twice as they roll; it is kept once."""
+    """In order of time. Automatic captions repeat lines as they roll, or grow word by word; each is kept once."""
     cues: list[Cue] = []
     shown: list[str] = []
     shown_until = 0.0
     for start, end, lines in sorted(_raw_cues(text), key=lambda cue: cue[0]):
         is_rolling = start - shown_until <= _ROLLING_GAP_SECONDS
-        repeated = 1 if is_rolling and lines[:1] == shown[-1:] else 0
-        if lines[repeated:]:
-            cues.append(Cue(start, end, " ".join(lines[repeated:])))
+        if said := " ".join(_new_lines(shown, lines) if is_rolling else lines):
+            cues.append(Cue(start, end, said))
         shown, shown_until = lines or shown, end
     return cues
+
+
+def _new_lines(shown: list[str], lines: list[str]) -> list[str]:
+    for kept in range(min(len(shown), len(lines), _MOST_ROLLING_LINES), 0, -1):
+        last = lines[kept - 1]
+        if lines[: kept - 1] == shown[-kept:-1] and f"{last} ".startswith(f"{shown[-1]} "):
+            return list(filter(None, [last[len(shown[-1]) :].strip(), *lines[kept:]]))
+    return lines
 
 
 def _raw_cues(text: str) -> list[tuple[float, float, list[str]]]:

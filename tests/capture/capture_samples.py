@@ -41,7 +41,7 @@ def page(body=PROSE, title="Renew a certificate", head=""):
 
 
 def pdf(*pages, password="", **metadata):
-    """Each page is a list of lines. One that starts with `$` is set in Courier."""
+    """Each page is a list of lines. One that starts with `$` is set in Courier, and one in capitals is larger."""
     writer = PdfWriter()
 
     def named(**entries):
@@ -55,7 +55,8 @@ def pdf(*pages, password="", **metadata):
     fonts = {name: named(Type="/Font", Subtype="/Type1", BaseFont=f"/{name}") for name in ("Helvetica", "Courier")}
     for lines in pages:
         sheet, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        shown = (f"/{'Courier' if line[0] == '$' else 'Helvetica'} 11 Tf ({line}) Tj 0 -14 Td" for line in lines)
+        styles = (f"/{'Courier' if line[0] == '$' else 'Helvetica'} {15 if line.isupper() else 11}" for line in lines)
+        shown = (f"{style} Tf ({line}) Tj 0 -14 Td" for style, line in zip(styles, lines, strict=True))
         content.set_data(f"BT 50 750 Td {' '.join(shown)} ET".encode())
         sheet[NameObject("/Resources")] = named(Font=named(**fonts))
         sheet.replace_contents(content)

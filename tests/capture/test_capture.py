@@ -70,6 +70,29 @@ def test_a_capture_that_was_made_private_is_not_made_again(box, site):
     assert (done["status"], done["id"], len(vault_files(box))) == ("exists", None, 1)
 
 
+def test_a_private_capture_is_known_after_a_move_but_an_agent_cannot_probe_other_private_notes(box, site):
+    box.configure(network={"allow_private_hosts": [site.host]})
+    url = site.route("/renew", html(page()))
+    file = box.vault / box.json("capture", url)["path"]
+    box.write(f"Mine/{file.name}", file.read_text().replace("---\n", "---\namem: private\n", 1))
+    file.unlink()
+    assert capture(box.open(), url, typed_by_user=False).path == f"Mine/{file.name}"
+    (box.vault / "Mine" / file.name).rename(box.vault / "Mine/Other.md")
+    assert (box.json("capture", url)["path"], vault_files(box)) == ("Mine/Other.md", ["Mine/Other.md"])
+    assert capture(box.open(), url, typed_by_user=False).status == "captured"
+
+
+def test_a_stub_that_refreshes_is_followed_under_the_same_guard(box, site):
+    def stub(to):
+        return html(f'<meta http-equiv="refresh" content="0; url={to}"><p>Redirecting</p>')
+
+    url = site.route("/new", html(page()))
+    assert box.json("capture", site.route("/old", stub("/new")))["source"] == url
+    with StandIn() as other:
+        assert "local or private" in box.json("capture", site.route("/out", stub(other.url("/"))), code=1)["error"]
+        assert other.requests == []
+
+
 def test_two_processes_at_once_make_one_note(box, site):
     command = [*AMEM, "capture", site.route("/renew", html(page()))]
     with ThreadPoolExecutor(2) as pool:
@@ -199,6 +222,14 @@ def test_a_pdf_keeps_page_numbers_and_commands(box, site):
         "site.\n\n## Page 3\n\n1. Renew it:\n\n```\n$ certbot renew --quiet\n```\n\n2. Reload.\n"
     )
     assert box.json("recall", "certbot")["results"][0]["heading"] == "Page 3"
+
+
+def test_a_pdf_keeps_its_headings_and_loses_its_running_heads(box):
+    text = "This sentence is long enough to reach the margin of the page that it is on."
+    pages = [["The widget handbook", "SETUP", text, "COST", f"The total is {n}0", f"{n} / 3"] for n in (1, 2, 3)]
+    (box.root / "a.pdf").write_bytes(pdf(*pages))
+    body = read_note(box, box.json("capture", "a.pdf")).body
+    assert body.endswith(f"## Page 3\n\n**SETUP**\n\n{text}\n\n**COST**\n\nThe total is 30\n")
 
 
 def test_short_lines_of_a_pdf_stay_apart(box):

@@ -164,6 +164,18 @@ def test_rolling_captions_say_each_line_once():
     assert parse_captions(text) == [Cue(1, 3, "open the file"), Cue(3.01, 5, "and save it"), Cue(3600, 3602, "Ada: 42")]
 
 
+@pytest.mark.parametrize(
+    "screens",
+    [
+        ["one", "one\ntwo", "one\ntwo\nthree", "two\nthree\nfour"],
+        ["one", "one two", "one two\nthree", "one two\nthree four"],
+    ],
+)
+def test_captions_that_roll_up_or_grow(screens):
+    text = "".join(f"00:0{at}.200 --> 00:0{at + 1}.000\n{screen}\n\n" for at, screen in enumerate(screens))
+    assert [cue.text for cue in parse_captions(text)] == ["one", "two", "three", "four"]
+
+
 def test_a_transcript_is_paragraphs_of_plain_text_with_links_to_their_moments():
     cues = [Cue(3600 + 5 * step, 3605 + 5 * step, "See [[this]].") for step in range(8)]
     first, second = render_transcript(cues, url="https://www.youtube.com/watch?v=a").split("\n\n")[1:]

@@ -12,6 +12,9 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from amem.capture.highlighting import restore_code
+from amem.capture.widgets import unfold_widgets
+
 with warnings.catch_warnings():
     # It warns of a SOCKS library for its own downloads, which amem does not use.
     warnings.filterwarnings("ignore", "SOCKS support")
@@ -20,14 +23,15 @@ with warnings.catch_warnings():
 _NEVER_CONTENT = (
     "//script|//style|//noscript|//template|//svg|//canvas|//iframe|//object|//embed|//button|//select|//textarea"
     "|//input|//nav|//dialog|//video|//audio|//comment()|//processing-instruction()|//*[@role='navigation']"
-    "|//*[@hidden and not(@role='tabpanel')]|//*[@aria-hidden='true' and not(.//pre)]"
+    "|//body/footer|//*[@role='contentinfo']|//*[@hidden]|//*[@aria-hidden='true' and not(.//pre)]"
     "|//*[contains(translate(@style, ' ', ''), 'display:none') and not(.//pre)]"
 )
 _DECORATION = re.compile(
     r"(?:^|\s)(?:linenos?|linenodiv|gutter|rouge-gutter|ln|lnt|line-numbers-rows|line-?number|headerlink|hash-link"
-    r"|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
+    r"|pre-numbering|viewcode-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
 )
 _BESIDE_ARTICLE = re.compile(r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|promo)(?:$|[\s_-])")
+_LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", *_HEADINGS})
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
@@ -53,6 +57,9 @@ def find_article(document: HtmlElement) -> HtmlElement | None:
     article = document.find("body")
     if article is None or not weights[article]:
         return None
+    # Around a rendered README lie the repository's files and figures.
+    readmes = article.xpath(".//article[contains(@class, 'markdown-body')]")
+    article = readmes[0] if len(readmes) == 1 and weights[readmes[0]] else article
     whole = weights[article]
     while inner := [child for child in article if weights[child] >= _ARTICLE_SHARE * whole]:
         if not _holds_all_of_it(inner[0], article):
@@ -63,6 +70,8 @@ def find_article(document: HtmlElement) -> HtmlElement | None:
 
 
 def _tidy(document: HtmlElement) -> None:
+    unfold_widgets(document)
+    restore_code(document)
     decorations = [item for item in document.xpath("//body//*[@class]") if _DECORATION.search(item.get("class"))]
     for element in [*document.xpath(_NEVER_CONTENT), *decorations]:
         if element.getparent() is not None and element.tag != "body":
@@ -118,18 +127,36 @@ def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
 
 def _is_beside_article(element: HtmlElement) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-    return element.tag in ("footer", "aside", "form") or _BESIDE_ARTICLE.search(names) is not None
+    if element.tag in ("footer", "aside", "form"):
+        return True
+    # A manual names each section after its heading, which may well be "Cookies" or "Share a folder".
+    is_chapter = element.tag == element.getparent().tag == "section" and not element.get("class")
+    shows_code = "comments" not in names and "sidebar" not in names and element.find(".//pre") is not None
+    return _BESIDE_ARTICLE.search(names) is not None and not is_chapter and not shows_code
+
+
+def _is_introduced(links: HtmlElement, weights: Counter[HtmlElement]) -> bool:
+    """A list of links that stands amid the article's own text, under a heading or a lead-in, is part of it."""
+    before, parent = links.getprevious(), links.getparent()
+    if before is None or links.tag == "p" or not links.xpath(_OUTWARD_LINKS):
+        return False
+    lead = before.text_content().strip()
+    is_heading = next(before.iter(*_HEADINGS), None) is not None and not _LEADS_ELSEWHERE.search(lead)
+    is_amid_text = any(weights[text] for text in parent.iterchildren("p", "pre"))
+    return is_amid_text and (is_heading or (before.tag == "p" and lead.endswith((":", "："))))
 
 
 def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
     waiting = list(article)
+    holds_article = any(weights[own] and not _is_beside_article(own) for own in article.iterchildren("article"))
     while waiting:
         element = waiting.pop()
         if element.getparent() is None:
             continue
         # A section about cookies or a warning in an `aside` is content, if the extractor has kept it.
         is_content = element.tag in _HEADINGS or (element.tag in ("aside", "section") and weights[element])
-        if not is_content and weights[element] < 0.2 * weights[article] and _is_beside_article(element):
+        is_minor = weights[element] < 0.2 * weights[article] or (element.getparent() is article and holds_article)
+        if not is_content and is_minor and _is_beside_article(element):
             element.drop_tree()
         elif element.tag in _WRAPPERS:
             if weights[element] or next(element.iter(*_PROSE), None) is not None:
@@ -137,7 +164,8 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
             else:
                 element.drop_tree()
         elif element.tag in ("ul", "ol", "p", "table") and not weights[element] and _is_mostly_links(element):
-            element.drop_tree()
+            if not _is_introduced(element, weights):
+                element.drop_tree()
         elif element.tag in ("ul", "ol") and _is_mostly_links(element) and not element.xpath(_OUTWARD_LINKS):
             # A table of contents, with its heading.
             before = element.getprevious()

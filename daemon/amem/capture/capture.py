@@ -87,7 +87,9 @@ def capture(
     if material.page.url:
         url = from_web.clean_url(material.page.url)
         identity = _Identity(url, (*identity.origins, canonical_url(url)), identity.fingerprint)
-    return _indexed_copy(vault, identity) or _save(vault, material, identity, title, tags)
+    title = note.plain_line(title) or note.plain_line(material.page.title) or "Untitled"
+    known = _indexed_copy(vault, identity) or _private_copy(vault, identity, None if typed else title)
+    return known or _save(vault, material, identity, title, tags)
 
 
 def _indexed_copy(vault: Vault, identity: _Identity) -> Captured | None:
@@ -99,9 +101,26 @@ def _indexed_copy(vault: Vault, identity: _Identity) -> Captured | None:
     return next((_existing(vault, entry.path) for entry in entries if entry.kind == "note"), None)
 
 
+def _private_copy(vault: Vault, identity: _Identity, title: str | None) -> Captured | None:
+    """With a `title`, only among notes of that name: what else a private note is about is not for an agent to learn."""
+    for (path,) in vault.index.db.execute("select path from files where withheld = 'note' order by path").fetchall():
+        is_named = title is None or fold_path(file_stem(path)) == fold_path(note.file_stem_for(title))
+        if is_named and not vault.rules.is_excluded(path) and _is_copy(vault.root / path, identity):
+            return _existing(vault, path)
+    return None
+
+
+def _is_copy(file: Path, identity: _Identity) -> bool:
+    try:
+        document = split_document(read_text(file))
+    except (AmemError, OSError):
+        return False
+    same_file = bool(identity.fingerprint) and identity.fingerprint in document.block
+    return same_file or canonical_url(source_url(document.properties, document.body)) in identity.origins
+
+
 def _save(vault: Vault, material: Material, identity: _Identity, title: str, tags: Iterable[str]) -> Captured:
     settings = vault.config.capture
-    title = note.plain_line(title) or note.plain_line(material.page.title) or "Untitled"
     folder, stem = "".join(f"{part}/" for part in PurePosixPath(settings.folder).parts), note.file_stem_for(title)
     frames = note.frame_paths(folder, stem, material)
     written = note.render_body(material, frames, identity.source if material.page.url else "")
@@ -149,11 +168,8 @@ def _free_path(vault: Vault, folder: str, stem: str, identity: _Identity) -> tup
         name = f"{stem} {number}.md" if number > 1 else f"{stem}.md"
         if (existing := taken.get(fold_path(name))) is None:
             break
-        with suppress(AmemError):
-            document = split_document(read_text(directory / existing))
-            same_file = identity.fingerprint and identity.fingerprint in document.block
-            if same_file or canonical_url(source_url(document.properties, "")) in identity.origins:
-                return folder + existing, True
+        if _is_copy(directory / existing, identity):
+            return folder + existing, True
     return folder + name, False
 
 

@@ -28,10 +28,11 @@ _FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+(?
 
 
 def read_document(
-    data: bytes, name: str, settings: CaptureSettings, *, url: str = "", media_type: str = "", text: str | None = None
+    data: bytes, name: str, settings: CaptureSettings, *, url: str = "", content_type: str = "", text: str | None = None
 ) -> Material:
     """`name` is a path or a URL without its query. `text` is `data` decoded, where the server has named a charset."""
     path = PurePosixPath(name)
+    media_type, _, parameters = content_type.lower().partition(";")
     suffix = path.suffix.lower()
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and "html" not in media_type):
         from amem.capture.pdf import read_pdf
@@ -43,7 +44,7 @@ def read_document(
         raise NoContent(f"{name} is not a kind of file that amem reads.", _WHAT_WORKS) from None
     refuse_private(decoded, name)
     if "html" in media_type or suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(decoded):
-        return Material("page", read_page(data if text is None else text, url, name=name))
+        return Material("page", read_page(data, url, parameters.partition("charset=")[2].strip("\"' ;"), name=name))
     if not decoded.strip():
         raise NoContent(f"{name} is empty.", "Check it.")
     if suffix in SUBTITLE_SUFFIXES or decoded.startswith("WEBVTT"):

@@ -1,9 +1,11 @@
 """Reading a URL."""
 
 import dataclasses
+import html
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
 
 from amem.capture.documents import VIDEO_SUFFIXES, read_document
 from amem.capture.material import Material
@@ -20,6 +22,9 @@ _VIDEO_PAGE = re.compile(
     r"|ted\.com/talks/|loom\.com/share/|twitch\.tv/videos/"
 )
 _LOGIN_PATH = re.compile(r"/(?:log-?in|sign[-_]?in|sso|oauth2?/authorize|sessions?/new)(?:\.\w+)?/?$", re.I)
+_STUB_BYTES = 4096
+_META = re.compile(r"<meta[^<>]*+>", re.I)
+_REFRESH = re.compile(r"""content=["']?[0-5] ?; ?url=['"]?([^"'\s>]+)""", re.I)
 _CREDENTIAL = re.compile(r"(?:access_|auth_|id_)?token|api_?key|password|secret|sig|signature|x-amz-.*|jwt", re.I)
 
 
@@ -45,6 +50,17 @@ def is_video_page(url: str) -> bool:
     return _VIDEO_PAGE.match(canonical_url(url)) is not None
 
 
+def _forwarding_address(body: bytes, url: str) -> str | None:
+    """Static sites cannot redirect, and leave a stub that refreshes to the page's new address."""
+    if len(body) > _STUB_BYTES or b"<noscript" in body.lower():
+        return None
+    tags = (tag for tag in _META.findall(body.decode("utf-8", "replace")) if "refresh" in tag.lower())
+    found = next(filter(None, map(_REFRESH.search, tags)), None)
+    with suppress(ValueError):
+        return urljoin(url, html.unescape(found[1])) if found else None
+    return None
+
+
 def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues: list[Cue] | None) -> Material:
     from amem.net.fetch import fetch
 
@@ -60,6 +76,8 @@ def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues:
             limits, max_megabytes=settings.max_video_megabytes, timeout_seconds=settings.max_seconds
         )
     reply = fetch(url, limits, typed=typed)
+    if onward := _forwarding_address(reply.body, reply.url):
+        reply = fetch(onward, limits, typed=typed and urlsplit(onward)[:2] == urlsplit(url)[:2])
     asked, reached = urlsplit(clean_url(url)), urlsplit(reply.url)
     name = redact(unquote(asked._replace(query="", fragment="").geturl()))
     if _LOGIN_PATH.search(reached.path) and not _LOGIN_PATH.search(asked.path):
@@ -75,7 +93,9 @@ def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues:
             text = reply.text
         except FormatError:
             text = None
-        material = read_document(reply.body, name, config.capture, url=address, media_type=reply.media_type, text=text)
+        material = read_document(
+            reply.body, name, config.capture, url=address, content_type=reply.headers.get("content-type", ""), text=text
+        )
     return dataclasses.replace(
         material, page=dataclasses.replace(material.page, url=material.page.url if material.kind == "page" else address)
     )

@@ -10,13 +10,16 @@ from lxml.html import HtmlElement
 from markdownify import MarkdownConverter
 
 from amem.capture.escaping import code_block, code_span, escaped
+from amem.capture.highlighting import flatten_code
 from vault_schema.text import squeeze
 
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode )([\w+#]+)")
 _NUMBER = re.compile(r"[0-9]{1,4}")
 _WIDEST_CELL = 20
-_NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
-_ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker"})
+_ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "data-amem-tex"})
+# Where scripts that load pictures late keep the real address.
+_PICTURE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
+# In a formula, these would end it or make a link, a tag, a comment or code.
+_ACTIVE_IN_TEX = re.compile(r"[$`#%]|\[\[|\]\(|\\$")
 # The converter recurses, three calls for each level.
 _DEEPEST = 100
 
@@ -24,7 +27,7 @@ _DEEPEST = 100
 def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
     for block in reversed(list(article.iter("pre"))):
-        _flatten_code(block)
+        flatten_code(block)
     for items in article.iter("ol", "ul"):
         _mark_items(items)
     waiting = [(article, 0)]
@@ -41,21 +44,6 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     return before.rstrip() if last.startswith("##") and "\n" not in last else markdown
 
 
-def _flatten_code(block: HtmlElement) -> None:
-    """Highlighters wrap each word or line in an element, and may leave the line ends to the style sheet."""
-    holders = [*block.iterchildren("code"), block, *list(block.iterancestors())[:2]]
-    names = (name for holder in holders for name in _language_names(holder))
-    language = next((name for name in names if name and name.lower() not in _NO_LANGUAGE), "")
-    for line_break in block.iter("br"):
-        line_break.tail = "\n" + (line_break.tail or "")
-    for line in reversed(list(block.iterdescendants("div", "p", "li", "span"))):
-        is_line = line.tag != "span" or "line" in line.get("class", "").split()
-        if is_line and not line.text_content().endswith("\n") and not (line.tail or "").startswith("\n"):
-            line.tail = "\n" + (line.tail or "")
-    block.text, block[:] = block.text_content(), []
-    block.set("language", language)
-
-
 def _mark_items(items: HtmlElement) -> None:
     """The converter would count an item's predecessors anew for each item."""
     start = _small_number(items.get("start"))
@@ -67,16 +55,9 @@ def _small_number(text: str | None) -> int:
     return int(text) if text and _NUMBER.fullmatch(text) else 1
 
 
-def _language_names(element: HtmlElement) -> list[str]:
-    return [
-        element.get("data-lang", ""),
-        element.get("data-language", ""),
-        *_LANGUAGE.findall(element.get("class", "")),
-    ]
-
-
 def _keep_safe_attributes(element: HtmlElement, url: str) -> None:
-    addresses = {"href": element.get("href", ""), "src": element.get("data-src") or element.get("src", "")}
+    picture = next(filter(None, map(element.get, _PICTURE_SOURCES)), "")
+    addresses = {"href": element.get("href", ""), "src": picture}
     is_tracker = element.tag == "img" and "1" in (element.get("width"), element.get("height"))
     kept = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     kept |= {name: web for name, value in addresses.items() if (web := _web_address(value, url)) and not is_tracker}
@@ -130,6 +111,23 @@ class _Converter(MarkdownConverter):
     def convert_img(self, el: Any, text: str, parent_tags: set[str]) -> str:
         description = escaped(squeeze(el.get("alt", "").replace("|", " ")))
         return f"![{description}]({el['src']})" if el.get("src") and "_noformat" not in parent_tags else ""
+
+    def convert_br(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        if parent_tags & {"td", "th"}:
+            return f"<br>{text}"
+        return (" " if "_inline" in parent_tags else "  \n") + text
+
+    def convert_sup(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Without a mark, ten cubed would read as 103."""
+        return f"^{text}" if text.lstrip("-+\u2212").isdigit() else text
+
+    def convert_math(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        tex = el.get("data-amem-tex", "")
+        if not tex or "_noformat" in parent_tags:
+            return text
+        if _ACTIVE_IN_TEX.search(tex) or ("|" in tex and parent_tags & {"td", "th"}):
+            return self.escape(tex, parent_tags)
+        return "$" + tex.replace("<", "\\lt ").strip() + "$"
 
     def convert_dd(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Obsidian has no definition lists, and would take an indented definition for code."""

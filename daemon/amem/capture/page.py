@@ -8,39 +8,22 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from amem.capture.walls import wants_password, why_no_content
 from amem.errors import AmemError
 from amem.evidence.inert import visible
-from amem.evidence.words import words
 from vault_schema.dates import find_date
-from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.text import FormatError, decode, squeeze
 
 MAX_ELEMENTS = 100_000
-_FEWEST_WORDS = 12
-# A page that says more than this is an article, even if it also asks for a login.
-_WALL_WORDS = 150
 _SAVE_IT = "Open it in your browser, save the page, and capture that file."
 _CHARSET = re.compile(rb"""charset\s{0,9}=\s{0,9}["']?([\w:.-]{2,40})""", re.I)
 _XML_DECLARATION = re.compile(r"^\s*+<\?xml[^>]{0,200}>")
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
-_WALLS = {
-    "asks for a login or a subscription": re.compile(
-        r"(?:sign|log) ?in(?: or [a-z ]{1,20})? to (?:continue|view|read|see|access|keep|your account)"
-        r"|(?:must|need to) (?:be )?(?:sign|log)(?:g?ed)? ?in"
-        r"|(?:subscribe|register|sign up) to (?:continue|read|keep|unlock)"
-        r"|(?:subscribers|members)[ -]only|for (?:paid |paying )?(?:subscribers|members)|already a subscriber"
-        r"|login required|^(?:please )?(?:sign|log) ?in$|connectez-vous|bitte (?:melden sie sich an|anmelden)"
-        r"|请先?登录|登录后(?:查看|继续|阅读)|로그인이 필요",
-        re.I | re.M,
-    ),
-    "shows its text only to a browser": re.compile(
-        r"enable javascript|javascript is (?:required|disabled)|requires javascript|checking your browser"
-        r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a robot|^just a moment|^access denied",
-        re.I | re.M,
-    ),
-    "says that the page does not exist": re.compile(r"\A(?:404\b|(?:page )?not found$)", re.I | re.M),
-}
-_TITLE_SEPARATOR = re.compile(r" [|·•»–—-] ")
+# Browsers read these labels as their supersets, so pages rely on it.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
+_LIKELY_ENCODINGS = ["gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251"]
+_FOREIGN_RUN = re.compile(rb"[\x80-\xff]{4,}")
+_TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 
 
 class NoContent(AmemError):
@@ -69,14 +52,16 @@ def read_page(html: str | bytes, url: str = "", charset: str = "", *, name: str 
     url = url or next(iter(_SAVED_FROM.findall(text[:2000])), "")
     address = _own_address(document, url)
     metadata = read_metadata(document)
-    wants_password = bool(document.xpath("//input[translate(@type, 'PASWORD', 'pasword') = 'password']"))
+    has_login = wants_password(document)
     notice = " ".join(element.text_content() for element in document.iter("noscript"))
     base = _joined(url or address, document.xpath("string(//base/@href)"))
     stated = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
+    headlines = [_line(heading.text_content()) for heading in document.xpath("//h1[not(.//a[@href='/'])]")]
     article = find_article(document)
-    title = _take_title(article, list(filter(None, map(_line, stated))), _line(metadata.sitename))
+    title = _take_title(article, list(filter(None, map(_line, stated))), _line(metadata.sitename), headlines)
     markdown = "" if article is None else to_markdown(article, base)
-    _require_content(name, title, markdown, wants_password, notice)
+    if cause := why_no_content(title, markdown, has_login, notice):
+        raise NoContent(f"{name} {cause}.", _SAVE_IT)
     published = find_date(metadata.date or "")
     return Page(
         title=title or _line(metadata.title) or address,
@@ -95,17 +80,32 @@ def _line(text: str | None) -> str:
 
 def _decoded(data: bytes, charset: str, name: str) -> str:
     """Text that is valid UTF-8 is UTF-8, whatever it declares: editors convert a file and leave the label."""
-    declared = _CHARSET.search(data[:4096])
-    label = charset or (declared[1].decode() if declared else "")
-    with suppress(LookupError, UnicodeError):
-        encoding = codecs.lookup(label).name
-        is_wide = b"\0" in data[:4096] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        if not is_wide and not _is_utf8(data) and not encoding.startswith(("utf", "ascii", "iso8859-1")):
-            data = data.decode("gb18030" if encoding.startswith("gb") else encoding, "replace").encode()
+    is_wide = b"\0" in data[:4096] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not is_wide and not _is_utf8(data) and (encoding := _encoding(data, charset)):
+        with suppress(LookupError, UnicodeError):
+            data = data.decode(encoding, "replace").encode()
     try:
         return decode(data)
     except FormatError as error:
         raise NoContent(f"{name} {error.message}.", "Give a web page, a PDF, a text or a video.") from None
+
+
+def _encoding(data: bytes, charset: str) -> str | None:
+    """Of a page that is not UTF-8. None for Western text, which servers also claim for pages that they never read."""
+    declared = _CHARSET.search(data[:4096])
+    for label in (charset, declared[1].decode() if declared else ""):
+        with suppress(LookupError):
+            if not (name := codecs.lookup(label).name).startswith(("utf", "ascii")) and name != "iso8859-1":
+                return _SUPERSETS.get(name, name)
+    # Western text has accents here and there; other scripts fill whole runs. Stray bytes in UTF-8 are few.
+    foreign = sum(map(len, _FOREIGN_RUN.findall(data)))
+    if foreign < 20 or 10 * data.decode("utf-8", "replace").count("\ufffd") < foreign:
+        return None
+    from charset_normalizer import from_bytes
+
+    text = b" ".join(piece for piece in re.split(rb"<[^<>]*+>", data[:500_000]) if not piece.isascii())
+    best = from_bytes(text, cp_isolation=_LIKELY_ENCODINGS).best()
+    return best.encoding if best else None
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -144,7 +144,7 @@ def _own_address(document: Any, url: str) -> str:
     return url
 
 
-def _take_title(article: Any, stated: list[str], site: str) -> str:
+def _take_title(article: Any, stated: list[str], site: str, headlines: list[str]) -> str:
     """The title without the site's name. A heading that repeats it is taken out of the article."""
     headings = [] if article is None else list(islice(article.iter("h1", "h2"), 2))
     shown = {heading: _line(heading.text_content()).strip(" #¶") for heading in headings}
@@ -157,21 +157,8 @@ def _take_title(article: Any, stated: list[str], site: str) -> str:
     if heading_found := named or leading:
         heading_found[0].drop_tree()
         return shown[heading_found[0]]
+    if above_article := [headline for headline in headlines if headline.casefold() in parts]:
+        return above_article[-1]
     title = stated[0] if stated else ""
     pieces = _TITLE_SEPARATOR.split(title)
     return " - ".join(piece for piece in pieces if piece != site) if site in pieces and len(pieces) > 1 else title
-
-
-def _require_content(name: str, title: str, markdown: str, wants_password: bool, notice: str) -> None:
-    blocks = parse_blocks(markdown[:20_000])
-    said = "\n".join([title, *(plain_text(block.text) for block in blocks)])
-    count = len(words(said)) - len(words(title))
-    if count >= _WALL_WORDS or any(block.kind == "code" for block in blocks):
-        return
-    has_steps = sum(block.kind == "item" and block.ordered for block in blocks) > 2
-    said += f"\n{notice}" if count < _FEWEST_WORDS else ""
-    causes = [] if has_steps else [cause for cause, wording in _WALLS.items() if wording.search(said)]
-    if wants_password and not has_steps and count < _WALL_WORDS // 2:
-        causes.insert(0, "asks for a login")
-    if causes or count < _FEWEST_WORDS:
-        raise NoContent(f"{name} {causes[0] if causes else 'has no text worth a note'}.", _SAVE_IT)

@@ -41,6 +41,8 @@ class WebVideo:
         self._limits = config.network
         self._failure: AmemError | None = None
         self._client = yt_dlp.YoutubeDL(self._options(known))
+        # `captions` chooses the track; yt-dlp's own choice fails on one that names no language.
+        self._client.process_subtitles = lambda *_: None
         self._direct = self._client.urlopen
         self._client.urlopen = self._open_checked if known else self._open_guarded
         self.details: dict[str, Any] = self._call(self._client.extract_info, url, download=False) or {}
@@ -78,7 +80,7 @@ class WebVideo:
         wanted = (*self._config.capture.caption_languages, self.details.get("language") or "en")
         written, automatic = (
             {
-                language: usable[0]
+                language or "": usable[0]
                 for language, tracks in (self.details.get(kind) or {}).items()
                 if (usable := [track for track in tracks if track.get("ext") in _CAPTION_FORMATS])
             }
@@ -123,9 +125,17 @@ class WebVideo:
             raise self._failure
 
     def _open_checked(self, request: Any) -> Any:
-        """A video site needs yt-dlp's own client, with its cookies and POST requests."""
+        """yt-dlp's own client knows these sites best, but follows any redirect: only the user may send it there."""
+        from amem.capture.site_client import open_checked
+
         self._keep_limits({})
-        check_url(request if isinstance(request, str) else request.url, self._config.network)
+        try:
+            if not self._typed:
+                return open_checked(self._client, request, self._limits)
+            check_url(request if isinstance(request, str) else request.url, self._config.network)
+        except AmemError as error:
+            self._failure = error
+            raise
         return self._direct(request)
 
     def _open_guarded(self, request: Any) -> Any:

@@ -91,7 +91,7 @@ def fuse(
 
 
 def _latent_signal(store: Store, query: Query) -> _Signal | None:
-    counts = {term.form: term.trust * (1 + math.log(term.count)) for term in query.terms}
+    counts = {term.form: term.trust * term.weight / term.rarity * (1 + math.log(term.count)) for term in query.terms}
     with store.snapshot() as status:
         space = load_space(store.db, status.dimensions, counts)
         matrix = load_matrix(store.db, "latent", status)

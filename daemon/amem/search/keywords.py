@@ -13,6 +13,7 @@ from amem.vault.index import Index
 TITLE_WEIGHT = 3.0
 TAG_WEIGHT = 2.0
 PHRASE_WEIGHT = 0.2
+OTHER_SPELLING_WEIGHT = 0.8
 # A term in more notes than this only reorders the leaders that rarer terms have found.
 _COMMON_TERM_NOTES = 2000
 _LEADERS = 1000
@@ -23,7 +24,7 @@ _MOST_LITERAL_NOTES = 2000
 class Matches:
     scores: dict[int, float] = field(default_factory=dict)
     holders: dict[str, set[int]] = field(default_factory=dict)  # by the term's text
-    covered: dict[int, float] = field(default_factory=dict)  # the summed rarity of the terms that each note holds
+    covered: dict[int, float] = field(default_factory=dict)  # the summed weight of the terms that each note holds
     allowed: set[int] | None = None  # the notes that hold every quoted phrase
 
     def held(self, query: Query, key: int) -> list[Term]:
@@ -46,12 +47,12 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
             leaders = json.dumps(heapq.nlargest(_COMMON_TERM_NOTES, scores, key=scores.__getitem__))
         rows = _saturations(index, term, total, leaders if is_common else None)
         matches.holders[term.text] = {key for key, _ in rows}
-        factor = weight * term.rarity
+        factor = weight * term.weight
         for key, saturation in rows:
             scores[key] += factor * saturation
     for term in query.terms:
         for key in matches.holders[term.text]:
-            matches.covered[key] = matches.covered.get(key, 0) + term.rarity
+            matches.covered[key] = matches.covered.get(key, 0) + term.weight
     for phrase in query.required:
         holders = {key for key, _ in _saturations(index, phrase, total, None)}
         matches.allowed = (
@@ -62,12 +63,29 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
 
 
 def _saturations(index: Index, term: Term, total: int, among: str | None) -> list[tuple[int, float]]:
-    """BM25 without its rarity factor. FTS5's own is nil for a word in half the notes, as many are in a small vault."""
-    if not term.notes:
-        return []
-    builtin = math.log((max(total - term.notes, 0) + 0.5) / (term.notes + 0.5))
+    """For each note, that of the term's spelling that it has most of."""
+    if list(term.spellings) == [term.text]:
+        return _bm25(index, expression(term.text, term.is_prefix), term.notes, total, among)
+    best: dict[int, float] = {}
+    for spelling, notes in term.spellings.items():
+        weight = 1 if spelling == term.text else OTHER_SPELLING_WEIGHT
+        for key, saturation in _bm25(index, expression(spelling), notes, total, among):
+            best[key] = max(best.get(key, 0), weight * saturation)
+    return list(best.items())
+
+
+def titled_notes(index: Index, term: Term, among: list[int]) -> list[int]:
+    """Those of `among` whose title, file name or alias holds the term."""
+    spellings = " OR ".join(expression(spelling, term.is_prefix) for spelling in term.spellings)
+    query = "select rowid from fulltext where fulltext match ? and +rowid in (select value from json_each(?))"
+    return [row[0] for row in index.db.execute(query, (f"title: ({spellings})", json.dumps(among))).fetchall()]
+
+
+def _bm25(index: Index, phrase: str, notes: int, total: int, among: str | None) -> list[tuple[int, float]]:
+    """Without its rarity factor. FTS5's own is nil for a word in half the notes, as many are in a small vault."""
+    builtin = math.log((max(total - notes, 0) + 0.5) / (notes + 0.5))
     query = f"select rowid, bm25(fulltext, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) / ? from fulltext where fulltext match ?"
-    values = [-builtin if builtin > 0 else -1e-6, expression(term.text, term.is_prefix)]
+    values = [-builtin if builtin > 0 else -1e-6, phrase]
     if among:
         query += " and +rowid in (select value from json_each(?))"
         values.append(among)

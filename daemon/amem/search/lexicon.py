@@ -46,11 +46,19 @@ class Lexicon:
 
     def count(self, text: str, is_prefix: bool = False) -> int:
         """How many notes hold this word or phrase."""
-        phrase = expression(text, is_prefix)
-        if phrase not in self._counts:
+        return self.count_matches(expression(text, is_prefix))
+
+    def count_matches(self, match: str) -> int:
+        """The same for any FTS5 expression."""
+        if match not in self._counts:
             query = "select count(*) from fulltext where fulltext match ?"
-            self._counts[phrase] = self._index.db.execute(query, (phrase,)).fetchone()[0]
-        return self._counts[phrase]
+            self._counts[match] = self._index.db.execute(query, (match,)).fetchone()[0]
+        return self._counts[match]
+
+    def has_match(self, match: str) -> bool:
+        return bool(
+            self._index.db.execute("select 1 from fulltext where fulltext match ? limit 1", (match,)).fetchall()
+        )
 
     def guess(self, word: str) -> Guess | None:
         """What was meant by a word that no note holds: a slip of one key, a word's start, or a longer slip."""

@@ -16,7 +16,10 @@ MAX_LINE_CHARS = 2000
 _ENOUGH_CHARS = 200
 # In a longer note, only the stretch with the most query words is parsed.
 _STRETCH_CHARS = 20_000
-_PICTURE_OR_LINKS = re.compile(r"(?:!\[[^\n]*+|\[\[[^\[\]]*+\]\]|#[^\s#]++|\s)*+")
+_PICTURE_OR_LINKS = re.compile(r"(?:!\[[^\n]*+|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|#[^\s#]++|\s)*+")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+# When the title names the subject, the note's opening mostly gives the answer, and later mentions are asides.
+_OPENING_BONUS = 1.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +48,10 @@ class PassageFinder:
         self._query = query
         self._terms = [term for term in query.terms if term.notes]
         self._phrases = [*query.phrases, *query.required]
-        self._weights = [term.rarity for term in self._terms]
+        self._weights = [term.weight for term in self._terms]
         self._weights += [0.3 * term.rarity for term in query.phrases] + [3 * term.rarity for term in query.required]
-        # Every form of a word starts with its stem, but for the stem's last letter.
-        self._starts = [term.form[:-1] if len(term.form) > 3 else term.form[:2] for term in self._terms]
+        self._forms = [[" ".join(map(stem, word.split())) for word in term.spellings] for term in self._terms]
+        self._starts = [[_start(form.split()[0]) for form in forms] for forms in self._forms]
         self._stemmed_phrases = [f" {' '.join(map(stem, phrase.text.split()))} " for phrase in self._phrases]
         if not query.terms:
             self._weights = [1.0]
@@ -78,12 +81,11 @@ class PassageFinder:
         if not self._query.terms:
             return frozenset([0] if self._query.text in text else [])
         folded = fold(spell_symbols(text))
-        likely = [position for position, start in enumerate(self._starts) if start in folded]
+        likely = [position for position, starts in enumerate(self._starts) if any(start in folded for start in starts)]
         if not likely:
             return frozenset()
-        stems = list(map(stem, tokens(text)))
-        forms, joined = set(stems), f" {' '.join(stems)} "
-        found = [position for position in likely if _holds(self._terms[position], forms, joined)]
+        joined = f" {' '.join(map(stem, tokens(text)))} "
+        found = [position for position in likely if _holds(self._terms[position], self._forms[position], joined)]
         for position, phrase in enumerate(self._stemmed_phrases, len(self._terms)):
             if phrase in joined or (is_unspaced(phrase.strip()) and phrase.strip() in joined):
                 found.append(position)
@@ -95,14 +97,16 @@ class PassageFinder:
         for block in parse_blocks(body, 0):
             if block.kind == "heading":
                 heading = squeeze(plain_text(block.text[:MAX_CHARS]))
-            kind = "links" if block.kind == "paragraph" and _PICTURE_OR_LINKS.fullmatch(block.text) else block.kind
+            only_links = block.kind in ("paragraph", "item") and _PICTURE_OR_LINKS.fullmatch(block.text)
+            kind = "links" if only_links else block.kind
             first = max(block.first_line, pieces[-1].last + 1 if pieces else 0)
             while first <= block.last_line:
                 last, size = first, len(lines[first])
                 while last < min(block.last_line, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
                     last += 1
                     size += len(lines[last]) + 1
-                found = self._found_in("\n".join(lines[first : last + 1]))
+                text = "\n".join(lines[first : last + 1])
+                found = self._found_in(_LINK_TARGET.sub("]", text))
                 pieces.append(_Piece(first, last, kind, heading, size, found))
                 first = last + 1
         return pieces
@@ -110,6 +114,8 @@ class PassageFinder:
     def _best_run(self, pieces: list[_Piece], titled: frozenset[int]) -> list[_Piece]:
         """Neighbouring pieces of one section. What the title already says counts for less."""
         weights = [weight * (0.5 if position in titled else 1) for position, weight in enumerate(self._weights)]
+        own = self._weights[: len(self._terms)]
+        is_named = 2 * sum(weight for position, weight in enumerate(own) if position in titled) > sum(own)
         best, best_value = (0, 0), 0.0
         for start, opening in enumerate(pieces):
             found: set[int] = set()
@@ -122,6 +128,7 @@ class PassageFinder:
                 value = sum(weights[position] for position in found)
                 value += min(0.1 * echoes, 0.2 * value)
                 value *= (1 - 0.01 * (pieces[end].last - opening.first)) * (0.5 if opening.kind == "links" else 1)
+                value *= _OPENING_BONUS if is_named and start < 2 else 1
                 if value > best_value:
                     best, best_value = (start, end), value
         return _widened(pieces, *best)
@@ -135,8 +142,10 @@ class PassageFinder:
 
         def value(stretch: tuple[int, int]) -> float:
             folded = fold(spell_symbols(body[slice(*stretch)]))
-            wanted = zip(self._starts or [fold(self._query.text)], self._weights, strict=False)
-            return sum(weight * (1 - 0.3 / count) for start, weight in wanted if (count := folded.count(start)))
+            counts = (sum(map(folded.count, starts)) for starts in self._starts or [[fold(self._query.text)]])
+            return sum(
+                weight * (1 - 0.3 / count) for count, weight in zip(counts, self._weights, strict=False) if count
+            )
 
         likeliest = sorted(stretches, key=value, reverse=True)[:5]
         return max(likeliest, key=lambda stretch: self._value(body[slice(*stretch)]))
@@ -153,10 +162,15 @@ class PassageFinder:
         return sum(self._weights[position] for position in self._found_in(text))
 
 
-def _holds(term: Term, forms: set[str], joined: str) -> bool:
+def _start(form: str) -> str:
+    """Every form of a word starts with its stem, but for the stem's last letter."""
+    return form[:-1] if len(form) > 3 else form[:2]
+
+
+def _holds(term: Term, forms: list[str], joined: str) -> bool:
     if term.is_prefix:
         return f" {term.form}" in joined
-    return term.text in joined if is_unspaced(term.text) else term.form in forms
+    return term.text in joined if is_unspaced(term.text) else any(f" {form} " in joined for form in forms)
 
 
 def _stretch_end(body: str, start: int) -> int:
@@ -191,6 +205,9 @@ def _widened(pieces: list[_Piece], start: int, end: int) -> list[_Piece]:
         if not (is_short or (pieces[end + 1].kind == "code" and pieces[end].kind != "code")):
             break
         end += 1
+    is_short = sum(piece.size for piece in pieces[start : end + 1]) < _ENOUGH_CHARS
+    if is_short and start and pieces[start - 1].kind == "code" and _may_join(pieces, start - 1, end):
+        start -= 1
     if start and pieces[start].kind in ("code", "table") and _may_join(pieces, start - 1, end):
         start -= 1
     return pieces[start : end + 1]

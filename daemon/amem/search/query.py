@@ -8,23 +8,33 @@ from itertools import pairwise
 
 from amem.evidence.stop_words import AMBIGUOUS_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
 from amem.evidence.words import character_pairs, is_unspaced, stem, tokens
-from amem.search.lexicon import Lexicon
+from amem.search.everyday import everyday_stems
+from amem.search.inflection import Inflector
+from amem.search.lexicon import Lexicon, expression
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 64
 _MAX_PHRASES = 24
 _MAX_CORRECTIONS = 4
 _SHORT_QUERY_WORDS = 5
+# Up to this many words, other forms and spellings of each are looked for too.
+_WIDENED_WORDS = 16
+_LONGEST_COMPOUND = 24
+# An everyday word counts at most as much as one that a fifth of the notes hold.
+_EVERYDAY_RARITY = math.log(5)
 _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|「([^「」]+)」')
 # How a question is put, rather than what it asks about.
 _FRAMING = re.compile(
     r"\b(?:(?:do|did|have) (?:i|we) (?:know|write|written|note|noted|learn|learned|say|said|read)|tell me|show me"
     r"|remind me|please|(?:my|our|any|the) notes(?: say)?(?= on\b| about\b)|best way to|need to|want to)\b"
-    r"|为什么|怎么样|是什么|有没有|请问|如何|怎么|怎样|什么|哪些|어떻게|(?<!\S)(?:하나요|합니까|할까요|하는|하려면)(?![가-힣])|무엇인가요|무엇|[吗呢]",
+    r"|为什么|怎么样|是什么|有没有|请问|如何|怎么|怎样|什么|哪些|어떻게|(?<!\S)(?:하나요|합니까|할까요|하는|하려면|방법[은을이]?)(?![가-힣])|무엇인가요|무엇|[吗呢]",
     re.I,
 )
+# A word that ends in one of these is no compound: `season` is not `seas on`.
+_NO_SUFFIX = STOP_WORDS - {"up", "out", "in", "off", "down", "over"}
 _KOREAN_ENDING = re.compile(
-    r"(?<=[가-힣])(?:에서는|으로|에서|에게|까지|부터|처럼|하나요|하는|하기|합니다|하려면|[은는이가을를의에와과도로])$"
+    r"(?:(?<=[가-힣]{2})(?:[하되](?:는|기|고|다|면|려면|나요|세요)|[했됐](?:다|나요|어요|는지|던|습니다)|[합됩입]니[다까]|해야|해요|인가요)"
+    r"|(?<=[가-힣])들?(?:(?:에서|에게|으로|까지|부터|처럼|보다|이랑|[에와과로])[는도만의]?|[은는이가을를의도만]))$"
 )
 
 
@@ -37,6 +47,13 @@ class Term:
     trust: float = 1.0  # under 1 for a guess at what was meant
     typed: str = ""  # what the query says, if `text` is such a guess
     is_prefix: bool = False
+    spellings: dict[str, int] = field(default_factory=dict)  # `text` and its other forms, and how many notes hold each
+    is_everyday: bool = False  # such as `shrink` or `quickly`, beside words that name the subject
+
+    @property
+    def weight(self) -> float:
+        """For ranking."""
+        return min(self.rarity, _EVERYDAY_RARITY) if self.is_everyday else self.rarity
 
     @property
     def form(self) -> str:
@@ -64,7 +81,7 @@ def read_query(lexicon: Lexicon, text: str) -> Query:
     stop_words = STOP_WORDS if FOREIGN_STOP_WORDS.isdisjoint(written) else STOP_WORDS | AMBIGUOUS_STOP_WORDS
     if stop_words.issuperset(written):
         written, stop_words = tokens(text), frozenset()
-    reader = _Reader(lexicon)
+    reader = _Reader(lexicon, written)
     for token in written:
         if is_unspaced(token):
             reader.add_run(token, stop_words)
@@ -73,6 +90,9 @@ def read_query(lexicon: Lexicon, text: str) -> Query:
     terms = list(reader.terms.values())
     if len(terms) > MAX_TERMS:
         terms = sorted(terms, key=lambda term: -term.count * term.rarity * bool(term.notes))[:MAX_TERMS]
+    if any(term.notes and term.form not in everyday_stems() for term in terms):
+        for term in terms:
+            term.is_everyday = term.form in everyday_stems()
     meant = [reader.corrections.get(token, token) for token in written]
     phrases = _phrases(meant, stop_words)
     # In a long text, quotation marks are only punctuation.
@@ -91,8 +111,10 @@ def _phrases(written: list[str], stop_words: frozenset[str]) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, written: list[str]) -> None:
         self._lexicon = lexicon
+        self._written = written
+        self._inflector = Inflector(lexicon) if len(written) <= _WIDENED_WORDS else None
         self._guesses_left = _MAX_CORRECTIONS
         self.terms: dict[str, Term] = {}
         self.corrections: dict[str, str] = {}
@@ -104,14 +126,26 @@ class _Reader:
         if repeated := self.terms.get(stem(self.corrections.get(word, word))):
             repeated.count += 1
             return
-        term = self._term(word)
-        if not term.notes and word.isalpha() and not is_unspaced(word) and self._guesses_left:
+        is_word = word.isalpha() and not is_unspaced(word)
+        term = self._term(word, others=self._other_spellings(word) if is_word else ())
+        if not term.notes and is_word and self._guesses_left and term.form not in everyday_stems():
             self._guesses_left -= 1
             if guess := self._lexicon.guess(word):
                 term = self._term(guess.text, guess.is_prefix)
                 term.typed, term.trust = word, guess.trust
                 self.corrections[word] = guess.text
         self.terms.setdefault(term.form, term)
+
+    def _other_spellings(self, word: str) -> list[str]:
+        """Its inflections; `login` for `log in`, and the reverse; `getUserById` for its four words."""
+        if self._inflector is None or len(word) > _LONGEST_COMPOUND:
+            return []
+        pairs = (pair for pair in pairwise(self._written) if word in pair and min(map(len, pair)) > 1)
+        others = [*map("".join, pairs), "".join(self._written)[: 2 * _LONGEST_COMPOUND]]
+        if not self._lexicon.count(word):
+            halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 1))
+            others += (f"{start} {end}" for start, end in halves if start not in STOP_WORDS and end not in _NO_SUFFIX)
+        return [*(other for other in others if other not in STOP_WORDS), *self._inflector.other_forms(word)]
 
     def add_run(self, run: str, stop_words: frozenset[str]) -> None:
         """A run of CJK characters, as overlapping pairs. A pair that no note holds mostly spans two words."""
@@ -125,9 +159,11 @@ class _Reader:
             if pair not in stop_words and not bridges:
                 self.add_word(pair)
 
-    def _term(self, text: str, is_prefix: bool = False) -> Term:
-        notes, total = self._lexicon.count(text, is_prefix), self._lexicon.total
+    def _term(self, text: str, is_prefix: bool = False, others: Iterable[str] = ()) -> Term:
+        spellings = {word: count for word in (text, *others) if (count := self._lexicon.count(word, is_prefix))}
+        any_of_them = " OR ".join(expression(word, is_prefix) for word in spellings)
+        notes, total = self._lexicon.count_matches(any_of_them) if spellings else 0, self._lexicon.total
         # A word that no note holds weighs as much as one that a single note does.
         holders = max(notes, 1)
         rarity = math.log(1 + (max(total, holders) - holders + 0.5) / (holders + 0.5))
-        return Term(text, notes, rarity, is_prefix=is_prefix)
+        return Term(text, notes, rarity, is_prefix=is_prefix, spellings=spellings)

@@ -2,10 +2,11 @@
 
 import heapq
 import json
+import math
 from dataclasses import dataclass, field
 
 from amem.search.filters import Sieve
-from amem.search.keywords import Matches
+from amem.search.keywords import Matches, titled_notes
 from amem.search.query import Query
 from amem.search.results import Ranking
 from amem.search.vector_store import Space, Store, current_store
@@ -17,8 +18,10 @@ _SCORE_WITHOUT_WORDS = 0.35
 _RARE_WORD_NOTES = 2
 _RARE_WORD_TERMS = 8
 _RIVALS = 50
+# A title that says all of a short query adds this share to its note's score.
+_TITLE_BONUS = 1.0
 # A template has the words but says nothing, and a pack repeats the notes that it was made from.
-_KIND_WEIGHTS = {"template": 0.3, "pack": 0.8}
+_KIND_WEIGHTS = {"template": 0.15, "pack": 0.8}
 
 
 @dataclass(slots=True)
@@ -44,6 +47,7 @@ def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
         )
     if 0 < len(query.terms) <= _NAMING_TERMS:
         _favour_coverage(ranked, matches)
+        _favour_titles(vault, ranked, query)
     if len(query.terms) <= _RARE_WORD_TERMS:
         _lift_rare_words(ranked, query, matches)
     _put_in_order(vault, ranked)
@@ -69,14 +73,27 @@ def _favour_coverage(ranked: Ranked, matches: Matches) -> None:
         ranked.scores = {key: score * (floor + step * covered.get(key, 0)) for key, score in ranked.scores.items()}
 
 
+def _favour_titles(vault: Vault, ranked: Ranked, query: Query) -> None:
+    """BM25 saturates, so a long note that mentions every word would tie with the one that is about them."""
+    known = [term for term in query.terms if term.notes]
+    total, leaders = sum(math.sqrt(term.weight) for term in known), ranked.leaders(_RIVALS)
+    factors: dict[int, float] = {}
+    for term in known:
+        for key in titled_notes(vault.index, term, leaders):
+            factors[key] = factors.get(key, 1) + _TITLE_BONUS * math.sqrt(term.weight) / total
+    if factors:
+        scale = max(factors.values())
+        ranked.scores = {key: score * factors.get(key, 1) / scale for key, score in ranked.scores.items()}
+
+
 def _lift_rare_words(ranked: Ranked, query: Query, matches: Matches) -> None:
     """The note with a word that hardly another has comes first, unless the other words together say more."""
-    rare = [term for term in query.terms if 0 < term.notes <= _RARE_WORD_NOTES and not term.typed]
+    rare = [term for term in query.terms if 0 < term.notes <= _RARE_WORD_NOTES and not (term.typed or term.is_everyday)]
     holders = {key for term in rare for key in matches.holders[term.text] if key in ranked.scores}
     if not holders:
         return
     leaders = ranked.leaders(_RIVALS)
-    evidence = {key: sum(term.rarity**2 for term in matches.held(query, key)) for key in (*holders, *leaders)}
+    evidence = {key: sum(term.weight**2 for term in matches.held(query, key)) for key in (*holders, *leaders)}
     strongest = max(evidence.values())
     lifted = {key for key in holders if evidence[key] == strongest}
     rival = next((ranked.scores[key] for key in leaders if key not in lifted), 0)

@@ -1,0 +1,91 @@
+"""What a browser shows through scripts and style sheets, as plain markup that says the same."""
+
+from lxml.html import HtmlElement
+
+from vault_schema.text import squeeze
+
+_MOST_SPANNED_ROWS = 50
+_MOST_COLUMNS = 50
+_CRAWLER_CHARS = 200
+_TEX = ".//annotation[@encoding='application/x-tex']"
+
+
+def unfold_widgets(document: HtmlElement) -> None:
+    _reveal_article(document)
+    _label_tabs(document)
+    for box in document.xpath("//li/input[@type='checkbox']|//li/*/input[@type='checkbox']"):
+        box.tail = ("☑ " if "checked" in box.attrib else "☐ ") + (box.tail or "").lstrip()
+    for formula in document.iter("math"):
+        if tex := squeeze(formula.findtext(_TEX) or formula.get("alttext", "")):
+            formula.set("data-amem-tex", tex)
+    for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
+        if (item := stray.getprevious()) is not None and item.tag == "li":
+            item.append(stray)
+    for table in document.xpath("//table[tr/*/@rowspan or */tr/*/@rowspan]"):
+        _fill_spanned_rows(table)
+
+
+def _reveal_article(document: HtmlElement) -> None:
+    """React streams a page into hidden elements, and forums keep a copy for crawlers in `noscript`."""
+    for part in document.xpath("//div[@hidden][starts-with(@id, 'S:')]"):
+        del part.attrib["hidden"]
+    fallbacks = document.xpath("//body//noscript[.//p]")
+    shown = "//body//text()[not(ancestor::noscript|ancestor::script|ancestor::style)]"
+    least = max(_CRAWLER_CHARS, len(squeeze("".join(document.xpath(shown))))) if fallbacks else 0
+    for fallback in fallbacks:
+        if len(squeeze(fallback.text_content())) > least:
+            fallback.tag = "div"
+
+
+def _label_tabs(document: HtmlElement) -> None:
+    """Every panel is shown under its tab's name: a command for one system must not pass for the next step."""
+    strips = "//*[@role='tablist' or contains(@class, 'tabbed-labels')]"
+    is_panel = "@role='tabpanel' or contains(@class, 'tabbed-block') or contains(@class, 'tab-pane')"
+    panels = document.xpath(f"//*[{is_panel}]")
+    for panel in panels:
+        for hiding in ("hidden", "aria-hidden", "style"):
+            panel.attrib.pop(hiding, None)
+    waiting = set(panels)
+    for strip in document.xpath(strips) if panels else ():
+        tabs = strip.xpath(".//*[@role='tab']|./label")
+        own = _panels_after(strip, waiting, len(tabs))
+        if not tabs or len(own) != len(tabs):
+            continue
+        for tab, panel in zip(tabs, own, strict=True):
+            label, name = panel.makeelement("p"), panel.makeelement("strong")
+            name.text, label.tail, panel.text = squeeze(tab.text_content()), panel.text, None
+            label.append(name)
+            panel.insert(0, label)
+        waiting.difference_update(own)
+        strip.drop_tree()
+
+
+def _panels_after(strip: HtmlElement, panels: set[HtmlElement], count: int) -> list[HtmlElement]:
+    """They follow the strip of tabs or its wrapper, side by side, in a wrapper of their own or not."""
+    for start in (strip, *list(strip.iterancestors())[:2]):
+        if (following := start.getnext()) is not None:
+            candidates = start.xpath("following-sibling::*[position() <= $count]", count=count)
+            if found := [part for part in (candidates if following in panels else following) if part in panels]:
+                return found
+    return []
+
+
+def _fill_spanned_rows(table: HtmlElement) -> None:
+    """Markdown has no tall cells; without an empty one under each, the next rows would shift left."""
+    spanned: dict[int, int] = {}  # by column, the rows still to fill
+    for row in table.xpath("tr|*/tr"):
+        cells, column = row.xpath("td|th"), 0
+        for cell in cells:
+            while spanned.get(column):
+                cell.addprevious(row.makeelement("td"))
+                column += 1
+            width = _span(cell, "colspan", _MOST_COLUMNS)
+            covered = range(column, min(column + width, _MOST_COLUMNS))
+            spanned |= dict.fromkeys(covered, _span(cell, "rowspan", _MOST_SPANNED_ROWS))
+            column += width
+        spanned = {place: rows - 1 for place, rows in spanned.items() if rows > 1}
+
+
+def _span(cell: HtmlElement, name: str, most: int) -> int:
+    value = cell.get(name, "")[:4]
+    return min(max(int(value), 1), most) if value.isdecimal() else 1
