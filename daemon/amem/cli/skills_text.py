@@ -64,6 +64,8 @@ def verdict(detail: "Detail") -> str:
         f"{detail.path}: {detail.state.replace('_', ' ')}{', edited' if detail.edited else ''}",
         grade(detail.grade),
     ]
+    if detail.omissions:
+        lines += ["Not taken from the notes:", *(f"  - {omission}" for omission in detail.omissions)]
     if detail.refusal:
         lines.append(f"Last refusal: {detail.refusal}")
     if (detail.state != "installed" or detail.diff) and detail.path not in detail.installed and detail.grade.passes:

@@ -20,10 +20,16 @@ def adopt(vault: Vault, projects: Iterable[str | None] = ()) -> None:
         if path.stem in jobs or name_fault(path.stem):
             continue
         draft = read_draft(path)
-        if draft and draft.stamp and draft.stamp.kind == "draft":
+        if draft and draft.stamp and draft.stamp.kind == "draft" and not _is_copy(vault, draft):
             _adopt_draft(vault, jobs, draft)
     for project in dict.fromkeys((None, *projects)):
         _adopt_installs(vault, jobs, project)
+
+
+def _is_copy(vault: Vault, draft: Draft) -> bool:
+    """The user's copy of another draft is not amem's to withdraw."""
+    name = draft.version.name
+    return name != draft.path.stem and not name_fault(name) and draft_path(vault, name).exists()
 
 
 def _adopt_draft(vault: Vault, jobs: dict[str, Job], draft: Draft) -> None:
@@ -34,6 +40,7 @@ def _adopt_draft(vault: Vault, jobs: dict[str, Job], draft: Draft) -> None:
         # The file was renamed, by the user or by the machine that generates.
         del jobs[job.slug]
         job.inputs, job.sources = "", sources
+        _move_references(vault, job.slug, slug)
         rename_job(vault, job, slug)
     else:
         job = Job(slug, sources)
@@ -43,6 +50,12 @@ def _adopt_draft(vault: Vault, jobs: dict[str, Job], draft: Draft) -> None:
     job.named_from = _named_from(cited)
     jobs[slug] = job
     save_job(vault, job)
+
+
+def _move_references(vault: Vault, old: str, new: str) -> None:
+    source, target = (drafts_folder(vault) / slug for slug in (old, new))
+    if vault.config.generate and source.is_dir() and not source.is_symlink() and not target.exists():
+        source.rename(target)
 
 
 def _sources(vault: Vault, text: str) -> list[SourceNote]:

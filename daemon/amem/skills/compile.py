@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from amem.errors import AmemError
+from amem.errors import AmemError, Conflict
 from amem.skills.adoption import adopt
 from amem.skills.approval import Refused, install_version, project_folder
-from amem.skills.compose import Skill, compose_skill, find_note_secrets, skill_from_writer
+from amem.skills.compose import compose_skill, find_note_secrets, skill_from_writer
 from amem.skills.find.clusters import cluster_of, list_clusters
 from amem.skills.find.naming import name_job
 from amem.skills.find.qualify import qualify
 from amem.skills.find.records import Cluster
 from amem.skills.grading import mark
 from amem.skills.jobs import Dismissals, Job, closest_job, save_job, unused_slug
-from amem.skills.keeping import Keeper, is_unchanged, move_job
+from amem.skills.keeping import Keeper, is_unchanged, move_job, take_composition
 from amem.skills.pairing import job_title
 from amem.skills.provenance import kinship, notes_with_ids, sources_of
 from amem.skills.ranking import criteria
 from amem.skills.results import Compiled
 from amem.skills.selection import Selection, select_notes
-from amem.skills.standing import Standing, load_standings, standing_of
+from amem.skills.standing import Standing, load_standings, match_standing, standing_of
 from amem.skills.upkeep import TURN, changing_skills
 from amem.skills.version import Version
 from amem.vault.generated import Outcome
@@ -66,14 +66,16 @@ def compile_skill(
         return replace(about, reasons=reasons, refusal="The notes hold a secret.", next_step=step)
     with changing_skills(vault):
         written = (body, description) if body is not None and description is not None else None
-        job, title, version, warnings = _compose(vault, selection, name, written)
+        job, title, version, notices = _compose(vault, selection, name, written)
         job.requested, job.recurring, job.project = True, job.recurring or recurring, project or job.project
         job.skipped = ""
         dismissals = Dismissals(vault)
         dismissals.lift(dismissals.covering([entry.id for entry in selection.entries]))
         Keeper(vault, Outcome(), unattended=False).store(standing_of(vault, job), selection.entries, title, version)
         result = _deliver(vault, standing_of(vault, job), version, project, as_draft=draft)
-    return replace(result, notes=about.notes, checks=about.checks, warnings=[*warnings, *result.warnings])
+    return replace(
+        result, notes=about.notes, checks=about.checks, warnings=[*job.omissions, *notices, *result.warnings]
+    )
 
 
 def _existing_job(vault: Vault, selection: Selection) -> Job | None:
@@ -97,6 +99,8 @@ def _compose(
     near = _clusters_holding(vault, entries)
     cluster = selection.cluster or _same_cluster(vault, near, entries)
     title = job_title(vault, entries, cluster)
+    if name and (other := match_standing(vault, name)) and not (job and job.slug == other.job.slug):
+        raise Conflict(f"`{name}` is the name of a draft or skill made from other notes.", "Choose another.")
     is_known = job is not None
     if job is None:
         slug = name or (cluster.slug if cluster else name_job(vault, entries).slug)
@@ -116,11 +120,11 @@ def _compose(
         skill = skill_from_writer(vault, entries, *written, name=job.name or job.slug)
     else:
         skill = compose_skill(vault, entries, name=job.name or job.slug, title=title)
-    job.writer = skill.writer
+    version = take_composition(job, skill)
     standing = standing_of(vault, job)
     if name and name != job.slug and is_known and vault.config.generate and not any(d.edited for d in standing.drafts):
         move_job(vault, standing, name, [], Outcome())
-    return job, title, Version.of(skill.text, skill.references), _warnings(skill)
+    return job, title, version, list(skill.notices)
 
 
 def _clusters_holding(vault: Vault, entries: Sequence[Entry]) -> list[Cluster]:
@@ -138,11 +142,6 @@ def _model_text(standing: Standing, entries: Sequence[Entry]) -> Version | None:
     if job.writer != "model" or not is_unchanged(job, entries):
         return None
     return next((draft.version for draft in standing.drafts if draft.version.hash == job.composed), None)
-
-
-def _warnings(skill: Skill) -> list[str]:
-    redacted = [f"{secret}: a credential is replaced by `vault get {secret.key}`" for secret in skill.secrets]
-    return [*redacted, *map(str, skill.left_out), *skill.notices]
 
 
 def _deliver(vault: Vault, standing: Standing, version: Version, project: str | None, *, as_draft: bool) -> Compiled:

@@ -33,6 +33,7 @@ class Job:
     composed: str = ""  # the hash of its text
     stamp: str = ""
     references: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)  # `path:line` of what was left out or redacted, and why
     beside: bool = False  # it went to `<slug>.new.md`
 
     # Hashes of the text that was last shown, installed, refused, and dismissed as an update.

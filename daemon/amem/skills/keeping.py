@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from amem import __version__
 from amem.errors import Problem, explain
-from amem.skills.compose import compose_skill
+from amem.skills.compose import Skill, compose_skill
 from amem.skills.drafts import Draft, draft_path, remove_draft, remove_references, write_draft
 from amem.skills.find.clusters import list_clusters
 from amem.skills.find.records import Cluster
@@ -113,7 +113,7 @@ class Keeper:
         for file in (new_version_path(path), path):
             remove_draft(vault, file, self._outcome)
         job.inputs = job.announced = job.composed = ""
-        job.beside = False
+        job.beside, job.omissions = False, []
         if standing.installs or path.exists() or previous_versions(vault, job.slug):
             save_job(vault, job)
         else:
@@ -128,7 +128,7 @@ class Keeper:
             skill = compose_skill(
                 self._vault, entries, name=job.name or job.slug, title=title, unattended=self._unattended
             )
-            version, job.writer = Version.of(skill.text, skill.references), skill.writer
+            version = take_composition(job, skill)
         self.store(standing, entries, title, version)
 
     def store(self, standing: Standing, entries: list[Entry], title: str, version: Version) -> None:
@@ -166,6 +166,14 @@ class Keeper:
         if draft is None or not (job.writer == "agent" or (job.writer == "model" and is_unchanged(job, entries))):
             return None
         return _with_present_links(self._vault, job, draft)
+
+
+def take_composition(job: Job, skill: Skill) -> Version:
+    """Note in the job who wrote it and what it leaves out."""
+    job.writer = skill.writer
+    job.omissions = [f"{secret}: a credential is replaced by `vault get {secret.key}`" for secret in skill.secrets]
+    job.omissions += (str(p) if "left out" in p.message else f"{p}, so it is left out" for p in skill.left_out)
+    return Version.of(skill.text, skill.references)
 
 
 def is_unchanged(job: Job, entries: Sequence[Entry]) -> bool:

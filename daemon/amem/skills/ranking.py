@@ -63,6 +63,7 @@ def _suggestion(vault: Vault, standing: Standing, cluster: Cluster | None) -> Su
         edited=bool(standing.main and standing.main.edited),
         requested=job.requested,
         refusal=standing.refusal,
+        omissions=job.omissions,
         new_version=str(standing.newer.path) if standing.newer else None,
     )
     if draft is None:

@@ -40,6 +40,7 @@ class Suggestion:
     requested: bool = False
     refusal: str | None = None
     new_version: str | None = None  # what amem would write now, beside a draft that was edited
+    omissions: list[str] = field(default_factory=list)  # lines of its notes that were left out or redacted, and why
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,11 @@ def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
         yield from [f"- Recurring: {_text(recurring.reason)}"] if recurring.ok else []
     if not suggestion.requested:
         yield from _failures(suggestion.checks)
+    if omissions := suggestion.omissions:
+        yield "- Not taken from the notes:"
+        yield from (f"  - {_text(omission.replace('`', ''))}" for omission in omissions[:_MOST_REASONS])
+        if len(omissions) > _MOST_REASONS:
+            yield f"  - and {len(omissions) - _MOST_REASONS} more, which `amem skills show {slug}` lists"
     if suggestion.new_version and suggestion.new_version != suggestion.draft:
         yield f"- Its notes have changed since: {_file_link(vault, suggestion.new_version)} is the new version"
     if grade and not grade.passes:

@@ -13,6 +13,7 @@ from amem import __version__
 from amem.errors import Unavailable
 from amem.home.events import emit
 from amem.home.home import claude_path
+from amem.home.state import back_up_state
 from amem.search.log import log_marker
 from amem.skills.find.clusters import best_how_tos, cluster_of, list_clusters, update_clusters
 from amem.skills.results import MOST_RUNNERS_UP
@@ -89,6 +90,8 @@ def changing_skills(vault: Vault) -> Iterator[None]:
             yield
         finally:
             refresh_skills(vault, thorough=False, unattended=True)
+        # The user's decision is too rare and too dear to wait for the hourly backup.
+        back_up_state(vault.home, vault.state, force=True)
 
 
 def _forget_news(vault: Vault) -> None:

@@ -43,6 +43,7 @@ class Detail:
     installed: list[str]
     edited: bool
     refusal: str | None
+    omissions: list[str]  # lines of its notes that were left out or redacted, and why
 
 
 def board(vault: Vault) -> Board:
@@ -87,6 +88,7 @@ def skill_detail(vault: Vault, slug: str, *, installed: bool = False) -> Detail:
         installed=[str(install.path) for install in standing.installs],
         edited=shown.edited,
         refusal=standing.refusal,
+        omissions=job.omissions,
     )
 
 
