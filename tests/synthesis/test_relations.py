@@ -134,6 +134,13 @@ def test_a_figure_that_is_logged_again_and_again_is_no_contradiction():
     assert Relations(read(*(f"The backlog has {count} tickets." for count in (31, 28, 35, 22)))).conflicts == []
 
 
+def test_the_topic_goes_without_saying_in_a_note_that_keeps_to_it():
+    later = "Billing has a new owner. Billing errors are down.\n\nThe rollout is planned for 1 May 2026."
+    statements = read("The billing rollout is planned for 2 April 2026.", later)
+    assert Relations(statements).conflicts == []
+    assert [conflict.kind for conflict in Relations(statements, Topic.of("billing").terms).conflicts] == ["date"]
+
+
 def test_headings_can_make_two_things_of_one_sentence():
     bodies = "## Staging\nThe request timeout is 30 seconds.", "## Production\nThe request timeout is 60 seconds."
     assert Relations(read(*bodies)).conflicts == []

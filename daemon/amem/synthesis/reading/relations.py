@@ -59,6 +59,7 @@ class Relations:
         self._groups: dict[Statement, list[Statement]] = {}
         self._decisions = {statement for statement in statements if is_decision(statement)}
         self._assertions = set(filter(_is_assertion, statements))
+        self._mentions = Counter((one.document, term) for one in statements for term in one.terms & subject)
         conflicts = []
         for one, other in _candidate_pairs(statements, self._decisions):
             if (one.document.date or "") > (other.document.date or "~"):
@@ -103,7 +104,7 @@ class Relations:
         for mine, theirs in product(_own_clauses(one), _own_clauses(other)):
             if mine.denied == theirs.denied and not (mine.values and theirs.values):
                 continue
-            if not same_matter(mine, theirs, _around(one), _around(other)):
+            if not same_matter(mine, theirs, self._understood(one), self._understood(other)):
                 continue
             differences = differing_values(mine, theirs)
             if mine.denied != theirs.denied:
@@ -116,6 +117,10 @@ class Relations:
             if found and self._share_a_subject(one, other, mine, theirs):
                 return found
         return None
+
+    def _understood(self, statement: Statement) -> frozenset[str]:
+        """In a note that keeps speaking of authentication, `the rollout` is `the authentication rollout`."""
+        return _around(statement).union(term for term in self._subject if self._mentions[statement.document, term] > 1)
 
     def _share_a_subject(self, one: Statement, other: Statement, mine: Clause, theirs: Clause) -> bool:
         """`The default port is 5432` and `The default port is 6379` may each be right in its own note."""
