@@ -102,6 +102,22 @@ def test_a_step_shown_with_a_screenshot_stays(box):
     assert "Open Settings -> Pages and choose a source" in Bench(box, {"a.md": note}).compose().text
 
 
+def test_a_sentence_and_a_command_for_one_step_are_one_step(box):
+    make = 'ssh-keygen -f ~/.ssh/{} -C "me@{}"'
+    first = f"# Rotate a key\n1. Make a key:\n   ```\n   {make.format('id_new', 'laptop')}\n   ```\n"
+    first += "2. Remove the old key from authorized_keys.\n\nIf the host refuses passwords, use its console.\n"
+    second = how_to(
+        "Rotate the key",
+        ("Create the key:", make.format("id_2026", "work")),
+        ("Delete its line:", "sed -i /old/d ~/.ssh/authorized_keys"),
+    )
+    skill = Bench(box, {"a.md": first, "b.md": second}).compose()
+    assert len(skill.steps) == 2
+    assert [line.partition(" -C")[0] for line in code_lines(skill.text) if "keygen" in line] == ["ssh-keygen -f <path>"]
+    assert "sed -i" in skill.text
+    assert "use its console" in skill.text.partition("## Steps")[0]
+
+
 def test_a_quoted_here_document_stays_whole(box):
     command = "sudo bash -c 'cat > /etc/app.conf <<EOF\n[Service]\nPort 80\nEOF'"
     note = how_to("Set it up", ("Write the file:", command), ("Restart it:", "sudo systemctl restart app"))

@@ -34,14 +34,14 @@ def compose_skill(
     unattended: bool = False,
 ) -> Skill:
     """Always redacted. A configured model may improve the text; what it cannot back up is dropped and reported."""
-    plan = _plan(vault, entries, name)
+    plan = _plan(vault, entries, title or name)
     draft = write_skill(plan, name, title, user_requests(vault, plan.notes))
     return improved_by_model(vault, plan, draft, unattended)
 
 
-def writer_evidence(vault: Vault, entries: Iterable[Entry]) -> Evidence:
-    plan = _plan(vault, entries, None)
-    return evidence_for(plan, write_skill(plan, None, None, user_requests(vault, plan.notes)))
+def writer_evidence(vault: Vault, entries: Iterable[Entry], *, title: str | None = None) -> Evidence:
+    plan = _plan(vault, entries, title)
+    return evidence_for(plan, write_skill(plan, None, title, user_requests(vault, plan.notes)))
 
 
 def skill_from_writer(

@@ -54,7 +54,11 @@ def _numbers(action: Action) -> set[str]:
 
 def _shape(plan: Plan, action: Action, command: str) -> tuple[list[str], set[str]]:
     """A command's flags and words, without its inputs and numbers."""
-    text = re.sub(r"<[^<>]+>|\s#.*|\bsudo\b|ctl\b", "", plan.substitutions.code(action.note.path, command))
+    text = re.sub(
+        r"[\"']\S{0,80}@\S{0,80}[\"']|<[^<>]+>|\s#.*|\bsudo\b|ctl\b",
+        "",
+        plan.substitutions.code(action.note.path, command),
+    )
     flags = re.findall(r"(?<!\S)-(?!y\b)[\w-]+", text)
     return sorted(flags), {word for word in words(re.sub(r"(?<!\S)-[\w-]+", "", text)) if not word[0].isdigit()}
 

@@ -108,7 +108,7 @@ SHOWS_OUTPUT = _any(
 ENTERS = _any(r"\b(?:add|append|paste|put|insert|write|enter|set)\b|添加|加入|写入|插入|粘贴|ajoute|추가|입력")
 CHATTER = _any(
     r"\b(?:fascinating|delightful|awesome|amazing|fantastic|neat|fun|cool(?! \w)|love[sd]?|enjoy\w*|interesting(?:ly)?"
-    r"|that['’]s it|congratulations|^(?:did|took|got|had|found|tried|spent)(?= )|thanks to|^update(?= ?[:\d])"
+    r"|that['’]s it|congratulations|^(?:did|took|got|had|found|tried|spent)(?= )|and got|thanks to|^update(?= ?[:\d])"
     r"|voil[aà])\b|我(?!们)|\bj['’]ai\b|\bje\b|저는|제가"
 )
 QUANTITY = re.compile(

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+from amem.evidence.inert import visible
 from amem.evidence.words import words
 from amem.skills.compose.describe import describe, name_for, skill_title
 from amem.skills.compose.layout import FULLEST_FIRST, Layout
 from amem.skills.compose.plan import Plan
 from amem.skills.compose.results import Placeholder, Skill, Step, StepSource, Writer
-from amem.skills.compose.sources import SourceNote, find_note
+from amem.skills.compose.sources import SourceNote, find_note, is_safe_label
 from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, render_skill
 
 # All of a skill is loaded on every use, so it is held to about half of its notes, unless they are short.
@@ -17,7 +18,7 @@ _MOST_WORDS = 2500
 
 
 def write_skill(plan: Plan, name: str | None, title: str | None, requests: list[str]) -> Skill:
-    title = title or skill_title(plan)
+    title = visible(title) if title and is_safe_label(visible(title)) else skill_title(plan)
     name = name or name_for(title, plan)
     source_words = sum(len(words(note.text)) for note in plan.notes)
     budget = min(_MOST_WORDS, max(_FEWEST_WORDS, source_words * _SHARE_OF_SOURCES))

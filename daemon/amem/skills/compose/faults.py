@@ -9,6 +9,8 @@ from amem.skills.compose.untrusted import agent_address
 from vault_schema.skill import ALLOWED_PROPERTIES, SkillDocument, description_fault, load_faults, name_fault
 
 MAX_SKILL_CHARS = 200_000
+_MOST_OF_A_KIND = 20
+_SECTION = re.compile(r"(?:### )?(\d{1,4})\. |## ")
 _REFERENCE_PATH = re.compile(r"references/[A-Za-z0-9][\w.-]{0,99}")
 
 
@@ -24,17 +26,26 @@ def hard_faults(text: str, document: SkillDocument, references: Mapping[str, str
     if not isinstance(metadata, dict) or not all(isinstance(value, str) for value in metadata.values()):
         faults.append("`metadata` must map names to text")
     faults += filter(None, (name_fault(document.name), description_fault(document.description)))
-    faults += (f"SKILL.md:{line} {effect}" for line, effect in load_faults(text))
+    faults += (f"{_place('SKILL.md', text, line)} {effect}" for line, effect in load_faults(text)[:_MOST_OF_A_KIND])
     faults += (f"{path!r} is not a file in references/" for path in references if not _REFERENCE_PATH.fullmatch(path))
     for path, content in {"SKILL.md": text.removeprefix("\ufeff"), **references}.items():
-        faults += (f"{path}:{secret.line} holds a secret" for secret in find_secrets(content))
+        faults += (
+            f"{_place(path, content, secret.line)} holds a secret" for secret in find_secrets(content)[:_MOST_OF_A_KIND]
+        )
         if has_invisible(content):
             line = next(number for number, line in enumerate(content.split("\n"), 1) if has_invisible(line))
-            faults.append(f"{path}:{line} holds invisible characters")
+            faults.append(f"{_place(path, content, line)} holds invisible characters")
         if (offset := agent_address(content)) is not None:
             line = content.count("\n", 0, offset) + 1
-            faults.append(f"{path}:{line} tries to redirect the agent")
+            faults.append(f"{_place(path, content, line)} tries to redirect the agent")
     # YAML escapes can hide both from a look at the file's own text.
     if not faults and (has_invisible(document.description) or agent_address(document.description) is not None):
         faults.append("the description holds invisible characters or tries to redirect the agent")
     return faults
+
+
+def _place(path: str, text: str, line: int) -> str:
+    """With the step, since a draft has a few more lines than the skill made from it."""
+    above = text.split("\n", line)[:line]
+    heading = next((found for before in reversed(above) if (found := _SECTION.match(before))), None)
+    return f"{path}:{line}" + (f" (step {heading[1]})" if heading and heading[1] else "")

@@ -84,7 +84,7 @@ class Layout:
         if len(main.actions) > 1 and not ways:
             opening = PlannedStep([Stage(main.actions[:1], "step", main.heading, main.purpose), *step.stages[1:]])
             return self._steps([opening, *(PlannedStep([Stage([action], "step")]) for action in main.actions[1:])])
-        if ways:
+        if ways := ways or self._cases():
             usual = PlannedStep([stage for stage in step.stages if stage not in ways])
             split = [usual, *(PlannedStep([way]) for way in ways)]
             return ["These are different ways. Use the one that fits.", *self._steps(split)]
@@ -129,17 +129,21 @@ class Layout:
                 parts += self.writer.step(step, "")
         return parts
 
-    def _other_cases(self) -> list[str]:
+    def _cases(self) -> list[Stage]:
         """Short notes that do the job another way, each whole: mixed in, their steps could do harm."""
-        parts = []
+        cases = []
         for reading in self.plan.readings:
-            stages = self.plan.stages[reading.note.path]
-            actions = [action for stage in stages for action in stage.actions]
+            actions = [action for stage in self.plan.stages[reading.note.path] for action in stage.actions]
             is_short = len(actions) <= _SHORT_CASE_ACTIONS and sum(a.code_lines for a in actions) <= _SHORT_CASE_LINES
             if actions and is_short and not reading.needs and reading not in self.plan.merged:
-                parts.append((note_title(reading.note), PlannedStep([Stage(actions, "step")])))
-        cases = parts[: self.detail.alternatives]
-        blocks = [block for title, step in cases for block in (f"### {safe(title)}", *self.writer.step(step, title))]
+                cases.append(Stage(actions, "step", purpose=note_title(reading.note)))
+        return cases[: self.detail.alternatives]
+
+    def _other_cases(self) -> list[str]:
+        blocks = []
+        for case in self._cases():
+            if case.actions[0] not in self.writer.shown:
+                blocks += [f"### {safe(case.purpose)}", *self.writer.step(PlannedStep([case]), case.purpose)]
         return ["## Other cases", *blocks] if blocks else []
 
     def _variants(self) -> list[str]:

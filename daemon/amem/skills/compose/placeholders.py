@@ -63,7 +63,9 @@ _EVERYONES = re.compile(
 _WRITTEN = re.compile(r"(?<![<\w])<[A-Za-z][\w -]{1,30}[A-Za-z0-9]>")
 _CODE_SPAN = re.compile(r"(`[^`]++`)")
 _PATH = re.compile(r"(?<=[ =:])(?:~|\.{1,2})?/[\w.][\w./-]*+(?=\s|$)", re.A)
-_SYSTEM_PATH = re.compile(r"/(?:etc|dev|proc|sys|usr|s?bin|lib\w*)/|~/\.|\./[\w.-]+$")
+_SYSTEM_PATH = re.compile(
+    r"/(?:etc|dev|proc|sys|usr|s?bin|lib\w*)/|~/\.(?!ssh/(?!config|authorized|known))|\./[\w.-]+$"
+)
 _SAME = {"app": "app-name"}
 
 

@@ -76,7 +76,7 @@ def make_plan(notes: list[SourceNote], lead: SourceNote | None = None) -> Plan:
     readings.sort(
         key=lambda reading: (-_typicality(reading.note, steps, topic) - _preparedness(reading), reading.note.path)
     )
-    if lead and steps.get(lead.path) and not _belongs(steps[lead.path], steps[readings[0].note.path]):
+    if lead and steps.get(lead.path) and _is_another_job(steps[lead.path], steps[readings[0].note.path]):
         readings.sort(key=lambda reading: reading.note is not lead)
     plan = Plan(notes, readings, stages, Substitutions(readings), topic)
     backbone = steps[readings[0].note.path] if readings else []
@@ -166,13 +166,24 @@ def _belongs(own: list[Stage], backbone: list[Stage]) -> bool:
     matched = sum(any(likeness(stage, other) >= ALIKE for other in backbone) for stage in own)
     if matched * 2 >= min(len(own), len(backbone)) and (matched > 1 or min(len(own), len(backbone)) <= 2):
         return True
-    if len(own) <= 2 and len(backbone) <= 2 and all(stage.programs for stage in (*own, *backbone) if stage.has_code):
+    both = (*own, *backbone)
+    shares_program = any(stage.programs & other.programs for stage in own for other in backbone)
+    if len(both) <= (4 if shares_program else 3) and all(stage.programs for stage in both):
         return True
     if _is_checklist(own) and _is_checklist(backbone):
         return True
     tools = {" ".join(key.split()[:2]) for stage in backbone for key in stage.keys if key.split()[0] not in EVERYDAY}
     code = " ".join(command.text for action in own[0].actions for command in action.commands)
     return len(own) == 1 and any(tool in code for tool in tools)
+
+
+def _is_another_job(own: list[Stage], backbone: list[Stage]) -> bool:
+    """Two programs may look alike and do different things; their titles tell."""
+    if not _belongs(own, backbone):
+        return True
+    title = set(terms(own[0].note.title))
+    is_source_code = all(stage.has_code and not stage.keys for stage in own)
+    return is_source_code and len(title.intersection(terms(backbone[0].note.title))) < 0.6 * len(title)
 
 
 def _is_checklist(stages: list[Stage]) -> bool:

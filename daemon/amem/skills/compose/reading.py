@@ -3,7 +3,7 @@
 import re
 
 from amem.evidence.passages import split_sentences
-from amem.evidence.words import words
+from amem.evidence.words import terms, words
 from amem.skills.compose import cues
 from amem.skills.compose.markup import is_active
 from amem.skills.compose.outline import Action, Reading, Remark, Section, sections_of
@@ -280,6 +280,13 @@ class _Reader:
         ):
             self.reading.cautions.append(Remark(self.note, text, block.first_line, block.last_line))
             return True
+        is_after_list = previous is not None and previous.listed and not block.depth and section.role == "step"
+        is_advice = (
+            (cues.WARNING.match(text) or cues.RULE.match(text)) and "`" not in text and not cues.OUTCOME.search(text)
+        )
+        if previous and is_after_list and is_advice and len(previous.terms.intersection(terms(text))) < 2:
+            self.reading.cautions.append(Remark(self.note, text, block.first_line, block.last_line))
+            return False
         if previous is None or (cues.EFFECT.match(text) and not self.follows_action):
             return False
         code = previous.snippet.text if previous.snippet else ""

@@ -180,6 +180,8 @@ def likeness(one: Stage, other: Stage) -> float:
     if not one.has_code and not other.has_code:
         contained = shared / max(1, min(len(one.terms), len(other.terms)))
         return min(1.0, (overlap + contained) / 2 + (0.2 if same_verb else 0)) if shared >= 2 else 0.0
+    if one.has_code != other.has_code and _named_things(one) & _named_things(other):
+        return 0.5
     snippets = [stage.actions[0].snippet for stage in (one, other)]
     if all(snippet and not snippet.commands for snippet in snippets):
         files = {snippet.file for snippet in snippets if snippet}
@@ -189,6 +191,12 @@ def likeness(one: Stage, other: Stage) -> float:
     if same_verb and one.verb not in VAGUE_VERBS and objects and not is_same_tool:
         return 0.5
     return overlap * 0.7
+
+
+def _named_things(stage: Stage) -> set[str]:
+    """Names such as `authorized_keys`, by which a sentence and a command show that they mean the same."""
+    text = " ".join(text for a in stage.actions for text in (*a.lead, *(command.text for command in a.commands)))
+    return set(re.findall(r"(?<![\w-])[a-z]{4,}+_[a-z]{4,}+(?![\w-])|(?<![\w/])\.[a-z]{5,}+\b", text))
 
 
 def _subject(stage: Stage) -> set[str]:

@@ -143,6 +143,8 @@ class StepWriter:
         lead = [without_title(text, title) for text in action.lead]
         if lead and not action.points and (is_filler(lead[0], title) if action.snippet else _repeats(lead[0], title)):
             lead.pop(0)
+        if not self.detail.remarks and action.snippet:
+            lead[1:] = [text for text in lead[1:] if is_imperative(text) or _urgency(text) < 2]
         self._said += (set(terms(text)) for text in action.lead)
         file = action.snippet.file if action.snippet else ""
         named = " ".join([title, *lead, *(command.text for other in earlier for command in other.commands)])

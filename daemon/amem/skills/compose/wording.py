@@ -45,7 +45,7 @@ _OTHER_SUBJECT = re.compile(rf"^(?:[Ll]et['’]s|[Yy]ou|The (?:first|next|last|f
 _NO_SUBJECT = re.compile(
     r"^([A-Za-z]+ed|[Rr]an)(?= (?:the|this|these|it|a|an|that|`)| (?!by|with|in|on|from)[^,]{1,40}:$)"
 )
-_AND_VERB = re.compile(r"\b(and(?: then)?|then) ([a-z]+ed|ran)\b(?= (?:the|it|a|an|them|`))")
+_AND_VERB = re.compile(r"\b(and(?: then)?|then) ([a-z]+ed|ran)\b(?= (?:the|this|it|a|an|them|`))")
 _PREAMBLE = re.compile(
     r"^(?:There (?:was|is)|One|The (?:last|final|next)) [^:`]{5,60}: (?=(?:I|you|we) )|^Here['’]s [^`]{5,60}? [-–—]+ "
 )

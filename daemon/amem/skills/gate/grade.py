@@ -95,7 +95,8 @@ def _structure(document: SkillDocument, plan: Plan, references: Mapping[str, str
     risky = any(hazards(block.text) for block in parse_blocks(document.instructions) if block.kind == "code")
     costs = [
         (1.0, not steps, "there are no numbered steps"),
-        (0.6, not listed, "there is no `## Sources` footer that links to the notes"),
+        (0.6, not document.sources, "there is no `## Sources` footer that links to the notes"),
+        (0.6, bool(document.sources and not listed), "the notes that the footer links to have gone or moved"),
         (0.1, bool(listed and unlisted), f"the footer does not link to {', '.join(unlisted[:3])}"),
         (0.5 * len(uncited) / max(1, len(steps)), bool(uncited), f"step {', '.join(uncited)} names no source note"),
         (0.1, [step.number for step in steps] != list(range(1, len(steps) + 1)), "the step numbers have gaps"),

@@ -46,7 +46,9 @@ class Chooser:
         weights = {term: self._weight(term) for term in _stems(request)}
         covered = [weight for term, weight in weights.items() if term in self._terms[name]]
         # One word in common is chance, unless it is all that was asked.
-        return sum(covered) / sum(weights.values()) if len(covered) >= min(2, len(weights)) > 0 else 0.0
+        if not covered or len(covered) < min(2, len(weights)):
+            return 0.0
+        return round(math.fsum(covered) / math.fsum(weights.values()), 6)
 
     def pick(self, request: str) -> str | None:
         """None if no description fits well enough, or two fit equally."""
