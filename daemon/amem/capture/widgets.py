@@ -1,11 +1,14 @@
 """What a browser shows through scripts and style sheets, as plain markup that says the same."""
 
+from itertools import islice
+
 from lxml.html import HtmlElement
 
 from vault_schema.text import squeeze
 
 _MOST_SPANNED_ROWS = 50
 _MOST_COLUMNS = 50
+_MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for very many
 _CRAWLER_CHARS = 200
 _TEX = ".//annotation[@encoding='application/x-tex']"
 
@@ -21,8 +24,9 @@ def unfold_widgets(document: HtmlElement) -> None:
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
         if (item := stray.getprevious()) is not None and item.tag == "li":
             item.append(stray)
+    room = _MOST_FILLED_CELLS
     for table in document.xpath("//table[tr/*/@rowspan or */tr/*/@rowspan]"):
-        _fill_spanned_rows(table)
+        room = _fill_spanned_rows(table, room)
 
 
 def _reveal_article(document: HtmlElement) -> None:
@@ -64,26 +68,27 @@ def _panels_after(strip: HtmlElement, panels: set[HtmlElement], count: int) -> l
     """They follow the strip of tabs or its wrapper, side by side, in a wrapper of their own or not."""
     for start in (strip, *list(strip.iterancestors())[:2]):
         if (following := start.getnext()) is not None:
-            candidates = start.xpath("following-sibling::*[position() <= $count]", count=count)
+            candidates = islice(start.itersiblings("*"), count)
             if found := [part for part in (candidates if following in panels else following) if part in panels]:
                 return found
     return []
 
 
-def _fill_spanned_rows(table: HtmlElement) -> None:
-    """Markdown has no tall cells; without an empty one under each, the next rows would shift left."""
+def _fill_spanned_rows(table: HtmlElement, room: int) -> int:
+    """Markdown has no tall cells; without empty ones, the next rows would shift left. Returns the room left."""
     spanned: dict[int, int] = {}  # by column, the rows still to fill
     for row in table.xpath("tr|*/tr"):
         cells, column = row.xpath("td|th"), 0
         for cell in cells:
-            while spanned.get(column):
+            while room and spanned.get(column):
                 cell.addprevious(row.makeelement("td"))
-                column += 1
+                column, room = column + 1, room - 1
             width = _span(cell, "colspan", _MOST_COLUMNS)
             covered = range(column, min(column + width, _MOST_COLUMNS))
             spanned |= dict.fromkeys(covered, _span(cell, "rowspan", _MOST_SPANNED_ROWS))
             column += width
         spanned = {place: rows - 1 for place, rows in spanned.items() if rows > 1}
+    return room
 
 
 def _span(cell: HtmlElement, name: str, most: int) -> int:
