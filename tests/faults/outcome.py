@@ -4,7 +4,6 @@ import re
 import shutil
 
 from support import REPOSITORY
-
 from vault_schema.stamp import is_unedited
 
 SAMPLE = REPOSITORY / "sample_vault"

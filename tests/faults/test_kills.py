@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from faults.outcome import assert_notes_untouched, assert_nothing_half_written, outcome
 
 KILLS = int(os.environ.get("KILLS", "12"))

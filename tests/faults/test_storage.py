@@ -7,10 +7,10 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from faults.outcome import assert_equals_a_rebuild, assert_nothing_half_written, outcome
-from support import AMEM
 
 from amem.home.state import back_up_state
+from faults.outcome import assert_equals_a_rebuild, assert_nothing_half_written, outcome
+from support import AMEM
 
 
 @pytest.fixture

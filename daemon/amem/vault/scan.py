@@ -66,7 +66,7 @@ class _Scanner:
             self.walk(f"{scope}/", links)
 
     def walk(self, start: str, start_links: tuple[Path, ...]) -> None:
-        pending = [(start, start_links)]
+        pending, signatures = [(start, start_links)], self.found.signatures
         while pending:
             folder, links = pending.pop()
             try:
@@ -79,9 +79,17 @@ class _Scanner:
                 continue
             for entry in entries:
                 path = folder + entry.name
-                if not is_note_name(path) and path.isascii() and entry.is_file(follow_symlinks=False):
-                    self.found.signatures[path] = _ATTACHMENT
-                elif (inner := self._examine(path, links)) is not None:
+                # Every command pays for this loop, so ordinary files and folders take a short cut.
+                try:
+                    if path.isascii() and entry.is_file(follow_symlinks=False):
+                        signatures[path] = self._signature(entry.stat()) if is_note_name(path) else _ATTACHMENT
+                        continue
+                    if path.isascii() and entry.is_dir(follow_symlinks=False):
+                        pending.append((f"{path}/", links))
+                        continue
+                except OSError:
+                    pass
+                if (inner := self._examine(path, links)) is not None:
                     pending.append((f"{path}/", inner))
 
     def _examine(self, path: str, links: tuple[Path, ...], record: bool = True) -> tuple[Path, ...] | None:
