@@ -12,7 +12,7 @@ from amem.evidence.words import terms
 from amem.home.files import read_text
 from amem.skills.adoption import adopt
 from amem.skills.compose.claims import Findings, Grounds
-from amem.skills.compose.extractive import write_skill
+from amem.skills.compose.extractive import most_cited, write_skill
 from amem.skills.compose.plan import make_plan
 from amem.skills.compose.sources import load_sources
 from amem.skills.pairing import standing_named
@@ -123,9 +123,8 @@ class _Auditor:
         notes = load_sources(vault, filter(None, self._entries.values()))
         self._notes = {note.path: note for note in notes}
         # A sentence that amem would write again today needs no other proof, and that covers its own remarks.
-        self._todays_text = (
-            squeeze(parse_skill(write_skill(make_plan(notes), None, None, []).text).body) if notes else ""
-        )
+        today = write_skill(make_plan(notes, most_cited(document, notes)), None, None, []).text if notes else ""
+        self._todays_text = squeeze(parse_skill(today).body)
 
     def source(self, target: str, url: str, check_url: bool) -> SourceAudit:
         path, status = self._whereabouts(target)
