@@ -198,11 +198,14 @@ def test_a_borderline_source_is_included_and_reset(box, page):
     expect(page.get_by_text("Excluded (1)")).to_be_visible()
 
 
-def test_note_text_is_shown_as_text(box, page):
+def test_note_text_is_shown_as_text_and_without_its_secrets(box, page):
     markup = "<img src=x onerror=alert(1)>"
     command = f"pg_restore --no-owner --label '{markup}'"
     for path, text in THREE_NOTES.items():
         box.write(path.replace("Postgres", "Postgres <b>"), text.replace("pg_restore --no-owner", command))
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    with next(box.vault.glob("Ops/*.md")).open("a") as note:
+        note.write(f"\n5. Log in:\n\n   ```bash\n   export GITHUB_TOKEN={secret}\n   ```\n")
     box.run("sync")
     [draft] = box.vault.glob("amem/skill-drafts/*.md")
     draft.write_text(draft.read_text().replace("\n## ", "\n<script>alert(2)</script>\n\nun\u200bseen\n\n## ", 1))
@@ -211,6 +214,8 @@ def test_note_text_is_shown_as_text(box, page):
     expect(page.locator(".sheet")).to_contain_text("<script>alert(2)</script>")
     expect(page.locator(".sheet")).to_contain_text("un⟨U+200B⟩seen")
     expect(page.locator(".passages a", has_text="<b>").first).to_be_visible()
+    expect(page.get_by_text("left out or redacted")).to_be_visible()
+    assert secret not in page.content()
     expect(page.locator("#view img, #view script, #view b")).to_have_count(0)
 
 

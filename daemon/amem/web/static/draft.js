@@ -11,7 +11,7 @@ const TAGS = {
   ...{ h1: "h2", h2: "h3", h3: "h4", h4: "h5", h5: "h6", h6: "h6" },
 };
 
-export function facts({ checks, notes }, rendered) {
+export function facts({ checks, notes, omissions }, rendered) {
   const criterion = ([name, { ok, reason }]) =>
     h(
       ok ? "li.met" : "li",
@@ -38,17 +38,14 @@ export function facts({ checks, notes }, rendered) {
         graphPicture(rendered?.graph ?? { nodes: notes.map((path) => ({ path, depth: 0 })), edges: [] }),
       ),
     ),
-    grade?.reasons.length > 0 &&
-      h(
-        "details.small",
-        { open: !grade.passes },
-        h("summary", `${plural(grade.reasons.length, "remark")} on the grade`),
-        h(
-          "ul.remarks",
-          grade.reasons.map((reason) => h("li", sentence(reason))),
-        ),
-      ),
+    grade && remarks(`${plural(grade.reasons.length, "remark")} on the grade`, grade.reasons, !grade.passes),
+    remarks(`${plural(omissions.length, "place")} in the notes left out or redacted`, omissions, true),
   ];
+}
+
+function remarks(summary, lines, open) {
+  const items = lines.map((line) => h("li", sentence(line)));
+  return lines.length > 0 && h("details.small", { open }, h("summary", summary), h("ul.remarks", items));
 }
 
 function gradeCard({ score, passes, parts }) {
