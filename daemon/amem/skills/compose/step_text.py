@@ -145,6 +145,9 @@ class StepWriter:
             lead.pop(0)
         if not self.detail.remarks and action.snippet:
             lead[1:] = [text for text in lead[1:] if is_imperative(text) or _urgency(text) < 2]
+            # An alternative's label already says what it is for.
+            if title.startswith("to ") and not earlier:
+                lead = [text for text in lead if is_imperative(text) or _urgency(text) < 2]
         self._said += (set(terms(text)) for text in action.lead)
         file = action.snippet.file if action.snippet else ""
         named = " ".join([title, *lead, *(command.text for other in earlier for command in other.commands)])
