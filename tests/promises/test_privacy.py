@@ -4,6 +4,7 @@ import pytest
 
 from model_stand_in import ModelStandIn
 from promises.tour import SUBJECT, Tour
+from support import wait_for
 
 # One token that no tokenizer splits and no stemmer changes.
 MARKER = "zqvxmarkerk7"
@@ -54,7 +55,10 @@ def test_no_output_cache_log_or_model_request_leaks(box, history):
     box.write(PUBLIC, (box.vault / PUBLIC).read_text() + PUBLIC_ADDITION)
     if history != "always private":
         box.write(PRIVATE, f"---\n{PRIVATE_TEXT}")
-        box.run("sync")
+        daemon = box.start_daemon()
+        wait_for(lambda: (box.json("status")["daemon"] or {}).get("caught_up"))
+        daemon.terminate()
+        daemon.wait()
         assert MARKER in box.run("recall", SUBJECT, "--json").stdout
         box.run("compile-skill", PRIVATE, "--recurring", "--draft")
         box.run("pour", SUBJECT, "--out", box.vault / "earlier/pour.md")

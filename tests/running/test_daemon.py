@@ -231,3 +231,18 @@ def test_after_a_clock_jump_it_catches_up(box, jump):
     wait_for(lambda: indexed(box) == {"link.md": "after"})
     box.write("n.md", "still watching")
     wait_for(lambda: "n.md" in indexed(box))
+
+
+def test_the_log_is_bounded_and_holds_no_secret(box):
+    secret = "ghp_" + "Qk3vT9bLw2ZpRn8dHs5YcJ7mXa4EuG6fNi1B"
+    script = (
+        "import sys\nfrom loguru import logger\nfrom amem.daemon.logs import start_logging\n"
+        "from amem.home.home import Home\nstart_logging(Home())\n"
+        "for _ in range(800): logger.info('{}', 'x ' * 5000)\n"
+        "try: raise ValueError(sys.argv[1])\nexcept ValueError: logger.exception('failed')"
+    )
+    subprocess.run([sys.executable, "-c", script, secret], stderr=subprocess.DEVNULL, check=True)
+    logs = [file.read_text() for file in (box.home / "logs").iterdir()]
+    assert sum(map(len, logs)) < 4_100_000
+    assert "ValueError: $(vault get GITHUB_TOKEN)" in "".join(logs)
+    assert secret not in "".join(logs)

@@ -1,6 +1,7 @@
 """Keeps one home up to date: hints lead to a reconcile, and a reconcile to everything that follows from the index."""
 
 import os
+import re
 import threading
 import time
 import traceback
@@ -24,6 +25,7 @@ from amem.home.home import Home
 from amem.search.log import log_marker
 from amem.service.daemon_record import DaemonRecord, write_record
 from amem.vault.reconcile import reconcile, require_vault
+from amem.vault.rules import DRAFTS_FOLDER
 from amem.vault.vault import Vault, VaultSession
 
 _MOST_HINTS_IN_PROCESS = 100
@@ -32,6 +34,7 @@ _DERIVE_QUIET_SECONDS = 0.15
 _LONGEST_DERIVE_WAIT = 5.0
 _LONGEST_RETRY_SECONDS = 300
 _LOGGED_PROBLEMS = 20
+_DRAFT_NAME = re.compile(rf"(/{DRAFTS_FOLDER}/).*")
 
 
 class Keeper:
@@ -206,8 +209,9 @@ class Keeper:
         def run() -> None:
             reply = self._workers.run(job="derive", thorough=any(thorough))
             for verb, key in (("Wrote", "written"), ("Withdrew", "removed")):
-                for path in reply[key]:
-                    logger.info("{} {}", verb, path)
+                # A draft's name comes from its notes, which may turn private later.
+                for place in dict.fromkeys(_DRAFT_NAME.sub(r"\1", path) for path in reply[key]):
+                    logger.info("{} {}", verb, place)
             self._log_problems("output", [Problem(**problem) for problem in reply["problems"]])
             if reply["interrupted"]:
                 raise Unavailable(reply["interrupted"])

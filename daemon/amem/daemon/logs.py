@@ -36,13 +36,14 @@ def start_logging(home: Home) -> None:
 
 
 def _make_safe(record: Any) -> None:
-    record["message"] = visible(redact(record["message"])).replace("\n", "\n    ")
-    # loguru's own traceback would show the values of variables.
-    record["exception"] = None
+    message = record["message"]
+    if failure := record["exception"]:
+        # loguru's own traceback would show the values of variables, and escape redaction.
+        message, record["exception"] = f"{message}\n{''.join(traceback.format_exception(*failure))}".rstrip(), None
+    record["message"] = visible(redact(message)).replace("\n", "\n    ")
 
 
 class _Forwarder(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        details = "".join(traceback.format_exception(record.exc_info[1])) if record.exc_info else ""
         level = "ERROR" if record.levelno >= logging.ERROR else "WARNING"
-        logger.log(level, "{}", f"{record.name}: {record.getMessage()}\n{details}".rstrip())
+        logger.opt(exception=record.exc_info).log(level, "{}: {}", record.name, record.getMessage())

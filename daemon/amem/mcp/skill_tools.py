@@ -51,8 +51,13 @@ def amem_skill_evidence(targets: Targets) -> CallToolResult:
     Hand your text to amem_compile_skill as `body` and `description`."""
     from amem.skills.compile import select_notes
     from amem.skills.compose import writer_evidence
+    from amem.skills.pairing import job_title
 
-    return answer(lambda vault: writer_evidence(vault, select_notes(vault, targets).entries))
+    def gather(vault: Vault) -> Any:
+        chosen = select_notes(vault, targets)
+        return writer_evidence(vault, chosen.entries, title=job_title(vault, chosen.entries, chosen.cluster))
+
+    return answer(gather)
 
 
 def _draft(
