@@ -179,3 +179,9 @@ def test_the_agent_writes_a_topic(agent):
         agent.call("topic_write", claims=[claim], **written)
     agent.call("topic", action="finalise", topic=slug)
     assert [topic["status"] for topic in agent.call("topic", action="list")["topics"]] == ["complete"]
+
+
+def test_the_middle_of_a_private_key_is_not_handed_out(box, agent):
+    line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+    box.write("key.md", "\n".join(["-----BEGIN " + "PRIVATE KEY-----", *[line] * 5, "-----END " + "PRIVATE KEY-----"]))
+    assert line not in agent.call("read", note="key", first_line=3, last_line=4)["text"]

@@ -6,6 +6,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from amem.evidence.secrets import has_secret, redact
 from amem.evidence.verify import Source
 from amem.mcp import hints
 from amem.mcp.replies import answer
@@ -15,13 +16,15 @@ from amem.vault.vault import Vault
 
 NoteName = Annotated[str, Field(description="A vault path, a note's name or title, or the id in a citation.")]
 MAX_LINES = 400
+_LONGEST_PASSAGE = 2000
 _HIT_KEYS = ("id", "path", "title", "score", "lines", "text", "link", "date", "coverage", "copies")
 _GRAPH_KEYS = ("provenance", "depth", "parent_id")
 
 
-def _redacted_lines(vault: Vault, path: str, first: int, last: int) -> str:
-    # The whole note is redacted, since a few lines from the middle of a key do not look like one.
-    return Source(path, vault.index.text(vault.find(path).key)).redacted.passage(first, last)
+def _lines_without_keys(vault: Vault, path: str, first: int, last: int) -> str:
+    """`reply` redacts what it is given, but a few lines from the middle of a private key do not look like one."""
+    source = Source(path, vault.index.text(vault.find(path).key))
+    return (source.redacted if "PRIVATE KEY" in source.text else source).passage(first, last)
 
 
 def amem_recall(
@@ -45,7 +48,10 @@ def amem_recall(
         filters = Filters(project=project, tags=tags, types=types, folders=folders, since=since, until=until)
         found = plain_data(recall(vault, query, limit=limit, filters=filters, graph=graph))
         for hit in found["results"]:
-            hit["text"] = _redacted_lines(vault, hit["path"], *hit["lines"])[: len(hit["text"]) + 200]
+            lines = _lines_without_keys(vault, hit["path"], *hit["lines"])
+            # A cut may run through a secret, so a line that holds one is redacted before it is cut.
+            if not hit["clipped"] or has_secret(lines):
+                hit["text"] = redact(lines)[:_LONGEST_PASSAGE] if hit["clipped"] else lines
         keys = _HIT_KEYS + _GRAPH_KEYS * graph
         return {**found, "results": [{key: hit[key] for key in keys} for hit in found["results"]]}
 
@@ -62,7 +68,7 @@ def amem_read(
     def read(vault: Vault) -> dict[str, Any]:
         most = first_line + MAX_LINES - 1
         shown = views.show_note(vault, note, first_line, min(last_line or most, most))
-        return {**shown, "text": _redacted_lines(vault, shown["path"], *shown["lines"])}
+        return {**shown, "text": _lines_without_keys(vault, shown["path"], *shown["lines"])}
 
     return answer(read)
 

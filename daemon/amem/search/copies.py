@@ -14,6 +14,7 @@ from vault_schema.origin import without_conflict_suffix
 _MOST_COPIES = 5
 _FEWEST_TELLING_WORDS = 20
 _SAME_TEXT = 0.9
+_OPENING_CHARS = 400
 _COMPARED_CHARS = 50_000
 _COPY_SUFFIX = re.compile(r"(?: - copy| copy)?(?: \d| \(\d\))?$")
 
@@ -78,7 +79,7 @@ class Originals:
         marks: list[object] = [("file", folder, stem)]
         if self._is_one_page(entry):
             marks.append(("page", entry.origin))
-        if len(note.words) >= _FEWEST_TELLING_WORDS:
+        if len(words(note.body[:_OPENING_CHARS])) >= _FEWEST_TELLING_WORDS or len(note.words) >= _FEWEST_TELLING_WORDS:
             marks.append(("text", " ".join(note.body.split())))
         return marks
 
