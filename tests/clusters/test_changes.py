@@ -163,7 +163,7 @@ def test_local_work_equals_a_full_pass_on_the_same_weights(box, as_large_vault, 
             store = open_store(vault)
             vectors = intake.weigh_changed(store, vault.index, store.column("select node from notes"))
             stored = store.rows("select node, is_practical, vector from vectors")
-            assert vectors == {node: (flag, Vector.from_json(text)) for node, flag, text in stored}
+            assert vectors == {node: (flag, Vector.from_bytes(text)) for node, flag, text in stored}
             with monkeypatch.context() as patch:
                 patch.setattr(intake, "weigh_all", lambda *_, vectors=vectors: vectors)
                 patch.setattr(type(store), "has_drifted", lambda *_: True)

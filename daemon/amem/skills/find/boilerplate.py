@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 from zlib import crc32
 
 SHARED_BY_NOTES = 5
@@ -14,12 +15,12 @@ _FENCE = re.compile(r"[ \t]*+(?:(`{3,}+)[^`]*+|(~{3,}+).*+)")
 
 
 def line_prints(body: str) -> bytes:
-    """A checksum of each line of prose and of each whole code block."""
-    return array("I", sorted({checksum for checksum, _, _ in _units(body.split("\n"))})).tobytes()
+    """A checksum of each line of prose and of each whole code block, each with the lines that it covers."""
+    return array("I", chain.from_iterable(_units(body.split("\n")))).tobytes()
 
 
 def unpack(prints: bytes) -> "array[int]":
-    return array("I", prints)
+    return array("I", prints)[::3]
 
 
 def find_boilerplate(families: Iterable[Iterable[bytes]], templates: Iterable[bytes]) -> set[int]:
@@ -31,11 +32,12 @@ def find_boilerplate(families: Iterable[Iterable[bytes]], templates: Iterable[by
     return common.union(*map(unpack, templates))
 
 
-def without_boilerplate(body: str, boilerplate: Container[int]) -> tuple[str, set[int]]:
+def without_boilerplate(body: str, prints: bytes, boilerplate: Container[int]) -> tuple[str, set[int]]:
     """The body with those lines blank, and the positions of such headings, which stay for the structure they give."""
     lines = body.split("\n")
     headings = set()
-    for checksum, start, end in list(_units(lines)):
+    numbers = array("I", prints)
+    for checksum, start, end in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True):
         if checksum in boilerplate:
             if lines[start].startswith("#"):
                 headings.add(start)

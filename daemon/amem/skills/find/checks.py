@@ -69,7 +69,8 @@ def recurring(
     found += f" of the {settings.captures} needed" + (f": {redact('; '.join(why[:_NAMED]))}." if why else ".")
     asked = f" It came up in {queries} of the {settings.queries} recall queries that would also do." if queries else ""
     more = settings.captures - captures
-    return Check(False, f"{found}{asked} Save {_count(more, 'more note')} on this job from another source, {_SAY_SO}.")
+    where = "another source" if more == 1 else "other sources"
+    return Check(False, f"{found}{asked} Save {_count(more, 'more note')} on this job from {where}, {_SAY_SO}.")
 
 
 def shared_lookups(members: Sequence[Member], lookups: Mapping[str, Lookups]) -> int:

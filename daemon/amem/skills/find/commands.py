@@ -31,6 +31,9 @@ _PROMPT = re.compile(
     r"(?:\([\w.-]{1,40}\) )?(?:[$%❯➜λ»]|\[[^\[\]]{1,80}\] ?[$#%]|[\w.-]{1,40}@[\w.-]{1,60}[^$#%]{0,80}[$#%]"
     r"|(?:[\w.-]{1,40} )?[~/][\w./~-]{0,80} ?[$#%]|[\w.-]{1,40} ?\$|PS ?[^>]{0,80}>|[A-Z]:\\[^>]{0,80}>) +(?=\S)"
 )
+_REPL = re.compile(
+    r"(?:mysql|sqlite|mongo|irb[^>\n]{0,20}|MariaDB \[\S{1,40}\]|[\d.]{7,15}:\d{1,5})> |\w{1,40}=[#>] [\\a-zA-Z]"
+)
 _PREFIX = re.compile(
     r"(?:(?:sudo|doas)(?: -[ug] \S++| -\w++)*+ ++|(?:time|env|nohup|exec|bundle exec|uv run|poetry run) ++(?!-)"
     r"""|[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(]*+) ++)*+"""
@@ -43,7 +46,7 @@ _NOT_PROGRAMS = frozenset(
     "a an and as at by class const def else for from function if import in is it let not of on or return select the "
     "this to total use var was while with you".split()
 )
-_NO_ARGUMENTS = re.compile(r"\S++(?: {3,}|\t| [=:{(]| [-+*/]?= | (?:is|are|was|has|the|version \d))")
+_NO_ARGUMENTS = re.compile(r"\S++(?: {3,}|\t| [={(]| :(?!\w)| [-+*/]?= | (?:is|are|was|has|the|version \d))")
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?['"]?([A-Za-z_]\w*)""")
 _QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'|\s#[^\n]*+""", re.S)
 _SPAN = re.compile(r"`([^`\n]{3,400}+)`|`[^`\n]*+`")
@@ -77,6 +80,8 @@ def read_code(block: Block) -> Code:
         return Code("output", [])
     lines = block.text.split("\n")
     is_open = language in SHELLS or language in _UNLABELLED
+    if is_open and _REPL.match(block.text):
+        return Code("source", [])
     if is_open or block.text.startswith("$ "):
         if commands := _commands(lines, block.first_line + block.fenced, trusted=language in SHELLS):
             return Code("commands", commands)

@@ -12,11 +12,13 @@ from vault_schema.markdown import Block, plain_text
 # `bare`: the note is only a link. `cut`: the capture ends early. `note` is a gap only while that note is missing.
 GapKind = Literal["bare", "cut", "page", "picture", "note"]
 MAX_GAPS = 20
-_BARE_CHARS = 160
+_BARE_BYTES = 160
+_REMARK_BYTES = 400
 _BLOCK_CHARS = 600
 
 _URL = re.compile(r"https?://\S++")
 _WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]")
+_PAGE_LINK = re.compile(r"\[[^\[\]\n]{1,300}+\]\(https?://[^()\s]*+\)")
 _MEDIA = re.compile(r"!\[|<(?:img|iframe|video)\b")
 _CUT = re.compile(
     r"\W*+(?:continue reading|read the (?:full|rest|whole)|(?:subscribe|sign (?:in|up)|log in|upgrade) to (?:read|"
@@ -25,13 +27,13 @@ _CUT = re.compile(
 )
 _SENDS = re.compile(
     r"(?:^\W*+|[,;:(] ?|\b(?:and|then|just|now|please) )(?:follow|see|watch|read|consult|refer to|check out)\b"
-    r"|\bby following\b"
+    r"|\bby following\b|\bdo (?:what|as)\b"
     r"|\bas (?:described|shown|explained|documented|demonstrated|listed)\b"
     r"|\b(?:steps|instructions|commands|settings|script|rest|procedure)\b[^.]{0,40}?"
     r" (?:is|are) (?:\w+ )?(?:in|on|at|here)\b"
     r"|\b(?:steps|commands?|settings|values|snippet|config\w*) (?:from|in|at|shown) (?:the |this |\[|https?:|below)"
     r"|\bfrom the (?:original|linked|video|article|post)\b"
-    r"|按照|参照|参考|参见|详见|请见|如图|见[下上]?图|见原文|见视频|看视频|参照して|참고|참조"
+    r"|按照|照着|步骤见|参照|参考|参见|详见|请见|如图|见[下上]?图|见原文|见视频|看视频|参照して|참고|참조"
     r"|\b(?:suivez|suivre|voir|siehe|folge|folgen|sigue|siga|consulta|zobacz|postępuj|следуйте|смотри)\b"
 )
 _PAGE = re.compile(
@@ -46,7 +48,7 @@ _OPTIONAL = re.compile(
     r"|siehe auch|voir aussi)\b|更多|延伸"
 )
 _ESSENTIAL = re.compile(
-    r"\b(?:follow|steps|instructions|commands|the rest|remaining|video|screenshot|original)\b|按照|步骤|视频|如图"
+    r"\b(?:follow|steps|instructions|commands|the rest|remaining|video|screenshot|original)\b|按照|照着|步骤|视频|如图"
 )
 
 
@@ -56,9 +58,11 @@ class Gap(NamedTuple):
     target: str = ""  # of a `note`
 
 
-def find_gaps(blocks: list[Block], steps: list[Step], has_source: bool) -> list[Gap]:
+def find_gaps(blocks: list[Block], steps: list[Step], has_source: bool, names_job: bool) -> list[Gap]:
     step_lines = {step.first_line for step in steps if step.kind == "listed"}
-    if len(steps) < 2 and not any(step.command for step in steps) and _is_bare(blocks, has_source):
+    # A title that promises a job, a link and no step: the remarks around the link do not make it a how-to.
+    most_bytes = _REMARK_BYTES if names_job and not steps else _BARE_BYTES
+    if len(steps) < 2 and not any(step.command for step in steps) and _is_bare(blocks, has_source, most_bytes):
         return [Gap("bare", blocks[0].first_line if blocks else 1)]
     gaps: list[Gap] = []
     for block in blocks:
@@ -67,13 +71,13 @@ def find_gaps(blocks: list[Block], steps: list[Step], has_source: bool) -> list[
     return gaps
 
 
-def _is_bare(blocks: list[Block], has_source: bool) -> bool:
+def _is_bare(blocks: list[Block], has_source: bool, most_bytes: int) -> bool:
     texts = [block.text for block in blocks if block.kind != "heading"]
     if len(texts) > 12 or any(block.kind == "code" for block in blocks):
         return False
     text = " ".join(texts)[:4000]
     points_away = has_source or _URL.search(text) or _MEDIA.search(text)
-    return bool(points_away) and len(_URL.sub("", plain_text(text)).encode()) < _BARE_CHARS
+    return bool(points_away) and len(_URL.sub("", plain_text(_PAGE_LINK.sub("", text))).encode()) < most_bytes
 
 
 def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:

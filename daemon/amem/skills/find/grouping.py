@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 NEIGHBOURHOOD_NOTES = 48
 _TRIOS_TRIED = 50
+_PLAINLY_ALIKE = 3  # times the least similarity
+_HANGING_ON = {1: 0.25, 2: 0.65}  # the share of a group's likeness that one more note needs, and two more
 # Whether some notes are one job, given how alike the two parts that they were joined from are.
 Holds = Callable[[list[int], float], bool]
 
@@ -91,11 +93,24 @@ def _average_linkage(count: int, alike: dict[tuple[int, int], int], least: float
     found, untested = [], list(groups.values())
     while untested:
         join = untested.pop()
-        if not join.parts or holds(join.notes, join.likeness):
+        if not join.parts or (not _has_hangers_on(join, least) and holds(join.notes, join.likeness)):
             found.append(join.notes)
         else:
             untested += join.parts
     return found
+
+
+def _has_hangers_on(join: _Join, least: float) -> bool:
+    """True if a close group carries notes that are far less like it than its own are like each other."""
+    core, outside = join, 0
+    while join.likeness < least * _PLAINLY_ALIKE:
+        rest, core = sorted(core.parts, key=lambda part: len(part.notes))
+        outside += len(rest.notes)
+        if len(core.notes) < 3 or outside > 2:
+            return False
+        if join.likeness < core.likeness * _HANGING_ON[outside]:
+            return True
+    return False
 
 
 def _ordered(a: int, b: int) -> tuple[int, int]:

@@ -19,6 +19,8 @@ from vault_schema.links import name_key
 
 ID_CHARS = 8
 _KEPT_DORMANT = 5000
+# Leads the id of a note that has left its cluster. The slug may still have that note's words.
+_FORMER = "~"
 
 
 def pass_on_identities(
@@ -53,7 +55,10 @@ def pass_on_identities(
 def forget_withheld(vault: Vault) -> None:
     """A slug is made of its notes' words, so it must not outlast the only notes that had them turning private."""
     index, state = vault.index, vault.state
-    query = "select cluster_id, note_id, path from cluster_notes left join note_ids on note_ids.id = note_id"
+    query = (
+        f"select cluster_id, ltrim(note_id, '{_FORMER}') as note, path from cluster_notes"
+        " left join note_ids on note_ids.id = note"
+    )
     readable: dict[str, list[Entry]] = defaultdict(list)
     suspect = set()
     for cluster_id, note_id, path in state.execute(query).fetchall():
@@ -81,7 +86,8 @@ def _inherit(
     places = {note_id: position for position, cluster in enumerate(clusters) for note_id in cluster.note_ids}
     found = state.execute(f"select * from cluster_notes where note_id in {AMONG}", (json.dumps(list(places)),))
     overlaps = Counter((cluster_id, places[note_id]) for cluster_id, note_id in found.fetchall())
-    query = "select *, (select count(*) from cluster_notes where cluster_id = id) as size from cluster_ids where id in "
+    size = f"select count(*) from cluster_notes where cluster_id = id and note_id < '{_FORMER}'"
+    query = f"select *, ({size}) as size from cluster_ids where id in "
     rows = state.execute(query + AMONG, (json.dumps([cluster_id for cluster_id, _ in overlaps]),)).fetchall()
     earlier = {row["id"]: row for row in rows if not is_held(row["id"], row["slug"])}
     claims = [
@@ -117,6 +123,9 @@ def _remember(state: sqlite3.Connection, cluster: Cluster, row: sqlite3.Row) -> 
         query = "update cluster_ids set active = 1, has_qualified = max(has_qualified, ?) where id = ?"
         state.execute(query, (cluster.qualifies, cluster.id))
     known = state.execute("select note_id from cluster_notes where cluster_id = ?", (cluster.id,)).fetchall()
-    if {note_id for (note_id,) in known} != set(cluster.note_ids):
+    stored = {note_id for (note_id,) in known}
+    left = {note_id.removeprefix(_FORMER) for note_id in stored}.difference(cluster.note_ids)
+    wanted = {*cluster.note_ids, *(_FORMER + note_id for note_id in left)}
+    if stored != wanted:
         state.execute("delete from cluster_notes where cluster_id = ?", (cluster.id,))
-        state.executemany("insert into cluster_notes values (?, ?)", [(cluster.id, id) for id in cluster.note_ids])
+        state.executemany("insert into cluster_notes values (?, ?)", [(cluster.id, id) for id in sorted(wanted)])

@@ -1,6 +1,6 @@
 """From changed notes to stored profiles and vectors."""
 
-import json
+import marshal
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -15,7 +15,6 @@ from amem.vault.index import Changes, Entry, Index
 from vault_schema.links import name_key
 
 BATCH = 500
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def batches(items: Sequence[int]) -> Iterator[Sequence[int]]:
@@ -88,8 +87,9 @@ def _profile(store: Store, index: Index, due: dict[int, tuple[int, int]], boiler
     store.delete((node for node, _ in due.values()), "profiles", "needs")
     for entry, body, first_line in progress(_texts(index, sorted(due)), len(due), "Finding steps"):
         node, dropped = due[entry.key]
-        facts, wording = read_profile(entry, body, first_line, boilerplate if dropped else ())
-        row = (node, dropped, facts.to_json(), _to_json([facts.is_practical, *wording]))
+        prints = store.db.execute("select lines from notes where node = ?", (node,)).fetchone()[0] if dropped else b""
+        facts, wording = read_profile(entry, body, first_line, prints, boilerplate if dropped else ())
+        row = (node, dropped, facts.to_json(), marshal.dumps((facts.is_practical, dict(wording.counts), wording.title)))
         store.db.execute("insert into profiles values (?, ?, ?, ?)", row)
         for target in filter(None, [facts.sources.note, *(gap.target for gap in facts.gaps)]):
             store.db.execute("insert or ignore into needs values (?, ?)", (name_key(target), node))
@@ -105,6 +105,6 @@ def _texts(index: Index, keys: list[int]) -> Iterator[tuple[Entry, str, int]]:
 
 def _wordings(store: Store, nodes: Sequence[int]) -> Iterator[tuple[int, bool, Wording]]:
     for batch in batches(nodes):
-        for node, text in store.rows(f"select node, wording from profiles where node in {AMONG}", batch):
-            is_practical, counts, title = json.loads(text)
+        for node, data in store.rows(f"select node, wording from profiles where node in {AMONG}", batch):
+            is_practical, counts, title = marshal.loads(data)
             yield node, is_practical, Wording(counts, title)

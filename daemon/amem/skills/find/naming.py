@@ -16,11 +16,14 @@ from amem.skills.find.titles import job_terms, job_title, without_secrets
 from amem.skills.find.vectors import plain_terms
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.note import file_stem
 
 MAX_NAME_CHARS = 100
 _CANDIDATES = 6
+_BRIEF_WORDS = 8
 _TOOL_CHARS = 20
-_SUPPORTED = 0.25
+_SUPPORTED = 0.45
+_NARROWING = frozenset({"all", "only", "just", "multiple", "specific", "single", "every"})
 _LEAD = re.compile(r"(?:(?:til|guide|tutorial|recipe|howto): *)?(?:how (?:to|i|do i) |如何|怎么|怎样)?", re.I)
 _ASIDE = re.compile(r" ?[(（][^()（）]+[)）]| [-–—] .*|[?!？！.。]+$")
 _ARTICLES = frozenset({"a", "an", "the", "my", "your"})
@@ -69,7 +72,7 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
         )
         return sum(votes) / len(others) if others else 1
 
-    words = _title_words(member)
+    words = whole = _title_words(member)
     verb = base_verb(words[0].lower()) if member.facts.is_how_to else ""
     if verb:
         words = _without_own_details(_as_imperative(words), support if len(others) > 1 else lambda _: 1)
@@ -82,14 +85,26 @@ def _draft(member: Member, members: Sequence[Member]) -> _Draft:
     merit *= (sum(supports.values()) / (len(terms) + 0.5)) ** 1.5
     if deeds := set(job_terms(verb)) - plain_terms():
         merit *= 0.5 + 1.5 * max(map(support, deeds))
+    elif verb == "use" and "to" in words[:-1]:
+        # `Use X to set the dates` is about setting dates, and the other notes may not be.
+        purpose = job_terms(words[words.index("to") + 1])
+        merit *= 1 if any(term in other.vector.title for term in purpose for other in others) else 0.6
     elif not verb and not names_a_job(text):
-        merit *= 0.6
+        merit *= 0.6 if len(words) > 1 or has_cjk(text) else 0.2
+    # A title that fits as it stands stays the name when a note joins. One with `all` or `only` is a special case.
+    merit *= 1.1 if len(words) >= len(whole) else 1
+    merit *= 0.92 ** max(0, len(words) - _BRIEF_WORDS)
+    if 2 * sum(has_cjk(other.entry.title) == has_cjk(text) for other in members) < len(members):
+        merit *= 0.5
+    merit *= 1 if _NARROWING.isdisjoint(words) else 0.5
     return _Draft(merit, text if words[0] in member.vector.programs and not verb else text[0].upper() + text[1:])
 
 
 def _title_words(member: Member) -> list[str]:
     title = job_title(member.entry, member.body, to_show=True)
     title = title[_LEAD.match(title).end() :].replace("`", "")  # type: ignore[union-attr]
+    if title == file_stem(member.entry.path) and title.isascii() and title not in member.vector.programs:
+        title = title if " " in title else title.replace("-", " ")
     words = _ASIDE.sub("", title).split() or title.split() or ["Untitled", "job"]
     if len(words) < 3 or not title.isascii() or any(w.islower() and w.isalpha() and is_content(w) for w in words):
         return words
@@ -119,6 +134,8 @@ def _without_own_details(words: list[str], support: Callable[[str], float]) -> l
     starts = [position for position, word in enumerate(words) if position > 1 and word in LINKING]
     head, *phrases = (words[start:end] for start, end in pairwise([0, *starts, len(words)]))
     means = next((phrase for phrase in phrases if phrase[0] in ("with", "using")), [""])[1:]
+    while len(means) > 1 and is_own(means[-1]):
+        means.pop()
     if means and means[0] not in ("a", "an") and min(map(support, job_terms(" ".join(means))), default=0) > 0.5:
         if is_own(head[0]):
             return ["use", *means]
@@ -130,11 +147,24 @@ def _without_own_details(words: list[str], support: Callable[[str], float]) -> l
         if rest and head[article] in ("a", "an") and rest[0] != head[article + 1]:
             head[article] = "an" if _VOWEL_SOUND.match(rest[0]) else "a"
         head[article + 1 :] = rest
+    in_own_purpose = False
     for phrase in phrases:
+        if in_own_purpose and phrase[0] not in ("with", "using"):
+            continue
         telling = [word for word in phrase[1:] if set(job_terms(word)) - plain_terms()]
-        if phrase[0] in _NEEDED_LINKS or not telling or 2 * sum(map(is_own, telling)) <= len(telling):
+        if phrase[0] in _NEEDED_LINKS or not telling or _is_shared(phrase, [is_own(word) for word in telling]):
             head += phrase
+        else:
+            # What follows `to remove secrets` belongs to it.
+            in_own_purpose = phrase[0] == "to" and bool(base_verb(phrase[1]))
     return head
+
+
+def _is_shared(phrase: list[str], own: list[bool]) -> bool:
+    """A purpose is the note's own if all but its verb is; another phrase, if most of it is."""
+    if phrase[0] == "to" and base_verb(phrase[1]) and len(own) > 1:
+        return not all(own[1:])
+    return 2 * sum(own) <= len(own)
 
 
 def _common_tool(members: Sequence[Member], name: str) -> str:
@@ -146,5 +176,6 @@ def _common_tool(members: Sequence[Member], name: str) -> str:
         return ""
     programs = [action.partition(" ")[0] for action in actions]
     said = [word for word in name.lower().split() if len(word) > 2 and not base_verb(word)]
-    is_told = any(program.startswith(word) for program in programs for word in said) or len(programs[0]) < 3
+    parts = [part for action in actions for part in action.split()]
+    is_told = any(word in part for part in parts for word in said) or len(programs[0]) < 3
     return "" if is_told or len(actions[0]) > _TOOL_CHARS else actions[0]

@@ -7,15 +7,18 @@ Practical notes meet only their like, so that an essay on a subject never stands
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from amem.skills.find.similarity import may_be_one_job, same_job
 from amem.skills.find.store import Store
-from amem.skills.find.vectors import SAME, Vector
+from amem.skills.find.vectors import Vector
 
 LISTED_TERMS = 12
 NOTES_PER_TERM = 20
-_WORTH_COMPARING = 0.03 * SAME
+# What two notes must share in those terms, in times the least similarity. In a large vault, more do so by chance.
+_WORTH_COMPARING = 0.6
+_WORTH_COMPARING_IF_LARGE = 1.5
+_LARGE_VAULT_NOTES = 1000
 
 
 class Neighbours:
@@ -23,6 +26,7 @@ class Neighbours:
 
     def __init__(self, store: Store, least: float) -> None:
         self._store, self._least = store, least
+        self._worth_comparing = 0.0
         self._vectors: dict[int, tuple[bool, Vector] | None] = {}
         self._leaders: dict[str, dict[int, int]] = {}
         self._links: dict[int, dict[int, int]] = {}
@@ -37,6 +41,7 @@ class Neighbours:
         return self._links[node]
 
     def rebuild(self, vectors: dict[int, tuple[bool, Vector]]) -> None:
+        self._set_bar()
         self._store.clear("vectors", "postings", "links")
         self._insert(vectors)
         self._links = {node: {} for node in vectors}
@@ -47,6 +52,7 @@ class Neighbours:
 
     def replace(self, nodes: Collection[int], vectors: dict[int, tuple[bool, Vector]]) -> set[int]:
         """Give these notes their new vectors, or none. Returns every note whose links have changed."""
+        self._set_bar()
         old = [posting for node in nodes for posting in self._postings(node)]
         terms = {term for term, _, _ in old}.union(term for new in vectors.values() for term, _ in _listed(*new))
         before = {term: self._leading(term) for term in terms}
@@ -69,10 +75,14 @@ class Neighbours:
         self._save_links(touched)
         return touched
 
+    def _set_bar(self) -> None:
+        is_large = (self._store.meta("weighed") or 0) > _LARGE_VAULT_NOTES
+        self._worth_comparing = self._least * (_WORTH_COMPARING_IF_LARGE if is_large else _WORTH_COMPARING)
+
     def _stored(self, node: int) -> tuple[bool, Vector] | None:
         if node not in self._vectors:
             row = self._store.db.execute("select is_practical, vector from vectors where node = ?", (node,)).fetchone()
-            self._vectors[node] = (row[0], Vector.from_json(row[1])) if row else None
+            self._vectors[node] = (row[0], Vector.from_bytes(row[1])) if row else None
         return self._vectors[node]
 
     def _postings(self, node: int) -> list[tuple[str, int, int]]:
@@ -80,13 +90,13 @@ class Neighbours:
 
     def _insert(self, vectors: dict[int, tuple[bool, Vector]]) -> None:
         self._vectors.update(vectors)
-        rows = ((node, is_practical, vector.to_json()) for node, (is_practical, vector) in vectors.items())
+        rows = ((node, is_practical, vector.to_bytes()) for node, (is_practical, vector) in vectors.items())
         self._store.db.executemany("insert into vectors values (?, ?, ?)", rows)
         by_term = defaultdict(list)
-        for node in vectors:
-            for posting in self._postings(node):
-                by_term[posting[0]].append(posting)
-        postings = (posting for term in sorted(by_term) for posting in sorted(by_term[term]))
+        for node, found in vectors.items():
+            for term, weight in _listed(*found):
+                by_term[term].append((term, weight, node))
+        postings = chain.from_iterable(sorted(by_term.pop(term)) for term in sorted(by_term))
         self._store.db.executemany("insert into postings values (?, ?, ?)", postings)
 
     def _leading(self, term: str) -> dict[int, int]:
@@ -106,7 +116,7 @@ class Neighbours:
                         promise[other] += weight * other_weight
         promise.pop(node, None)
         for other, part in promise.items():
-            vector = self.vector(other) if part >= _WORTH_COMPARING else None
+            vector = self.vector(other) if part >= self._worth_comparing else None
             if vector and may_be_one_job(found[1], vector, strength := same_job(found[1], vector), self._least):
                 yield other, strength
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
-from amem.skills.find.member import Member
+from amem.skills.find.member import SAMPLES, Member
 from amem.skills.find.similarity import cosine
 from amem.skills.find.sources import SUMMARY_WORD, is_page
 from amem.skills.find.titles import job_terms
-from amem.skills.find.vectors import SAME
+from amem.skills.find.vectors import SAME, Vector
 from vault_schema.links import fold_path, name_key
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
@@ -17,7 +17,8 @@ from vault_schema.origin import without_conflict_suffix
 T = TypeVar("T")
 COPIED_SHARE = 0.7
 _MAY_BE_COPY = 0.45 * SAME
-_FEWEST_RUNS = 15
+_COPIED_TERMS = 0.35
+_FEWEST_WORDS = 18
 _RELATIONS = {
     "file": "is a sync-conflict copy of",
     "page": "comes from the same page as",
@@ -57,9 +58,15 @@ def find_origins(members: Sequence[Member]) -> Origins:
     for copy in _declared(members):
         join(copy)
     for a, b in combinations(members, 2):
-        if groups[a] is not groups[b] and cosine(a.vector, b.vector) >= _MAY_BE_COPY and (relation := _copied(a, b)):
+        if groups[a] is not groups[b] and _may_be_copy(a.vector, b.vector) and (relation := _copied(a, b)):
             join(Copy(b, relation, a))
     return Origins(list({id(group): group for group in groups.values()}.values()), copies)
+
+
+def _may_be_copy(a: Vector, b: Vector) -> bool:
+    """Spares most pairs from having their texts read."""
+    shared = len(a.weights.keys() & b.weights.keys())
+    return shared >= _COPIED_TERMS * min(len(a.weights), len(b.weights)) and cosine(a, b) >= _MAY_BE_COPY
 
 
 def _declared(members: Sequence[Member]) -> Iterator[Copy]:
@@ -114,8 +121,10 @@ def _title_words(member: Member) -> set[str]:
 
 def _copied(a: Member, b: Member) -> str:
     # Independent notes do share their commands, so the prose decides wherever there is enough of it.
-    if min(len(a.prose_runs), len(b.prose_runs)) >= _FEWEST_RUNS:
-        is_copy = _share(a.prose_runs, b.prose_runs) >= COPIED_SHARE
+    shorter, longer = (a, b) if len(a.prose_words) <= len(b.prose_words) else (b, a)
+    if len(shorter.prose_words) >= _FEWEST_WORDS:
+        is_likely = sum(map(longer.prose_line.__contains__, shorter.samples)) >= SAMPLES / 3
+        is_copy = is_likely and _share(a.prose_runs, b.prose_runs) >= COPIED_SHARE
     else:
         is_copy = a.prose_runs == b.prose_runs and (a.body == b.body or _share(a.runs, b.runs) >= COPIED_SHARE)
     if is_copy:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from amem.skills.find.boilerplate import line_prints, unpack
 from amem.skills.find.clusters import update_clusters
 from amem.skills.find.member import Member
-from amem.skills.find.profile import read_profile
+from amem.skills.find.profile import MAX_CHARS, read_profile
 from amem.skills.find.store import open_store
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -21,8 +21,9 @@ def read_members(vault: Vault, entries: Sequence[Entry], as_marked: bool = False
     for key, body, first_line in vault.index.bodies(by_key):
         entry = by_key[key]
         marked = replace(entry, properties={"amem": "recurring"}) if as_marked else entry
-        boilerplate = store.boilerplate_among(unpack(line_prints(body)))
-        profiles[key] = read_profile(marked, "" if entry.kind == "template" else body, first_line, boilerplate)
+        text = "" if entry.kind == "template" else body[:MAX_CHARS]
+        prints = line_prints(text)
+        profiles[key] = read_profile(marked, text, first_line, prints, store.boilerplate_among(unpack(prints)))
     weights = store.weights(wording for _, wording in profiles.values())
     return [
         Member(entry, profiles[key][0], weights.vector(profiles[key][1]), vault.index)

@@ -9,12 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from amem.skills.find.boilerplate import without_boilerplate
-from amem.skills.find.commands import Command
 from amem.skills.find.gaps import Gap, find_gaps
 from amem.skills.find.imperatives import names_a_job
-from amem.skills.find.programs import EVERYDAY, RUNNERS
 from amem.skills.find.sources import Sources, read_sources
 from amem.skills.find.steps import Step, content_blocks, count_steps, find_steps, is_procedure
+from amem.skills.find.techniques import BELOW_WORDS, COMMAND_CHARS, code_names, command_terms
 from amem.skills.find.titles import is_log, job_terms, job_title, title_terms
 from amem.vault.index import Entry
 from vault_schema.markdown import Block, parse_blocks
@@ -22,9 +21,8 @@ from vault_schema.yaml_text import as_list
 
 MAX_CHARS = 100_000
 _ACCOUNT_CHARS = 300
-_COMMAND_CHARS = 200
 _SNIPPET_CHARS = 2000
-_PACKAGE = re.compile(r" (?:install|add|i|enable|start|restart|reload)(?: -\S++)*+ ['\"]?([a-z][\w-]++)")
+_PITHY_CHARS = 400
 _SAYS_NOTHING = frozenset({"clippings", "clipping", "inbox", "howto", "how-to", "til", "note", "notes", "readwise"})
 
 
@@ -49,7 +47,7 @@ class Facts(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """A term is a word's stem, or `$` and an action such as `git bisect`. A link counts by its words."""
+    """A term is a word's stem, or one of `techniques`. A link counts by its words."""
 
     counts: dict[str, int]
     title: list[str]
@@ -60,12 +58,15 @@ def is_marked(entry: Entry) -> bool:
     return any("recurring" in re.split(r"[,\s]+", text.lower()) for text in texts)
 
 
-def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Container[int]) -> tuple[Facts, Wording]:
+def read_profile(
+    entry: Entry, body: str, first_line: int, prints: bytes, boilerplate: Container[int]
+) -> tuple[Facts, Wording]:
+    """`prints` are the `line_prints` of the body's first MAX_CHARS."""
     body, marked = body[:MAX_CHARS], is_marked(entry)
     sources = read_sources(entry, body)
     stock_headings: set[int] = set()
     if boilerplate and not marked:
-        body, stock_headings = without_boilerplate(body, boilerplate)
+        body, stock_headings = without_boilerplate(body, prints, boilerplate)
     title = job_title(entry, body)
     blocks = content_blocks(parse_blocks(body, first_line), title)
     blocks = [block for block in blocks if block.first_line - first_line not in stock_headings]
@@ -84,7 +85,7 @@ def read_profile(entry: Entry, body: str, first_line: int, boilerplate: Containe
         is_marked=marked,
         names_job=names_job,
         chars=chars,
-        gaps=find_gaps(blocks, steps, bool(entry.url)),
+        gaps=find_gaps(blocks, steps, bool(entry.url), names_job),
         sources=sources,
     )
     return facts, _wording(entry, title, prose, steps)
@@ -95,26 +96,20 @@ def _wording(entry: Entry, title: str, prose: list[Block], steps: list[Step]) ->
     commands = [step.command for step in steps if step.command]
     once = [
         *(block.text for block in prose if block.kind == "heading"),
-        *(command.text[:_COMMAND_CHARS] for command in commands),
+        *(command.text[:COMMAND_CHARS] for command in commands),
         *(tag for tag in entry.tags if tag not in _SAYS_NOTHING),
     ]
     counts = Counter(_terms(" ".join([text, *once])))
     # Code repeats its words, so each snippet says them once.
     for step in steps:
         if step.kind == "snippet":
-            counts.update(dict.fromkeys(_terms(step.text[:_SNIPPET_CHARS])).keys())
-    counts.update(filter(None, map(_action, commands)))
+            terms = dict.fromkeys(_terms(step.text[:_SNIPPET_CHARS]))
+            # The names in a long listing came with it, and are not what the note is about.
+            counts.update(terms.keys() if len(step.text) <= _PITHY_CHARS else filter(BELOW_WORDS.__le__, terms))
+    counts.update(chain.from_iterable(map(command_terms, commands)))
     in_title = title_terms(entry, title)
     counts.update(in_title)
     return Wording(counts, in_title)
-
-
-def _action(command: Command) -> str:
-    """Installing and starting are told by the package, whichever manager does it."""
-    if command.action != command.program and (package := _PACKAGE.search(command.text, 0, _COMMAND_CHARS)):
-        return "" if command.program == "git" else f"$install {package[1]}"
-    is_telling = command.program and command.program not in EVERYDAY and command.action not in RUNNERS
-    return f"${command.action}" if is_telling else ""
 
 
 def _terms(text: str) -> "chain[str]":
@@ -129,4 +124,4 @@ def token_terms(token: str) -> tuple[str, ...]:
         token = f"{shown} {rest.partition(')')[2]}"
     if "://" in token:
         token = token.partition("://")[0].removesuffix("https").removesuffix("http")
-    return tuple(job_terms(token[:500]))
+    return (*job_terms(token[:500]), *code_names(token[:500]))

@@ -21,11 +21,12 @@ EVERYDAY = frozenset(
     printf pushd pwd rm set sh source tail touch vi vim which zsh
     """.split()
 )
-# They fetch or start something else, and that is what tells the job.
-RUNNERS = frozenset(
+# They fetch, start, list or filter something else, and that is what tells the job.
+ROUTINE = frozenset(
     "curl,wget,python,python3,node,make,npx,uvx,uv run,npm run,npm install,npm i,yarn,docker run,git clone,git add,"
     "git commit,git push,git pull,git checkout,git status,pip install,brew update,apt update,apt-get update,"
-    "if,fi,for,do,done,then,while".split(",")
+    "docker pull,docker ps,docker exec,kubectl get,kubectl apply,kubectl describe,systemctl status,sort,uniq,wc,cut,tr,"
+    "tee,xargs,pbcopy,if,fi,for,do,done,then,while".split(",")
 )
 KNOWN = (
     WITH_SUBCOMMANDS

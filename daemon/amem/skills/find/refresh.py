@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import astuple
 
 from amem.home.progress import progress
@@ -11,7 +11,7 @@ from amem.skills.find import checks, intake
 from amem.skills.find.grouping import neighbourhood
 from amem.skills.find.identity import forget_withheld, pass_on_identities
 from amem.skills.find.judging import find_clusters
-from amem.skills.find.lookups import count_lookups
+from amem.skills.find.lookups import Lookups, count_lookups
 from amem.skills.find.member import Member
 from amem.skills.find.neighbours import Neighbours
 from amem.skills.find.profile import Facts
@@ -24,6 +24,7 @@ from amem.vault.vault import Vault
 
 # Up to here, weighing all notes afresh costs about as much as a neighbourhood, and each note moves the weights.
 SMALL_VAULT_NOTES = 300
+_GROUPS_READ = 50
 
 
 def refresh(vault: Vault, store: Store, changes: Changes, *, thorough: bool, log_changed: bool) -> None:
@@ -70,9 +71,8 @@ def _regroup(vault: Vault, store: Store, neighbours: Neighbours, nodes: Collecti
     clusters: list[Cluster] = []
     homes: list[int] = []
     places: dict[str, tuple[int, int, float]] = {}
-    for group in progress(neighbourhoods, len(neighbourhoods), "Grouping notes", "groups"):
-        members = _members(vault, store, neighbours, group)
-        lookups = store.lookups(member.entry.id for member in members.values())
+    read = _read_in_batches(vault, store, neighbours, neighbourhoods)
+    for group, members, lookups in progress(read, len(neighbourhoods), "Grouping notes", "groups"):
         for node, member in members.items():
             is_sound = max(member.facts.steps, member.facts.commands) > 1 and not checks.deciding_gap(
                 member.facts, member.facts.gaps
@@ -110,6 +110,17 @@ def _neighbourhoods(store: Store, neighbours: Neighbours, nodes: Iterable[int]) 
         replaced |= former
         due = set(store.column(f"select node from places where neighbourhood in {AMONG}", former)) - placed
     return found, replaced
+
+
+def _read_in_batches(
+    vault: Vault, store: Store, neighbours: Neighbours, groups: list[list[int]]
+) -> Iterator[tuple[list[int], dict[int, Member], dict[str, Lookups]]]:
+    for start in range(0, len(groups), _GROUPS_READ):
+        batch = groups[start : start + _GROUPS_READ]
+        members = _members(vault, store, neighbours, [node for group in batch for node in group])
+        lookups = store.lookups(member.entry.id for member in members.values())
+        for group in batch:
+            yield group, {node: members.pop(node) for node in group if node in members}, lookups
 
 
 def _members(vault: Vault, store: Store, neighbours: Neighbours, nodes: list[int]) -> dict[int, Member]:

@@ -15,10 +15,11 @@ def cluster_score(distinct: Sequence[Member], verdict: Verdict, queries: int) ->
     """`distinct` has one note of each origin."""
     vectors = [member.vector for member in distinct]
     if len(vectors) > 1:
-        focus = 0.5 * min(1, common_ground(vectors) / (0.2 * SAME)) + 0.25 * sum(agreement(vectors))
-        # The surest sign of one job is that every title has the same two words.
+        focus = 0.5 * min(1, common_ground(vectors) / (0.2 * SAME)) + 0.25 * min(2, sum(agreement(vectors)))
+        # The surest sign of one job is that every title has the same two words; one at least should be in all.
         titles = Counter(term for vector in vectors for term in {*vector.title, *vector.tools})
-        focus *= sum(count for _, count in titles.most_common(2)) / (2 * len(vectors))
+        counts = [count for _, count in titles.most_common(2)]
+        focus *= sum(counts) / (2 * len(vectors)) * (1 if len(vectors) in counts else 0.7)
     else:
         focus = 0.7
     is_wanted = any(member.facts.is_marked for member in distinct)

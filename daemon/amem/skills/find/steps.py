@@ -14,6 +14,7 @@ from vault_schema.markdown import Block
 StepKind = Literal["command", "snippet", "listed", "instruction"]
 FEWEST_LISTED = 3
 _SENTENCES_READ = 4
+_WARNINGS = ("Never ", "Do not ", "Don't ", "Don’t ")
 
 _CUSTOM_TASK = re.compile(r"\[[^\[\]\w]\] |(?:TODO|DONE|DOING|LATER)\b")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{(?:date|time|title)\b|`\$?= ")
@@ -47,6 +48,9 @@ _NARRATED = re.compile(
 _GOAL = re.compile(
     r"\b(?:I (?:wanted|needed|want|need) to|figured out|[Hh]ere['’]s (?:how|the (?:recipe|fix|pattern|solution))"
     r"|[Tt]he (?:fix|solution|trick|workaround) (?:is|was)|worked for me)\b"
+)
+_TELLS_OF_USE = re.compile(
+    r"\b(?:I|[Ww]e) (?:then )?(?:ran|used|added|checked|wrote|created|saved|put)\b.*:$|^To \w+ .*:$"
 )
 _FACT_TITLE = re.compile(r"\b(?:is|are|has|have|can|cannot|does|vs|why|what|difference)\b|是|区别|原理", re.I)
 
@@ -93,7 +97,7 @@ def find_steps(blocks: list[Block], title: str = "") -> list[Step]:
     steps: list[Step] = []
     listed = set(_procedure_items(blocks))
     shows_how = names_a_job(title) or any(_GOAL.search(block.text, 0, 400) for block in blocks[:3])
-    states_a_fact = not shows_how and _FACT_TITLE.search(title)
+    states_a_fact = not shows_how and _FACT_TITLE.search(title) and not title.lower().startswith("how ")
     lead_in = ""
     for position, block in enumerate(blocks):
         lines = block.first_line, block.last_line
@@ -117,6 +121,7 @@ def find_steps(blocks: list[Block], title: str = "") -> list[Step]:
 def count_steps(steps: list[Step]) -> int:
     """As a reader counts: a block of commands is one step with the sentence that leads to it."""
     count = 0
+    steps = [step for step in steps if step.kind != "instruction" or not step.text.startswith(_WARNINGS)]
     for before, step in zip([None, *steps], steps, strict=False):
         is_code = step.kind in ("command", "snippet")
         reach = 1 if before and before.kind in ("command", "snippet") else 4
@@ -154,7 +159,7 @@ def _first_sentences(block: Block) -> Iterator[str]:
 def _asks_for_code(lead_in: str) -> bool:
     text = lead_in[-300:].replace("\n", " ")
     last = text.rpartition(". ")[2].rpartition("。")[2]
-    return bool(is_imperative(last) or names_a_job(text[:80]) or _GOAL.search(text))
+    return bool(is_imperative(last) or _TELLS_OF_USE.search(last) or names_a_job(text[:80]) or _GOAL.search(text))
 
 
 def _procedure_items(blocks: list[Block]) -> Iterator[int]:

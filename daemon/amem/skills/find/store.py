@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from amem.skills.find.vectors import Weights
 
 # Raise it with any change to the tables, or to how notes are read, weighed or judged.
-VERSION = 4
+VERSION = 6
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
 
@@ -32,9 +32,9 @@ create table profiles (
     node integer primary key,
     dropped integer not null, -- a checksum of the boilerplate that it was read without
     facts text not null,
-    wording text not null
+    wording blob not null
 );
-create table vectors (node integer primary key, is_practical integer not null, vector text not null);
+create table vectors (node integer primary key, is_practical integer not null, vector blob not null);
 -- The names of other notes that a note's verdict depends on.
 create table needs (name text not null, node integer not null, primary key (name, node)) without rowid;
 create index needs_node on needs (node);

@@ -16,6 +16,8 @@ TERM_CHARS = 7
 _DATE_PREFIX = re.compile(r"\d{4}-?\d\d-?\d\d\d{0,6}[ _-]+(?=\S)")
 _NO_NAME = re.compile(r"(?:untitled|new note|note|未命名|无标题)?[\W\d_]*", re.I)
 _HEADING = re.compile(r"^#{1,3} +(.{3,200})", re.M)
+_FILE_LIKE = re.compile(r"[A-Za-z]++(?:[_-][A-Za-z]++)?")
+_STEP = re.compile(r"step \d|table of contents", re.I)
 _SITE = re.compile(
     r" [|·•] [^|]*$|(?<=.{15}) [-–—] (?:[A-Z][\w.']*+ ?){1,3}$|[-_] ?\w{0,12}(?:博客|博客园|知乎|掘金|简书)$"
 )
@@ -34,6 +36,8 @@ _LOG_TITLE = re.compile(rf"(?<![a-z])(?:{_LOG_WORDS}|log|sync|1[:-]1|week|sprint
 _SERIAL = re.compile(r"\d{4}[-._]?\d\d[-._]?\d\d|\d\d[-._]\d\d[-._]\d{4}|(?:week|sprint|log|w) ?#?\d+$")
 CHINESE_PARTICLE = re.compile("[的了和与把将在是]")
 CHINESE_VERB = re.compile("|".join(verbs.CHINESE))
+_GLOSSARY = verbs.CHINESE | verbs.CHINESE_NOUNS
+_GLOSSED = re.compile("|".join(sorted(_GLOSSARY, key=len, reverse=True)))
 
 
 def job_title(entry: Entry, body: str, *, to_show: bool = False) -> str:
@@ -41,6 +45,8 @@ def job_title(entry: Entry, body: str, *, to_show: bool = False) -> str:
     title = without_conflict_suffix(entry.title)
     if _NO_NAME.fullmatch(title) and (heading := _HEADING.search(body, 0, 500)):
         title = heading[1]
+    elif _FILE_LIKE.fullmatch(title) and not names_a_job(title) and (opening := _heading_of_job(body)):
+        title = opening
     elif title.lower() in ("readme", "index") and "/" in entry.path:
         title = entry.path.split("/")[-2]
     if to_show:
@@ -50,6 +56,13 @@ def job_title(entry: Entry, body: str, *, to_show: bool = False) -> str:
     if " " not in title and title.count("-") + title.count("_") > 1:
         title = title.replace("-" if "-" in title else "_", " ")
     return (_SITE.sub("", title) if entry.url else title).strip()
+
+
+def _heading_of_job(body: str) -> str:
+    """The heading that opens a note, if it says more than a file name such as `ssh` does."""
+    found = _HEADING.match(body[:500].lstrip())
+    text = found[1].strip() if found else ""
+    return text if text.count(" ") > 1 and text[0].isalpha() and not _STEP.match(text) else ""
 
 
 def without_secrets(text: str) -> str:
@@ -77,9 +90,9 @@ def title_terms(entry: Entry, title: str) -> list[str]:
 
 
 def job_terms(text: str) -> list[str]:
-    """Chinese verbs stand in English, so that languages meet and no pair of characters straddles a verb."""
+    """Chinese verbs and common nouns stand in English, so that languages meet and no pair straddles a word."""
     if has_cjk(text):
-        text = CHINESE_PARTICLE.sub(" ", CHINESE_VERB.sub(lambda verb: f" {verbs.CHINESE[verb[0]]} ", text))
+        text = CHINESE_PARTICLE.sub(" ", _GLOSSED.sub(lambda word: f" {_GLOSSARY[word[0]]} ", text))
     return [term[:TERM_CHARS] for term in terms(text) if 1 < len(term) < 30 and not term.isdigit()]
 
 

@@ -67,6 +67,7 @@ CHINESE = dict(
     提交:commit 推送:push 显示:show 管理:manage 初始化:initialise 注册:register 保存:save 使用:use 输入:enter
     輸入:enter 点击:click 點擊:click 选择:choose 選擇:choose 勾选:tick 进入:enter 填写:fill-in 等待:wait 准备:prepare
     加入:add 放入:add 倒入:pour 搅拌:stir 清洗:wash 加热:heat 取出:take-out 整理:organise 审查:review 报销:claim
+    搜索:search 转发:forward 重命名:rename 格式化:format 清除:clean-up 移除:remove 统计:count 解密:decrypt
     断开:disconnect 拆下:remove
     """.split()
 )
@@ -78,6 +79,10 @@ CHINESE_NOUNS = dict(
     证书:certificate 密钥:key 密码:password 文件夹:folder 文件:files 目录:directory 磁盘:disk 分区:partition 日志:logs
     端口:port 进程:process 域名:domain 代理:proxy 网络:network 网站:website 博客:blog 分支:branch 仓库:repository
     项目:project 环境:environment 集群:cluster 系统:system 用户:user 权限:permissions 远程:remote
-    图片:images 视频:video 发票:invoice
+    图片:images 视频:video 发票:invoice 内存:memory 空间:space 大小:size 历史:history 代码:code 版本:version 静态:static
+    地址:address 网关:gateway 网卡:interface 服务:service 脚本:script 变量:variable 时区:timezone 缓存:cache 索引:index
+    查询:query 字符串:string 编码:encoding 公钥:public-key 私钥:private-key 隧道:tunnel 反向:reverse 插件:plugin
+    依赖:dependency 标签:tag 模块:module 内核:kernel 硬盘:disk 主机:host 节点:node 会话:session 终端:terminal
+    本地:local 定时:schedule 开机:boot 音频:audio 字体:font 邮箱:email 作者:author 冲突:conflict 软件:software
     """.split()
 )
