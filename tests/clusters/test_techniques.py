@@ -98,3 +98,13 @@ def test_a_note_that_left_and_then_turned_private_leaves_no_slug_behind(box):
     box.write("a.md", "---\namem: private\n---\n# Zanzibar\n")
     assert "zanzibar" not in clusters_of(box, "all")[0].slug
     assert [file for file in box.home.rglob("*.db*") if b"zanzibar" in file.read_bytes()] == []
+
+
+def test_tips_for_one_database_shell_are_not_one_job(box):
+    tips = {
+        "Turn on timing in psql.md": "To see how long each Postgres query takes, run:\n" + sql("\\timing"),
+        "Show nulls in psql.md": "Postgres prints null as blank in query results. Set a marker:\n" + sql("\\pset null"),
+        "Edit a query from psql.md": "Open the last Postgres query in your editor:\n" + sql("\\e"),
+    }
+    box.write_all({**tips, **SWAP})
+    assert groups_of(box) == {frozenset(SWAP)}

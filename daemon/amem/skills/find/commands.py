@@ -184,7 +184,7 @@ def _has_open_quote(text: str) -> bool:
 
 
 def _role_by_shape(lines: list[str]) -> CodeRole:
-    sample = [text[:200] for line in lines[:12] if (text := line.strip()) and not text.startswith(("#", "//"))]
+    sample = [text[:200] for line in lines[:12] if (text := line.strip()) and not text.startswith(("#", "//", "}"))]
     if not sample:
         return "output"
     if _STATEMENT.match(sample[0]):

@@ -85,7 +85,9 @@ def _dropped(lines: bytes, boilerplate: set[int]) -> int:
 def _profile(store: Store, index: Index, due: dict[int, tuple[int, int]], boilerplate: set[int]) -> None:
     """`due` gives each note's node and the checksum of its boilerplate, by its key."""
     store.delete((node for node, _ in due.values()), "profiles", "needs")
-    for entry, body, first_line in progress(_texts(index, sorted(due)), len(due), "Finding steps"):
+    # In the order of the table, so that a large vault's rows are not written all over the file.
+    keys = sorted(due, key=due.__getitem__)
+    for entry, body, first_line in progress(_texts(index, keys), len(due), "Finding steps"):
         node, dropped = due[entry.key]
         prints = store.db.execute("select lines from notes where node = ?", (node,)).fetchone()[0] if dropped else b""
         facts, wording = read_profile(entry, body, first_line, prints, boilerplate if dropped else ())

@@ -115,8 +115,8 @@ class Neighbours:
                     if other > after:
                         promise[other] += weight * other_weight
         promise.pop(node, None)
-        for other, part in promise.items():
-            vector = self.vector(other) if part >= self._worth_comparing else None
+        for other in [other for other, part in promise.items() if part >= self._worth_comparing]:
+            vector = self.vector(other)
             if vector and may_be_one_job(found[1], vector, strength := same_job(found[1], vector), self._least):
                 yield other, strength
 

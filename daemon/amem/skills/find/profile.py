@@ -24,6 +24,7 @@ _ACCOUNT_CHARS = 300
 _SNIPPET_CHARS = 2000
 _PITHY_CHARS = 400
 _SAYS_NOTHING = frozenset({"clippings", "clipping", "inbox", "howto", "how-to", "til", "note", "notes", "readwise"})
+_to_json = json.JSONEncoder(check_circular=False).encode
 
 
 class Facts(NamedTuple):
@@ -38,7 +39,7 @@ class Facts(NamedTuple):
     sources: Sources
 
     def to_json(self) -> str:
-        return json.dumps(self._asdict())
+        return _to_json(self._asdict())
 
     @classmethod
     def from_json(cls, text: str) -> "Facts":

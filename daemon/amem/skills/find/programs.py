@@ -28,6 +28,14 @@ ROUTINE = frozenset(
     "docker pull,docker ps,docker exec,kubectl get,kubectl apply,kubectl describe,systemctl status,sort,uniq,wc,cut,tr,"
     "tee,xargs,pbcopy,if,fi,for,do,done,then,while".split(",")
 )
+# People do many jobs in these, so the name in a title says where a job is done and not which.
+PLATFORMS = frozenset(
+    """
+    android bash centos chrome css curl debian django elixir emacs ffmpeg firefox html java javascript kubernetes linux
+    macos mysql neovim nginx php postgres postgresql psql pytest python react redis ruby rust sqlite typescript ubuntu
+    vim vscode windows zsh
+    """.split()
+)
 KNOWN = (
     WITH_SUBCOMMANDS
     | EVERYDAY

@@ -3,14 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, combinations, pairwise
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from amem.skills.find.programs import WITH_SUBCOMMANDS
 from amem.skills.find.techniques import ACTION, BELOW_WORDS, DETAIL, INSTALL
-from amem.skills.find.titles import job_terms, verb_terms
+from amem.skills.find.titles import job_terms, tool_terms, verb_terms
 from amem.skills.find.vectors import Vector
 
 WITHOUT_COMMON_TITLE = 0.7
@@ -139,7 +138,7 @@ def agreement(group: Sequence[Vector]) -> Agreement:
     central = [vector.central for vector in group]
     techniques = [term for term, count in Counter(chain.from_iterable(central)).items() if count >= most]
     actions = [term[1:] for term in techniques if term[0] == ACTION]
-    tools |= named & _tool_names()
+    tools |= named & tool_terms()
     verbs = named & verb_terms() - tools
     # A program is the subject of setting it up. In any other job it is the tool.
     programs = {word for action in actions if " " not in action for word in _words(action)} - verbs
@@ -149,6 +148,8 @@ def agreement(group: Sequence[Vector]) -> Agreement:
         and max(vector.title.get(term, 0) for vector in group) <= 2 * titles[term] + 1
         for term in named - programs - tools - (set() if actions else verbs)
     )
+    # A tool that heads every note is the subject if the titles also say alike what of it is meant.
+    has_subject |= len(named - tools) > 1 and any(titles[term] == len(group) for term in tools)
     has_deed = bool(verbs) or any(not _words(action) <= programs & (named | tools) for action in actions)
     has_subject = has_subject and (has_deed or not _differ_in_subcommands(central))
     return Agreement(has_subject, has_deed, _is_one_way(group, techniques))
@@ -165,11 +166,6 @@ def _differ_in_subcommands(central: list[list[str]]) -> bool:
     runs = [[t for t in terms if t[0] == ACTION and " " in t and not t.startswith(INSTALL)] for terms in central]
     programs = [program for run in runs for program in {action.partition(" ")[0] for action in run}]
     return len(set(programs)) < len(programs) and len(set().union(*runs)) == sum(map(len, runs))
-
-
-@cache
-def _tool_names() -> frozenset[str]:
-    return frozenset(job_terms(" ".join(name for name in WITH_SUBCOMMANDS if name.isalpha()))) - verb_terms()
 
 
 @lru_cache(maxsize=2000)

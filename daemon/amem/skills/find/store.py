@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from amem.skills.find.vectors import Weights
 
 # Raise it with any change to the tables, or to how notes are read, weighed or judged.
-VERSION = 6
+VERSION = 9
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
 

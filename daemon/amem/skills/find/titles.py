@@ -7,6 +7,7 @@ from amem.evidence.secrets import find_secrets
 from amem.evidence.words import has_cjk, terms
 from amem.skills.find import verbs
 from amem.skills.find.imperatives import names_a_job
+from amem.skills.find.programs import PLATFORMS, WITH_SUBCOMMANDS
 from amem.vault.index import Entry
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
@@ -100,3 +101,9 @@ def job_terms(text: str) -> list[str]:
 def verb_terms() -> frozenset[str]:
     """The words that say in a title what is done."""
     return frozenset(job_terms(" ".join((verbs.ENGLISH - _MOSTLY_NOUNS) | verbs.OTHER_LANGUAGES)))
+
+
+@cache
+def tool_terms() -> frozenset[str]:
+    """The words that name a tool of many uses, however few notes the vault has on it."""
+    return frozenset(job_terms(" ".join(filter(str.isalpha, WITH_SUBCOMMANDS | PLATFORMS)))) - verb_terms()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from amem.evidence.words import has_cjk
 from amem.skills.find.profile import Wording
+from amem.skills.find.programs import PLATFORMS
 from amem.skills.find.techniques import ACTION, BELOW_WORDS, INSTALL
 from amem.skills.find.titles import job_terms, verb_terms
 
@@ -66,7 +67,8 @@ class Vector(NamedTuple):
     @property
     def only_word(self) -> str:
         """A note that is titled with its subject alone has no other job than that of the notes on this subject."""
-        return next(iter(self.title)) if len(self.title) == 1 and not self.tools else ""
+        word = next(iter(self.title)) if len(self.title) == 1 and not self.tools else ""
+        return "" if word in platform_terms() else word
 
     @property
     def central(self) -> list[str]:
@@ -90,6 +92,11 @@ def _set(terms: Iterable[str]) -> frozenset[str]:
 def plain_terms() -> frozenset[str]:
     """Words that any how-to has, however few the vault holds so far."""
     return frozenset(job_terms(_PLAIN_WORDS))
+
+
+@cache
+def platform_terms() -> frozenset[str]:
+    return frozenset(job_terms(" ".join(PLATFORMS)))
 
 
 def count_spreads(wordings: Iterable[Wording]) -> dict[str, Spread]:
