@@ -152,6 +152,22 @@ def test_a_source_that_turns_private_leaves_the_file_and_the_cache(desk, is_proj
     assert stored_anywhere(desk.box, "zzyzx") == []
 
 
+@pytest.mark.parametrize("then", ["nothing", "a sync", "broken index", "output deleted", "refused"])
+def test_an_unused_source_that_turns_private_leaves_the_cache_of_a_one_off_run(desk, then):
+    desk.put("raw/comb.md", "Old comb zzyzxifies the honey.")
+    desk.distill("Ingrid Halvorsen", *["--include", "no such title"] * (then == "refused"), code=then == "refused")
+    if then == "a sync":
+        refresh(desk)
+    assert stored_anywhere(desk.box, "zzyzx") != []
+    desk.put("raw/comb.md", PRIVATE + "Old comb zzyzxifies the honey.")
+    if then == "broken index":
+        desk.put("index.yaml", "sources: [")
+    if then == "output deleted":
+        desk.output.unlink()
+    refresh(desk)
+    assert stored_anywhere(desk.box, "zzyzx") == []
+
+
 @pytest.mark.parametrize("how", ["private", "excluded"])
 def test_a_copy_of_a_vault_note_is_as_private_as_the_note(watched, how):
     watched.box.write("Clippings/Swarming.md", ARTICLES["swarming"].text)

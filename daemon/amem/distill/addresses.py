@@ -54,6 +54,10 @@ class Addresses:
             self._by_host[re.split("[/?]", url)[0]].append((url, source))
             if (slug := url.rpartition("/")[2]).count("-") >= 3:
                 self._ids[slug].append((source, "partial URL"))
+            if "-" in slug and url.count("/") >= 2:
+                path = url.partition("/")[2]
+                for written in (path, f"/{path}", f"/{path}/"):
+                    self._ids[written].append((source, "partial URL"))
         ids: dict[str, How] = {record.video_id: "video id", record.text("nlm_source_id"): "source id"}
         ids |= {f"@{key}": "citation key" for key in record.texts("citekey")}
         ids |= dict.fromkeys(_paper_ids(" ".join([*record.urls, record.text("doi")])), "URL")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from amem.distill.passages import split_prose
+from amem.distill.passages import split_prose, without_toml_header
 from amem.evidence.secrets import redact
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.note import RELATED_PROPERTY
@@ -47,12 +48,16 @@ class Span:
     def citations(self) -> Iterator[tuple[int, str]]:
         """(sentence, label) for each `[3]`, `[1, 4-6]`, `[^note]` and `[text][label]`."""
         for position, sentence in enumerate(self.sentences if self.kind in ("prose", "quote") else ()):
-            for numbers, name in _MARKER.findall(re.sub(r"`[^`]*`", "", sentence.raw)):
+            for numbers, name in _markers(sentence.raw):
                 yield from ((position, label.lower()) for label in _labels(numbers or name))
 
 
 def place(path: str, first: int, last: int) -> str:
     return f"{path}:L{first}" + (f"-{last}" if last > first else "")
+
+
+def _markers(text: str) -> list[tuple[str, str]]:
+    return _MARKER.findall(re.sub(r"`[^`]*`", "", text))
 
 
 def _labels(marker: str) -> list[str]:
@@ -63,18 +68,31 @@ def _labels(marker: str) -> list[str]:
 
 
 def read_spans(name: str, text: str) -> list[Span]:
-    document = split_document(redact(text))
+    document = split_document(redact(without_toml_header(text)))
     lines = dict(enumerate(document.body.split("\n"), document.body_line))
     spans = list(_property_spans(name, document))
     in_references = False
-    for block in parse_blocks(document.body, document.body_line):
+    blocks = parse_blocks(document.body, document.body_line)
+    cited_list = _cited_list(blocks, lines)
+    for block in blocks:
         if block.kind == "heading" or (len(block.text) < 30 and _REFERENCE_HEADING.fullmatch(block.text)):
             in_references = bool(_REFERENCE_HEADING.fullmatch(block.text[:100]))
         written = [lines.pop(number, "") for number in range(block.first_line, block.last_line + 1)]
-        spans += _block_spans(name, block, written, in_references)
+        spans += _block_spans(name, block, written, in_references or block.first_line in cited_list)
     # A link's definition is no block.
     spans += (_reference(name, [(number, line)]) for number, line in lines.items() if _DEFINITION.match(line))
     return sorted((span for span in spans if span.sentences), key=lambda span: span.sentences[0].first_line)
+
+
+def _cited_list(blocks: list[Block], lines: dict[int, str]) -> set[int]:
+    """The first lines of a closing numbered list that `[2]` points into, whatever its heading says."""
+    items = list(takewhile(lambda block: _NUMBERED.match(lines.get(block.first_line, "")), reversed(blocks)))
+    if not items or any(_DEFINITION.match(line) for line in lines.values()):
+        return set()
+    prose = (block.text for block in blocks[: -len(items)] if block.kind != "code")
+    cited = {label for text in prose for marker, _ in _markers(text) if marker for label in _labels(marker)}
+    is_cited = any(label.isdecimal() and 1 <= int(label) <= len(items) for label in cited)
+    return {block.first_line for block in items} if is_cited else set()
 
 
 def _block_spans(name: str, block: Block, written: list[str], in_references: bool) -> Iterator[Span]:

@@ -16,12 +16,14 @@ from amem.evidence.words import has_cjk
 EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
 NEARLY = 0.8
+OWN_NAME = 0.7  # an identifier, or a word that no dictionary has
 TELLING = 0.6
 _WEAKEST = 0.3
 _SURPRISE_PER_WORD = 2.7
 _ENOUGH_SURPRISE = 16
 _ENOUGH_CODE_WORDS = 25
 _OFTEN = 3
+_EVERYDAY = 5.3
 _EXACT = 3.5  # the Zipf value of a number with three digits that matter
 _QUANTITY = re.compile(r"\d+(?:\.\d+)?x?")
 _COINS = re.compile(
@@ -138,15 +140,18 @@ class EchoFinder:
             if len(set(its_terms)) > 1 and text.count("-") >= 2 and zipf < COMMON and f"`{text}" not in passage.raw:
                 return ENOUGH if is_prose and text.replace("-", "").isalpha() else 0.4
             if is_new_word or (_IDENTIFIER.search(text) and (zipf < RARE or len(its_terms) > 1)):
-                return ENOUGH if is_coined or (is_new_word and is_named) else 0.7 if is_prose else 0.4
+                return ENOUGH if is_coined or (is_new_word and is_named) else OWN_NAME if is_prose else 0.4
             if zipf < RARE and (is_coined or is_named or is_capital):
                 return ENOUGH if is_coined else TELLING
         if len(set(its_terms)) < 2 or not is_prose or re.search(r"[,;:()./]", text):
             return 0
         is_unusual = self._surprise(part) >= 4
-        is_label = is_unusual and its_terms[-1] in _LABEL_NOUNS
+        following = terms(passage.text[part[-1].end : part[-1].end + 20])[:2] if len(part) > 2 else []
+        is_label = is_unusual and not _LABEL_NOUNS.isdisjoint([its_terms[-1], *following])
         if is_coined or (is_marked and is_named) or (is_capital and (is_named or is_label)):
             return ENOUGH
+        if is_marked and not is_named and min(map(self._library.lexicon.zipf, its_terms)) >= _EVERYDAY:
+            return _WEAKEST  # scare quotes, as in "real world"
         if is_marked or is_named:
             return NEARLY if is_unusual and " " in text else TELLING if is_unusual else _WEAKEST
         if is_unusual and self._library.repeats(its_terms) >= _OFTEN:

@@ -16,7 +16,7 @@ from amem.evidence.words import has_cjk
 # A score is a sum of surprise, in nats, less what chance would give two stretches of that length.
 FAINT = 5.0
 LIKELY = 10.0
-STRONG = 18.0
+STRONG = 17.0
 _CHANCE_PER_TERM = 0.17
 _PAIR_BONUS = 1.0
 _OWN_PAIR_BONUS = 2.0

@@ -5,12 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from amem.distill.echoes import ENOUGH, NEARLY, TELLING
+from amem.distill.echoes import ENOUGH, NEARLY, OWN_NAME, TELLING
 from amem.distill.ideas import FAINT, LIKELY, STRONG, Hit
 from amem.distill.library import Library, Source
 from amem.distill.mentions import Mention
 from amem.distill.misquotes import NearQuote
 from amem.distill.reading import Reader, Reading
+from amem.distill.tokens import terms
 
 Standing = Literal["explicit", "traceable", "borderline", "unused"]
 _WITH_AN_ECHO = 12.0
@@ -54,7 +55,12 @@ class Leaning(NamedTuple):
         )
         if (figure >= TELLING or term >= NEARLY) and self.score >= _WITH_AN_ECHO:
             return True
-        return self.score >= STRONG and len(hit.shared) >= _FEWEST_SHARED - (term >= TELLING)
+        if term >= OWN_NAME and self.score >= _WITH_AN_ECHO and self.lead >= 2 * _LEAD:
+            return True
+        # A round figure with its unit is weak alone, but tells in a passage that is close anyway.
+        is_detailed = any(echo.kind == "figure" and echo.text[:2].isdigit() for echo in hit.echoes)
+        enough = _WITH_AN_ECHO if is_detailed else STRONG
+        return self.score >= enough and len(hit.shared) >= _FEWEST_SHARED - (term >= TELLING)
 
     def overlaps(self, other: "Leaning") -> bool:
         return self.reading is other.reading and _overlap(self.hit, other.hit)
@@ -156,9 +162,7 @@ def _look_where_named(reader: Reader, case: Case) -> None:
 
 def _settle(case: Case) -> None:
     for hint in case.hinted if not case.cited else ():
-        places = [hint.reading, *(reading for reading, _, label in case.markers if label == hint.reading.span.label)]
-        backing = (leaning for leaning in case.leanings if any(leaning.reading is place for place in places))
-        if any(leaning.is_decisive or (leaning.hit.score >= LIKELY and leaning.lead > 0) for leaning in backing):
+        if any(_bears_out(case, hint, leaning) for leaning in case.leanings):
             case.cited.append(hint)
             break
     if case.cited:
@@ -166,6 +170,21 @@ def _settle(case: Case) -> None:
     elif case.near_quotes or any(leaning.is_decisive for leaning in case.leanings) or _adds_up(case.leanings):
         case.standing = "traceable"
     case.closeness = max(map(_closeness, case.leanings), default=0) + max(map(_hint_value, case.hinted), default=0)
+
+
+def _bears_out(case: Case, hint: Cited, leaning: Leaning) -> bool:
+    """The sentence with the hint, or one beside it, resembles the source in more than the words of the hint."""
+    hit = leaning.hit
+    places = [(reading, at) for reading, at, label in case.markers if label == hint.reading.span.label]
+    near = [at for reading, at in [(hint.reading, hint.mention.sentence), *places] if reading is leaning.reading]
+    if not near or leaning.is_decisive:
+        return bool(near)
+    if hit.score < LIKELY or not any(hit.first - 1 <= at <= hit.last + 1 for at in near):
+        return False
+    if places or hint.mention.how in ("citation number", "notebook title"):
+        return leaning.lead > 0
+    others = set(terms(" ".join(hit.shared))) - set(terms(hint.mention.detail))
+    return leaning.lead >= _LEAD and len(others) >= (4 if hint.mention.how == "title" else 3)
 
 
 def _adds_up(leanings: list[Leaning]) -> bool:
@@ -191,6 +210,8 @@ def _closeness(leaning: Leaning) -> float:
     hit = leaning.hit
     breadth = min(len(hit.shared), 8) - 4
     value = leaning.score + min(leaning.lead, _LEAD) / 2 + breadth + 4 * (hit.strength >= TELLING)
+    if leaning.lead < -_LEAD:  # another source explains these sentences
+        value -= _LEAD
     return value / 2 if leaning.reading.span.kind == "code" and hit.strength < TELLING else value
 
 
@@ -199,7 +220,9 @@ def _hint_value(hint: Cited) -> float:
     sharers = len({other.source for other in hint.reading.mentions if (other.how, other.detail) == name}) or 1
     if hint.mention.how in ("notebook title", "channel", "citation number") or hint.reading.span.kind == "reference":
         return LIKELY
-    return LIKELY if sharers == 1 and hint.mention.how != "title" else 3 / sharers
+    if hint.mention.how == "title":
+        return 0  # its words already count as shared ones
+    return LIKELY if sharers == 1 else 3 / sharers
 
 
 def _drop_second_copies(cases: _Cases) -> None:

@@ -22,7 +22,7 @@ from amem.home.progress import progress
 from vault_schema.origin import canonical_url
 from vault_schema.research_index import SourceRecord
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 # A chunk's row id is its source's number, its layer and its first passage, so that order never depends on history.
 _LAYER_SPAN = MAX_PASSAGES
 _SOURCE_SPAN = _LAYER_SPAN * MAX_LAYERS

@@ -9,9 +9,10 @@ from amem.distill.library import Library
 from amem.distill.mentions import Sentence
 from amem.distill.tokens import Token, terms, tokens
 
-_QUOTED = re.compile(r"[\"“„«「]([^\"“”„«»「」]{12,1000}+)[\"”“»」]")
+_QUOTED = re.compile(r"[\"“„«「]([^\"“”„«»「」]{1,1000}+)[\"”“»」]")
 # What a careful writer may do to a quote: leave words out, and put words in brackets.
 _GAP = re.compile(r"\.\.\.|\. \. \.|…|\[[^\[\]]{0,60}\]")
+_FEWEST_CHARS = 12
 _FEWEST_WORDS = 5
 _ALIKE = 0.66
 _FEWEST_TERMS = 3
@@ -35,7 +36,7 @@ def span_text(sentences: list[Sentence]) -> str:
 
 def near_quotes(library: Library, sentences: list[Sentence]) -> Iterator[NearQuote]:
     text = span_text(sentences)
-    stretches = [found.span(1) for found in _QUOTED.finditer(text)]
+    stretches = [found.span(1) for found in _QUOTED.finditer(text) if len(found[1]) >= _FEWEST_CHARS]
     if not stretches and sentences[0].kind == "quote":
         stretches = [(0, len(re.split(r" [—–] ?(?=[A-Z][^.]{0,80}$)", text)[0]))]
     for start, end in stretches:

@@ -9,20 +9,14 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from amem.distill import cues
+from amem.distill.cues import CODE_NOUNS, WORK_NOUNS
 from amem.distill.lexicon import RARE
 from amem.distill.library import Library, Source
 from amem.distill.mentions import How, Mention, Sentence
-from amem.distill.tokens import Token, is_number, terms, tokens, words
+from amem.distill.tokens import Token, is_number, terms, tokens
 from amem.evidence.words import has_cjk
 
-WORK_NOUNS = frozenset(
-    terms(
-        "post article paper essay chapter book talk video tutorial guide piece writeup report study blog docs "
-        "documentation notebook episode lecture announcement walkthrough primer preprint whitepaper keynote interview "
-        "podcast titled entitled survey review newsletter handbook manual clipping"
-    )
-)
-_CODE_NOUNS = frozenset(terms("repo repository library project package crate codebase github framework"))
 _ATTRIBUTES = re.compile(
     r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show"
     r"|found|find|call|describe|explain|claim|put|point"
@@ -53,7 +47,10 @@ class Names:
             self._add(source)
         self._starting: dict[str, list[_Name]] = defaultdict(list)
         self._in_titles: dict[tuple[str, str], list[tuple[_Name, int]]] = defaultdict(list)
+        self._titled: dict[str, list[_Name]] = defaultdict(list)  # by each term of the title
         for name in self._names.values():
+            for term in {token.term for token in name.tokens} if name.how == "title" else ():
+                self._titled[term].append(name)
             self._starting[name.tokens[0].word].append(name)
             for at in range(len(name.tokens) - 1) if name.how == "title" else ():
                 if name.tokens[at].term:
@@ -104,9 +101,31 @@ class Names:
                         name, name.how, sentence, first, end, self._judge(name, sentence, first, end)
                     )
             found += self._partial_titles(sentence, first)
+        for first, end in cues.nicknames(sentence) if sentence.kind != "code" else ():
+            found += self._by_nickname(sentence, first, end)
         sure = [mention for mention in found if mention.sure]
         # A name inside a longer one, such as `Tokio` in a whole title, belongs to the longer one.
         return [mention for mention in found if not any(_covers(other, mention) for other in sure)]
+
+    def _by_nickname(self, sentence: Sentence, first: int, end: int) -> list[Mention]:
+        """A word that is in one title only, and is rare or is most of that title."""
+        found = sentence.tokens[first:end]
+        wanted = {token.term for token in found} - {""}
+        names = self._titles_with(wanted) if wanted else []
+        if len(names) != 1:
+            return []
+        share = len(wanted) / _sizes(names[0].tokens)[1]
+        is_telling = share >= 0.5 or len(wanted) > 1 or self._zipf(found) < _SURNAME_ZIPF
+        is_chapter = share >= 1 and "chapter" in sentence.words
+        if not is_chapter and (not is_telling or self._is_topic(found, names[0].sources[0])):
+            return []
+        return self._mentions(names[0], "partial title", sentence, first, end, True)
+
+    def _titles_with(self, wanted: set[str]) -> list[_Name]:
+        """One for each work."""
+        names = min((self._titled.get(term, []) for term in wanted), key=len)
+        having = (name for name in names if wanted <= {token.term for token in name.tokens})
+        return list({name.sources[0].work: name for name in having}.values())
 
     def _mentions(
         self, name: _Name, how: How, sentence: Sentence, first: int, end: int, sure: bool | None
@@ -130,7 +149,7 @@ class Names:
         if name.how == "publication":
             return False
         if has_cjk(written) or (len(name.tokens) > 1 and not name.is_surname):
-            return written == name.text or _capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
+            return written == name.text or cues.capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
         return self._is_person(name, sentence, first, end)
 
     def _is_person(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
@@ -141,6 +160,8 @@ class Names:
         if name.is_surname:
             given = re.search(r"\b([A-Z][a-z]+) $", before[-30:])
             if given and terms(given[1]) and not _ATTRIBUTED.search(before[-20:]) and (first > 1 or not cited):
+                return None
+            if re.match(r" [A-Z][a-z]", after):
                 return None
             dated = bool(re.match(r"(?:, [A-Z]\.| et al\.?)?,? \(?(?:19|20)\d\d| et al\b", after))
             is_name = is_rare or dated or (cited and first > 0 and not after.startswith((" and", " &")))
@@ -163,8 +184,8 @@ class Names:
             return True
         if sentence.kind == "code":
             return None
-        is_named = f"`{written}`" in sentence.raw or _is_beside(_CODE_NOUNS, sentence, first, end, reach=1)
-        return is_named or sentence.kind == "reference" or _capitals(sentence, first, end) > 1
+        is_named = f"`{written}`" in sentence.raw or cues.is_beside(CODE_NOUNS, sentence, first, end, reach=1)
+        return is_named or sentence.kind == "reference" or cues.capitals(sentence, first, end) > 1
 
     def _is_title(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
         found = sentence.tokens[first:end]
@@ -173,9 +194,15 @@ class Names:
         is_capital = not written[0].islower() or name.text[0].islower()
         is_marked = is_capital and tuple(sentence.words[first:end]) in sentence.marked
         is_whole = name.how != "partial title"
-        is_work = _is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
-        capitals = _capitals(sentence, first, end)
-        if sentence.kind == "reference" and is_capital and (is_marked or _stands_alone(sentence, first, end)):
+        is_work = cues.is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
+        capitals = cues.capitals(sentence, first, end)
+        if is_marked or capitals or content >= 3:
+            is_work |= cues.is_part_of_a_work(sentence, first, end)
+        elif content <= 2 and name.how != "notebook title" and cues.is_indefinite(sentence, first):
+            is_work = False
+        if name.how == "notebook title" and (content >= 4 or (is_capital and "notebooklm" in sentence.words)):
+            return True
+        if sentence.kind == "reference" and is_capital and (is_marked or cues.stands_alone(sentence, first, end)):
             return is_whole or content >= 2
         if size <= 1:
             if is_whole and is_capital and is_work and (is_marked or capitals):
@@ -184,13 +211,23 @@ class Names:
             if is_coined and (is_marked or capitals or written == name.text):
                 return is_whole and not self._is_topic(found, name.sources[0])
             return False if is_whole and (is_marked or capitals or is_work) else None
+        if not is_work and is_marked and size <= 3 and cues.is_label(sentence, first, end):
+            return False if is_whole else None
+        if not (is_work or is_whole) and written.islower() and content < 4:
+            return None
         if is_marked and (is_whole or content >= 2):
             return is_work or not written.endswith(tuple("0123456789")) or content > 2 or is_whole
         if content >= 2 and is_work and (capitals or is_whole):
             return True
         if size >= 5 and content >= 3:
             return True
-        is_set_apart = sentence.kind != "heading" and (capitals > 1 or (capitals and written == name.text))
+        is_set_apart = sentence.kind != "heading" and (
+            capitals > 1 or (capitals and written == name.text and not self._has_proper_noun(sentence, found))
+        )
+        if is_set_apart and size <= 3 and self._is_product(name, sentence, found):
+            return False if is_whole else None
+        if is_set_apart and is_whole and name.text.endswith("?") and name.text in sentence.text and first:
+            return True
         if is_set_apart or (size >= 4 and content >= 3 and is_capital):
             return content >= 2 and not self._is_topic(found, name.sources[0])
         return False if is_whole and content else None
@@ -228,8 +265,13 @@ class Names:
             end -= 1
         found = sentence.tokens[first:end]
         content, share = _sizes(found)[1], _sizes(found)[1] / _sizes(name.tokens)[1]
-        is_work = _is_beside(WORK_NOUNS, sentence, first - lead, end, reach=3)
-        is_capital = sentence.kind != "heading" and _capitals(sentence, first, end) >= min(content, 3)
+        # A title as someone recalls it may have lost a word.
+        opening = first - lead
+        opening -= opening > 0 and sentence.tokens[opening - 1].term in {token.term for token in name.tokens} - {""}
+        is_work = cues.is_beside(WORK_NOUNS, sentence, opening, end, reach=3)
+        # Quoted in lower case, it is as likely an error message or a saying.
+        is_marked &= is_work or content >= 4 or not sentence.written(first - lead, end).islower()
+        is_capital = sentence.kind != "heading" and cues.capitals(sentence, first, end) >= min(content, 3)
         if _loosely_follows(name.tokens, sentence.tokens[first:]):
             return True
         if content >= 2 and is_marked and is_work:
@@ -246,6 +288,29 @@ class Names:
         """Other sources say it too, so a draft on the subject would."""
         phrase = [token.term for token in found if token.term]
         return not phrase or self._library.others_with(phrase, source.number) >= 2
+
+    def _is_product(self, name: _Name, sentence: Sentence, found: list[Token]) -> bool:
+        """Such as `Acme Cloud` in research on Acme: everyone writes it with capitals, so they mark no title."""
+        if not (self._is_topic(found[:1], name.sources[0]) and self._has_proper_noun(sentence, found)):
+            return False
+        written = sentence.text[found[0].start : found[-1].end]
+        return any(f" {written}" in text for text in self._sentences_near([one.term for one in found if one.term]))
+
+    def _sentences_near(self, phrase: list[str]) -> Iterator[str]:
+        for spot in self._library.search([phrase], 8) if any(phrase) else ():
+            passages = self._library.passages(spot.source, spot.layer)[spot.passage : spot.passage + 6]
+            yield from (passage.text for passage in passages if passage.is_sentence)
+
+    def _has_proper_noun(self, sentence: Sentence, found: list[Token]) -> bool:
+        """A word that the sources always write with its capital, so that the capital marks no title."""
+        token = next(token for token in found if sentence.text[token.start].isupper())
+        spellings = [
+            text[other.start].isupper()
+            for text in self._sentences_near([token.term])
+            for other in tokens(text)[1:]
+            if other.word == token.word
+        ]
+        return sum(spellings) >= max(2, 0.7 * len(spellings))
 
     def _zipf(self, found: list[Token]) -> float:
         return min(self._library.lexicon.zipf(token.term) if token.term else 7 for token in found)
@@ -292,7 +357,9 @@ class Names:
         if kinds - named and is_work:
             own = set(terms(" ".join([record.text("publication"), *record.texts("authors")])))
             telling = (present & set(terms(record.title))) - WORK_NOUNS - own
-            support += sum(self._library.weight(term) > 1 for term in telling) // (1 if by_maker else 2)
+            telling = {term for term in telling if self._library.weight(term) > 1}
+            if len(telling) > 1 or (telling and len(self._titles_with(telling)) == 1):
+                support += len(telling) // (1 if by_maker else 2)
         return support
 
 
@@ -314,28 +381,6 @@ def _loosely_follows(title: list[Token], drafted: list[Token]) -> bool:
     present = [token.term for token in drafted[: len(title) + 1] if token.term]
     shared = sum(block.size for block in SequenceMatcher(None, wanted, present).get_matching_blocks())
     return not has_cjk(wanted[0]) and shared >= max(4, 0.8 * len(wanted))
-
-
-def _capitals(sentence: Sentence, first: int, end: int) -> int:
-    """Capitals that the start of the sentence does not explain."""
-    count = sum(sentence.text[token.start].isupper() for token in sentence.tokens[first:end])
-    opens = first == 0 or sentence.text[: sentence.tokens[first].start].rstrip().endswith((":", "."))
-    return 0 if opens and count == 1 else count
-
-
-def _is_beside(nouns: frozenset[str], sentence: Sentence, first: int, end: int, reach: int) -> bool:
-    """As in `the post on X` and `the X chapter`: only small words may stand between."""
-    before = sentence.tokens[max(0, first - reach) : first]
-    nearest = next((token for token in reversed(before) if token.term and token.word != "called"), None)
-    beside = [(nearest.term, nearest.end, sentence.tokens[first].start)] if nearest else []
-    beside += [(token.term, sentence.tokens[end - 1].end, token.start) for token in sentence.tokens[end : end + 1]]
-    gaps = (sentence.text[start:stop] for term, start, stop in beside if term in nouns)
-    return any(set(words(gap)) <= {"on", "about", "called", "the"} and ";" not in gap for gap in gaps)
-
-
-def _stands_alone(sentence: Sentence, first: int, end: int) -> bool:
-    before, after = sentence.text[: sentence.tokens[first].start], sentence.text[sentence.tokens[end - 1].end :]
-    return not before.rstrip()[-1:].isalnum() and not re.match(r"\s*(?!by |in )\w", after)
 
 
 def _covers(longer: Mention, mention: Mention) -> bool:

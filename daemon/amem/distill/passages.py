@@ -33,6 +33,8 @@ _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200}+)\]:", re.M)
 _BRACKETS = re.compile(r"\[([^\[\]]{1,200}+)\]")
 _LINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]|\[[^\[\]]{1,200}+\]\(")
 _CHUNK_TERMS = 45
+_TOML_HEADER = re.compile(r"\+\+\+\r?\n.*?\n\+\+\+(?=\r?\n|\Z)", re.S)
+_MAX_HEADER_CHARS = 10_000
 
 
 class Passage(NamedTuple):
@@ -50,9 +52,15 @@ class Passage(NamedTuple):
         return self.kind in ("prose", "quote", "retold")
 
 
+def without_toml_header(text: str) -> str:
+    """The settings that Hugo and Zola keep between `+++` lines are no prose. The lines keep their numbers."""
+    header = _TOML_HEADER.match(text[:_MAX_HEADER_CHARS])
+    return "\n" * header[0].count("\n") + text[header.end() :] if header else text
+
+
 def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[int]] = ()) -> list[Passage]:
     """Secrets are gone from the result. With `lines`, only the blocks that start in one of those ranges."""
-    document = split_document(redact(text))
+    document = split_document(redact(without_toml_header(text)))
     found: list[Passage] = []
     section, skipping = 0, False
     labels = {label.lower() for label in _LINK_DEFINITION.findall(document.body)}

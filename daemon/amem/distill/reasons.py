@@ -1,5 +1,7 @@
 """Why a source is in or nearly in, in a sentence or two that point to the draft and to the source."""
 
+from collections.abc import Sequence
+
 from amem.distill.drafts import place
 from amem.distill.echoes import ENOUGH, NEARLY, TELLING
 from amem.distill.judge import Case, Cited, Leaning
@@ -12,23 +14,24 @@ from vault_schema.research_md import LAYER_FIELDS
 _SHOWN_WORDS = 14
 
 
-def used_reason(library: Library, case: Case, leanings: list[Leaning]) -> str:
-    parts = []
-    if case.decided_by == "user":
-        parts.append("Included by you.")
+def used_reason(library: Library, case: Case, leanings: list[Leaning], modules: Sequence[str] = ()) -> str:
+    """One sentence of evidence, and at most one of remarks."""
+    evidence = ["Included by you"] * (case.decided_by == "user")
     if case.cited:
         cited = case.cited[0]
         more = len({one.place for one in case.cited}) - 1
         others = f" and in {more} more place{'s' * (more > 1)}" if more else ""
-        parts.append(f"Cited by {_naming(case, cited)}{others}{'' if leanings else _record_place(case)}.")
+        evidence.append(f"Cited by {_naming(case, cited)}{others}{'' if leanings else _record_place(case)}")
     if leanings:
         confirmed = ", as the model confirmed" if case.decided_by == "model" else ""
-        parts.append(f"{_leaning(library, case, leanings[0])}{confirmed}.")
-    for misquote in misquotes(library, case)[:1]:
-        parts.append(
-            f"The quotation at {misquote.draft} differs from {misquote.source}: “{misquote.wording.rstrip('.')}”."
-        )
-    return " ".join([*parts, *_missing(case)])
+        evidence.append(f"{_leaning(library, case, leanings[0])}{confirmed}")
+    remarks = [f"The quotation at {one.draft} differs from {one.source}" for one in misquotes(library, case)[:1]]
+    remarks += [f"Modules: {', '.join(modules)}"] * bool(modules)
+    return " ".join(_sentence(clauses) for clauses in (evidence, [*remarks, *_missing(case)]) if clauses)
+
+
+def _sentence(clauses: list[str]) -> str:
+    return "; ".join([clauses[0], *(clause[0].lower() + clause[1:] for clause in clauses[1:])]) + "."
 
 
 def borderline_reason(library: Library, case: Case) -> str:
@@ -100,8 +103,8 @@ def _missing(case: Case) -> list[str]:
     source = case.source
     if source.layers[0].role == "summary":
         states = [f"{key} is {'missing on disk' if key in source.missing else 'null'}" for key in LAYER_FIELDS]
-        return [f"No layer could be read: {', '.join(states)}."]
-    return [f"Missing on disk: {', '.join(source.missing)}."] if source.missing else []
+        return [f"No layer could be read: {', '.join(states)}"]
+    return [f"Missing on disk: {', '.join(source.missing)}"] if source.missing else []
 
 
 def misquotes(library: Library, case: Case) -> list[Misquote]:

@@ -134,8 +134,9 @@ def _bullet(source: Source, item: Taken) -> str:
     layer = source.layers[item.layer]
     if layer.role == "summary":
         return f"- {_text(item.text)}"
+    is_contract = source.record.origin == "github" and item.kind == "claim"
     module = "overview" if item.module is None else source.layers[item.module].path.rpartition("/")[2][:-3]
-    label = f"**{_text(module.replace('*', ''))}:** " if source.record.origin == "github" else ""
+    label = f"**{_text(module.replace('*', ''))}:** " if is_contract else ""
     return f"- {label}{_text(item.text)} ({_place(source, item)})"
 
 

@@ -17,6 +17,7 @@ INDEX_NAME = "index.yaml"
 RESEARCH_PREFIX = "research-"
 DEFAULT_ROOT = "working-dir"
 STORED_TEXTS = ".sources"
+_OUTSIDE = "outside-"
 ResearchKind = Literal["index", "topic", "notes"]
 
 
@@ -35,7 +36,7 @@ class Research:
     def cache_name(self) -> str:
         """Projects that lie inside their research each leave out their own drafts, so each has its own cache."""
         writing = os.path.commonpath([os.path.dirname(draft) for draft in self.drafts]) if self.drafts else None
-        return f"research-{digest(self.root)}-{digest(writing)[:8]}"
+        return f"{_OUTSIDE * (self.vault_folder is None)}research-{digest(self.root)}-{digest(writing)[:8]}"
 
     @cached_property
     def files(self) -> dict[str, int | str]:
@@ -66,9 +67,14 @@ class Research:
         return digest(self._own_fingerprint, [signature(self.vault.root / path) for path in originals])
 
 
-def discard_caches(vault: Vault, root: Path) -> None:
+def outside_caches(vault: Vault) -> set[str]:
+    """The index does not see a file outside the vault turn private, so these caches need their own watch."""
+    return {path.stem for path in vault.home.cache.glob(f"{_OUTSIDE}research-*.db")}
+
+
+def discard_cache(vault: Vault, name: str) -> None:
     with vault.home.lock():
-        for path in vault.home.cache.glob(f"research-{digest(root)}-*"):
+        for path in vault.home.cache.glob(f"{name}.db*"):
             path.unlink(missing_ok=True)
 
 
@@ -104,7 +110,8 @@ def named_research(vault: Vault, written: Path) -> Path:
     if path.is_file():
         raise AmemError(f"{path} is a file.", "Give a research directory or a folder of notes.")
     inner = [] if index_folder(path) or path == vault.root else research_directories(path)
-    return choose(inner, None) if inner and not any(path.glob("*.md")) else path
+    has_notes = any(note.name.lower() != "readme.md" for note in path.glob("*.md"))
+    return choose(inner, None) if inner and not has_notes else path
 
 
 def find_research(folders: Iterable[Path], remembered: Path | None) -> Path:

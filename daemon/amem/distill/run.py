@@ -187,17 +187,16 @@ def _apply_decisions(library: Library, cases: dict[int, Case], decisions: dict[s
 def _build(library: Library, case: Case, pointers: Pointers) -> tuple[Block, Modules | None]:
     leanings = drawn_on(case)
     excerpts = take_excerpts(library, case, leanings)
-    reason = reasons.used_reason(library, case, leanings)
     if case.source.record.origin != "github":
+        reason = reasons.used_reason(library, case, leanings)
         return Block(case.source, reason, excerpts, pointers.wiki(case, leanings), reasons.citation(case)), None
     found, modules = pointers.modules(case, leanings, excerpts)
     specs = {pointer.module: pointer.reason for pointer in found if pointer.module is not None}
     contracts = {excerpt.module: excerpt for excerpt in excerpts}
     in_order = (contracts.get(layer) or module_opening(library, case, layer) for layer in specs)
     excerpts = [*(excerpt for excerpt in excerpts if excerpt.module not in specs), *filter(None, in_order)]
-    if specs:
-        triggers = (f"{name} ({trigger})" for name, trigger in zip(modules.used, specs.values(), strict=True))
-        reason += f" Modules: {'; '.join(triggers)}."
+    triggers = [f"{name} ({trigger})" for name, trigger in zip(modules.used, specs.values(), strict=True)]
+    reason = reasons.used_reason(library, case, leanings, triggers)
     return Block(case.source, reason, excerpts, found, reasons.citation(case)), modules
 
 

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,11 +12,12 @@ from amem.distill.files import digest, is_withheld, signature
 from amem.distill.memory import Memory, Run, past_runs
 from amem.distill.projects import Job, Project, content_projects, project_jobs
 from amem.distill.report import NothingToDistill, Report
-from amem.distill.research import Research, discard_caches, open_research
+from amem.distill.research import Research, discard_cache, open_research, outside_caches
 from amem.errors import AmemError, Problem, explain
 from amem.home.database import is_corruption
 from amem.vault.generated import Outcome, new_version_path, remove_generated
 from amem.vault.plain import plain_data
+from amem.vault.rules import is_note_name
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 MANY_NOTES = 500
 _WAIT_SECONDS = 300
 # Raise it when the same drafts and sources would give another file.
-_REPORTS_VERSION = 1
+_REPORTS_VERSION = 2
 _SCHEMA = "create table reports (output blob primary key, data text not null) without rowid"
 
 
@@ -39,7 +41,9 @@ class Refreshed(NamedTuple):
 def refresh_research(vault: Vault, *, unattended: bool) -> Outcome:
     outcome = Outcome()
     projects, runs = content_projects(vault), past_runs(vault)
-    if not vault.config.generate or not (projects or runs):
+    if not vault.config.generate:
+        projects, runs = [], {}
+    if not (projects or runs or outside_caches(vault)):
         return outcome
     upkeep = Upkeep(vault, unattended=unattended, write=True)
     with vault.home.turn("distill"):
@@ -57,6 +61,7 @@ def refresh_research(vault: Vault, *, unattended: bool) -> Outcome:
                 upkeep.look_after(run, any(run.output.is_relative_to(one.folder) for one in projects), outcome)
             except Exception as error:
                 outcome.problems.append(Problem(str(run.output), str(_explained(error))))
+        upkeep.scrub_caches(runs.values())
     return outcome
 
 
@@ -70,6 +75,7 @@ class Upkeep:
         self._db = vault.cache_db("research-reports", _REPORTS_VERSION, _SCHEMA)
         self._research: dict[tuple[Path, tuple[Path, ...]], Research] = {}
         self._library: Library | None = None
+        self._current: set[str] = set()  # the caches that this pass found up to date, or made so
 
     @cached_property
     def _model(self) -> "Model | None":
@@ -86,7 +92,9 @@ class Upkeep:
             return
         for job in jobs:
             try:
-                yield Refreshed(project, job, self._report(job))
+                report = self._report(job)
+                self._current.add(self._open(job).cache_name)
+                yield Refreshed(project, job, report)
             except Exception as error:
                 yield Refreshed(project, job, error=_explained(error))
 
@@ -162,17 +170,41 @@ class Upkeep:
             from amem.distill.run import run_job
 
             self._store(run.output, {})
-            job = Job(run.output, tuple(run.contents), run.research, tuple(run.contents))
+            job = _job_of(run)
             try:
                 outcome.written += [run_job(self.library(job), job, None).path]
                 return
             except AmemError:
-                # The last good file may outlive a broken index.yaml, but not with private text in it.
-                discard_caches(vault, run.research)
+                pass  # The last good file may outlive a broken index.yaml, but not with private text in it.
         if remove_generated(vault, run.output):
             outcome.removed.append(run.output)
         Memory(vault, run.output).forget_run()
         self._store(run.output, {})
+
+    def scrub_caches(self, runs: Iterable[Run]) -> None:
+        """Research outside the vault that no project kept current: its cache follows the files, or goes."""
+        for run in runs:
+            with suppress(AmemError):
+                self._open(_job_of(run))
+        opened = {research.cache_name: research for research in self._research.values()}
+        for name in sorted(outside_caches(self._vault)):
+            if name not in opened or not (name in self._current or self._scrub(opened[name])):
+                discard_cache(self._vault, name)
+                self._store(Path(name), {})
+
+    def _scrub(self, research: Research) -> bool:
+        """False if the cache may still hold private text."""
+        key, mark = Path(research.cache_name), research.fingerprint(())
+        if self._load(key).get("mark") != mark:
+            from amem.distill.library import Library
+
+            try:
+                Library(research)
+            except AmemError:
+                if any(is_withheld(self._vault, research.root / path) for path in research.files if is_note_name(path)):
+                    return False
+            self._store(key, {"mark": mark})
+        return True
 
     def _load(self, output: Path) -> dict[str, Any]:
         rows = self._db.execute("select data from reports where output = ?", (bytes(output),)).fetchall()
@@ -182,6 +214,10 @@ class Upkeep:
         self._db.execute("insert or replace into reports values (?, ?)", (bytes(output), json.dumps(data)))
         # The log would keep the last report, which may quote a draft that has just turned private.
         self._db.execute("pragma wal_checkpoint(truncate)").fetchall()
+
+
+def _job_of(run: Run) -> Job:
+    return Job(run.output, tuple(run.contents), run.research, tuple(run.contents))
 
 
 def _output_mark(output: Path) -> list[int]:
