@@ -39,6 +39,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
         raise
 
 
+@contextmanager
+def bulk_writing(db: sqlite3.Connection) -> Iterator[None]:
+    """More page cache and fewer checkpoints for a while, or a large table's indexes are written over and over."""
+    db.executescript("pragma cache_size=-200000; pragma wal_autocheckpoint=50000")
+    try:
+        yield
+    finally:
+        db.executescript("pragma cache_size=-2000; pragma wal_autocheckpoint=1000; pragma shrink_memory")
+
+
 def is_corruption(error: BaseException) -> bool:
     return isinstance(error, sqlite3.DatabaseError) and getattr(error, "sqlite_errorcode", 0) & 0xFF in _CORRUPT_CODES
 

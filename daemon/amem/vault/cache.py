@@ -47,7 +47,10 @@ def _open_if_usable(path: Path, version: int) -> sqlite3.Connection | None:
 
 def open_index(home: Home) -> Index:
     first_rows = f"insert into meta values ('epoch', '{new_epoch()}'), ('revision', 0)"
-    return Index(open_cache_database(home, INDEX_NAME, INDEX_VERSION, SCHEMA + first_rows))
+    db = open_cache_database(home, INDEX_NAME, INDEX_VERSION, SCHEMA + first_rows)
+    # A purge rewrites the whole file, so the many pages that FTS merges free need no overwriting.
+    db.execute("pragma secure_delete=fast")
+    return Index(db)
 
 
 def new_epoch() -> str:

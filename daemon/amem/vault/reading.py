@@ -2,6 +2,11 @@
 
 import hashlib
 import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +22,8 @@ from vault_schema.properties import find_property
 from vault_schema.text import FormatError, decode
 from vault_schema.yaml_text import as_text
 
+_READ_AHEAD_FILES = 100
+_READ_AHEAD_BYTES = 65_536
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -43,6 +50,21 @@ class Reading(NamedTuple):
 
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:32]
+
+
+def read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
+    """The paths in turn, while the kernel is asked to fetch those that follow: a cold disk then works beside us."""
+    for start in range(0, len(paths), _READ_AHEAD_FILES):
+        following = paths[start + _READ_AHEAD_FILES : start + 2 * _READ_AHEAD_FILES]
+        if sys.platform == "linux":
+            for path in filterfalse(rules.is_excluded, following):
+                with suppress(OSError):
+                    descriptor = os.open(f"{root}/{path}", os.O_RDONLY | os.O_NONBLOCK)
+                    try:
+                        os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
+                    finally:
+                        os.close(descriptor)
+        yield from paths[start : start + _READ_AHEAD_FILES]
 
 
 def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> Reading:

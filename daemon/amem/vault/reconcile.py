@@ -3,17 +3,18 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 
 from amem.errors import Problem, Unavailable
-from amem.home.database import transaction
+from amem.home.database import bulk_writing, transaction
 from amem.home.home import LONG_WORK_SECONDS
 from amem.home.progress import progress
 from amem.vault import identity
 from amem.vault.cache import discard_cache, new_epoch
 from amem.vault.packs import packs_to_review
-from amem.vault.reading import Reading, read_note
+from amem.vault.reading import Reading, read_ahead, read_note
 from amem.vault.rules import Rules, is_note_name
 from amem.vault.scan import UNSETTLED, Scan, scan
 from amem.vault.store import Store
@@ -138,8 +139,12 @@ def _read_notes(
         query = "select hash from files where path = ?"
         return vault.index.db.execute(query, (path,)).fetchone()[0] if path in known else ""
 
-    readings = (read_note(vault.root, vault.rules, path, known_hash(path)) for path in paths)
-    _store_readings(vault, store, progress(readings, len(paths), "Indexing"), signatures)
+    root, rules = vault.root, vault.rules
+    readings = (read_note(root, rules, path, known_hash(path)) for path in read_ahead(root, rules, paths))
+    with ExitStack() as stack:
+        for db in (vault.index.db, vault.state) if len(paths) > BATCH_NOTES else ():
+            stack.enter_context(bulk_writing(db))
+        _store_readings(vault, store, progress(readings, len(paths), "Indexing"), signatures)
 
 
 def _store_readings(vault: Vault, store: Store, readings: Iterable[Reading], signatures: dict[str, int]) -> None:
