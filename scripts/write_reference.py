@@ -77,7 +77,8 @@ def setting_sections(section: type, name: str) -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
-    commands = ["# Commands", NOTICE, COMMANDS_INTRODUCTION, *command_sections(click.Context(main, info_name="amem"))]
+    root = click.Context(main, info_name="amem", **main.context_settings)
+    commands = ["# Commands", NOTICE, COMMANDS_INTRODUCTION, *command_sections(root)]
     settings = ["# Configuration", NOTICE, CONFIGURATION_INTRODUCTION, *setting_sections(Config, "")]
     return {DOCS / "commands.md": "\n\n".join(commands) + "\n", DOCS / "configuration.md": "\n\n".join(settings) + "\n"}
 

@@ -23,7 +23,7 @@ NOT_TOURED = {"amem service install", "amem service uninstall"}
 
 def commands(context=None):
     """(path, command) for each command that can be run."""
-    context = context or click.Context(main, info_name="amem")
+    context = context or click.Context(main, info_name="amem", **main.context_settings)
     if not isinstance(context.command, click.Group):
         return [(context.command_path, context.command)]
     children = ((name, context.command.get_command(context, name)) for name in context.command.list_commands(context))
