@@ -18,9 +18,9 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 NOTICE = "<!-- Made by scripts/write_reference.py -->"
 COMMANDS_INTRODUCTION = """\
 Exit 0 means done, also when single notes had problems; 1 means refused or failed, with the cause and the next step on
-stderr; 2 means wrong usage. `--json`, after the subcommand, prints one JSON object on stdout and nothing else; on exit 1
-it has `error` and `advice`. Note paths are vault-relative; paths of generated files are absolute. Nothing prompts unless
-stdin is a terminal."""
+stderr; 2 means wrong usage. `--json`, after the subcommand, prints one JSON object on stdout and nothing else; on
+exit 1 it has `error` and `advice`. Note paths are vault-relative; paths of generated files are absolute. Nothing
+prompts unless stdin is a terminal."""
 CONFIGURATION_INTRODUCTION = """\
 Settings live in `config.yaml` in the home (`AMEM_HOME`, default `~/.amem`). Every key is optional; an unknown key is an
 error that names the nearest known one. A running daemon picks up changes within seconds, except under `http`.
