@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import sys
 import threading
 import unicodedata
 import uuid
@@ -12,6 +13,7 @@ import networkx as nx
 import pytest
 
 from amem.home.home import Home
+from amem.home.offload import WORTHWHILE_NOTES
 from amem.vault.graph import LinkGraph
 from amem.vault.reconcile import reconcile
 from amem.vault.vault import Vault
@@ -257,3 +259,23 @@ def test_the_shared_link_cases(box):
         for name, expected in case["expect"].items():
             for key, values in expected.items():
                 assert set(found[name][key]) == {unicodedata.normalize("NFC", value) for value in values}, case["name"]
+
+
+DYING_READER = """
+import itertools, pickle, sys
+function, arguments = pickle.load(sys.stdin.buffer)
+sys.stdout.buffer.write(b"".join(map(pickle.dumps, itertools.islice(function(*arguments), 50)))[:-9])
+"""
+
+
+@pytest.mark.parametrize("second_process", ["works", "cannot start", "dies"])
+def test_many_notes_are_all_indexed_whatever_becomes_of_the_second_process(box, monkeypatch, second_process):
+    count = WORTHWHILE_NOTES + 1
+    box.write_all({f"{number}.md": f"[[{(number + 1) % count}]] {WORDS[number % 3]} tree" for number in range(count)})
+    if second_process != "works":
+        script = box.root / "python"
+        if second_process == "dies":
+            script.write_text(f"#!{sys.executable}\n{DYING_READER}")
+            script.chmod(0o755)
+        monkeypatch.setattr(sys, "executable", str(script))
+    assert [len(note["links"]) for note in notes(box).values()] == [1] * count

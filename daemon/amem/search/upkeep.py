@@ -1,10 +1,13 @@
 """Keeps the vectors in step with the index. With nothing changed, it imports no numpy."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from amem.errors import Problem, Unavailable
-from amem.home.home import LONG_WORK_SECONDS
+from amem.home.home import LONG_WORK_SECONDS, Home
 from amem.home.lock import Busy
+from amem.home.offload import WORTHWHILE_NOTES, offloaded
 from amem.search.log import forget_withheld
 from amem.search.model_files import model_identity
 from amem.search.vector_store import Status, open_store, read_status, same_epoch, saving, write_status
@@ -29,6 +32,25 @@ def refresh_vectors(vault: Vault, *, thorough: bool) -> Outcome:
         except Unavailable as error:
             outcome.problems.append(Problem(str(vault.home.config_file), str(error)))
     return outcome
+
+
+@contextmanager
+def fitting_meanwhile(vault: Vault) -> Iterator[None]:
+    """If a large vault has no vectors yet, a second process fits them during the block, which then waits for it."""
+    status = read_status(open_store(vault, "latent"))
+    is_fitted = status and status.fitted_notes and same_epoch(status.cursor, vault.index.cursor())
+    if is_fitted or vault.index.count() < WORTHWHILE_NOTES:
+        yield
+        return
+    with offloaded(_fit, vault.home.path) as finished:
+        yield
+        next(finished, None)
+
+
+def _fit(home_path: Path) -> Iterator[bool]:
+    with Vault(Home(home_path)) as vault, vault.home.turn("vectors"):
+        _refresh_latent(vault, thorough=True)
+    yield True
 
 
 def _refresh_latent(vault: Vault, thorough: bool) -> None:

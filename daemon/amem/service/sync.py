@@ -1,6 +1,7 @@
 """One pass over everything that amem keeps up to date."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from amem.distill.upkeep import refresh_research
 from amem.errors import Problem, explain
 from amem.home.database import is_corruption
 from amem.home.state import back_up_state
-from amem.search.upkeep import refresh_vectors
+from amem.search.upkeep import fitting_meanwhile, refresh_vectors
 from amem.skills.upkeep import refresh_skills
 from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.generated import Outcome
@@ -35,9 +36,14 @@ def sync(vault: Vault) -> SyncReport:
 def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
     """Everything that follows from the index. A `thorough` pass also redoes what has drifted as the vault changed."""
     report = SyncReport(vault.index.count())
+
+    def skills() -> Outcome:
+        with fitting_meanwhile(vault) if thorough else nullcontext():
+            return refresh_skills(vault, thorough=thorough, unattended=unattended)
+
     steps: list[Callable[[], Outcome]] = [
         lambda: withdraw_private_quotes(vault),
-        lambda: refresh_skills(vault, thorough=thorough, unattended=unattended),
+        skills,
         lambda: refresh_research(vault, unattended=unattended),
         lambda: refresh_vectors(vault, thorough=thorough),
     ]

@@ -6,11 +6,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from amem.home.files import read_bytes
+from amem.home.offload import WORTHWHILE_NOTES, offloaded
 from amem.vault import fulltext
 from amem.vault.identity import claimed_id, sketch_of
 from amem.vault.rules import Kind, Rules
@@ -52,7 +53,22 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:32]
 
 
-def read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
+def read_notes(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[Reading]:
+    """A reading for each path, in order. Many notes are parsed by a second process while this one stores them."""
+    done = 0
+    if len(known_hashes) >= WORTHWHILE_NOTES:
+        with offloaded(_read_here, root, rules, known_hashes) as readings:
+            for reading in readings:
+                done += 1
+                yield reading
+    yield from _read_here(root, rules, dict(islice(known_hashes.items(), done, None)))
+
+
+def _read_here(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[Reading]:
+    return (read_note(root, rules, path, known_hashes[path]) for path in _read_ahead(root, rules, list(known_hashes)))
+
+
+def _read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
     """The paths in turn, while the kernel is asked to fetch those that follow: a cold disk then works beside us."""
     for start in range(0, len(paths), _READ_AHEAD_FILES):
         following = paths[start + _READ_AHEAD_FILES : start + 2 * _READ_AHEAD_FILES]

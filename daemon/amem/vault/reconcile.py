@@ -14,7 +14,7 @@ from amem.home.progress import progress
 from amem.vault import identity
 from amem.vault.cache import discard_cache, new_epoch
 from amem.vault.packs import packs_to_review
-from amem.vault.reading import Reading, read_ahead, read_note
+from amem.vault.reading import Reading, read_notes
 from amem.vault.rules import Rules, is_note_name
 from amem.vault.scan import UNSETTLED, Scan, scan
 from amem.vault.store import Store
@@ -139,8 +139,7 @@ def _read_notes(
         query = "select hash from files where path = ?"
         return vault.index.db.execute(query, (path,)).fetchone()[0] if path in known else ""
 
-    root, rules = vault.root, vault.rules
-    readings = (read_note(root, rules, path, known_hash(path)) for path in read_ahead(root, rules, paths))
+    readings = read_notes(vault.root, vault.rules, {path: known_hash(path) for path in paths})
     with ExitStack() as stack:
         for db in (vault.index.db, vault.state) if len(paths) > BATCH_NOTES else ():
             stack.enter_context(bulk_writing(db))
