@@ -25,7 +25,8 @@ def other_ways(plan: Plan, step: PlannedStep) -> list[Stage]:
         is_brief = len(stage.actions) <= _MOST_ACTIONS and all(
             action.code_lines <= _MOST_LINES for action in stage.actions
         )
-        if not is_brief or (stage.has_code and is_entangled) or any(way.note is stage.note for way in ways):
+        is_part = stage.keys < step.main.keys and step.main.code_lines > _MOST_LINES
+        if is_part or not is_brief or (stage.has_code and is_entangled) or any(way.note is stage.note for way in ways):
             continue
         shown = [action for way in ways for action in way.actions]
         if any(_differs(plan, action, shown, step.main) for action in stage.actions):

@@ -6,14 +6,15 @@ from amem.evidence.words import terms, words
 from amem.skills.compose.outline import Action
 from amem.skills.compose.plan import Plan
 from amem.skills.compose.snippets import INSTALLERS, command_key
-from amem.skills.compose.sources import SourceNote
+from amem.skills.compose.sources import SourceNote, find_note
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.programs import EVERYDAY, KNOWN
-from amem.skills.find.steps import find_steps
+from amem.skills.find.steps import content_blocks, find_steps
 from vault_schema.markdown import parse_blocks
-from vault_schema.skill import without_citations
+from vault_schema.skill import SkillDocument, without_citations
 
 _ENOUGH = 0.6
+_FEWEST_COUNTED = 4
 _TELLING = KNOWN - EVERYDAY - INSTALLERS
 
 
@@ -46,6 +47,37 @@ def missing_steps(plan: Plan, markdown: str) -> list[tuple[str, int]]:
         for step in plan.steps
         if not any(2 * sum(map(is_there, stage.actions)) >= len(stage.actions) for stage in step.stages)
     ]
+
+
+def stray_steps(plan: Plan, document: SkillDocument) -> list[int]:
+    """The numbers of steps taken only from passages that belong to another note's procedure."""
+    if len(plan.steps) < 2:
+        return []
+    placed = [action for step in (*plan.steps, *plan.asides) for stage in step.stages for action in stage.actions]
+
+    def is_foreign(target: str, first: int, last: int) -> bool:
+        note = find_note(plan.notes, target)
+        if not note or not first or note.path not in plan.stages or note is plan.readings[0].note:
+            return False
+        return not any(a.note is note and a.first_line <= last and first <= a.last_line for a in placed)
+
+    return [step.number for step in document.steps if step.citations and all(is_foreign(*c) for c in step.citations)]
+
+
+def share_kept(note: SourceNote, documents: list[SkillDocument], markdown: str) -> float:
+    """How much of what the note says to do is cited or quoted. The steps are counted without the composer's reading."""
+    steps = find_steps(content_blocks(note.blocks, note.title), note.title)
+    if len(steps) < _FEWEST_COUNTED:
+        return 1.0
+    citations = (cited for document in documents for step in document.steps for cited in step.citations)
+    spans = [(first, last) for target, first, last in citations if find_note([note], target)]
+    said = set(terms(without_citations(markdown)))
+    kept = (
+        said.issuperset(terms(step.text))
+        or any(not first or (first <= step.last_line and step.first_line <= last) for first, last in spans)
+        for step in steps
+    )
+    return sum(kept) / len(steps)
 
 
 def lost_commands(notes: list[SourceNote], markdown: str) -> list[str]:

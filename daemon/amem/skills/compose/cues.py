@@ -94,6 +94,13 @@ RULE = _any(
     r"|^(?:如果|若|如需|如有|当)|^(?:si|s['’]il|lorsque|wenn|falls|jeśli|jeżeli|если)\b|(?:다면|경우|으면|場合)"
 )
 ALTERNATIVE = _any(r"^(?:alternatively|or\b|another (?:way|option)|或者|ou bien|sinon|또는)")
+INSTEAD = _any(r"^(?:if|with|for|on)\b.{0,160}\binstead[:.]$")
+MUSING = _any(r"^(?:it (?:looks|seems) (?:like|as if|that)|apparently|oddly|an oddity)\b|\bfor some reason\b")
+IN_SEQUENCE = _any(r"^(?:(?:first|then|next|now|finally)\b|(?:I|we) (?:then|(?:started|began) by)\b)")
+ON_SCREEN = _any(
+    r"\b(?:click|visit|navigate|log in|sign in)\b|^(?:select|choose|tick|untick|fill (?:in|out))\b"
+    r"|\bthe \"[^\"]{2,40}\" (?:tab|button|menu|option|checkbox)\b|点击|勾选"
+)
 EFFECT = _any(
     r"^(?:(?:running |doing )?(?:this|that)|it|these|the (?:command|script|flag))\b|^(?:这|该|此)|^(?:cela|ceci)\b"
 )
@@ -108,7 +115,8 @@ SHOWS_OUTPUT = _any(
 ENTERS = _any(r"\b(?:add|append|paste|put|insert|write|enter|set)\b|添加|加入|写入|插入|粘贴|ajoute|추가|입력")
 CHATTER = _any(
     r"\b(?:fascinating|delightful|awesome|amazing|fantastic|neat|fun|cool(?! \w)|love[sd]?|enjoy\w*|interesting(?:ly)?"
-    r"|that['’]s it|congratulations|^(?:did|took|got|had|found|tried|spent)(?= )|and got|thanks to|^update(?= ?[:\d])"
+    r"|that['’]s it|did the (?:right thing|trick)|congratulations"
+    r"|^(?:did|took|got|had|found|tried|spent)(?= )|and got|thanks to|^update(?= ?[:\d])"
     r"|voil[aà])\b|我(?!们)|\bj['’]ai\b|\bje\b|저는|제가"
 )
 QUANTITY = re.compile(

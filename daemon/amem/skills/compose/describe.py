@@ -13,7 +13,7 @@ from amem.skills.compose.plan import Plan
 from amem.skills.compose.snippets import INSTALLERS, file_names
 from amem.skills.compose.sources import SourceNote, is_safe_label
 from amem.skills.compose.stages import note_title
-from amem.skills.compose.wording import capitalised
+from amem.skills.compose.wording import capitalised, is_vague
 from amem.skills.find import verbs
 from amem.skills.find.imperatives import base_verb, names_a_job
 from amem.skills.find.programs import EVERYDAY
@@ -28,7 +28,13 @@ _MOST_NAME_WORDS = 6
 _MOST_QUERIES = 3
 _COMMON_TOOLS = EVERYDAY | INSTALLERS | {"", "chown", "curl", "wget", "python", "python3", "systemctl"}
 _BLAND_TAGS = frozenset("clippings clipping til inbox todo note notes howto how-to reference article readwise".split())
-_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}+(?![\w'’])|\b[A-Z][a-z]++[A-Z]\w++", re.A)
+_PROPER_NAME = re.compile(r"(?:(?<=[a-z,] )[A-Z][a-z]{3,}+(?![\w'’])|\b[A-Z][a-z]++[A-Z]\w++)(?: [A-Z][a-z]++)*+", re.A)
+# These come up in too many other jobs to call for one skill.
+_TOO_BROAD = frozenset(
+    "amazon apple chrome debian github gitlab google homebrew java javascript linux microsoft python ubuntu windows "
+    "cargo clang dig gcc git go gzip jq make node npm ping tar unzip zip "
+    "makefile package.json pyproject.toml readme.md requirements.txt setup.py index.html".split()
+) | {f"git {action}" for action in "add checkout clone commit log pull push remote status".split()}
 _AIM = re.compile(
     r"(?:\b(?:helps|lets|allows) you(?: to)?|\b(?:is|be) used (?:to|for)|\btool for|^If you (?:want|need) to|\bway to)"
     r"(?: \w+ly)? ([a-z]+) ([^,;:()]{8,}?)(?=[,;:()]| -+ |\.?$)"
@@ -142,19 +148,20 @@ def describe(title: str, plan: Plan, step_titles: list[str], requests: list[str]
     notes = [reading.note for reading in plan.readings]
     searches = adding([*(name for note in notes for name in note.names), *requests], 140)
     wishes = adding(map(note_title, notes), 220)
-    keywords = adding([*(tag for note in notes for tag in _tags(note)), *_proper_names(plan), *_tools(plan)], 120)
+    named = _narrow([*_proper_names(plan), *_tools(plan)])
+    keywords = adding([*_narrow(tag for note in notes for tag in _tags(note)), *named], 120)
     wishes += adding(_aims(plan), 130, new_words=2)
     steps = [
         _plain(text)
         for text in step_titles
-        if (_is_job(text) or has_cjk(text)) and not text.startswith("Run `") and len(text) <= 45
+        if (_is_job(text) or has_cjk(text)) and len(text) <= 45 and _speaks_for_itself(text, plan)
     ]
     steps = [text for text in steps if text not in wishes and not set(terms(text)) <= set(terms(title))]
     steps = steps if len(", ".join(steps)) <= min(left, 150) else []
     if len(steps) < 2:
         wishes += adding((text for text in steps if text == _plain(step_titles[0])), 50)
         steps = []
-    keywords += adding((basename(name) for text in step_titles for name in file_names(text)), 40)
+    keywords += adding(_narrow(basename(name) for text in step_titles for name in file_names(text)), 40)
     left -= len(", ".join(steps))
     said.update(terms(" ".join(steps)))
     keywords += adding(_shared_phrases(plan), 90)
@@ -169,13 +176,24 @@ def describe(title: str, plan: Plan, step_titles: list[str], requests: list[str]
     occasions = [
         f"wants to {_listed(jobs)}" if jobs else "",
         f"asks about {_listed(quoted)}" if quoted else "",
-        f"mentions {_listed(keywords)}" if keywords else "",
+        f"mentions {_listed(keywords)} in that context" if keywords else "",
     ]
     if not jobs and not quoted:
         occasions[0] = "asks for this"
     what = title + (f": {', '.join(map(_lower, steps))}" if steps else "")
     in_chinese = f" 当用户提到{'、'.join(chinese)}时使用。" if chinese else ""
     return f"{what}. Use when the user {'; or '.join(filter(None, occasions))}.{in_chinese}"
+
+
+def _narrow(keywords: Iterable[str]) -> list[str]:
+    return [keyword for keyword in keywords if keyword.lower() not in _TOO_BROAD]
+
+
+def _speaks_for_itself(step_title: str, plan: Plan) -> bool:
+    """Not a bare command, a pointer at something unseen, or one author's value."""
+    if step_title.startswith(("Run `", "Use `")) or is_vague(step_title):
+        return False
+    return all(plan.substitutions.code(reading.note.path, step_title) == step_title for reading in plan.merged)
 
 
 def _is_job(phrase: str) -> bool:
@@ -229,8 +247,8 @@ def _proper_names(plan: Plan) -> list[str]:
         spread.update(list(dict.fromkeys(_PROPER_NAME.findall(text))))
         if rank == 0 and reading.opening:
             spread.update(name for name in _PROPER_NAME.findall(reading.opening[0]) if not name.istitle())
-    enough = min(2, len(plan.readings))
-    return [name for name, count in spread.most_common(6) if count >= enough]
+    enough, most = min(2, len(plan.readings)), len(plan.readings) // 2 + 1
+    return [name for name, count in spread.most_common(6) if count >= (most if name.istitle() else enough)]
 
 
 def _shared_phrases(plan: Plan) -> list[str]:

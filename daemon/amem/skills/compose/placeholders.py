@@ -54,6 +54,13 @@ _INVENTED = re.compile(r"(?<![\w.$<-])(?:my|your)[_-]([a-z][a-z_-]{1,30}+)(?![\w
 _DATA_FILE = re.compile(
     r"(?<=[ =])[\"']?([A-Za-z][\w.-]{0,80}\.(sql|dump|csv|pdf|mp4|mov|png|jpg|gif|db|parquet))(?![\w.])"
 )
+_BUCKET = re.compile(r"(?<= )(?:[a-z0-9]{1,30}+-){1,6}bucket(?!\S)(?<!create-bucket)(?<!delete-bucket)(?<!head-bucket)")
+_DOWNLOAD = re.compile(r"(?<= )(https?://[^\s'\"]{1,300}/([\w.-]{1,80}\.(csv|parquet|db|pdf|mp4|jsonl)))(?!\S)")
+_ABOUT_DOMAINS = re.compile(r"(?i)\b(?:(?:sub-?)?domains?|DNS|CNAME|redirect\w*)\b|域名")
+_PUBLIC_DOMAIN = re.compile(
+    r"(?<![\w.@-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|io|dev|app|co|me|cn|de|fr|uk|test)\b"
+)
+_MOST_DOMAINS = 8
 _EVERYONES = re.compile(
     r"127\..*|0\.0\.0\.0|255\..*|8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|169\.254\..*|localhost|root|git|default|main"
     r"|master"
@@ -109,13 +116,18 @@ class Substitutions:
         self._written.update(_WRITTEN.findall(commands) if not re.search(r"</\w", commands) else ())
         names: dict[str, str] = {}
         taken: dict[str, int] = defaultdict(int)
-        for kind, value in _candidates(commands, code):
+        for kind, value in (*_own_domains(reading), *_candidates(commands, code)):
             is_word = value.isalpha()
             if value in names or _EVERYONES.fullmatch(value) or (is_word and (value in KNOWN or value in subject)):
                 continue
             if is_word and re.search(rf"(?:install|image:|FROM) {value}\b|\b{value}:\w", f"{commands}\n{code}"):
                 continue
-            if kind.endswith("file") and (value.partition(".")[0] in names or f"/{value}" in commands):
+            is_fetched = any(url.endswith(f"/{value}") for url in names)
+            if (
+                kind.endswith("file")
+                and not is_fetched
+                and (value.partition(".")[0] in names or f"/{value}" in commands)
+            ):
                 continue
             if kind == "email" and value.partition("@")[2] in names:
                 continue
@@ -164,6 +176,29 @@ def _pattern(names: dict[str, str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w<-])(?:{'|'.join(map(place, sorted(names, key=len, reverse=True)))})(?![\w>-])", re.A)
 
 
+def _own_domains(reading: Reading) -> Iterator[tuple[str, str]]:
+    """In a note about domains, those that it opens with and comes back to, unless they are the service's own."""
+    note = reading.note
+    if not _ABOUT_DOMAINS.search(note.title):
+        return
+    opening = " ".join(block.text for block in note.blocks[:5] if block.kind == "paragraph")
+    title = words(note.title)
+    services = {"".join(title[start : start + length]) for start in range(len(title)) for length in (1, 2, 3)}
+    said = _texts(reading)
+    found = list(dict.fromkeys(_PUBLIC_DOMAIN.findall(" ".join(said))))[:_MOST_DOMAINS]
+    for domain in found:
+        if domain in opening and note.text.count(domain) > 1 and domain.split(".")[-2] not in services:
+            is_parent = any(other.endswith(f".{domain}") and not other.startswith("www.") for other in found)
+            yield "parent-domain" if is_parent else "domain", domain
+
+
+def _texts(reading: Reading) -> Iterator[str]:
+    for action in reading.actions:
+        yield from (*action.lead, *action.points)
+        if action.snippet:
+            yield from (action.snippet.file, action.snippet.text)
+
+
 def _candidates(commands: str, code: str) -> Iterator[tuple[str, str]]:
     everything = f"{commands}\n{code}"
     for found in _INVENTED.finditer(commands):
@@ -175,5 +210,11 @@ def _candidates(commands: str, code: str) -> Iterator[tuple[str, str]]:
                 for kind, value in found.groupdict().items():
                     if value:
                         yield _SAME.get(kind, kind.replace("_", "-")), value.rstrip(".")
+    for name in _BUCKET.findall(commands):
+        if commands.count(name) > 1:
+            yield "bucket", name
+    for url, name, kind in _DOWNLOAD.findall(commands):
+        if everything.count(name) > everything.count(url):
+            yield from ((f"{kind}-url", url), (f"{kind}-file", name))
     for found in _DATA_FILE.finditer(commands):
         yield f"{found[2]}-file", found[1]

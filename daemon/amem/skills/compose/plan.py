@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 
 from amem.evidence.words import has_cjk, terms
 from amem.skills.compose import cues
@@ -16,6 +16,8 @@ from amem.skills.find.programs import EVERYDAY
 
 MAX_NOTES = 12
 ALIKE = 0.5
+_PLAINLY_ALIKE = 0.7
+_ENOUGH_SENT = 0.5
 _MOST_BORROWED = 3
 _MOST_STEPS = 14
 # Where no note says which of two steps comes first, their verbs do.
@@ -80,9 +82,14 @@ def make_plan(notes: list[SourceNote], lead: SourceNote | None = None) -> Plan:
         readings.sort(key=lambda reading: reading.note is not lead)
     plan = Plan(notes, readings, stages, Substitutions(readings), topic)
     backbone = steps[readings[0].note.path] if readings else []
-    plan.merged = [r for r in readings if r is readings[0] or _belongs(steps[r.note.path], backbone)]
+    plan.merged = readings[:1] + [
+        reading
+        for reading in readings[1:]
+        if _belongs(steps[reading.note.path], backbone) and not _parts_ways(stages[reading.note.path], backbone)
+    ]
     merged = [steps[reading.note.path] for reading in plan.merged]
     plan.steps = _in_order(_selected(_align(merged), merged), merged)
+    plan.steps += _missing_call(plan.steps, merged)
     for step in plan.steps:
         _clearest_first(step)
         _fullest_first(step, plan.steps)
@@ -177,13 +184,35 @@ def _belongs(own: list[Stage], backbone: list[Stage]) -> bool:
     return len(own) == 1 and any(tool in code for tool in tools)
 
 
+def _parts_ways(own: list[Stage], backbone: list[Stage]) -> bool:
+    """Whether two notes agree only on a sentence and then go on with different tools."""
+    mine, theirs = ({program for stage in stages for program in stage.programs} for stages in (own, backbone))
+    matched = [stage for stage in own if any(likeness(stage, other) >= ALIKE for other in backbone)]
+    return bool(mine and theirs) and mine.isdisjoint(theirs) and len(matched) == 1 and not matched[0].has_code
+
+
+def _missing_call(steps: list[PlannedStep], notes: list[list[Stage]]) -> list[PlannedStep]:
+    """For steps that only show code, such as a query, another note's command that sends code like it."""
+    if not steps or any(step.main.keys or not step.main.has_code for step in steps):
+        return []
+    shown = set(terms("\n".join(a.snippet.text for step in steps for a in step.main.actions if a.snippet)))
+    unused = (stage for own in notes[1:] for stage in own if not any(stage in step.stages for step in steps))
+    calls = (stage for stage in unused if stage.programs and len(stage.terms & shown) >= _ENOUGH_SENT * len(shown))
+    return [PlannedStep([stage]) for stage in islice(calls, 1)]
+
+
 def _is_another_job(own: list[Stage], backbone: list[Stage]) -> bool:
     """Two programs may look alike and do different things; their titles tell."""
     if not _belongs(own, backbone):
         return True
     title = set(terms(own[0].note.title))
     is_source_code = all(stage.has_code and not stage.keys for stage in own)
-    return is_source_code and len(title.intersection(terms(backbone[0].note.title))) < 0.6 * len(title)
+    other = backbone[0].note.title
+    agreed = len(title.intersection(terms(other))) / max(1, len(title))
+    if is_source_code:
+        return agreed < 0.6
+    is_whole = len(own) > 1 and len(own) * 2 >= len(backbone) and has_cjk(other) == has_cjk(own[0].note.title)
+    return is_whole and agreed < 0.5 and not own[0].keys <= {key for stage in backbone for key in stage.keys}
 
 
 def _is_checklist(stages: list[Stage]) -> bool:
@@ -233,7 +262,7 @@ def _selected(aligned: list[PlannedStep], notes: list[list[Stage]]) -> list[Plan
         is_brief = stage.code_lines <= 6 and bool(stage.title or stage.keys or stage.actions[0].listed)
         if _is_checklist(own) and _is_checklist(notes[0]):
             kept.append(step)
-        elif len(kept) >= _MOST_STEPS:
+        elif len(kept) >= _MOST_STEPS or not _fits(stage, own, notes[0], common):
             continue
         elif len(own) <= 2 and (stage.purpose or is_brief):
             kept.append(step)
@@ -241,6 +270,18 @@ def _selected(aligned: list[PlannedStep], notes: list[list[Stage]]) -> list[Plan
             kept.append(step)
             borrowed += 1
     return kept
+
+
+def _fits(stage: Stage, own: list[Stage], backbone: list[Stage], common: set[str]) -> bool:
+    """Whether one note's step can stand among another's: it uses their tools, or its note plainly does their job."""
+    if not stage.has_code or (stage.purpose and len(own) == 1):
+        return True
+    tools = {program for other in backbone for program in other.programs} - EVERYDAY
+    installed = {key.removeprefix("install ") for key in stage.keys}
+    if installed & tools or (stage.programs & tools and stage.programs - EVERYDAY <= common):
+        return True
+    same = sum(any(likeness(mine, other) >= _PLAINLY_ALIKE for mine in own) for other in backbone)
+    return same >= 2 or same == len(backbone)
 
 
 def _clearest_first(step: PlannedStep) -> None:

@@ -27,6 +27,7 @@ from amem.skills.compose.wording import (
     is_usable,
     joined,
     readable,
+    shown_title,
 )
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.imperatives import is_imperative
@@ -129,7 +130,8 @@ class _Reader:
             is_shaped = read_code(block).role != "output" or snippet.text != block.text.strip("\n")
             # After "Run `df`:" comes output; after "Run `crontab -e` and add:" comes what to add.
             is_input = is_order and (cues.ENTERS.search(last) or not inline_commands(last))
-            return snippet if (is_shaped and snippet.file) or is_input else None
+            is_labelled = last.rstrip(":") == f"`{snippet.file}`"
+            return snippet if (is_shaped and snippet.file) or is_input or is_labelled else None
         return snippet
 
     def _add_code(self, section: Section, intro: Block, code: Block, sentences: list[str], snippet: Snippet) -> None:
@@ -143,6 +145,12 @@ class _Reader:
                 self._add(Action(self.note, section, *lines, said, part))
             return
         gist = next(filter(None, map(gist_of, sentences[-1:] + lead)), "")
+        gist = gist or next(filter(None, map(shown_title, sentences[-1:])), "")
+        if not listed and section.actions and sentences and cues.INSTEAD.match(sentences[-1]):
+            if snippet.file:
+                lead = [f"Or, in `{snippet.file}`:"]
+            elif lead:
+                lead = [f"Or, {lead[-1][0].lower()}{lead[-1][1:]}"]
         lines = intro.first_line, code.last_line
         self._add(Action(self.note, section, *lines, lead, snippet, listed, intro.ordered, gist))
         if not snippet.commands:
@@ -167,6 +175,9 @@ class _Reader:
             remarks.append(Remark(self.note, text, block.first_line, block.last_line))
         elif block.depth > 1 and previous and previous.listed:
             self._add_point(previous, text, block)
+        elif block.ordered and previous and not previous.listed and all(_explains(i.text, previous) for i in siblings):
+            previous.remarks.append(kept[0])
+            previous.last_line = block.last_line
         elif block.ordered and (orders >= 0.3 or not self.has_code):
             self._add_item(section, block, kept)
         elif self.takes_points and (self.has_code or orders < 0.5):
@@ -222,7 +233,7 @@ class _Reader:
                 and self._is_action(sentence, order, section, block, position, previous)
             ):
                 own = self._add(Action(self.note, section, block.first_line, block.last_line, [order]))
-            elif opens_list and is_label and not self.has_code and (gist := gist_of(sentence)):
+            elif opens_list and is_label and (gist := self._list_opener(sentence)):
                 own = self._add(Action(self.note, section, block.first_line, block.last_line, [gist]))
             elif text and (opens_list or not is_label) and self._keep_remark(text, section, block, previous):
                 self.follows_action = True
@@ -234,6 +245,11 @@ class _Reader:
             action = section.actions[-1]
             if own or (action.remarks and action.remarks[-1].endswith(COLONS)):
                 self.takes_points = action
+
+    def _list_opener(self, sentence: str) -> str:
+        if done := re.search(r"\bI (?:added|created|entered|set) these:$", sentence):
+            return impersonal(done[0], as_order=True)
+        return "" if self.has_code else gist_of(sentence)
 
     def _is_action(
         self, sentence: str, order: str, section: Section, block: Block, position: int, previous: Action | None
@@ -253,17 +269,19 @@ class _Reader:
         ]
         if not self.has_code and new_commands and self._is_most_specific(new_commands):
             return True
-        if block.quoted or (block.depth and previous) or not is_imperative(order):
+        is_shown = _has_screenshot(section, block, sentence)
+        is_order = is_imperative(order) or (is_shown and cues.ON_SCREEN.search(order))
+        if block.quoted or (block.depth and previous) or not is_order:
             return False
         if (cues.WARNING.match(order) or cues.RULE.match(order)) and previous:
             return False
+        is_next = bool(cues.IN_SEQUENCE.match(sentence)) or is_shown
         if not self.has_code:
-            return not cues.WARNING.match(order) and is_imperative(impersonal(sentence).removeprefix("You c"))
-        if cues.MENU_PATH.search(order) or re.search(
-            r"(?i)\b(?:click|visit|navigate|log in|sign in)\b|点击|勾选", order
-        ):
+            is_asked = is_next or is_imperative(impersonal(sentence).removeprefix("You c"))
+            return is_asked and not cues.WARNING.match(order)
+        if cues.MENU_PATH.search(order) or cues.ON_SCREEN.search(order):
             return not re.match(r"(?i)(?:then )?you can", sentence) or bool(cues.MENU_PATH.search(order))
-        is_plain_order = position == 0 and bool(re.match(r"(?i)(?:first|then|next|now|finally)\b", sentence))
+        is_plain_order = position == 0 and (is_next or sentence.startswith("All that "))
         return is_plain_order or (bool(new_commands) and order == impersonal(sentence))
 
     def _is_most_specific(self, keys: list[str]) -> bool:
@@ -273,7 +291,7 @@ class _Reader:
 
     def _keep_remark(self, text: str, section: Section, block: Block, previous: Action | None) -> bool:
         is_warning = cues.WARNING.search(text) is not None
-        if section.role == "needs":
+        if section.role == "needs" or re.search(r"\boutput\b.{0,40} looked like this\b", text):
             return False
         if section.role == "caution" or (
             previous is None and cues.WARNING.match(text) and not (self.count and text.startswith("Note"))
@@ -289,8 +307,7 @@ class _Reader:
             return False
         if previous is None or (cues.EFFECT.match(text) and not self.follows_action):
             return False
-        code = previous.snippet.text if previous.snippet else ""
-        explains_code = any(span in code for span in re.findall(r"`([^`]{2,})`", text))
+        explains_code = _explains(text, previous)
         is_wanted = (
             is_warning
             or cues.RULE.search(text)
@@ -309,6 +326,19 @@ class _Reader:
         return bool(is_wanted)
 
 
+def _explains(text: str, action: Action) -> bool:
+    """Whether the text quotes a part of the action's code."""
+    code = action.snippet.text if action.snippet else ""
+    return any(span.removesuffix("()") in code for span in re.findall(r"`([^`]{2,})`", text) if span != "()")
+
+
+def _has_screenshot(section: Section, block: Block, sentence: str) -> bool:
+    if not sentence.endswith(COLONS):
+        return False
+    below = next((other for other in section.blocks if other.first_line > block.last_line), None)
+    return below is not None and (below.text.startswith("<img") or bool(_IMAGE.fullmatch(below.text)))
+
+
 def _kept(sentences: list[str], *, as_order: bool = True) -> list[str]:
     texts = (impersonal(sentence, as_order=as_order and not position) for position, sentence in enumerate(sentences))
     return [text for text in texts if text]
@@ -318,7 +348,7 @@ def _lead(sentences: list[str]) -> tuple[list[str], list[str]]:
     """The sentences that explain the code after them, and the earlier ones that they leave."""
     for position in range(len(sentences) - 1, max(-1, len(sentences) - 4), -1):
         text = impersonal(sentences[position], as_order=True)
-        if not text or is_filler(text):
+        if not text or is_filler(text) or cues.MUSING.search(text):
             continue
         before = impersonal(sentences[position - 1], as_order=True) if position else ""
         leans_back = re.match(

@@ -34,7 +34,12 @@ _TABLE_RULE = re.compile(r"\s*[-+]{5,}\s*$")
 _COMMAND_GROUPS = frozenset(
     "bisect stash remote submodule worktree compose config run rollout tool pr repo auth".split()
 )
-_PROGRAM_TITLES = {"unzip": "Unpack the archive", "make": "Build it", "gcc": "Compile it", "pytest": "Run the tests"}
+_RESOURCE_VERBS = frozenset("add create delete describe get list remove set show update".split())
+_PROGRAM_TITLES = {"unzip": "Unpack the archive", "pytest": "Run the tests"}
+_BUILT = re.compile(
+    r"\bmake(?: -\S+)* (?!install|test|check|clean|all)(?P<Build>\w[\w.-]{1,40})(?!\S)"
+    r"|\b(?:gcc|clang|g\+\+) .{0,300}?(?P<Compile>(?<= )[\w./-]{1,40}\.(?:c|cc|cpp))(?!\S)"
+)
 _CLOSED_QUOTES = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'|\s#.*""")
 _HEREDOC = re.compile(r"""^[^'"\n]*<<""")
 _INSTALLED = re.compile(r"\b(?:install|add|-S)((?: +[^\s#;&|]+)+)")
@@ -151,6 +156,8 @@ def commented_parts(snippet: Snippet) -> list[tuple[str, Snippet]]:
 
 def with_file_name(snippet: Snippet, *contexts: str) -> Snippet:
     """Names the file from its own first comment or from the nearest context that mentions one of its kind."""
+    if contexts and (label := re.fullmatch(r"`([\w.~-]*/[\w./-]*\w)`:?", contexts[0])):
+        return replace(snippet, file=label[1])
     first = snippet.text.partition("\n")[0]
     comment = first if re.fullmatch(r"(?:#|//|--|;) ?\S+", first) else ""
     suffixes = tuple(_SUFFIXES.get(snippet.language, "").split()) or ("",)
@@ -192,6 +199,8 @@ def command_title(commands: list[Command]) -> str:
             return f"{'Clone' if kind == 'git' else 'Download'} " + (f"`{name}`" if len(name) <= 40 else "the file")
         if service := re.search(r"\bsystemctl (start|stop|restart|reload|enable) (?:--now )?([\w.@-]+)", command.text):
             return f"{service[1].title()} `{service[2]}`"
+        if (built := _BUILT.search(command.text)) and built.lastgroup:
+            return f"{built.lastgroup} `{built[built.lastgroup]}`"
         if command.program in _PROGRAM_TITLES:
             return _PROGRAM_TITLES[command.program]
         if " " in command.action:
@@ -216,7 +225,9 @@ def command_key(command: Command) -> str:
         later = (word for before, word in pairwise(words) if re.fullmatch("[a-z]{2,}", word) and before[0] != "-")
         return f"{command.program} {next((word for word in later if word != command.program), '')}".strip()
     _, _, rest = command.text.partition(command.action)
-    second = re.match(r" ([a-z]{2,12})(?= |$)", rest) if " " in command.action else None
+    second = re.match(r" ([a-z]{2,12})(?= |$)(?: ([a-z]{2,12})(?= |$))?", rest) if " " in command.action else None
     is_group = command.action.endswith("s") or command.action.split()[-1] in _COMMAND_GROUPS
     action = f"{command.action} {second[1]}" if second and is_group else command.action
+    if second and second[1].endswith("s") and second[2] in _RESOURCE_VERBS:
+        action = command.action + second[0]
     return re.sub(r"^(\w{3,}?)(?:ctl|3)\b", r"\1", action)

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import commonprefix
 
 from amem.evidence.words import has_cjk, stem, terms, words
 from amem.skills.compose import cues
 from amem.skills.compose.outline import Action, Reading, Role, Section
-from amem.skills.compose.snippets import EDITORS, command_title
+from amem.skills.compose.snippets import EDITORS, command_title, file_names
 from amem.skills.compose.sources import SourceNote
-from amem.skills.compose.wording import as_title, is_filler, title_from_sentence
+from amem.skills.compose.wording import as_title, is_filler, is_vague, title_from_sentence
 from amem.skills.find import verbs
 from amem.skills.find.imperatives import base_verb, is_imperative, names_a_job
 from amem.skills.find.programs import EVERYDAY
@@ -61,7 +60,13 @@ class Stage:
         """Empty where the note gives nothing to make one of."""
         first = self.actions[0]
         heading = as_title(self.heading, self.note.text) if not cues.PLAIN_HEADING.match(self.heading) else ""
+        if re.fullmatch(r"`?--?[a-z][\w-]*`?", heading):
+            return f"Use `{heading.strip('`')}`"
+        if file_names(heading) == [re.sub(r"^In |`", "", heading)]:
+            return f"{'Edit' if heading.startswith('In ') else 'Write'} `{file_names(heading)[0]}`"
         spoken = next(filter(None, map(title_from_sentence, first.lead)), "") or first.gist
+        if is_vague(spoken) and not first.listed:
+            spoken = self._instead_of(spoken, heading)
         is_section = len(self.actions) > 1 or first.section.is_numbered or self.role != "step"
         if heading and (is_section or is_imperative(heading)):
             return heading
@@ -69,11 +74,24 @@ class Stage:
             return self.purpose
         if first.snippet and first.snippet.file:
             edits = re.search(
-                r"(?i)\b(?:add|append|edit|update|change|set)\b(?! an? )|添加|修改|增加", " ".join(first.lead)
+                r"(?i)\b(?:add|append|edit|modify|update|change|set)\b(?! an? )|添加|修改|增加", " ".join(first.lead)
             )
             if not has_cjk(" ".join(first.lead)) or not (heading or spoken):
                 return f"{'Edit' if edits else 'Write'} `{first.snippet.file}`"
         return spoken or heading or self.purpose or command_title(first.commands)
+
+    def _instead_of(self, vague: str, heading: str) -> str:
+        """For "Add these" and "Check that they work", a title that names something."""
+        first = self.actions[0]
+        verb = vague.partition(" ")[0]
+        if first.commands and cues.CHECK.match(vague):
+            return f"Check the result with `{first.commands[-1].action}`"
+        starts = {point.partition(" ")[0] for point in first.points}
+        if len(starts) == 1 and re.fullmatch("`[^`]+`", start := starts.pop()):
+            return f"{verb} the {start} entries"
+        if first.snippet or heading:
+            return ""
+        return note_title(self.note) if first.section.actions == self.actions and not first.section.level else vague
 
     @cached_property
     def verb(self) -> str:
@@ -129,7 +147,8 @@ def _give_purpose(coded: list[Stage], title: str) -> None:
     elif two_jobs := re.fullmatch(r"(\w+) and (\w+) (.*)", title):
         coded[0].purpose = f"{two_jobs[1]} {two_jobs[3]}"
     elif not coded[0].actions[0].gist and coded[0].actions[0].commands:
-        coded[0].purpose = title
+        first_job, _, rest = title.partition(" and ")
+        coded[0].purpose = first_job if base_verb(rest.partition(" ")[0]) else title
 
 
 def _groups(section: Section) -> list[list[Action]]:
@@ -205,4 +224,5 @@ def _subject(stage: Stage) -> set[str]:
 
 def _is_same_family(one: str, other: str) -> bool:
     """`pg_dump` and `pg_dumpall`."""
-    return one != other and " " not in one + other and len(commonprefix([one, other])) == min(len(one), len(other)) >= 5
+    short, long = sorted((one, other), key=len)
+    return len(short) >= 5 and " " not in long and long.startswith(short) and long[len(short) :].isalpha()

@@ -15,7 +15,16 @@ from amem.skills.compose.plan import Plan, PlannedStep
 from amem.skills.compose.snippets import Snippet
 from amem.skills.compose.sources import SourceNote
 from amem.skills.compose.stages import Stage, note_title
-from amem.skills.compose.wording import COLONS, as_title, capitalised, closed, is_filler, joined, without_title
+from amem.skills.compose.wording import (
+    COLONS,
+    as_title,
+    capitalised,
+    closed,
+    is_filler,
+    is_vague,
+    joined,
+    without_title,
+)
 from amem.skills.find.imperatives import is_imperative
 from vault_schema.skill import skill_name
 
@@ -76,13 +85,15 @@ class StepWriter:
         elif not title or title in self._titles:
             is_short = length <= (20 if not first.snippet else 16 if has_cjk(lead) else 7) and not is_filler(lead)
             fallbacks = (
-                lead * is_short,
+                lead * (is_short and not is_vague(lead)),
                 _run_title(first),
                 title,
                 as_title(first.section.heading),
                 note_title(main.note),
             )
-            title = next((text for text in fallbacks if text and text not in self._titles), title or "Continue")
+            title = next(
+                (text for text in fallbacks if text and text not in self._titles), title or _last_resort(first)
+            )
         self._titles.add(title)
         return title
 
@@ -141,7 +152,7 @@ class StepWriter:
 
     def _lead(self, action: Action, title: str, earlier: list[Action]) -> list[str]:
         lead = [without_title(text, title) for text in action.lead]
-        if lead and not action.points and (is_filler(lead[0], title) if action.snippet else _repeats(lead[0], title)):
+        if lead and _adds_nothing(lead[0], title, action):
             lead.pop(0)
         if not self.detail.remarks and action.snippet:
             lead[1:] = [text for text in lead[1:] if is_imperative(text) or _urgency(text) < 2]
@@ -239,8 +250,22 @@ class StepWriter:
         return path
 
 
-def _repeats(sentence: str, title: str) -> bool:
-    return bool(title) and set(terms(sentence)) <= set(terms(title))
+def _adds_nothing(sentence: str, title: str, action: Action) -> bool:
+    """Whether the title and the code say all that the sentence does."""
+    if not action.snippet:
+        return bool(title) and set(terms(sentence)) <= set(terms(title))
+    if action.points:
+        return False
+    rest = re.sub(rf" (?:using|with|by running) `{re.escape(action.snippet.text)}`:?$", "", sentence)
+    return is_filler(rest, title) or (rest != sentence and bool(title) and is_vague(rest))
+
+
+def _last_resort(action: Action) -> str:
+    """A title for a step that neither its note nor its commands name."""
+    language = action.snippet.language if action.snippet else ""
+    if language in ("", "text"):
+        return "Enter the text" if language else "Follow this advice"
+    return f"Run the {language.upper()} query" if language == "sql" else f"Use the {language} code"
 
 
 def _urgency(text: str) -> int:

@@ -40,23 +40,30 @@ _MODAL = re.compile(
     r"(?:going to (?:want|need) to|going to|need(?:ed)? to|ha(?:d|ve) to|want to|decided to|can|should|must) "
     rf"{_ADVERBS}([a-z-]+)\b"
 )
-_NARRATED = re.compile(rf"(^|, )(?:then )?(?:I|[Ww]e)(?:['’](?:m|ve|ll|re)| am| will| ended up)? {_ADVERBS}([a-z-]+)\b")
-_OTHER_SUBJECT = re.compile(rf"^(?:[Ll]et['’]s|[Yy]ou|The (?:first|next|last|final) step is to) {_ADVERBS}([a-z-]+)\b")
+_NARRATED = re.compile(
+    rf"(^|, )(?:then )?(?:I|[Ww]e)(?:['’](?:m|ve|ll|re)| am| will| ended up| started by| began by)? "
+    rf"{_ADVERBS}([a-z-]+)\b"
+)
+_STEP_IS = r"(?:(?:The )?(?:[Ff]irst|[Nn]ext|[Ll]ast|[Ff]inal) step|All that (?:is|was) left) (?:is|was) to"
+_IS_EASY = r"[Ii]t(?:['’]s| is) (?:really |very )?(?:easy|simple) to(?! (?:forget|miss|lose|break|get|make|run)\b)"
+_OTHER_SUBJECT = re.compile(rf"^(?:[Ll]et['’]s|[Yy]ou|{_STEP_IS}|{_IS_EASY}) {_ADVERBS}([a-z-]+)\b")
 _NO_SUBJECT = re.compile(
     r"^([A-Za-z]+ed|[Rr]an)(?= (?:the|this|these|it|a|an|that|`)| (?!by|with|in|on|from)[^,]{1,40}:$)"
 )
-_AND_VERB = re.compile(r"\b(and(?: then)?|then) ([a-z]+ed|ran)\b(?= (?:the|this|it|a|an|them|`))")
+_AND_VERB = re.compile(r"\b(and(?: then)?|then) ([a-z]+ed|ran|told)\b(?= (?:the|this|it|a|an|them|`))")
 _PREAMBLE = re.compile(
     r"^(?:There (?:was|is)|One|The (?:last|final|next)) [^:`]{5,60}: (?=(?:I|you|we) )|^Here['’]s [^`]{5,60}? [-–—]+ "
 )
 _PAST_VERB = re.compile(r"(^\w+ |, (?:and |then )?| and )([a-z]+)\b(?= (?:the|it|a|an|them|`))")
 _IRREGULAR = {"ran": "run", "made": "make", "wrote": "write", "built": "build", "chose": "choose", "kept": "keep"}
+_IRREGULAR |= {"told": "tell"}
 # "I found", "I tried" and "I got" report what happened; they tell nobody what to do.
 _REPORTING = frozenset({"try", "decide", "figure", "look", "find", "get", "think", "report", "ask", "follow", "fix"})
 _FIRST_PERSON = re.compile(r"\bI(?![/.)\w-])|\b(?:me|myself|mine)\b|\b[Ww]e(?:['’]ve| were| had| \w+ed)\b")
 _MY = re.compile(r"(?<![\w/-])[Mm]y(?= )")
 _ASIDE = re.compile(
     r" ?\([^()]{0,200}?\b(?:I|me|my)\b[^()]{0,200}+\)| (?:that|which) work(?:s|ed) (?:well )?for me|(?<=works) for me"
+    r"|(?<=[a-z]) I wanted(?=[.:]$)"
     r"|(?: [-–—]+ |,? (?:but|because|since|as|which|so) )I\b.*?(?=[.:!]?$)"
 )
 _TAIL = re.compile(
@@ -75,6 +82,9 @@ _PRESENTS = re.compile(r"^Here(?:['’]s| is| are)\b[^-–—]*$|^[^,]{0,60} loo
 _PURPOSE = re.compile(
     r"^(?:(?:In order )?[Tt]o|If you (?:ever |just )?(?:want|need) to|If you['’]d like to) (?P<aim>[a-z][^,]*)"
 )
+_WHAT_IT_DOES = re.compile(r"^This (?:command|script) will ([a-z].*)")
+_VAGUE = re.compile(r"\w+ (?:these|those|the following)(?: \w+)?|\w+ that (?:it|they|this|these)(?: \w+){1,2}")
+_SHOWN = re.compile(r"Here(?:['’]s| is) (?:an?|the|your) ((?:[\w-]+ ){0,3}?(?:script|query|function|config\w*))\b")
 _CLAUSE_END = re.compile(r"`[^`]*+`|(?P<end>[,;:!] | ?\(| [-–—]+ |[.:!]$)")
 _WEAK_JOINT = re.compile(
     r"`[^`]*+`|(?P<end> (?:by|using|so|because|which|that|and|but|until|when|if|before|after|while|containing|with|for"
@@ -128,6 +138,7 @@ def _is_personal(text: str) -> bool:
 
 
 def _reworded(sentence: str, as_order: bool) -> str:
+    sentence = re.sub(r"^(To [^,]{5,120}?) (?=I (?:had|need|needed) to )", r"\1, ", sentence)
     text = _ASIDE.sub("", _OPENER.sub("", _PREAMBLE.sub("", cues.STEP_NUMBER.sub("", sentence))))
     if (past := re.match(r"(?:This|That|It) ([a-z]+)\b", text)) and _third_person(past[1]) != past[1]:
         text = _PAST_VERB.sub(lambda found: found[1] + _third_person(found[2]), text)
@@ -191,6 +202,8 @@ def without_title(sentence: str, title: str) -> str:
         return capitalised(sentence[len(title) + 2 :])
     if title and (reason := re.match(rf"{re.escape(title)},? (?:since|because) (.*)", sentence)):
         return closed(capitalised(reason[1]), ".")
+    if title and (means := re.match(rf"{re.escape(title)}(?:, using|,? by (running|using)) (.*)", sentence)):
+        return f"{'Run' if means[1] == 'running' else 'Use'} {means[2]}"
     purpose = _PURPOSE.match(sentence)
     if purpose and title and set(terms(purpose["aim"])) <= set(terms(title)) and sentence[purpose.end() :][:2] == ", ":
         return capitalised(sentence[purpose.end() + 2 :])
@@ -206,6 +219,8 @@ def closed(sentence: str, mark: str) -> str:
     if sentence.endswith(("?", "？")) or (mark == ":" and sentence.endswith(" :")):
         return sentence
     text = sentence.rstrip(" .:!。：！,，;；-–—")
+    if mark == "." and text.endswith(".`"):
+        return text
     is_chinese = re.search(r"[\u3040-\u9fff]", text) is not None
     return text + ({".": "。", ":": "："}[mark] if is_chinese else mark)
 
@@ -218,6 +233,7 @@ def title_from_sentence(sentence: str) -> str:
         return next((text for text in short if is_imperative(text) and not is_filler(text)), "")
     purpose = _PURPOSE.match(sentence)
     clauses = [purpose["aim"]] if purpose else []
+    clauses += _WHAT_IT_DOES.findall(sentence)
     later_aim = re.search(r"(?<!need)(?<!want) to ([a-z].*)", sentence)
     main = sentence.partition(", ")[2] if purpose or not _starts_with_order(sentence) else sentence
     if later_aim and re.match(r"(?i)(?:use|run|execute|type)\b", main):
@@ -227,6 +243,16 @@ def title_from_sentence(sentence: str) -> str:
         if _starts_with_order(title) and not is_filler(title) and not _PRONOUN_ONLY.match(title):
             return capitalised(title) if " " in title else ""
     return ""
+
+
+def is_vague(title: str) -> bool:
+    """True for "Use these settings", which means nothing away from what it points at."""
+    return _VAGUE.fullmatch(title) is not None
+
+
+def shown_title(sentence: str) -> str:
+    """For "Here's a shell script that...", "Use the shell script"."""
+    return f"Use the {shown[1]}" if (shown := _SHOWN.match(sentence)) else ""
 
 
 def advice_title(sentence: str) -> str:
@@ -265,7 +291,11 @@ def as_title(heading: str, usual_case: str = "") -> str:
     if len(words) > 2 and long_words and all(not word.islower() for word in long_words):
         words[1:] = [word if _is_name(word, usual_case) else word.lower() for word in words[1:]]
     for position, word in enumerate(words):
-        if position == 0 or (words[position - 1] == "and" and base_verb(words[0].lower())):
+        # The second verb may be two words: "and force pushing".
+        is_compound = (
+            position > 2 and words[position - 2] == "and" and words[position - 1] in ("force", "cross", "hard")
+        )
+        if position == 0 or ((words[position - 1] == "and" or is_compound) and base_verb(words[0].lower())):
             words[position] = (_present if is_story else base_verb)(word.lower()) or word
     text = _MY.sub("your", " ".join(words)) if base_verb(words[0]) else " ".join(words)
     return capitalised(text) if base_verb(words[0]) or cues.STEP_NUMBER.match(heading) else text

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from amem.evidence.secrets import redact
 from amem.evidence.words import terms
 from amem.skills.compose.claims import Findings, Grounds
-from amem.skills.compose.coverage import lost_commands, missing_steps
+from amem.skills.compose.coverage import lost_commands, missing_steps, share_kept, stray_steps
 from amem.skills.compose.describe import user_requests
 from amem.skills.compose.extractive import most_cited
 from amem.skills.compose.faults import MAX_SKILL_CHARS, hard_faults
@@ -24,6 +24,7 @@ from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, witho
 
 _MOST_LISTED = 6
 _MOST_OWN_TITLES = 4
+_ENOUGH_KEPT = 0.6
 _Part = tuple[float, list[str]]
 
 
@@ -132,10 +133,25 @@ def _completeness(document: SkillDocument, plan: Plan, references: Mapping[str, 
     missing = missing_steps(plan, "\n\n".join([document.instructions, *linked]))
     kept = 1 - sum(min(support, 2) for _, support in missing) / sum(min(step.support, 2) for step in plan.steps)
     # The plan is the composer's own, so the notes' commands are also counted without it.
-    lost = lost_commands(plan.notes, "\n".join([document.instructions, *references.values()]))
+    everything = "\n".join([document.instructions, *references.values()])
+    lost = lost_commands(plan.notes, everything)
     reasons = [f"the step “{title}” is missing" for title, _ in missing]
     reasons += (f"most of the notes run `{action}`, and the skill does not" for action in lost)
-    return min(kept**2, 0.7 ** len(lost)), reasons
+    main = plan.readings[0].note
+    pages = [document, *(parse_skill(content, is_reference=True) for content in references.values())]
+    share = share_kept(main, pages, everything)
+    reasons += [f"it keeps {share:.0%} of the steps of {main.path}"] * (share < _ENOUGH_KEPT)
+    unity, doubts = _unity(document, plan)
+    return min(kept**2, 0.7 ** len(lost), (share / _ENOUGH_KEPT) ** 2) * unity, reasons + doubts
+
+
+def _unity(document: SkillDocument, plan: Plan) -> _Part:
+    """Whether the steps are one procedure that the notes have in common."""
+    stray = stray_steps(plan, document)
+    reasons = [f"step {number} belongs to another note's procedure" for number in stray]
+    is_alone = len(plan.readings) > 1 and not any(plan.stages[reading.note.path] for reading in plan.merged[1:])
+    reasons += [f"no other note shares the procedure of {plan.readings[0].note.path}"] * is_alone
+    return 0.65 ** len(stray) * (0.75 if is_alone else 1), reasons
 
 
 def _triggering(document: SkillDocument, plan: Plan, rivals: Mapping[str, str], searches: list[str]) -> _Part:
