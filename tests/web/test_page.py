@@ -185,7 +185,7 @@ def test_a_borderline_source_is_included_and_reset(box, page):
     box.copy_sample()
     project = box.vault / "Writing/backup-essay"
     with (project / "draft.md").open("a") as draft:
-        draft.write("\nA used tape drive would be loud, though its cartridges keep for decades.\n")
+        draft.write("\nA number with no reference list is only a hint [4].\n")
     [source, *_] = box.json("distill", project)["borderline"]
     visit(box, page)
     page.keyboard.press("3")
