@@ -57,14 +57,17 @@ class Tool:
         return str(result.content)
 
 
-async def start_seconds(tool: Tool) -> float:
-    async def once() -> float:
+async def start_seconds(*tools: Tool) -> list[float]:
+    """The best of five for each, taking turns so that they meet the same machine."""
+
+    async def once(tool: Tool) -> float:
         start = time.perf_counter()
         async with tool.client() as client:
             await client.list_tools()
             return time.perf_counter() - start
 
-    return min([await once() for _ in range(3)])
+    rounds = [[await once(tool) for tool in tools] for _ in range(5)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 async def warm_search_seconds(tool: Tool, client: Client) -> float:
@@ -97,7 +100,7 @@ async def save_seconds(tool: Tool, client: Client, vault: Path) -> float:
 
 
 async def compare(tool: Tool, cold: float, vault: Path | None) -> dict[str, float]:
-    figures = {"cold index": cold, "start to tools/list": await start_seconds(tool)}
+    figures = {"cold index": cold, "start to tools/list": (await start_seconds(tool))[0]}
     async with tool.client() as client:
         figures["warm search"] = await warm_search_seconds(tool, client)
         if vault:
@@ -120,8 +123,10 @@ async def run_amem(root: Path) -> dict[str, float]:
         "amem", [AMEM, "mcp"], home.environment, lambda query: ("amem_recall", {"query": query, "limit": RESULTS})
     )
     figures = await compare(tool, home.run("sync")[0], home.vault)
-    empty = await start_seconds(Tool("empty", [sys.executable, "-c", EMPTY_SERVER], home.environment, tool.search))
-    print(f"  start: {figures['start to tools/list'] / empty:.2f} x an empty server ({empty:.3f} s)")
+    ours, empty = await start_seconds(
+        tool, Tool("empty", [sys.executable, "-c", EMPTY_SERVER], home.environment, tool.search)
+    )
+    print(f"  start: {ours / empty:.2f} x an empty server ({empty:.3f} s)")
     with home.daemon():
         delays = []
         for word in map(unique_word, range(SAVES, 2 * SAVES)):

@@ -1,5 +1,7 @@
 """mcp and connect."""
 
+import gc
+
 import click
 
 from amem.cli.output import may_prompt, on_vault, reports, show
@@ -9,9 +11,14 @@ from amem.vault.vault import Vault
 @click.command()
 def mcp() -> None:
     """Serve the vault to an agent over MCP, on stdin and stdout. `amem connect claude` registers it."""
+    # The SDK's import makes a great many lasting objects, which the collector would only walk again and again.
+    gc.disable()
     from amem.mcp.server import create_server
 
-    create_server().run()
+    server = create_server()
+    gc.freeze()
+    gc.enable()
+    server.run()
 
 
 @click.group()
