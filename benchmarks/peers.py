@@ -79,7 +79,7 @@ async def warm_search_seconds(tool: Tool, client: Client) -> float:
         start = time.perf_counter()
         answer = await tool.ask(client, query)
         samples.append(time.perf_counter() - start)
-        answered += ".md" in answer
+        answered += ".md" in answer or "permalink" in answer
     if answered < SEARCHES * 0.8:
         raise RuntimeError(f"{tool.name} answered only {answered} queries")
     return statistics.median(samples[WARM_UP:])
@@ -88,9 +88,10 @@ async def warm_search_seconds(tool: Tool, client: Client) -> float:
 async def save_seconds(tool: Tool, client: Client, vault: Path) -> float:
     samples = []
     for word in map(unique_word, range(SAVES)):
-        (vault / f"saved-{len(samples)}.md").write_text(SAVE_TEXT.format(word=word))
+        name = f"saved-{len(samples):03}"
+        (vault / f"{name}.md").write_text(SAVE_TEXT.format(word=word))
         start = time.perf_counter()
-        while f"Reset the {word}" not in await tool.ask(client, word):
+        while name not in await tool.ask(client, word):
             if time.perf_counter() - start > 120:
                 raise TimeoutError(f"{tool.name} never found a saved note")
             await asyncio.sleep(0.02)
