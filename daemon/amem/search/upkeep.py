@@ -1,5 +1,6 @@
 """Keeps the vectors in step with the index. With nothing changed, it imports no numpy."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,6 +49,8 @@ def fitting_meanwhile(vault: Vault) -> Iterator[None]:
 
 
 def _fit(home_path: Path) -> Iterator[bool]:
+    # The work in the block takes longer, and wants both cores at its start.
+    os.nice(15)
     with Vault(Home(home_path)) as vault, vault.home.turn("vectors"):
         _refresh_latent(vault, thorough=True)
     yield True

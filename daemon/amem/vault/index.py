@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from amem.errors import AmemError, NotFound, Problem
@@ -58,6 +59,10 @@ def _entry(row: sqlite3.Row) -> Entry:
 class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+
+    @property
+    def file(self) -> Path:
+        return Path(self.db.execute("pragma database_list").fetchall()[0]["file"])
 
     def meta(self, name: str) -> Any:
         row = self.db.execute("select value from meta where name = ?", (name,)).fetchone()

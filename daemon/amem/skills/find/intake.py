@@ -4,8 +4,12 @@ import marshal
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
 from zlib import crc32
 
+from amem.home.database import connect
+from amem.home.offload import WORTHWHILE_NOTES, offloaded
 from amem.home.progress import progress
 from amem.skills.find.boilerplate import find_boilerplate, line_prints, unpack
 from amem.skills.find.profile import MAX_CHARS, Wording, read_profile, token_terms
@@ -15,6 +19,8 @@ from amem.vault.index import Changes, Entry, Index
 from vault_schema.links import name_key
 
 BATCH = 500
+_Job = tuple[int, bytes]  # a note's key and, if it holds boilerplate, the checksums of its lines
+_Profiled = tuple[int, str, bytes, list[str]]  # its key, facts, wording and the names of the notes that it needs
 
 
 def batches(items: Sequence[int]) -> Iterator[Sequence[int]]:
@@ -86,23 +92,56 @@ def _profile(store: Store, index: Index, due: dict[int, tuple[int, int]], boiler
     """`due` gives each note's node and the checksum of its boilerplate, by its key."""
     store.delete((node for node, _ in due.values()), "profiles", "needs")
     # In the order of the table, so that a large vault's rows are not written all over the file.
-    keys = sorted(due, key=due.__getitem__)
-    for entry, body, first_line in progress(_texts(index, keys), len(due), "Finding steps"):
-        node, dropped = due[entry.key]
+    jobs = []
+    for key in sorted(due, key=due.__getitem__):
+        node, dropped = due[key]
         prints = store.db.execute("select lines from notes where node = ?", (node,)).fetchone()[0] if dropped else b""
-        facts, wording = read_profile(entry, body, first_line, prints, boilerplate if dropped else ())
-        row = (node, dropped, facts.to_json(), marshal.dumps((facts.is_practical, dict(wording.counts), wording.title)))
-        store.db.execute("insert into profiles values (?, ?, ?, ?)", row)
-        for target in filter(None, [facts.sources.note, *(gap.target for gap in facts.gaps)]):
-            store.db.execute("insert or ignore into needs values (?, ?)", (name_key(target), node))
+        jobs.append((key, prints))
+    found = progress(_shared_out(index, jobs, boilerplate), len(jobs), "Finding steps")
+    for key, facts, wording, needs in filter(None, found):
+        node, dropped = due[key]
+        store.db.execute("insert into profiles values (?, ?, ?, ?)", (node, dropped, facts, wording))
+        store.db.executemany("insert or ignore into needs values (?, ?)", [(name, node) for name in needs])
     if len(due) > BATCH:
         token_terms.cache_clear()
 
 
-def _texts(index: Index, keys: list[int]) -> Iterator[tuple[Entry, str, int]]:
-    for batch in batches(keys):
-        entries = index.by_keys(batch)
-        yield from ((entries[key], body, first_line) for key, body, first_line in index.bodies(entries))
+def _shared_out(index: Index, jobs: list[_Job], boilerplate: set[int]) -> Iterator[_Profiled | None]:
+    """Of many notes, a second process reads every other one."""
+    if len(jobs) < WORTHWHILE_NOTES:
+        yield from _read_profiles(index, jobs, boilerplate)
+        return
+    own, handed_over = jobs[::2], jobs[1::2]
+    with offloaded(_read_profiles_elsewhere, index.file, handed_over, boilerplate) as received:
+
+        def others() -> Iterator[_Profiled | None]:
+            done = 0
+            for profiled in received:
+                done += 1
+                yield profiled
+            yield from _read_profiles(index, handed_over[done:], boilerplate)
+
+        for pair in zip_longest(_read_profiles(index, own, boilerplate), others()):
+            yield from pair
+
+
+def _read_profiles_elsewhere(file: Path, jobs: list[_Job], boilerplate: set[int]) -> Iterator[_Profiled | None]:
+    return _read_profiles(Index(connect(file)), jobs, boilerplate)
+
+
+def _read_profiles(index: Index, jobs: list[_Job], boilerplate: set[int]) -> Iterator[_Profiled | None]:
+    """One result for each job; None for a note that has just gone."""
+    for start in range(0, len(jobs), BATCH):
+        batch = jobs[start : start + BATCH]
+        entries = index.by_keys(key for key, _ in batch)
+        bodies = {key: (body, first_line) for key, body, first_line in index.bodies(entries)}
+        for key, prints in batch:
+            if key not in bodies:
+                yield None
+                continue
+            facts, wording = read_profile(entries[key], *bodies[key], prints, boilerplate if prints else ())
+            needs = [name_key(name) for name in (facts.sources.note, *(gap.target for gap in facts.gaps)) if name]
+            yield key, facts.to_json(), marshal.dumps((facts.is_practical, dict(wording.counts), wording.title)), needs
 
 
 def _wordings(store: Store, nodes: Sequence[int]) -> Iterator[tuple[int, bool, Wording]]:

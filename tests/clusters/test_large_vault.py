@@ -1,0 +1,20 @@
+"""A large vault's first pass is shared with a second process."""
+
+import shutil
+import sys
+
+from amem.home.offload import WORTHWHILE_NOTES
+
+
+def test_the_clusters_are_the_same_without_the_second_process(box, monkeypatch):
+    box.copy_sample()
+    box.write_all({f"Filler/{number}.md": f"Thought t{number} on w{number * 7}." for number in range(WORTHWHILE_NOTES)})
+    box.run("sync")
+    shared = box.json("clusters", "--all")["clusters"]
+    assert sum(cluster["qualifies"] for cluster in shared) == 2
+    assert box.json("recall", "certbot", "--no-log")["ranking"] == "hybrid"
+    shutil.rmtree(box.home / "cache")
+    monkeypatch.setattr(sys, "executable", str(box.root / "missing"))
+    box.run("sync")
+    assert box.json("clusters", "--all")["clusters"] == shared
+    assert box.json("recall", "certbot", "--no-log")["ranking"] == "hybrid"
