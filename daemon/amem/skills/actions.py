@@ -71,11 +71,16 @@ def remove(vault: Vault, slug: str, *, project_dir: Path | None = None, forget: 
             raise NotFound(f"`{job.slug}` is not installed in {project}.", f"It is in {places}.")
         if not installs and not (forget and previous_versions(vault, job.slug)):
             raise NotFound(f"`{job.slug}` is not installed.", f"`amem skills dismiss {job.slug}` drops its draft.")
+        is_everywhere = len(installs) == len(standing.installs)
+        if is_everywhere:
+            # First, so that a removal which the next run has to finish leaves no draft behind.
+            job.requested = False
+            save_job(vault, job)
         make_changes(
             vault, [change for i in installs for change in changes_for(job.slug, i.folder, i.project, {}, [], i)]
         )
-        if len(installs) == len(standing.installs):
-            job.requested, job.project, job.installed, job.refused = False, None, "", ""
+        if is_everywhere:
+            job.project, job.installed, job.refused = None, "", ""
             save_job(vault, job)
         if forget:
             forget_history(vault, job.slug)
