@@ -58,3 +58,9 @@ def note_date(stem: str, properties: Mapping[str, Any], day_first: bool | None =
     """A note's effective date, from its properties or else its file name. Never its modification time."""
     values = as_list(find_properties(properties, *DATE_KEYS))
     return next((found for text in (*values, stem) if (found := find_date(text[:200], day_first))), None)
+
+
+def has_date(text: str) -> bool:
+    """True if a day is spelt out in it. A bare run of digits does not count, since many use one as an id."""
+    found = _YEAR_FIRST.search(text)
+    return bool((found and found[2]) or any(p.search(text) for p in (_YEAR_LAST, _DAY_THEN_MONTH, _MONTH_THEN_DAY)))

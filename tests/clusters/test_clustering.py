@@ -5,7 +5,7 @@ from skills_ref.validator import validate_metadata
 
 from amem.errors import NotFound
 from amem.skills.find.clusters import best_how_tos, cluster_of, count_clusters, find_cluster, update_clusters
-from amem.skills.find.slugs import slug_of
+from amem.skills.find.naming import slug_of
 from clusters.cluster_notes import ALL, ESSAYS, JOBS, SAME_TOOL, SWAP, sh
 from clusters.finding import clusters_of, groups_of, only_cluster
 

@@ -1,8 +1,8 @@
 import pytest
 
 from amem.skills.find.commands import inline_commands, read_code
-from amem.skills.find.imperatives import is_imperative, names_a_job
-from amem.skills.find.steps import content_blocks, count_steps, find_steps, is_procedure
+from amem.skills.find.orders import is_order
+from amem.skills.find.steps import read_procedure
 from vault_schema.markdown import parse_blocks
 
 
@@ -11,11 +11,11 @@ def code(text, language=""):
 
 
 def steps_in(body, title="Note"):
-    return find_steps(content_blocks(parse_blocks(body), title), title)
+    return read_procedure(body, title=title).steps
 
 
 def is_how_to(body, title="Note"):
-    return is_procedure(steps_in(body, title), title, len(body))
+    return read_procedure(body, title=title).is_how_to
 
 
 @pytest.mark.parametrize(
@@ -70,18 +70,10 @@ def test_a_code_span_is_a_command_only_with_arguments():
         "**Don't** skip the backup.",
         "To undo it, press Z.",
         "You need to restart the app.",
-        "然后重启服务。",
-        "把证书复制到服务器。",
-        "Vérifiez la pression.",
-        "Öffnen Sie die Klappe.",
-        "Uruchom ponownie router.",
-        "Откройте настройки.",
-        "ファイルを保存してください。",
-        "버튼을 누르세요.",
     ],
 )
 def test_instructions_are_recognised(sentence):
-    assert is_imperative(sentence)
+    assert is_order(sentence)
 
 
 @pytest.mark.parametrize(
@@ -89,12 +81,7 @@ def test_instructions_are_recognised(sentence):
     ["Change is hard.", "Test results are in.", "Open the lid?", "The lid opens.", "Name: Ada", "配置是一种文件。"],
 )
 def test_statements_are_no_instructions(sentence):
-    assert not is_imperative(sentence)
-
-
-def test_titles_that_name_a_job():
-    assert all(map(names_a_job, ["Resizing a disk", "how to knit", "resize-a-disk", "扩容磁盘"]))
-    assert not any(map(names_a_job, ["Disks", "Change is hard", "色彩空间"]))
+    assert not is_order(sentence)
 
 
 @pytest.mark.parametrize(
@@ -121,6 +108,7 @@ def test_to_dos_queries_facts_and_definitions_are_no_procedure(body):
     "body",
     [
         "1. Avaa kansi varovasti\n2. Kaada vesi säiliöön\n3. Paina punaista nappia\n",
+        "```\n1. Open the lid\n2. Pour the water\n3. Press the button\n```\n",
         "1、打开后盖\n2、取出电池\n3、放入新电池\n",
         "## Step 1: The lid\n\nOff it goes.\n\n## Step 2: The water\n\nIn it goes.\n",
         "- Rinse the rice\n- Add the water\n- Simmer for ten minutes\n",
@@ -149,4 +137,4 @@ def test_a_sentence_and_its_commands_count_as_one_step():
     body = (
         "1. Stop it:\n\n   ```sh\n   pkill -x a\n   rm -f lock\n   ```\n\n2. Start it with `a --fresh`.\n3. Check it.\n"
     )
-    assert count_steps(steps_in(body)) == 3
+    assert read_procedure(body).step_count == 3

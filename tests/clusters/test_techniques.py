@@ -3,8 +3,6 @@
 import pytest
 
 from amem.home.state import back_up_state
-from amem.skills.find.commands import parse_command
-from amem.skills.find.techniques import command_terms
 from clusters.cluster_notes import ALL, SWAP, sh
 from clusters.finding import clusters_of, groups_of, verdict_on
 
@@ -33,20 +31,6 @@ INSTALLS = {
         ("grafana", 3000, "Charts."),
     ]
 }
-
-
-@pytest.mark.parametrize(
-    ("text", "terms"),
-    [
-        ("git reset --soft HEAD~", ["$git reset", "+git reset --soft"]),
-        ("ffmpeg -y -i a.mov b.mp4", ["$ffmpeg"]),
-        ("grep -rl old . | xargs -n 1 sed -i s/old/new/", ["$sed"]),
-        ("sudo apt update && sudo apt install -y caddy", ["$install caddy"]),
-        ("kubectl get pods --watch", []),
-    ],
-)
-def test_the_terms_of_a_command(text, terms):
-    assert list(command_terms(parse_command(text))) == terms
 
 
 @pytest.mark.parametrize("notes", [BY_FLAG, BY_FUNCTION])

@@ -33,7 +33,7 @@ def connect() -> None:
 @click.option("--yes", is_flag=True, help="Do not ask, even on a terminal.")
 @reports
 def claude(hook: bool | None, undo: bool, dry_run: bool, yes: bool) -> None:
-    """Register the MCP server with Claude Code, and add a small skill that says when to search your notes."""
+    """Register the MCP server with Claude Code. Add `/amem`, and a skill that says when to search your notes."""
     from amem.service.connect import plan_connection
     from amem.skills.hook import has_hook
 
@@ -54,7 +54,9 @@ def claude(hook: bool | None, undo: bool, dry_run: bool, yes: bool) -> None:
         if not plan.steps or dry_run:
             lines.append("Nothing was changed.")
         else:
-            lines.append("Done. Restart Claude Code." + ("" if undo else " `--undo` takes it all out again."))
+            lines.append(
+                "Done. Restart Claude Code." + ("" if undo else " Then type `/amem`. `--undo` takes it all out again.")
+            )
         if offer and not asks:
             lines.append("`--hook` also counts how often each skill is used.")
         show({"changes": plan.changes, "applied": not dry_run}, "\n".join(lines))

@@ -22,16 +22,23 @@ def _report_text(report: ClusterReport, everything: bool) -> str:
     parts = list(map(_cluster_text, report.clusters))
     summary = f"{plural(report.qualifying, 'cluster qualifies', 'clusters qualify')}."
     if (others := report.total - report.qualifying) and not everything:
-        summary += f" `amem clusters --all` also shows {others:,} that cannot yet, and why."
+        summary += f" `amem clusters --all` also shows {others:,} that do not, and why."
+        summary += f" Installed skills cover {report.covered:,} of those." if report.covered else ""
     parts.append(summary)
-    if not report.qualifying and report.how_tos:
-        lines = [f"  {how_to.path} ({plural(how_to.steps, 'step')})" for how_to in report.how_tos]
+    if report.how_tos and (not report.qualifying or report.how_tos[0].why):
+        lines = [f"  {how_to.path} ({how_to.why or plural(how_to.steps, 'step')})" for how_to in report.how_tos]
         parts.append("\n".join(["One how-to is enough with `amem compile-skill NOTE --recurring`. The best:", *lines]))
     return "\n\n".join(parts)
 
 
 def _cluster_text(cluster: ListedCluster) -> str:
     lines = [f"{cluster.name}  [{cluster.slug}]", *(f"  - {path}" for path in cluster.notes)]
+    if cluster.worth:
+        lines.append(f"  worth {cluster.worth} of 5: {cluster.why}")
+    elif not cluster.judged:
+        lines.append("  not judged: grouped by rule; `amem tasks list` shows how a model can judge")
+    if cluster.covered_by:
+        lines.append(f"  covered: the installed skill {cluster.covered_by} does this")
     for name, check in cluster.checks.items():
         lines.append(f"  {'' if check.ok else 'NOT '}{name.replace('_', '-')}: {check.reason}")
     if cluster.draft:

@@ -20,6 +20,7 @@ COMMANDS = {
     "clusters": ("clusters", "List groups of notes that describe one job."),
     "compile-skill": ("skills", "Make a skill from a cluster, tag, folder or notes."),
     "skills": ("skills", "Review, approve and remove skills."),
+    "tasks": ("tasks", "List, show and answer the questions for a model."),
     "distill": ("distill", "Write research.md: the sources that a draft uses."),
     "recall": ("recall", "Search the notes."),
     "pour": ("synthesis", "Sum up what the notes say on a topic, with citations."),

@@ -76,6 +76,8 @@ def _status_text(state: "Status", url: str | None) -> str:
     rows += [] if state.generate else [("Output", "off (`generate: false`); this home only indexes")]
     groups = (("Drafts", state.waiting.drafts), ("Updates", state.waiting.updates), ("Refused", state.waiting.refused))
     rows += [(label, ", ".join(slugs)) for label, slugs in groups if slugs]
+    if tasks := state.tasks.open:
+        rows.append(("Tasks", f"{tasks:,} open, about {state.tasks.tokens:,} tokens. {state.tasks.how_to_run}"))
     rows.append(("Skills", f"{state.waiting.installed} installed; see `amem skills list`"))
     rows += [("Kept", f"{file.path} was edited or is not amem's; see {file.new_version.name}") for file in state.kept]
     rows += [("Notice", notice) for notice in state.notices]

@@ -25,6 +25,7 @@ _project_option = click.option(
 @click.option("--draft", is_flag=True, help="Write a draft, and install nothing.")
 @_project_option
 @click.option("--recurring", is_flag=True, help="You repeat this job, so one note is enough.")
+@click.option("--procedure", is_flag=True, help="The notes are a procedure, though amem finds no steps in them.")
 @click.option("--redact", is_flag=True, help="Put `vault get KEY` in place of a secret, rather than refuse.")
 @click.option("--name", help="The skill's name, in lower case with hyphens.")
 @reports

@@ -28,6 +28,10 @@ def listing(board: Board, shelf: Shelf) -> str:
         lines.append("Suggestions.md shows what nearly qualifies, and the best single how-tos.")
     if shelf.skills:
         lines += ["", "Installed:", *_table([_installed_row(skill) for skill in shelf.skills])]
+    if board.covered:
+        lines += ["", "Covered by a skill that you have:", *_table([[job.title, job.skill] for job in board.covered])]
+    if board.open_tasks:
+        lines += ["", "Tasks are open for a model; see `amem tasks list`."]
     if board.dismissed:
         lines += ["", f"Dismissed: {', '.join(board.dismissed)}"]
     return "\n".join([*lines, "", _budget(shelf.budget)])
@@ -81,7 +85,7 @@ def _suggestion_row(suggestion: Suggestion) -> list[str]:
         suggestion.state.replace("_", " ") + (", edited" if is_users_text else ""),
         f"{mark.score:.2f}{'' if mark.passes else ' (fails)'}" if mark else "",
         plural(len(suggestion.notes), "note"),
-        suggestion.title,
+        suggestion.title + (" (not judged)" if suggestion.is_a_guess else ""),
     ]
 
 

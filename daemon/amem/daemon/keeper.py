@@ -24,6 +24,7 @@ from amem.home.events import emit
 from amem.home.home import Home
 from amem.search.log import log_marker
 from amem.service.daemon_record import DaemonRecord, write_record
+from amem.vault.live_graph import LiveGraph
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import DRAFTS_FOLDER
 from amem.vault.vault import Vault, VaultSession
@@ -32,15 +33,19 @@ _MOST_HINTS_IN_PROCESS = 100
 _LONGEST_INDEX_WAIT = 1.0
 _DERIVE_QUIET_SECONDS = 0.15
 _LONGEST_DERIVE_WAIT = 5.0
+# A model costs money, so it is asked only once the typing has paused.
+_MODEL_QUIET_SECONDS = 5.0
+_LONGEST_MODEL_WAIT = 600.0
 _LONGEST_RETRY_SECONDS = 300
 _LOGGED_PROBLEMS = 20
 _DRAFT_NAME = re.compile(rf"(/{DRAFTS_FOLDER}/).*")
 
 
 class Keeper:
-    """All but `_derive` runs on the scheduler's one index thread, so a long derivation never delays a search."""
+    """Indexing, deriving and asking the model each have a thread, so that slow work never delays quicker work."""
 
     def __init__(self, home: Home) -> None:
+        self.graph = LiveGraph()
         self._home = home
         self._record = DaemonRecord(os.getpid(), time.time(), as_service="AMEM_SERVICE" in os.environ)
         self._saved_record: DaemonRecord | None = None
@@ -48,7 +53,7 @@ class Keeper:
         self._session = VaultSession(home.path)
         self._workers = Workers(home.path)
         self._scheduler = BackgroundScheduler(
-            executors={"index": ThreadPoolExecutor(1), "derive": ThreadPoolExecutor(1)},
+            executors={name: ThreadPoolExecutor(1) for name in ("index", "derive", "model")},
             # By default a job that is a second late, as after a suspend, is dropped.
             job_defaults={"misfire_grace_time": None, "coalesce": True},
             timezone=UTC,
@@ -57,6 +62,9 @@ class Keeper:
         self._hints: Debouncer[Hint] = Debouncer(self._scheduler, "index", self._index, quiet, _LONGEST_INDEX_WAIT)
         self._passes: Debouncer[bool] = Debouncer(
             self._scheduler, "derive", self._derive, _DERIVE_QUIET_SECONDS, _LONGEST_DERIVE_WAIT
+        )
+        self._questions: Debouncer[None] = Debouncer(
+            self._scheduler, "model", self._ask_model, _MODEL_QUIET_SECONDS, _LONGEST_MODEL_WAIT
         )
         self._watcher = Watcher(home.config, home.path, self._hints.add)
         self._linked_folders: list[str] = []
@@ -78,6 +86,7 @@ class Keeper:
         self._hints.add(EVERYTHING)
         self._hints.look_in(0)
         self._passes.look_in(0)
+        self._questions.look_in(0)
 
     def is_alive(self) -> bool:
         return self._scheduler.running
@@ -204,6 +213,7 @@ class Keeper:
         # A command may have been first to index the change.
         if self._changed("index", vault.index.cursor()):
             emit(vault.state, "indexed")
+        self.graph.catch_up(vault.index)
 
     def _derive(self, thorough: set[bool]) -> None:
         def run() -> None:
@@ -217,12 +227,21 @@ class Keeper:
                 raise Unavailable(reply["interrupted"])
             if reply["drifted"]:
                 self._passes.add(True)
+            if reply["has_tasks"]:
+                self._questions.add(None)
 
         if self._record.vault_readable and self._attempt("output", run):
             if not self._record.caught_up:
                 logger.info("Caught up.")
             self._failures, self._record.caught_up = 0, True
             self._save_record()
+
+    def _ask_model(self, _: set[None]) -> None:
+        def run() -> None:
+            reply = self._workers.run(job="tasks")
+            self._log_problems("tasks", [Problem(**problem) for problem in reply["problems"]])
+
+        self._attempt("model", run)
 
     def _log_problems(self, source: str, problems: list[Problem]) -> None:
         known, self._logged_problems[source] = self._logged_problems.get(source, set()), set(problems)

@@ -53,7 +53,7 @@ def run_daemon() -> None:
 def _serve_http(home: Home, keeper: Keeper, stack: ExitStack) -> None:
     from amem.web.server import start_server
 
-    server = start_server(home)
+    server = start_server(home, keeper.graph)
     stack.callback(server.stop)
     keeper.notice("HTTP API", str(server.problem) if server.problem else None)
     if server.url:

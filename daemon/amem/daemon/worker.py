@@ -58,12 +58,25 @@ class Workers:
 def _work(vault: Vault, request: dict[str, Any]) -> Any:
     if request["job"] == "index":
         return reconcile(vault, request["hints"])
+    os.nice(5)
+    if request["job"] == "tasks":
+        from amem.service.tasks import run_model
+
+        return run_model(vault, unattended=True)
     from amem.service.sync import derive
     from amem.skills.find.clusters import has_drifted
 
-    os.nice(5)
     report = derive(vault, thorough=request["thorough"], unattended=True)
-    return {**plain_data(report), "drifted": not request["thorough"] and has_drifted(vault)}
+    drifted = not request["thorough"] and has_drifted(vault)
+    return {**plain_data(report), "drifted": drifted, "has_tasks": _has_tasks_for_model(vault)}
+
+
+def _has_tasks_for_model(vault: Vault) -> bool:
+    if vault.config.model.provider == "none" or not vault.config.model.unattended:
+        return False
+    from amem.skills.task_kinds import open_kinds
+
+    return bool(open_kinds(vault))
 
 
 def main() -> None:

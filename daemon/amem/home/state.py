@@ -13,7 +13,7 @@ from amem.home.database import connect, database_files, is_corruption, user_vers
 from amem.home.files import write_atomic
 from amem.home.home import Home
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 BACKUP_SECONDS = 3600
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -133,3 +133,9 @@ def back_up_state(home: Home, db: sqlite3.Connection, *, force: bool = False) ->
             temporary.replace(backup)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def scrub_state(home: Home, db: sqlite3.Connection) -> None:
+    """Deleted rows linger in the write-ahead log and in the backup."""
+    db.execute("pragma wal_checkpoint(truncate)").fetchall()
+    back_up_state(home, db, force=True)

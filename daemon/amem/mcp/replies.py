@@ -15,8 +15,8 @@ from amem.vault.pool import VaultPool
 from amem.vault.vault import Vault
 
 T = TypeVar("T")
-# Claude Code refuses a reply of more than 25,000 tokens, and Chinese takes about one for three bytes.
-MAX_REPLY_BYTES = 60_000
+# Claude Code delivers only a preview of a reply of about 50,000 characters or more.
+MAX_REPLY_BYTES = 45_000
 _vaults = VaultPool()
 
 

@@ -3,7 +3,7 @@
 from mcp.server import MCPServer
 
 from amem import __version__
-from amem.mcp import note_tools, prompts, skill_tools, topic_tools, writing_tools
+from amem.mcp import note_tools, prompts, skill_tools, task_tools, topic_tools, writing_tools
 
 INSTRUCTIONS = (
     "amem holds the user's Obsidian notes and web clippings. Search them with amem_recall before you explain how the "
@@ -14,6 +14,6 @@ INSTRUCTIONS = (
 
 def create_server() -> MCPServer:
     server = MCPServer("amem", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for part in (note_tools, skill_tools, writing_tools, topic_tools, prompts):
+    for part in (note_tools, skill_tools, task_tools, writing_tools, topic_tools, prompts):
         part.register(server)
     return server

@@ -40,7 +40,7 @@ def amem_clusters(
     limit: Annotated[int, Field(ge=1, le=50)] = 10,
 ) -> CallToolResult:
     """List the groups of notes that describe one job, best first. A group qualifies for a skill if it is procedural,
-    recurring and self-contained; each check comes with its reason."""
+    recurring and self-contained; each check comes with its reason. One that is not `judged` is a guess by rule."""
     from amem.skills.overview import cluster_overview
 
     return answer(lambda vault: cluster_overview(vault, include_rejected, limit))

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from amem.evidence.secrets import redact
 from amem.model.budget import Budget, estimate_tokens
 from amem.model.dialects import Prompt
-from amem.model.errors import ModelError, Rejected
+from amem.model.errors import ModelError, Rejected, UnusableReply
 from amem.model.replies import ReplyCache
+from amem.settings.model import ModelSettings
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -37,6 +38,16 @@ def open_model(vault: Vault, *, unattended: bool = False) -> "Model | None":
     return Model(vault)
 
 
+def input_bytes(settings: ModelSettings) -> int:
+    """How much UTF-8 input fits beside ordinary instructions and the reply."""
+    context = _context_tokens(settings)
+    return 3 * max(context - min(settings.reply_tokens, context // 3) - _INSTRUCTION_TOKENS, context // 6)
+
+
+def _context_tokens(settings: ModelSettings) -> int:
+    return settings.context_tokens or _DEFAULT_CONTEXT[settings.provider]
+
+
 class Model:
     """Safe to share between threads. It keeps no hold on the vault."""
 
@@ -46,12 +57,11 @@ class Model:
         self._cache = ReplyCache(vault.home.cache)
         self._lock = threading.Lock()
         self._server: Server | None = None
-        self._context = settings.context_tokens or _DEFAULT_CONTEXT[settings.provider]
+        self._context = _context_tokens(settings)
         self._reply_tokens = min(settings.reply_tokens, self._context // 3)
         self.name = settings.name
         self.requests = 0  # completions asked of the server; cached replies do not count
-        # How much UTF-8 input fits beside ordinary instructions and the reply.
-        self.input_bytes = 3 * max(self._context - self._reply_tokens - _INSTRUCTION_TOKENS, self._context // 6)
+        self.input_bytes = input_bytes(settings)
 
     @property
     def tokens(self) -> int:
@@ -69,7 +79,7 @@ class Model:
         settings = self._settings
         key = self._cache.key(settings.provider, settings.url, settings.name, settings.temperature, system, text)
         reply = self._cache.get(key)
-        if reply is None or _schema_fault(reply, schema):
+        if reply is None or schema_fault(reply, schema):
             reply = self._best_of_two(Prompt(system, text, schema, self._reply_tokens), check)
             self._cache.put(key, reply)
         if faults := _faults(check, reply):
@@ -93,7 +103,7 @@ class Model:
             # What was sound in the first reply is still of use. It is not cached, so the next run asks again.
             raise Rejected(first, faults, f"and asking again failed. {error}") from None
         if flaw and second_flaw:
-            raise ModelError(
+            raise UnusableReply(
                 f"The model gave no usable reply in two tries: {second_flaw}.",
                 "Raise `model.reply_tokens` and `model.context_tokens`, or use a more capable model.",
             )
@@ -103,7 +113,7 @@ class Model:
         """The reply, and why it is not even of the right shape."""
         room = self._context - estimate_tokens(prompt.system + prompt.user)
         if room < prompt.reply_tokens // 2:
-            raise ModelError(
+            raise UnusableReply(
                 f"The request is too long for a context window of {self._context:,} tokens.",
                 "Set `model.context_tokens` to the model's real window.",
             )
@@ -116,17 +126,17 @@ class Model:
         with self._lock:
             self.requests += 1
         if completion.refused:
-            raise ModelError("The model declined the request.")
+            raise UnusableReply("The model declined the request.")
         text = _THINKING.sub("", completion.text)
         try:
             # Servers that ignore the schema wrap the object in a fence or a greeting.
             reply, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
         except (ValueError, RecursionError):
             return None, "it was cut off, so it must be shorter" if completion.cut_off else "it is not valid JSON"
-        return reply, _schema_fault(reply, prompt.schema)
+        return reply, schema_fault(reply, prompt.schema)
 
 
-def _schema_fault(reply: Any, schema: dict[str, Any]) -> str | None:
+def schema_fault(reply: Any, schema: dict[str, Any]) -> str | None:
     from jsonschema import Draft202012Validator
 
     error = next(Draft202012Validator(schema).iter_errors(reply), None)

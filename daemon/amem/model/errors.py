@@ -7,6 +7,10 @@ class ModelError(Unavailable):
     """The model gave no usable reply. Callers say so and fall back to the extractive writer."""
 
 
+class UnusableReply(ModelError):
+    """This request got nothing of use, though the server works."""
+
+
 class Rejected(ModelError):
     """The reply fits the schema but failed the caller's check, and no better one came. Parts of it may be sound."""
 

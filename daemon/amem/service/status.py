@@ -6,6 +6,7 @@ from pathlib import Path
 from amem.errors import Unavailable
 from amem.home.state import damaged_files
 from amem.service.daemon_record import DaemonRecord, running_daemon
+from amem.service.tasks import TaskCount, count_tasks
 from amem.skills.results import Waiting
 from amem.skills.waiting import waiting
 from amem.vault.generated import waiting_versions
@@ -32,6 +33,7 @@ class Status:
     indexed_at: float | None  # when the index last changed
     stale: bool
     waiting: Waiting
+    tasks: TaskCount
     kept: list[KeptFile]
     notices: list[str]
 
@@ -62,6 +64,7 @@ def status(vault: Vault) -> Status:
         indexed_at=vault.index.meta("updated_at"),
         stale=vault.stale or not available,
         waiting=waiting(vault),
+        tasks=count_tasks(vault),
         kept=[KeptFile(*pair) for pair in waiting_versions(vault)],
         notices=list(notices.values()),
     )

@@ -25,10 +25,19 @@ class SyncReport:
     problems: list[Problem] = field(default_factory=list)
     interrupted: str | None = None  # why part of the pass could not be done, such as a full disk
 
+    def add(self, outcome: Outcome) -> None:
+        self.written = list(dict.fromkeys([*(p for p in self.written if p not in outcome.removed), *outcome.written]))
+        self.removed += outcome.removed
+        self.problems += outcome.problems
+
 
 def sync(vault: Vault) -> SyncReport:
     scan_problems = reconcile(vault).scan_problems
     report = derive(vault, thorough=True, unattended=False)
+    if vault.config.model.provider != "none" and not report.interrupted:
+        from amem.service.tasks import run_model
+
+        report.add(run_model(vault, unattended=False))
     report.problems[:0] = [*scan_problems, *vault.index.problems()]
     return report
 
@@ -57,8 +66,6 @@ def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
                 raise
             report.interrupted = str(known)
             continue
-        report.written += outcome.written
-        report.removed += outcome.removed
-        report.problems += outcome.problems
+        report.add(outcome)
     back_up_state(vault.home, vault.state)
     return report

@@ -30,6 +30,8 @@ class ModelSettings:
     """How long one command may go on calling the model."""
     run_tokens: int = 300_000
     """The most tokens, sent and received, that one command may use."""
+    daily_tokens: int = 500_000
+    """The most tokens that tasks may use in one day, in `amem sync` and the daemon together."""
     run_retries: int = 8
     """How many requests one command may repeat because the server was busy or failing."""
 

@@ -47,7 +47,7 @@ def dismiss(vault: Vault, slug: str) -> Changed:
             return _dismiss_notes(vault, cluster.slug, cluster.note_ids)
         with suppress(NotFound):
             entry = vault.find(slug)
-            return _dismiss_notes(vault, name_job(vault, [entry]).slug, [entry.id])
+            return _dismiss_notes(vault, name_job([entry]).slug, [entry.id])
         raise NotFound(f"No draft, cluster or note is called `{slug}`.", "`amem skills list` shows the suggestions.")
 
 

@@ -17,13 +17,14 @@ from amem.skills.compose.plan import make_plan
 from amem.skills.compose.sources import load_sources
 from amem.skills.pairing import standing_named
 from amem.skills.passages import locate_passage, recorded_passage
-from amem.skills.provenance import SourceNote, any_withheld, is_withheld, linked_note
+from amem.skills.provenance import SourceNote, any_withheld, linked_note
 from amem.skills.standing import match_standing
 from amem.skills.upkeep import TURN
 from amem.skills.vault_files import text_if_present
 from amem.skills.version import SKILL_FILE
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from amem.vault.withheld import is_withheld
 from vault_schema.markdown import parse_blocks
 from vault_schema.note import is_private
 from vault_schema.skill import Cited, SkillDocument, SkillStep, parse_skill, without_citations

@@ -38,6 +38,7 @@ def compile_skill(
     draft: bool = False,
     project_dir: Path | None = None,
     recurring: bool = False,
+    procedure: bool = False,
     redact: bool = False,
     name: str | None = None,
     body: str | None = None,
@@ -55,7 +56,8 @@ def compile_skill(
         adopt(vault, [project])
     selection = select_notes(vault, targets)
     known = _existing_job(vault, selection)
-    verdict = qualify(vault, selection.entries, recurring=recurring or bool(known and known.recurring))
+    recurring, procedure = recurring or bool(known and known.recurring), procedure or bool(known and known.procedure)
+    verdict = qualify(vault, selection.entries, recurring, procedure)
     about = Compiled("rejected", notes=[entry.path for entry in selection.entries], checks=criteria(verdict))
     if not verdict.qualifies:
         step = "Fix what is named above, or choose other notes."
@@ -68,7 +70,7 @@ def compile_skill(
         written = (body, description) if body is not None and description is not None else None
         job, title, version, notices = _compose(vault, selection, name, written)
         job.requested, job.recurring, job.project = True, job.recurring or recurring, project or job.project
-        job.skipped = ""
+        job.procedure, job.skipped = procedure, ""
         dismissals = Dismissals(vault)
         dismissals.lift(dismissals.covering([entry.id for entry in selection.entries]))
         Keeper(vault, Outcome(), unattended=False).store(standing_of(vault, job), selection.entries, title, version)
@@ -103,7 +105,7 @@ def _compose(
         raise Conflict(f"`{name}` is the name of a draft or skill made from other notes.", "Choose another.")
     is_known = job is not None
     if job is None:
-        slug = name or (cluster.slug if cluster else name_job(vault, entries).slug)
+        slug = name or (cluster.slug if cluster else name_job(entries).slug)
         # A cluster's slug is kept for its own draft.
         reserved = [other.slug for other in (*near, *list_clusters(vault)) if not (name or other == cluster)]
         job = Job(unused_slug(vault, slug, reserved), [], cluster.id if cluster else None)

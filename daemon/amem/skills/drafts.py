@@ -10,7 +10,6 @@ from amem.evidence.inert import inline
 from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.skills.jobs import Job
-from amem.skills.provenance import digest
 from amem.skills.vault_files import (
     is_edited,
     remove_empty_folders,
@@ -21,6 +20,7 @@ from amem.skills.vault_files import (
 )
 from amem.skills.version import Version, reference_files
 from amem.vault.generated import Outcome, new_version_path
+from amem.vault.hashing import digest
 from amem.vault.rules import DRAFTS_FOLDER
 from amem.vault.vault import Vault
 from vault_schema.note import is_private

@@ -9,10 +9,11 @@ from amem import __version__
 from amem.search.log import logged_queries
 from amem.skills.gate import grade_skill
 from amem.skills.installed import listed_skills
-from amem.skills.provenance import cited_notes, digest, notes_with_ids
+from amem.skills.provenance import cited_notes, notes_with_ids
 from amem.skills.results import Mark
 from amem.skills.standing import Standing
 from amem.skills.version import Version
+from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 

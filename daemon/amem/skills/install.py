@@ -14,7 +14,7 @@ from pathlib import Path
 from amem.errors import Conflict
 from amem.home.database import transaction
 from amem.home.files import bytes_if_present, replace_if_unchanged
-from amem.home.state import back_up_state
+from amem.home.state import scrub_state
 from amem.skills.installed import Install
 from amem.skills.provenance import SourceNote, any_withheld, load_sources
 from amem.skills.vault_files import remove_empty_folders, text_if_present
@@ -175,10 +175,4 @@ def forget_history(vault: Vault, slug: str) -> None:
 def _erase(vault: Vault, history_ids: list[int]) -> None:
     if history_ids:
         vault.state.executemany("delete from skill_history where id = ?", [(row_id,) for row_id in history_ids])
-        scrub_state(vault)
-
-
-def scrub_state(vault: Vault) -> None:
-    """Deleted rows linger in the write-ahead log and in the backup."""
-    vault.state.execute("pragma wal_checkpoint(truncate)").fetchall()
-    back_up_state(vault.home, vault.state, force=True)
+        scrub_state(vault.home, vault.state)

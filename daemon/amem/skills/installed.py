@@ -1,6 +1,7 @@
 """What lies in Claude Code's skill folders: amem's skills, and everyone else's."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from amem.home.home import claude_path
 from amem.skills.provenance import SourceNote, load_sources
 from amem.skills.vault_files import text_if_present
 from amem.skills.version import SKILL_FILE, Version, reference_files
+from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 from vault_schema.properties import split_document
 from vault_schema.stamp import is_unedited, read_stamp
@@ -41,6 +43,11 @@ class Listed:
     folder: Path
     description: str
     by_amem: bool
+    is_guide: bool = False
+
+    @property
+    def hash(self) -> str:
+        return digest([self.folder.name, self.description])
 
 
 def skills_root(project: str | None) -> Path:
@@ -61,8 +68,22 @@ def listed_skills(projects: Iterable[str | None] = ()) -> list[Listed]:
         if text := text_if_present(folder / SKILL_FILE):
             properties = split_document(text).properties
             said = " ".join(as_text(properties.get(key)) for key in ("description", "when_to_use"))
-            listed.append(Listed(folder, squeeze(said), _is_stamped(text, "skill")))
+            listed.append(Listed(folder, squeeze(said), _is_stamped(text, "skill"), _is_stamped(text, "guide")))
     return listed
+
+
+def job_skills() -> list[Listed]:
+    """The user's skills that may do a job: all but those that connect Claude Code to amem."""
+    return [skill for skill in listed_skills() if not skill.is_guide]
+
+
+def skills_marker() -> str:
+    """Changes whenever one of the user's skills does."""
+    signatures = []
+    for folder in skill_folders(None):
+        with suppress(OSError):
+            signatures.append((folder.name, (folder / SKILL_FILE).stat().st_ctime_ns))
+    return digest(signatures)
 
 
 def read_install(slug: str, folder: Path, project: str | None, sources: list[SourceNote]) -> Install | None:

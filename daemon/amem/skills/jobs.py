@@ -23,6 +23,7 @@ class Job:
     # What the user asked for.
     requested: bool = False
     recurring: bool = False
+    procedure: bool = False
     chosen: list[str] = field(default_factory=list)  # ids of notes that stay in, whatever the cluster does
     passed_over: list[str] = field(default_factory=list)  # ids of notes that stay out
 

@@ -13,18 +13,11 @@ from amem.skills.grading import mark, queries_behind
 from amem.skills.install import previous_versions
 from amem.skills.jobs import Dismissals, Job, forget_job, rename_job, save_job, unused_slug
 from amem.skills.pairing import job_title, member_notes, pair_with_clusters
-from amem.skills.provenance import (
-    SourceNote,
-    any_withheld,
-    cited_notes,
-    cites_withheld,
-    digest,
-    notes_with_ids,
-    sources_of,
-)
+from amem.skills.provenance import SourceNote, any_withheld, cited_notes, cites_withheld, notes_with_ids, sources_of
 from amem.skills.standing import Standing, load_standings, standing_of
 from amem.skills.version import Version
 from amem.vault.generated import Outcome, new_version_path
+from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 

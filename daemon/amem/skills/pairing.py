@@ -51,7 +51,7 @@ def job_title(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None) -
     from amem.skills.find.naming import name_job
 
     is_whole = cluster and set(cluster.note_ids) <= {entry.id for entry in entries}
-    return cluster.name if cluster and is_whole else name_job(vault, entries).name
+    return cluster.name if cluster and is_whole else name_job(entries).name
 
 
 def cluster_named(vault: Vault, reference: str) -> Cluster | None:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amem.home.database import transaction
-from amem.skills.find.naming import name_job
+from amem.skills.find.naming import name_job, slug_of
 from amem.skills.find.records import Cluster
-from amem.skills.find.slugs import slug_of
 from amem.skills.jobs import Dismissals, load_jobs
 from amem.skills.keeping import move_job
 from amem.skills.pairing import member_notes, pair_with_clusters
-from amem.skills.provenance import SourceNote, any_withheld, digest, notes_with_ids, sources_of
+from amem.skills.provenance import SourceNote, any_withheld, notes_with_ids, sources_of
 from amem.skills.standing import Standing, load_standings
 from amem.vault.generated import Outcome
+from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.skill import name_fault
@@ -71,12 +71,12 @@ def _is_public(vault: Vault, slug: str, entries: Sequence[Entry]) -> bool:
     if _NEUTRAL_SLUG.fullmatch(slug):
         return not entries
     known = " ".join(f"{e.path} {slug_of(e.title)} {' '.join(e.aliases)} {vault.index.text(e.key)}" for e in entries)
-    known = f"{known.lower()} {name_job(vault, entries).slug} use" if entries else ""
+    known = f"{known.lower()} {name_job(entries).slug} use" if entries else ""
     return all(word.removesuffix("e") in known for word in re.sub(r"-\d$", "", slug).split("-"))
 
 
 def _public_slug(vault: Vault, entries: Sequence[Entry], earlier: Sequence[SourceNote]) -> str:
-    return name_job(vault, entries).slug if entries else f"private-{digest([note.id for note in earlier])[:8]}"
+    return name_job(entries).slug if entries else f"private-{digest([note.id for note in earlier])[:8]}"
 
 
 def forget_stale_news(vault: Vault) -> None:

@@ -1,13 +1,13 @@
 """The notes behind a skill: recorded by id, so that they are found again after renames and changed membership."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from vault_schema.links import name_key
+from amem.vault.withheld import is_note_withheld, is_withheld
 from vault_schema.skill import parse_skill
 
 _FEWEST_NOTES_OF_A_PART = 3
@@ -18,10 +18,6 @@ class SourceNote(NamedTuple):
     path: str  # at the time
     page: str  # a hash of its original URL, by which the same page clipped again is known; or empty
     passages: dict[str, str] | None = None  # for an installed skill: checksums of the lines that it cites
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def sources_of(entries: Iterable[Entry]) -> list[SourceNote]:
@@ -66,19 +62,8 @@ def cited_notes(vault: Vault, text: str, sources: Sequence[SourceNote] = ()) -> 
     return {cited.target: linked_note(vault, cited.target, sources) for cited in parse_skill(text).sources}
 
 
-def is_withheld(vault: Vault, path: str) -> bool:
-    """For a note that has left the index: True if it is private or excluded now, rather than deleted."""
-    unread = (found for found in vault.index.namesakes(name_key(path)) if not vault.index.by_path(found))
-    return any(not found.startswith(f"{vault.config.output.strip('/')}/") for found in unread)
-
-
 def any_withheld(vault: Vault, sources: Iterable[SourceNote]) -> bool:
-    for source in sources:
-        if vault.index.by_id(source.id) is None:
-            last_seen = vault.state.execute("select path from note_ids where id = ?", (source.id,)).fetchone()
-            if is_withheld(vault, last_seen[0] if last_seen else source.path):
-                return True
-    return False
+    return any(is_note_withheld(vault, source.id, source.path) for source in sources)
 
 
 def cites_withheld(vault: Vault, text: str, sources: Sequence[SourceNote] = ()) -> bool:

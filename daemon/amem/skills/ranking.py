@@ -9,8 +9,9 @@ from amem.skills.grading import mark
 from amem.skills.jobs import Dismissals
 from amem.skills.pairing import pair_with_clusters
 from amem.skills.provenance import cites_withheld, notes_with_ids
-from amem.skills.results import MOST_RUNNERS_UP, Board, Criterion, HowTo, NearMiss, Suggestion
+from amem.skills.results import MOST_RUNNERS_UP, Board, Covered, Criterion, HowTo, NearMiss, Suggestion
 from amem.skills.standing import Standing, load_standings
+from amem.skills.task_kinds import open_kinds
 from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill
 
@@ -40,15 +41,28 @@ def build_board(vault: Vault) -> Board:
     used = {source.id for standing in standings for source in standing.job.sources}
     used |= {source.id for sources in dismissals.sources.values() for source in sources}
     how_tos = [
-        HowTo(found.path, found.title, found.steps)
+        HowTo(found.path, found.title, found.steps, found.why)
         for found in best_how_tos(vault, MOST_RUNNERS_UP + len(used))
         if found.id not in used
     ]
-    return Board([*ranked, *own.values()], near[:MOST_RUNNERS_UP], how_tos[:MOST_RUNNERS_UP], list(dismissals.sources))
+    covered = [
+        Covered(cluster.id, cluster.name, list(cluster.notes), cluster.covered_by or "")
+        for cluster in list_clusters(vault, "covered")
+        if cluster.id not in slugs
+    ]
+    runners_up = near[:MOST_RUNNERS_UP], how_tos[:MOST_RUNNERS_UP]
+    return Board([*ranked, *own.values()], *runners_up, list(dismissals.sources), covered, open_kinds(vault))
 
 
 def _queued(cluster: Cluster) -> Suggestion:
-    return Suggestion(cluster.slug, cluster.name, "queued", cluster.id, list(cluster.notes), criteria(cluster.verdict))
+    checks = criteria(cluster.verdict)
+    return _as_judged(
+        Suggestion(cluster.slug, cluster.name, "queued", cluster.id, list(cluster.notes), checks), cluster
+    )
+
+
+def _as_judged(suggestion: Suggestion, cluster: Cluster) -> Suggestion:
+    return replace(suggestion, judged=cluster.judged, worth=cluster.worth, why=cluster.why)
 
 
 def _suggestion(vault: Vault, standing: Standing, cluster: Cluster | None) -> Suggestion:
@@ -66,6 +80,8 @@ def _suggestion(vault: Vault, standing: Standing, cluster: Cluster | None) -> Su
         omissions=job.omissions,
         new_version=str(standing.newer.path) if standing.newer else None,
     )
+    if cluster:
+        suggestion = _as_judged(suggestion, cluster)
     if draft is None:
         return suggestion
     suggestion = replace(suggestion, draft=str(draft.path), hash=draft.version.hash)

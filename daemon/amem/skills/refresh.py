@@ -4,8 +4,9 @@ from pathlib import Path
 
 from amem.errors import Conflict, Problem, explain
 from amem.home.events import emit
+from amem.home.state import scrub_state
 from amem.skills.adoption import adopt
-from amem.skills.install import finish_changes, previous_versions, purge_private_history, scrub_state
+from amem.skills.install import finish_changes, previous_versions, purge_private_history
 from amem.skills.jobs import forget_job, load_jobs, save_job
 from amem.skills.keeping import Keeper
 from amem.skills.privacy import drop_private_names, forget_stale_news, withheld_records
@@ -52,7 +53,7 @@ def _scrub_names(vault: Vault, outcome: Outcome) -> None:
         if not Path(beside).exists():
             vault.index.db.execute("delete from new_versions where beside = ?", (beside,))
     vault.index.db.execute("pragma wal_checkpoint(truncate)").fetchall()
-    scrub_state(vault)
+    scrub_state(vault.home, vault.state)
 
 
 def _forget_withdrawn(vault: Vault) -> None:

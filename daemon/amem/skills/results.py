@@ -41,6 +41,13 @@ class Suggestion:
     refusal: str | None = None
     new_version: str | None = None  # what amem would write now, beside a draft that was edited
     omissions: list[str] = field(default_factory=list)  # lines of its notes that were left out or redacted, and why
+    judged: bool = False  # False if only the rule says that its notes are one job
+    worth: int | None = None  # the judge's, from 1 to 5
+    why: str = ""
+
+    @property
+    def is_a_guess(self) -> bool:
+        return not (self.judged or self.requested or self.state in ("installed", "update_waiting"))
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,17 @@ class HowTo:
     path: str
     title: str
     steps: int
+    why: str = ""  # the judge's reason; empty if only the rule picked it
+
+
+@dataclass(frozen=True)
+class Covered:
+    """A job that is not suggested, since an installed skill does it."""
+
+    cluster: str
+    title: str
+    notes: list[str]
+    skill: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,8 @@ class Board:
     near_misses: list[NearMiss]
     how_tos: list[HowTo]
     dismissed: list[str]
+    covered: list[Covered]
+    open_tasks: list[str]  # their kinds
 
 
 @dataclass(frozen=True)

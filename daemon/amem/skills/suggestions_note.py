@@ -8,11 +8,13 @@ from pathlib import Path
 from amem.evidence.inert import has_invisible, inline, wikilink
 from amem.evidence.secrets import redact
 from amem.skills.results import Board, Criterion, Suggestion
+from amem.tasks.task import HOW_TO_RUN
 from amem.vault.vault import Vault
 from vault_schema.note import file_stem
 
 _MOST_NOTES = 8
 _MOST_REASONS = 3
+_TASK_GAINS = {"judge": "find the jobs in your notes", "cover": "tell which jobs your skills cover"}
 _STATES = {
     "draft": "Draft",
     "refused": "Refused",
@@ -27,6 +29,8 @@ def render_suggestions(vault: Vault, board: Board) -> str:
     shown = [suggestion for suggestion in board.suggestions if suggestion.state != "dismissed"]
     waiting = [suggestion for suggestion in shown if suggestion.state != "installed"]
     lines = ["# Suggestions", "", _introduction(vault, board, waiting)]
+    if board.open_tasks:
+        lines += ["", _open_tasks(board.open_tasks)]
     if waiting:
         lines += ["", "## Waiting for you"]
     for rank, suggestion in enumerate(waiting, 1):
@@ -42,15 +46,24 @@ def render_suggestions(vault: Vault, board: Board) -> str:
         for miss in board.near_misses
     ]
     how_tos = [
-        f"- {_link(how_to.path, how_to.title)}, {how_to.steps} steps{_compile_command(how_to.path)}"
+        f"- {_link(how_to.path, how_to.title)}, {_text(how_to.why).rstrip('.') or f'{how_to.steps} steps'}"
+        + _compile_command(how_to.path)
         for how_to in board.how_tos
     ]
     lines += _section("Installed", "", installed)
     lines += _section("Nearly there", "Each of these fails one of the three criteria.", near)
     lines += _section("Best single how-tos", "One note is enough if you say that you repeat its job.", how_tos)
+    covered = [f"- **{_text(job.title)}**: {_text(job.skill)} does this. {_links(job.notes)}" for job in board.covered]
+    lines += _section("Covered", "A skill that you have installed does each of these already.", covered)
     dismissed = [f"- `{slug}`" for slug in board.dismissed]
     lines += _section("Dismissed", "`amem skills undo NAME` brings one back.", dismissed)
     return "\n".join(lines) + "\n"
+
+
+def _open_tasks(kinds: Sequence[str]) -> str:
+    """It gives no count, or nearly every save would rewrite the file."""
+    gains = " and ".join(dict.fromkeys(_TASK_GAINS[kind] for kind in kinds))
+    return f"**Tasks are open:** a model can {gains}. {HOW_TO_RUN} `amem tasks list` shows what they cost."
 
 
 def _introduction(vault: Vault, board: Board, waiting: Sequence[Suggestion]) -> str:
@@ -68,6 +81,10 @@ def _introduction(vault: Vault, board: Board, waiting: Sequence[Suggestion]) -> 
 def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
     slug, grade = suggestion.slug, suggestion.grade
     status = f"- **{_STATES[suggestion.state]}**"
+    if suggestion.is_a_guess:
+        yield "- Not judged: a rule grouped these notes by their words, and may be wrong"
+    elif suggestion.worth:
+        yield f"- Worth {suggestion.worth} of 5: {_text(suggestion.why)}"
     if suggestion.draft is None:
         yield f"{status}: `amem compile-skill {suggestion.cluster} --draft` makes one"
         yield f"- Notes: {_links(suggestion.notes)}"

@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from amem import __version__
 from amem.errors import Unavailable
 from amem.home.events import emit
 from amem.home.home import claude_path
-from amem.home.state import back_up_state
+from amem.home.state import back_up_state, scrub_state
 from amem.search.log import log_marker
 from amem.skills.find.clusters import best_how_tos, cluster_of, list_clusters, update_clusters
+from amem.skills.find.cover import COVER_TASKS
+from amem.skills.find.judge import JUDGE_TASKS
 from amem.skills.results import MOST_RUNNERS_UP
 from amem.vault.generated import Outcome
 from amem.vault.reconcile import reconcile
@@ -101,9 +104,7 @@ def _forget_news(vault: Vault) -> None:
 
 def _scrub(vault: Vault) -> None:
     """The backup may still have a name that amem forgot before its note turned private."""
-    from amem.skills.install import scrub_state
-
-    scrub_state(vault)
+    scrub_state(vault.home, vault.state)
     _settled(vault).execute("insert or ignore into settled values (1, '', '', '')")
 
 
@@ -127,8 +128,9 @@ def _clusters_token(vault: Vault, note_ids: list[str]) -> str:
     holding = [cluster_of(vault, note_id) for note_id in note_ids]
     clusters = [*list_clusters(vault, "qualifying"), *list_clusters(vault, "near", most), *filter(None, holding)]
     return _hash(
-        [(cluster.id, cluster.name, cluster.notes, cluster.fingerprint, cluster.verdict) for cluster in clusters],
-        [(how_to.path, how_to.title, how_to.steps) for how_to in best_how_tos(vault, most)],
+        [replace(cluster, score=0) for cluster in (*clusters, *list_clusters(vault, "covered"))],
+        [replace(how_to, score=0) for how_to in best_how_tos(vault, most)],
+        [next(kind.open_tasks(vault), None) is None for kind in (JUDGE_TASKS, COVER_TASKS)],
     )
 
 

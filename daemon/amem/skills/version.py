@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from amem.skills.provenance import digest
 from amem.skills.vault_files import text_if_present, without_marks
+from amem.vault.hashing import digest
 from vault_schema.properties import render_document, split_document
 from vault_schema.skill import ALLOWED_PROPERTIES
 from vault_schema.stamp import add_stamp, read_stamp

@@ -33,6 +33,11 @@ class Outcome:
         if written.changed:
             self.written.append(written.path)
 
+    def add(self, other: "Outcome") -> None:
+        self.written += other.written
+        self.removed += other.removed
+        self.problems += other.problems
+
 
 def new_version_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.new{path.suffix}")

@@ -1,11 +1,14 @@
 """The link graph, in networkx. Nodes are paths; it follows the index by applying only what changed."""
 
 import json
+from sys import intern
 from typing import Any
 
 import networkx as nx
 
 from amem.vault.index import Index
+
+_NOTES_AT_ONCE = 1000
 
 
 class LinkGraph:
@@ -27,20 +30,25 @@ class LinkGraph:
                 loose.update([path, *self.graph.successors(path)])
                 self.graph.remove_edges_from(list(self.graph.out_edges(path)))
                 self.graph.nodes[path].clear()
-        keys = json.dumps(changes.changed)
-        query = "select key, path, id, title from notes where key in (select value from json_each(?))"
-        for key, path, note_id, title in index.db.execute(query, (keys,)).fetchall():
-            self._paths[key] = path
-            self.graph.add_node(path, id=note_id, title=title)
-        links = index.link_rows("source in (select value from json_each(?))", keys)
-        self.graph.add_edges_from(
-            (link.source, link.destination) for link in links if link.destination and link.destination != link.source
-        )
+        for start in range(0, len(changes.changed), _NOTES_AT_ONCE):
+            self._add(index, json.dumps(changes.changed[start : start + _NOTES_AT_ONCE]))
         self.graph.remove_nodes_from(
             [path for path in loose if not self._is_note(path) and not self.graph.degree(path)]
         )
         self._cursor = changes.cursor
         return self
+
+    def _add(self, index: Index, keys: str) -> None:
+        """Paths are interned, or each edge would hold its own copy of two."""
+        query = "select key, path, id, title from notes where key in (select value from json_each(?))"
+        for key, path, note_id, title in index.db.execute(query, (keys,)).fetchall():
+            self._paths[key] = intern(path)
+            self.graph.add_node(self._paths[key], id=note_id, title=title)
+        self.graph.add_edges_from(
+            (intern(link.source), intern(link.destination))
+            for link in index.link_rows("source in (select value from json_each(?))", keys)
+            if link.destination and link.destination != link.source
+        )
 
     def _is_note(self, path: str) -> bool:
         return "id" in self.graph.nodes[path]

@@ -113,7 +113,7 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> Reading:
 def _content(note: Note, kind: Kind, rules: Rules) -> Content:
     properties = note.properties
     head = note.text[: len(note.text) - len(note.body)]
-    date = note_date(note.stem, properties, rules.day_first)
+    date = note_date(note.stem, properties, rules.day_first) or rules.daily_date(note.path)
     url = source_url(properties, note.body)
     related = properties.get(RELATED_PROPERTY)
     added = {link.target for link in property_links({RELATED_PROPERTY: related}, head)} if related else set()

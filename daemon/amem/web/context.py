@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Query, Request
 
 from amem.home.home import Home
+from amem.vault.live_graph import LiveGraph
 from amem.vault.plain import plain_data
 from amem.vault.pool import VaultPool
 from amem.vault.vault import Vault
@@ -17,7 +18,8 @@ T = TypeVar("T")
 
 
 class Context:
-    def __init__(self, home: Home, token: str, port: int) -> None:
+    def __init__(self, home: Home, token: str, port: int, graph: LiveGraph) -> None:
+        self.graph = graph
         self.home = home
         self.port = port
         self.url = f"http://127.0.0.1:{port}"

@@ -5,9 +5,9 @@ from typing import Any
 
 from amem.skills.compose.results import Step, StepSource
 from amem.skills.views import Detail
+from amem.vault.live_graph import LiveGraph, Neighbourhood
 from amem.vault.vault import Vault
 from amem.web.markup import Node, markup
-from amem.web.neighbourhood import Neighbourhood, neighbourhood
 from vault_schema.skill import parse_skill
 
 _MOST_NODES = 100
@@ -28,7 +28,7 @@ class Rendered:
     graph: Neighbourhood
 
 
-def render(vault: Vault, skill: Detail) -> Rendered:
+def render(vault: Vault, graph: LiveGraph, skill: Detail) -> Rendered:
     document = parse_skill(skill.text)
     notes = [entry for path in skill.notes if (entry := vault.index.by_path(path))]
     return Rendered(
@@ -36,7 +36,7 @@ def render(vault: Vault, skill: Detail) -> Rendered:
         document.description,
         {key: value for key, value in document.properties.items() if key not in ("name", "description")},
         _sections(document.body, [step.text for step in document.steps], skill.steps),
-        neighbourhood(vault, notes, 1, _MOST_NODES),
+        graph.neighbourhood(vault.index, notes, 1, _MOST_NODES),
     )
 
 

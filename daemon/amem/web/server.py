@@ -11,6 +11,7 @@ import zlib
 from amem.errors import explain
 from amem.home.home import Home
 from amem.home.lock import file_lock
+from amem.vault.live_graph import LiveGraph
 from amem.web.address import Address, address_file, ensure_token, serving_lock, write_address
 
 HOST = "127.0.0.1"
@@ -21,10 +22,10 @@ _STOP_SECONDS = 2
 
 
 class Server:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, graph: LiveGraph) -> None:
         self.url: str | None = None  # None if nothing is served
         self.problem: str | None = None  # for the log and `amem status`
-        self._home = home
+        self._home, self._graph = home, graph
         self._listening = threading.Event()
         self._thread = threading.Thread(target=self._run, name="http", daemon=True)
         # Closing one end wakes the thread, wherever it waits.
@@ -83,7 +84,7 @@ class Server:
                 return
         from amem.web.serving import serve
 
-        serve(self._home, token, listener, self._stop_signal)
+        serve(self._home, token, self._graph, listener, self._stop_signal)
 
 
 def usual_port(home: Home) -> int:
@@ -91,9 +92,9 @@ def usual_port(home: Home) -> int:
     return _USUAL_PORTS[zlib.crc32(os.fsencode(home.path)) % len(_USUAL_PORTS)]
 
 
-def start_server(home: Home) -> Server:
+def start_server(home: Home, graph: LiveGraph | None = None) -> Server:
     """Never raises: trouble is in `problem`, and the watcher carries on."""
-    server = Server(home)
+    server = Server(home, graph or LiveGraph())
     if home.config.http.enabled:
         server.start()
     return server

@@ -6,6 +6,7 @@ import socket
 import uvicorn
 
 from amem.home.home import Home
+from amem.vault.live_graph import LiveGraph
 from amem.web.app import build_app
 from amem.web.context import Context
 
@@ -24,9 +25,9 @@ class _QuietServer(uvicorn.Server):
         self._context.stopping.set()
 
 
-def serve(home: Home, token: str, listener: socket.socket, stop_signal: socket.socket) -> None:
+def serve(home: Home, token: str, graph: LiveGraph, listener: socket.socket, stop_signal: socket.socket) -> None:
     """Returns once the other end of `stop_signal` is closed."""
-    context = Context(home, token, listener.getsockname()[1])
+    context = Context(home, token, listener.getsockname()[1], graph)
     config = uvicorn.Config(
         build_app(context),
         loop="asyncio",

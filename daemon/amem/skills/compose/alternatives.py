@@ -3,11 +3,11 @@
 import re
 
 from amem.evidence.words import terms, words
+from amem.skills.compose.imperatives import base_verb
 from amem.skills.compose.outline import Action
 from amem.skills.compose.plan import Plan, PlannedStep
 from amem.skills.compose.snippets import INSTALLERS, command_key
 from amem.skills.compose.stages import Stage, note_title
-from amem.skills.find.imperatives import base_verb
 
 _PLATFORM = re.compile(r"(?i)\b(?:macOS|Mac|Linux|Windows|Ubuntu|Debian|CentOS|Fedora|Alpine|WSL)\b")
 _MOST_ACTIONS = 3

@@ -66,7 +66,7 @@ def stray_steps(plan: Plan, document: SkillDocument) -> list[int]:
 
 def share_kept(note: SourceNote, documents: list[SkillDocument], markdown: str) -> float:
     """How much of what the note says to do is cited or quoted. The steps are counted without the composer's reading."""
-    steps = find_steps(content_blocks(note.blocks, note.title), note.title)
+    steps = find_steps(content_blocks(note.blocks, note.title))
     if len(steps) < _FEWEST_COUNTED:
         return 1.0
     citations = (cited for document in documents for step in document.steps for cited in step.citations)

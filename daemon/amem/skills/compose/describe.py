@@ -9,13 +9,13 @@ from posixpath import basename
 
 from amem.evidence.stop_words import STOP_WORDS
 from amem.evidence.words import fold, has_cjk, terms, words
+from amem.skills.compose import verbs
+from amem.skills.compose.imperatives import base_verb, names_a_job
 from amem.skills.compose.plan import Plan
 from amem.skills.compose.snippets import INSTALLERS, file_names
 from amem.skills.compose.sources import SourceNote, is_safe_label
 from amem.skills.compose.stages import note_title
 from amem.skills.compose.wording import capitalised, is_vague
-from amem.skills.find import verbs
-from amem.skills.find.imperatives import base_verb, names_a_job
 from amem.skills.find.programs import EVERYDAY
 from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text

@@ -5,6 +5,7 @@ import re
 from amem.evidence.passages import split_sentences
 from amem.evidence.words import terms, words
 from amem.skills.compose import cues
+from amem.skills.compose.imperatives import is_imperative
 from amem.skills.compose.markup import is_active
 from amem.skills.compose.outline import Action, Reading, Remark, Section, sections_of
 from amem.skills.compose.snippets import (
@@ -30,7 +31,6 @@ from amem.skills.compose.wording import (
     shown_title,
 )
 from amem.skills.find.commands import inline_commands, read_code
-from amem.skills.find.imperatives import is_imperative
 from amem.skills.find.steps import content_blocks
 from vault_schema.markdown import Block
 from vault_schema.text import squeeze

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from amem.evidence.words import has_cjk, stem, terms, words
-from amem.skills.compose import cues
+from amem.skills.compose import cues, verbs
+from amem.skills.compose.imperatives import base_verb, is_imperative, names_a_job
 from amem.skills.compose.outline import Action, Reading, Role, Section
 from amem.skills.compose.snippets import EDITORS, command_title, file_names
 from amem.skills.compose.sources import SourceNote
 from amem.skills.compose.wording import as_title, is_filler, is_vague, title_from_sentence
-from amem.skills.find import verbs
-from amem.skills.find.imperatives import base_verb, is_imperative, names_a_job
 from amem.skills.find.programs import EVERYDAY
 
 _MOST_SINGLE_STEPS = 9

@@ -9,6 +9,7 @@ from amem.evidence.words import has_cjk, terms, words
 from amem.skills.compose import cues
 from amem.skills.compose.alternatives import is_one_version, other_ways, when_it_applies, with_flags
 from amem.skills.compose.hazards import warning
+from amem.skills.compose.imperatives import is_imperative
 from amem.skills.compose.markup import citation, fence, inputs_section, is_active, safe
 from amem.skills.compose.outline import Action
 from amem.skills.compose.plan import Plan, PlannedStep
@@ -25,7 +26,6 @@ from amem.skills.compose.wording import (
     joined,
     without_title,
 )
-from amem.skills.find.imperatives import is_imperative
 from vault_schema.skill import skill_name
 
 _MOST_POINTS = 12

@@ -7,7 +7,7 @@ import re
 
 from amem.evidence.words import has_cjk, terms
 from amem.skills.compose import cues
-from amem.skills.find.imperatives import base_verb, is_imperative
+from amem.skills.compose.imperatives import base_verb, is_imperative
 from vault_schema.markdown import plain_text
 from vault_schema.text import squeeze
 

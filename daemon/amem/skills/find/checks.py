@@ -6,8 +6,7 @@ from amem.evidence.secrets import redact
 from amem.settings.clusters import ClusterSettings
 from amem.skills.find.gaps import Gap
 from amem.skills.find.lookups import Lookups
-from amem.skills.find.member import Member
-from amem.skills.find.origins import Origins
+from amem.skills.find.origins import Member, Origins
 from amem.skills.find.profile import Facts
 from amem.skills.find.records import Check
 
@@ -23,15 +22,16 @@ _GAPS = {
 _KINDS = {"daily": "a daily note", "template": "a template", "pack": "written by amem"}
 
 
-def procedural(members: Sequence[Member]) -> Check:
-    how_tos = [member for member in members if member.facts.is_how_to]
-    others = [member for member in members if not member.facts.is_how_to]
+def procedural(members: Sequence[Member], *, is_wanted: bool = False) -> Check:
+    """Where the owner wants the skill, any steps will do, however little of a note they are."""
+    how_tos = [member for member in members if member.facts.is_how_to or (is_wanted and member.facts.has_steps)]
+    others = [member for member in members if member not in how_tos]
     lacking = f"{_paths(others)} {'has' if len(others) == 1 else 'have'} no steps or commands to follow"
     if not _are_enough(len(how_tos), len(others)):
         return Check(
             False,
-            f"{lacking} (to-dos, logs and template text do not count). Add numbered steps or the commands that you run"
-            + (", or leave such notes out." if how_tos else "."),
+            f"{lacking} (to-dos, logs and template text do not count). Add numbered steps or the commands that you "
+            "run, or say that it is a procedure with `--procedure` or the property `amem: procedure`.",
         )
     steps, commands = sum(m.facts.steps for m in how_tos), sum(m.facts.commands for m in how_tos)
     found = f"{_count(steps, 'step')} in {_count(len(how_tos), 'note')}"
@@ -88,7 +88,7 @@ def self_contained(members: Sequence[Member]) -> Check:
         for m, gap in gaps.items()
     ]
     listed = ". ".join(faults[:_NAMED]) + (f". So do {len(faults) - _NAMED} more." if len(faults) > _NAMED else ".")
-    sound = sum(member.facts.is_how_to and member not in gaps for member in members)
+    sound = sum(member.facts.has_steps and member not in gaps for member in members)
     if _are_enough(sound, len(gaps)):
         return Check(True, f"{sound} notes hold their own steps. {listed}")
     return Check(False, listed)
@@ -99,6 +99,18 @@ def deciding_gap(facts: Facts, gaps: Sequence[Gap]) -> Gap | None:
     own = facts.steps + facts.commands - len(gaps)
     fatal = next((gap for gap in gaps if gap.kind in ("bare", "cut")), None)
     return fatal or (gaps[0] if gaps and facts.steps and own < 3 * len(gaps) else None)
+
+
+def how_to_score(facts: Facts) -> float:
+    """From 0 to 1, a note's merit as a skill on its own: several steps, real commands and little else to read."""
+    if not facts.is_how_to or facts.kind != "note" or max(facts.steps, facts.commands) < 2:
+        return 0
+    if deciding_gap(facts, facts.gaps):
+        return 0
+    size = min(1, facts.steps / 6) * min(1, 25 / max(facts.steps, 1))
+    density = min(1, 400 * facts.steps / max(facts.chars, 1))
+    is_own = not (facts.pages or facts.sources)
+    return round(0.35 * size + 0.3 * min(1, facts.commands / 5) + 0.2 * density + 0.15 * is_own, 4)
 
 
 def _open_gaps(member: Member) -> list[Gap]:

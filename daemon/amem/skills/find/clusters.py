@@ -5,41 +5,60 @@ import sqlite3
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
+from amem.evidence.secrets import redact
 from amem.home.database import transaction
 from amem.search.log import log_marker
-from amem.skills.find.records import Check, Cluster, HowTo, Verdict
+from amem.skills.find.corrections import read_corrections
+from amem.skills.find.judgements import COVER, JUDGE
+from amem.skills.find.records import Check, Cluster, HowTo, Judgement, Tier, Verdict
 from amem.skills.find.store import AMONG, Store, node_of, open_store
+from amem.skills.installed import skills_marker
+from amem.tasks.answers import answers_marker
+from amem.vault.hashing import digest
 from amem.vault.vault import Vault
+from amem.vault.withheld import withheld_count
 
-Selection = Literal["qualifying", "near", "all"]
-_SELECTIONS = {"qualifying": "standing = 0", "near": "standing = 1", "all": "1"}
+Selection = Literal["qualifying", "near", "covered", "all"]
+_SELECTIONS = {
+    "qualifying": f"tier = {Tier.QUALIFIES}",
+    "near": f"tier = {Tier.NEAR}",
+    "covered": f"tier = {Tier.COVERED}",
+    "all": "1",
+}
 
 
 def update_clusters(vault: Vault, thorough: bool = False) -> str:
-    """Catch up with the index and the recall log. The token stays the same until a cluster or how-to may have changed.
+    """Catch up with all that clusters depend on. The token stays the same until a cluster or how-to may have changed.
 
     A `thorough` pass also works out the term weights afresh if the vault has drifted.
     """
     store = open_store(vault)
-    if _is_current(vault, store, thorough):
+    if not _moved(vault, store) and not (thorough and has_drifted(vault)):
         return store.meta("token")
     with vault.home.turn("clusters"):
         store = open_store(vault)
-        if not _is_current(vault, store, thorough):
+        if (moved := _moved(vault, store)) or (thorough and has_drifted(vault)):
             from amem.skills.find.refresh import refresh
 
-            marker, settings = log_marker(vault), repr(vault.config.clusters)
-            changes = vault.index.changes_since(store.meta("cursor") if store.meta("settings") == settings else None)
+            changes = vault.index.changes_since(None if "settings" in moved else store.meta("cursor"))
             with transaction(store.db):
-                refresh(vault, store, changes, thorough=thorough, log_changed=marker != store.meta("log"))
-                store.set_meta(cursor=changes.cursor, log=marker, settings=settings)
+                refresh(vault, store, changes, moved.keys() - {"cursor"}, thorough=thorough)
+                store.set_meta(**{**moved, "cursor": changes.cursor})
     return store.meta("token")
 
 
-def _is_current(vault: Vault, store: Store, thorough: bool) -> bool:
-    now = (vault.index.cursor(), log_marker(vault), repr(vault.config.clusters))
-    stored = tuple(map(store.meta, ("cursor", "log", "settings")))
-    return stored == now and not (thorough and store.has_drifted(vault.config.clusters.drift))
+def _moved(vault: Vault, store: Store) -> dict[str, str]:
+    """The present marker of each input that has changed since the last pass."""
+    now = {
+        "cursor": vault.index.cursor(),
+        "settings": repr(vault.config.clusters),
+        "log": log_marker(vault),
+        "answers": answers_marker(vault, JUDGE, COVER),
+        "corrections": digest(read_corrections(vault)),
+        "skills": skills_marker(),
+        "withheld": str(withheld_count(vault)),
+    }
+    return {name: marker for name, marker in now.items() if marker != store.meta(name)}
 
 
 def has_drifted(vault: Vault) -> bool:
@@ -49,7 +68,7 @@ def has_drifted(vault: Vault) -> bool:
 
 def list_clusters(vault: Vault, which: Selection = "qualifying", limit: int | None = None) -> list[Cluster]:
     """Best first. `near` are the procedural ones that fail one check."""
-    query = f"select * from clusters where {_SELECTIONS[which]} order by standing, score desc, slug limit ?"
+    query = f"select * from clusters where {_SELECTIONS[which]} order by tier, score desc, slug limit ?"
     return list(map(_cluster, open_store(vault).db.execute(query, (-1 if limit is None else limit,)).fetchall()))
 
 
@@ -64,7 +83,7 @@ def find_cluster(vault: Vault, reference: str) -> Cluster:
     rows = store.db.execute("select * from clusters where id = ?1 or slug = ?1", (wanted,)).fetchall()
     if not rows:
         ids = [id for id, name in store.rows("select id, name from clusters") if name.casefold() == wanted]
-        rows = store.rows(f"select * from clusters where id in {AMONG} order by standing, score desc", ids)
+        rows = store.rows(f"select * from clusters where id in {AMONG} order by tier, score desc", ids)
     if not rows:
         raise NotFound(f"No cluster is called `{reference}`.", "`amem clusters --all` lists them.")
     if len(rows) > 1:
@@ -74,33 +93,48 @@ def find_cluster(vault: Vault, reference: str) -> Cluster:
 
 
 def cluster_of(vault: Vault, note_id: str) -> Cluster | None:
-    query = "select clusters.* from places join clusters on id = cluster where node = ?"
+    query = "select clusters.* from members join clusters on id = cluster where node = ?"
     row = open_store(vault).db.execute(query, (node_of(note_id),)).fetchone()
     return _cluster(row) if row else None
 
 
-def best_how_tos(vault: Vault, n: int) -> list[HowTo]:
-    """Single notes that would make the best skills, among those in no qualifying cluster; one from each cluster."""
-    from amem.evidence.secrets import redact
+def stored_judgements(store: Store) -> list[Judgement]:
+    return [Judgement(*job) for job in json.loads(store.meta("judgements") or "[]")]
 
-    rows = open_store(vault).db.execute(
-        "select key, cluster, how_to, facts from places join notes using (node) join profiles using (node)"
-        " left join clusters on clusters.id = cluster where how_to > 0 and standing is not 0"
-        " order by how_to desc, places.node desc limit ?",
-        (max(n, 0) * 5,),
+
+def judgement_of(vault: Vault, note_id: str) -> Judgement | None:
+    return next((job for job in stored_judgements(open_store(vault)) if note_id in job.note_ids), None)
+
+
+def best_how_tos(vault: Vault, n: int) -> list[HowTo]:
+    """Single notes that would make the best skills: the judge's runbooks, then the rule's among the unjudged notes."""
+    store = open_store(vault)
+    free = (
+        "select node, key, facts, how_to, coalesce(cluster, node) as job from notes left join members using (node)"
+        f" left join clusters on clusters.id = cluster"
+        f" where coalesce(tier, -1) not in ({Tier.QUALIFIES}, {Tier.COVERED})"
     )
+    runbooks = {
+        node_of(job.note_ids[0]): job
+        for job in stored_judgements(store)
+        if len(job.note_ids) == 1 and not job.covered_by
+    }
+    rows = store.rows(f"{free} and node in {AMONG}", runbooks)
+    rows.sort(key=lambda row: (-runbooks[row["node"]].worth, -row["how_to"], row["node"]))
+    rows += store.rows(f"{free} and how_to > 0 and not is_judged order by how_to desc, node desc limit {max(n, 0) * 5}")
     best: dict[object, sqlite3.Row] = {}
-    for row in rows.fetchall():
-        best.setdefault(row["cluster"] or row["key"], row)
-    entries = vault.index.by_keys(row["key"] for row in best.values())
-    return [
-        HowTo(entry.id, entry.path, redact(entry.title), json.loads(row["facts"])["steps"], row["how_to"])
-        for row in best.values()
-        if (entry := entries.get(row["key"]))
-    ][:n]
+    for row in rows:
+        best.setdefault(row["job"], row)
+    found = []
+    for row in list(best.values())[:n]:
+        for entry in vault.index.by_keys([row["key"]]).values():
+            steps, job = json.loads(row["facts"])["steps"], runbooks.get(row["node"])
+            title, score = (job.name, 0.5 + job.worth / 10) if job else (redact(entry.title), row["how_to"] / 2)
+            found.append(HowTo(entry.id, entry.path, title, steps, score, job.why if job else ""))
+    return found
 
 
 def _cluster(row: sqlite3.Row) -> Cluster:
-    notes, note_ids, checks, fingerprint = json.loads(row["record"])
-    verdict = Verdict(*(Check(*check) for check in checks))
-    return Cluster(row["id"], row["slug"], row["name"], notes, note_ids, verdict, row["score"], fingerprint)
+    fields = json.loads(row["record"])
+    verdict = Verdict(**{name: Check(**check) for name, check in fields["verdict"].items()})
+    return Cluster(**{**fields, "verdict": verdict})

@@ -1,20 +1,24 @@
-"""Notes into groups, in a way that a change can only reach so far.
+"""The rule that groups notes when no judge has seen them. It puts precision first.
 
-The links between similar notes are first cut into neighbourhoods of bounded size, and average linkage then groups the
-notes of each. A neighbourhood depends on the links around it alone, so redoing a few equals redoing all.
+The links between similar notes are cut into neighbourhoods of bounded size, so that a save can only reach so far.
+Average linkage then groups the notes of each.
 """
 
 import heapq
-from collections.abc import Callable, Container
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from amem.evidence.words import terms
+from amem.skills.find.origins import Member, find_origins
+from amem.skills.find.profile import COMMAND_MARK
+from amem.skills.find.vectors import SAME, common_ground, likeness
+
 NEIGHBOURHOOD_NOTES = 48
-_TRIOS_TRIED = 50
-_PLAINLY_ALIKE = 3  # times the least similarity
-_HANGING_ON = {1: 0.25, 2: 0.65}  # the share of a group's likeness that one more note needs, and two more
-# Whether some notes are one job, given how alike the two parts that they were joined from are.
-Holds = Callable[[list[int], float], bool]
+# How alike the notes of a group must be on average, in times the common ground that they need.
+LIKENESS_PER_GROUND = 3.4
+_CLOSER = 1.7
 
 
 def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere: Container[int] = ()) -> list[int]:
@@ -45,72 +49,65 @@ def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere:
         seen.add(link[3])
 
 
-def group_notes(count: int, similarity: Callable[[int, int], int], least: float, holds: Holds) -> list[list[int]]:
-    """The numbers below `count` in groups, each of one note or accepted by `holds`."""
-    alike = {pair: similarity(*pair) for pair in combinations(range(count), 2)}
-    groups = _average_linkage(count, alike, least, holds)
-    # A note's nearest neighbour may be on another job, and joining it first hides the three that belong together.
-    left = sorted(note for group in groups if len(group) < 3 for note in group)
-    close = {note: {other for other in left if alike.get((note, other), 0) >= least} for note in left}
-    trios = [
-        (min(alike[a, b], alike[a, c], alike[b, c]), a, b, c)
-        for a in left
-        for b in close[a]
-        for c in close[a] & close[b]
-    ]
-    taken: set[int] = set()
-    found = []
-    for likeness, *trio in heapq.nlargest(_TRIOS_TRIED, trios):
-        if taken.isdisjoint(trio) and holds(trio, likeness):
-            taken.update(trio)
-            found.append(trio)
-    return found + [rest for group in groups if (rest := [note for note in group if note not in taken])]
-
-
 class _Join(NamedTuple):
-    notes: list[int]
-    likeness: float = 0
+    members: list[Member]
+    likeness: float = SAME  # of its two parts
     parts: tuple["_Join", ...] = ()
 
 
-def _average_linkage(count: int, alike: dict[tuple[int, int], int], least: float, holds: Holds) -> list[list[int]]:
-    """Join the two most similar groups until no two are `least` alike on average. Undo the joins that do not hold."""
-    groups = {note: _Join([note]) for note in range(count)}
-    sums = dict(alike)
+def group_notes(members: Sequence[Member], similarity: float) -> Iterator[list[Member]]:
+    """Groups of two or more. Copies follow their original, so that they do not outvote other notes."""
+    least = similarity * SAME * LIKENESS_PER_GROUND
+    families: dict[Member, list[Member]] = {}
+    for origin in find_origins(members).groups:
+        for member in origin:
+            # Two notes from one long page may be about different jobs.
+            first = next((m for m in origin if m in families and likeness(m.vector, member.vector) >= least), member)
+            families.setdefault(first, []).append(member)
+    untested = _average_linkage(list(families), least)
+    while untested:
+        join = untested.pop()
+        if join.parts and (_has_closer_core(join) or not is_one_job(join.members, similarity)):
+            untested += join.parts
+        elif len(notes := [note for first in join.members for note in families[first]]) > 1:
+            yield notes
+
+
+def is_one_job(members: Sequence[Member], similarity: float) -> bool:
+    """Most of the notes have one word in their titles or run one command, and all have more than one word in common."""
+    marks = Counter(
+        term
+        for member in members
+        for term in {*terms(member.entry.title), *(term for term in member.vector if term[0] == COMMAND_MARK)}
+        if term in member.vector
+    )
+    is_agreed = max(marks.values(), default=0) >= len(members) * 2 / 3
+    return is_agreed and common_ground([member.vector for member in members]) >= similarity * SAME
+
+
+def _has_closer_core(join: _Join) -> bool:
+    """True if three or more of its notes are much more like each other than like the rest."""
+    return any(len(part.members) > 2 and part.likeness > _CLOSER * join.likeness for part in join.parts)
+
+
+def _average_linkage(members: list[Member], least: float) -> list[_Join]:
+    """Join the two most similar groups until no two are `least` alike on average."""
+    groups = {number: _Join([member]) for number, member in enumerate(members)}
+    sums = {(a, b): likeness(members[a].vector, members[b].vector) for a, b in combinations(groups, 2)}
     close = {pair: float(total) for pair, total in sums.items() if total >= least}
     while close:
         kept, joined = max(close, key=close.__getitem__)
         parts = groups[kept], groups.pop(joined)
-        groups[kept] = _Join(parts[0].notes + parts[1].notes, close.pop((kept, joined)), parts)
+        groups[kept] = _Join(parts[0].members + parts[1].members, close.pop((kept, joined)), parts)
         for other, group in groups.items():
             if other != kept:
                 pair, gone = _ordered(kept, other), _ordered(joined, other)
                 sums[pair] += sums[gone]
                 close.pop(gone, None)
                 close.pop(pair, None)
-                if (mean := sums[pair] / (len(groups[kept].notes) * len(group.notes))) >= least:
+                if (mean := sums[pair] / (len(groups[kept].members) * len(group.members))) >= least:
                     close[pair] = mean
-    found, untested = [], list(groups.values())
-    while untested:
-        join = untested.pop()
-        if not join.parts or (not _has_hangers_on(join, least) and holds(join.notes, join.likeness)):
-            found.append(join.notes)
-        else:
-            untested += join.parts
-    return found
-
-
-def _has_hangers_on(join: _Join, least: float) -> bool:
-    """True if a close group carries notes that are far less like it than its own are like each other."""
-    core, outside = join, 0
-    while join.likeness < least * _PLAINLY_ALIKE:
-        rest, core = sorted(core.parts, key=lambda part: len(part.notes))
-        outside += len(rest.notes)
-        if len(core.notes) < 3 or outside > 2:
-            return False
-        if join.likeness < core.likeness * _HANGING_ON[outside]:
-            return True
-    return False
+    return list(groups.values())
 
 
 def _ordered(a: int, b: int) -> tuple[int, int]:

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import count
 
 from amem.home.database import transaction
-from amem.home.state import back_up_state, backup_file
+from amem.home.state import scrub_state
+from amem.skills.find.naming import slug_of
 from amem.skills.find.records import Cluster
-from amem.skills.find.slugs import slug_of
 from amem.skills.find.store import AMONG
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -53,7 +53,7 @@ def pass_on_identities(
 
 
 def forget_withheld(vault: Vault) -> None:
-    """A slug is made of its notes' words, so it must not outlast the only notes that had them turning private."""
+    """Drop the id and slug of a cluster whose slug reveals a private note."""
     index, state = vault.index, vault.state
     query = (
         f"select cluster_id, ltrim(note_id, '{_FORMER}') as note, path from cluster_notes"
@@ -75,9 +75,7 @@ def forget_withheld(vault: Vault) -> None:
         if not texts or not all(word.removesuffix("e") in known for word in words):
             with vault.home.lock():
                 state.execute("delete from cluster_ids where id = ?", (cluster_id,))
-                state.execute("pragma wal_checkpoint(truncate)")
-                if backup_file(vault.home).exists():
-                    back_up_state(vault.home, state, force=True)
+                scrub_state(vault.home, state)
 
 
 def _inherit(

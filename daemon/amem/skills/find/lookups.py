@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from amem.evidence.words import terms
 from amem.search.log import LoggedQuery
+from amem.skills.find.store import AMONG, Store
 
 
 class Lookups(NamedTuple):
@@ -34,3 +35,8 @@ def count_lookups(queries: Iterable[LoggedQuery], rewording_seconds: float) -> d
 
 def _is_rewording(a: frozenset[str], b: frozenset[str]) -> bool:
     return 2 * len(a & b) > min(len(a), len(b))
+
+
+def stored_lookups(store: Store, note_ids: Iterable[str] | None = None) -> dict[str, Lookups]:
+    rows = store.rows("select * from lookups" + ("" if note_ids is None else f" where id in {AMONG}"), note_ids)
+    return {note_id: Lookups(*counts) for note_id, *counts in rows}

@@ -1,38 +1,39 @@
-"""The links between similar notes, found without comparing all pairs.
+"""Each note's nearest notes, found without comparing all pairs.
 
-A note is listed under its heaviest terms, and only the notes that a term weighs most in are compared through it.
-Practical notes meet only their like, so that an essay on a subject never stands in for a capture of a job.
+A note is listed under its heaviest terms, and meets only the notes in which those terms weigh most.
 """
 
 import json
+import marshal
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from heapq import nlargest
 from itertools import chain, islice
 
-from amem.skills.find.similarity import may_be_one_job, same_job
-from amem.skills.find.store import Store
-from amem.skills.find.vectors import Vector
+from amem.skills.find.store import AMONG, Store
+from amem.skills.find.vectors import Vector, likeness
 
-LISTED_TERMS = 12
-NOTES_PER_TERM = 20
-# What two notes must share in those terms, in times the least similarity. In a large vault, more do so by chance.
-_WORTH_COMPARING = 0.6
-_WORTH_COMPARING_IF_LARGE = 1.5
-_LARGE_VAULT_NOTES = 1000
+LISTED_TERMS = 14
+NOTES_PER_TERM = 24
+NEAREST = 12
+
+Nearest = list[tuple[int, int]]  # (node, likeness), the most alike first
 
 
 class Neighbours:
-    """For one pass. What it reads from the store stays in memory, and what it changes is written back."""
+    """For one pass. Links join the notes that the rule may group, where they are at least `least` alike."""
 
     def __init__(self, store: Store, least: float) -> None:
         self._store, self._least = store, least
-        self._worth_comparing = 0.0
         self._vectors: dict[int, tuple[bool, Vector] | None] = {}
-        self._leaders: dict[str, dict[int, int]] = {}
+        self._leaders: dict[str, list[tuple[int, int]]] = {}
         self._links: dict[int, dict[int, int]] = {}
 
-    def vector(self, node: int) -> Vector | None:
-        return found[1] if (found := self._stored(node)) else None
+    def vector(self, node: int) -> Vector:
+        return found[1] if (found := self._stored(node)) else {}
+
+    def may_be_grouped(self, node: int) -> bool:
+        return bool((found := self._stored(node)) and found[0])
 
     def links(self, node: int) -> dict[int, int]:
         if node not in self._links:
@@ -40,91 +41,78 @@ class Neighbours:
             self._links[node] = dict(json.loads(row[0])) if row else {}
         return self._links[node]
 
-    def rebuild(self, vectors: dict[int, tuple[bool, Vector]]) -> None:
-        self._set_bar()
-        self._store.clear("vectors", "postings", "links")
-        self._insert(vectors)
+    def rebuild(self, vectors: dict[int, Vector]) -> dict[int, Nearest]:
+        self._store.clear("vectors", "postings", "links", "nearest")
         self._links = {node: {} for node in vectors}
-        for node, links in self._links.items():
-            for other, strength in self._compare(node, after=node):
-                links[other] = self._links[other][node] = strength
+        nearest = self._insert(vectors)
         self._save_links(vectors)
+        return nearest
 
-    def replace(self, nodes: Collection[int], vectors: dict[int, tuple[bool, Vector]]) -> set[int]:
-        """Give these notes their new vectors, or none. Returns every note whose links have changed."""
-        self._set_bar()
-        old = [posting for node in nodes for posting in self._postings(node)]
-        terms = {term for term, _, _ in old}.union(term for new in vectors.values() for term, _ in _listed(*new))
-        before = {term: self._leading(term) for term in terms}
+    def replace(self, nodes: Collection[int], vectors: dict[int, Vector]) -> tuple[dict[int, Nearest], set[int]]:
+        """Give these notes their new vectors, or none. Also returns every note whose links may have changed."""
+        touched = set(nodes)
+        for node in nodes:
+            for other in self.links(node):
+                touched.add(other)
+                self.links(other).pop(node, None)
+            self._links[node] = {}
+        old = [(term, weight, node) for node in nodes for term, weight in _listed(self.vector(node))]
         self._store.db.executemany("delete from postings where term = ? and weight = ? and node = ?", old)
-        self._store.delete(nodes, "vectors")
+        self._store.delete(nodes, "vectors", "nearest")
         self._vectors.update(dict.fromkeys(nodes))
-        self._insert(vectors)
-        self._leaders.clear()
-        touched: set[int] = set()
-        for node in set(nodes).union(*(before[term].keys() ^ self._leading(term).keys() for term in terms)):
-            was, now = self.links(node), dict(self._compare(node))
-            for other in {other for other, _ in was.items() ^ now.items()}:
-                touched.update((node, other))
-                if other in now:
-                    self.links(other)[node] = now[other]
-                else:
-                    del self.links(other)[node]
-            self._links[node] = now
+        nearest = self._insert(vectors)
+        touched.update(*map(self.links, vectors))
         self._store.delete(touched, "links")
         self._save_links(touched)
-        return touched
-
-    def _set_bar(self) -> None:
-        is_large = (self._store.meta("weighed") or 0) > _LARGE_VAULT_NOTES
-        self._worth_comparing = self._least * (_WORTH_COMPARING_IF_LARGE if is_large else _WORTH_COMPARING)
+        return nearest, touched
 
     def _stored(self, node: int) -> tuple[bool, Vector] | None:
         if node not in self._vectors:
-            row = self._store.db.execute("select is_practical, vector from vectors where node = ?", (node,)).fetchone()
-            self._vectors[node] = (row[0], Vector.from_bytes(row[1])) if row else None
+            row = self._store.db.execute("select * from vectors where node = ?", (node,)).fetchone()
+            self._vectors[node] = (row[1], marshal.loads(row[2])) if row else None
         return self._vectors[node]
 
-    def _postings(self, node: int) -> list[tuple[str, int, int]]:
-        return [(term, weight, node) for term, weight in _listed(*found)] if (found := self._stored(node)) else []
-
-    def _insert(self, vectors: dict[int, tuple[bool, Vector]]) -> None:
-        self._vectors.update(vectors)
-        rows = ((node, is_practical, vector.to_bytes()) for node, (is_practical, vector) in vectors.items())
-        self._store.db.executemany("insert into vectors values (?, ?, ?)", rows)
+    def _insert(self, vectors: dict[int, Vector]) -> dict[int, Nearest]:
+        db = self._store.db
+        grouped = set(self._store.column(f"select node from notes where may_be_grouped and node in {AMONG}", vectors))
+        self._vectors.update((node, (node in grouped, vector)) for node, vector in vectors.items())
+        rows = ((node, node in grouped, marshal.dumps(vector)) for node, vector in vectors.items())
+        db.executemany("insert into vectors values (?, ?, ?)", rows)
         by_term = defaultdict(list)
-        for node, found in vectors.items():
-            for term, weight in _listed(*found):
+        for node, vector in vectors.items():
+            for term, weight in _listed(vector):
                 by_term[term].append((term, weight, node))
         postings = chain.from_iterable(sorted(by_term.pop(term)) for term in sorted(by_term))
-        self._store.db.executemany("insert into postings values (?, ?, ?)", postings)
+        db.executemany("insert into postings values (?, ?, ?)", postings)
 
-    def _leading(self, term: str) -> dict[int, int]:
+        nearest = {node: self._nearest(node, vector) for node, vector in vectors.items()}
+        db.executemany("insert into nearest values (?, ?)", ((n, marshal.dumps(near)) for n, near in nearest.items()))
+        for node in sorted(grouped):
+            for other, strength in nearest[node]:
+                if strength >= self._least and self.may_be_grouped(other):
+                    self.links(node)[other] = self.links(other)[node] = strength
+        return nearest
+
+    def _nearest(self, node: int, vector: Vector) -> Nearest:
+        promise: dict[int, int] = defaultdict(int)
+        for term, weight in _listed(vector):
+            for other, other_weight in self._leading(term):
+                promise[other] += weight * other_weight
+        promise.pop(node, None)
+        likely = nlargest(NEAREST, promise, promise.__getitem__)
+        found = [(other, likeness(vector, self.vector(other))) for other in likely]
+        return sorted(found, key=lambda pair: (-pair[1], pair[0]))
+
+    def _leading(self, term: str) -> list[tuple[int, int]]:
         if term not in self._leaders:
             query = "select node, weight from postings where term = ? order by weight desc, node desc limit ?"
-            self._leaders[term] = dict(self._store.db.execute(query, (term, NOTES_PER_TERM)).fetchall())
+            self._leaders[term] = list(map(tuple, self._store.db.execute(query, (term, NOTES_PER_TERM))))
         return self._leaders[term]
-
-    def _compare(self, node: int, after: int = -1) -> Iterator[tuple[int, int]]:
-        if not (found := self._stored(node)):
-            return
-        promise: dict[int, int] = defaultdict(int)
-        for term, weight in _listed(*found):
-            if node in (leaders := self._leading(term)):
-                for other, other_weight in leaders.items():
-                    if other > after:
-                        promise[other] += weight * other_weight
-        promise.pop(node, None)
-        for other in [other for other, part in promise.items() if part >= self._worth_comparing]:
-            vector = self.vector(other)
-            if vector and may_be_one_job(found[1], vector, strength := same_job(found[1], vector), self._least):
-                yield other, strength
 
     def _save_links(self, nodes: Iterable[int]) -> None:
         rows = ((node, json.dumps(list(self._links[node].items()))) for node in nodes if self._links[node])
         self._store.db.executemany("insert into links values (?, ?)", rows)
 
 
-def _listed(is_practical: bool, vector: Vector) -> list[tuple[str, int]]:
-    heaviest = islice(vector.weights.items(), LISTED_TERMS)
-    return list(heaviest) if is_practical else [(f"-{term}", weight) for term, weight in heaviest]
+def _listed(vector: Vector) -> Iterable[tuple[str, int]]:
+    return islice(vector.items(), LISTED_TERMS)

@@ -1,32 +1,26 @@
-"""Notes that a person picked, read as the clustering reads them."""
+"""Notes that a person picked, read as finding reads them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import chain
 
-from amem.skills.find.boilerplate import line_prints, unpack
-from amem.skills.find.clusters import update_clusters
-from amem.skills.find.member import Member
-from amem.skills.find.profile import MAX_CHARS, read_profile
-from amem.skills.find.store import open_store
+from amem.skills.find.intake import stored_weights
+from amem.skills.find.origins import Member
+from amem.skills.find.profile import read_profile
+from amem.skills.find.store import Store
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
 
-def read_members(vault: Vault, entries: Sequence[Entry], as_marked: bool = False) -> list[Member]:
-    """Also daily notes and packs, which are never clustered. A template has no steps."""
-    update_clusters(vault)
-    store = open_store(vault)
+def read_members(vault: Vault, store: Store, entries: Sequence[Entry]) -> list[Member]:
+    """Also daily notes and packs, which are never grouped. A template has no steps."""
     by_key = {entry.key: entry for entry in entries}
-    profiles = {}
-    for key, body, first_line in vault.index.bodies(by_key):
-        entry = by_key[key]
-        marked = replace(entry, properties={"amem": "recurring"}) if as_marked else entry
-        text = "" if entry.kind == "template" else body[:MAX_CHARS]
-        prints = line_prints(text)
-        profiles[key] = read_profile(marked, text, first_line, prints, store.boilerplate_among(unpack(prints)))
-    weights = store.weights(wording for _, wording in profiles.values())
+    profiles = {
+        key: read_profile(by_key[key], "" if by_key[key].kind == "template" else body, first_line)
+        for key, body, first_line in vault.index.bodies(by_key)
+    }
+    weights = stored_weights(store, chain.from_iterable(profile.wording.counts for profile in profiles.values()))
     return [
-        Member(entry, profiles[key][0], weights.vector(profiles[key][1]), vault.index)
+        Member(entry, profiles[key].facts, weights.vector(profiles[key].wording), vault.index)
         for key, entry in by_key.items()
         if key in profiles
     ]

@@ -21,21 +21,6 @@ EVERYDAY = frozenset(
     printf pushd pwd rm set sh source tail touch vi vim which zsh
     """.split()
 )
-# They fetch, start, list or filter something else, and that is what tells the job.
-ROUTINE = frozenset(
-    "curl,wget,python,python3,node,make,npx,uvx,uv run,npm run,npm install,npm i,yarn,docker run,git clone,git add,"
-    "git commit,git push,git pull,git checkout,git status,pip install,brew update,apt update,apt-get update,"
-    "docker pull,docker ps,docker exec,kubectl get,kubectl apply,kubectl describe,systemctl status,sort,uniq,wc,cut,tr,"
-    "tee,xargs,pbcopy,if,fi,for,do,done,then,while".split(",")
-)
-# People do many jobs in these, so the name in a title says where a job is done and not which.
-PLATFORMS = frozenset(
-    """
-    android bash centos chrome css curl debian django elixir emacs ffmpeg firefox html java javascript kubernetes linux
-    macos mysql neovim nginx php postgres postgresql psql pytest python react redis ruby rust sqlite typescript ubuntu
-    vim vscode windows zsh
-    """.split()
-)
 KNOWN = (
     WITH_SUBCOMMANDS
     | EVERYDAY

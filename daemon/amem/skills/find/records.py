@@ -1,6 +1,7 @@
 """What finding returns."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 
@@ -40,10 +41,33 @@ class Cluster:
     verdict: Verdict
     score: float  # from 0 to 1: how much a user would want the skill
     fingerprint: str  # changes when a note joins, leaves, is renamed or is edited
+    judged: bool = False  # a judge or the owner said that these notes are one job; otherwise only the rule did
+    worth: int | None = None  # the judge's, from 1 to 5
+    why: str = ""  # what the judge says that the notes hold
+    covered_by: str | None = None  # an installed skill that does this job already
 
     @property
     def qualifies(self) -> bool:
-        return self.verdict.qualifies
+        return self.verdict.qualifies and not self.covered_by
+
+
+class Tier(IntEnum):
+    QUALIFIES = 0
+    NEAR = 1  # procedural, and fails one check
+    COVERED = 2
+    OTHER = 3
+
+
+class Judgement(NamedTuple):
+    """What a judge said of one job."""
+
+    name: str
+    slug: str
+    worth: int
+    why: str
+    covered_by: str  # a skill's name, or empty
+    note_ids: list[str]
+    skills_seen: list[str]  # a hash of each installed skill that it was held against
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +79,7 @@ class HowTo:
     title: str
     steps: int
     score: float
+    why: str = ""  # the judge's reason; empty if only the rule picked it
 
 
 class JobName(NamedTuple):

@@ -21,6 +21,10 @@ class ListedCluster:
     checks: dict[str, Check]
     score: float
     draft: str | None
+    judged: bool  # False if only the rule says that these notes are one job
+    worth: int | None  # the judge's, from 1 to 5
+    why: str
+    covered_by: str | None  # an installed skill that does the job already; such a cluster does not qualify
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class ClusterReport:
     qualifying: int  # in the whole vault, as is `total`
     total: int
     how_tos: list[HowTo]
+    covered: int
 
 
 def cluster_report(
@@ -46,7 +51,17 @@ def cluster_report(
             cluster.verdict.checks,
             cluster.score,
             str(drafts[cluster.id]) if cluster.id in drafts else None,
+            cluster.judged,
+            cluster.worth,
+            cluster.why,
+            cluster.covered_by,
         )
         for cluster in list_clusters(vault, "all" if everything else "qualifying", limit)
     ]
-    return ClusterReport(listed, count_clusters(vault), count_clusters(vault, "all"), best_how_tos(vault, HOW_TOS))
+    return ClusterReport(
+        listed,
+        count_clusters(vault),
+        count_clusters(vault, "all"),
+        best_how_tos(vault, HOW_TOS),
+        count_clusters(vault, "covered"),
+    )

@@ -1,21 +1,23 @@
-"""What counts as a step: commands, numbered actions and instructions. Structure decides first, verbs second."""
+"""A note's procedure, read from its structure: commands, code, numbered lists and checklists."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from amem.evidence.passages import sentence_spans
-from amem.evidence.words import has_cjk
 from amem.skills.find.commands import Command, inline_commands, is_widget, read_code
-from amem.skills.find.imperatives import is_imperative, names_a_job
-from vault_schema.markdown import Block
+from amem.skills.find.orders import is_order
+from vault_schema.markdown import Block, parse_blocks
 
-StepKind = Literal["command", "snippet", "listed", "instruction"]
+StepKind = Literal["command", "config", "source", "listed", "order"]
+
 FEWEST_LISTED = 3
+# How much prose one step can carry. With more, the steps are a remark in an essay.
+_PROSE_PER_STEP = {"command": 2500, "config": 1500, "source": 0, "listed": 400, "order": 250}
+_WORDED = ("listed", "order")
 _SENTENCES_READ = 4
-_WARNINGS = ("Never ", "Do not ", "Don't ", "Don’t ")
-
 _CUSTOM_TASK = re.compile(r"\[[^\[\]\w]\] |(?:TODO|DONE|DOING|LATER)\b")
 _TEMPLATE_CODE = re.compile(r"<%|\{\{(?:date|time|title)\b|`\$?= ")
 _TODO_HEADING = re.compile(
@@ -33,34 +35,58 @@ _STEP_LABEL = re.compile(
     re.I,
 )
 _TYPED_NUMBER = re.compile(r"\d\d?(?:[、．）]|\\?[.)] |\.(?=[^\x00-\x7f]))|[（(]\d\d?[)）]|[①-⑳]")
-_LEAD_LABEL = re.compile(r"\W{0,3}[^:：\n]{1,40}[:：]\W{0,3}")
-_DEFINITION = re.compile(r"\*\*[^*\n]{1,60}\*\* ?[:：–—-]|\*\*[^*\n]{1,60}[:：]\*\*|!?\[|https?:")
-_STATEMENT = re.compile(
-    r"\b(?:est|sont|était|ist|sind|war|es|son|fue|é|são|è|sono|jest|są|był\w?|zijn|är|er|je|on|это|является)\b"
-    r"|(?:이다|입니다|있다|です|である)\W*$|^(?:le|la|les|l['’]|der|die|das|el|los|las|il|de|het)\b",
-    re.I,
-)
+_NOT_AN_ACTION = re.compile(r"\*\*[^*\n]{1,60}(?:\*\* ?[:：–—-]|[:：]\*\*)|!?\[|https?:|.*[?？]$")
 _ENGLISH = re.compile(r"\b(?:the|and|of|to|with|for|that|are|you)\b")
-_NOT_CHINESE = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
-_NARRATED = re.compile(
-    r"(?:(?:Then|First|Next|Finally),? )?(?:I|[Ww]e) (?:then )?(?:\w+ed|ran|set|put|made|went|took)\b"
-)
-_GOAL = re.compile(
-    r"\b(?:I (?:wanted|needed|want|need) to|figured out|[Hh]ere['’]s (?:how|the (?:recipe|fix|pattern|solution))"
-    r"|[Tt]he (?:fix|solution|trick|workaround) (?:is|was)|worked for me)\b"
-)
-_TELLS_OF_USE = re.compile(
-    r"\b(?:I|[Ww]e) (?:then )?(?:ran|used|added|checked|wrote|created|saved|put)\b.*:$|^To \w+ .*:$"
-)
-_FACT_TITLE = re.compile(r"\b(?:is|are|has|have|can|cannot|does|vs|why|what|difference)\b|是|区别|原理", re.I)
 
 
 class Step(NamedTuple):
-    kind: StepKind  # `snippet` is code or configuration to put somewhere; `listed` is an item of a procedure
+    kind: StepKind  # `listed` is an item of a procedure; `order` is any other sentence that says what to do
     text: str  # as written
     first_line: int
     last_line: int
     command: Command | None = None
+
+
+@dataclass(frozen=True)
+class Procedure:
+    blocks: list[Block]  # the note without to-dos, template code, queries and comments
+    steps: list[Step]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [step.command for step in self.steps if step.command]
+
+    @property
+    def prose_chars(self) -> int:
+        return sum(len(block.text) for block in self.blocks if block.kind != "code")
+
+    @property
+    def has_steps(self) -> bool:
+        """True if there is anything to follow, however little of the note it is."""
+        return len(self.steps) >= FEWEST_LISTED or any(step.kind != "order" for step in self.steps)
+
+    @property
+    def is_how_to(self) -> bool:
+        """True if the steps are what the note is for. Source code alone may only illustrate."""
+        kinds = [step.kind for step in self.steps if step.kind != "source"]
+        is_enough = len(kinds) >= FEWEST_LISTED or any(kind != "order" for kind in kinds)
+        return is_enough and self.prose_chars <= sum(_PROSE_PER_STEP[kind] for kind in kinds)
+
+    @property
+    def step_count(self) -> int:
+        """As a reader counts: a block of code is one step with the sentence that leads to it."""
+        count, before = 0, None
+        for step in self.steps:
+            is_led_to = before is not None and before.kind in _WORDED
+            reach = 0 if step.kind in _WORDED else 4 if is_led_to else 1
+            count += not (before and step.first_line <= before.last_line + reach)
+            before = step
+        return count
+
+
+def read_procedure(body: str, first_line: int = 1, title: str = "") -> Procedure:
+    blocks = content_blocks(parse_blocks(body, first_line), title)
+    return Procedure(blocks, find_steps(blocks))
 
 
 def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
@@ -92,78 +118,44 @@ def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
     return kept
 
 
-def find_steps(blocks: list[Block], title: str = "") -> list[Step]:
+def find_steps(blocks: list[Block]) -> list[Step]:
     """The steps of a note's `content_blocks`, in order."""
     steps: list[Step] = []
-    listed = set(_procedure_items(blocks))
-    shows_how = names_a_job(title) or any(_GOAL.search(block.text, 0, 400) for block in blocks[:3])
-    states_a_fact = not shows_how and _FACT_TITLE.search(title) and not title.lower().startswith("how ")
-    lead_in = ""
+    listed = set(listed_positions(blocks))
     for position, block in enumerate(blocks):
         lines = block.first_line, block.last_line
         if block.kind == "code":
-            role, commands = read_code(block)
-            steps += (Step("command", c.text, c.first_line, c.last_line, c) for c in commands)
-            if role in ("config", "source") and (shows_how or (not states_a_fact and _asks_for_code(lead_in))):
-                steps.append(Step("snippet", block.text, *lines))
+            steps += _code_steps(block)
             continue
-        lead_in = block.text
         if position in listed and block.kind == "paragraph":
-            steps += _typed_steps(block)
+            steps += _numbered_lines(block.text, block.first_line)
         elif position in listed:
             steps.append(Step("listed", block.text, *lines))
         elif block.kind in ("paragraph", "item"):
-            steps += (Step("instruction", text, *lines) for text in _first_sentences(block) if is_imperative(text))
+            sentences = (block.text[start:end] for start, end in islice(sentence_spans(block.text), _SENTENCES_READ))
+            steps += (Step("order", sentence, *lines) for sentence in sentences if is_order(sentence))
         steps += (Step("command", c.text, *lines, c) for c in inline_commands(block.text, block.first_line))
     return steps
 
 
-def count_steps(steps: list[Step]) -> int:
-    """As a reader counts: a block of commands is one step with the sentence that leads to it."""
-    count = 0
-    steps = [step for step in steps if step.kind != "instruction" or not step.text.startswith(_WARNINGS)]
-    for before, step in zip([None, *steps], steps, strict=False):
-        is_code = step.kind in ("command", "snippet")
-        reach = 1 if before and before.kind in ("command", "snippet") else 4
-        count += not (before and step.first_line <= before.last_line + is_code * reach)
-    return count
+def _code_steps(block: Block) -> list[Step]:
+    role, commands = read_code(block)
+    if commands:
+        return [Step("command", c.text, c.first_line, c.last_line, c) for c in commands]
+    if role == "config" or role == "source":
+        return [Step(role, block.text, block.first_line, block.last_line)]
+    numbered = _numbered_lines(block.text, block.first_line + block.fenced)
+    return numbered if len(numbered) >= FEWEST_LISTED else []
 
 
-def is_procedure(steps: list[Step], title: str, prose_chars: int) -> bool:
-    """True if the steps are enough to follow, and not a stray remark in a long text."""
-    kinds = [step.kind for step in steps]
-    to_run = kinds.count("command") + kinds.count("snippet")
-    listed, told = kinds.count("listed"), kinds.count("instruction")
-    is_job = names_a_job(title)
-    if prose_chars > (3 * to_run + listed + told) * (1500 if is_job else 600):
-        return False
-    if to_run or listed >= 2:
-        return True
-    return told >= 2 if is_job else told >= 4 and prose_chars < told * 300
+def _numbered_lines(text: str, first_line: int) -> list[Step]:
+    """Markdown sees no list in a fence, nor in lines that start with `1、` or `Step 1`."""
+    lines = enumerate(text.split("\n"), first_line)
+    return [Step("listed", line, at, at) for at, line in lines if _TYPED_NUMBER.match(line) or _STEP_LABEL.match(line)]
 
 
-def _typed_steps(block: Block) -> Iterator[Step]:
-    """Markdown does not know `1、` or `Step 1`, so several such lines are one paragraph."""
-    lines = block.text.split("\n")
-    starts = [at for at, line in enumerate(lines) if not at or _TYPED_NUMBER.match(line) or _STEP_LABEL.match(line)]
-    for start, end in pairwise([*starts, len(lines)]):
-        yield Step("listed", "\n".join(lines[start:end]), block.first_line + start, block.first_line + end - 1)
-
-
-def _first_sentences(block: Block) -> Iterator[str]:
-    text = block.text
-    for start, end in islice(sentence_spans(text), _SENTENCES_READ):
-        yield text[start:end].replace("\n", " ")
-
-
-def _asks_for_code(lead_in: str) -> bool:
-    text = lead_in[-300:].replace("\n", " ")
-    last = text.rpartition(". ")[2].rpartition("。")[2]
-    return bool(is_imperative(last) or _TELLS_OF_USE.search(last) or names_a_job(text[:80]) or _GOAL.search(text))
-
-
-def _procedure_items(blocks: list[Block]) -> Iterator[int]:
-    """Positions of the blocks that are labelled as steps or stand in a list of actions."""
+def listed_positions(blocks: list[Block]) -> Iterator[int]:
+    """The positions of the blocks that are labelled as steps or stand in a list of actions."""
     runs: list[list[int]] = []
     open_runs: dict[tuple[int, bool], list[int]] = {}
     for position, block in enumerate(blocks):
@@ -178,48 +170,31 @@ def _procedure_items(blocks: list[Block]) -> Iterator[int]:
             open_runs[shape].append(position)
         elif block.kind == "heading":
             open_runs = {shape: run for shape, run in open_runs.items() if -block.level < shape[0] < 0}
-    if not runs:
-        return
-    sample = " ".join(block.text[:200] for block in blocks[:30] if block.kind != "code")
+    sample = " ".join(block.text[:200] for block in blocks[:30] if block.kind != "code") if runs else ""
+    is_english = len(_ENGLISH.findall(sample)) * 120 > len(sample)
     for run in runs:
-        if _is_list_of_actions([blocks[position] for position in run], sample):
+        if _is_list_of_actions([blocks[position] for position in run], is_english):
             yield from run
 
 
-def _is_list_of_actions(items: list[Block], sample: str) -> bool:
-    numbered = items[0].ordered or items[0].kind != "item"
+def _is_list_of_actions(items: list[Block], is_english: bool) -> bool:
+    is_numbered = items[0].ordered or items[0].kind != "item"
     texts = [line for item in items for line in (item.text.split("\n") if item.kind == "paragraph" else [item.text])]
-    if len(texts) < (2 if numbered else FEWEST_LISTED):
+    if len(texts) < (2 if is_numbered else FEWEST_LISTED):
         return False
     if all(item.task for item in items):
         return True
-    actions = sum(map(_is_action, texts))
-    if actions >= max(2, len(texts) * (0.34 if numbered else 0.6)):
+    orders = sum(is_order(text) or bool(inline_commands(text)) for text in texts if not text.startswith(("[", "![")))
+    if orders >= max(2, len(texts) * (1 / 3 if is_numbered else 0.6)):
         return True
-    # English and Chinese verbs are known well enough for their absence to mean something.
-    is_known = len(_ENGLISH.findall(sample)) * 120 > len(sample) or (
-        has_cjk(sample) and not _NOT_CHINESE.search(sample)
-    )
-    if is_known or not numbered or len(texts) < FEWEST_LISTED:
+    if is_english or not is_numbered or len(texts) < FEWEST_LISTED:
         return False
     return sum(map(_could_be_action, texts)) >= len(texts) * 0.7
 
 
-def _is_action(text: str) -> bool:
-    if text.startswith(("[", "![")):
-        return False
-    first = text[:300].replace("\n", " ").partition(". ")[0]
-    if is_imperative(first) or _NARRATED.match(text) or inline_commands(text):
-        return True
-    label = _LEAD_LABEL.match(text)
-    return label is not None and is_imperative(text[label.end() : 300])
-
-
 def _could_be_action(text: str) -> bool:
-    """In any language, a step is more than a name, and is no question, link, definition or statement."""
+    """In any language, a step is more than a name, and is no link, definition or question."""
     words = text.split(maxsplit=12)
     is_name = sum(word[0].isupper() for word in words) > len(words) * 0.6
-    is_phrase = len(words) >= 3 or (has_cjk(text) and len(text) >= 8)
-    return is_phrase and not (
-        is_name or text.endswith(("?", "？")) or _DEFINITION.match(text) or _STATEMENT.search(text[:120])
-    )
+    is_phrase = len(words) >= 3 or len(text.encode("utf-8", "replace")) >= len(text) + 8
+    return is_phrase and not is_name and not _NOT_AN_ACTION.match(text[:300])

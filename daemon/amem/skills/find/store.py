@@ -1,68 +1,68 @@
-"""cache/clusters.db: the notes' profiles, the term weights, the links between similar notes and the clusters."""
+"""cache/clusters.db: each note's profile and vector, the links between similar notes, and the clusters."""
 
 import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from amem.vault.vault import Vault
 
-if TYPE_CHECKING:
-    from amem.skills.find.lookups import Lookups
-    from amem.skills.find.profile import Wording
-    from amem.skills.find.vectors import Weights
-
-# Raise it with any change to the tables, or to how notes are read, weighed or judged.
-VERSION = 9
+# Raise it with any change to the tables, or to how notes are read, weighed or grouped.
+VERSION = 10
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
-
--- `node` comes from the note's id, so that ties fall the same way after a rename or a rebuild.
+-- The notes that have a card. `node` comes from the note's id, so that ties fall the same way after a rebuild.
 create table notes (
     node integer primary key,
     key integer not null unique,
     id text not null,
-    name text not null,
-    is_template integer not null,
-    family text not null,
-    lines blob not null
-);
-create table profiles (
-    node integer primary key,
-    dropped integer not null, -- a checksum of the boilerplate that it was read without
+    path text not null,
     facts text not null,
-    wording blob not null
+    card text not null,
+    shown text not null, -- a hash of the card
+    has_steps integer not null,
+    may_be_grouped integer not null,
+    is_marked integer not null,
+    how_to real not null, -- its merit as a skill on its own
+    is_judged integer not null default 0,
+    batch integer,
+    position integer
 );
-create table vectors (node integer primary key, is_practical integer not null, vector blob not null);
+create index notes_marked on notes (node) where is_marked;
+create index notes_how_to on notes (how_to) where how_to > 0 and not is_judged;
+create index notes_unjudged on notes (batch, has_steps) where not is_judged;
+create table wordings (node integer primary key, wording blob not null);
+create table vectors (node integer primary key, may_be_grouped integer not null, vector blob not null);
+create table nearest (node integer primary key, nearest blob not null);
 -- The names of other notes that a note's verdict depends on.
 create table needs (name text not null, node integer not null, primary key (name, node)) without rowid;
 create index needs_node on needs (node);
-
-create table boilerplate (line integer primary key);
-create table spreads (term text primary key, notes integer not null, titles integer not null) without rowid;
+create table spreads (term text primary key, notes integer not null) without rowid;
 create table drifted (node integer primary key);
 create table lookups (id text primary key, among_top integer not null, first integer not null) without rowid;
-
 create table postings (
     term text not null, weight integer not null, node integer not null, primary key (term, weight, node)
 ) without rowid;
 create table links (node integer primary key, links text not null);
-create table places (node integer primary key, neighbourhood integer not null, cluster text, how_to real not null);
+create table places (node integer primary key, neighbourhood integer not null);
 create index places_neighbourhood on places (neighbourhood);
-create index places_how_to on places (how_to) where how_to > 0;
-
+-- The groups that the rule finds among the notes that no judge has seen.
+create table proposals (neighbourhood integer not null, nodes text not null);
+create index proposals_neighbourhood on proposals (neighbourhood);
 create table clusters (
     id text primary key,
     slug text not null unique,
     name text not null,
-    neighbourhood integer not null,
-    standing integer not null, -- 0 qualifies, 1 nearly does, 2 does not
+    tier integer not null,
     score real not null,
+    made_from text not null,
     record text not null
 );
-create index clusters_neighbourhood on clusters (neighbourhood);
-create index clusters_rank on clusters (standing, score desc, slug)
+create index clusters_rank on clusters (tier, score desc, slug);
+create index clusters_made_from on clusters (made_from, id);
+create table members (node integer primary key, cluster text not null references clusters on delete cascade);
+create index members_cluster on members (cluster)
 """
 AMONG = "(select value from json_each(?))"
 
@@ -99,23 +99,6 @@ class Store:
         nodes = list(nodes)
         for table in tables:
             self.rows(f"delete from {table} where node in {AMONG}", nodes)
-
-    def boilerplate_among(self, lines: Iterable[int]) -> set[int]:
-        return set(self.column(f"select line from boilerplate where line in {AMONG}", lines))
-
-    def weights(self, wordings: "Iterable[Wording]") -> "Weights":
-        """The stored weights, as far as these wordings need them."""
-        from amem.skills.find.vectors import OTHER_SCRIPTS, Spread, Weights
-
-        terms = {OTHER_SCRIPTS}.union(*(wording.counts for wording in wordings))
-        rows = self.rows(f"select * from spreads where term in {AMONG}", terms)
-        return Weights(self.meta("weighed") or 0, {term: Spread(notes, titles) for term, notes, titles in rows})
-
-    def lookups(self, note_ids: Iterable[str] | None = None) -> "dict[str, Lookups]":
-        from amem.skills.find.lookups import Lookups
-
-        rows = self.rows("select * from lookups" + ("" if note_ids is None else f" where id in {AMONG}"), note_ids)
-        return {note_id: Lookups(*counts) for note_id, *counts in rows}
 
 
 def node_of(note_id: str) -> int:

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Query
 from amem.search.results import Recalled
 from amem.service.status import Status, status
 from amem.vault import views
+from amem.vault.live_graph import Neighbourhood
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
 from amem.web.inputs import Name, Words, note_reference
-from amem.web.neighbourhood import Neighbourhood, neighbourhood
 from amem.web.replies import Reply, returns
 
 router = APIRouter(tags=["notes"])
@@ -114,6 +114,8 @@ def note_neighbourhood(
     fresh: Fresh = True,
 ) -> Reply:
     """The notes within some links of a note, in either direction and nearest first, and the links between them."""
-    return context.answer(
-        lambda vault: neighbourhood(vault, [vault.find(note_reference(vault, note))], hops, limit), catch_up=fresh
-    )
+
+    def around(vault: Vault) -> Neighbourhood:
+        return context.graph.neighbourhood(vault.index, [vault.find(note_reference(vault, note))], hops, limit)
+
+    return context.answer(around, catch_up=fresh)

@@ -84,7 +84,7 @@ def read_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
 @router.get("/skills/{slug}/rendered", responses=returns(Rendered))
 def render_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
     """The same with its Markdown as a tree of elements, step by step, and its part of the link graph."""
-    return context.answer(lambda vault: render(vault, skill_detail(vault, slug)), catch_up=fresh)
+    return context.answer(lambda vault: render(vault, context.graph, skill_detail(vault, slug)), catch_up=fresh)
 
 
 @router.post("/skills/{slug}/approve", responses=returns(Compiled))

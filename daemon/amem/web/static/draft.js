@@ -11,7 +11,7 @@ const TAGS = {
   ...{ h1: "h2", h2: "h3", h3: "h4", h4: "h5", h5: "h6", h6: "h6" },
 };
 
-export function facts({ checks, notes, omissions }, rendered) {
+export function facts({ checks, notes, omissions, worth, why }, rendered) {
   const criterion = ([name, { ok, reason }]) =>
     h(
       ok ? "li.met" : "li",
@@ -27,6 +27,7 @@ export function facts({ checks, notes, omissions }, rendered) {
       h(
         "section.card.stack",
         h("h2.label", "Why this is a skill"),
+        worth && h("p", h("strong", `Worth ${worth} of 5.`), ` ${why}`),
         Object.keys(checks).length
           ? h("ul.plain.criteria", Object.entries(checks).map(criterion))
           : h("p.muted", "You asked for this draft."),

@@ -8,6 +8,7 @@ import { act, toast } from "./toast.js";
 const OPEN_STATES = { draft: "", update_waiting: "Update", refused: "Refused", queued: "No draft yet" };
 const MOST_LISTED = 40;
 const element = h(".section");
+const tasksNotice = h("p.notice.tasks");
 const rail = h("nav.rail", { "aria-label": "Suggestions" });
 const detail = h(".detail", { tabindex: "-1" });
 const split = h(".split", rail, detail);
@@ -35,17 +36,24 @@ export const suggestions = {
   async show(data, status) {
     const place = Math.max(0, openOnes().indexOf(chosenOne()));
     board = data;
+    drawTasks(status.tasks);
     const list = openOnes();
     if (!list.length) {
       chosen = shown = null;
-      return fill(element, nothingWaiting(status));
+      return fill(element, tasksNotice, nothingWaiting(status));
     }
-    if (!element.contains(split)) fill(element, split);
+    if (!element.contains(split)) fill(element, tasksNotice, split);
     const wanted = list.find(({ slug }) => slug === preferred) ?? chosenOne() ?? list[Math.min(place, list.length - 1)];
     if (wanted.slug === preferred) preferred = null;
     await choose(wanted.slug);
   },
 };
+
+function drawTasks({ open, tokens, how_to_run }) {
+  tasksNotice.hidden = !open;
+  const cost = `${plural(open, "task")} for a model, about ${tokens.toLocaleString("en")} tokens.`;
+  fill(tasksNotice, h("span", sentence(`${cost} ${how_to_run}`)));
+}
 
 async function choose(slug) {
   chosen = slug;
@@ -130,7 +138,7 @@ const drafter =
     });
 
 function drawRail() {
-  const item = ({ slug, title, notes, grade, state }, place) =>
+  const item = ({ slug, title, notes, grade, state, judged, requested }, place) =>
     h(
       "li",
       h(
@@ -141,6 +149,7 @@ function drawRail() {
         h(
           "span.small.muted",
           plural(notes.length, "note"),
+          !judged && !requested && state !== "update_waiting" && " · not judged",
           grade && ` · grade ${grade.score.toFixed(2)} `,
           OPEN_STATES[state] && [
             " ",
@@ -160,6 +169,8 @@ function drawRail() {
       "Nearly there",
       board.near_misses.map((miss) => nearMiss(miss, false)),
     ),
+    later("Single notes", board.how_tos.filter(({ why }) => why).map(howToRow)),
+    later("Covered", board.covered.map(coveredRow)),
     later("Dismissed", board.dismissed.map(dismissedRow)),
   );
 }
@@ -170,6 +181,15 @@ function nearMiss({ cluster, title, checks }, open) {
   const reasons = failed.map(([, { reason }]) => h("p.small.muted", sentence(reason)));
   return h("li.miss", fold(cluster, [title, h("span.small.muted", `${lacks} yet`)], reasons, open));
 }
+
+const howToRow = ({ path, title, steps, why }) =>
+  h(
+    "li.spread",
+    h("div", noteLink(path, title), h("p.small.muted", why || plural(steps, "step"))),
+    h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"),
+  );
+
+const coveredRow = ({ title, skill }) => h("li", title, h("p.small.muted", `${skill} does this`));
 
 const dismissedRow = (slug) =>
   h(
@@ -248,12 +268,6 @@ function drawDetail() {
 function nothingWaiting(status) {
   const card = (title, rows) =>
     rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
-  const howTo = ({ path, title, steps }) =>
-    h(
-      "li.spread",
-      h("div", noteLink(path, title), h("p.small.muted", plural(steps, "step"))),
-      h("button", { "data-key": path, onclick: drafter(path, true) }, "Draft a skill"),
-    );
   if (board.stale)
     return emptyState("Reading your vault", h("p", "Suggestions appear here as soon as the index is ready."));
   return emptyState(
@@ -267,7 +281,8 @@ function nothingWaiting(status) {
       "Nearly there",
       board.near_misses.map((miss) => nearMiss(miss, true)),
     ),
-    card("Single notes that would make a skill", board.how_tos.map(howTo)),
+    card("Single notes that would make a skill", board.how_tos.map(howToRow)),
+    card("Covered by a skill that you have", board.covered.map(coveredRow)),
     card("Dismissed", board.dismissed.map(dismissedRow)),
     !board.how_tos.length && h("p.small", sentence("To start from one note, run `amem compile-skill NOTE --draft`.")),
   );

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from amem.skills.find import verbs
+from amem.skills.compose import verbs
 
 _HEAD_CHARS = 240
 _MARKUP = re.compile(r"[\W\d_]*+(?:(?:step|étape|schritt|paso|passo|krok|шаг) ?\d++\W*+)?+")

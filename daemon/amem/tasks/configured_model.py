@@ -1,0 +1,88 @@
+"""The configured model as a caller: it answers the open tasks, best first, within the day's tokens."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from datetime import date
+
+from amem.errors import Conflict, NotFound, Problem
+from amem.model import Model, ModelError, Rejected, open_model
+from amem.model.errors import UnusableReply
+from amem.tasks.answering import Tasks
+from amem.tasks.task import Task, WrongAnswer
+from amem.vault.generated import Outcome
+from amem.vault.vault import Vault
+
+_TURN = "model"
+_SERVER = "server"
+# How long the daemon leaves the server alone after it failed, and a task after the model got it wrong.
+_SERVER_REST_SECONDS = 900
+_TASK_REST_SECONDS = 86_400
+
+
+def answer_with_model(
+    vault: Vault, current: Callable[[], Tasks], submit: Callable[[str, object], Outcome], *, unattended: bool
+) -> Outcome:
+    """`current` catches up with the vault. `submit` takes a task's id and its answer, and does all that follows."""
+    outcome = Outcome()
+    if not vault.config.generate or (model := open_model(vault, unattended=unattended)) is None:
+        return outcome
+    with vault.home.turn(_TURN):
+        tried = _resting(vault) if unattended else set()
+        while _SERVER not in tried:
+            tasks = current()
+            if (task := next((task for task in tasks.open() if task.id not in tried), None)) is None:
+                break
+            tried.add(task.id)
+            if limit := _limit_reached(vault, task):
+                outcome.problems.append(Problem("tasks", limit))
+                break
+            try:
+                outcome.add(submit(task.id, _ask(tasks, model, task)))
+            except (Conflict, NotFound):
+                continue  # A note was saved meanwhile, or another caller answered.
+            except (Rejected, UnusableReply, WrongAnswer) as error:
+                outcome.problems.append(Problem(task.id, f"stays open. {error}"))
+                _rest(vault, task.id, _TASK_REST_SECONDS)
+            except ModelError as error:
+                outcome.problems.append(Problem("tasks", f"stay open. {error}"))
+                _rest(vault, _SERVER, _SERVER_REST_SECONDS)
+                break
+    return outcome
+
+
+def spent_today(vault: Vault) -> int:
+    row = vault.state.execute("select tokens from model_spending where day = ?", (str(date.today()),)).fetchone()
+    return row[0] if row else 0
+
+
+def _ask(tasks: Tasks, model: Model, task: Task) -> object:
+    kind, before = tasks.kinds[task.kind], model.tokens
+    try:
+        return model.ask(kind.instructions, tasks.material(task), kind.schema, lambda reply: tasks.faults(task, reply))
+    finally:
+        row = (str(date.today()), spent_today(tasks.vault) + model.tokens - before)
+        tasks.vault.state.execute("delete from model_spending where day != ?", row[:1])
+        tasks.vault.state.execute("replace into model_spending values (?, ?)", row)
+
+
+def _limit_reached(vault: Vault, task: Task) -> str | None:
+    limit = vault.config.model.daily_tokens
+    if spent_today(vault) + task.tokens <= limit:
+        return None
+    return f"stay open: the next would pass the day's {limit:,} tokens. Wait a day, or raise `model.daily_tokens`."
+
+
+def _rests(vault: Vault) -> sqlite3.Connection:
+    return vault.cache_db("model_rests", 1, "create table rests (name text primary key, model text, until real)")
+
+
+def _rest(vault: Vault, name: str, seconds: float) -> None:
+    row = (name, repr(vault.config.model), time.time() + seconds)
+    _rests(vault).execute("replace into rests values (?, ?, ?)", row)
+
+
+def _resting(vault: Vault) -> set[str]:
+    """A change to the model's settings ends every rest."""
+    _rests(vault).execute("delete from rests where model != ? or until < ?", (repr(vault.config.model), time.time()))
+    return {row[0] for row in _rests(vault).execute("select name from rests").fetchall()}
