@@ -59,25 +59,8 @@ JOBS = {
         "2. Gonflez la chambre à air pour trouver le trou.\n3. Poncez, puis collez la rustine.\n4. Remontez le pneu.\n",
         "Crevaison sur la route.md": "1. Sortir la chambre à air du pneu\n2. Repérer le trou dans une bassine\n"
         "3. Étaler la colle et poser une rustine\n4. Regonfler avant de remonter la roue\n",
-        "Poser une rustine après une crevaison.md": "Commencez par dégonfler la chambre à air. Frottez autour du trou."
-        "\n\nAppliquez la colle, attendez deux minutes. "
-        "Pressez la rustine. Vérifiez que le pneu ne cache pas d'épine.\n",
-    },
-    "Polish": {
-        "Odpowietrzanie kaloryfera.md": "1. Zakręć zawór termostatyczny grzejnika.\n2. Podstaw miskę pod odpowietrznik."
-        "\n3. Przekręć kluczyk, aż przestanie syczeć powietrze.\n4. Sprawdź ciśnienie w instalacji.\n",
-        "Jak odpowietrzyć kaloryfer.md": "1. Wyłączamy pompę i czekamy, aż grzejnik ostygnie\n2. Wkładamy kluczyk w "
-        "odpowietrznik\n3. Wypuszczamy powietrze do pierwszej wody\n4. Uzupełniamy ciśnienie w piecu\n",
-        "Zimny kaloryfer - odpowietrzenie.md": "1. Przygotować szmatkę, miskę i kluczyk\n2. Odkręcić odpowietrznik o "
-        "pół obrotu\n3. Poczekać, aż zejdzie powietrze i poleci woda\n4. Dokręcić zawór i zmierzyć ciśnienie\n",
-    },
-    "German": {
-        "Kaffeemaschine entkalken.md": "1. Wassertank mit Entkalker und Wasser füllen\n2. Die Hälfte der Lösung "
-        "durchlaufen lassen\n3. Zwanzig Minuten einwirken lassen\n4. Zweimal mit klarem Wasser spülen\n",
-        "Entkalken mit Zitronensäure.md": "Lösen Sie zwei Löffel Zitronensäure im Wassertank auf. Starten Sie die "
-        "Kaffeemaschine.\n\nLassen Sie die Lösung einwirken. Spülen Sie danach mit klarem Wasser nach.\n",
-        "Siebträger entkalken.md": "1. Filter aus dem Wassertank nehmen\n2. Entkalker nach Packung dosieren\n"
-        "3. Lösung über die Dampfdüse ziehen und einwirken lassen\n4. Tank gründlich spülen\n",
+        "Poser une rustine après une crevaison.md": "1. Dégonflez la chambre à air.\n2. Frottez autour du trou.\n"
+        "3. Appliquez la colle, puis pressez la rustine.\n4. Vérifiez que le pneu ne cache pas d'épine.\n",
     },
     "Korean": {
         "김치찌개 끓이기.md": "1. 냄비에 돼지고기와 김치를 볶는다\n"
@@ -92,8 +75,8 @@ JOBS = {
         "3、拉出易拉胶，取出旧电池\n4、装上新电池，扣好排线\n",
         "自己动手给手机换电池.md": "第一步：准备螺丝刀、吸盘和撬片。\n\n第二步：打开后盖，先断开电池排线。\n\n"
         "第三步：抽出易拉胶，放入新电池，开机测试。\n",
-        "旧手机电池更换记录.md": "首先备份数据并关机。然后拧下螺丝，用吸盘打开后盖。\n\n"
-        "拔下排线，取出鼓包的电池。最后安装新电池并贴好易拉胶。\n",
+        "旧手机电池更换记录.md": "1. 备份数据并关机\n2. 拧下螺丝，用吸盘打开后盖\n"
+        "3. 拔下排线，取出鼓包的电池\n4. 安装新电池并贴好易拉胶\n",
     },
     "Russian and English": {
         "Настройка WireGuard.md": "Установите пакет и создайте ключи:\n"

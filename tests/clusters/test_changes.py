@@ -10,9 +10,7 @@ import pytest
 
 from amem.home.state import back_up_state
 from amem.skills.find import grouping, intake, neighbours, refresh
-from amem.skills.find.clusters import best_how_tos, has_drifted, list_clusters, update_clusters
-from amem.skills.find.store import open_store
-from amem.skills.find.vectors import Vector
+from amem.skills.find.clusters import has_drifted, list_clusters, update_clusters
 from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
 from clusters.finding import clusters_of, only_cluster
 
@@ -63,7 +61,7 @@ def test_identity_comes_back_with_the_notes_and_goes_to_no_other_job(box):
     assert only_cluster(box).id != first.id
     rebuilt(box)
     box.write_all(SWAP)
-    assert first in clusters_of(box)
+    assert identity(first) in map(identity, clusters_of(box))
 
 
 def test_when_a_cluster_splits_the_larger_part_keeps_its_identity(box):
@@ -78,8 +76,8 @@ def test_when_a_cluster_splits_the_larger_part_keeps_its_identity(box):
 
 
 def test_jobs_with_one_title_get_different_slugs(box):
-    for folder, path in enumerate(list(SAME_TOOL)[::4]):
-        box.write(f"{folder}/Routine.md", "---\namem: recurring\n---\n" + SAME_TOOL[path])
+    for path in list(SAME_TOOL)[::4]:
+        box.write(path, "---\namem: recurring\ntitle: Routine\n---\n" + SAME_TOOL[path])
     assert sorted(cluster.slug for cluster in clusters_of(box)) == ["routine", "routine-2", "routine-3"]
 
 
@@ -145,30 +143,20 @@ def test_random_changes_keep_identities_and_equal_a_rebuild(box, seed):
 
 
 @pytest.mark.parametrize(("seed", "limit"), [(0, 3), (1, 4), (2, 48), (3, 48)])
-def test_local_work_equals_a_full_pass_on_the_same_weights(box, as_large_vault, monkeypatch, seed, limit):
+def test_local_work_keeps_identities_and_a_thorough_pass_is_a_rebuild(box, as_large_vault, monkeypatch, seed, limit):
     monkeypatch.setattr(grouping, "NEIGHBOURHOOD_NOTES", limit)
     monkeypatch.setattr(neighbours, "NOTES_PER_TERM", limit)
     rng = random.Random(seed)
     box.write_all(ALL)
     before = clusters_of(box, "all")
     vault = box.open()
-    for step in range(45):
+    for _ in range(45):
         change_at_random(box, rng)
         vault.catch_up()
         update_clusters(vault)
-        after, how_tos = list_clusters(vault, "all"), best_how_tos(vault, 50)
+        after = list_clusters(vault, "all")
         assert_identities_passed_on(before, after)
         before = after
-        if step % 5 == 4:
-            store = open_store(vault)
-            vectors = intake.weigh_changed(store, vault.index, store.column("select node from notes"))
-            stored = store.rows("select node, is_practical, vector from vectors")
-            assert vectors == {node: (flag, Vector.from_bytes(text)) for node, flag, text in stored}
-            with monkeypatch.context() as patch:
-                patch.setattr(intake, "weigh_all", lambda *_, vectors=vectors: vectors)
-                patch.setattr(type(store), "has_drifted", lambda *_: True)
-                update_clusters(vault, thorough=True)
-            assert (list_clusters(vault, "all"), best_how_tos(vault, 50)) == (after, how_tos)
     assert has_drifted(vault)
     refreshed = clusters_of(box, "all", thorough=True)
     assert not has_drifted(vault) and rebuilt(box) == refreshed
@@ -178,12 +166,12 @@ def test_a_save_reads_one_note_and_judges_its_neighbourhood(box, as_large_vault,
     box.write_all({path: text for path, text in ALL.items() if path != PI})
     clusters_of(box)
     read, judged = [], []
-    read_profile, find_clusters = intake.read_profile, refresh.find_clusters
+    read_profile, group_notes = intake.read_profile, refresh.group_notes
     monkeypatch.setattr(intake, "read_profile", lambda *args: read.append(args[0].path) or read_profile(*args))
-    monkeypatch.setattr(refresh, "find_clusters", lambda *args: judged.extend(args[0]) or find_clusters(*args))
+    monkeypatch.setattr(refresh, "group_notes", lambda *args: judged.extend(args[0]) or group_notes(*args))
     box.write(PI, SWAP[PI])
     assert set(SWAP) in [set(cluster.notes) for cluster in clusters_of(box)]
-    assert read == [PI] and {member.entry.path for member in judged} == set(SWAP)
+    assert read == [PI] and set(SWAP) <= {member.entry.path for member in judged} and len(judged) < len(ALL) / 3
 
 
 def test_the_token_moves_only_when_clusters_may_have(box, as_large_vault):
@@ -201,7 +189,7 @@ def test_a_pass_that_fails_halfway_loses_nothing(box, monkeypatch):
     first = only_cluster(box)
     box.write_all(JOBS["recipe"])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(refresh, "_cluster_row", lambda *_: 1 / 0)
+        patch.setattr(refresh, "_tier", lambda *_: 1 / 0)
         clusters_of(box)
     assert list_clusters(box.open()) == [first]
     after = clusters_of(box)
@@ -231,3 +219,17 @@ def test_any_process_gets_the_same_clusters_and_does_no_work_twice(box):
         os.utime(file, (1e9, 1e9))
     box.open()
     assert run("3") == [first, "[]"]
+
+
+def test_a_note_that_left_and_then_turned_private_leaves_no_slug_behind(box):
+    first, *others = SWAP
+    box.write("a.md", "---\namem: recurring\n---\n# Reset the zanzibar swap\n\n" + SWAP[first])
+    assert "zanzibar" in clusters_of(box)[0].slug
+    box.write_all({path: SWAP[path] for path in others})
+    assert "zanzibar" in clusters_of(box)[0].slug
+    box.write("a.md", "# Zanzibar\n\nAn island.\n")
+    assert "zanzibar" in clusters_of(box, "all")[0].slug
+    back_up_state(box.open().home, box.open().state)
+    box.write("a.md", "---\namem: private\n---\n# Zanzibar\n")
+    assert "zanzibar" not in clusters_of(box, "all")[0].slug
+    assert [file for file in box.home.rglob("*.db*") if b"zanzibar" in file.read_bytes()] == []

@@ -101,7 +101,7 @@ def test_three_real_recalls_make_two_notes_recurring(box):
     box.write_all({**TWO, **SAME_TOOL})
     for query in ("mkswap", "swap memory"):
         box.run("recall", query)
-    assert "2 of the 3 recall queries" in clusters_of(box, "near")[0].verdict.recurring.reason
+    assert "2 of the 3 recall queries" in verdict_on(box, TWO).recurring.reason
     box.run("recall", "swapon", "--no-log")
     assert clusters_of(box) == []
     box.run("recall", "swapon")
@@ -160,3 +160,18 @@ def test_a_linked_note_fills_the_gap_while_it_can_be_read(box):
     assert len(clusters_of(box)) == 1
     box.write("Commands.md", "---\namem: private\n---\n" + sh("frob --all"))
     assert clusters_of(box) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "".join(
+            f"- [A long and thorough guide to flashing router number {n}](https://a.example/{n})\n" for n in "1234"
+        ),
+        "I followed [this guide](https://a.example/1) and it worked the first time, on both of my routers. It took"
+        " about twenty minutes, most of which was waiting for the firmware, and the network has been steady since.",
+        "执行 `./flash.sh all`，具体步骤见 https://a.example/readme",
+    ],
+)
+def test_a_note_that_only_points_to_the_steps_is_not_self_contained(box, body):
+    assert not verdict_on(box, {"Flash the router.md": body}).self_contained.ok

@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from clusters.cluster_notes import ESSAYS, JOBS, SWAP
+from clusters.cluster_notes import JOBS, SWAP
 from support import snapshot
 
 OWN, PAGE, PI = SWAP
 
 
 def test_json_lists_what_qualifies_with_its_draft(box):
-    box.write_all({**SWAP, **ESSAYS})
+    box.write_all({**SWAP, **dict(list(JOBS["recipe"].items())[:2])})
     (cluster,) = box.json("clusters")["clusters"]
     assert cluster["qualifies"] and set(cluster["notes"]) == set(SWAP)
     assert {name: check["ok"] for name, check in cluster["checks"].items()} == dict.fromkeys(
@@ -49,9 +49,9 @@ def test_a_home_that_only_indexes_writes_nothing_to_the_vault(box):
     assert snapshot(box.vault) == before
 
 
-def test_the_sample_vault_has_two_workflows_and_one_rejection_for_each_check(box):
+def test_the_sample_vault_has_two_workflows_and_two_near_misses(box):
     box.copy_sample()
     clusters = box.json("clusters", "--all")["clusters"]
     failed = [[name for name, check in cluster["checks"].items() if not check["ok"]] for cluster in clusters]
     assert failed.count([]) == 2
-    assert all([name] in failed for name in ("procedural", "recurring", "self_contained"))
+    assert all([name] in failed for name in ("recurring", "self_contained"))

@@ -6,7 +6,7 @@ class ClusterSettings:
     """The `clusters:` section of config.yaml."""
 
     similarity: float = 0.05
-    """How alike notes must be, from 0 to 1, to describe one job. Raise it for fewer and tighter clusters."""
+    """How much notes must share, from 0 to 1, to be grouped with no judge. Raise it for fewer and tighter clusters."""
     captures: int = 3
     """The independent captures that make a job recurring."""
     queries: int = 3

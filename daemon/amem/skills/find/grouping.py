@@ -19,6 +19,7 @@ NEIGHBOURHOOD_NOTES = 48
 # How alike the notes of a group must be on average, in times the common ground that they need.
 LIKENESS_PER_GROUND = 3.4
 _CLOSER = 1.7
+_FEWEST_TEMPLATE_RUNS, _TEMPLATE_SHARE = 8, 0.25
 
 
 def neighbourhood(start: int, links: Callable[[int], dict[int, int]], elsewhere: Container[int] = ()) -> list[int]:
@@ -82,7 +83,14 @@ def is_one_job(members: Sequence[Member], similarity: float) -> bool:
         if term in member.vector
     )
     is_agreed = max(marks.values(), default=0) >= len(members) * 2 / 3
-    return is_agreed and common_ground([member.vector for member in members]) >= similarity * SAME
+    has_ground = is_agreed and common_ground([member.vector for member in members]) >= similarity * SAME
+    return has_ground and not _share_a_template(members)
+
+
+def _share_a_template(members: Sequence[Member]) -> bool:
+    """People word one job differently. Text that all of them have word for word came from a template."""
+    runs = [member.prose_runs for member in members]
+    return len(set.intersection(*runs)) >= max(_FEWEST_TEMPLATE_RUNS, _TEMPLATE_SHARE * min(map(len, runs)))
 
 
 def _has_closer_core(join: _Join) -> bool:

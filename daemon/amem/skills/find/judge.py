@@ -48,8 +48,8 @@ project's plans, a file that already is a skill or an agent's command, unrelated
 two to six English words with hyphens.
 - `worth`: what do the notes hold that a capable agent would not do anyway? 5: the owner's own procedure, settings or \
 hard-won fixes. 4: several steps with pitfalls that an agent would miss. 3: a real procedure for a niche or recent \
-tool. 2: a well-known procedure with a few useful details. 1: any model knows it. `why` says what that is, in one short \
-sentence, or "nothing new".
+tool. 2: a well-known procedure with a few useful details. 1: any model knows it. `why` says what that is, in one \
+short sentence, or "nothing new".
 - `covered_by`: the name of an installed skill that already does this very job, or "".
 - To add to a job that a neighbour is marked with, list the new notes with two of that job's notes. List no job that \
 has only neighbours. An empty list is a good answer where there is no job."""
