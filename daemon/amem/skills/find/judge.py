@@ -51,8 +51,8 @@ hard-won fixes. 4: several steps with pitfalls that an agent would miss. 3: a re
 tool. 2: a well-known procedure with a few useful details. 1: any model knows it. `why` says what that is, in one \
 short sentence, or "nothing new".
 - `covered_by`: the name of an installed skill that already does this very job, or "".
-- To add to a job that a neighbour is marked with, list the new notes with two of that job's notes. List no job that \
-has only neighbours. An empty list is a good answer where there is no job."""
+- To add notes to the job that a neighbour is marked with, list them with that neighbour, under that job's slug. List \
+no job that has only neighbours. An empty list is a good answer where there is no job."""
 
 SCHEMA = object_schema(
     jobs=list_schema(
