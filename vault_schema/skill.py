@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -24,6 +24,18 @@ ALLOWED_PROPERTIES = frozenset({"name", "description", "license", "compatibility
 INPUTS, STEPS, SOURCES = "Inputs", "Steps", "Sources"
 CITATION_LABEL = "Source:"
 _RESERVED_NAMES = frozenset({"synced"})
+# A skill of one of these names would take the place of Claude Code's own skill or command, or of amem's.
+BUNDLED_NAMES = frozenset(
+    """
+    add-dir agents amem amem-notes auto-mode-setup autocompact batch branch claude-api clear code-review color compact
+    config context cost dataviz debug deep-research diff doctor effort exit export fast feedback
+    fewer-permission-prompts focus goal heapdump help hooks init insights install-github-app keybindings
+    keybindings-help list-agents login logout loop mcp memory model output-style permissions plan plugin
+    plugin-authoring recap release-notes reload-plugins reload-skills rename resume review rewind run
+    run-skill-generator sandbox schedule security-review simplify skills status statusline tasks team-onboarding
+    terminal-setup theme update-config usage verify workflow-authoring
+    """.split()
+)
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _STEP_HEADING = re.compile(r"(?:Step )?(\d{1,4})[.:)] +(.*)", re.I | re.S)
 _CITATION_LINE = re.compile(r"^[ \t]*+(?:[-*] )?[*_]{0,2}Sources?[*_]{0,2}:.*", re.M)
@@ -39,10 +51,12 @@ _ON_LOAD = {
     "would run a command when the skill loads": re.compile(r"(?<!\S)!`|(?:```|~~~)[ \t]*+!"),
     "would be replaced by the skill's arguments": re.compile(rf"(?<!\\){_ARGUMENT}|\\\\{_ARGUMENT}"),
     "would be replaced by a Claude Code variable": re.compile(r"\$\{CLAUDE_"),
-    "would read a file into the conversation when the skill loads": re.compile(
-        r"(?<!\S)@(?:\"?(?:[~/]|\.+[\w/])|(?=\S{0,200}?(?:/\.|\.(?:env|pem|key)\b|(?i:secret|credential)s?\.\w)))"
-    ),
 }
+_READS_FILE = "would read a file into the conversation when the skill loads"
+_MENTION = re.compile(r"(?<!\S)@([\w~/.\"][^\s(]*+)(\(?)")
+_PACKAGE_LINE = re.compile(r"\b(?:npm|npx|pnpm|yarn|bunx?)\b")
+_PACKAGE = re.compile(r"[a-z][a-z0-9-]*+/[a-z][a-z0-9-]*+(?:@[\w.^~-]++)?")
+_FILE_WORD = re.compile(r"(?i)file$|^(?:readme|licen[cs]e|changelog|secrets?|credentials?)$")
 
 
 class Cited(NamedTuple):
@@ -97,7 +111,6 @@ def parse_skill(text: str, *, is_reference: bool = False) -> SkillDocument:
     lines = body.split("\n")
     blocks = parse_blocks(body)
     footer_first, footer_last = _section(blocks, SOURCES, len(lines))
-    inputs_first, inputs_last = _section(blocks, INPUTS, len(lines))
     outside_footer = [block for block in blocks if not footer_first <= block.first_line <= footer_last]
     remarks = (_FOOTER_ENTRY.sub("", line).rstrip() for line in lines[footer_first:footer_last])
     return SkillDocument(
@@ -107,7 +120,7 @@ def parse_skill(text: str, *, is_reference: bool = False) -> SkillDocument:
         title=next((squeeze(block.text) for block in blocks if block.level == 1), ""),
         body=body,
         steps=_steps(outside_footer, lines),
-        inputs=_inputs([block for block in blocks if inputs_first < block.first_line <= inputs_last]),
+        inputs=_inputs(outside_footer),
         sources=[source for line in lines[footer_first:footer_last] if (source := _provenance(line))],
         instructions="\n".join([*lines[: footer_first - 1], *filter(None, remarks), *lines[footer_last:]]),
         error=document.error,
@@ -152,6 +165,17 @@ def read_citations(text: str) -> list[Cited]:
     return list(dict.fromkeys(cited))
 
 
+def with_citations(text: str, rewrite: Callable[[Cited], str | None]) -> str:
+    """`rewrite` gives a citation's new text, or None to leave its link as it is."""
+
+    def link(found: re.Match[str]) -> str:
+        ranges = _RANGE.findall(found["ranges"]) or [("0", "")]
+        new = [rewrite(Cited(_target(found), int(first), int(last or first))) for first, last in ranges]
+        return ", ".join(filter(None, new)) if all(new) else found[0]
+
+    return _CITATION_LINE.sub(lambda line: _LINK.sub(link, line[0]), text)
+
+
 def without_citations(text: str) -> str:
     """Whatever else stands on a `Source:` line stays, to be checked like any other text."""
 
@@ -171,8 +195,13 @@ def _provenance(line: str) -> Provenance | None:
 
 
 def _inputs(blocks: list[Block]) -> dict[str, list[str]]:
-    spans = (_CODE_SPAN.findall(block.text) for block in blocks if block.kind == "item")
-    return {found[0]: found[1:] for found in spans if found and re.fullmatch(r"<[^<>]+>", found[0])}
+    """List items that start with a placeholder, under whatever heading, since that may be in any language."""
+    inputs: dict[str, list[str]] = {}
+    for block in blocks:
+        if block.kind == "item" and re.match(r"`<[^<>`]+>`", block.text):
+            name, *values = _CODE_SPAN.findall(block.text)
+            inputs.setdefault(name, []).extend(values)
+    return inputs
 
 
 def escape_arguments(text: str) -> str:
@@ -185,13 +214,27 @@ def unescape_arguments(text: str) -> str:
 
 def load_faults(text: str) -> list[tuple[int, str]]:
     """(line, what would happen) for each place where Claude Code acts on the text instead of showing it."""
-    return sorted(
+    lines = list(enumerate(text.split("\n"), 1))
+    found = [
         (number, effect)
         for effect, pattern in _ON_LOAD.items()
         if pattern.search(text)
-        for number, line in enumerate(text.split("\n"), 1)
+        for number, line in lines
         if pattern.search(line)
-    )
+    ]
+    return sorted([*found, *((number, _READS_FILE) for number, line in lines if "@" in line and _names_a_file(line))])
+
+
+def _names_a_file(line: str) -> bool:
+    """Claude Code reads any `@path` that exists. An annotation, an npm package or an address is taken for none."""
+    start, has_packages = len(line) - len(line.lstrip(" \t*")), _PACKAGE_LINE.search(line)
+    for mention in _MENTION.finditer(line):
+        word, is_called = mention.groups()
+        is_annotation = is_called or (mention.start() == start and word.isidentifier() and not _FILE_WORD.search(word))
+        is_package = has_packages and _PACKAGE.fullmatch(word)
+        if not (is_annotation or is_package or word.replace(".", "").isdigit()):
+            return True
+    return False
 
 
 def runs_on_load(text: str) -> bool:

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-
 from amem.skills.compose import compose_skill
-from amem.skills.gate import grade_skill
 from amem.skills.gate.triggering import Chooser
+
+from amem.skills.gate import grade_skill
 from compose.workbench import FOLDERS, Bench
 from support import SHARED_DATA, copy_tree, needs_shared_data
 from vault_schema.skill import parse_skill, render_skill

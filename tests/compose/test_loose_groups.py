@@ -1,8 +1,8 @@
 """Notes that share a subject more than a procedure, told as people tell them."""
 
 import pytest
-
 from amem.skills.compose.wording import as_title, impersonal
+
 from compose.workbench import Bench, code_lines, how_to, titles
 
 BUILD = how_to(

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from amem.skills.compose import compose_skill, trace_steps
+from amem.skills.compose.wording import impersonal, title_from_sentence
 
 from amem.search.log import record_query
-from amem.skills.compose import compose_skill, trace_steps
-from amem.skills.compose.hazards import hazards
-from amem.skills.compose.wording import impersonal, title_from_sentence
+from amem.skills.gate.hazards import hazards
 from compose.workbench import FOLDERS, NOTES, Bench, code_lines, everything, how_to, titles
 from vault_schema.skill import parse_skill
 

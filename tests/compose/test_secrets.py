@@ -2,9 +2,9 @@ import random
 import string
 
 import pytest
+from amem.skills.compose import find_note_secrets, writer_evidence
 
 from amem.evidence.secrets import find_secrets, has_secret, redact
-from amem.skills.compose import find_note_secrets, writer_evidence
 from compose.workbench import Bench, everything
 
 

@@ -1,10 +1,10 @@
 import pytest
+from amem.skills.compose import compose_skill, writer_evidence
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from amem.skills.compose import compose_skill, writer_evidence
-from amem.skills.compose.untrusted import addresses_agent
 from amem.skills.gate import grade_skill
+from amem.skills.gate.untrusted import addresses_agent
 from compose.workbench import Bench, everything, how_to
 from vault_schema.skill import load_faults, parse_skill
 

@@ -1,6 +1,6 @@
 import pytest
-
 from amem.skills.compose import Unverified, skill_from_writer, writer_evidence
+
 from compose.workbench import FOLDERS, Bench, how_to, titles
 from model_stand_in import Failure, ModelStandIn
 

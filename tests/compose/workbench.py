@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from amem.skills.compose import compose_skill
+
 from amem.skills.gate import grade_skill
 from support import copy_tree
 

@@ -2,10 +2,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from amem.skills.compose import Unverified, writer_evidence
 from skills_ref import validate
 
 from amem.skills.compile import compile_skill, select_notes
-from amem.skills.compose import Unverified, writer_evidence
 from amem.skills.upkeep import refresh_skills
 from model_stand_in import ModelStandIn
 from skills.workflows import (

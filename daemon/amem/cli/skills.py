@@ -18,6 +18,7 @@ from amem.vault.vault import Vault
 _project_option = click.option(
     "--project-dir", type=click.Path(path_type=Path), metavar="DIR", help="Use DIR/.claude/skills, not your own."
 )
+_notes_argument = click.argument("notes", nargs=-1, required=True, metavar="NOTE...")
 
 
 @click.command("compile-skill")
@@ -55,7 +56,7 @@ def _show_changed(result: Changed) -> None:
 
 @click.group()
 def skills() -> None:
-    """Review, approve and remove skills. SKILL is the name that `amem skills list` shows."""
+    """Review, correct, approve and remove skills. SKILL is the name that `amem skills list` shows."""
 
 
 @skills.command("list")
@@ -155,6 +156,62 @@ def remove(skill: str, project_dir: Path | None, forget: bool) -> None:
     from amem.skills import actions
 
     _show_changed(on_vault(lambda vault: actions.remove(vault, skill, project_dir=project_dir, forget=forget)))
+
+
+@skills.command()
+@click.argument("skill")
+@_notes_argument
+@reports
+def add(skill: str, notes: tuple[str, ...]) -> None:
+    """Add notes to a suggestion or a skill. Like every correction, this outranks the judge, and lasts."""
+    from amem.skills import correcting
+
+    _show_changed(on_vault(lambda vault: correcting.add_notes(vault, skill, notes)))
+
+
+@skills.command()
+@click.argument("skill")
+@_notes_argument
+@reports
+def drop(skill: str, notes: tuple[str, ...]) -> None:
+    """Take notes out of a suggestion or a skill."""
+    from amem.skills import correcting
+
+    _show_changed(on_vault(lambda vault: correcting.drop_notes(vault, skill, notes)))
+
+
+@skills.command()
+@click.argument("skill")
+@_notes_argument
+@click.option("--name", help="The name or title of the new suggestion.")
+@reports
+def split(skill: str, notes: tuple[str, ...], name: str | None) -> None:
+    """Make some notes of a suggestion a suggestion of their own."""
+    from amem.skills import correcting
+
+    _show_changed(on_vault(lambda vault: correcting.split(vault, skill, notes, name)))
+
+
+@skills.command()
+@click.argument("skill")
+@click.argument("other")
+@reports
+def merge(skill: str, other: str) -> None:
+    """Move all notes of the suggestion OTHER into SKILL."""
+    from amem.skills import correcting
+
+    _show_changed(on_vault(lambda vault: correcting.merge(vault, skill, other)))
+
+
+@skills.command()
+@click.argument("skill")
+@click.argument("name")
+@reports
+def rename(skill: str, name: str) -> None:
+    """Give a suggestion or a skill another name, such as deploy-blog, or a title, such as 'Deploy the blog'."""
+    from amem.skills import correcting
+
+    _show_changed(on_vault(lambda vault: correcting.rename(vault, skill, name)))
 
 
 @skills.command()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from amem.cli.output import plural
 from amem.skills.results import Board, Budget, Compiled, InstalledSkill, Mark, Shelf, Suggestion
+from amem.tasks.task import HOW_TO_RUN
 
 if TYPE_CHECKING:
     from amem.skills.views import Detail
@@ -15,7 +16,10 @@ def compiled(result: Compiled) -> str:
     reasons = [f"  - {reason}" for reason in result.reasons if reason != result.refusal]
     if result.status == "rejected":
         return "\n".join(["Rejected:" if reasons else "Rejected.", *reasons])
-    lines = [f"{_OUTCOMES[result.status]} {result.slug}, grade {result.score:.2f}: {result.path}", *reasons]
+    lines = [
+        f"{_OUTCOMES[result.status]} {result.slug}, grade {result.score:.2f} ({result.checked}): {result.path}",
+        *reasons,
+    ]
     if result.status == "draft" and not result.refusal:
         lines.append(f"Read it, then: amem skills approve {result.slug} --hash {result.hash}")
     return "\n".join(lines)
@@ -58,9 +62,9 @@ def changes(detail: "Detail") -> str:
 
 
 def grade(mark: Mark) -> str:
-    parts = ", ".join(f"{name} {value:.2f}" for name, value in mark.parts.items())
-    summary = f"Grade {mark.score:.2f}, which {'passes' if mark.passes else 'does not pass'} ({parts})"
-    return "\n".join([summary, *(f"  - {reason}" for reason in mark.reasons)])
+    summary = f"Grade {mark.score:.2f}, which {'passes' if mark.passes else 'does not pass'}: {mark.checked}"
+    hazards = (f"It {hazard}." for hazard in mark.hazards)
+    return "\n".join([summary, *(f"  - {reason}" for reason in (*mark.reasons, *hazards))])
 
 
 def verdict(detail: "Detail") -> str:
@@ -68,6 +72,10 @@ def verdict(detail: "Detail") -> str:
         f"{detail.path}: {detail.state.replace('_', ' ')}{', edited' if detail.edited else ''}",
         grade(detail.grade),
     ]
+    if detail.grade.writing == "outline":
+        lines.append(f"This is an outline, copied from the notes. To have it written: {HOW_TO_RUN}")
+    if detail.yours:
+        lines += ["Yours, and not checked against the notes:", *(f"  {line}" for line in detail.yours)]
     if detail.omissions:
         lines += ["Not taken from the notes:", *(f"  - {omission}" for omission in detail.omissions)]
     if detail.refusal:
@@ -83,7 +91,7 @@ def _suggestion_row(suggestion: Suggestion) -> list[str]:
     return [
         suggestion.slug,
         suggestion.state.replace("_", " ") + (", edited" if is_users_text else ""),
-        f"{mark.score:.2f}{'' if mark.passes else ' (fails)'}" if mark else "",
+        f"{mark.checked}{'' if mark.passes else ' (fails)'}" if mark else "",
         plural(len(suggestion.notes), "note"),
         suggestion.title + (" (not judged)" if suggestion.is_a_guess else ""),
     ]

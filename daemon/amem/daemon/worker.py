@@ -60,7 +60,7 @@ def _work(vault: Vault, request: dict[str, Any]) -> Any:
         return reconcile(vault, request["hints"])
     os.nice(5)
     if request["job"] == "tasks":
-        from amem.service.tasks import run_model
+        from amem.skills.asking import run_model
 
         return run_model(vault, unattended=True)
     from amem.service.sync import derive

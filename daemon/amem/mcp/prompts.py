@@ -13,9 +13,10 @@ def write_skill(notes: str) -> str:
     return (
         f"Write a skill from these notes of mine: {notes}\n\n"
         "1. Call amem_skill_evidence for them (amem_clusters and amem_recall find their names).\n"
-        "2. Following its instructions, rewrite the draft as one clear procedure. Keep every command as it is.\n"
-        "3. Call amem_compile_skill with the same targets, your `body` and your `description`.\n"
-        f"4. Tell me its grade and status. Installing is my decision.\n\n{_VERIFIED}"
+        "2. Following its instructions, write one short procedure. Keep every command as it is.\n"
+        "3. Call amem_compile_skill with the same targets, your `body`, your `description` and `install: false`.\n"
+        "4. Show me the whole skill and what was checked. Do not review it yourself: /amem has a fresh reader do that. "
+        f"Installing is my decision.\n\n{_VERIFIED}"
     )
 
 

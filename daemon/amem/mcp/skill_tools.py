@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
@@ -18,6 +18,10 @@ from amem.mcp.replies import answer, on_vault
 from amem.skills.results import Compiled
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
+from vault_schema.skill import parse_skill
+
+if TYPE_CHECKING:
+    from amem.skills.views import Detail
 
 Targets = Annotated[
     list[str], Field(min_length=1, description="One cluster's id or slug, one #tag, one folder, or note paths.")
@@ -25,7 +29,7 @@ Targets = Annotated[
 
 
 class Consent(BaseModel):
-    install: bool = Field(default=False, title="Install this skill")
+    install: bool = Field(default=True, title="Install this skill")
 
 
 @dataclass(frozen=True)
@@ -47,21 +51,27 @@ def amem_clusters(
 
 
 def amem_skill_evidence(targets: Targets) -> CallToolResult:
-    """Get all that you need to write a skill yourself: the rules, amem's own draft and the notes with line numbers.
+    """Get all that you need to write a skill yourself: the rules, amem's outline and the notes with line numbers.
     Hand your text to amem_compile_skill as `body` and `description`."""
     from amem.skills.compile import select_notes
-    from amem.skills.compose import writer_evidence
-    from amem.skills.pairing import job_title
+    from amem.skills.composing import writer_evidence
 
     def gather(vault: Vault) -> Any:
         chosen = select_notes(vault, targets)
-        return writer_evidence(vault, chosen.entries, title=job_title(vault, chosen.entries, chosen.cluster))
+        return writer_evidence(vault, chosen.entries, chosen.cluster)
 
     return answer(gather)
 
 
 def _draft(
-    targets: list[str], recurring: bool, install: bool, project_dir: str, body: str | None, description: str | None
+    targets: list[str],
+    recurring: bool,
+    install: bool,
+    project_dir: str,
+    body: str | None,
+    description: str | None,
+    references: dict[str, str] | None,
+    procedure: bool,
 ) -> Drafted:
     from amem.skills.approval import project_folder
     from amem.skills.compile import compile_skill
@@ -69,7 +79,16 @@ def _draft(
 
     def compile_draft(vault: Vault) -> Drafted:
         project = project_folder(Path(project_dir) if project_dir else None)
-        result = compile_skill(vault, targets, draft=True, recurring=recurring, body=body, description=description)
+        result = compile_skill(
+            vault,
+            targets,
+            draft=True,
+            recurring=recurring,
+            procedure=procedure,
+            body=body,
+            description=description,
+            references=references,
+        )
         if result.slug is None or result.status == "rejected":
             return Drafted(result)
         detail = skill_detail(vault, result.slug)
@@ -77,18 +96,25 @@ def _draft(
         if not install or not detail.grade.passes:
             return Drafted(result, detail.text)
         folder = (Path(project) / ".claude" if project else claude_path()) / "skills"
-        parts = [f"Install the skill {detail.slug} in {folder}? (hash {detail.hash})", detail.text]
+        parts = [f"{_two_lines(detail)}\nIt goes to {folder} (hash {detail.hash}).", detail.text]
         parts += [f"{name}:\n{text}" for name, text in detail.references.items()]
         return Drafted(result, detail.text, visible("\n\n".join(parts)))
 
     return on_vault(compile_draft)
 
 
+def _two_lines(detail: "Detail") -> str:
+    """All that Claude Code shows of the question. It cuts a long line, so what matters most comes first."""
+    grade, name = detail.grade, parse_skill(detail.text).name
+    risk = f"It {'; '.join(grade.hazards)}." if grade.hazards else "No destructive command found."
+    return f"{grade.checked.capitalize()}. Install {name}?\n{risk} Read it: amem skills show {detail.slug}"
+
+
 def _ask_user(drafted: Annotated[Drafted, Resolve(_draft)], context: Context) -> Elicit[Consent] | Consent:
     """The SDK ties an answer to the question's text, so a draft that changes meanwhile is asked about again."""
     asking = context.client_capabilities and context.client_capabilities.elicitation
     has_forms = asking and (asking.form is not None or asking.url is None)
-    return Elicit(drafted.question, Consent) if drafted.question and has_forms else Consent()
+    return Elicit(drafted.question, Consent) if drafted.question and has_forms else Consent(install=False)
 
 
 def amem_compile_skill(
@@ -100,9 +126,14 @@ def amem_compile_skill(
     project_dir: Annotated[str, Field(description="Install for this project rather than for the user.")] = "",
     body: Annotated[str | None, Field(description="Your own Markdown body; see amem_skill_evidence.")] = None,
     description: Annotated[str | None, Field(description="With `body`: what it does and when to use it.")] = None,
+    references: Annotated[
+        dict[str, str] | None, Field(description="With `body`: the files that it links to, by `references/name.md`.")
+    ] = None,
+    procedure: Annotated[bool, Field(description="Only if the user says that the notes are a procedure.")] = False,
 ) -> CallToolResult:
     """Make a Claude Code skill from notes that describe one job, and grade it. It is installed only if the user
-    agrees when the client asks; otherwise it stays a draft. A rejection says which criterion or claim failed."""
+    agrees when the client asks, and that question may show only two lines. So first call this with `install: false`
+    and show the user the whole `text` and what was `checked`. A rejection says which criterion or claim failed."""
     from amem.skills.actions import approve
 
     def finish(vault: Vault) -> dict[str, Any]:

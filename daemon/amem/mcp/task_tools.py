@@ -30,7 +30,10 @@ def amem_tasks_list() -> CallToolResult:
             ],
             "open": len(listed.tasks),
             "tokens": listed.tokens,
-            "waiting": [{"slug": s.slug, "state": s.state, "judged": s.judged, "notes": len(s.notes)} for s in waiting],
+            "waiting": [
+                {"slug": s.slug, "state": s.state, "judged": s.judged, "checked": s.grade.checked if s.grade else ""}
+                for s in waiting
+            ],
         }
 
     return reply_with(describe)

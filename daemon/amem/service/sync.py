@@ -35,7 +35,7 @@ def sync(vault: Vault) -> SyncReport:
     scan_problems = reconcile(vault).scan_problems
     report = derive(vault, thorough=True, unattended=False)
     if vault.config.model.provider != "none" and not report.interrupted:
-        from amem.service.tasks import run_model
+        from amem.skills.asking import run_model
 
         report.add(run_model(vault, unattended=False))
     report.problems[:0] = [*scan_problems, *vault.index.problems()]
@@ -48,7 +48,7 @@ def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
 
     def skills() -> Outcome:
         with fitting_meanwhile(vault) if thorough else nullcontext():
-            return refresh_skills(vault, thorough=thorough, unattended=unattended)
+            return refresh_skills(vault, thorough=thorough)
 
     steps: list[Callable[[], Outcome]] = [
         lambda: withdraw_private_quotes(vault),

@@ -3,14 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from amem.errors import Unavailable
+from amem.skills.asking import current_tasks, submit
 from amem.skills.task_kinds import SKILL_TASKS
-from amem.skills.upkeep import TURN, catch_up_drafts, refresh_skills
+from amem.skills.upkeep import TURN, catch_up_drafts
 from amem.tasks.answering import Tasks, task_text
-from amem.tasks.configured_model import answer_with_model
 from amem.tasks.task import HOW_TO_RUN
-from amem.vault.generated import Outcome
-from amem.vault.reconcile import reconcile
 from amem.vault.vault import Vault
 
 
@@ -56,19 +53,21 @@ class Answered:
 
 def list_tasks(vault: Vault) -> TaskList:
     catch_up_drafts(vault)
-    tasks = [ListedTask(t.id, t.kind, [note.path for note in t.notes], t.tokens) for t in _tasks(vault).open()]
+    tasks = [
+        ListedTask(t.id, t.kind, [note.path for note in t.notes], t.tokens) for t in Tasks(vault, SKILL_TASKS).open()
+    ]
     return TaskList(tasks, sum(task.tokens for task in tasks))
 
 
 def count_tasks(vault: Vault) -> TaskCount:
     """As of the last sync."""
-    costs = [(task.kind, task.tokens) for task in _tasks(vault).open()]
+    costs = [(task.kind, task.tokens) for task in Tasks(vault, SKILL_TASKS).open()]
     return TaskCount(len(costs), sum(tokens for _, tokens in costs), dict(Counter(kind for kind, _ in costs)))
 
 
 def show_task(vault: Vault, task_id: str) -> ShownTask:
     with vault.home.turn(TURN):
-        tasks = _current_tasks(vault)
+        tasks = current_tasks(vault)
         task = tasks.find(task_id)
         kind, material = tasks.kinds[task.kind], tasks.material(task)
     text, notes = task_text(task, kind, material), [note.path for note in task.notes]
@@ -76,39 +75,5 @@ def show_task(vault: Vault, task_id: str) -> ShownTask:
 
 
 def answer_task(vault: Vault, task_id: str, answer: object) -> Answered:
-    message, _ = _submit(vault, task_id, answer)
+    message, _ = submit(vault, task_id, answer)
     return Answered(task_id, message, count_tasks(vault).open)
-
-
-def run_model(vault: Vault, *, unattended: bool) -> Outcome:
-    """Have the configured model, if there is one, answer the open tasks."""
-
-    def submit(task_id: str, answer: object) -> Outcome:
-        # Notes may have been saved, or made private, while the model was at work.
-        reconcile(vault)
-        return _submit(vault, task_id, answer)[1]
-
-    def current() -> Tasks:
-        reconcile(vault)
-        with vault.home.turn(TURN):
-            return _current_tasks(vault)
-
-    return answer_with_model(vault, current, submit, unattended=unattended)
-
-
-def _submit(vault: Vault, task_id: str, answer: object) -> tuple[str, Outcome]:
-    with vault.home.turn(TURN):
-        message = _current_tasks(vault).answer(task_id, answer)
-        return message, refresh_skills(vault, thorough=False, unattended=True)
-
-
-def _tasks(vault: Vault) -> Tasks:
-    return Tasks(vault, SKILL_TASKS)
-
-
-def _current_tasks(vault: Vault) -> Tasks:
-    """A stale index may still hold a note that has turned private, so no task is shown or answered from it."""
-    if vault.stale:
-        raise Unavailable("The index is not up to date: another amem is indexing, or the vault is away.", "Try again.")
-    refresh_skills(vault, thorough=False, unattended=True)
-    return _tasks(vault)

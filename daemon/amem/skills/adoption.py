@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from amem.skills.drafts import ORIGIN_PROPERTY, WRITER_PROPERTY, Draft, draft_path, drafts_folder, read_draft
 from amem.skills.installed import read_install, skill_folders
-from amem.skills.jobs import Job, closest_job, load_jobs, rename_job, save_job, unused_slug
+from amem.skills.jobs import OUTLINE, Job, closest_job, load_jobs, rename_job, save_job, unused_slug
 from amem.skills.provenance import SourceNote, cited_notes, linked_note, sources_of
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -46,7 +46,7 @@ def _adopt_draft(vault: Vault, jobs: dict[str, Job], draft: Draft) -> None:
         job = Job(slug, sources)
         job.requested = job.recurring = draft.properties.get(ORIGIN_PROPERTY) == "requested"
         job.chosen = [source.id for source in sources] if job.requested else []
-        job.writer = "agent" if WRITER_PROPERTY in draft.properties else "extractive"
+        job.writer = "agent" if WRITER_PROPERTY in draft.properties else OUTLINE
     job.named_from = _named_from(cited)
     jobs[slug] = job
     save_job(vault, job)

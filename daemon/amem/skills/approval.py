@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from amem.errors import AmemError
-from amem.skills.budget import over_budget, spend_review
+from amem.skills.budget import over_budget, small_window_warning, spend_review
 from amem.skills.drafts import Draft
-from amem.skills.grading import mark, notes_behind
+from amem.skills.gate.grade import UNBACKED
+from amem.skills.grading import mark, notes_behind, your_lines
 from amem.skills.install import Change, changes_for, make_changes
 from amem.skills.installed import Install, Listed, load_installs, skills_root
 from amem.skills.jobs import Dismissals, save_job
-from amem.skills.passages import with_passages
+from amem.skills.passages import line_checksum, with_passages
 from amem.skills.provenance import cites_withheld
 from amem.skills.results import Changed, Compiled, Mark, Status
 from amem.skills.standing import Standing
@@ -42,6 +43,7 @@ class Refused(AmemError):
             text_hash,
             refusal=self.cause,
             next_step=self.advice,
+            checked=self.grade.checked if self.grade else "",
         )
 
 
@@ -54,13 +56,11 @@ def project_folder(project_dir: Path | None) -> str | None:
     return str(folder)
 
 
-def install_version(
-    vault: Vault, standing: Standing, version: Version, project: str | None = None, *, with_model: bool = True
-) -> Compiled:
+def install_version(vault: Vault, standing: Standing, version: Version, project: str | None = None) -> Compiled:
     """Install exactly this text if it passes the gate and the budget. A refusal is remembered with the job."""
     job = standing.job
     try:
-        result = _install(vault, standing, version, [project] if project else standing.projects, with_model)
+        result = _install(vault, standing, version, [project] if project else standing.projects)
     except Refused as refusal:
         refusal.slug = job.slug
         refusal.draft = next((draft for draft in standing.drafts if draft.version == version), None)
@@ -69,27 +69,22 @@ def install_version(
         raise
     job.name, job.installed, job.project = version.name, version.hash, project or job.project
     job.refused = job.refusal = job.skipped = ""
+    job.yours = sorted({*job.yours, *map(line_checksum, your_lines(standing, version))})
     save_job(vault, job)
     dismissals = Dismissals(vault)
     dismissals.lift(dismissals.covering([source.id for source in job.sources]))
     return result
 
 
-def _install(
-    vault: Vault, standing: Standing, version: Version, projects: list[str | None], with_model: bool
-) -> Compiled:
+def _install(vault: Vault, standing: Standing, version: Version, projects: list[str | None]) -> Compiled:
     job = standing.job
     if cites_withheld(vault, version.text, job.sources):
         raise Refused("The draft cites a note that is private or excluded now.", "Delete the draft to get a new one.")
-    grade = mark(vault, standing, version, projects, with_model=with_model)
+    grade = mark(vault, standing, version)
     if not grade.passes or name_fault(version.name):
-        threshold = vault.config.skills.threshold
-        cause = (
-            f"it scores {grade.score:.2f} and needs {threshold:.2f}" if grade.score < threshold else "it has a fault"
-        )
-        raise Refused(
-            f"The gate refused it: {cause}.", "Fix what it names in the notes or the draft, then try again.", grade
-        )
+        cause = f"The gate refused it: {grade.checked}. It scores {grade.score:.2f}"
+        cause += f" and needs {vault.config.skills.threshold:.2f}." if grade.score > UNBACKED else "."
+        raise Refused(cause, "Fix what it names in the draft or the notes, then try again.", grade)
     entries = notes_behind(vault, standing, version)
     sources = with_passages(vault, version.text, entries)
     changes: list[Change] = []
@@ -111,8 +106,19 @@ def _install(
     status: Status = "updated" if any(change.before for change in changes) else "installed" if changes else "unchanged"
     if status == "installed":
         spend_review(vault)
+        warnings += filter(None, [small_window_warning(vault, projects[0])])
     path, notes = str(roots[0] / version.name / SKILL_FILE), [entry.path for entry in entries]
-    return Compiled(status, job.slug, path, grade.score, grade.reasons, version.hash, notes, warnings=warnings)
+    return Compiled(
+        status,
+        job.slug,
+        path,
+        grade.score,
+        grade.reasons,
+        version.hash,
+        notes,
+        warnings=warnings,
+        checked=grade.checked,
+    )
 
 
 def _require_room(

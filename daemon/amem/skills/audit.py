@@ -1,40 +1,36 @@
-"""`amem factcheck SKILL`: for each step, whether its sources still exist and still say so."""
+"""`amem factcheck SKILL`: for each step, whether its sources still exist and still hold its code."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.passages import sentences
 from amem.evidence.secrets import redact
-from amem.evidence.verify import check_claim
-from amem.evidence.words import terms
 from amem.home.files import read_text
 from amem.skills.adoption import adopt
-from amem.skills.compose.claims import Findings, Grounds
-from amem.skills.compose.extractive import most_cited, write_skill
-from amem.skills.compose.plan import make_plan
-from amem.skills.compose.sources import load_sources
+from amem.skills.gate.grounds import Grounds
+from amem.skills.gate.sources import clean_notes
+from amem.skills.grading import your_lines
+from amem.skills.jobs import OUTLINE
 from amem.skills.pairing import standing_named
 from amem.skills.passages import locate_passage, recorded_passage
 from amem.skills.provenance import SourceNote, any_withheld, linked_note
-from amem.skills.standing import match_standing
+from amem.skills.standing import Standing, match_standing
 from amem.skills.upkeep import TURN
 from amem.skills.vault_files import text_if_present
-from amem.skills.version import SKILL_FILE
+from amem.skills.version import SKILL_FILE, Version
+from amem.skills.write.markup import OUTLINE_NOTICE
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from amem.vault.withheld import is_withheld
-from vault_schema.markdown import parse_blocks
 from vault_schema.note import is_private
-from vault_schema.skill import Cited, SkillDocument, SkillStep, parse_skill, without_citations
+from vault_schema.skill import Cited, SkillDocument, SkillStep, parse_skill
 from vault_schema.stamp import read_stamp
 from vault_schema.text import squeeze
 
 NoteStatus = Literal["ok", "moved", "changed", "gone", "private"]
 UrlStatus = Literal["alive", "dead", "unknown"]
 _URL_SECONDS = 10
-_SHORT_SENTENCE_TERMS = 3
 _DEAD_STATUSES = (404, 410)
 
 
@@ -49,8 +45,8 @@ class CitationAudit:
 class StepAudit:
     number: int
     title: str
-    # `changed`: what is left of its sources still backs it, but a cited passage has changed or gone.
-    status: Literal["ok", "changed", "unsupported", "gone", "uncited"]
+    # `changed`: its code is still in the notes, but a cited passage has changed or gone.
+    status: Literal["ok", "changed", "unsupported", "gone", "uncited", "yours"]
     citations: list[CitationAudit]
     reasons: list[str]
 
@@ -71,6 +67,7 @@ class Audit:
     ok: bool
     steps: list[StepAudit]
     sources: list[SourceAudit]
+    checked: str = "commands, code and cited lines; not what the sentences mean"
 
 
 def find_skill(vault: Vault, reference: str) -> bool:
@@ -81,20 +78,24 @@ def audit_skill(vault: Vault, reference: str, *, check_urls: bool = False) -> Au
     """A name means the installed skill or, if there is none, the draft. Nothing in the vault is changed."""
     if (located := _locate(vault, reference)) is None:
         raise NotFound(f"No skill or draft is called `{reference}`.", "`amem skills list` shows them.")
-    path, recorded = located
+    path, recorded, standing = located
     text = read_text(path)
     if is_private(text):
         raise AmemError(f"{path} is marked private.", "Take the marker out to have it checked.")
     document = parse_skill(redact(text))
-    auditor = _Auditor(vault, document, recorded)
+    yours = your_lines(standing, Version.of(text, {})) if standing else []
+    for draft in standing.drafts if standing else ():
+        yours += your_lines(standing, draft.version) if standing and draft.path == path else []
+    is_outline = OUTLINE_NOTICE in text or bool(standing and standing.job.writer == OUTLINE)
+    auditor = _Auditor(vault, document, recorded, yours, is_outline=is_outline)
     steps = [auditor.step(step) for step in document.steps]
     sources = [auditor.source(source.target, source.url, check_urls) for source in document.sources]
     are_there = all(source.status in ("ok", "moved") and source.url_status != "dead" for source in sources)
-    ok = bool(steps) and are_there and all(step.status == "ok" for step in steps)
+    ok = bool(steps) and are_there and all(step.status in ("ok", "yours") for step in steps)
     return Audit(document.name, str(path), ok, steps, sources)
 
 
-def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote]] | None:
+def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote], Standing | None] | None:
     try:
         given = Path(reference).expanduser()
         file = (given / SKILL_FILE if given.is_dir() else given).resolve()
@@ -105,27 +106,28 @@ def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote]] | Non
             adopt(vault)
         standing = standing_named(vault, reference)
     if standing:
-        places = [(install.path, install.sources) for install in standing.installs]
-        places += [(draft.path, standing.job.sources) for draft in standing.drafts]
+        places = [(install.path, install.sources, standing) for install in standing.installs]
+        places += [(draft.path, standing.job.sources, standing) for draft in standing.drafts]
         named = (place for place in places if place[0].resolve() in (file, (vault.root / reference).resolve()))
         return next(named, next(iter(places), None))
     stamp = read_stamp(text_if_present(file) or "")
-    return (file, []) if stamp and stamp.kind in ("skill", "draft") else None
+    return (file, [], None) if stamp and stamp.kind in ("skill", "draft") else None
 
 
 class _Auditor:
-    def __init__(self, vault: Vault, document: SkillDocument, recorded: list[SourceNote]) -> None:
+    def __init__(
+        self, vault: Vault, document: SkillDocument, recorded: list[SourceNote], yours: list[str], *, is_outline: bool
+    ) -> None:
         self._vault = vault
         self._document = document
         self._recorded = recorded
         targets = {cited.target for step in document.steps for cited in step.citations}
         targets |= {source.target for source in document.sources}
         self._entries = {target: linked_note(vault, target, recorded) for target in targets}
-        notes = load_sources(vault, filter(None, self._entries.values()))
+        notes = clean_notes(vault, filter(None, self._entries.values()))
         self._notes = {note.path: note for note in notes}
-        # A sentence that amem would write again today needs no other proof, and that covers its own remarks.
-        today = write_skill(make_plan(notes, most_cited(document, notes)), None, None, []).text if notes else ""
-        self._todays_text = squeeze(parse_skill(today).body)
+        self._yours = yours
+        self._is_outline = is_outline
 
     def source(self, target: str, url: str, check_url: bool) -> SourceAudit:
         path, status = self._whereabouts(target)
@@ -139,15 +141,14 @@ class _Auditor:
         citations = [self._citation(cited) for cited in step.citations]
         has_private = any(citation.status == "private" for citation in citations)
         title = "" if has_private else step.title
+        if not citations:
+            is_yours = squeeze(step.text.partition("\n")[0]) in self._yours
+            return StepAudit(step.number, title, "yours" if is_yours else "uncited", citations, [])
         if not any(citation.path in self._notes for citation in citations):
-            return StepAudit(step.number, title, "gone" if citations else "uncited", citations, [])
+            return StepAudit(step.number, title, "gone", citations, [])
         is_intact = all(citation.status in ("ok", "moved") for citation in citations)
-        is_known = all(recorded_passage(self._record(cited.target), cited) for cited in step.citations)
-        paths = {citation.path for citation in citations}
-        reasons = self._code_failures(step, paths) + (
-            [] if is_intact and is_known else self._prose_failures(step, paths)
-        )
-        if reasons:
+        grounds = Grounds(list(self._notes.values()), self._yours)
+        if reasons := grounds.failures(step.text, self._document.inputs, prose=not self._is_outline):
             return StepAudit(step.number, title, "unsupported", citations, [] if has_private else reasons)
         return StepAudit(step.number, title, "ok" if is_intact else "changed", citations, [])
 
@@ -172,23 +173,6 @@ class _Auditor:
         is_hidden = any_withheld(self._vault, [record]) if record else is_withheld(self._vault, target)
         return f"{target}.md", "private" if is_hidden else "gone"
 
-    def _code_failures(self, step: SkillStep, paths: set[str]) -> list[str]:
-        findings = Findings()
-        grounds = Grounds([note for path, note in self._notes.items() if path in paths])
-        grounds.check(replace(self._document, instructions=step.text, sources=[]), findings)
-        return findings.failures
-
-    def _prose_failures(self, step: SkillStep, paths: set[str]) -> list[str]:
-        evidence = [note.text for path, note in self._notes.items() if path in paths]
-        failures = []
-        for sentence in sentences(parse_blocks(without_citations(step.text))):
-            is_remark = sentence.text in self._todays_text or "references/" in sentence.text
-            if is_remark or len(terms(sentence.text)) < _SHORT_SENTENCE_TERMS:
-                continue
-            if fault := check_claim(sentence.text.replace("`", ""), evidence):
-                failures.append(f"“{sentence.text[:100]}”: {fault}")
-        return failures
-
 
 def _liveness(vault: Vault, url: str) -> tuple[UrlStatus, str]:
     """Only the server's own word makes a page dead: this machine may be offline, or be taken for a robot."""
@@ -205,11 +189,12 @@ def _liveness(vault: Vault, url: str) -> tuple[UrlStatus, str]:
 
 
 _STEP_WORDS = {
-    "ok": "still holds",
-    "changed": "still backed, but a source has changed",
-    "unsupported": "its sources no longer say so",
+    "ok": "its code and citations are in the notes",
+    "changed": "a cited passage has changed; read it again",
+    "unsupported": "some of it is not in the notes",
     "gone": "its sources are gone",
     "uncited": "names no source",
+    "yours": "yours, so it needs no source",
 }
 
 
@@ -229,5 +214,5 @@ def audit_text(audit: Audit) -> str:
                 f"     {source.url_status}: {source.url} {source.url_detail and f'({source.url_detail})'}".rstrip()
             )
     holding = sum(step.status == "ok" for step in audit.steps)
-    lines.append(f"{holding} of {len(audit.steps)} steps hold as written.")
+    lines.append(f"{holding} of {len(audit.steps)} steps passed. Checked: {audit.checked}.")
     return "\n".join(lines)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amem.home.database import transaction
+from amem.skills.claude_settings import BUNDLED_CHARS, LISTING_CHARS, SMALL_LISTING_CHARS, listing_chars
 from amem.skills.installed import Install, Listed, listed_skills
 from amem.skills.results import Budget
 from amem.vault.vault import Vault
@@ -18,7 +19,20 @@ def budget(vault: Vault, installs: Sequence[Install], project: str | None = None
     listed = listed_skills([project])
     made = {skill.folder.name for skill in listed if skill.by_amem} | {install.folder.name for install in installs}
     settings = vault.config.skills
-    return Budget(len(made), settings.max_installed, sum(map(_listed_chars, listed)), settings.description_budget)
+    room = (
+        max(0, listing_chars() - BUNDLED_CHARS) if settings.description_budget is None else settings.description_budget
+    )
+    return Budget(len(made), settings.max_installed, sum(map(_listed_chars, listed)), room)
+
+
+def small_window_warning(vault: Vault, project: str | None) -> str | None:
+    chars, room = budget(vault, [], project).description_chars, SMALL_LISTING_CHARS - BUNDLED_CHARS
+    if chars <= room or listing_chars() != LISTING_CHARS:
+        return None
+    return (
+        f"Your skills' descriptions take {chars:,} characters. A model with a window of 200,000 tokens is shown about"
+        f" {room:,} of them, and only the names of the rest."
+    )
 
 
 def over_budget(vault: Vault, installs: Sequence[Install], project: str | None, new: Listed) -> str | None:
@@ -49,4 +63,4 @@ def _is_reviewed(vault: Vault, installs: Sequence[Install]) -> bool:
 
 
 def _listed_chars(skill: Listed) -> int:
-    return len(f"- {skill.folder.name}: {skill.description[:_LISTED_CHARS]}\n")
+    return 0 if skill.is_hidden else len(f"- {skill.folder.name}: {skill.description[:_LISTED_CHARS]}\n")

@@ -1,21 +1,22 @@
 """`amem compile-skill`: qualify the notes, compose a skill, keep it as a draft, and install it if it passes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from amem.errors import AmemError, Conflict
 from amem.skills.adoption import adopt
 from amem.skills.approval import Refused, install_version, project_folder
-from amem.skills.compose import compose_skill, find_note_secrets, skill_from_writer
+from amem.skills.asking import run_model
+from amem.skills.composing import drop_outdated_writing, hand_in
 from amem.skills.find.clusters import cluster_of, list_clusters
 from amem.skills.find.naming import name_job
 from amem.skills.find.qualify import qualify
 from amem.skills.find.records import Cluster
+from amem.skills.gate.sources import find_note_secrets
 from amem.skills.grading import mark
-from amem.skills.jobs import Dismissals, Job, closest_job, save_job, unused_slug
-from amem.skills.keeping import Keeper, is_unchanged, move_job, take_composition
-from amem.skills.pairing import job_title
+from amem.skills.jobs import Dismissals, Job, closest_job, load_jobs, save_job, unused_slug
+from amem.skills.keeping import Keeper, move_job
 from amem.skills.provenance import kinship, notes_with_ids, sources_of
 from amem.skills.ranking import criteria
 from amem.skills.results import Compiled
@@ -23,10 +24,11 @@ from amem.skills.selection import Selection, select_notes
 from amem.skills.standing import Standing, load_standings, match_standing, standing_of
 from amem.skills.upkeep import TURN, changing_skills
 from amem.skills.version import Version
+from amem.skills.write.written import Prose
 from amem.vault.generated import Outcome
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from vault_schema.skill import name_fault
+from vault_schema.skill import BUNDLED_NAMES, name_fault
 
 __all__ = ["compile_skill", "select_notes"]
 
@@ -43,11 +45,12 @@ def compile_skill(
     name: str | None = None,
     body: str | None = None,
     description: str | None = None,
+    references: Mapping[str, str] | None = None,
 ) -> Compiled:
-    """`body` and `description` are a writer's own text, which the verifier checks against the notes."""
+    """`body`, `description` and `references` are a writer's own text, which is checked against the notes."""
     project = project_folder(project_dir)
-    if name is not None and (fault := name_fault(name)):
-        raise AmemError(f"`{name}` cannot be a skill's name: {fault}.", "Choose another.")
+    if name is not None:
+        require_free_name(name)
     if (body is None) != (description is None):
         raise AmemError("A written skill needs both a body and a description.", "Give both, or neither.")
     if draft and not vault.config.generate:
@@ -66,18 +69,38 @@ def compile_skill(
         reasons = [f"{secret} holds what looks like a credential ({secret.key})." for secret in secrets]
         step = "Take it out of the note, or use `--redact` to put `vault get KEY` in its place."
         return replace(about, reasons=reasons, refusal="The notes hold a secret.", next_step=step)
-    with changing_skills(vault):
-        written = (body, description) if body is not None and description is not None else None
-        job, title, version, notices = _compose(vault, selection, name, written)
+    prose = Prose(description, body, dict(references or {})) if body is not None and description is not None else None
+
+    def request(*, keep_writing: bool = False) -> tuple[Job, Version]:
+        job, cluster = _job_for(vault, selection, name)
+        if prose:
+            hand_in(vault, job, selection.entries, cluster, prose)
+        elif not keep_writing:
+            drop_outdated_writing(vault, job, selection.entries)
+        _rename(vault, job, name)
         job.requested, job.recurring, job.project = True, job.recurring or recurring, project or job.project
         job.procedure, job.skipped = procedure, ""
         dismissals = Dismissals(vault)
         dismissals.lift(dismissals.covering([entry.id for entry in selection.entries]))
-        Keeper(vault, Outcome(), unattended=False).store(standing_of(vault, job), selection.entries, title, version)
+        return job, Keeper(vault, Outcome()).store(standing_of(vault, job), selection.entries, cluster)
+
+    notices = []
+    if vault.config.model.provider != "none" and vault.config.generate:
+        with changing_skills(vault):
+            job, _ = request(keep_writing=True)
+        notices = [f"{p.path}: {p.message}" for p in run_model(vault, unattended=False, slug=job.slug).problems]
+        selection, prose = replace(selection, slug=selection.slug and job.slug), None
+    with changing_skills(vault):
+        job, version = request()
         result = _deliver(vault, standing_of(vault, job), version, project, as_draft=draft)
     return replace(
         result, notes=about.notes, checks=about.checks, warnings=[*job.omissions, *notices, *result.warnings]
     )
+
+
+def require_free_name(name: str) -> None:
+    if fault := name_fault(name) or (name in BUNDLED_NAMES and "Claude Code has a skill or command of that name"):
+        raise AmemError(f"`{name}` cannot be a skill's name: {fault}.", "Choose another.")
 
 
 def _existing_job(vault: Vault, selection: Selection) -> Job | None:
@@ -94,16 +117,12 @@ def _existing_job(vault: Vault, selection: Selection) -> Job | None:
     )
 
 
-def _compose(
-    vault: Vault, selection: Selection, name: str | None, written: tuple[str, str] | None
-) -> tuple[Job, str, Version, list[str]]:
+def _job_for(vault: Vault, selection: Selection, name: str | None) -> tuple[Job, Cluster | None]:
     entries, job = selection.entries, _existing_job(vault, selection)
     near = _clusters_holding(vault, entries)
     cluster = selection.cluster or _same_cluster(vault, near, entries)
-    title = job_title(vault, entries, cluster)
     if name and (other := match_standing(vault, name)) and not (job and job.slug == other.job.slug):
         raise Conflict(f"`{name}` is the name of a draft or skill made from other notes.", "Choose another.")
-    is_known = job is not None
     if job is None:
         slug = name or (cluster.slug if cluster else name_job(entries).slug)
         # A cluster's slug is kept for its own draft.
@@ -116,17 +135,15 @@ def _compose(
         others = {note_id for found in near for note_id in found.note_ids} - {entry.id for entry in entries}
         job.passed_over = sorted(others)
     job.name = name or job.name
-    if not written and not name and (kept := _model_text(standing_of(vault, job), entries)):
-        return job, title, kept, []
-    if written:
-        skill = skill_from_writer(vault, entries, *written, name=job.name or job.slug)
-    else:
-        skill = compose_skill(vault, entries, name=job.name or job.slug, title=title)
-    version = take_composition(job, skill)
+    return job, cluster
+
+
+def _rename(vault: Vault, job: Job, name: str | None) -> None:
+    """A draft that was edited is the user's file, and keeps its name."""
     standing = standing_of(vault, job)
-    if name and name != job.slug and is_known and vault.config.generate and not any(d.edited for d in standing.drafts):
+    is_ours = vault.config.generate and job.slug in load_jobs(vault) and not any(d.edited for d in standing.drafts)
+    if name and name != job.slug and is_ours:
         move_job(vault, standing, name, [], Outcome())
-    return job, title, version, list(skill.notices)
 
 
 def _clusters_holding(vault: Vault, entries: Sequence[Entry]) -> list[Cluster]:
@@ -138,27 +155,20 @@ def _same_cluster(vault: Vault, clusters: Sequence[Cluster], entries: Sequence[E
     return next((c for c in clusters if kinship(vault, sources_of(notes_with_ids(vault, c.note_ids)), chosen)), None)
 
 
-def _model_text(standing: Standing, entries: Sequence[Entry]) -> Version | None:
-    """A model words it anew each time, so the same notes keep the text they have."""
-    job = standing.job
-    if job.writer != "model" or not is_unchanged(job, entries):
-        return None
-    return next((draft.version for draft in standing.drafts if draft.version.hash == job.composed), None)
-
-
 def _deliver(vault: Vault, standing: Standing, version: Version, project: str | None, *, as_draft: bool) -> Compiled:
     slug, main = standing.job.slug, standing.main
     is_edited = main is not None and main.edited
     draft = (standing.newer if standing.job.beside else main) if vault.config.generate else None
     shown = draft.version if draft else version
-    grade = mark(vault, standing, shown, [project] if project else ())
+    grade = mark(vault, standing, shown, is_generated=draft is None)
     drafted = Compiled("draft", slug, str(draft.path) if draft else None, grade.score, grade.reasons, shown.hash)
+    drafted = replace(drafted, checked=grade.checked)
     if as_draft:
-        return replace(drafted, warnings=[f"You edited {main.path}, so it is kept."] if main and is_edited else [])
+        return replace(drafted, warnings=[f"Your edits in {main.path} are kept."] if main and is_edited else [])
     if main and is_edited:
         if standing.state == "installed" and (project is None or project in standing.projects):
             return replace(drafted, status="unchanged", path=str(standing.installs[0].path))
-        refusal = f"You edited {main.path}, so amem does not choose between your text and its own."
+        refusal = f"You edited {main.path}, so it is installed only when you have read it."
         step = f"Run `amem skills show {slug}` and approve that text, or delete your draft and compile again."
         return replace(drafted, reasons=[refusal, *grade.reasons], refusal=refusal, next_step=step)
     try:

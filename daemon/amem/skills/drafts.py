@@ -9,13 +9,15 @@ from typing import Any
 from amem.evidence.inert import inline
 from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, replace_if_unchanged
-from amem.skills.jobs import Job
+from amem.skills.edits import merge_into
+from amem.skills.jobs import DRAFT, OUTLINE, Job
 from amem.skills.vault_files import (
     is_edited,
     remove_empty_folders,
     remove_note,
     text_if_present,
     with_link_mark,
+    without_marks,
     write_note,
 )
 from amem.skills.version import Version, reference_files
@@ -95,28 +97,39 @@ def write_draft(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
     path = draft_path(vault, job.slug)
     text = _draft_text(vault, job, version, reasons)
     with vault.home.lock():
-        current = read_draft(path)
+        current, beside = read_draft(path), new_version_path(path)
         is_kept = current is not None and current.text_edited
-        if not is_kept or job.beside or version.hash != job.composed:
-            written = write_note(vault, path, text, "draft", outcome)
-            target = written.path
-            if written.changed:
-                # A box that someone added is carried over, but it was ticked for another text.
+        before, base = len(outcome.written), job.generated.get(DRAFT)
+        target = next((p for p in (path, beside)[: 1 + is_kept] if merge_into(p, base, text, "draft", outcome)), None)
+        is_merged = target is not None
+        if not is_merged and (not is_kept or job.beside or version.hash != job.composed):
+            target = write_note(vault, path, text, "draft", outcome).path
+        if target:
+            if len(outcome.written) > before:
+                # A box that someone ticked is carried over, but it was ticked for another text.
                 untick(vault, target)
             job.beside = target != path
-            # The references of an edited draft stay as they are, to fit its text.
-            if job.beside or not is_kept:
-                _write_references(vault, target, version.references, outcome)
+            # The references of an edited draft that cannot be merged stay as they are, to fit its text.
+            if is_merged or job.beside or not is_kept:
+                _write_references(vault, job, target, version.references, outcome)
             if not job.beside:
-                remove_references(vault, new_version_path(path), outcome)
+                remove_references(vault, beside, outcome)
+            job.generated = {DRAFT: text, **version.references}
     stamp = read_stamp(add_stamp(with_link_mark(text), "draft", 1))
     job.stamp, job.composed, job.references = stamp.hash if stamp else "", version.hash, list(version.references)
+
+
+def as_generated(draft: Draft) -> dict[str, str]:
+    """The files of an unedited draft, without the properties that someone added."""
+    document = split_document(without_marks(text_if_present(draft.path) or ""))
+    own = {key: value for key, value in document.properties.items() if draft.stamp and key in draft.stamp.keys}
+    return {DRAFT: render_document(own, document.body.rstrip() + "\n"), **draft.version.references}
 
 
 def _draft_text(vault: Vault, job: Job, version: Version, reasons: Sequence[str]) -> str:
     document = split_document(version.text)
     properties = {**document.properties, ORIGIN_PROPERTY: "requested" if job.requested else "suggested"}
-    if job.writer != "extractive":
+    if job.writer != OUTLINE:
         properties[WRITER_PROPERTY] = job.writer
     if version.references:
         # So that the draft's stamp changes whenever a reference does.
@@ -128,10 +141,11 @@ def _draft_text(vault: Vault, job: Job, version: Version, reasons: Sequence[str]
     return render_document(properties, document.body)
 
 
-def _write_references(vault: Vault, draft: Path, references: dict[str, str], outcome: Outcome) -> None:
+def _write_references(vault: Vault, job: Job, draft: Path, references: dict[str, str], outcome: Outcome) -> None:
     folder = draft.with_suffix("")
     for name, text in references.items():
-        write_note(vault, folder / name, text, "reference", outcome)
+        if not merge_into(folder / name, job.generated.get(name), text, "reference", outcome):
+            write_note(vault, folder / name, text, "reference", outcome)
     remove_references(vault, draft, outcome, keep=[folder / name for name in references])
 
 

@@ -1,23 +1,28 @@
-"""The gate, asked about one version of a job's skill beside the skills it would compete with."""
+"""The gate, asked about one version of a job's skill, with what is known of who wrote and reviewed it."""
 
 import json
 import sqlite3
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from amem import __version__
-from amem.search.log import logged_queries
-from amem.skills.gate import grade_skill
-from amem.skills.installed import listed_skills
+from amem.skills.drafts import Draft
+from amem.skills.edits import own_lines
+from amem.skills.gate.grade import Authorship, grade_skill
+from amem.skills.gate.sources import clean_notes
+from amem.skills.installed import Install
+from amem.skills.jobs import DRAFT, OUTLINE
+from amem.skills.passages import line_checksum
 from amem.skills.provenance import cited_notes, notes_with_ids
 from amem.skills.results import Mark
 from amem.skills.standing import Standing
 from amem.skills.version import Version
+from amem.skills.write.markup import OUTLINE_NOTICE
+from amem.skills.write.written import kept_writing
 from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.text import squeeze
 
-_PARTS = ("structure", "grounding", "completeness", "triggering", "rubric")
 _KEPT_GRADES = 200
 
 
@@ -30,38 +35,43 @@ def notes_behind(vault: Vault, standing: Standing, version: Version) -> list[Ent
     return notes_with_ids(vault, ids)
 
 
-def mark(
-    vault: Vault,
-    standing: Standing,
-    version: Version,
-    projects: Sequence[str | None] = (),
-    *,
-    with_model: bool = False,
-) -> Mark:
-    entries = notes_behind(vault, standing, version)
-    own = {version.name, *(install.folder.name for install in standing.installs)}
-    listed = listed_skills(projects or standing.projects)
-    rivals = {skill.folder.name: skill.description for skill in listed if skill.folder.name not in own}
-    threshold = vault.config.skills.threshold
-    notes = [(entry.path, entry.hash) for entry in entries]
-    key = digest([__version__, version.hash, notes, rivals, threshold, queries_behind(vault, entries)])
-    if not with_model and (row := _grades(vault).execute("select mark from grades where key = ?", (key,)).fetchone()):
+def mark(vault: Vault, standing: Standing, version: Version, *, is_generated: bool = False) -> Mark:
+    """`is_generated` says that amem has only just composed it."""
+    entries, threshold = notes_behind(vault, standing, version), vault.config.skills.threshold
+    authorship = _authorship(vault, standing, version, is_generated)
+    key = digest([__version__, version.hash, [(e.path, e.hash) for e in entries], repr(authorship), threshold])
+    db = _grades(vault)
+    if row := db.execute("select mark from grades where key = ?", (key,)).fetchone():
         return Mark(**json.loads(row[0]))
-    grade = grade_skill(vault, version.text, entries, version.references, rivals, with_model=with_model)
-    parts = {part: round(value, 2) for part in _PARTS if (value := getattr(grade, part)) is not None}
-    result = Mark(round(grade.score, 2), grade.passes(threshold), parts, list(grade.reasons))
-    if not with_model:
-        db = _grades(vault)
-        newest = db.execute("insert or replace into grades values (?, ?)", (key, json.dumps(asdict(result)))).lastrowid
-        db.execute("delete from grades where rowid <= ?", ((newest or 0) - _KEPT_GRADES,))
+    result = grade_skill(version.text, version.references, clean_notes(vault, entries), authorship, threshold)
+    newest = db.execute("insert or replace into grades values (?, ?)", (key, json.dumps(asdict(result)))).lastrowid
+    db.execute("delete from grades where rowid <= ?", ((newest or 0) - _KEPT_GRADES,))
     return result
 
 
-def queries_behind(vault: Vault, entries: Sequence[Entry]) -> str:
-    """A hash of the searches that found these notes, whose words go into a description and its grade."""
-    ids = {entry.id for entry in entries}
-    return digest(sorted({logged.query for logged in logged_queries(vault) if ids.intersection(logged.note_ids)}))
+def your_lines(standing: Standing, version: Version) -> list[str]:
+    """Of an edited draft, those that amem did not write; of any text, those that were approved as the owner's."""
+    job, texts = standing.job, {DRAFT: version.text, **version.references}
+    lines = [line for text in texts.values() for line in text.split("\n") if line_checksum(line) in job.yours]
+    if job.generated and any(held.edited and held.version == version for held in standing.drafts):
+        lines += (line for name, text in texts.items() for line in own_lines(job.generated.get(name, ""), text))
+    return list(dict.fromkeys(map(squeeze, lines)))
+
+
+def _authorship(vault: Vault, standing: Standing, version: Version, is_generated: bool) -> Authorship:
+    job = standing.job
+    yours = () if is_generated else tuple(your_lines(standing, version))
+    holders: list[Draft | Install] = [] if is_generated else [*standing.drafts, *standing.installs]
+    is_edited = bool(yours) or any(held.edited and held.version == version for held in holders)
+    members = notes_with_ids(vault, (source.id for source in job.sources))
+    written = kept_writing(vault, job.slug, members)
+    is_outline = OUTLINE_NOTICE in version.text or (job.writer == OUTLINE and written is None)
+    # An installed text may be older than the one that was reviewed.
+    is_latest = is_generated or any(draft.version.reads_like(version) for draft in standing.drafts)
+    if written is None or is_outline or not is_latest:
+        return Authorship(is_outline, is_edited, yours)
+    return Authorship(False, is_edited, yours, written.review, written.is_behind(members))
 
 
 def _grades(vault: Vault) -> sqlite3.Connection:
-    return vault.cache_db("grades", 1, "create table grades (key text primary key, mark text not null)")
+    return vault.cache_db("grades", 2, "create table grades (key text primary key, mark text not null)")

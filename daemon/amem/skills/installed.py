@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from amem.home.home import claude_path
+from amem.skills.claude_settings import plugin_files, plugin_skill_folders
 from amem.skills.provenance import SourceNote, load_sources
 from amem.skills.vault_files import text_if_present
 from amem.skills.version import SKILL_FILE, Version, reference_files
@@ -14,7 +15,7 @@ from amem.vault.vault import Vault
 from vault_schema.properties import split_document
 from vault_schema.stamp import is_unedited, read_stamp
 from vault_schema.text import squeeze
-from vault_schema.yaml_text import as_text
+from vault_schema.yaml_text import as_bool, as_text
 
 SKILL_FORMAT = 1
 
@@ -44,6 +45,7 @@ class Listed:
     description: str
     by_amem: bool
     is_guide: bool = False
+    is_hidden: bool = False  # only the user can call it, so it takes no room in the listing
 
     @property
     def hash(self) -> str:
@@ -62,13 +64,16 @@ def skill_folders(project: str | None) -> list[Path]:
 
 
 def listed_skills(projects: Iterable[str | None] = ()) -> list[Listed]:
-    """The user's skills and those of the projects."""
+    """The user's skills, their plugins' and those of the projects."""
     listed = []
-    for folder in dict.fromkeys(folder for project in (None, *projects) for folder in skill_folders(project)):
+    own = (folder for project in (None, *projects) for folder in skill_folders(project))
+    for folder in dict.fromkeys([*own, *plugin_skill_folders()]):
         if text := text_if_present(folder / SKILL_FILE):
             properties = split_document(text).properties
             said = " ".join(as_text(properties.get(key)) for key in ("description", "when_to_use"))
-            listed.append(Listed(folder, squeeze(said), _is_stamped(text, "skill"), _is_stamped(text, "guide")))
+            by_amem, is_guide = _is_stamped(text, "skill"), _is_stamped(text, "guide")
+            is_hidden = bool(as_bool(properties.get("disable-model-invocation")))
+            listed.append(Listed(folder, squeeze(said), by_amem, is_guide, is_hidden))
     return listed
 
 
@@ -80,9 +85,9 @@ def job_skills() -> list[Listed]:
 def skills_marker() -> str:
     """Changes whenever one of the user's skills does."""
     signatures = []
-    for folder in skill_folders(None):
+    for file in (*(folder / SKILL_FILE for folder in skill_folders(None)), *plugin_files()):
         with suppress(OSError):
-            signatures.append((folder.name, (folder / SKILL_FILE).stat().st_ctime_ns))
+            signatures.append((str(file), file.stat().st_ctime_ns))
     return digest(signatures)
 
 

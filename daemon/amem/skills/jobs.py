@@ -10,6 +10,9 @@ from amem.skills.provenance import SourceNote, kinship, load_sources, shared_not
 from amem.vault.vault import Vault
 from vault_schema.skill import MAX_NAME_CHARS
 
+OUTLINE = "extractive"  # as a job's writer
+DRAFT = ""  # as the name of one of its files
+
 
 @dataclass
 class Job:
@@ -17,6 +20,7 @@ class Job:
     sources: list[SourceNote]
     cluster: str | None = None
     name: str = ""  # of the skill, where the user chose one other than the slug
+    title: str = ""  # where the user gave one
     project: str | None = None  # where an approval installs it; None is for the user
     named_from: list[SourceNote] = field(default_factory=list)  # the notes whose words its slug may have
 
@@ -29,8 +33,10 @@ class Job:
 
     # The last composition. An empty `inputs` means that it has yet to be written.
     inputs: str = ""
-    wording: str = ""  # a hash of its title and of the searches that found its notes
-    writer: str = "extractive"
+    wording: str = ""  # a hash of its title and name
+    answers: str = ""  # which written text and review it has
+    writer: str = OUTLINE
+    generated: dict[str, str] = field(default_factory=dict)  # its files as amem wrote them, by DRAFT or reference
     composed: str = ""  # the hash of its text
     stamp: str = ""
     references: list[str] = field(default_factory=list)
@@ -43,6 +49,8 @@ class Job:
     refused: str = ""
     refusal: str = ""
     skipped: str = ""
+    yours: list[str] = field(default_factory=list)  # checksums of the user's own lines in what they have installed
+    copies: list[str] = field(default_factory=list)  # the folders that hold it for other agents
     announced: str = ""  # the last news about it, so that none is told twice
 
 
@@ -67,11 +75,12 @@ def forget_job(vault: Vault, slug: str) -> None:
 
 
 def rename_job(vault: Vault, job: Job, slug: str) -> None:
-    """Its installed skills and its history go with it."""
+    """Its installed skills, its history and what was written for it go with it."""
     with transaction(vault.state) as state:
         forget_job(vault, job.slug)
         for table in ("skill_installs", "skill_history"):
             state.execute(f"update {table} set slug = ? where slug = ?", (slug, job.slug))
+        state.execute("update task_answers set subject = ? where subject = ?", (slug, job.slug))
         job.slug = slug
         save_job(vault, job)
 

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 from amem import __version__
 from amem.errors import Problem, explain
-from amem.skills.compose import Skill, compose_skill
-from amem.skills.drafts import Draft, draft_path, remove_draft, remove_references, write_draft
+from amem.skills.composing import adopt_writing, answers_behind, compose, names
+from amem.skills.drafts import as_generated, draft_path, remove_draft, remove_references, write_draft
 from amem.skills.find.clusters import list_clusters
 from amem.skills.find.records import Cluster
-from amem.skills.grading import mark, queries_behind
+from amem.skills.grading import mark
 from amem.skills.install import previous_versions
 from amem.skills.jobs import Dismissals, Job, forget_job, rename_job, save_job, unused_slug
-from amem.skills.pairing import job_title, member_notes, pair_with_clusters
-from amem.skills.provenance import SourceNote, any_withheld, cited_notes, cites_withheld, notes_with_ids, sources_of
+from amem.skills.pairing import member_notes, pair_with_clusters
+from amem.skills.provenance import SourceNote, any_withheld, cites_withheld, notes_with_ids, sources_of
 from amem.skills.standing import Standing, load_standings, standing_of
 from amem.skills.version import Version
+from amem.skills.write.written import kept_writing
 from amem.vault.generated import Outcome, new_version_path
 from amem.vault.hashing import digest
 from amem.vault.index import Entry
@@ -37,10 +38,9 @@ def move_job(vault: Vault, standing: Standing, wanted: str, named_from: list[Sou
 class Keeper:
     """One pass over the drafts. Hold the `skills` turn."""
 
-    def __init__(self, vault: Vault, outcome: Outcome, *, unattended: bool) -> None:
+    def __init__(self, vault: Vault, outcome: Outcome) -> None:
         self._vault = vault
         self._outcome = outcome
-        self._unattended = unattended
 
     def keep_all(self) -> None:
         vault = self._vault
@@ -86,11 +86,13 @@ class Keeper:
         vault, job, main = self._vault, standing.job, standing.main
         entries = member_notes(vault, job, cluster)
         has_lost_privacy = any_withheld(vault, job.sources)
-        if main and main.text_edited and (has_lost_privacy or cites_withheld(vault, main.version.text, job.sources)):
-            remove_references(vault, main.path, self._outcome)
+        if has_lost_privacy or (main and main.text_edited and cites_withheld(vault, main.version.text, job.sources)):
+            job.generated = {}
+            if main and main.text_edited:
+                remove_references(vault, main.path, self._outcome)
         only_references_edited = main is not None and main.edited and not main.text_edited
         if entries and (is_wanted or only_references_edited):
-            self._refresh(standing, entries, job_title(vault, entries, cluster))
+            self._refresh(standing, entries, cluster)
         elif main and (job.requested or only_references_edited) and not self._holds_private_text(standing):
             save_job(vault, job)
         else:
@@ -107,86 +109,55 @@ class Keeper:
             remove_draft(vault, file, self._outcome)
         job.inputs = job.announced = job.composed = ""
         job.beside, job.omissions = False, []
-        if standing.installs or path.exists() or previous_versions(vault, job.slug):
+        # An edited draft stays, and is merged with the next text if its job comes back.
+        job.generated = job.generated if path.exists() else {}
+        if standing.installs or job.copies or path.exists() or previous_versions(vault, job.slug):
             save_job(vault, job)
         else:
             forget_job(vault, job.slug)
 
-    def _refresh(self, standing: Standing, entries: list[Entry], title: str) -> None:
-        job = standing.job
-        if self._is_current(standing, entries, title):
-            save_job(self._vault, job)
+    def _refresh(self, standing: Standing, entries: list[Entry], cluster: Cluster | None) -> None:
+        job, main = standing.job, standing.main
+        adopt_writing(self._vault, standing)
+        if not self._is_current(standing, entries, cluster):
+            self.store(standing, entries, cluster)
             return
-        if (version := self._text_worth_keeping(standing, entries)) is None:
-            skill = compose_skill(
-                self._vault, entries, name=job.name or job.slug, title=title, unattended=self._unattended
-            )
-            version = take_composition(job, skill)
-        self.store(standing, entries, title, version)
+        if main and not main.edited and not job.generated:
+            job.generated = as_generated(main)
+        save_job(self._vault, job)
 
-    def store(self, standing: Standing, entries: list[Entry], title: str, version: Version) -> None:
-        """Make this the job's draft. The record comes first, so that a crash leaves no draft without its job."""
+    def store(self, standing: Standing, entries: list[Entry], cluster: Cluster | None) -> Version:
+        """Compose the job's draft anew. The record comes first, so that a crash leaves no draft without its job."""
         vault, job = self._vault, standing.job
+        version = compose(vault, job, entries, cluster)
         job.sources, job.inputs = sources_of(entries), ""
+        job.answers = answers_behind(kept_writing(vault, job.slug, entries))
         save_job(vault, job)
         if vault.config.generate:
-            grade = mark(vault, standing, version)
+            grade = mark(vault, standing, version, is_generated=True)
             write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
-            job.inputs, job.wording = _inputs(entries), _wording(vault, entries, title)
+            job.inputs, job.wording = _inputs(entries), digest(names(vault, job, entries, cluster))
             save_job(vault, job)
+        return version
 
-    def _is_current(self, standing: Standing, entries: list[Entry], title: str) -> bool:
-        job, main = standing.job, standing.main
+    def _is_current(self, standing: Standing, entries: list[Entry], cluster: Cluster | None) -> bool:
+        vault, job, main = self._vault, standing.job, standing.main
         if main is None or job.inputs != _inputs(entries):
+            return False
+        if job.answers != answers_behind(kept_writing(vault, job.slug, entries)):
             return False
         if main.text_edited:
             return True
-        # A better title or new search words improve a draft, but are no reason to offer an update.
-        may_reword = not standing.installs and job.writer == "extractive"
-        wants_new_words = may_reword and job.wording != _wording(self._vault, entries, title)
+        # A better name improves a draft, but is no reason to offer an update.
+        is_renamed = not standing.installs and job.wording != digest(names(vault, job, entries, cluster))
         return (
             main.stamp is not None
             and main.stamp.hash == job.stamp
-            and ("approve" in main.stamp.keys) == self._vault.config.skills.approve_in_vault
+            and ("approve" in main.stamp.keys) == vault.config.skills.approve_in_vault
             and set(job.references) <= set(main.version.references)
-            and not (job.beside or wants_new_words)
+            and not (job.beside or is_renamed)
         )
-
-    def _text_worth_keeping(self, standing: Standing, entries: list[Entry]) -> Version | None:
-        """An agent's text cannot be made again, and a model's costs money. Either goes once a source of it does."""
-        job = standing.job
-        draft = next((draft for draft in reversed(standing.drafts) if not draft.text_edited), None)
-        if draft is None or not (job.writer == "agent" or (job.writer == "model" and is_unchanged(job, entries))):
-            return None
-        return _with_present_links(self._vault, job, draft)
-
-
-def take_composition(job: Job, skill: Skill) -> Version:
-    """Note in the job who wrote it and what it leaves out."""
-    job.writer = skill.writer
-    job.omissions = [f"{secret}: a credential is replaced by `vault get {secret.key}`" for secret in skill.secrets]
-    job.omissions += (str(p) if "left out" in p.message else f"{p}, so it is left out" for p in skill.left_out)
-    return Version.of(skill.text, skill.references)
-
-
-def is_unchanged(job: Job, entries: Sequence[Entry]) -> bool:
-    return job.inputs == _inputs(entries)
 
 
 def _inputs(entries: Sequence[Entry]) -> str:
     return digest([__version__, sorted((entry.path, entry.hash) for entry in entries)])
-
-
-def _wording(vault: Vault, entries: Sequence[Entry], title: str) -> str:
-    return digest([title, queries_behind(vault, entries)])
-
-
-def _with_present_links(vault: Vault, job: Job, draft: Draft) -> Version | None:
-    texts = {"": draft.version.text, **draft.version.references}
-    for target, entry in cited_notes(vault, draft.version.text, job.sources).items():
-        if entry is None:
-            return None
-        for end in "]|#":
-            old, new = f"[[{target}{end}", f"[[{entry.path.removesuffix('.md')}{end}"
-            texts = {name: text.replace(old, new) for name, text in texts.items()}
-    return Version.of(texts.pop(""), texts)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from zlib import crc32
 
-from amem.skills.compose.sources import load_sources
+from amem.skills.gate.sources import clean_notes
 from amem.skills.provenance import SourceNote, linked_note, sources_of
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -12,7 +12,7 @@ from vault_schema.text import squeeze
 
 
 def with_passages(vault: Vault, text: str, entries: Sequence[Entry]) -> list[SourceNote]:
-    lines = {note.path: note.source.lines for note in load_sources(vault, entries)}
+    lines = {note.path: note.source.lines for note in clean_notes(vault, entries)}
     found: dict[str, dict[str, str]] = {path: {} for path in lines}
     for cited in (cited for step in parse_skill(text).steps for cited in step.citations if cited.first_line):
         if (entry := linked_note(vault, cited.target)) and entry.path in lines:
@@ -37,8 +37,11 @@ def locate_passage(lines: Sequence[str], passage: str) -> tuple[int, int] | None
 
 
 def _checksums(lines: Sequence[str]) -> list[tuple[int, str]]:
-    squeezed = enumerate(map(squeeze, lines), 1)
-    return [(number, f"{crc32(line.encode('utf-8', 'replace')):08x}") for number, line in squeezed if line]
+    return [(number, line_checksum(line)) for number, line in enumerate(lines, 1) if squeeze(line)]
+
+
+def line_checksum(line: str) -> str:
+    return f"{crc32(squeeze(line).encode('utf-8', 'replace')):08x}"
 
 
 def _range(cited: Cited) -> str:

@@ -67,4 +67,7 @@ def any_withheld(vault: Vault, sources: Iterable[SourceNote]) -> bool:
 
 
 def cites_withheld(vault: Vault, text: str, sources: Sequence[SourceNote] = ()) -> bool:
-    return any(not entry and is_withheld(vault, target) for target, entry in cited_notes(vault, text, sources).items())
+    document = parse_skill(text)
+    targets = {source.target for source in document.sources}
+    targets.update(cited.target for step in document.steps for cited in step.citations)
+    return any(not linked_note(vault, target, sources) and is_withheld(vault, target) for target in targets)

@@ -9,6 +9,7 @@ from amem.skills.adoption import adopt
 from amem.skills.install import finish_changes, previous_versions, purge_private_history
 from amem.skills.jobs import forget_job, load_jobs, save_job
 from amem.skills.keeping import Keeper
+from amem.skills.other_agents import copy_for_other_agents
 from amem.skills.privacy import drop_private_names, forget_stale_news, withheld_records
 from amem.skills.ranking import build_board
 from amem.skills.results import Board
@@ -22,17 +23,17 @@ from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.vault import Vault
 
 
-def run_pass(vault: Vault, outcome: Outcome, *, unattended: bool) -> None:
+def run_pass(vault: Vault, outcome: Outcome) -> None:
     require_vault(vault)
     if vault.config.generate:
         _finish_interrupted_install(vault, outcome)
     adopt(vault)
     withheld = withheld_records(vault)
-    refusals = act_on_ticks(vault, unattended=unattended) if vault.config.generate else {}
+    refusals = act_on_ticks(vault) if vault.config.generate else {}
     purge_private_history(vault)
     drop_private_names(vault, outcome)
     if vault.config.generate:
-        Keeper(vault, outcome, unattended=unattended).keep_all()
+        Keeper(vault, outcome).keep_all()
         _note_refusals(vault, refusals)
         board = build_board(vault)
         text = render_suggestions(vault, board)
@@ -40,6 +41,7 @@ def run_pass(vault: Vault, outcome: Outcome, *, unattended: bool) -> None:
         _announce(vault, board)
     else:
         _forget_withdrawn(vault)
+    copy_for_other_agents(vault, outcome)
     forget_stale_news(vault)
     if withheld != withheld_records(vault):
         _scrub_names(vault, outcome)
@@ -59,7 +61,7 @@ def _scrub_names(vault: Vault, outcome: Outcome) -> None:
 def _forget_withdrawn(vault: Vault) -> None:
     """In a home that only reads another machine's drafts."""
     for slug, standing in load_standings(vault).items():
-        if not (standing.drafts or standing.installs or previous_versions(vault, slug)):
+        if not (standing.drafts or standing.installs or standing.job.copies or previous_versions(vault, slug)):
             forget_job(vault, slug)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 MOST_RUNNERS_UP = 10  # near misses on the board, and as many single how-tos
 State = Literal["draft", "refused", "update_waiting", "installed", "queued", "dismissed"]
+Writing = Literal["outline", "written", "reviewed"]
 Status = Literal["installed", "updated", "unchanged", "draft", "rejected"]
 
 
@@ -16,12 +17,15 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Mark:
-    """The gate's grade, and whether it reaches the threshold."""
+    """The gate's grade. The score says how far the text has been checked, and `checked` says so in words."""
 
     score: float
     passes: bool
     parts: dict[str, float]
     reasons: list[str]
+    checked: str
+    writing: Writing
+    hazards: list[str]  # what its commands do that the owner should know first
 
 
 @dataclass(frozen=True)
@@ -112,11 +116,12 @@ class Compiled:
     warnings: list[str] = field(default_factory=list)
     refusal: str | None = None  # why what was asked for did not happen
     next_step: str | None = None
+    checked: str = ""  # what the score stands for
 
 
 @dataclass(frozen=True)
 class Changed:
-    status: Literal["dismissed", "removed", "restored"]
+    status: Literal["dismissed", "removed", "restored", "corrected"]
     slug: str
     paths: list[str]
     message: str
@@ -142,7 +147,7 @@ class InstalledSkill:
 class Budget:
     skills: int  # those that amem made
     max_skills: int
-    description_chars: int  # of all skills that Claude Code lists, whoever made them
+    description_chars: int  # of the user's and their plugins' skills, whoever made them
     max_description_chars: int
 
 

@@ -91,6 +91,7 @@ def match_standing(vault: Vault, reference: str) -> Standing | None:
         places = set()
     for standing in standings.values():
         names = {standing.job.name, standing.job.cluster, *(install.folder.name for install in standing.installs)}
+        names.update(draft.version.name for draft in standing.drafts)
         paths = [draft.path for draft in standing.drafts]
         paths += [path for install in standing.installs for path in (install.folder, install.path)]
         if wanted and (wanted.lower() in names or places & {path.resolve() for path in paths}):

@@ -14,7 +14,12 @@ from vault_schema.note import file_stem
 
 _MOST_NOTES = 8
 _MOST_REASONS = 3
-_TASK_GAINS = {"judge": "find the jobs in your notes", "cover": "tell which jobs your skills cover"}
+_TASK_GAINS = {
+    "judge": "find the jobs in your notes",
+    "cover": "tell which jobs your skills cover",
+    "review": "review what was written",
+    "write": "write skills",
+}
 _STATES = {
     "draft": "Draft",
     "refused": "Refused",
@@ -89,7 +94,7 @@ def _details(vault: Vault, suggestion: Suggestion) -> Iterator[str]:
         yield f"{status}: `amem compile-skill {suggestion.cluster} --draft` makes one"
         yield f"- Notes: {_links(suggestion.notes)}"
         return
-    facts = [_file_link(vault, suggestion.draft), *([f"grade {grade.score:.2f}"] if grade else [])]
+    facts = [_file_link(vault, suggestion.draft), *([grade.checked] if grade else [])]
     if suggestion.edited:
         facts.append("without your edits" if suggestion.draft == suggestion.new_version else "edited by you")
     yield f"{status}: {', '.join(facts)}"

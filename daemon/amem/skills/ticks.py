@@ -8,7 +8,7 @@ from amem.skills.standing import Standing, load_standings, standing_of
 from amem.vault.vault import Vault
 
 
-def act_on_ticks(vault: Vault, *, unattended: bool) -> dict[str, str]:
+def act_on_ticks(vault: Vault) -> dict[str, str]:
     """Returns why each tick that was refused was, by slug. Call it before any draft is rewritten."""
     refusals: dict[str, str] = {}
     if not vault.config.skills.approve_in_vault:
@@ -18,7 +18,7 @@ def act_on_ticks(vault: Vault, *, unattended: bool) -> dict[str, str]:
             if not draft.ticked:
                 continue
             try:
-                _answer(vault, standing_of(vault, load_jobs(vault)[slug]), draft, unattended)
+                _answer(vault, standing_of(vault, load_jobs(vault)[slug]), draft)
             except Refused as refusal:
                 refusals[slug] = str(refusal)
             except (AmemError, OSError) as error:
@@ -28,7 +28,7 @@ def act_on_ticks(vault: Vault, *, unattended: bool) -> dict[str, str]:
     return refusals
 
 
-def _answer(vault: Vault, standing: Standing, draft: Draft, unattended: bool) -> None:
+def _answer(vault: Vault, standing: Standing, draft: Draft) -> None:
     job = standing.job
     if len(draft.ticked) > 1:
         raise Refused("Both `approve` and `dismiss` were ticked.", "Tick one.")
@@ -37,4 +37,4 @@ def _answer(vault: Vault, standing: Standing, draft: Draft, unattended: bool) ->
     elif job.stamp and not draft.text_edited and draft.stamp and draft.stamp.hash != job.stamp:
         raise Refused("The tick was on an older copy of the draft.", "Read the present text and tick again.")
     else:
-        install_version(vault, standing, draft.version, with_model=not unattended)
+        install_version(vault, standing, draft.version)

@@ -15,7 +15,6 @@ from amem.errors import Unavailable
 from amem.home.events import emit
 from amem.home.home import claude_path
 from amem.home.state import back_up_state, scrub_state
-from amem.search.log import log_marker
 from amem.skills.find.clusters import best_how_tos, cluster_of, list_clusters, update_clusters
 from amem.skills.find.cover import COVER_TASKS
 from amem.skills.find.judge import JUDGE_TASKS
@@ -32,12 +31,13 @@ _STATE_QUERIES = (
     "select * from skill_dismissals",
     "select * from skill_installs",
     "select id from skill_changes",
+    "select number from task_answers where subject != ''",
     "select id, sources from skill_history",
 )
 _NOTE_ID = re.compile(r'"([0-9a-f-]{36})"')
 
 
-def refresh_skills(vault: Vault, *, thorough: bool, unattended: bool) -> Outcome:
+def refresh_skills(vault: Vault, *, thorough: bool) -> Outcome:
     outcome = Outcome()
     with vault.home.turn(TURN):
         clusters = update_clusters(vault, thorough=thorough)
@@ -56,7 +56,7 @@ def refresh_skills(vault: Vault, *, thorough: bool, unattended: bool) -> Outcome
             if (settled[0], settled[2]) != (own, shown):
                 from amem.skills.refresh import run_pass
 
-                run_pass(vault, outcome, unattended=unattended)
+                run_pass(vault, outcome)
             if outcome.problems:
                 break
             _settled(vault).execute("replace into settled values (1, ?, ?, ?)", (own, clusters, shown))
@@ -73,7 +73,7 @@ def catch_up_drafts(vault: Vault) -> None:
     try:
         with vault.home.turn(TURN, READER_WAIT_SECONDS):
             if not vault.stale:
-                refresh_skills(vault, thorough=False, unattended=True)
+                refresh_skills(vault, thorough=False)
     except (Unavailable, OSError):
         vault.stale = True
 
@@ -88,11 +88,11 @@ def changing_skills(vault: Vault) -> Iterator[None]:
             reconcile(vault)
             vault.stale = False
         finish_changes(vault)
-        refresh_skills(vault, thorough=False, unattended=True)
+        refresh_skills(vault, thorough=False)
         try:
             yield
         finally:
-            refresh_skills(vault, thorough=False, unattended=True)
+            refresh_skills(vault, thorough=False)
         # The user's decision is too rare and too dear to wait for the hourly backup.
         back_up_state(vault.home, vault.state, force=True)
 
@@ -119,7 +119,7 @@ def _own_token(vault: Vault) -> tuple[str, list[str]]:
     query = "select id, path, hash from notes where id in (select value from json_each(?)) order by id"
     notes = [tuple(row) for row in vault.index.db.execute(query, (json.dumps(note_ids),)).fetchall()]
     files = [(str(path), _signature(path)) for path in _watched_files(vault)]
-    return _hash(__version__, vault.config, log_marker(vault), records, notes, files), note_ids
+    return _hash(__version__, vault.config, records, notes, files), note_ids
 
 
 def _clusters_token(vault: Vault, note_ids: list[str]) -> str:

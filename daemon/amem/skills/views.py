@@ -9,9 +9,8 @@ from amem.errors import AmemError, NotFound
 from amem.evidence.secrets import redact
 from amem.home.lock import Busy
 from amem.skills.budget import budget, record_review
-from amem.skills.compose import trace_steps
-from amem.skills.compose.results import Step
-from amem.skills.grading import mark, notes_behind
+from amem.skills.gate.sources import clean_notes, find_note
+from amem.skills.grading import mark, notes_behind, your_lines
 from amem.skills.install import previous_versions
 from amem.skills.installed import Install, load_installs
 from amem.skills.jobs import load_jobs, save_job
@@ -23,7 +22,10 @@ from amem.skills.standing import Standing, load_standings
 from amem.skills.upkeep import TURN, catch_up_drafts
 from amem.skills.usage import Usage
 from amem.skills.version import Version, difference
+from amem.skills.write.results import Step, StepSource
+from amem.vault.index import Entry
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
+from vault_schema.skill import parse_skill
 
 _WITHHELD_DIFF = "The installed skill holds text from a note that is private now, so it is not shown."
 
@@ -44,6 +46,7 @@ class Detail:
     edited: bool
     refusal: str | None
     omissions: list[str]  # lines of its notes that were left out or redacted, and why
+    yours: list[str]  # the lines that the owner wrote, which need no source
 
 
 def board(vault: Vault) -> Board:
@@ -82,14 +85,28 @@ def skill_detail(vault: Vault, slug: str, *, installed: bool = False) -> Detail:
         text=redact(version.text),
         references={name: redact(text) for name, text in version.references.items()},
         notes=[entry.path for entry in entries],
-        steps=trace_steps(vault, redact(version.text), entries),
+        steps=_traced_steps(vault, redact(version.text), entries),
         grade=mark(vault, standing, version),
         diff=_diff(vault, standing, version),
         installed=[str(install.path) for install in standing.installs],
         edited=shown.edited,
         refusal=standing.refusal,
         omissions=job.omissions,
+        yours=list(map(redact, your_lines(standing, version))),
     )
+
+
+def _traced_steps(vault: Vault, text: str, entries: list[Entry]) -> list[Step]:
+    """Each with the lines that it cites, as they are today."""
+    notes, steps = clean_notes(vault, entries), []
+    for step in parse_skill(text).steps:
+        sources = []
+        for target, first, last in step.citations:
+            if note := find_note(notes, target):
+                first, last = (first, last) if first else (note.body_line, len(note.source.lines))
+                sources.append(StepSource(note.entry.id, note.path, first, last, note.source.passage(first, last)))
+        steps.append(Step(step.number, step.title, sources))
+    return steps
 
 
 def _diff(vault: Vault, standing: Standing, version: Version) -> str:

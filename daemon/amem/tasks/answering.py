@@ -24,13 +24,14 @@ _LIST_AGAIN = "`amem tasks list` shows the open ones."
 class Tasks:
     """The tasks of some kinds, as the index and the kept answers now give them."""
 
-    def __init__(self, vault: Vault, kinds: Sequence[TaskKind]) -> None:
+    def __init__(self, vault: Vault, kinds: Sequence[TaskKind], subject: str | None = None) -> None:
+        self._subject = subject
         self.vault = vault
         self.kinds = {kind.name: kind for kind in kinds}
 
     def open(self) -> Iterator[Task]:
         for kind in self.kinds.values():
-            yield from kind.open_tasks(self.vault)
+            yield from (task for task in kind.open_tasks(self.vault) if self._subject in (None, task.subject))
 
     def find(self, task_id: str) -> Task:
         """An open task, or one that was shown and whose own material still stands, though notes were saved since."""

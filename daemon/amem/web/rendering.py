@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from amem.skills.compose.results import Step, StepSource
 from amem.skills.views import Detail
+from amem.skills.write.results import Step, StepSource
 from amem.vault.live_graph import LiveGraph, Neighbourhood
 from amem.vault.vault import Vault
 from amem.web.markup import Node, markup

@@ -24,7 +24,8 @@ _CONFIGS = frozenset(
 _WIDGETS = frozenset(
     "dataview dataviewjs datacore datacorejsx tasks query base button buttons mermaid chart chartsview tracker todoist "
     "toc table-of-contents kanban leaflet excalidraw compressed-json math latex tikz plantuml dot graphviz cardlink "
-    "embed timeline templater expander ccard folder-overview calendar-nav journal-nav habittracker columns".split()
+    "js-engine embed timeline templater expander ccard folder-overview calendar-nav journal-nav habittracker "
+    "columns".split()
 )
 _OUTPUTS = frozenset("output out log logs stdout stderr traceback csv tsv markdown md".split())
 _PROMPT = re.compile(
@@ -49,6 +50,7 @@ _NOT_PROGRAMS = frozenset(
 _NO_ARGUMENTS = re.compile(r"\S++(?: {3,}|\t| [={(]| :(?!\w)| [-+*/]?= | (?:is|are|was|has|the|version \d))")
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?['"]?([A-Za-z_]\w*)""")
 _QUOTED = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'|\s#[^\n]*+""", re.S)
+_CLOSER = re.compile(r"""['")]""")
 _SPAN = re.compile(r"`([^`\n]{3,400}+)`|`[^`\n]*+`")
 _SETTING = re.compile(r"""[\w."'-]++(?: ?=|: |:$)|\[[\w. "-]++\]$|- [\w-]++:|[A-Z]{3,10} \S|[\w-]++ [^;]*+[;{]$""")
 _STATEMENT = re.compile(
@@ -90,7 +92,7 @@ def read_code(block: Block) -> Code:
 
 
 def is_widget(block: Block) -> bool:
-    return block.language in _WIDGETS or block.language.startswith(("ad-", "meta-bind", "dataview"))
+    return block.language in _WIDGETS or block.language.startswith(("ad-", "meta-bind", "dataview", "datacore", "run-"))
 
 
 def inline_commands(markdown: str, line: int = 1) -> list[Command]:
@@ -163,10 +165,10 @@ def _command_end(lines: list[str], position: int, text: str) -> int:
         end += 1
     if "<<" in text and (marker := _HEREDOC.search(text)):
         return next((at + 1 for at in range(end, limit) if lines[at].strip(" \t>") == marker[1]), end)
-    if _has_open_quote(text):
+    if _is_open(text):
         for at in range(end, limit):
             text += "\n" + lines[at]
-            if ("'" in lines[at] or '"' in lines[at]) and not _has_open_quote(text):
+            if _CLOSER.search(lines[at]) and not _is_open(text):
                 more = text.rstrip().endswith("\\")
                 return _command_end(lines, at, "\\") if more and limit == len(lines) else at + 1
     return end
@@ -176,11 +178,12 @@ def _is_more_flags(line: str) -> bool:
     return line.startswith(("  ", "\t")) and _FLAG.match(" " + line.lstrip()) is not None
 
 
-def _has_open_quote(text: str) -> bool:
-    if ("'" not in text and '"' not in text) or len(text) > MAX_LINE_CHARS:
+def _is_open(text: str) -> bool:
+    """True inside a quote or round brackets."""
+    if ("'" not in text and '"' not in text and "(" not in text) or len(text) > MAX_LINE_CHARS:
         return False
     rest = _QUOTED.sub("", text)
-    return "'" in rest or '"' in rest
+    return "'" in rest or '"' in rest or rest.count("(") > rest.count(")")
 
 
 def _role_by_shape(lines: list[str]) -> CodeRole:

@@ -29,10 +29,9 @@ _CHECKLIST = re.compile(
     r"check ?-?list|runbook|playbook|procedure|\bsop\b|检查清单|检查表|체크리스트|チェックリスト", re.I
 )
 _DUE_DATE = re.compile(r"[📅⏳🛫✅]|\d{4}-\d\d-\d\d|\bdue::?")
+STEP_WORD = r"(?:step|étape|schritt|paso|passo|krok|stap|adım|шаг|步骤|步驟|手順|ステップ)"
 _STEP_LABEL = re.compile(
-    r"\W{0,3}(?:(?:step|étape|schritt|paso|passo|krok|stap|adım|шаг|步骤|步驟|手順|ステップ) ?[\d一二三四五六七八九]"
-    r"|第[\d一二三四五六七八九十]{1,2}步|\d\d? ?단계)",
-    re.I,
+    rf"\W{{0,3}}(?:{STEP_WORD} ?[\d一二三四五六七八九]|第[\d一二三四五六七八九十]{{1,2}}步|\d\d? ?단계)", re.I
 )
 _TYPED_NUMBER = re.compile(r"\d\d?(?:[、．）]|\\?[.)] |\.(?=[^\x00-\x7f]))|[（(]\d\d?[)）]|[①-⑳]")
 _NOT_AN_ACTION = re.compile(r"\*\*[^*\n]{1,60}(?:\*\* ?[:：–—-]|[:：]\*\*)|!?\[|https?:|.*[?？]$")

@@ -1,5 +1,1 @@
-"""The gate that a skill passes before it is installed."""
-
-from amem.skills.gate.grade import Grade, grade_skill
-
-__all__ = ["Grade", "grade_skill"]
+"""The gate: what a rule can know of a skill. Its meaning is for a review."""

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
-from amem.skills import actions
+from amem.skills import actions, correcting
 from amem.skills.compile import compile_skill
 from amem.skills.find.report import ClusterReport
 from amem.skills.overview import cluster_overview
@@ -28,6 +28,27 @@ class DraftRequest(Body):
     """Notes, or one cluster, folder or `#tag`."""
     recurring: bool = False
     """Take the job as recurring, however few notes describe it."""
+    procedure: bool = False
+    """Take the notes as a procedure, though amem finds no steps in them."""
+
+
+class NotesRequest(Body):
+    notes: Annotated[list[Name], Field(min_length=1, max_length=200)]
+
+
+class SplitRequest(NotesRequest):
+    name: Name | None = None
+    """The name or title of the new suggestion."""
+
+
+class MergeRequest(Body):
+    other: Name
+    """The slug of the suggestion whose notes move."""
+
+
+class RenameRequest(Body):
+    name: Name
+    """A skill's name, or a title."""
 
 
 class Approval(Body):
@@ -58,7 +79,7 @@ def make_draft(context: Shared, body: DraftRequest) -> Reply:
 
     def draft(vault: Vault) -> Compiled:
         targets = [note_reference(vault, target) for target in body.targets]
-        return compile_skill(vault, targets, draft=True, recurring=body.recurring)
+        return compile_skill(vault, targets, draft=True, recurring=body.recurring, procedure=body.procedure)
 
     return context.answer(draft)
 
@@ -109,3 +130,37 @@ def undo(context: Shared, slug: Slug) -> Reply:
 def remove(context: Shared, slug: Slug) -> Reply:
     """Uninstall a skill that amem made."""
     return context.answer(lambda vault: actions.remove(vault, slug))
+
+
+@router.post("/skills/{slug}/add", responses=returns(Changed))
+def add_notes(context: Shared, slug: Slug, body: NotesRequest) -> Reply:
+    """Add notes to a suggestion or a skill."""
+    return context.answer(lambda vault: correcting.add_notes(vault, slug, _notes(vault, body)))
+
+
+@router.post("/skills/{slug}/drop", responses=returns(Changed))
+def drop_notes(context: Shared, slug: Slug, body: NotesRequest) -> Reply:
+    """Take notes out of a suggestion or a skill."""
+    return context.answer(lambda vault: correcting.drop_notes(vault, slug, _notes(vault, body)))
+
+
+@router.post("/skills/{slug}/split", responses=returns(Changed))
+def split(context: Shared, slug: Slug, body: SplitRequest) -> Reply:
+    """Make some of its notes a suggestion of their own. The answer has the new slug."""
+    return context.answer(lambda vault: correcting.split(vault, slug, _notes(vault, body), body.name))
+
+
+@router.post("/skills/{slug}/merge", responses=returns(Changed))
+def merge(context: Shared, slug: Slug, body: MergeRequest) -> Reply:
+    """Move all notes of another suggestion into this one."""
+    return context.answer(lambda vault: correcting.merge(vault, slug, body.other))
+
+
+@router.post("/skills/{slug}/rename", responses=returns(Changed))
+def rename(context: Shared, slug: Slug, body: RenameRequest) -> Reply:
+    """Give it another name or title. The answer has its slug, which may be new."""
+    return context.answer(lambda vault: correcting.rename(vault, slug, body.name))
+
+
+def _notes(vault: Vault, body: NotesRequest) -> list[str]:
+    return [note_reference(vault, note) for note in body.notes]

@@ -1,18 +1,18 @@
 """Notes as a skill may use them: redacted, and without what is hidden, active or addressed to an agent."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from typing import NamedTuple
 
 from amem.errors import Problem
 from amem.evidence.inert import has_invisible, visible
 from amem.evidence.passages import sentence_spans
 from amem.evidence.secrets import find_secrets, has_secret, redact
 from amem.evidence.verify import Source
-from amem.skills.compose.results import SecretPlace
-from amem.skills.compose.untrusted import addresses_agent, agent_address
+from amem.skills.gate.untrusted import addresses_agent, agent_address
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.links import fold_path
@@ -21,17 +21,25 @@ from vault_schema.note import file_stem
 from vault_schema.properties import split_document
 from vault_schema.skill import load_faults, runs_on_load
 
-MAX_NOTE_CHARS = 100_000
+MAX_NOTE_CHARS = 500_000
 MAX_LINE_CHARS = 4000
 _COMMENT_OPENS = re.compile(r"`[^`\n]{1,300}+`|<!--|%%")
 
 
-@dataclass(frozen=True)
-class SourceNote:
+class SecretPlace(NamedTuple):
+    path: str
+    line: int
+    key: str  # the name after `vault get`
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, eq=False)
+class CleanNote:
     entry: Entry
     title: str
     url: str
-    names: list[str]  # its aliases
     text: str  # line for line as in the file
     body_line: int
     blocks: list[Block]
@@ -47,29 +55,33 @@ class SourceNote:
         return Source(self.path, self.text)
 
 
-def load_sources(vault: Vault, entries: Iterable[Entry]) -> list[SourceNote]:
+def clean_notes(vault: Vault, entries: Iterable[Entry]) -> list[CleanNote]:
     """In path order, whatever the order given."""
     by_path = {entry.path: entry for entry in entries}
     return [_clean(entry, vault.index.text(entry.key)) for _, entry in sorted(by_path.items())]
 
 
 def find_note_secrets(vault: Vault, entries: Iterable[Entry]) -> list[SecretPlace]:
-    return [secret for note in load_sources(vault, entries) for secret in note.secrets]
+    return [secret for note in clean_notes(vault, entries) for secret in note.secrets]
 
 
-def find_note(notes: list[SourceNote], target: str) -> SourceNote | None:
-    """The note that a link means. Obsidian may have shortened the link to the file name."""
+def find_note(notes: Sequence[CleanNote], target: str) -> CleanNote | None:
+    path = linked_path((note.path for note in notes), target)
+    return next((note for note in notes if note.path == path), None)
+
+
+def linked_path(paths: Iterable[str], target: str) -> str | None:
+    """The path that a link means. Obsidian may have shortened the link to the file name."""
     wanted = fold_path(target).removesuffix(".md")
-    paths = [(fold_path(note.path).removesuffix(".md"), note) for note in notes]
-    exact = (note for path, note in paths if path == wanted)
-    return next(exact, None) or next((note for path, note in paths if path.endswith(f"/{wanted}")), None)
+    folded = {fold_path(path).removesuffix(".md"): path for path in paths}
+    return folded.get(wanted) or next((path for key, path in folded.items() if key.endswith(f"/{wanted}")), None)
 
 
 def is_safe_label(text: str) -> bool:
     return not (addresses_agent(text) or has_secret(text) or runs_on_load(text))
 
 
-def _clean(entry: Entry, text: str) -> SourceNote:
+def _clean(entry: Entry, text: str) -> CleanNote:
     left_out: list[Problem] = []
     if has_invisible(text):
         numbers = (number for number, line in enumerate(text.split("\n"), 1) if has_invisible(line))
@@ -92,11 +104,10 @@ def _clean(entry: Entry, text: str) -> SourceNote:
     if (cleaned := "\n".join(lines)) != text:
         blocks = parse_blocks("\n".join(lines[body_line - 1 :]), body_line)
     titles = (visible(entry.title), visible(file_stem(entry.path)))
-    return SourceNote(
+    return CleanNote(
         entry=entry,
         title=next(filter(is_safe_label, titles), "Untitled note"),
         url=entry.url if is_safe_label(entry.url) and not load_faults(entry.url.replace("$", "")) else "",
-        names=[visible(alias) for alias in entry.aliases if is_safe_label(visible(alias))],
         text=cleaned,
         body_line=body_line,
         blocks=blocks,

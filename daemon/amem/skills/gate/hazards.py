@@ -1,4 +1,4 @@
-"""Commands that destroy something, weaken a machine or run code unseen."""
+"""Commands that destroy something, weaken a machine or run code unseen, and sentences that warn."""
 
 import re
 
@@ -39,6 +39,11 @@ _HAZARDS = {
     ),
 }
 _PATTERNS = {effect: re.compile(pattern, re.M) for effect, pattern in _HAZARDS.items()}
+_CAUTION = re.compile(
+    r"\b(?:warning|caution|danger(?:ous)?|beware|careful|never|be aware|irreversibl[ey]|do not|achtung|niemals|uwaga"
+    r"|nunca|jamais|attention ?[:!]|attenzione)(?![a-z])|^\W*(?:don['’]t|important)\b|⚠|注意|警告|切勿|务必|不要|주의",
+    re.I,
+)
 
 
 def hazards(code: str) -> list[str]:
@@ -50,3 +55,7 @@ def hazards(code: str) -> list[str]:
 def warning(code: str) -> str:
     found = hazards(code)
     return f"**Warning:** this {' and '.join(reversed(found))}. Ask the user before you run it." if found else ""
+
+
+def is_caution(sentence: str) -> bool:
+    return _CAUTION.search(sentence) is not None

@@ -1,15 +1,23 @@
-"""What no skill may hold, whatever its score."""
+"""What no skill may hold, whoever wrote it."""
 
 import re
 from collections.abc import Mapping
 
 from amem.evidence.inert import has_invisible
 from amem.evidence.secrets import find_secrets
-from amem.skills.compose.untrusted import agent_address
-from vault_schema.skill import ALLOWED_PROPERTIES, SkillDocument, description_fault, load_faults, name_fault
+from amem.skills.gate.untrusted import agent_address
+from vault_schema.skill import (
+    ALLOWED_PROPERTIES,
+    BUNDLED_NAMES,
+    SkillDocument,
+    description_fault,
+    load_faults,
+    name_fault,
+)
 
 MAX_SKILL_CHARS = 200_000
 _MOST_OF_A_KIND = 20
+CONFLICT_START, CONFLICT_END = "<<<<<<< your edit", ">>>>>>> from the notes"
 _SECTION = re.compile(r"(?:### )?(\d{1,4})\. |## ")
 _REFERENCE_PATH = re.compile(r"references/[A-Za-z0-9][\w.-]{0,99}")
 
@@ -26,12 +34,17 @@ def hard_faults(text: str, document: SkillDocument, references: Mapping[str, str
     if not isinstance(metadata, dict) or not all(isinstance(value, str) for value in metadata.values()):
         faults.append("`metadata` must map names to text")
     faults += filter(None, (name_fault(document.name), description_fault(document.description)))
+    if document.name in BUNDLED_NAMES:
+        faults.append(f"the name `{document.name}` would take the place of a skill or command of Claude Code")
     faults += (f"{_place('SKILL.md', text, line)} {effect}" for line, effect in load_faults(text)[:_MOST_OF_A_KIND])
     faults += (f"{path!r} is not a file in references/" for path in references if not _REFERENCE_PATH.fullmatch(path))
     for path, content in {"SKILL.md": text.removeprefix("\ufeff"), **references}.items():
         faults += (
             f"{_place(path, content, secret.line)} holds a secret" for secret in find_secrets(content)[:_MOST_OF_A_KIND]
         )
+        if (marker := max(content.find(CONFLICT_START), content.find(CONFLICT_END))) >= 0:
+            place = _place(path, content, content.count("\n", 0, marker) + 1)
+            faults.append(f"{place} has a conflict between your edit and the notes: keep one and delete the markers")
         if has_invisible(content):
             line = next(number for number, line in enumerate(content.split("\n"), 1) if has_invisible(line))
             faults.append(f"{_place(path, content, line)} holds invisible characters")

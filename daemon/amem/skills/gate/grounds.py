@@ -1,0 +1,173 @@
+"""Whether each command, line of code, URL and number of a skill is in its notes, whole. Each failure names it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice, product
+
+from amem.evidence.secrets import redact
+from amem.skills.find.commands import parse_command, read_code
+from amem.skills.find.steps import STEP_WORD
+from amem.skills.gate.sources import CleanNote
+from vault_schema.markdown import Block, parse_blocks
+from vault_schema.origin import find_urls
+from vault_schema.skill import without_citations
+from vault_schema.text import squeeze
+
+Inputs = Mapping[str, list[str]]
+
+_MOST_READINGS = 256
+_CODE_SPAN = re.compile(r"(?<!`)(`++)([^\n]{1,2000}?)(?<!`)\1(?!`)")
+_OWN_SPAN = re.compile(r"\$\(vault get \w+\)|references/\S+")
+# What may stand before and after a line's code in a note: a prompt, a label, a list marker; a comment.
+_OPENS = re.compile(r"(?:^|[:：>$#%❯➜λ»]|^[-*+]|^\d+[.)]|^RUN) ?$")
+_CLOSES = re.compile(r"$| (?:#|//|--) |  ?#")
+_CHAIN = re.compile(r" ?(?:&&|\|\||; ) ?")
+_COMMENT = re.compile(r"(?:^| )(?:#|//) .*")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NOT_A_FIGURE = re.compile(
+    rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–, ]+|[a-z]{{1,3}} (?=\d)){{1,2}}\d+\b)*|第\d+步|\d+ ?단계"
+    r"|(?<=[a-z])\d+|\]\(references/\S+"
+)
+
+
+class Grounds:
+    """The notes' text, ready to be searched. Lines in `yours` are the owner's, and need no source."""
+
+    def __init__(self, notes: Sequence[CleanNote], yours: Collection[str] = ()) -> None:
+        self._notes, self._yours = notes, yours
+        spans = [span for note in notes for _, span in _CODE_SPAN.findall(note.text)]
+        self._lines = _Haystack([*(line for note in notes for line in note.source.lines), *spans])
+        self._commands = _Haystack([*(line for note in notes for line in _with_commands_joined(note)), *spans])
+
+    def failures(self, markdown: str, inputs: Inputs, *, prose: bool = True) -> list[str]:
+        found: list[str | None] = []
+        for block in parse_blocks(markdown):
+            if block.kind == "code":
+                found += self._code_failures(block, inputs, squeeze(markdown))
+            elif prose:
+                lines = without_citations(block.text).split("\n")
+                found += self.prose_failures("\n".join(line for line in lines if not self._is_yours(line)), inputs)
+        return list(dict.fromkeys(redact(failure) for failure in found if failure))
+
+    def prose_failures(self, text: str, inputs: Inputs) -> list[str]:
+        spans = [span.strip() for _, span in _CODE_SPAN.findall(text)]
+        failures = [f"no note has `{span[:120]}`" for span in spans if not self._has_span(span, inputs)]
+        text = _CODE_SPAN.sub(" ", text)
+        for url in find_urls(text):
+            failures += [f"no note has the URL {url}"] * (url.rstrip("/") not in self._urls)
+            text = text.replace(url, " ")
+        numbers = _NUMBER.findall(_NOT_A_FIGURE.sub(" ", text))
+        return failures + [f"no note has the number {n}" for n in numbers if self._numbers.isdisjoint(_values(n))]
+
+    def _is_yours(self, text: str) -> bool:
+        return any(line in own for line in filter(None, map(squeeze, text.split("\n"))) for own in self._yours)
+
+    def _has_span(self, span: str, inputs: Inputs) -> bool:
+        """A span may name a part of a command, such as a flag. One that reads as a full command must be whole."""
+        if span in inputs or _OWN_SPAN.fullmatch(span):
+            return True
+        command = parse_command(span)
+        if command and len(span.split()) > len(command.action.split()) + 1:
+            return any(self._commands.has_whole(text, "") for text in _readings(span, inputs))
+        return any(self._lines.mentions(text) for text in _readings(span, inputs))
+
+    def _code_failures(self, block: Block, inputs: Inputs, skill: str) -> Iterator[str]:
+        lines = dict(enumerate(block.text.split("\n"), block.first_line + block.fenced))
+        for command in read_code(block).commands:
+            for number in range(command.first_line, command.last_line + 1):
+                lines.pop(number, None)
+            texts = _readings(command.text, inputs)
+            if not (self._is_yours(command.text) or any(self._commands.has_whole(text, skill) for text in texts)):
+                yield f"no note has the command `{squeeze(command.text)[:120]}`, whole"
+        for line in lines.values():
+            if not (self._is_yours(line) or any(self._lines.has_whole(t, skill) for t in _readings(line, inputs))):
+                yield f"no note has the line `{squeeze(line)[:120]}`, whole"
+        if any(gap := _left_open(block.text)) and gap not in self._gaps and not self._is_yours(block.text):
+            yield f"the code that starts `{squeeze(block.text)[:60]}` has lost a bracket, a backtick or its end"
+
+    @cached_property
+    def _urls(self) -> set[str]:
+        return {url.rstrip("/") for note in self._notes for url in find_urls(f"{note.url} {note.text}")}
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        texts = (f"{note.title}\n{note.source.passage(note.body_line, len(note.source.lines))}" for note in self._notes)
+        numbers = {number for text in texts for number in _NUMBER.findall(re.sub(r"https?://\S+", " ", text))}
+        return {value for number in numbers for value in _values(number)}
+
+    @cached_property
+    def _gaps(self) -> set[tuple[int, ...]]:
+        """Some code is unbalanced as its author wrote it."""
+        blocks = [block for note in self._notes for block in note.blocks if block.kind == "code"]
+        typed = ([command.text for command in read_code(block).commands] for block in blocks)
+        texts = [*(block.text for block in blocks), *(text for each in typed for text in ("\n".join(each), *each))]
+        return set(map(_left_open, texts))
+
+
+class _Haystack:
+    def __init__(self, lines: list[str]) -> None:
+        self._whole = set(map(_flat, lines))
+        self._lined = "\n".join(filter(None, map(_flat, lines)))
+        self._flat = self._lined.replace("\n", " ")
+
+    def mentions(self, text: str) -> bool:
+        pattern = rf"(?<![A-Za-z0-9]){re.escape(_flat(text))}(?![A-Za-z0-9])"
+        return re.search(pattern, self._flat, 0 if " " in text else re.I) is not None
+
+    def has_whole(self, code: str, skill: str) -> bool:
+        """`rm -rf /` is in `rm -rf /tmp/x`, and is not what it says. A chain may be split if all its links are kept."""
+        wanted = _flat(code)
+        if not wanted or wanted in self._whole:
+            return True
+        bare = wanted if "\n" in code else _COMMENT.sub("", wanted)
+        return not bare or any(self._stands_whole(text, skill) for text in {wanted, bare})
+
+    def _stands_whole(self, wanted: str, skill: str) -> bool:
+        start = self._flat.find(wanted)
+        while start >= 0:
+            end = start + len(wanted)
+            line_end = self._lined.find("\n", end)
+            *earlier, before = _CHAIN.split(self._lined[self._lined.rfind("\n", 0, start) + 1 : start])
+            after, *later = _CHAIN.split(self._lined[end : line_end if line_end >= 0 else None])
+            links = (link.lstrip("$#%> ").split()[:1] for link in (*earlier, *later))
+            if _OPENS.search(before[-12:]) and _CLOSES.match(after) and all("".join(link) in skill for link in links):
+                return True
+            start = self._flat.find(wanted, start + 1)
+        return False
+
+
+def _flat(code: str) -> str:
+    """Indentation, quote marks and the way that a command is wrapped make no difference."""
+    return squeeze(" ".join(line.lstrip("> \t").rstrip().removesuffix("\\") for line in code.split("\n")))
+
+
+def _with_commands_joined(note: CleanNote) -> list[str]:
+    lines = list(note.source.lines)
+    for block in note.blocks:
+        for command in read_code(block).commands if block.kind == "code" else ():
+            count = command.last_line - command.first_line
+            lines[command.first_line - 1 : command.last_line] = [command.text, *[""] * count]
+    return re.split(r"(?<!\\)\n", "\n".join(line if "\n" not in line else _flat(line) for line in lines))
+
+
+def _readings(text: str, inputs: Inputs) -> Iterator[str]:
+    """Each way to put back what the placeholders replaced. An author may also have written the placeholder itself."""
+    used = [name for name in inputs if name in text]
+    for values in islice(product(*([*inputs[name], name] for name in used)), _MOST_READINGS):
+        filled = text
+        for name, value in zip(used, values, strict=True):
+            filled = filled.replace(name, value)
+        yield filled
+
+
+def _left_open(code: str) -> tuple[int, ...]:
+    brackets = (code.count(opening) - code.count(closing) for opening, closing in ("()", "[]", "{}"))
+    return *brackets, code.count("`") % 2, code.rstrip().endswith(("\\", " |", "&&"))
+
+
+def _values(number: str) -> set[str]:
+    """`0,03` is `0.03`, and `1,000` or `1.000` may be `1000`."""
+    grouped = re.fullmatch(r"([1-9]\d{0,2}(?:[.,]\d{3})+)([.,]\d{1,2})?", number)
+    plain = [re.sub("[.,]", "", grouped[1]) + (grouped[2] or "")] if grouped else []
+    return {value.replace(",", ".") for value in (number, *plain)}

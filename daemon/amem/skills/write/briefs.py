@@ -1,0 +1,63 @@
+"""The jobs that are worth a model's time, each with its notes and what has been written for it."""
+
+import json
+from dataclasses import dataclass
+
+from amem.errors import Conflict
+from amem.skills.find.records import Cluster
+from amem.skills.jobs import Job, load_jobs
+from amem.skills.pairing import cluster_named, job_title
+from amem.skills.provenance import notes_with_ids
+from amem.skills.write.written import Written, kept_writing
+from amem.tasks.task import Task, material_bytes
+from amem.vault.index import Entry
+from amem.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Brief:
+    job: Job
+    cluster: Cluster | None
+    title: str
+    entries: list[Entry]
+    written: Written | None
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.cluster and self.cluster.worth)
+
+    @property
+    def needs_writing(self) -> bool:
+        """A text that fails its review goes back to the writer once."""
+        written = self.written
+        return not written or written.is_behind(self.entries) or bool(written.review and not written.is_revision)
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.written and self.written.review is None and not self.needs_writing)
+
+    def size(self, vault: Vault) -> int:
+        """The bytes of its material, about."""
+        query = "select total(length(cast(body as blob))) from texts where key in (select value from json_each(?))"
+        notes = vault.index.db.execute(query, (json.dumps([entry.key for entry in self.entries]),)).fetchone()[0]
+        return min(material_bytes(vault), int(notes) + (len(self.written.prose.body) if self.written else 0))
+
+
+def open_briefs(vault: Vault) -> list[Brief]:
+    """What the owner asked for comes first. A guess by rule, or a job that any model knows, is not written unasked."""
+    briefs = []
+    for job in load_jobs(vault).values() if vault.config.generate else ():
+        cluster = cluster_named(vault, job.cluster) if job.cluster else None
+        is_worthwhile = cluster is not None and cluster.judged and cluster.worth != 1
+        if job.inputs and (job.requested or job.installed or is_worthwhile):
+            entries = sorted(notes_with_ids(vault, (source.id for source in job.sources)), key=lambda e: e.path)
+            if entries:
+                title = job.title or job_title(vault, entries, cluster)
+                briefs.append(Brief(job, cluster, title, entries, kept_writing(vault, job.slug, entries)))
+    return sorted(briefs, key=lambda brief: (not brief.job.requested, -brief.cluster.score if brief.cluster else 0))
+
+
+def brief_of(vault: Vault, task: Task) -> Brief:
+    if brief := next((brief for brief in open_briefs(vault) if brief.job.slug == task.subject), None):
+        return brief
+    raise Conflict(f"The job of {task.id} has no draft any more.", "`amem tasks list` shows the open tasks.")

@@ -1,0 +1,168 @@
+"""A note's procedure in its own order and words: the blocks that it needs, in parts that can each be cited."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from amem.evidence.passages import sentence_spans
+from amem.evidence.words import terms, words
+from amem.skills.find.commands import inline_commands
+from amem.skills.find.orders import is_order
+from amem.skills.find.programs import EVERYDAY
+from amem.skills.find.steps import Procedure, content_blocks, find_steps
+from amem.skills.gate.checks import is_live
+from amem.skills.gate.hazards import is_caution
+from amem.skills.gate.sources import CleanNote
+from vault_schema.markdown import Block, parse_blocks, plain_text
+
+_SHORT_WORDS = 50
+# What Logseq, Obsidian and HTML add to a text that no reader sees.
+_UNSEEN = re.compile(
+    r"(?s:^:LOGBOOK:.*?:END:)|^(?:id|collapsed|heading|logseq\.[\w.-]+):: .*| \^[\w-]{4,40}$"
+    r"|</?(?:aside|div|span|p|br|b|i|em|strong|font|center|details|summary|mark|u|a|img|sup|sub)\b[^<>]{0,500}>",
+    re.M,
+)
+_LINKS_AND_TAGS = re.compile(r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+[^()\n]*+\)|https?://\S++|(?<!\S)#\S++")
+_CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|note)\b|\b(?:must|make sure|needs? to|otherwise)\b|如果|必须|場合")
+
+
+@dataclass
+class Part:
+    """A heading, or prose with the code that it leads to."""
+
+    blocks: list[Block] = field(default_factory=list)
+    is_step: bool = False
+
+    @property
+    def heading(self) -> Block | None:
+        return self.blocks[0] if self.blocks[0].kind == "heading" else None
+
+    @property
+    def code(self) -> list[Block]:
+        return [block for block in self.blocks if block.kind == "code"]
+
+
+def procedure_of(note: CleanNote) -> Procedure:
+    """A note that is nothing but to-dos was chosen for them, so there they count."""
+    blocks = [block for raw in note.blocks for block in _as_read(raw)]
+    content = content_blocks(blocks, note.title)
+    if not (steps := find_steps(content)):
+        content = content_blocks([replace(block, task=False) for block in blocks])
+        steps = find_steps(content)
+    return Procedure(content, steps)
+
+
+def _as_read(block: Block) -> Iterator[Block]:
+    if block.kind == "code" and block.language.startswith("ad-"):
+        for inner in parse_blocks(block.text, block.first_line + 1):
+            yield from _as_read(inner if inner.language.startswith("ad-") else replace(inner, quoted=True))
+    elif block.kind == "code":
+        yield from [] if is_live(block) else [block]
+    else:
+        pieces = re.split(r"(`[^`\n]++`)", block.text)
+        text = "".join(piece if at % 2 else _UNSEEN.sub("", piece) for at, piece in enumerate(pieces)).strip()
+        if re.search(r"\w", _LINKS_AND_TAGS.sub("", text)) or (block.kind == "heading" and plain_text(text).strip()):
+            yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)
+
+
+def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Procedure]:
+    """The best is a how-to with many steps, on the job's subject, that runs what the other notes run."""
+    procedures = {note: procedure_of(note) for note in notes}
+    actions = {n: {c.action for c in p.commands if c.program not in EVERYDAY} for n, p in procedures.items()}
+    runners = Counter(action for own in actions.values() for action in own)
+    shared = {action for action, count in runners.items() if count > 1}
+    subject = set(terms(title))
+
+    def merit(note: CleanNote) -> float:
+        procedure, count = procedures[note], procedures[note].step_count
+        size = min(1, count / 6) * min(1, 25 / max(count, 1))
+        fit = len(subject.intersection(terms(note.title))) / max(1, len(subject))
+        agreement = len(actions[note] & shared) / max(1, len(shared))
+        return 2 * procedure.has_steps + 0.5 * procedure.is_how_to + size + fit + 0.5 * agreement
+
+    return {note: procedures[note] for note in sorted(notes, key=lambda note: (-merit(note), note.path))}
+
+
+def read_parts(procedure: Procedure, title: str) -> list[Part]:
+    blocks = _needed(procedure, title)
+    listed = {step.first_line for step in procedure.steps if step.kind == "listed"}
+    worded = {step.first_line for step in procedure.steps}
+    top = min((block.depth for block in blocks if block.first_line in listed), default=0)
+    parts: list[Part] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        last = parts[-1] if parts and not parts[-1].heading else None
+        is_prose = block.kind in ("paragraph", "item")
+        is_item = is_prose and block.depth <= max(top, 1) and (block.first_line in listed or _is_numbered(block))
+        acts = is_prose and (block.first_line in worded or (following is not None and following.kind == "code"))
+        is_within_item = bool(last and last.blocks[0].kind == "item" and block.depth > (block.kind == "item"))
+        starts = is_item or (acts and not (last and last.is_step and (is_within_item or _leads_on(last, block))))
+        if last is None or block.kind == "heading" or starts or (is_prose and not procedure.steps):
+            parts.append(Part())
+        parts[-1].blocks.append(block)
+        parts[-1].is_step |= starts or block.kind == "code" or (is_prose and not procedure.steps)
+    return parts
+
+
+def _is_numbered(block: Block) -> bool:
+    return block.kind == "item" and block.ordered
+
+
+def _leads_on(part: Part, block: Block) -> bool:
+    """An item's explanation, or a list that a sentence has announced, is no step of its own."""
+    return not part.code and (block.kind == "item") != (part.blocks[0].kind == "item")
+
+
+def _needed(procedure: Procedure, title: str) -> list[Block]:
+    """All from the first step to the last, with long paragraphs cut to what acts or warns. Elsewhere, only that."""
+    blocks = [b for at, b in enumerate(procedure.blocks) if not (at == 0 and b.level and _is_title(b, title))]
+    lines = {step.first_line for step in procedure.steps if step.kind != "order"}
+    lines = lines or {step.first_line for step in procedure.steps}
+    acting = [at for at, block in enumerate(blocks) if block.kind == "code" or block.first_line in lines]
+    if not acting:
+        return blocks
+    section_end = next((at for at in range(acting[-1] + 1, len(blocks)) if blocks[at].level), len(blocks))
+    kept: list[Block] = []
+    for at, block in enumerate(blocks):
+        leads = at + 1 < len(blocks) and blocks[at + 1].kind == "code"
+        is_inside = acting[0] <= at <= acting[-1] or leads or (at == acting[-1] + 1 < section_end)
+        is_list = block.kind in ("item", "table") and at < section_end
+        if (
+            block.kind in ("code", "heading")
+            or (block.kind == "table" and is_list)
+            or ((is_inside or is_list) and len(words(block.text)) <= _SHORT_WORDS)
+        ):
+            kept.append(block)
+        elif text := _telling(block, is_near=is_inside or is_list or acting[-1] < at < section_end, leads=leads):
+            kept.append(replace(block, text=text))
+    return _without_empty_sections(kept)
+
+
+def _is_title(heading: Block, title: str) -> bool:
+    return heading.level == 1 or heading.text == title
+
+
+def _telling(block: Block, *, is_near: bool, leads: bool) -> str:
+    """Its sentences that warn and, near the steps, those that act. An ellipsis stands for any between them."""
+    sentences = [block.text[start:end] for start, end in sentence_spans(block.text)]
+    is_warning = block.quoted and bool(sentences) and is_caution(sentences[0])
+    text, is_after_gap = "", False
+    for at, sentence in enumerate(sentences):
+        acts = is_order(sentence) or inline_commands(sentence) or "`" in sentence or _CONDITION.search(sentence)
+        is_end = (at == 0 and block.kind == "item") or (at == len(sentences) - 1 and (leads or sentence[-1] in ":："))
+        if is_warning or is_caution(sentence) or (is_near and (acts or is_end)):
+            text += (" … " if is_after_gap else " ") + sentence
+            is_after_gap = False
+        else:
+            is_after_gap = True
+    return text.strip()
+
+
+def _without_empty_sections(blocks: list[Block]) -> list[Block]:
+    """A numbered heading may be a step by itself."""
+    kept: list[Block] = []
+    for block in reversed(blocks):
+        is_empty = block.level and (not kept or 0 < kept[-1].level <= block.level)
+        if not is_empty or (kept and re.match(r"\W*\d", block.text)):
+            kept.append(block)
+    return kept[::-1]

@@ -1,0 +1,49 @@
+"""What writing gives to its callers."""
+
+from dataclasses import dataclass
+
+from amem.errors import AmemError
+
+
+@dataclass(frozen=True, slots=True)
+class StepSource:
+    note_id: str
+    path: str
+    first_line: int
+    last_line: int
+    passage: str  # those lines of the note, redacted
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    title: str
+    sources: list[StepSource]
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceNote:
+    path: str
+    title: str
+    url: str
+    text: str  # each line after its number; redacted; of a long note, the passages that matter most
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """All that a writer needs, and all that it may use."""
+
+    instructions: str
+    name: str
+    description: str
+    draft: str  # the outline
+    notes: list[EvidenceNote]
+
+
+class Unverified(AmemError):
+    """A writer's text says something that the notes do not."""
+
+    def __init__(self, failures: list[str]) -> None:
+        listed = "".join(f"\n- {failure}" for failure in failures)
+        super().__init__(f"The skill did not pass the verifier:{listed}\n", "Fix each of these and hand it in again.")
+        self.failures = failures

@@ -1,0 +1,144 @@
+"""The `write` task: one job's notes, to be made into the skill that an expert would write."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from amem.skills.gate.sources import CleanNote, clean_notes, find_note
+from amem.skills.write.briefs import Brief, brief_of, open_briefs
+from amem.skills.write.excerpts import excerpts, notes_text
+from amem.skills.write.markup import cited_lines
+from amem.skills.write.written import WRITE, Prose, changed_lines, for_todays_notes, keep_writing, prose_faults
+from amem.tasks.task import TEXT_SCHEMA, Task, TaskKind, TaskNote, list_schema, material_bytes, object_schema
+from amem.vault.vault import Vault
+from vault_schema.skill import Cited, read_citations, with_citations
+
+RULES = """\
+Write what an expert would hand to a capable colleague: one short procedure for this job, not a digest of the notes. \
+Most need 30 to 100 lines. Spend them on what an agent would not know or would get wrong; leave out anecdote, pasted \
+output, and whatever belongs to another job.
+
+- Say what it needs, how to choose between ways, each warning that applies, and how to tell that it worked. Where the \
+owner's own notes choose a tool, setting or name, keep that choice over a clipping's.
+- Use your own words, but say only what the notes say. Add no step, fact, check or advice of your own.
+- Copy each command, line of code, URL and number exactly and whole, without its prompt. Code spans too must be in \
+the notes. To make an author's own host, path or name an input, write `<name>` in its place and list it under `## \
+Inputs` as: - `<name>`, such as `the very text that it replaced`. Keep each `$(vault get KEY)`: it stands for a \
+secret.
+- The body is Markdown: `# Title`, then steps headed `### 1. Create the app`. End each step with the lines that back \
+it, as `Source: [[note]] L10-14, [[other note]] L3`, with that English label. Write no frontmatter, HTML or list of \
+sources. Outside code, put `<placeholders>` and words that start with @ in code spans.
+- Long code or tables that are only sometimes needed go in a reference, linked as `[text](references/name.md)`. So \
+does code with `@path` or `${CLAUDE_…}` in it, which Claude Code would act on in the body.
+- The description, at most 500 characters and without angle brackets, says what the skill does, and then when to use \
+it, in the words that the user would say."""
+
+INSTRUCTIONS = f"""\
+Write one agent skill for the job below, from its notes. Each line of a note starts with its number, and `…` marks \
+passages that were left out. Cite a note by its label, such as `[[note 2]]`.
+
+{RULES}
+
+If there is a current skill, change only what its review or the changed notes call for, and give the whole text \
+again."""
+
+SCHEMA = object_schema(
+    description=TEXT_SCHEMA, body=TEXT_SCHEMA, references=list_schema(object_schema(path=TEXT_SCHEMA, text=TEXT_SCHEMA))
+)
+
+
+def open_tasks(vault: Vault) -> Iterator[Task]:
+    return (_task(vault, brief) for brief in open_briefs(vault) if brief.needs_writing)
+
+
+def _task(vault: Vault, brief: Brief) -> Task:
+    written, present = brief.written, {entry.id for entry in brief.entries}
+    notes = [TaskNote(entry.id, entry.path, entry.hash) for entry in brief.entries]
+    # The current skill holds what these said, so the answer must go if one of them turns private.
+    notes += (
+        TaskNote(id, path, "", False) for id, path in (written.paths if written else {}).items() if id not in present
+    )
+    state = repr((written.number, written.review)) if written else ""
+    return Task(WRITE, notes, len(INSTRUCTIONS) + brief.size(vault) + 600, brief.job.slug, state)
+
+
+def _is_current(vault: Vault, task: Task) -> bool:
+    return any(task.id == other.id for other in open_tasks(vault))
+
+
+def _material(vault: Vault, task: Task) -> str:
+    brief, room = brief_of(vault, task), material_bytes(vault)
+    notes, written = clean_notes(vault, brief.entries), brief.written
+    parts = [f"Job: {brief.title}", f"Language to write in: {_language(vault, is_judged=brief.is_judged)}"]
+    cited: dict[CleanNote, set[int]] = {}
+    changed: dict[CleanNote, set[int]] = {}
+    if written and len((current := prose_text(for_todays_notes(written, notes))).encode()) < room // 2:
+        cited, changed = lines_cited(current, notes), changed_lines(written, notes)
+        parts += ["The current skill:", current]
+        if written.review:
+            parts.append("Its review found:\n" + "\n".join(f"- {fault}" for fault in written.review))
+        if written.is_behind(brief.entries):
+            parts.append(_changes(notes, written.paths, prose_faults(for_todays_notes(written, notes), notes)))
+    chosen = excerpts(notes, brief.title, room - len("\n\n".join(parts).encode()), cited, changed)
+    labels = {note: f"[[note {number}]] {note.path}" for number, note in enumerate(notes, 1)}
+    return "\n\n".join([*parts, notes_text(chosen, labels)])
+
+
+def _language(vault: Vault, *, is_judged: bool) -> str:
+    """A judge has named the job in the language of the owner's own notes."""
+    guess = (
+        "that of the job's name" if is_judged else "that of the notes with no address or, if there are none, English"
+    )
+    return vault.config.skills.language or guess
+
+
+def prose_text(prose: Prose) -> str:
+    files = (f"--- {path} ---\n{text}" for path, text in prose.references.items())
+    return "\n\n".join([f"description: {prose.description}", prose.body, *files])
+
+
+def lines_cited(text: str, notes: Sequence[CleanNote]) -> dict[CleanNote, set[int]]:
+    lines: dict[CleanNote, set[int]] = {}
+    for target, first, last in read_citations(text):
+        if note := find_note(notes, target):
+            lines.setdefault(note, set()).update(range(first, min(last, len(note.source.lines)) + 1))
+    return lines
+
+
+def _changes(notes: Sequence[CleanNote], earlier: dict[str, str], faults: list[str]) -> str:
+    present = {note.entry.id for note in notes}
+    lines = ["The notes have changed since. `+` after a line's number marks what is new, or where lines were deleted."]
+    lines += (f"- New: {note.path}" for note in notes if note.entry.id not in earlier)
+    lines += (f"- No longer part of the job: {path}" for id, path in earlier.items() if id not in present)
+    return "\n".join([*lines, *(f"- No longer holds: {fault}" for fault in faults[:10])])
+
+
+def _read(vault: Vault, task: Task, answer: Any) -> tuple[Brief, list[CleanNote], Prose]:
+    brief = brief_of(vault, task)
+    notes = clean_notes(vault, brief.entries)
+
+    def labelled(cited: Cited) -> str | None:
+        label = re.fullmatch(r"note (\d{1,3})", cited.target)
+        is_label = label and 1 <= int(label[1]) <= len(notes)
+        return cited_lines(notes[int(label[1]) - 1], *cited[1:]) if label and is_label else None
+
+    files = {f"references/{file['path'].removeprefix('references/')}": file["text"] for file in answer["references"]}
+    references = {path: with_citations(text, labelled) for path, text in files.items()}
+    return brief, notes, Prose(answer["description"], with_citations(answer["body"], labelled), references)
+
+
+def _faults(vault: Vault, task: Task, answer: Any) -> list[str]:
+    _, notes, prose = _read(vault, task, answer)
+    stray = re.search(r"\[\[note \d+\]\]", "\n".join([prose.body, *prose.references.values()]))
+    faults = [f"{stray[0]} is no note, or stands outside a line that starts with `Source:`"] if stray else []
+    return [*faults, *prose_faults(prose, notes)]
+
+
+def _keep(vault: Vault, task: Task, answer: Any) -> str:
+    brief, notes, prose = _read(vault, task, answer)
+    is_revision = bool(brief.written and not brief.written.is_behind(brief.entries))
+    keep_writing(vault, task, prose, notes, "model", is_revision=is_revision)
+    return "Kept. Its commands are verified, and it waits for a review by a fresh reader."
+
+
+WRITE_TASKS = TaskKind(WRITE, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
