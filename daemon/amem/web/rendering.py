@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from amem.skills.views import Detail
-from amem.skills.write.results import Step, StepSource
+from amem.skills.write.results import StepSource
 from amem.vault.live_graph import LiveGraph, Neighbourhood
 from amem.vault.vault import Vault
 from amem.web.markup import Node, markup
-from vault_schema.skill import parse_skill
+from vault_schema.skill import escape_arguments, parse_skill, unescape_arguments
+from vault_schema.text import squeeze
 
 _MOST_NODES = 100
 
@@ -17,6 +18,7 @@ _MOST_NODES = 100
 class Section:
     content: list[Node]
     sources: list[StepSource] | None  # None if the section is not a step
+    yours: list[str]  # its lines that the owner wrote
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,19 @@ def render(vault: Vault, graph: LiveGraph, skill: Detail) -> Rendered:
         skill,
         document.description,
         {key: value for key, value in document.properties.items() if key not in ("name", "description")},
-        _sections(document.body, [step.text for step in document.steps], skill.steps),
+        _sections(document.body, [step.text for step in document.steps], skill),
         graph.neighbourhood(vault.index, notes, 1, _MOST_NODES),
     )
 
 
-def _sections(body: str, step_texts: list[str], steps: list[Step]) -> list[Section]:
+def _sections(body: str, step_texts: list[str], skill: Detail) -> list[Section]:
+    def section(text: str, sources: list[StepSource] | None = None) -> Section:
+        lines = map(squeeze, escape_arguments(text).split("\n"))
+        return Section(markup(text), sources, [unescape_arguments(line) for line in lines if line in skill.yours])
+
     sections = []
     rest = body
-    for text, step in zip(step_texts, steps, strict=False):
+    for text, step in zip(step_texts, skill.steps, strict=False):
         before, found, rest = rest.partition(text)
-        sections += [Section(markup(before), None), Section(markup(found), step.sources)]
-    sections.append(Section(markup(rest), None))
-    return [section for section in sections if section.content]
+        sections += [section(before), section(found, step.sources)]
+    return [found for found in (*sections, section(rest)) if found.content]

@@ -11,7 +11,7 @@ from amem.skills.find.steps import STEP_WORD
 from amem.skills.gate.sources import CleanNote
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.origin import find_urls
-from vault_schema.skill import without_citations
+from vault_schema.skill import unescape_arguments, without_citations
 from vault_schema.text import squeeze
 
 Inputs = Mapping[str, list[str]]
@@ -35,8 +35,9 @@ class Grounds:
     """The notes' text, ready to be searched. Lines in `yours` are the owner's, and need no source."""
 
     def __init__(self, notes: Sequence[CleanNote], yours: Collection[str] = ()) -> None:
-        self._notes, self._yours = notes, yours
-        spans = [span for note in notes for _, span in _CODE_SPAN.findall(note.text)]
+        self._notes, self._yours = notes, set(map(unescape_arguments, yours))
+        prose = (block.text.replace("\n", " ") for note in notes for block in note.blocks if block.kind != "code")
+        spans = [span for text in prose for _, span in _CODE_SPAN.findall(text)]
         self._lines = _Haystack([*(line for note in notes for line in note.source.lines), *spans])
         self._commands = _Haystack([*(line for note in notes for line in _with_commands_joined(note)), *spans])
 
@@ -47,7 +48,7 @@ class Grounds:
                 found += self._code_failures(block, inputs, squeeze(markdown))
             elif prose:
                 lines = without_citations(block.text).split("\n")
-                found += self.prose_failures("\n".join(line for line in lines if not self._is_yours(line)), inputs)
+                found += self.prose_failures(" ".join(line for line in lines if not self._is_yours(line)), inputs)
         return list(dict.fromkeys(redact(failure) for failure in found if failure))
 
     def prose_failures(self, text: str, inputs: Inputs) -> list[str]:
@@ -61,7 +62,9 @@ class Grounds:
         return failures + [f"no note has the number {n}" for n in numbers if self._numbers.isdisjoint(_values(n))]
 
     def _is_yours(self, text: str) -> bool:
-        return any(line in own for line in filter(None, map(squeeze, text.split("\n"))) for own in self._yours)
+        """A block's text lacks its line's marker or prompt."""
+        lines = list(filter(None, map(squeeze, text.split("\n")))) if self._yours else []
+        return any(own.endswith(line) for line in lines for own in self._yours)
 
     def _has_span(self, span: str, inputs: Inputs) -> bool:
         """A span may name a part of a command, such as a flag. One that reads as a full command must be whole."""

@@ -23,7 +23,7 @@ def is_active(text: str) -> bool:
 def safe(text: str) -> str:
     """One line of prose that neither Obsidian nor Claude Code acts on."""
     shown = inline(text)
-    return re.sub(r"[!@$]", lambda found: f"&#{ord(found[0])};", shown) if is_active(shown) else shown
+    return re.sub(r"[!@$]", lambda found: f"&#{ord(found[0])};", shown) if is_active(f"> {shown}") else shown
 
 
 def fence(code: str, language: str) -> str:

@@ -7,6 +7,8 @@ from itertools import count
 
 from amem.errors import Problem
 from amem.evidence.inert import inline, visible
+from amem.evidence.passages import sentence_spans
+from amem.evidence.secrets import redact
 from amem.evidence.words import terms
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.naming import note_title, slug_of
@@ -20,9 +22,12 @@ from vault_schema.markdown import Block, plain_text
 from vault_schema.skill import CITATION_LABEL, STEPS, render_skill
 from vault_schema.text import squeeze
 
-MOST_NOTES = 12
+_MOST_NOTES, _MOST_OTHER_PROCEDURES = 12, 4
 # All of SKILL.md is loaded on every use, so what passes these goes to references/.
-_BODY_LINES, _CODE_LINES, _ALTERNATIVE_LINES = 350, 80, 50
+_PROCEDURE_LINES, _LINES_WITH_ALTERNATIVES, _CODE_LINES, _ALTERNATIVE_LINES = 440, 300, 80, 60
+# A reader holds a passage against its source, so none runs on for longer without a citation.
+_CITED_WORDS = 55
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _OUTPUT_LINES = 10
 _DESCRIPTION_CHARS = 400
 _OWN_NUMBER = re.compile(
@@ -44,15 +49,18 @@ def write_outline(notes: Sequence[CleanNote], name: str, title: str) -> Outline:
     """The same notes always give the same text."""
     title = squeeze(visible(title)) if is_safe_label(visible(title)) else name
     procedures = best_first(notes, title)
-    parts = {note: read_parts(procedures[note], note.title) for note in list(procedures)[:MOST_NOTES]}
+    parts = {note: read_parts(procedures[note], note.title) for note in list(procedures)[:_MOST_NOTES]}
     lead, *others = parts
     writer = _Writer(by_headings=_step_sections(parts[lead]) > 1)
-    chunks = writer.procedure(lead, parts[lead])
-    chunks += writer.alternatives(parts[lead], {note: parts[note] for note in others}, _BODY_LINES - _lines(chunks))
+    chunks = writer.procedure(lead, parts[lead], _PROCEDURE_LINES - len(notes))
+    chunks += writer.alternatives(
+        parts[lead], {note: parts[note] for note in others}, _LINES_WITH_ALTERNATIVES - _lines(chunks)
+    )
     inputs = inputs_section(writer.placeholders.values, "\n".join([*chunks, *writer.references.values()]))
     body = "\n\n".join([f"# {safe(title)}", OUTLINE_NOTICE, *inputs, *chunks, footer(notes)])
-    unread = [Problem(n.path, f"an outline reads {MOST_NOTES} notes") for n in procedures if n not in parts]
-    text = render_skill(name, _description(title, list(parts)), body)
+    unread = [Problem(n.path, f"an outline reads {_MOST_NOTES} notes") for n in procedures if n not in parts]
+    # Without its markup, a line may show a secret that was not found in the note.
+    text = render_skill(name, _description(title, list(parts)), redact(body))
     return Outline(text, writer.references, [*_left_out(lead, parts[lead]), *writer.left_out, *unread])
 
 
@@ -61,12 +69,13 @@ class _Writer:
 
     def __init__(self, *, by_headings: bool) -> None:
         self._by_headings = by_headings
+        self._in_body = True
         self._numbers = count(1)
         self.placeholders = Placeholders()
         self.references: dict[str, str] = {}
         self.left_out: list[Problem] = []
 
-    def procedure(self, note: CleanNote, parts: list[Part]) -> list[str]:
+    def procedure(self, note: CleanNote, parts: list[Part], room: int) -> list[str]:
         chunks: list[str] = []
         has_begun = False
         for heading, section in _sections(parts):
@@ -74,11 +83,11 @@ class _Writer:
             is_step = self._by_headings and (any(part.is_step for part in section) or _is_step_heading(heading))
             for at, part in enumerate(section or [Part()]):
                 is_item = part.is_step and not self._by_headings
-                if _lines(chunks) > _BODY_LINES and has_begun:
+                if _lines(chunks) + _size([part]) > room and has_begun:
                     rest = [later for later in parts if later.blocks[0].first_line >= _start(part, heading, at)]
                     return [
                         *chunks,
-                        f"The procedure goes on in {self._reference('more-steps', self._plain(note, rest))}.",
+                        f"The procedure goes on in {self._page('more-steps', note, rest)}.",
                     ]
                 if (is_step or is_item) and not has_begun and not (heading and is_item):
                     chunks.append(f"## {STEPS}")
@@ -99,9 +108,11 @@ class _Writer:
             if not (differing := list(_differing(parts, seen))):
                 continue
             title = _prose(_title(note))
-            size = sum(block.text.count("\n") + 4 for part in differing for block in part.blocks)
-            if size > min(_ALTERNATIVE_LINES, room - _lines(chunks)):
-                links.append(f"- {title}: {self._reference(slug_of(_title(note)), self._plain(note, parts))}")
+            if _size(differing) > min(_ALTERNATIVE_LINES, room - _lines(chunks)):
+                if len(links) < _MOST_OTHER_PROCEDURES:
+                    links.append(f"- {title}: {self._page(slug_of(_title(note)), note, parts)}")
+                else:
+                    self.left_out.append(Problem(note.path, "its own procedure was left out, for lack of room"))
                 continue
             seen.update(unit for part in differing for unit in _units(part))
             opening = f"{next(self._numbers)}. Where “{title}” differs"
@@ -109,6 +120,13 @@ class _Writer:
         remark = "What the other notes do differently. These are no further steps: use one only where it fits."
         chunks = ["## Alternatives", remark, *chunks] if chunks else []
         return chunks + (["## Other procedures", "\n".join(links)] if links else [])
+
+    def _page(self, stem: str, note: CleanNote, parts: list[Part]) -> str:
+        """Claude Code neither loads a reference unasked nor acts on it, so nothing need move out of one."""
+        self._in_body = False
+        chunks = self._plain(note, parts)
+        self._in_body = True
+        return self._reference(stem, chunks)
 
     def _plain(self, note: CleanNote, parts: list[Part]) -> list[str]:
         """With no numbers, and headings that end no step."""
@@ -120,17 +138,26 @@ class _Writer:
 
     def _part(self, note: CleanNote, part: Part, number: int) -> list[str]:
         chunks: list[str] = []
-        level = -1
-        for at, block in enumerate(part.blocks):
+        uncited: list[Block] = []
+        level, words = -1, 0
+        for at, block in enumerate(piece for whole in part.blocks for piece in _passages(whole)):
+            length = 0 if block.kind == "code" else len(_WORD.findall(block.text))
+            if words and length and words + length > _CITED_WORDS:
+                chunks.append(_citation(note, uncited))
+                level, uncited, words = -1, [], 0
+            uncited.append(block)
+            words += length
             is_first = bool(number) and at == 0
             if block.kind == "code":
                 chunks += [f"{number}. {'Run' if read_code(block).commands else 'Use'}:"] * is_first
                 chunks += self._code(note, block)
                 level = -1
                 continue
-            text = _prose(_OWN_NUMBER.sub("", block.text) if is_first else block.text)
-            if "`" in block.text and is_active(block.text):
-                text = f"See {self._reference('text', [_prose(block.text, inert=False)])}."
+            text = _prose(_OWN_NUMBER.sub("", block.text) if is_first else block.text, inert=self._in_body)
+            is_long_table = block.kind == "table" and length > _CITED_WORDS
+            if self._in_body and (is_long_table or ("`" in block.text and is_active(f"> {block.text}"))):
+                stem = "table" if is_long_table else "text"
+                text = f"See {self._reference(stem, [_prose(block.text, inert=False)])}."
             if is_first:
                 chunks.append(f"{number}. " + text.replace("\n", "\n   "))
             elif block.kind == "item":
@@ -140,7 +167,7 @@ class _Writer:
             else:
                 chunks.append("> " + text.replace("\n", "\n> ") if block.quoted else text)
             level = min(block.depth - 1, level + 1) if block.kind == "item" and not is_first else -1
-        return [*chunks, _citation(note, part.blocks)]
+        return [*chunks, _citation(note, uncited)]
 
     def _code(self, note: CleanNote, block: Block) -> list[str]:
         role, commands = read_code(block)
@@ -154,15 +181,25 @@ class _Writer:
         if role in ("commands", "config"):
             code = self.placeholders.put_in(code, note.path)
         shown = fence(code, language[0] if (language := _LANGUAGE.match(block.language)) else "")
-        if code.count("\n") >= _CODE_LINES or is_active(code):
+        if self._in_body and (code.count("\n") >= _CODE_LINES or is_active(code)):
             shown = f"The code is in {self._reference('code', [shown, _citation(note, [block])])}."
         return [*filter(None, [warning(code)]), shown]
 
     def _reference(self, stem: str, chunks: list[str]) -> str:
         paths = (f"references/{stem}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
         path = next(path for path in paths if path not in self.references)
-        self.references[path] = "\n\n".join(chunks).replace("](references/", "](") + "\n"
+        self.references[path] = redact("\n\n".join(chunks)) + "\n"
         return f"[{path}]({path})"
+
+
+def _passages(block: Block) -> Iterator[Block]:
+    """A long paragraph, cut between its sentences."""
+    start = 0
+    for begin, end in sentence_spans(block.text) if block.kind in ("paragraph", "item") else ():
+        if begin > start and len(_WORD.findall(block.text, start, end)) > _CITED_WORDS:
+            yield replace(block, text=block.text[start:begin].strip())
+            block, start = replace(block, kind="paragraph"), begin
+    yield replace(block, text=block.text[start:])
 
 
 def _sections(parts: list[Part]) -> list[tuple[Block | None, list[Part]]]:
@@ -190,7 +227,7 @@ def _start(part: Part, heading: Block | None, position: int) -> int:
 
 def _units(part: Part) -> set[str]:
     """What two parts must share to do the same: their commands, or their other code as a whole."""
-    units = {command.text for block in part.blocks if block.kind != "code" for command in inline_commands(block.text)}
+    units = {c.text for block in part.blocks if not part.code for c in inline_commands(block.text)}
     for block in part.code:
         role, commands = read_code(block)
         units.update([command.text for command in commands] or ([] if role == "output" else [block.text]))
@@ -225,6 +262,11 @@ def _own_marker(note: CleanNote, item: Block) -> str:
 def _citation(note: CleanNote, blocks: list[Block]) -> str:
     last = min(blocks[-1].last_line, len(note.source.lines))
     return f"{CITATION_LABEL} {cited_lines(note, blocks[0].first_line, last)}"
+
+
+def _size(parts: list[Part]) -> int:
+    """In lines, about."""
+    return sum(min(block.text.count("\n"), _CODE_LINES) + 4 for part in parts for block in part.blocks)
 
 
 def _lines(chunks: list[str]) -> int:

@@ -4,19 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from amem.evidence.passages import sentence_spans
 from amem.evidence.words import terms, words
-from amem.skills.find.commands import inline_commands
 from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
-from amem.skills.find.steps import Procedure, content_blocks, find_steps
+from amem.skills.find.steps import Procedure, content_blocks, find_steps, reads_as_english
 from amem.skills.gate.checks import is_live
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
 from vault_schema.markdown import Block, parse_blocks, plain_text
 
-_SHORT_WORDS = 50
+# amem knows the sentences that act only in English, so in other languages it keeps longer paragraphs whole.
+_SHORT_WORDS, _SHORT_WORDS_ELSEWHERE = 35, 150
 # What Logseq, Obsidian and HTML add to a text that no reader sees.
 _UNSEEN = re.compile(
     r"(?s:^:LOGBOOK:.*?:END:)|^(?:id|collapsed|heading|logseq\.[\w.-]+):: .*| \^[\w-]{4,40}$"
@@ -50,7 +51,10 @@ def procedure_of(note: CleanNote) -> Procedure:
     if not (steps := find_steps(content)):
         content = content_blocks([replace(block, task=False) for block in blocks])
         steps = find_steps(content)
-    return Procedure(content, steps)
+    # `git bisect` in a sentence only mentions the command that a block gives in full.
+    code = {line for block in content if block.kind == "code" for line in range(block.first_line, block.last_line + 1)}
+    typed = "\n".join(step.text for step in steps if step.first_line in code)
+    return Procedure(content, [s for s in steps if s.first_line in code or not (s.command and s.text in typed)])
 
 
 def _as_read(block: Block) -> Iterator[Block]:
@@ -60,8 +64,10 @@ def _as_read(block: Block) -> Iterator[Block]:
     elif block.kind == "code":
         yield from [] if is_live(block) else [block]
     else:
-        pieces = re.split(r"(`[^`\n]++`)", block.text)
-        text = "".join(piece if at % 2 else _UNSEEN.sub("", piece) for at, piece in enumerate(pieces)).strip()
+        pieces = re.split(r"(`[^`]{1,400}+`)", block.text)
+        text = "".join(
+            piece.replace("\n", " ") if at % 2 else _UNSEEN.sub("", piece) for at, piece in enumerate(pieces)
+        ).strip()
         if re.search(r"\w", _LINKS_AND_TAGS.sub("", text)) or (block.kind == "heading" and plain_text(text).strip()):
             yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)
 
@@ -90,7 +96,7 @@ def read_parts(procedure: Procedure, title: str) -> list[Part]:
     worded = {step.first_line for step in procedure.steps}
     top = min((block.depth for block in blocks if block.first_line in listed), default=0)
     parts: list[Part] = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+    for block, following in zip_longest(blocks, blocks[1:]):
         last = parts[-1] if parts and not parts[-1].heading else None
         is_prose = block.kind in ("paragraph", "item")
         is_item = is_prose and block.depth <= max(top, 1) and (block.first_line in listed or _is_numbered(block))
@@ -114,7 +120,7 @@ def _leads_on(part: Part, block: Block) -> bool:
 
 
 def _needed(procedure: Procedure, title: str) -> list[Block]:
-    """All from the first step to the last, with long paragraphs cut to what acts or warns. Elsewhere, only that."""
+    """The steps and the short prose beside them. Of other prose, the sentences that act or warn."""
     blocks = [b for at, b in enumerate(procedure.blocks) if not (at == 0 and b.level and _is_title(b, title))]
     lines = {step.first_line for step in procedure.steps if step.kind != "order"}
     lines = lines or {step.first_line for step in procedure.steps}
@@ -122,18 +128,18 @@ def _needed(procedure: Procedure, title: str) -> list[Block]:
     if not acting:
         return blocks
     section_end = next((at for at in range(acting[-1] + 1, len(blocks)) if blocks[at].level), len(blocks))
+    is_english = reads_as_english(blocks)
     kept: list[Block] = []
     for at, block in enumerate(blocks):
         leads = at + 1 < len(blocks) and blocks[at + 1].kind == "code"
         is_inside = acting[0] <= at <= acting[-1] or leads or (at == acting[-1] + 1 < section_end)
         is_list = block.kind in ("item", "table") and at < section_end
-        if (
-            block.kind in ("code", "heading")
-            or (block.kind == "table" and is_list)
-            or ((is_inside or is_list) and len(words(block.text)) <= _SHORT_WORDS)
-        ):
+        is_beside = is_inside and (leads or at - 1 in acting or at in acting or not is_english)
+        is_short = len(words(plain_text(block.text))) <= (_SHORT_WORDS if is_english else _SHORT_WORDS_ELSEWHERE)
+        is_near = is_inside or is_list or acting[-1] < at < section_end
+        if block.kind in ("code", "heading") or ((is_beside or is_list) and (is_short or block.kind == "table")):
             kept.append(block)
-        elif text := _telling(block, is_near=is_inside or is_list or acting[-1] < at < section_end, leads=leads):
+        elif block.kind != "table" and (text := _telling(block, is_near=is_near, leads=leads)):
             kept.append(replace(block, text=text))
     return _without_empty_sections(kept)
 
@@ -148,7 +154,7 @@ def _telling(block: Block, *, is_near: bool, leads: bool) -> str:
     is_warning = block.quoted and bool(sentences) and is_caution(sentences[0])
     text, is_after_gap = "", False
     for at, sentence in enumerate(sentences):
-        acts = is_order(sentence) or inline_commands(sentence) or "`" in sentence or _CONDITION.search(sentence)
+        acts = is_order(sentence) or "`" in sentence or _CONDITION.search(sentence)
         is_end = (at == 0 and block.kind == "item") or (at == len(sentences) - 1 and (leads or sentence[-1] in ":："))
         if is_warning or is_caution(sentence) or (is_near and (acts or is_end)):
             text += (" … " if is_after_gap else " ") + sentence

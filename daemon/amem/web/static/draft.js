@@ -1,5 +1,5 @@
 // One draft: why it is suggested, how it was graded, and its text beside the notes that it came from.
-import { h, meter, noteName, plural, sentence } from "./dom.js";
+import { h, noteName, plural, sentence } from "./dom.js";
 import { graphPicture } from "./graph.js";
 import { noteLink } from "./host.js";
 
@@ -49,11 +49,7 @@ function remarks(summary, lines, open) {
   return lines.length > 0 && h("details.small", { open }, h("summary", summary), h("ul.remarks", items));
 }
 
-function gradeCard({ score, passes, parts }) {
-  const part = ([name, value]) => [
-    h("dt", name[0].toUpperCase() + name.slice(1)),
-    h("dd", { title: value.toFixed(2) }, meter(value, 1, name)),
-  ];
+function gradeCard({ score, passes, checked, writing, hazards }) {
   return h(
     "section.card.stack",
     h("h2.label", "Grade"),
@@ -62,7 +58,9 @@ function gradeCard({ score, passes, parts }) {
       h("strong", score.toFixed(2)),
       h(passes ? "span.badge.good" : "span.badge.warn", passes ? "Passes" : "Does not pass"),
     ),
-    h("dl.parts", Object.entries(parts).map(part)),
+    h("p", sentence(`${checked[0].toUpperCase()}${checked.slice(1)}.`)),
+    writing === "outline" && h("p.small.muted", sentence("Type `/amem` in Claude Code to have it written.")),
+    hazards.map((hazard) => h("p.small", `It ${hazard}.`)),
   );
 }
 
@@ -80,12 +78,12 @@ export function draftSheet(rendered, view, setView) {
 function readable({ sections, properties, skill }) {
   return [
     Object.keys(properties).length > 0 && h("pre.file.muted", JSON.stringify(properties, null, 2)),
-    sections.map(({ content, sources }) => {
+    sections.map(({ content, sources, yours }) => {
       const prose = h(
         ".prose",
         content.filter((node) => !onlyCites(node, sources ?? [])).map((node) => build(node, skill.notes)),
       );
-      return sources ? h(".step", prose, passages(sources)) : prose;
+      return sources || yours.length ? h(".step", prose, passages(sources, yours)) : prose;
     }),
     references(skill),
   ];
@@ -117,7 +115,8 @@ const withNoteLinks = (text, notes) =>
     return at % 2 && notes.includes(path) ? noteLink(path, noteName(path)) : part;
   });
 
-function passages([first, ...others]) {
+function passages(sources, yours) {
+  const [first, ...others] = sources ?? [];
   const passage = ({ path, first_line: from, last_line: to, passage: text }) =>
     h(
       "figure",
@@ -131,7 +130,8 @@ function passages([first, ...others]) {
   return h(
     "aside.passages.stack",
     { "aria-label": "Source passages" },
-    first ? passage(first) : h("p.notice", "No note is cited for this step."),
+    yours.length > 0 && h("figure.yours", h("figcaption", "Yours"), h("pre", yours.join("\n"))),
+    first ? passage(first) : !yours.length && h("p.notice", "No note is cited for this step."),
     others.length > 0 && h("details", h("summary", plural(others.length, "more passage")), others.map(passage)),
   );
 }

@@ -150,7 +150,7 @@ function drawRail() {
           "span.small.muted",
           plural(notes.length, "note"),
           !judged && !requested && state !== "update_waiting" && " · not judged",
-          grade && ` · grade ${grade.score.toFixed(2)} `,
+          grade && ` · ${grade.checked} `,
           OPEN_STATES[state] && [
             " ",
             h(state === "update_waiting" ? "span.badge.good" : "span.badge.warn", OPEN_STATES[state]),
@@ -226,7 +226,7 @@ function drawDetail() {
             h(
               "p.small.muted",
               h("code", slug),
-              edited && " · edited by you",
+              edited && (draft === new_version ? " · without your edits" : " · edited by you"),
               pathInVault(draft) && [" · ", noteLink(pathInVault(draft), "Edit in Obsidian")],
             ),
           ),
@@ -240,7 +240,7 @@ function drawDetail() {
                   "Approve",
                   key("a"),
                 )
-              : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Write the draft"),
+              : h("button.primary", { "data-key": "draft", onclick: drafter(cluster) }, "Make the draft"),
           ),
         ),
         superseded &&
