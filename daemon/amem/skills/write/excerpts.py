@@ -13,6 +13,8 @@ Lines = Mapping[CleanNote, Collection[int]]
 
 _NUMBER_BYTES = 6
 _BESIDE_LINES = 6
+# A longer passage that another note has too is shown once: pages are often clipped twice.
+_COPIED_CHARS = 150
 # A note that would get less room than this is not worth opening.
 _LEAST_SHARE_BYTES = 2500
 
@@ -26,17 +28,17 @@ def excerpts(
     wanted = {note: {*(cited or {}).get(note, ()), *changed.get(note, ())} for note in notes}
     queues = {note: _by_use(procedure, note, title, wanted[note]) for note, procedure in procedures.items()}
     chosen: dict[CleanNote, list[Block]] = {note: [] for note in procedures}
-    shown_code: set[str] = set()
+    shown: set[str] = set()
 
     def take(note: CleanNote, share: float, lines: Collection[int] | None = None) -> int:
         used, left = 0, []
         for block in queues[note]:
             size = _bytes(note, block) + (0 if used or chosen[note] else len(note.path.encode()) + len(note.url) + 40)
-            is_wanted = block.text not in shown_code if lines is None else _touches(block, lines)
+            is_wanted = block.text not in shown if lines is None else _touches(block, lines)
             if is_wanted and used + size <= share:
                 used += size
                 chosen[note].append(block)
-                shown_code.update([block.text] if block.kind == "code" and size > _LEAST_SHARE_BYTES / 5 else [])
+                shown.update([block.text] if len(block.text) > _COPIED_CHARS else [])
             else:
                 left.append(block)
         queues[note] = left

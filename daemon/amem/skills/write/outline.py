@@ -103,7 +103,7 @@ class _Writer:
     def alternatives(self, lead: list[Part], others: dict[CleanNote, list[Part]], room: int) -> list[str]:
         seen = {unit for part in lead for unit in _units(part)}
         chunks: list[str] = []
-        links = []
+        links: list[str] = []
         for note, parts in others.items():
             if not (differing := list(_differing(parts, seen))):
                 continue

@@ -73,7 +73,7 @@ def _as_read(block: Block) -> Iterator[Block]:
 
 
 def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Procedure]:
-    """The best is a how-to with many steps, on the job's subject, that runs what the other notes run."""
+    """The best is the owner's own how-to with many steps, on the job's subject, that runs what others run."""
     procedures = {note: procedure_of(note) for note in notes}
     actions = {n: {c.action for c in p.commands if c.program not in EVERYDAY} for n, p in procedures.items()}
     runners = Counter(action for own in actions.values() for action in own)
@@ -85,7 +85,7 @@ def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Proced
         size = min(1, count / 6) * min(1, 25 / max(count, 1))
         fit = len(subject.intersection(terms(note.title))) / max(1, len(subject))
         agreement = len(actions[note] & shared) / max(1, len(shared))
-        return 2 * procedure.has_steps + 0.5 * procedure.is_how_to + size + fit + 0.5 * agreement
+        return 2 * procedure.has_steps + 0.5 * procedure.is_how_to + size + fit + 0.5 * (agreement + (not note.url))
 
     return {note: procedures[note] for note in sorted(notes, key=lambda note: (-merit(note), note.path))}
 
