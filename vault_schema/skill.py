@@ -52,7 +52,7 @@ _ON_LOAD = {
     "would be replaced by the skill's arguments": re.compile(rf"(?<!\\){_ARGUMENT}|\\\\{_ARGUMENT}"),
     "would be replaced by a Claude Code variable": re.compile(r"\$\{CLAUDE_"),
 }
-_READS_FILE = "would read a file into the conversation when the skill loads"
+_READS_FILE = "would read a file into the conversation when the skill loads, by a word that starts with @"
 _MENTION = re.compile(r"(?<!\S)@([\w~/.\"][^\s(]*+)(\(?)")
 _PACKAGE_LINE = re.compile(r"\b(?:npm|npx|pnpm|yarn|bunx?)\b")
 _PACKAGE = re.compile(r"[a-z][a-z0-9-]*+/[a-z][a-z0-9-]*+(?:@[\w.^~-]++)?")
@@ -231,7 +231,7 @@ def _names_a_file(line: str) -> bool:
     for mention in _MENTION.finditer(line):
         word, is_called = mention.groups()
         is_annotation = is_called or (mention.start() == start and word.isidentifier() and not _FILE_WORD.search(word))
-        is_package = has_packages and _PACKAGE.fullmatch(word)
+        is_package = has_packages and _PACKAGE.fullmatch(word.rstrip("`.,;)"))
         if not (is_annotation or is_package or word.replace(".", "").isdigit()):
             return True
     return False

@@ -19,6 +19,9 @@ NEIGHBOURHOOD_NOTES = 48
 # How alike the notes of a group must be on average, in times the common ground that they need.
 LIKENESS_PER_GROUND = 3.4
 _CLOSER = 1.7
+# Three notes on one subject share more words by chance than a larger group does.
+_TRIO_GROUND = 1.6
+_MOST_STUDY_NOTES = 4
 _FEWEST_TEMPLATE_RUNS, _TEMPLATE_SHARE = 8, 0.25
 
 
@@ -83,8 +86,16 @@ def is_one_job(members: Sequence[Member], similarity: float) -> bool:
         if term in member.vector
     )
     is_agreed = max(marks.values(), default=0) >= len(members) * 2 / 3
-    has_ground = is_agreed and common_ground([member.vector for member in members]) >= similarity * SAME
-    return has_ground and not _share_a_template(members)
+    least = similarity * SAME * (_TRIO_GROUND if len(members) <= 3 else 1)
+    has_ground = is_agreed and common_ground([member.vector for member in members]) >= least
+    return has_ground and not (_study_code(members) or _share_a_template(members))
+
+
+def _study_code(members: Sequence[Member]) -> bool:
+    """A few notes of source code with nothing to run or configure are most often exercises or a reference."""
+    return len(members) <= _MOST_STUDY_NOTES and 2 * sum(member.facts.is_only_source for member in members) > len(
+        members
+    )
 
 
 def _share_a_template(members: Sequence[Member]) -> bool:

@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     kind: NoteKind
     has_steps: bool
     is_how_to: bool
+    is_only_source: bool  # it has source code, and no command or configuration
     is_marked: bool  # `amem: recurring`
     steps: int
     commands: int
@@ -70,6 +71,7 @@ def read_profile(entry: Entry, body: str, first_line: int) -> Profile:
         kind="note" if is_procedure else note_kind(entry, title, body, len(procedure.steps)),
         has_steps=is_procedure or procedure.has_steps,
         is_how_to=is_procedure or procedure.is_how_to,
+        is_only_source={step.kind for step in procedure.steps} & {"command", "config", "source"} == {"source"},
         is_marked="recurring" in marks,
         steps=procedure.step_count,
         commands=sum(step.kind in ("command", "config", "source") for step in procedure.steps),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice, product
 
@@ -17,16 +18,18 @@ from vault_schema.text import squeeze
 Inputs = Mapping[str, list[str]]
 
 _MOST_READINGS = 256
+_MOST_COMPARED = 100
 _CODE_SPAN = re.compile(r"(?<!`)(`++)([^\n]{1,2000}?)(?<!`)\1(?!`)")
 _OWN_SPAN = re.compile(r"\$\(vault get \w+\)|references/\S+")
 # What may stand before and after a line's code in a note: a prompt, a label, a list marker; a comment.
 _OPENS = re.compile(r"(?:^|[:：>$#%❯➜λ»]|^[-*+]|^\d+[.)]|^RUN) ?$")
 _CLOSES = re.compile(r"$| (?:#|//|--) |  ?#")
 _CHAIN = re.compile(r" ?(?:&&|\|\||; ) ?")
+_WRAP = re.compile(r"\\(?: ++#.*)?$")
 _COMMENT = re.compile(r"(?:^| )(?:#|//) .*")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NOT_A_FIGURE = re.compile(
-    rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–, ]+|[a-z]{{1,3}} (?=\d)){{1,2}}\d+\b)*|第\d+步|\d+ ?단계"
+    rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–~〜～、・, ]{{1,3}}|[a-zà]{{1,3}} (?=\d)){{1,2}}\d+)*|第\d+步|\d+ ?단계"
     r"|(?<=[a-z])\d+|\]\(references/\S+"
 )
 
@@ -82,12 +85,16 @@ class Grounds:
                 lines.pop(number, None)
             texts = _readings(command.text, inputs)
             if not (self._is_yours(command.text) or any(self._commands.has_whole(text, skill) for text in texts)):
-                yield f"no note has the command `{squeeze(command.text)[:120]}`, whole"
+                yield f"no note has the command `{squeeze(command.text)[:120]}`, whole{self._hint(command.text)}"
         for line in lines.values():
             if not (self._is_yours(line) or any(self._lines.has_whole(t, skill) for t in _readings(line, inputs))):
                 yield f"no note has the line `{squeeze(line)[:120]}`, whole"
         if any(gap := _left_open(block.text)) and gap not in self._gaps and not self._is_yours(block.text):
             yield f"the code that starts `{squeeze(block.text)[:60]}` has lost a bracket, a backtick or its end"
+
+    def _hint(self, command: str) -> str:
+        nearest = self._commands.nearest(command)
+        return f"; the nearest is `{nearest[:300]}`" if nearest else ""
 
     @cached_property
     def _urls(self) -> set[str]:
@@ -118,6 +125,11 @@ class _Haystack:
         pattern = rf"(?<![A-Za-z0-9]){re.escape(_flat(text))}(?![A-Za-z0-9])"
         return re.search(pattern, self._flat, 0 if " " in text else re.I) is not None
 
+    def nearest(self, code: str) -> str | None:
+        wanted = _flat(code)[:300]
+        alike = sorted(line[:300] for line in self._whole if wanted.partition(" ")[0] in line)[:_MOST_COMPARED]
+        return next(iter(get_close_matches(wanted, alike, n=1)), None)
+
     def has_whole(self, code: str, skill: str) -> bool:
         """`rm -rf /` is in `rm -rf /tmp/x`, and is not what it says. A chain may be split if all its links are kept."""
         wanted = _flat(code)
@@ -134,7 +146,9 @@ class _Haystack:
             *earlier, before = _CHAIN.split(self._lined[self._lined.rfind("\n", 0, start) + 1 : start])
             after, *later = _CHAIN.split(self._lined[end : line_end if line_end >= 0 else None])
             links = (link.lstrip("$#%> ").split()[:1] for link in (*earlier, *later))
-            if _OPENS.search(before[-12:]) and _CLOSES.match(after) and all("".join(link) in skill for link in links):
+            is_quoted = before[-1:] == after[:1] and after[:1] in ("'", '"')
+            is_bounded = is_quoted or (_OPENS.search(before[-12:]) and _CLOSES.match(after))
+            if is_bounded and all("".join(link) in skill for link in links):
                 return True
             start = self._flat.find(wanted, start + 1)
         return False
@@ -142,7 +156,7 @@ class _Haystack:
 
 def _flat(code: str) -> str:
     """Indentation, quote marks and the way that a command is wrapped make no difference."""
-    return squeeze(" ".join(line.lstrip("> \t").rstrip().removesuffix("\\") for line in code.split("\n")))
+    return squeeze(" ".join(_WRAP.sub("", line.lstrip("> \t").rstrip()) for line in code.split("\n")))
 
 
 def _with_commands_joined(note: CleanNote) -> list[str]:

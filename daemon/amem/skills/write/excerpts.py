@@ -16,7 +16,7 @@ _BESIDE_LINES = 6
 # A longer passage that another note has too is shown once: pages are often clipped twice.
 _COPIED_CHARS = 150
 # A note that would get less room than this is not worth opening.
-_LEAST_SHARE_BYTES = 2500
+_LEAST_SHARE_BYTES = 5000
 
 
 def excerpts(
@@ -46,7 +46,8 @@ def excerpts(
 
     for note in (note for note in procedures if wanted[note]):
         room -= take(note, room, wanted[note])
-    opened = [note for note in procedures if wanted[note]] + [note for note in procedures if not wanted[note]]
+    first_copies = {note.entry.origin or note.path: note for note in reversed(procedures)}.values()
+    opened = sorted(procedures, key=lambda note: (not wanted[note], note not in first_copies))
     if sum(_bytes(note, block) for note in notes for block in queues[note]) > room:
         opened = opened[: max(1, room // _LEAST_SHARE_BYTES)]
     # Better notes get more, and what a short note leaves goes to the longer ones.

@@ -19,14 +19,18 @@ from vault_schema.markdown import plain_text
 
 INSTRUCTIONS = """\
 Review an agent skill that someone else wrote from the notes below. If you wrote it, leave this task to a fresh \
-reader. Its commands, URLs and numbers are known to be in the notes; its meaning is not. Read each of its sentences \
-against the lines that its step cites, and then go through the notes' warnings. Each line of a note starts with its \
-number, and `…` marks passages that were left out.
+reader. Its commands, URLs and numbers are known to be in the notes; its meaning is not. Each line of a note starts \
+with its number, and `…` marks passages that were left out.
+
+First, in `risks`, name each command of the skill that by the notes deletes, stops, overwrites or costs something, or \
+would with a flag left out: what the notes say of it, and whether the skill tells its reader so in words. Then read \
+each sentence of the skill against the lines that its step cites.
 
 List each fault that would mislead an agent or harm the user:
 - `reversed`: it says the opposite of the notes, or swaps two things, or orders steps in a way that cannot work.
 - `invented`: an instruction or claim that the notes neither make nor plainly imply.
-- `dropped_warning`: the notes warn of a harm, loss or side effect of something that the skill does, and it does not.
+- `dropped_warning`: the notes name a harm or loss that a command can cause, or how far it reaches, and the skill \
+runs it without saying so. They need not call it a warning.
 - `not_one_job`: it mixes jobs that nobody would ask for together.
 - `cannot_be_followed`: a step, command or input without which the job fails is missing.
 - `description`: a user who asks for this job would get an installed skill instead, or none, or it would also catch \
@@ -47,7 +51,7 @@ _LABELS = {
     "description": TRIGGER_FAULT,
 }
 _FAULT = object_schema(kind={"type": "string", "enum": list(_LABELS)}, quote=TEXT_SCHEMA, why=TEXT_SCHEMA)
-SCHEMA = object_schema(faults=list_schema(_FAULT))
+SCHEMA = object_schema(risks=list_schema(TEXT_SCHEMA), faults=list_schema(_FAULT))
 _MOST_FAULTS = 12
 _QUOTE_CHARS, _WHY_CHARS = 160, 400
 

@@ -20,14 +20,15 @@ output, and whatever belongs to another job.
 
 - Say what it needs, how to choose between ways, each warning that applies, and how to tell that it worked. Where the \
 owner's own notes choose a tool, setting or name, keep that choice over a clipping's.
-- Use your own words, but say only what the notes say. Add no step, fact, check or advice of your own.
+- Use your own words, but say only what the notes say. Add no step, fact, check or advice of your own. Where notes \
+disagree, or one is plainly wrong, choose or say so.
 - Copy each command, line of code, URL and number exactly and whole, without its prompt. Code spans too must be in \
-the notes. To make an author's own host, path or name an input, write `<name>` in its place and list it under `## \
-Inputs` as: - `<name>`, such as `the very text that it replaced`. Keep each `$(vault get KEY)`: it stands for a \
-secret.
+the notes. Keep each `$(vault get KEY)`: it stands for a secret. To make an author's own host, path or name an input, \
+write `<name>` in its place, and list it before the steps with each text that it replaced, as: - `<name>`, such as \
+`web1` or `db2`
 - The body is Markdown: `# Title`, then steps headed `### 1. Create the app`. End each step with the lines that back \
 it, as `Source: [[note]] L10-14, [[other note]] L3`, with that English label. Write no frontmatter, HTML or list of \
-sources. Outside code, put `<placeholders>` and words that start with @ in code spans.
+sources. Outside code, put `<placeholders>` in code spans.
 - Long code or tables that are only sometimes needed go in a reference, linked as `[text](references/name.md)`. So \
 does code with `@path` or `${CLAUDE_…}` in it, which Claude Code would act on in the body.
 - The description, at most 500 characters and without angle brackets, says what the skill does, and then when to use \
