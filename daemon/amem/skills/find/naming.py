@@ -10,6 +10,7 @@ from amem.evidence.words import fold, terms, tokens
 from amem.skills.find.orders import is_order
 from amem.skills.find.records import JobName
 from amem.vault.index import Entry
+from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
 from vault_schema.skill import name_fault
 
@@ -17,7 +18,9 @@ MAX_NAME_CHARS = 100
 SLUG_CHARS = 50  # of the 64 allowed, so that an ending can tell namesakes apart
 SLUG_WORDS = 7
 _DATE_PREFIX = re.compile(r"^\d{4}-?\d\d-?\d\d\d{0,6}[ _-]+(?=\S)")
-_NO_NAME = re.compile(r"(?:untitled|new note|note|readme|index|未命名)?[\W\d_]*", re.I)
+_NO_NAME = re.compile(
+    r"(?:untitled|new note|note|readme|index|description|overview|introduction|summary|未命名)?[\W\d_]*", re.I
+)
 _HEADING = re.compile(r"^#{1,3} +(.{3,200})", re.M)
 _SITE = re.compile(r" [|·•] [^|]*$")
 _HOW_TO = re.compile(r"^how (?:to|i|do i) ", re.I)
@@ -27,6 +30,8 @@ _MEANINGFUL = frozenset({"up", "out", "off", "down", "back", "without", "no", "n
 def note_title(entry: Entry, body: str = "") -> str:
     """Without a date before it or a site's name after it. An untitled note goes by its first heading or its folder."""
     title = _DATE_PREFIX.sub("", without_conflict_suffix(entry.title))
+    if _NO_NAME.fullmatch(title):
+        title = file_stem(entry.path)
     if _NO_NAME.fullmatch(title):
         heading = _HEADING.search(body, 0, 500)
         title = heading[1] if heading else entry.path.rpartition("/")[0].rpartition("/")[2] or title

@@ -29,8 +29,8 @@ _WRAP = re.compile(r"\\(?: ++#.*)?$")
 _COMMENT = re.compile(r"(?:^| )(?:#|//) .*")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NOT_A_FIGURE = re.compile(
-    rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–~〜～、・, ]{{1,3}}|[a-zà]{{1,3}} (?=\d)){{1,2}}\d+)*|第\d+步|\d+ ?단계"
-    r"|(?<=[a-z])\d+|\]\(references/\S+"
+    rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–~〜～、・, ]{{1,3}}|[a-zà]{{1,3}} (?=\d)){{1,2}}\d+)*"
+    r"|第\d+步|\d+ ?단계|(?<=[a-z])\d+|\]\(references/\S+"
 )
 
 

@@ -30,7 +30,7 @@ write `<name>` in its place, and list it before the steps with each text that it
 it, as `Source: [[note]] L10-14, [[other note]] L3`, with that English label. Write no frontmatter, HTML or list of \
 sources. Outside code, put `<placeholders>` in code spans.
 - Long code or tables that are only sometimes needed go in a reference, linked as `[text](references/name.md)`. So \
-does code with `@path` or `${CLAUDE_…}` in it, which Claude Code would act on in the body.
+does whatever holds `${CLAUDE_…}`, or a space and then `@file`, which Claude Code would act on in the body.
 - The description, at most 500 characters and without angle brackets, says what the skill does, and then when to use \
 it, in the words that the user would say."""
 
