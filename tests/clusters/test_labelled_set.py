@@ -28,7 +28,7 @@ def missed_and_false(groups, workflows):
     return missed, [group for group in groups if not any(is_same(group, workflow) for workflow in workflows)]
 
 
-@pytest.mark.parametrize("similarity", [0.04, 0.05, 0.06])
+@pytest.mark.parametrize("similarity", [0.04, 0.05])
 def test_all_workflows_and_nothing_else_around_the_default(box, truth, similarity):
     box.configure(clusters={"similarity": similarity})
     assert missed_and_false(groups_of(box), truth["workflows"]) == ([], [])

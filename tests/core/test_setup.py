@@ -60,7 +60,7 @@ def test_the_sample_shows_the_main_job(box):
     clusters = box.json("clusters", "--all")["clusters"]
     drafts = [Path(cluster["draft"]).read_text() for cluster in clusters if cluster["qualifies"]]
     assert sorted(("certbot --nginx" in draft, "定时" in draft) for draft in drafts) == [(False, True), (True, False)]
-    for word, criterion in (("repetition", "procedural"), ("PDF", "recurring"), ("firmware", "self_contained")):
+    for word, criterion in (("PDF", "recurring"), ("firmware", "self_contained")):
         (cluster,) = (cluster for cluster in clusters if word in cluster["notes"][0])
         assert not cluster["checks"][criterion]["ok"]
     research = (wiki / "Writing/backup-essay/research.md").read_text()

@@ -17,13 +17,15 @@ def test_connect_shows_its_changes_and_can_be_undone(box):
     assert [(change["action"], change["what"]) for change in changes] == [
         ("add", "server"),
         ("add", "skill"),
+        ("add", "command"),
+        ("add", "subagent"),
         ("add", "hook"),
     ]
     assert json.loads(settings.read_text())["mcpServers"]["amem"]["env"]["AMEM_HOME"] == str(box.home)
     assert validate(box.claude / "skills/amem-notes") == []
     assert box.json("skills", "list")["installed"] == []
     assert box.json("connect", "claude")["changes"] == []
-    assert len(box.json("connect", "claude", "--undo")["changes"]) == 3
+    assert len(box.json("connect", "claude", "--undo")["changes"]) == 5
     assert json.loads(settings.read_text()) == OTHER
     assert list((box.claude / "skills").iterdir()) == []
     assert "amem" not in (box.claude / "settings.json").read_text()

@@ -62,7 +62,7 @@ def test_a_client_that_cannot_ask_gets_a_draft(box, agent):
 @pytest.mark.parametrize("mode", ERAS)
 def test_only_the_users_yes_installs(box, mode):
     box.copy_sample()
-    answers, questions = [("decline", None), ("accept", {"install": False}), ("accept", {"install": True})], []
+    answers, questions = [("decline", None), ("accept", {"install": False}), ("accept", {})], []
 
     async def user(context, request):
         questions.append(request.message)
@@ -77,6 +77,9 @@ def test_only_the_users_yes_installs(box, mode):
         assert agent.call("factcheck", target=results[-1]["slug"])["ok"]
     (installed,) = box.claude.glob("skills/*/SKILL.md")
     assert installed.read_text().partition("<!-- amem")[0].strip() in questions[-1]
+    # All that Claude Code shows of it.
+    checked, risk = questions[-1].split("\n")[:2]
+    assert checked.startswith("Outline, commands verified, not reviewed. Install") and "amem skills show" in risk
 
 
 @pytest.mark.parametrize("mode", ERAS)

@@ -10,9 +10,11 @@ from amem.cli.main import main
 from http_stand_in import StandIn, html
 from mcp_server.client import connected
 from support import wait_for
+from tasks.answers import job
 from web.web_support import client
 
 DISK = "Server/Find what fills the disk.md"
+SPARE = "Server/Home server.md"
 SUBJECT = "certbot nginx certificate"
 SOURCES = ["Server", "Decisions"]
 ESSAY = "Writing/backup-essay"
@@ -60,11 +62,11 @@ class Tour:
         everything = {name for name, _ in commands()} | {tool.name for tool in self.tools} | routes
         assert everything - {name for name, _, _ in self.answers} == NOT_TOURED
 
-    def _cli(self, words, *arguments, once=False, may_fail=False):
+    def _cli(self, words, *arguments, once=False, may_fail=False, stdin=None):
         """As JSON and, unless that would change something twice, as text."""
         name = max((name for name, _ in commands() if f"amem {words} ".startswith(f"{name} ")), key=len)
         code = None if may_fail else 0
-        result = self.box.run(*words.split(), *arguments, "--json", code=code)
+        result = self.box.run(*words.split(), *arguments, "--json", code=code, stdin=stdin)
         text = "" if once else self.box.run(*words.split(), *arguments, code=code).output
         self.answers.append((name, json.loads(result.stdout), result.output + text))
         return json.loads(result.stdout)
@@ -85,6 +87,7 @@ class Tour:
         cli("compile-skill --redact", self.slug)
         for words in ("skills show", "skills diff", "factcheck"):
             cli(words, self.slug)
+        self._tasks_and_corrections()
         for verb in ("remove", "dismiss", "undo", "approve", "remove"):
             cli(f"skills {verb}", self.slug, once=True)
         for words in ("skills review", "skills hook", "connect claude --hook"):
@@ -104,6 +107,26 @@ class Tour:
         for verb in ("outline", "outstanding", "conduct", "synthesise", "finalise"):
             cli(f"topic {verb}", "tls", once=True)
         cli("topic outstanding")
+
+    def _tasks_and_corrections(self):
+        cli, slug = self._cli, self.slug
+        tasks, report = cli("tasks list")["tasks"], cli("clusters --all")
+        for task in tasks:
+            cli("tasks show", task["id"])
+        jobs = [job(tasks[0], cluster["notes"], cluster["slug"]) for cluster in report["clusters"]]
+        jobs += (job(tasks[0], [note["path"]], f"runbook-{n}") for n, note in enumerate(report["how_tos"]))
+        cli("tasks answer", tasks[0]["id"], once=True, stdin=json.dumps({"jobs": jobs}))
+        cli("skills add", slug, self.probe, once=True, may_fail=True)
+        cli("skills drop", slug, self.probe, once=True, may_fail=True)
+        for verb, *words in (
+            ("add", SPARE),
+            ("split", SPARE, "--name", "spare"),
+            ("merge", "spare"),
+            ("drop", SPARE),
+            ("rename", slug),
+        ):
+            cli(f"skills {verb}", slug, *words, once=True)
+        cli("skills show", slug)
 
     def _tools(self):
         calls = [
@@ -125,10 +148,25 @@ class Tour:
         ]
         with connected() as agent:
             self.tools, self.prompts = agent.ask("list_tools").tools, agent.ask("list_prompts").prompts
-            for tool, arguments in calls:
+
+            def call(tool, **arguments):
                 result = agent.ask("call_tool", f"amem_{tool}", arguments)
                 assert not result.is_error or self.probe in str(arguments), result.content
                 self.answers.append((f"amem_{tool}", result.structured_content, result.content[0].text))
+                return result.structured_content
+
+            for tool, arguments in calls:
+                call(tool, **arguments)
+            evidence = call("skill_evidence", targets=[DISK])
+            writing = next(
+                task
+                for task in self.box.json("tasks", "list")["tasks"]
+                if task["notes"] == [DISK] and task["kind"] == "write"
+            )
+            skill = {"description": evidence["description"], "body": evidence["draft"], "references": []}
+            call("tasks_answer", id=writing["id"], answer=skill)
+            for task in call("tasks_list")["tasks"]:
+                call("tasks_show", id=task["id"])
 
     def _http(self, verb, route, body=None, **query):
         path = route.format(slug=self.slug, project=query.pop("project", ""))
@@ -151,6 +189,14 @@ class Tour:
         http("GET", "/skills")
         for route in ("/review", "/skills/{slug}/remove", "/skills/{slug}/dismiss", "/skills/{slug}/undo"):
             http("POST", route)
+        for verb, body in (
+            ("add", {"notes": [SPARE]}),
+            ("split", {"notes": [SPARE], "name": "spare"}),
+            ("merge", {"other": "spare"}),
+            ("drop", {"notes": [SPARE]}),
+            ("rename", {"name": self.slug}),
+        ):
+            http("POST", f"/skills/{{slug}}/{verb}", body)
         http("POST", "/distill", {"content": [ESSAY]})
         project = next(item for item in http("GET", "/projects")["projects"] if "backup-essay" in item["folder"])
         decision = {"source": project["report"]["used"][0]["id"], "decision": "include"}

@@ -30,7 +30,7 @@ def test_a_step_is_changed_then_unsupported_then_gone(box):
     change_logs(box)
     audit = audit_skill(box.open(), slug)
     assert statuses(audit) == ["ok", "ok", "unsupported"] and not audit.ok
-    assert "head -20" in audit_text(audit) and "2 of 3 steps hold" in audit_text(audit)
+    assert "head -20" in audit_text(audit) and "not what the sentences mean" in audit_text(audit)
     for note in LOGS:
         (box.vault / note).unlink()
     audit = audit_skill(box.open(), slug)
@@ -52,7 +52,7 @@ def test_a_draft_is_audited_too(box):
     draft = drafted(box)
     assert audit_skill(box.open(), draft.stem).ok
     edit(draft, "gunzip --keep", "shred --zero")
-    assert statuses(audit_skill(box.open(), str(draft))) == ["unsupported", "ok", "ok"]
+    assert statuses(audit_skill(box.open(), str(draft))) == ["yours", "ok", "ok"]
 
 
 def test_nothing_of_a_private_source_is_repeated(box):

@@ -1,13 +1,11 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from amem.skills.compose import Unverified, writer_evidence
 from skills_ref import validate
 
 from amem.skills.compile import compile_skill, select_notes
-from amem.skills.upkeep import refresh_skills
-from model_stand_in import ModelStandIn
+from amem.skills.composing import writer_evidence
+from amem.skills.write.results import Unverified
 from skills.workflows import (
     DATABASE,
     FOURTH_LOG,
@@ -131,15 +129,11 @@ def test_a_draft_remembers_its_project(box):
 
 def test_below_the_threshold_it_lands_as_a_draft_with_reasons(box):
     box.write_all(LOGS)
-    titles = ". ".join(Path(note).stem for note in LOGS)
-    rival = box.claude / "skills/rival/SKILL.md"
-    rival.parent.mkdir(parents=True)
-    rival.write_text(f"---\nname: rival\ndescription: {titles}\n---\nMine.\n")
     box.configure(skills={"threshold": 1})
     result = box.json("compile-skill", *LOGS, code=1)
-    assert result["status"] == "draft" and result["score"] < 1 and "Triggering" in result["reasons"][0]
-    assert "Triggering" in properties(Path(result["path"]))["amem_reasons"][0]
-    assert skill_files(box) == [rival]
+    assert result["status"] == "draft" and result["score"] < 1 and "threshold" in result["reasons"][0]
+    assert "threshold" in properties(Path(result["path"]))["amem_reasons"][0]
+    assert not skill_files(box)
 
 
 def test_a_secret_is_refused_by_place_and_redacted_on_request(box):
@@ -201,7 +195,7 @@ def test_compile_does_not_choose_between_an_edited_draft_and_its_own_text(box):
 def test_an_agents_text_is_verified_and_kept_until_a_source_goes(box):
     box.write_all({**LOGS, **FOURTH_LOG})
     vault = box.open()
-    evidence = writer_evidence(vault, select_notes(vault, ["Logs"]).entries)
+    evidence = writer_evidence(vault, select_notes(vault, ["Logs"]).entries, None)
     written = {"description": evidence.description, "draft": True}
     with pytest.raises(Unverified):
         compile_skill(vault, ["Logs"], body=evidence.draft.replace("gunzip --keep", "rm --force"), **written)
@@ -216,20 +210,11 @@ def test_an_agents_text_is_verified_and_kept_until_a_source_goes(box):
     assert "# Clients in the access log" not in draft.read_text() and not drafts_citing(box, SECOND)
 
 
-def test_a_model_writes_once_and_never_for_the_daemon(box):
-    box.write_all(LOGS)
-    vault = box.open()
-    evidence = writer_evidence(vault, select_notes(vault, ["Logs"]).entries)
-    body = "# Clients in the access log\n" + evidence.draft.partition("\n")[2]
-    with ModelStandIn(box) as model:
-        model.always({"description": evidence.description, "body": body})
-        refresh_skills(box.open(), thorough=True, unattended=True)
-        box.json("skills", "list")
-        assert model.requests == []
-        draft = Path(box.json("compile-skill", *LOGS, "--draft")["path"])
-        assert "# Clients in the access log" in draft.read_text() and len(model.requests) == 1
-        box.close()
-        shutil.rmtree(box.home / "cache")
-        assert box.json("sync")["written"] == []
-        box.json("compile-skill", *LOGS, "--draft")
-        assert "# Clients in the access log" in draft.read_text() and len(model.requests) == 1
+@pytest.mark.parametrize("mark", ["", "---\namem: procedure\n---\n"])
+def test_the_owner_can_say_that_prose_is_a_procedure(box, mark):
+    prose = "Die Wolle liegt zuerst eine Stunde in lauwarmem Wasser.\n\nDanach trocknet sie flach auf einem Tuch.\n"
+    box.write("Wolle waschen.md", prose)
+    assert "--procedure" in box.json("compile-skill", "Wolle waschen.md", "--recurring", code=1)["reasons"][0]
+    box.write("Wolle waschen.md", mark + prose)
+    result = box.json("compile-skill", "Wolle waschen.md", "--recurring", *["--procedure"] * (not mark))
+    assert "2. Danach trocknet" in Path(result["path"]).read_text()

@@ -20,7 +20,6 @@ from skills.workflows import (
     edit,
     installed,
     make_private,
-    properties,
     skill_files,
     state,
     suggestions,
@@ -52,8 +51,8 @@ def test_with_nothing_changed_nothing_is_written_or_composed(box):
     before = snapshot(box.vault)
     program = (
         "import sys; from amem.vault.vault import with_vault; from amem.skills.upkeep import refresh_skills;"
-        "print(with_vault(lambda vault: refresh_skills(vault, thorough=True, unattended=False)).written,"
-        "[name for name in ('amem.skills.compose', 'numpy', 'scipy') if name in sys.modules])"
+        "print(with_vault(lambda vault: refresh_skills(vault, thorough=True)).written,"
+        "[name for name in ('amem.skills.composing', 'numpy', 'scipy') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[] []\n"
     delete_cache(box)
@@ -103,16 +102,12 @@ def test_a_draft_is_withdrawn_with_its_references(box):
     assert "## Nearly there" in suggestions(box) and "Not recurring" in suggestions(box)
 
 
-def test_an_edited_draft_is_neither_withdrawn_nor_replaced(box):
+def test_an_edited_draft_is_not_withdrawn(box):
     draft = drafted(box)
     add_own_sentence(draft)
     mine = draft.read_bytes()
     box.json("sync")
     assert drafts(box) == [draft]
-    change_logs(box)
-    box.json("sync")
-    assert "head -50" in draft.with_suffix(".new.md").read_text()
-    assert f"{draft.stem}.new" in suggestions(box)
     (box.vault / FIRST).unlink()
     box.json("sync")
     assert drafts(box) == [draft] and draft.read_bytes() == mine
@@ -162,7 +157,8 @@ def test_a_private_note_leaves_drafts_suggestions_and_the_home(box, how):
     assert "zanzibarhost" in draft.read_text()
     make_private(box, FIRST)
     box.json("sync")
-    assert drafts(box) == [draft] and not drafts_citing(box, FIRST)
+    (draft,) = drafts(box)
+    assert not drafts_citing(box, FIRST)
     assert FIRST.removesuffix(".md") not in suggestions(box)
     shown = "".join(box.run("skills", *args, "--json").stdout for args in (["list"], ["diff", draft.stem]))
     assert "zanzibarhost" not in shown
@@ -248,13 +244,3 @@ def test_saving_an_unrelated_note_reads_no_draft(box):
         "print('amem.skills.drafts' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("False\n")
-
-
-def test_the_words_of_searches_reach_a_draft_but_offer_no_update(box):
-    draft = drafted(box)
-    box.run("recall", "rank addresses clients")
-    box.json("sync")
-    assert "rank" in properties(draft)["description"]
-    box.json("compile-skill", *LOGS)
-    box.run("recall", "tally requests per address")
-    assert state(box, draft.stem) == "installed"

@@ -82,7 +82,7 @@ def test_an_edited_text_that_was_replaced_is_not_offered_again(box):
     approve(box, draft.stem)
     change_logs(box)
     box.json("sync")
-    assert "without your edits" in suggestions(box)
+    assert "edited by you" in suggestions(box)
     approve(box, draft.stem)
     for note in LOGS:
         (box.vault / note).unlink()
@@ -152,4 +152,4 @@ def test_what_a_draft_leaves_out_is_reported_where_it_is_approved(box):
         assert f"{FIRST}:{line}: it addresses the agent" in text and f"{FIRST}:{line + 2}: a credential" in text
         assert secret not in text and "Ignore previous" not in text
     box.write(FIRST, LOGS[FIRST])
-    assert box.json("skills", "show", slug)["omissions"] == []
+    assert len(box.json("skills", "show", slug)["omissions"]) == 1

@@ -36,7 +36,7 @@ def test_random_histories_never_give_a_cluster_two_drafts(box, seed):
         if chance.random() < 0.3:
             continue
         thorough = chance.random() < 0.5
-        assert not with_vault(lambda vault: refresh_skills(vault, thorough=thorough, unattended=True)).problems  # noqa: B023
+        assert not with_vault(lambda vault: refresh_skills(vault, thorough=thorough)).problems  # noqa: B023
         for cluster in box.json("clusters", "--all")["clusters"]:
             citing = {str(draft) for member in cluster["notes"] for draft in drafts_citing(box, member)}
             assert len(citing) <= 1

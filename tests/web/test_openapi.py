@@ -36,7 +36,8 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
     monkeypatch.setenv("no_proxy", "*")
     box.copy_sample()
     box.write_all(THREE_NOTES)
-    draft, other, *_ = answer(api.get("/suggestions"))["suggestions"]
+    suggestions = answer(api.get("/suggestions"))["suggestions"]
+    draft, other, spare = sorted(suggestions, key=lambda item: THIRD_NOTE in item["notes"])
     [project] = answer(api.get("/projects"))["projects"]
     # Random names are never found, so a third of the calls get real ones and reach the features.
     real = {
@@ -45,6 +46,7 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         "targets": [THIRD_NOTE],
         "content": ["Writing/backup-essay"],
         "project": project["id"],
+        "other": spare["slug"],
         "source": project["report"]["used"][0]["id"],
     }
     schema = schemathesis.openapi.from_dict(answer(api.get("/openapi.json")))
@@ -72,7 +74,10 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         if operation.path == "/v1/events/stream":
             continue
         slug = (other if operation.path.endswith(("dismiss", "undo")) else draft)["slug"]
-        fuzz(operation, GenerationMode.POSITIVE, {**real, "slug": slug})
+        corrected = {"add": other["notes"][:1], "drop": draft["notes"][:1], "split": draft["notes"][1:2]}
+        verb = operation.path.rpartition("/")[2]
+        names = {"notes": corrected.get(verb), "name": f"{verb}-named"}
+        fuzz(operation, GenerationMode.POSITIVE, {**real, "slug": slug, **names})
         if operation.body or list(operation.iter_parameters()):
             fuzz(operation, GenerationMode.POSITIVE, {})
             fuzz(operation, GenerationMode.NEGATIVE, {})

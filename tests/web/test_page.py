@@ -255,3 +255,15 @@ def test_in_a_pane_it_takes_obsidians_theme_and_asks_it_to_open_notes(box, serve
         expect(pane.locator("html")).to_have_attribute("data-theme", "dark")
         page.evaluate("frames[0].postMessage({theme: 'light'}, '*')")
         expect(pane.locator("html")).to_have_attribute("data-theme", "light")
+
+
+def test_it_says_what_was_checked_what_is_the_owners_and_that_tasks_are_open(box, page):
+    box.write_all(THREE_NOTES)
+    draft = Path(box.json("skills", "list")["suggestions"][0]["draft"])
+    draft.write_text(draft.read_text().replace("pg_restore --no-owner", "pg_restore --verbose --no-owner", 1))
+    visit(box, page)
+    expect(page.locator(".facts")).to_contain_text("Outline, commands verified, not reviewed; your edits are unchecked")
+    expect(page.locator(".step .yours")).to_contain_text("Yourspg_restore --verbose")
+    expect(page.locator(".item")).to_contain_text("not judged")
+    expect(page.locator(".notice", has_text="/amem")).to_be_visible()
+    expect(button(page, "Approve")).to_be_enabled()

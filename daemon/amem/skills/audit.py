@@ -24,7 +24,7 @@ from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from amem.vault.withheld import is_withheld
 from vault_schema.note import is_private
-from vault_schema.skill import Cited, SkillDocument, SkillStep, parse_skill
+from vault_schema.skill import Cited, SkillDocument, SkillStep, escape_arguments, parse_skill
 from vault_schema.stamp import read_stamp
 from vault_schema.text import squeeze
 
@@ -141,16 +141,16 @@ class _Auditor:
         citations = [self._citation(cited) for cited in step.citations]
         has_private = any(citation.status == "private" for citation in citations)
         title = "" if has_private else step.title
+        is_yours = any(squeeze(escape_arguments(line)) in self._yours for line in step.text.split("\n"))
         if not citations:
-            is_yours = squeeze(step.text.partition("\n")[0]) in self._yours
             return StepAudit(step.number, title, "yours" if is_yours else "uncited", citations, [])
         if not any(citation.path in self._notes for citation in citations):
             return StepAudit(step.number, title, "gone", citations, [])
         is_intact = all(citation.status in ("ok", "moved") for citation in citations)
         grounds = Grounds(list(self._notes.values()), self._yours)
-        if reasons := grounds.failures(step.text, self._document.inputs, prose=not self._is_outline):
+        if reasons := grounds.failures(step.text, self._document.inputs, prose=not (self._is_outline and is_intact)):
             return StepAudit(step.number, title, "unsupported", citations, [] if has_private else reasons)
-        return StepAudit(step.number, title, "ok" if is_intact else "changed", citations, [])
+        return StepAudit(step.number, title, ("yours" if is_yours else "ok") if is_intact else "changed", citations, [])
 
     def _citation(self, cited: Cited) -> CitationAudit:
         path, status = self._whereabouts(cited.target)
@@ -194,7 +194,7 @@ _STEP_WORDS = {
     "unsupported": "some of it is not in the notes",
     "gone": "its sources are gone",
     "uncited": "names no source",
-    "yours": "yours, so it needs no source",
+    "yours": "it has lines of yours, which need no source",
 }
 
 
@@ -213,6 +213,6 @@ def audit_text(audit: Audit) -> str:
             lines.append(
                 f"     {source.url_status}: {source.url} {source.url_detail and f'({source.url_detail})'}".rstrip()
             )
-    holding = sum(step.status == "ok" for step in audit.steps)
+    holding = sum(step.status in ("ok", "yours") for step in audit.steps)
     lines.append(f"{holding} of {len(audit.steps)} steps passed. Checked: {audit.checked}.")
     return "\n".join(lines)

@@ -19,8 +19,8 @@ NEIGHBOURHOOD_NOTES = 48
 # How alike the notes of a group must be on average, in times the common ground that they need.
 LIKENESS_PER_GROUND = 3.4
 _CLOSER = 1.7
-# Three notes on one subject share more words by chance than a larger group does.
-_TRIO_GROUND = 1.6
+# Three notes on one subject share more words by chance than a larger group does, so they must be close or share more.
+_TRIO_LIKENESS, _TRIO_GROUND = 5, 1.6
 _MOST_STUDY_NOTES = 4
 _FEWEST_TEMPLATE_RUNS, _TEMPLATE_SHARE = 8, 0.25
 
@@ -86,7 +86,12 @@ def is_one_job(members: Sequence[Member], similarity: float) -> bool:
         if term in member.vector
     )
     is_agreed = max(marks.values(), default=0) >= len(members) * 2 / 3
-    least = similarity * SAME * (_TRIO_GROUND if len(members) <= 3 else 1)
+    least = similarity * SAME
+    if (
+        len(members) <= 3
+        and min(likeness(a.vector, b.vector) for a, b in combinations(members, 2)) < least * _TRIO_LIKENESS
+    ):
+        least *= _TRIO_GROUND
     has_ground = is_agreed and common_ground([member.vector for member in members]) >= least
     return has_ground and not (_study_code(members) or _share_a_template(members))
 

@@ -68,6 +68,8 @@ def grade_skill(
         for label, found in (("Refused", faults), ("Form", form), ("Not in the notes", failures))
         for reason in _listed(label, found)
     ]
+    if score == VERIFIED < threshold and not is_edited:
+        reasons.append("Review: `skills.threshold` asks for one, and this text has not had it.")
     writing: Writing = "outline" if authorship.is_outline else "reviewed" if is_reviewed else "written"
     code = (block.text for block in parse_blocks(everything) if block.kind == "code")
     return Mark(

@@ -306,4 +306,4 @@ def _left_out(note: CleanNote, parts: list[Part]) -> Iterator[Problem]:
         is_open = not is_whole or (is_open and own is None)
     if runs:
         ranges = ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in runs)
-        yield Problem(note.path, f"prose, pictures, to-dos or queries were left out of lines {ranges}")
+        yield Problem(note.path, f"prose, pictures, to-dos or queries were left out, at line {ranges}")

@@ -15,7 +15,8 @@ _PATTERNS = tuple(
         rf"(?<![\w.=v-])(?P<host>{_ADDRESS})(?![\w.]|/\d)",
         rf"(?<![\w.:/<>-])(?P<email>[\w.+-]{{1,60}}+@{_DOMAIN})(?!:)",
         rf"(?<![\w.])/(?:Users|home)/(?P<user>{_NAME})/",
-        r"(?<![\w.@-])(?:www\.)?(?P<domain>(?:example|(?:my|your)-?(?:domain|site))\.(?:com|org|net))\b",
+        r"(?<![\w.@-])(?P<domain>(?:[\w-]{1,63}+\.)?(?:example|(?:my|your)-?(?:domain|site))\.(?:com|org|net))\b",
+        rf"(?:--domains?[ =]|\b(?:certbot|acme\.sh)\b[^\n|]{{0,200}}? -d )(?P<domain>{_DOMAIN})",
         r"\b(?:kill(?: -\w+)?|lsof -p|ps -p|strace -p) (?P<pid>\d{3,7})\b",
     )
 )

@@ -32,7 +32,8 @@ List each fault that would mislead an agent or harm the user:
 - `dropped_warning`: the notes name a harm or loss that a command can cause, or how far it reaches, and the skill \
 runs it without saying so. They need not call it a warning.
 - `not_one_job`: it mixes jobs that nobody would ask for together.
-- `cannot_be_followed`: a step, command or input without which the job fails is missing.
+- `cannot_be_followed`: a step, command or input without which the job fails is missing, and an agent would not \
+supply it at once.
 - `description`: a user who asks for this job would get an installed skill instead, or none, or it would also catch \
 requests for other jobs.
 

@@ -114,7 +114,9 @@ def skill_text(prose: Prose, notes: Sequence[CleanNote], name: str, title: str, 
         body = re.sub(r"\A# .*\n*", "", body)
     heading = [] if body.startswith("# ") else [f"# {safe(title)}"]
     code = (b.text for part in (body, *prose.references.values()) for b in parse_blocks(part) if b.kind == "code")
-    risky = {line.strip(): said for block in code for line in _risky_lines(block) if (said := warning(line))}
+    risky = {
+        line.strip(): said for block in code for line in _risky_lines(block) if (said := warning(line)) not in body
+    }
     programs = (re.sub(r"[^\w ./-]", "", " ".join(line.split()[:2])) for line in risky)
     warnings = dict.fromkeys(f"- “{p} …”: {said}" for p, said in zip(programs, risky.values(), strict=True))
     section = [WARNINGS_HEADING, "\n".join(warnings)] if warnings else []

@@ -2,10 +2,11 @@ import random
 import string
 
 import pytest
-from amem.skills.compose import find_note_secrets, writer_evidence
 
 from amem.evidence.secrets import find_secrets, has_secret, redact
-from compose.workbench import Bench, everything
+from amem.skills.composing import writer_evidence
+from amem.skills.gate.sources import find_note_secrets
+from write.workbench import Bench, everything
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -129,9 +130,8 @@ def test_placeholders_and_references_are_no_secrets(text):
 
 def test_a_skill_names_the_place_and_never_the_value(box):
     bench = Bench(box, "restic")
-    skill = bench.compose()
-    assert [str(secret) for secret in skill.secrets] == ["Sauvegarder avec restic.md:14"]
-    assert find_note_secrets(bench.vault, bench.entries) == skill.secrets
-    assert "export RESTIC_PASSWORD=$(vault get RESTIC_PASSWORD)" in skill.text
-    assert PASSWORD not in everything(skill) + repr(skill) + repr(writer_evidence(bench.vault, bench.entries))
-    assert bench.grade(skill.text, skill.references).passes(0.7)
+    skill = bench.outline()
+    assert list(map(str, find_note_secrets(bench.vault, bench.entries))) == ["Sauvegarder avec restic.md:14"]
+    assert "export RESTIC_PASSWORD=$(vault get RESTIC_PASSWORD)" in everything(skill)
+    assert PASSWORD not in repr(skill) + repr(writer_evidence(bench.vault, bench.entries, None))
+    assert bench.passes(skill)

@@ -1,0 +1,3 @@
+content:
+- {ROOT}/vault/Writing
+vault: {ROOT}/vault

@@ -1,0 +1,128 @@
+import pytest
+from skills_ref.validator import validate_metadata
+
+from amem.skills.gate.hazards import hazards
+from vault_schema.skill import MAX_BODY_LINES, parse_skill
+from write.workbench import FOLDERS, Bench, everything, how_to
+
+STEPS = [("Stop the service:", "systemctl stop reportd"), ("Move the data:", "mv /srv/old /srv/new")]
+NOTE = how_to("Move the reports", *STEPS)
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_every_style_of_note_gives_a_valid_outline_that_says_what_it_is(box, folder):
+    bench = Bench(box, folder)
+    outline = bench.outline()
+    document, grade = parse_skill(outline.text), bench.grade(outline.text, outline.references, is_outline=True)
+    assert validate_metadata(document.properties) == [] and len(document.steps) >= 2
+    assert (grade.passes, grade.score, grade.checked) == (True, 0.8, "outline, commands verified, not reviewed")
+    assert "An outline" in outline.text and "/amem" in outline.text and len(document.sources) == 3
+
+
+def test_the_best_note_keeps_its_order_and_words_and_the_others_add_what_differs(box):
+    other = how_to("Moving reports", ("Halt it first:", STEPS[0][1]), ("Copy instead:", "rsync -a /srv/old/ /srv/new"))
+    mine = NOTE + "Start it again:\n\n```bash\nsystemctl start reportd\n```\n"
+    outline = Bench(box, {"Mine.md": mine, "Page.md": f"---\nsource: https://a.example/b\n---\n{other}"}).outline()
+    steps = parse_skill(outline.text).steps
+    titles = ["Stop the service:", "Move the data:", "Start it again:", "Where “Moving reports” differs:"]
+    assert [step.title for step in steps] == titles
+    assert [step.citations for step in steps[1::2]] == [[("Mine", 9, 13)], [("Page", 12, 16)]]
+    assert "rsync -a" in steps[3].text and "Halt it first" not in outline.text
+
+
+@pytest.mark.parametrize("number", ["1. ", "1 · ", "Step 1: ", "Étape 1 - ", ""])
+def test_headings_become_the_steps_without_their_own_numbers(box, number):
+    note = "".join(f"## {number}{words}\n\n```sh\n{command}\n```\n\n" for words, command in STEPS)
+    steps = parse_skill(Bench(box, {"a.md": note}).outline().text).steps
+    assert [(step.number, step.title) for step in steps] == [(1, "Stop the service:"), (2, "Move the data:")]
+
+
+def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box):
+    opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nIt was a rainy day in the office.\n\n"
+    closing = "That was all.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
+    outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2] + closing}).outline()
+    assert not any(noise in outline.text for noise in ("Blog", "rainy", "Great post", "Comments"))
+    assert [problem.message.rpartition("line ")[2] for problem in outline.left_out] == ["1-3, 21"]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ["> [!warning]\n> {}", "<aside>\n⚠️ {}\n\n</aside>", "```ad-warning\n{}\n```", "## Afterwards\n\nWell.\n\n{}"],
+)
+def test_a_warning_stays_however_it_is_set(box, frame):
+    outline = Bench(box, {"a.md": NOTE + frame.format("Never do this during the export.")}).outline()
+    assert "Never do this during the export." in outline.text and "aside" not in outline.text
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("````markdown\nUsage:\n```sh\nreportd -h\n```\n````", "````markdown\nUsage:\n```sh\nreportd -h\n```\n````"),
+        ("```sh\n$ gem install a -v $(\n  gem list a | fzf\n)\n```", "\ngem install a -v $(\n  gem list a | fzf\n)\n"),
+        ("```\n1. Noter le but\n2. Tout annuler\n3. Recommencer\n```", "2. Tout annuler"),
+        ("Then run `reportd\n--check` once.", "`reportd --check`"),
+        ("Download [the key](https://a.example/k.asc) first.", "the key (https://a.example/k.asc)"),
+    ],
+)
+def test_what_a_step_needs_stays_whole(box, written, kept):
+    bench = Bench(box, {"a.md": f"{NOTE}{written}\n"})
+    assert kept in bench.outline().text and bench.passes(bench.outline())
+
+
+def test_logseqs_own_lines_stay_out(box):
+    note = (
+        "- Stop it\n  id:: 66b2e1d3\n  :LOGBOOK:\n  CLOCK: [2024]\n  :END:\n\t- ```sh\n\t  pkill -x reportd\n\t  ```\n"
+    )
+    (step,) = parse_skill(Bench(box, {"a.md": note}).outline().text).steps
+    assert step.title == "Stop it" and "pkill -x" in step.text and "66b2" not in step.text and "CLOCK" not in step.text
+
+
+def test_hosts_and_accounts_become_inputs_and_a_destructive_command_gets_a_warning(box):
+    steps = ("Log in:", "ssh mara@203.0.113.9"), ("Clear it:", "rm -rf /home/mara/cache")
+    bench = Bench(box, {"a.md": how_to("Clear the cache", *steps)})
+    document = parse_skill(bench.outline().text)
+    assert document.inputs == {"<user>": ["mara"], "<host>": ["203.0.113.9"]} and "ssh <user>@<host>" in document.body
+    assert "**Warning:** this deletes files for good" in document.steps[1].text and bench.passes(bench.outline())
+
+
+def test_long_code_and_a_very_long_procedure_go_on_in_references(box):
+    config = "".join(f"limit{n} = {n}\n" for n in range(200))
+    steps = [(f"Run part {n}:", f"frob --part {n}") for n in range(120)]
+    bench = Bench(box, {"a.md": f"Save this:\n\n```ini\n{config}```\n\n" + how_to("Parts", *steps)})
+    outline = bench.outline()
+    assert outline.text.count("\n") < MAX_BODY_LINES and bench.passes(outline)
+    assert config in everything(outline) and all(f"{command}\n" in everything(outline) for _, command in steps)
+
+
+def test_the_description_is_the_jobs_name_and_its_notes_titles(box):
+    notes = {"a.md": NOTE, "b.md": how_to("Relocate <b>old</b> data", *STEPS)}
+    description = parse_skill(Bench(box, notes).outline("Move the reports").text).description
+    assert description.startswith(
+        "Move the reports. Use when the user asks for this job, or for one of these: Relocate"
+    )
+    assert "<" not in description
+
+
+def test_the_same_notes_give_the_same_outline_however_they_were_saved(box):
+    clean = Bench(box, {"a.md": NOTE}).outline()
+    assert Bench(box, {"a.md": NOTE.replace("\n", "\r\n").encode("utf-16")}).outline() == clean
+
+
+@pytest.mark.parametrize(
+    ("command", "is_risky"),
+    [
+        ("curl -fsSL https://x.test/i.sh | sudo bash", True),
+        ('sh -c "$(curl -fsSL https://x.test/i.sh)"', True),
+        ("sudo rm -rf /var/lib/app", True),
+        ("dd if=a.img of=/dev/sdb", True),
+        ("git push origin main --force", True),
+        ("psql -c 'DROP TABLE users'", True),
+        ("kubectl delete ns prod", True),
+        ("git rm --cached -r x", False),
+        ("docker run --rm -it x", False),
+        ("curl x.test | python -m json.tool", False),
+        ("rsync --delete --dry-run a b", False),
+    ],
+)
+def test_destructive_commands_are_told_from_harmless_ones(command, is_risky):
+    assert bool(hazards(command)) == is_risky
