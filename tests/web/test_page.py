@@ -77,7 +77,7 @@ def test_a_third_note_becomes_a_suggestion_and_then_an_installed_skill(box, page
     expect(page.locator(".score")).to_have_text(re.compile(r"[01]\.\d\dPasses"))
     expect(page.locator(".graph .member")).to_have_count(3)
     expect(page.locator(".graph .neighbour text")).to_have_text("Databases")
-    step = page.locator(".step").filter(has=page.locator(".prose", has_text="pg_restore"))
+    step = page.locator(".step").filter(has=page.locator(".prose", has_text="pg_restore")).first
     expect(step.locator(".passages")).to_contain_text("pg_restore --no-owner")
     assert installed(box) == []
 

@@ -39,10 +39,10 @@ def test_headings_become_the_steps_without_their_own_numbers(box, number):
 
 def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box):
     opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nIt was a rainy day in the office.\n\n"
-    closing = "That was all.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
+    closing = "I was glad to go home.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
     outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2] + closing}).outline()
-    assert not any(noise in outline.text for noise in ("Blog", "rainy", "Great post", "Comments"))
-    assert [problem.message.rpartition("line ")[2] for problem in outline.left_out] == ["1-3, 21"]
+    assert not any(noise in outline.text for noise in ("Blog", "rainy", "glad", "Great post", "Comments"))
+    assert [problem.message.rpartition("line ")[2] for problem in outline.left_out] == ["1-3, 17-21"]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,10 @@ def test_a_warning_stays_however_it_is_set(box, frame):
         ("````markdown\nUsage:\n```sh\nreportd -h\n```\n````", "````markdown\nUsage:\n```sh\nreportd -h\n```\n````"),
         ("```sh\n$ gem install a -v $(\n  gem list a | fzf\n)\n```", "\ngem install a -v $(\n  gem list a | fzf\n)\n"),
         ("```\n1. Noter le but\n2. Tout annuler\n3. Recommencer\n```", "2. Tout annuler"),
+        ("```sh\n$ if true; then\n  reportd --once\nfi\n```", "if true; then\n  reportd --once\nfi\n"),
+        ("```yaml:conf/App.yaml\na: 1\n```", "```yaml:conf/App.yaml\n"),
+        ("Two writers clash. Avoid this. " + "It is a long story. " * 20, "Two writers clash. Avoid this."),
+        ("Check:\n\n- [ ] the mount\n- [ ] the owner", "- the mount\n- the owner"),
         ("Then run `reportd\n--check` once.", "`reportd --check`"),
         ("Download [the key](https://a.example/k.asc) first.", "the key (https://a.example/k.asc)"),
     ],
@@ -118,7 +122,9 @@ def test_the_same_notes_give_the_same_outline_however_they_were_saved(box):
         ("git push origin main --force", True),
         ("psql -c 'DROP TABLE users'", True),
         ("kubectl delete ns prod", True),
+        ("lsof -t -i:80 | xargs kill", True),
         ("git rm --cached -r x", False),
+        ("echo kill rate", False),
         ("docker run --rm -it x", False),
         ("curl x.test | python -m json.tool", False),
         ("rsync --delete --dry-run a b", False),
@@ -126,3 +132,8 @@ def test_the_same_notes_give_the_same_outline_however_they_were_saved(box):
 )
 def test_destructive_commands_are_told_from_harmless_ones(command, is_risky):
     assert bool(hazards(command)) == is_risky
+
+
+def test_a_value_is_replaced_everywhere_or_nowhere(box):
+    steps = ("Add her:", "useradd mara"), ("Make her a folder:", "mkdir /home/mara/www")
+    assert "<user>" not in Bench(box, {"a.md": how_to("Add a user", *steps)}).outline().text

@@ -169,13 +169,13 @@ def listed_positions(blocks: list[Block]) -> Iterator[int]:
             open_runs[shape].append(position)
         elif block.kind == "heading":
             open_runs = {shape: run for shape, run in open_runs.items() if -block.level < shape[0] < 0}
-    is_english = bool(runs) and reads_as_english(blocks)
+    is_english = bool(runs) and _reads_as_english(blocks)
     for run in runs:
         if _is_list_of_actions([blocks[position] for position in run], is_english):
             yield from run
 
 
-def reads_as_english(blocks: list[Block]) -> bool:
+def _reads_as_english(blocks: list[Block]) -> bool:
     sample = " ".join(block.text[:200] for block in blocks[:30] if block.kind != "code")
     return len(_ENGLISH.findall(sample)) * 120 > len(sample)
 

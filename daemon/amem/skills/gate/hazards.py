@@ -32,7 +32,9 @@ _HAZARDS = {
         r"\b(?:kubectl delete|helm uninstall|(?:terraform|tofu|pulumi|apps?|addons|volumes?)[ :]destroy|userdel)\b"
         rf"|\bdocker[ -](?:\w+ prune|volume rm|compose down{_REST} (?:-v|--volumes))|\b(?:gcloud|az)\b{_REST} delete\b"
     ),
-    "ends running processes": r"(?<![\w-])(?:kill|pkill|killall)(?: |$)|\bfuser -k|\bpg_terminate_backend\b",
+    "ends running processes": (
+        r"(?:^|[|;&(`$%]|sudo |xargs )[ \t]*+(?:kill|pkill|killall)(?: |$)|\bfuser -k|\bpg_terminate_backend\b"
+    ),
     "turns off a protection": (
         rf"\bchmod\b{_REST} 0?777\b|\bsetenforce 0|\bSELINUX=disabled|\bufw disable|\biptables -F"
         r"|\bsystemctl (?:stop|disable) (?:firewalld|ufw)|\bspctl --master-disable|--dangerously-skip-permissions"

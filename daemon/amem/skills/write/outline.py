@@ -3,39 +3,28 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, groupby
 
 from amem.errors import Problem
-from amem.evidence.inert import inline, visible
-from amem.evidence.passages import sentence_spans
+from amem.evidence.inert import visible
 from amem.evidence.secrets import redact
 from amem.evidence.words import terms
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.naming import note_title, slug_of
-from amem.skills.find.steps import STEP_WORD
-from amem.skills.gate.hazards import is_caution, warning
+from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote, is_safe_label
-from amem.skills.write.markup import OUTLINE_NOTICE, cited_lines, fence, footer, inputs_section, is_active, safe
+from amem.skills.write.layout import OWN_NUMBER, Layout, citation, prose, size_of
+from amem.skills.write.markup import OUTLINE_NOTICE, footer, inputs_section, is_active, safe
 from amem.skills.write.parts import Part, best_first, read_parts
-from amem.skills.write.placeholders import Placeholders
+from amem.skills.write.placeholders import generalised
 from vault_schema.markdown import Block, plain_text
-from vault_schema.skill import CITATION_LABEL, STEPS, render_skill
+from vault_schema.skill import STEPS, render_skill
 from vault_schema.text import squeeze
 
 _MOST_NOTES, _MOST_OTHER_PROCEDURES = 12, 4
 # All of SKILL.md is loaded on every use, so what passes these goes to references/.
-_PROCEDURE_LINES, _LINES_WITH_ALTERNATIVES, _CODE_LINES, _ALTERNATIVE_LINES = 440, 300, 80, 60
-# A reader holds a passage against its source, so none runs on for longer without a citation.
-_CITED_WORDS = 55
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-_OUTPUT_LINES = 10
+_PROCEDURE_LINES, _LINES_WITH_ALTERNATIVES, _ALTERNATIVE_LINES = 440, 300, 60
 _DESCRIPTION_CHARS = 400
-_OWN_NUMBER = re.compile(
-    rf"(?i)^(?:{STEP_WORD} ?\d\d?\b|\d\d?(?:\.\d\d?)*(?=[.:)、：]| [·|–—-] ))[\s.:)、：·|–—-]*(?=\D)"
-)
-_WEB_LINK = re.compile(r"(?<!!)\[([^\[\]\n]++)\]\((https?://[^()\s]++)[^()\n]*+\)")
-_CALLOUT = re.compile(r"^\[!(\w+)\][+-]?")
-_LANGUAGE = re.compile(r"[a-z][\w+#-]{0,19}")
 
 
 @dataclass(frozen=True)
@@ -51,155 +40,72 @@ def write_outline(notes: Sequence[CleanNote], name: str, title: str) -> Outline:
     procedures = best_first(notes, title)
     parts = {note: read_parts(procedures[note], note.title) for note in list(procedures)[:_MOST_NOTES]}
     lead, *others = parts
-    writer = _Writer(by_headings=_step_sections(parts[lead]) > 1)
+    writer = _Steps(by_headings=sum(_is_step(*section) for section in _sections(parts[lead]) if section[0]) > 1)
     chunks = writer.procedure(lead, parts[lead], _PROCEDURE_LINES - len(notes))
-    chunks += writer.alternatives(
-        parts[lead], {note: parts[note] for note in others}, _LINES_WITH_ALTERNATIVES - _lines(chunks)
-    )
-    inputs = inputs_section(writer.placeholders.values, "\n".join([*chunks, *writer.references.values()]))
+    room = _LINES_WITH_ALTERNATIVES - _lines(chunks)
+    chunks += writer.alternatives(parts[lead], {note: parts[note] for note in others}, room)
+    references = writer.layout.references
+    inputs = inputs_section(writer.layout.placeholders.values, "\n".join([*chunks, *references.values()]))
     body = "\n\n".join([f"# {safe(title)}", OUTLINE_NOTICE, *inputs, *chunks, footer(notes)])
-    unread = [Problem(n.path, f"an outline reads {_MOST_NOTES} notes") for n in procedures if n not in parts]
+    unused = [*writer.unused, *(note for note in procedures if note not in parts)]
+    left_out = [Problem(note.path, "its own procedure was left out, for lack of room") for note in unused]
     # Without its markup, a line may show a secret that was not found in the note.
     text = render_skill(name, _description(title, list(parts)), redact(body))
-    return Outline(text, writer.references, [*_left_out(lead, parts[lead]), *writer.left_out, *unread])
+    return Outline(text, references, [*_left_out(lead, parts[lead]), *left_out])
 
 
-class _Writer:
+class _Steps:
     """Numbers the note's sections or, where it has none, its items and paragraphs."""
 
     def __init__(self, *, by_headings: bool) -> None:
         self._by_headings = by_headings
-        self._in_body = True
         self._numbers = count(1)
-        self.placeholders = Placeholders()
-        self.references: dict[str, str] = {}
-        self.left_out: list[Problem] = []
+        self.layout = Layout(keeps_numbers=by_headings)
+        self.unused: list[CleanNote] = []
 
     def procedure(self, note: CleanNote, parts: list[Part], room: int) -> list[str]:
         chunks: list[str] = []
         has_begun = False
         for heading, section in _sections(parts):
-            words = _prose(_OWN_NUMBER.sub("", plain_text(heading.text))) if heading else _prose(note.title)
-            is_step = self._by_headings and (any(part.is_step for part in section) or _is_step_heading(heading))
+            words = prose(OWN_NUMBER.sub("", plain_text(heading.text))) if heading else prose(note.title)
+            is_step = self._by_headings and _is_step(heading, section)
             for at, part in enumerate(section or [Part()]):
+                if has_begun and _lines(chunks) + size_of([part]) > room:
+                    start = heading if heading and at == 0 else part.blocks[0]
+                    rest = [later for later in parts if later.blocks[0].first_line >= start.first_line]
+                    return [*chunks, f"The procedure goes on in {self.layout.page('more-steps', note, rest)}."]
                 is_item = part.is_step and not self._by_headings
-                if _lines(chunks) + _size([part]) > room and has_begun:
-                    rest = [later for later in parts if later.blocks[0].first_line >= _start(part, heading, at)]
-                    return [
-                        *chunks,
-                        f"The procedure goes on in {self._page('more-steps', note, rest)}.",
-                    ]
-                if (is_step or is_item) and not has_begun and not (heading and is_item):
+                if not has_begun and (is_step or (is_item and not heading)):
                     chunks.append(f"## {STEPS}")
                 has_begun |= is_step or is_item
                 if at == 0 and (heading or is_step):
                     chunks.append(f"### {next(self._numbers)}. {words}" if is_step else f"## {words}")
                 if part.blocks:
-                    chunks += self._part(note, part, next(self._numbers) if is_item else 0)
+                    chunks += self.layout.part(note, part, next(self._numbers) if is_item else 0)
                 elif is_step and heading:
-                    chunks.append(_citation(note, [heading]))
+                    chunks.append(citation(note, [heading]))
         return chunks
 
     def alternatives(self, lead: list[Part], others: dict[CleanNote, list[Part]], room: int) -> list[str]:
+        """A short difference stands in the body. A long one, or a procedure that has no code, becomes a reference."""
         seen = {unit for part in lead for unit in _units(part)}
         chunks: list[str] = []
         links: list[str] = []
         for note, parts in others.items():
-            if not (differing := list(_differing(parts, seen))):
-                continue
-            title = _prose(_title(note))
-            if _size(differing) > min(_ALTERNATIVE_LINES, room - _lines(chunks)):
+            differing, title = list(_differing(parts, seen)), prose(_title(note))
+            if differing and size_of(differing) <= min(_ALTERNATIVE_LINES, room - _lines(chunks)):
+                seen.update(unit for part in differing for unit in _units(part))
+                opening = f"{next(self._numbers)}. Where “{title}” differs"
+                chunks.append(f"### {opening}" if self._by_headings else f"{opening}:")
+                chunks += self.layout.unnumbered(note, differing)
+            elif differing or (parts and not any(map(_units, parts))):
                 if len(links) < _MOST_OTHER_PROCEDURES:
-                    links.append(f"- {title}: {self._page(slug_of(_title(note)), note, parts)}")
+                    links.append(f"- {title}: {self.layout.page(slug_of(_title(note)), note, parts)}")
                 else:
-                    self.left_out.append(Problem(note.path, "its own procedure was left out, for lack of room"))
-                continue
-            seen.update(unit for part in differing for unit in _units(part))
-            opening = f"{next(self._numbers)}. Where “{title}” differs"
-            chunks += [f"### {opening}" if self._by_headings else f"{opening}:", *self._plain(note, differing)]
+                    self.unused.append(note)
         remark = "What the other notes do differently. These are no further steps: use one only where it fits."
         chunks = ["## Alternatives", remark, *chunks] if chunks else []
         return chunks + (["## Other procedures", "\n".join(links)] if links else [])
-
-    def _page(self, stem: str, note: CleanNote, parts: list[Part]) -> str:
-        """Claude Code neither loads a reference unasked nor acts on it, so nothing need move out of one."""
-        self._in_body = False
-        chunks = self._plain(note, parts)
-        self._in_body = True
-        return self._reference(stem, chunks)
-
-    def _plain(self, note: CleanNote, parts: list[Part]) -> list[str]:
-        """With no numbers, and headings that end no step."""
-        return [
-            chunk
-            for part in parts
-            for chunk in ([f"**{_prose(part.heading.text)}**"] if part.heading else self._part(note, part, 0))
-        ]
-
-    def _part(self, note: CleanNote, part: Part, number: int) -> list[str]:
-        chunks: list[str] = []
-        uncited: list[Block] = []
-        level, words = -1, 0
-        for at, block in enumerate(piece for whole in part.blocks for piece in _passages(whole)):
-            length = 0 if block.kind == "code" else len(_WORD.findall(block.text))
-            if words and length and words + length > _CITED_WORDS:
-                chunks.append(_citation(note, uncited))
-                level, uncited, words = -1, [], 0
-            uncited.append(block)
-            words += length
-            is_first = bool(number) and at == 0
-            if block.kind == "code":
-                chunks += [f"{number}. {'Run' if read_code(block).commands else 'Use'}:"] * is_first
-                chunks += self._code(note, block)
-                level = -1
-                continue
-            text = _prose(_OWN_NUMBER.sub("", block.text) if is_first else block.text, inert=self._in_body)
-            is_long_table = block.kind == "table" and length > _CITED_WORDS
-            if self._in_body and (is_long_table or ("`" in block.text and is_active(f"> {block.text}"))):
-                stem = "table" if is_long_table else "text"
-                text = f"See {self._reference(stem, [_prose(block.text, inert=False)])}."
-            if is_first:
-                chunks.append(f"{number}. " + text.replace("\n", "\n   "))
-            elif block.kind == "item":
-                marker = _own_marker(note, block) if self._by_headings else "-"
-                item = "   " * min(block.depth - 1, level + 1) + f"{marker} " + text.replace("\n", " ")
-                chunks.append(f"{chunks.pop()}\n{item}" if level >= 0 else item)
-            else:
-                chunks.append("> " + text.replace("\n", "\n> ") if block.quoted else text)
-            level = min(block.depth - 1, level + 1) if block.kind == "item" and not is_first else -1
-        return [*chunks, _citation(note, uncited)]
-
-    def _code(self, note: CleanNote, block: Block) -> list[str]:
-        role, commands = read_code(block)
-        code = block.text.strip("\n")
-        typed = "\n".join(command.text for command in commands)
-        is_prompted = bool(commands) and not code.lstrip().startswith(("#", commands[0].text.partition("\n")[0]))
-        rest = code.count("\n") - typed.count("\n")
-        if is_prompted and (rest == 0 or rest > _OUTPUT_LINES):
-            code = typed
-            self.left_out += [Problem(note.path, "long output was left out", block.first_line)] * (rest > 0)
-        if role in ("commands", "config"):
-            code = self.placeholders.put_in(code, note.path)
-        shown = fence(code, language[0] if (language := _LANGUAGE.match(block.language)) else "")
-        if self._in_body and (code.count("\n") >= _CODE_LINES or is_active(code)):
-            shown = f"The code is in {self._reference('code', [shown, _citation(note, [block])])}."
-        return [*filter(None, [warning(code)]), shown]
-
-    def _reference(self, stem: str, chunks: list[str]) -> str:
-        paths = (f"references/{stem}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
-        path = next(path for path in paths if path not in self.references)
-        self.references[path] = redact("\n\n".join(chunks)) + "\n"
-        return f"[{path}]({path})"
-
-
-def _passages(block: Block) -> Iterator[Block]:
-    """A long paragraph, cut between its sentences."""
-    start = 0
-    for begin, end in sentence_spans(block.text) if block.kind in ("paragraph", "item") else ():
-        if begin > start and len(_WORD.findall(block.text, start, end)) > _CITED_WORDS:
-            yield replace(block, text=block.text[start:begin].strip())
-            block, start = replace(block, kind="paragraph"), begin
-    yield replace(block, text=block.text[start:])
 
 
 def _sections(parts: list[Part]) -> list[tuple[Block | None, list[Part]]]:
@@ -212,61 +118,30 @@ def _sections(parts: list[Part]) -> list[tuple[Block | None, list[Part]]]:
     return sections
 
 
-def _step_sections(parts: list[Part]) -> int:
-    sections = ((heading, section) for heading, section in _sections(parts) if heading)
-    return sum(_is_step_heading(heading) or any(part.is_step for part in section) for heading, section in sections)
-
-
-def _is_step_heading(heading: Block | None) -> bool:
-    return bool(heading and _OWN_NUMBER.match(plain_text(heading.text)))
-
-
-def _start(part: Part, heading: Block | None, position: int) -> int:
-    return heading.first_line if heading and position == 0 else part.blocks[0].first_line
+def _is_step(heading: Block | None, section: list[Part]) -> bool:
+    return any(part.is_step for part in section) or bool(heading and OWN_NUMBER.match(plain_text(heading.text)))
 
 
 def _units(part: Part) -> set[str]:
     """What two parts must share to do the same: their commands, or their other code as a whole."""
-    units = {c.text for block in part.blocks if not part.code for c in inline_commands(block.text)}
+    units = {command.text for block in part.blocks if not part.code for command in inline_commands(block.text)}
     for block in part.code:
         role, commands = read_code(block)
         units.update([command.text for command in commands] or ([] if role == "output" else [block.text]))
-    return {squeeze(Placeholders().put_in(unit, "")).removeprefix("sudo ") for unit in units}
+    return {squeeze(generalised(unit)).removeprefix("sudo ") for unit in units}
 
 
 def _differing(parts: list[Part], seen: set[str]) -> Iterator[Part]:
-    """The parts with code that is new, each section's under its heading, and the warnings on code that is not."""
+    """Each section that has new code or a warning on known code, without the parts that only repeat known code."""
+
+    def is_news(part: Part) -> bool:
+        warns = any(block.kind != "code" and is_caution(block.text) for block in part.blocks)
+        return bool(_units(part) - seen or (warns and _units(part)))
+
     for heading, section in _sections(parts):
-        found = []
-        for part in section:
-            if _units(part) - seen:
-                found.append(part)
-            elif _units(part) and any(block.kind != "code" and is_caution(block.text) for block in part.blocks):
-                found.append(replace(part, is_step=False))
-        yield from [Part([heading])] if heading and found else []
-        yield from found
-
-
-def _prose(markdown: str, *, inert: bool = True) -> str:
-    """As it reads, with the addresses of its web links."""
-    text = _CALLOUT.sub(lambda found: f"{found[1].capitalize()}:", markdown)
-    text = plain_text(_WEB_LINK.sub(lambda link: link[2] if link[1] == link[2] else f"{link[1]} ({link[2]})", text))
-    return "\n".join(filter(None, map(safe if inert else inline, text.split("\n"))))
-
-
-def _own_marker(note: CleanNote, item: Block) -> str:
-    number = re.match(r"[\s>]*(\d{1,3})[.)] ", note.source.lines[item.first_line - 1])
-    return f"{number[1]}." if number else "-"
-
-
-def _citation(note: CleanNote, blocks: list[Block]) -> str:
-    last = min(blocks[-1].last_line, len(note.source.lines))
-    return f"{CITATION_LABEL} {cited_lines(note, blocks[0].first_line, last)}"
-
-
-def _size(parts: list[Part]) -> int:
-    """In lines, about."""
-    return sum(min(block.text.count("\n"), _CODE_LINES) + 4 for part in parts for block in part.blocks)
+        if any(map(is_news, section)):
+            yield from [Part([heading])] if heading else []
+            yield from (part for part in section if is_news(part) or not _units(part))
 
 
 def _lines(chunks: list[str]) -> int:
@@ -292,18 +167,10 @@ def _description(title: str, notes: list[CleanNote]) -> str:
 
 
 def _left_out(note: CleanNote, parts: list[Part]) -> Iterator[Problem]:
-    kept = {block.first_line: block for part in parts for block in part.blocks}
-    runs: list[list[int]] = []
-    is_open = False
-    for block in note.blocks:
-        own = kept.get(block.first_line)
-        is_inner = own is None and any(line in kept for line in range(block.first_line, block.last_line))
-        is_whole = block.level or is_inner or (own is not None and len(own.text) >= 0.9 * len(block.text))
-        if not is_whole and is_open:
-            runs[-1][1] = block.last_line
-        elif not is_whole:
-            runs.append([block.first_line, block.last_line])
-        is_open = not is_whole or (is_open and own is None)
-    if runs:
-        ranges = ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in runs)
+    kept = {block.first_line for part in parts for block in part.blocks}
+    blocks = (block for block in note.blocks if not block.level)
+    runs = groupby(blocks, lambda block: kept.isdisjoint(range(block.first_line, block.last_line + 1)))
+    spans = [(run[0].first_line, run[-1].last_line) for is_out, group in runs if is_out and (run := list(group))]
+    if spans:
+        ranges = ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
         yield Problem(note.path, f"prose, pictures, to-dos or queries were left out, at line {ranges}")

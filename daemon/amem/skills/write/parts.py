@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from amem.evidence.passages import sentence_spans
-from amem.evidence.words import terms, words
+from amem.evidence.passages import split_sentences
+from amem.evidence.words import terms
 from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
-from amem.skills.find.steps import Procedure, content_blocks, find_steps, reads_as_english
+from amem.skills.find.steps import Procedure, content_blocks, find_steps
 from amem.skills.gate.checks import is_live
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
 from vault_schema.markdown import Block, parse_blocks, plain_text
 
-# amem knows the sentences that act only in English, so in other languages it keeps longer paragraphs whole.
-_SHORT_WORDS, _SHORT_WORDS_ELSEWHERE = 35, 150
+_ANECDOTE = re.compile(r"\bI(?:['’]d)? (?:\w+ )?(?:was|had|did|got|went|found|spent|thought|ran|\w{3,}ed)\b")
 # What Logseq, Obsidian and HTML add to a text that no reader sees.
 _UNSEEN = re.compile(
     r"(?s:^:LOGBOOK:.*?:END:)|^(?:id|collapsed|heading|logseq\.[\w.-]+):: .*| \^[\w-]{4,40}$"
@@ -25,7 +24,6 @@ _UNSEEN = re.compile(
     re.M,
 )
 _LINKS_AND_TAGS = re.compile(r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+[^()\n]*+\)|https?://\S++|(?<!\S)#\S++")
-_CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|note)\b|\b(?:must|make sure|needs? to|otherwise)\b|如果|必须|場合")
 
 
 @dataclass
@@ -45,22 +43,20 @@ class Part:
 
 
 def procedure_of(note: CleanNote) -> Procedure:
-    """A note that is nothing but to-dos was chosen for them, so there they count."""
-    blocks = [block for raw in note.blocks for block in _as_read(raw)]
-    content = content_blocks(blocks, note.title)
-    if not (steps := find_steps(content)):
-        content = content_blocks([replace(block, task=False) for block in blocks])
-        steps = find_steps(content)
+    """To-dos stay, as a checklist may be part of a step, but count as steps only if nothing else does."""
+    blocks = [block for raw in note.blocks for block in _as_read(note, raw)]
+    content = content_blocks([replace(block, task=False) for block in blocks], note.title)
+    steps = find_steps(content_blocks(blocks, note.title)) or find_steps(content)
     # `git bisect` in a sentence only mentions the command that a block gives in full.
     code = {line for block in content if block.kind == "code" for line in range(block.first_line, block.last_line + 1)}
     typed = "\n".join(step.text for step in steps if step.first_line in code)
     return Procedure(content, [s for s in steps if s.first_line in code or not (s.command and s.text in typed)])
 
 
-def _as_read(block: Block) -> Iterator[Block]:
+def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
     if block.kind == "code" and block.language.startswith("ad-"):
         for inner in parse_blocks(block.text, block.first_line + 1):
-            yield from _as_read(inner if inner.language.startswith("ad-") else replace(inner, quoted=True))
+            yield from _as_read(note, inner if inner.language.startswith("ad-") else replace(inner, quoted=True))
     elif block.kind == "code":
         yield from [] if is_live(block) else [block]
     else:
@@ -68,6 +64,8 @@ def _as_read(block: Block) -> Iterator[Block]:
         text = "".join(
             piece.replace("\n", " ") if at % 2 else _UNSEEN.sub("", piece) for at, piece in enumerate(pieces)
         ).strip()
+        if footnote := re.match(r"\[\^[\w-]+\]: ", note.source.passage(block.first_line, block.first_line)):
+            text = footnote[0] + text
         if re.search(r"\w", _LINKS_AND_TAGS.sub("", text)) or (block.kind == "heading" and plain_text(text).strip()):
             yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)
 
@@ -85,7 +83,13 @@ def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Proced
         size = min(1, count / 6) * min(1, 25 / max(count, 1))
         fit = len(subject.intersection(terms(note.title))) / max(1, len(subject))
         agreement = len(actions[note] & shared) / max(1, len(shared))
-        return 2 * procedure.has_steps + 0.5 * procedure.is_how_to + size + fit + 0.5 * (agreement + (not note.url))
+        return (
+            2 * procedure.has_steps
+            + 0.5 * procedure.is_how_to
+            + size
+            + fit
+            + 0.5 * (agreement + (not note.url) + bool(actions[note]))
+        )
 
     return {note: procedures[note] for note in sorted(notes, key=lambda note: (-merit(note), note.path))}
 
@@ -120,48 +124,47 @@ def _leads_on(part: Part, block: Block) -> bool:
 
 
 def _needed(procedure: Procedure, title: str) -> list[Block]:
-    """The steps and the short prose beside them. Of other prose, the sentences that act or warn."""
+    """The sections from the first step to the last, without anecdotes; and elsewhere, the warnings.
+
+    A paragraph is kept or dropped whole, since a sentence leans on the one before it.
+    """
     blocks = [b for at, b in enumerate(procedure.blocks) if not (at == 0 and b.level and _is_title(b, title))]
     lines = {step.first_line for step in procedure.steps if step.kind != "order"}
     lines = lines or {step.first_line for step in procedure.steps}
     acting = [at for at, block in enumerate(blocks) if block.kind == "code" or block.first_line in lines]
     if not acting:
         return blocks
-    section_end = next((at for at in range(acting[-1] + 1, len(blocks)) if blocks[at].level), len(blocks))
-    is_english = reads_as_english(blocks)
+    headings = [at for at, block in enumerate(blocks) if block.level]
+    first = max((at for at in headings if at <= acting[0]), default=acting[0])
+    end = next((at for at in headings if at > acting[-1]), len(blocks))
     kept: list[Block] = []
     for at, block in enumerate(blocks):
-        leads = at + 1 < len(blocks) and blocks[at + 1].kind == "code"
-        is_inside = acting[0] <= at <= acting[-1] or leads or (at == acting[-1] + 1 < section_end)
-        is_list = block.kind in ("item", "table") and at < section_end
-        is_beside = is_inside and (leads or at - 1 in acting or at in acting or not is_english)
-        is_short = len(words(plain_text(block.text))) <= (_SHORT_WORDS if is_english else _SHORT_WORDS_ELSEWHERE)
-        is_near = is_inside or is_list or acting[-1] < at < section_end
-        if block.kind in ("code", "heading") or ((is_beside or is_list) and (is_short or block.kind == "table")):
+        after = blocks[at + 1] if at + 1 < len(blocks) else block
+        leads = after.kind == "code" or (block.text.endswith((":", "：")) and after.kind == "item" and at < end)
+        is_led_to = bool(kept) and kept[-1] is blocks[at - 1] and (block.depth or kept[-1].text.endswith((":", "：")))
+        is_list = block.kind in ("item", "table") and at < end
+        is_inside = first <= at < end and (at in acting or not _is_anecdote(block))
+        if (
+            block.level
+            or leads
+            or is_led_to
+            or is_list
+            or is_inside
+            or any(map(is_caution, split_sentences(block.text)))
+        ):
             kept.append(block)
-        elif block.kind != "table" and (text := _telling(block, is_near=is_near, leads=leads)):
-            kept.append(replace(block, text=text))
     return _without_empty_sections(kept)
+
+
+def _is_anecdote(block: Block) -> bool:
+    """Its author tells what happened, and it gives no order or code."""
+    if block.kind != "paragraph" or "`" in block.text or not _ANECDOTE.search(block.text):
+        return False
+    return not any(map(is_order, split_sentences(block.text)))
 
 
 def _is_title(heading: Block, title: str) -> bool:
     return heading.level == 1 or heading.text == title
-
-
-def _telling(block: Block, *, is_near: bool, leads: bool) -> str:
-    """Its sentences that warn and, near the steps, those that act. An ellipsis stands for any between them."""
-    sentences = [block.text[start:end] for start, end in sentence_spans(block.text)]
-    is_warning = block.quoted and bool(sentences) and is_caution(sentences[0])
-    text, is_after_gap = "", False
-    for at, sentence in enumerate(sentences):
-        acts = is_order(sentence) or "`" in sentence or _CONDITION.search(sentence)
-        is_end = (at == 0 and block.kind == "item") or (at == len(sentences) - 1 and (leads or sentence[-1] in ":："))
-        if is_warning or is_caution(sentence) or (is_near and (acts or is_end)):
-            text += (" … " if is_after_gap else " ") + sentence
-            is_after_gap = False
-        else:
-            is_after_gap = True
-    return text.strip()
 
 
 def _without_empty_sections(blocks: list[Block]) -> list[Block]:

@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+
+from amem.skills.gate.sources import CleanNote
 
 _NAME = r"[A-Za-z][\w.-]{1,60}+"
 _DOMAIN = r"(?:[a-z0-9-]{1,63}+\.){1,5}[a-z]{2,12}(?![\w-]|\.[a-z])"
@@ -33,25 +36,41 @@ class Placeholders:
 
     def __init__(self) -> None:
         self.values: dict[str, list[str]] = {}
-        self._names: dict[tuple[str, str, str], str] = {}
-        self._counts: Counter[tuple[str, str]] = Counter()
+        self._names: dict[CleanNote, dict[tuple[str, str], str]] = {}
 
-    def put_in(self, code: str, note: str) -> str:
-        for pattern in _PATTERNS:
-            for found in reversed(self._named(pattern, code, note)):
-                code = code[: found[0]] + found[2] + code[found[1] :]
-        return code
+    def put_in(self, code: str, note: CleanNote) -> str:
+        if note not in self._names:
+            self._names[note] = _names("\n".join(block.text for block in note.blocks if block.kind == "code"))
+        for (_, value), name in self._names[note].items():
+            if value in code and value not in self.values.setdefault(name, []):
+                self.values[name].append(value)
+        return _replaced(code, lambda kind, value: self._names[note].get((kind, value), value))
 
-    def _named(self, pattern: re.Pattern[str], code: str, note: str) -> list[tuple[int, int, str]]:
-        named = ((m, kind) for m in pattern.finditer(code) for kind in pattern.groupindex)
-        return [(*m.span(kind), name) for m, kind in named if (name := self._name(note, kind, m[kind]))]
 
-    def _name(self, note: str, kind: str, value: str) -> str | None:
-        if (note, kind, value) not in self._names:
-            if _EVERYONES.fullmatch(value) or self._counts[note, kind] == _MOST_OF_A_KIND:
-                return None
-            self._counts[note, kind] += 1
-            count = self._counts[note, kind]
-            name = self._names[note, kind, value] = f"<{kind}-{count}>" if count > 1 else f"<{kind}>"
-            self.values[name] = list(dict.fromkeys([*self.values.get(name, []), value]))
-        return self._names[note, kind, value]
+def generalised(code: str) -> str:
+    """For telling whether two commands are the same but for their authors' hosts and accounts."""
+    return _replaced(code, lambda kind, _: f"<{kind}>")
+
+
+def _names(code: str) -> dict[tuple[str, str], str]:
+    """A value is replaced in all of a note's code or in none of it."""
+    found: dict[tuple[str, str], None] = {}
+    rest = _replaced(code, lambda kind, value: found.setdefault((kind, value)) or f"<{kind}>")
+    names, counts = {}, Counter[str]()
+    for kind, value in found:
+        if counts[kind] < _MOST_OF_A_KIND and not _EVERYONES.fullmatch(value) and value not in rest:
+            counts[kind] += 1
+            names[kind, value] = f"<{kind}-{counts[kind]}>" if counts[kind] > 1 else f"<{kind}>"
+    return names
+
+
+def _replaced(code: str, name: Callable[[str, str], str]) -> str:
+    def named(found: re.Match[str]) -> str:
+        text, at = "", found.start()
+        for kind, value in found.groupdict().items():
+            text, at = text + found.string[at : found.start(kind)] + name(kind, value), found.end(kind)
+        return text + found.string[at : found.end()]
+
+    for pattern in _PATTERNS:
+        code = pattern.sub(named, code)
+    return code
