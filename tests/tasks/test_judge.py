@@ -161,3 +161,10 @@ def test_a_dismissal_outranks_the_judge(box):
     box.json("skills", "dismiss", drafted(box).stem)
     judge(box, (list(LOGS), {"worth": 5}))
     assert suggested(box) == [] and open_tasks(box) == []
+
+
+@pytest.mark.parametrize("best", LOGS)
+def test_the_outline_follows_the_note_that_the_judge_puts_first(box, best):
+    draft = drafted(box)
+    judge(box, sorted(LOGS, key=lambda note: note != best))
+    assert box.json("skills", "show", draft.stem)["steps"][0]["sources"][0]["path"] == best

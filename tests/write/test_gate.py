@@ -4,6 +4,7 @@ import pytest
 
 from amem.skills.compile import compile_skill
 from amem.skills.write.excerpts import excerpts
+from amem.skills.write.parts import Aim
 from amem.skills.write.results import Unverified
 from amem.skills.write.written import Prose, skill_text
 from support import SHARED_DATA, copy_tree, needs_shared_data
@@ -166,7 +167,7 @@ def test_a_long_note_is_chosen_from_by_passage(box):
         f"On day {n} the weather was mild, and nothing much happened at the office.\n\n" for n in range(900)
     )
     ending = how_to("The fix", ("Finally purge it:", "cachectl purge --all")) + "Warning: that logs everyone out.\n"
-    (text,) = excerpts(Bench(box, {"a.md": filler + ending}).notes, "Purge the cache", 6000).values()
+    (text,) = excerpts(Bench(box, {"a.md": filler + ending}).notes, Aim("Purge the cache"), 6000).values()
     assert "1806: cachectl purge --all" in text and "logs everyone out" in text and "\n…\n" in text
     assert 5000 < len(text.encode()) <= 6000
 

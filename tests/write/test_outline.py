@@ -38,7 +38,7 @@ def test_headings_become_the_steps_without_their_own_numbers(box, number):
 
 
 def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box):
-    opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nIt was a rainy day in the office.\n\n"
+    opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nI was bored on a rainy day.\n\n"
     closing = "I was glad to go home.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
     outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2] + closing}).outline()
     assert not any(noise in outline.text for noise in ("Blog", "rainy", "glad", "Great post", "Comments"))
@@ -64,6 +64,11 @@ def test_a_warning_stays_however_it_is_set(box, frame):
         ("```yaml:conf/App.yaml\na: 1\n```", "```yaml:conf/App.yaml\n"),
         ("Two writers clash. Avoid this. " + "It is a long story. " * 20, "Two writers clash. Avoid this."),
         ("Check:\n\n- [ ] the mount\n- [ ] the owner", "- the mount\n- the owner"),
+        (
+            '!!! tip "Disks"\n    Look first.\n\n    Then move.',
+            '!!! tip "Disks"\n    Look first.\n\n    Then move.\n```',
+        ),
+        ("Clone [the template].\n\n[The template]: https://a.example/t", "the template (https://a.example/t)"),
         ("Then run `reportd\n--check` once.", "`reportd --check`"),
         ("Download [the key](https://a.example/k.asc) first.", "the key (https://a.example/k.asc)"),
     ],

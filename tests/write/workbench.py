@@ -5,6 +5,7 @@ from pathlib import Path
 from amem.skills.gate.grade import Authorship, grade_skill
 from amem.skills.gate.sources import clean_notes
 from amem.skills.write.outline import write_outline
+from amem.skills.write.parts import Aim
 from amem.skills.write.written import Prose, prose_faults
 from support import copy_tree
 
@@ -24,7 +25,7 @@ class Bench:
         self.notes = clean_notes(self.vault, self.entries)
 
     def outline(self, title="Do the job"):
-        return write_outline(self.notes, "do-the-job", title)
+        return write_outline(self.notes, "do-the-job", Aim(title))
 
     def grade(self, text, references=None, threshold=0.7, **authorship):
         return grade_skill(text, references or {}, self.notes, Authorship(**authorship), threshold)

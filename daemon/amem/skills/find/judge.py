@@ -39,7 +39,8 @@ agent skills.
 Each card is one note: folder/title | site it was clipped from, or `summary` | headings | $ commands or [code].
 
 - List a job when two or more notes each give steps, code or rules for doing it. Prose counts. Give it every note on \
-that job, copies and summaries too, and no note that only shares its tool or subject. A note goes in one job.
+that job, copies and summaries too, and no note that only shares its tool or subject. A note goes in one job. List \
+first the note that best gives the whole procedure.
 - Also list, as a job of one note, each strong runbook: a complete procedure that is particular to this owner. Prefer \
 the owner's own notes to clippings, and list at most five.
 - No job: a topic, an opinion or news, study notes and language references, a record of a day, meeting or session, one \

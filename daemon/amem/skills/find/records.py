@@ -44,6 +44,7 @@ class Cluster:
     judged: bool = False  # a judge or the owner said that these notes are one job; otherwise only the rule did
     worth: int | None = None  # the judge's, from 1 to 5
     why: str = ""  # what the judge says that the notes hold
+    best_note: str = ""  # the id of the one that the judge put first
     skill_name: str = ""  # the judge's slug, which may be newer than the cluster's
     covered_by: str | None = None  # an installed skill that does this job already
 

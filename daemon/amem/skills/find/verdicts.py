@@ -76,6 +76,7 @@ class Verdicts:
             judged=bool(judgement or correction),
             worth=judgement.worth if judgement else None,
             why=judgement.why if judgement else "",
+            best_note=judgement.note_ids[0] if judgement else "",
             skill_name=judgement.slug if judgement else "",
             covered_by=None if is_marked or correction else self._covering_skill(group, firsts, note_ids),
         )

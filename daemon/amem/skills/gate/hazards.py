@@ -10,7 +10,8 @@ _HAZARDS = {
         r"|\b(?:(?:ba|z)?sh|source|eval)(?: -c)? +[\"']?(?:\$\(|<\()(?:curl|wget)\b"
     ),
     "deletes files for good": (
-        rf"(?<!git )(?<!docker )(?<![\w-])rm\b{_REST} -(?:[a-zA-Z]*[rRf]|-recursive|-force)|\bshred "
+        rf"(?<!git )(?<!docker )(?<![\w-])rm\b{_REST} -(?!f \"?\$\w*te?mp)(?:[a-zA-Z]*[rRf]|-recursive|-force)"
+        r"|\bshred "
         rf"|\bxargs{_REST} rm\b"
         rf"|\bfind\b{_REST} -(?:delete|exec rm)\b|\brsync\b{_REST} --delete|\bs3 (?:rm|rb)\b"
         rf"|\bs3 sync\b{_REST} --delete"

@@ -23,6 +23,7 @@ from vault_schema.skill import load_faults, runs_on_load
 
 MAX_NOTE_CHARS = 500_000
 MAX_LINE_CHARS = 4000
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]: *+<?(https?://[^\s<>]++)", re.M)
 _COMMENT_OPENS = re.compile(r"`[^`\n]{1,300}+`|<!--|%%")
 
 
@@ -53,6 +54,10 @@ class CleanNote:
     @cached_property
     def source(self) -> Source:
         return Source(self.path, self.text)
+
+    @cached_property
+    def link_definitions(self) -> dict[str, str]:
+        return {label.lower(): url for label, url in _LINK_DEFINITION.findall(self.text)}
 
 
 def clean_notes(vault: Vault, entries: Iterable[Entry]) -> list[CleanNote]:

@@ -1,6 +1,7 @@
 """The jobs that are worth a model's time, each with its notes and what has been written for it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from amem.errors import Conflict
@@ -8,6 +9,7 @@ from amem.skills.find.records import Cluster
 from amem.skills.jobs import Job, load_jobs
 from amem.skills.pairing import cluster_named, job_title
 from amem.skills.provenance import notes_with_ids
+from amem.skills.write.parts import Aim
 from amem.skills.write.written import Written, kept_writing
 from amem.tasks.task import Task, material_bytes
 from amem.vault.index import Entry
@@ -18,7 +20,7 @@ from amem.vault.vault import Vault
 class Brief:
     job: Job
     cluster: Cluster | None
-    title: str
+    aim: Aim
     entries: list[Entry]
     written: Written | None
 
@@ -43,6 +45,10 @@ class Brief:
         return min(material_bytes(vault), int(notes) + (len(self.written.prose.body) if self.written else 0))
 
 
+def aim_of(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None, owners_title: str = "") -> Aim:
+    return Aim(owners_title or job_title(vault, entries, cluster), cluster.best_note if cluster else "")
+
+
 def open_briefs(vault: Vault) -> list[Brief]:
     """What the owner asked for comes first. A guess by rule, or a job that any model knows, is not written unasked."""
     briefs = []
@@ -52,8 +58,8 @@ def open_briefs(vault: Vault) -> list[Brief]:
         if job.inputs and (job.requested or job.installed or is_worthwhile):
             entries = sorted(notes_with_ids(vault, (source.id for source in job.sources)), key=lambda e: e.path)
             if entries:
-                title = job.title or job_title(vault, entries, cluster)
-                briefs.append(Brief(job, cluster, title, entries, kept_writing(vault, job.slug, entries)))
+                aim = aim_of(vault, entries, cluster, job.title)
+                briefs.append(Brief(job, cluster, aim, entries, kept_writing(vault, job.slug, entries)))
     return sorted(briefs, key=lambda brief: (not brief.job.requested, -brief.cluster.score if brief.cluster else 0))
 
 

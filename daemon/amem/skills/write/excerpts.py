@@ -6,7 +6,7 @@ from amem.evidence.words import terms
 from amem.skills.find.steps import Procedure
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
-from amem.skills.write.parts import best_first
+from amem.skills.write.parts import Aim, best_first
 from vault_schema.markdown import Block
 
 Lines = Mapping[CleanNote, Collection[int]]
@@ -16,17 +16,17 @@ _BESIDE_LINES = 6
 # A longer passage that another note has too is shown once: pages are often clipped twice.
 _COPIED_CHARS = 150
 # A note that would get less room than this is not worth opening.
-_LEAST_SHARE_BYTES = 5000
+_LEAST_SHARE_BYTES = 7000
 
 
 def excerpts(
-    notes: Sequence[CleanNote], title: str, room: int, cited: Lines | None = None, changed: Lines | None = None
+    notes: Sequence[CleanNote], aim: Aim, room: int, cited: Lines | None = None, changed: Lines | None = None
 ) -> dict[CleanNote, str]:
     """Best note first. `changed` lines are marked with `+`; they and the `cited` ones are chosen before all others."""
-    procedures = best_first(notes, title)
+    procedures = best_first(notes, aim)
     changed = changed or {}
     wanted = {note: {*(cited or {}).get(note, ()), *changed.get(note, ())} for note in notes}
-    queues = {note: _by_use(procedure, note, title, wanted[note]) for note, procedure in procedures.items()}
+    queues = {note: _by_use(procedure, note, aim.title, wanted[note]) for note, procedure in procedures.items()}
     chosen: dict[CleanNote, list[Block]] = {note: [] for note in procedures}
     shown: set[str] = set()
 
@@ -51,7 +51,7 @@ def excerpts(
     if sum(_bytes(note, block) for note in notes for block in queues[note]) > room:
         opened = opened[: max(1, room // _LEAST_SHARE_BYTES)]
     # Better notes get more, and what a short note leaves goes to the longer ones.
-    weights = {note: 1 / (rank + 3) for rank, note in enumerate(opened)}
+    weights = {note: 1 / (rank + 1.5) for rank, note in enumerate(opened)}
     for note in sorted(opened, key=lambda note: sum(_bytes(note, block) for block in queues[note]) / weights[note]):
         room -= take(note, room * weights[note] / sum(weights.values()))
         del weights[note]
@@ -59,7 +59,7 @@ def excerpts(
 
 
 def _by_use(procedure: Procedure, note: CleanNote, title: str, wanted: Collection[int]) -> list[Block]:
-    """Steps, code, warnings and headings; then what stands beside them or names the job; then the rest."""
+    """Steps, code, warnings and headings; then lists and what stands beside code or names the job; then the rest."""
     acting = {step.first_line for step in procedure.steps}
     content = {line for block in procedure.blocks for line in range(block.first_line, block.last_line + 1)}
     beside = {line + offset for line in wanted for offset in range(-_BESIDE_LINES, _BESIDE_LINES + 1)}
@@ -73,7 +73,7 @@ def _by_use(procedure: Procedure, note: CleanNote, title: str, wanted: Collectio
             return 5
         if block.kind in ("code", "heading") or block.first_line in acting or is_caution(block.text):
             return 1
-        if any(other.kind == "code" for other in blocks[max(0, at - 1) : at + 2]):
+        if block.kind in ("item", "table") or any(other.kind == "code" for other in blocks[max(0, at - 1) : at + 2]):
             return 2
         return 3 if subject.intersection(terms(block.text)) else 4
 

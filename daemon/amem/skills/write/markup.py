@@ -10,8 +10,8 @@ from amem.skills.gate.untrusted import addresses_agent
 from vault_schema.skill import INPUTS, SOURCES, escape_arguments, load_faults
 
 OUTLINE_NOTICE = (
-    "> An outline: amem copied these steps from the notes, and nobody has written or reviewed them as a skill. "
-    "Typing /amem in Claude Code has it written."
+    "> An outline: amem copied this from the notes, and nobody has written or reviewed it as a skill. The numbers "
+    "give the note's order, and not every part need apply. Typing /amem in Claude Code has it written."
 )
 
 

@@ -15,7 +15,7 @@ from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote, is_safe_label
 from amem.skills.write.layout import OWN_NUMBER, Layout, citation, prose, size_of
 from amem.skills.write.markup import OUTLINE_NOTICE, footer, inputs_section, is_active, safe
-from amem.skills.write.parts import Part, best_first, read_parts
+from amem.skills.write.parts import Aim, Part, best_first, read_parts
 from amem.skills.write.placeholders import generalised
 from vault_schema.markdown import Block, plain_text
 from vault_schema.skill import STEPS, render_skill
@@ -34,10 +34,10 @@ class Outline:
     left_out: list[Problem]
 
 
-def write_outline(notes: Sequence[CleanNote], name: str, title: str) -> Outline:
+def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
     """The same notes always give the same text."""
-    title = squeeze(visible(title)) if is_safe_label(visible(title)) else name
-    procedures = best_first(notes, title)
+    title = squeeze(visible(aim.title)) if is_safe_label(visible(aim.title)) else name
+    procedures = best_first(notes, aim)
     parts = {note: read_parts(procedures[note], note.title) for note in list(procedures)[:_MOST_NOTES]}
     lead, *others = parts
     writer = _Steps(by_headings=sum(_is_step(*section) for section in _sections(parts[lead]) if section[0]) > 1)

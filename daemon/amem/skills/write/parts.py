@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 from amem.evidence.passages import split_sentences
 from amem.evidence.words import terms
@@ -16,6 +17,9 @@ from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
 from vault_schema.markdown import Block, parse_blocks, plain_text
 
+_SHORT_OPENING_BLOCKS = 8
+_CONTAINER = re.compile(r'(?:!!!|\?\?\?\+?) \w|=== "')
+_REFERENCE_LINK = re.compile(r"(?<![\[\]!])\[([^\[\]^]{1,200})\](?:\[([^\[\]]{0,200})\])?(?![(\]])")
 _ANECDOTE = re.compile(r"\bI(?:['’]d)? (?:\w+ )?(?:was|had|did|got|went|found|spent|thought|ran|\w{3,}ed)\b")
 # What Logseq, Obsidian and HTML add to a text that no reader sees.
 _UNSEEN = re.compile(
@@ -24,6 +28,13 @@ _UNSEEN = re.compile(
     re.M,
 )
 _LINKS_AND_TAGS = re.compile(r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+[^()\n]*+\)|https?://\S++|(?<!\S)#\S++")
+
+
+class Aim(NamedTuple):
+    """What is known of a job besides its notes."""
+
+    title: str
+    best_note: str = ""  # an id
 
 
 @dataclass
@@ -44,13 +55,25 @@ class Part:
 
 def procedure_of(note: CleanNote) -> Procedure:
     """To-dos stay, as a checklist may be part of a step, but count as steps only if nothing else does."""
-    blocks = [block for raw in note.blocks for block in _as_read(note, raw)]
+    blocks = [block for raw in _with_containers_whole(note) for block in _as_read(note, raw)]
     content = content_blocks([replace(block, task=False) for block in blocks], note.title)
     steps = find_steps(content_blocks(blocks, note.title)) or find_steps(content)
     # `git bisect` in a sentence only mentions the command that a block gives in full.
     code = {line for block in content if block.kind == "code" for line in range(block.first_line, block.last_line + 1)}
     typed = "\n".join(step.text for step in steps if step.first_line in code)
     return Procedure(content, [s for s in steps if s.first_line in code or not (s.command and s.text in typed)])
+
+
+def _with_containers_whole(note: CleanNote) -> Iterator[Block]:
+    """MkDocs' `!!! note` and `=== "Tab"` hold what is indented below them, which Markdown would take apart."""
+    lines, end = note.source.lines, 0
+    for block in note.blocks:
+        if block.kind == "paragraph" and not block.depth and _CONTAINER.match(block.text):
+            end = next((at for at in range(block.first_line, len(lines)) if lines[at][:1].strip()), len(lines))
+            text = note.source.passage(block.first_line, end).rstrip()
+            yield Block("code", text, block.first_line, block.first_line + text.count("\n"), language="markdown")
+        elif block.first_line > end:
+            yield block
 
 
 def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
@@ -62,7 +85,8 @@ def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
     else:
         pieces = re.split(r"(`[^`]{1,400}+`)", block.text)
         text = "".join(
-            piece.replace("\n", " ") if at % 2 else _UNSEEN.sub("", piece) for at, piece in enumerate(pieces)
+            piece.replace("\n", " ") if at % 2 else _linked(note, _UNSEEN.sub("", piece))
+            for at, piece in enumerate(pieces)
         ).strip()
         if footnote := re.match(r"\[\^[\w-]+\]: ", note.source.passage(block.first_line, block.first_line)):
             text = footnote[0] + text
@@ -70,13 +94,23 @@ def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
             yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)
 
 
-def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Procedure]:
-    """The best is the owner's own how-to with many steps, on the job's subject, that runs what others run."""
+def _linked(note: CleanNote, text: str) -> str:
+    """With the address of each link that the note defines elsewhere."""
+
+    def inline_link(link: re.Match[str]) -> str:
+        url = note.link_definitions.get((link[2] or link[1]).lower())
+        return f"[{link[1]}]({url})" if url else link[0]
+
+    return _REFERENCE_LINK.sub(inline_link, text) if note.link_definitions else text
+
+
+def best_first(notes: Sequence[CleanNote], aim: Aim) -> dict[CleanNote, Procedure]:
+    """After the judge's choice, the owner's own how-to with many steps, on the subject, that runs what others run."""
     procedures = {note: procedure_of(note) for note in notes}
     actions = {n: {c.action for c in p.commands if c.program not in EVERYDAY} for n, p in procedures.items()}
     runners = Counter(action for own in actions.values() for action in own)
     shared = {action for action, count in runners.items() if count > 1}
-    subject = set(terms(title))
+    subject = set(terms(aim.title))
 
     def merit(note: CleanNote) -> float:
         procedure, count = procedures[note], procedures[note].step_count
@@ -91,7 +125,10 @@ def best_first(notes: Sequence[CleanNote], title: str) -> dict[CleanNote, Proced
             + 0.5 * (agreement + (not note.url) + bool(actions[note]))
         )
 
-    return {note: procedures[note] for note in sorted(notes, key=lambda note: (-merit(note), note.path))}
+    return {
+        note: procedures[note]
+        for note in sorted(notes, key=lambda note: (note.entry.id != aim.best_note, -merit(note), note.path))
+    }
 
 
 def read_parts(procedure: Procedure, title: str) -> list[Part]:
@@ -135,7 +172,8 @@ def _needed(procedure: Procedure, title: str) -> list[Block]:
     if not acting:
         return blocks
     headings = [at for at, block in enumerate(blocks) if block.level]
-    first = max((at for at in headings if at <= acting[0]), default=acting[0])
+    opening = max((at for at in headings if at <= acting[0]), default=acting[0])
+    first = 0 if acting[0] <= _SHORT_OPENING_BLOCKS else opening
     end = next((at for at in headings if at > acting[-1]), len(blocks))
     kept: list[Block] = []
     for at, block in enumerate(blocks):
@@ -143,7 +181,9 @@ def _needed(procedure: Procedure, title: str) -> list[Block]:
         leads = after.kind == "code" or (block.text.endswith((":", "：")) and after.kind == "item" and at < end)
         is_led_to = bool(kept) and kept[-1] is blocks[at - 1] and (block.depth or kept[-1].text.endswith((":", "：")))
         is_list = block.kind in ("item", "table") and at < end
-        is_inside = first <= at < end and (at in acting or not _is_anecdote(block))
+        is_inside = first <= at < end and (
+            at in acting or (at + 1 in acting and at >= opening) or not _is_anecdote(block)
+        )
         if (
             block.level
             or leads

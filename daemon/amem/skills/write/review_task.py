@@ -24,16 +24,19 @@ with its number, and `…` marks passages that were left out.
 
 First, in `risks`, name each command of the skill that by the notes deletes, stops, overwrites or costs something, or \
 would with a flag left out: what the notes say of it, and whether the skill tells its reader so in words. Then read \
-each sentence of the skill against the lines that its step cites.
+each sentence of the skill against the lines that its step cites. Last, run through it as an agent would, with all \
+that you know.
 
 List each fault that would mislead an agent or harm the user:
 - `reversed`: it says the opposite of the notes, or swaps two things, or orders steps in a way that cannot work.
-- `invented`: an instruction or claim that the notes neither make nor plainly imply.
+- `invented`: an instruction or claim that the notes neither make nor imply, unless it only fills a gap in them with \
+what any expert knows.
 - `dropped_warning`: the notes name a harm or loss that a command can cause, or how far it reaches, and the skill \
 runs it without saying so. They need not call it a warning.
-- `not_one_job`: it mixes jobs that nobody would ask for together.
-- `cannot_be_followed`: a step, command or input without which the job fails is missing, and an agent would not \
-supply it at once.
+- `not_one_job`: it mixes jobs that nobody would ask for together, or is a digest and no procedure.
+- `cannot_be_followed`: a way that it offers would fail, or silently do nothing, even if the notes are to blame: code \
+that is broken or unfinished, steps that disagree on a file or name, something missing that an agent would not supply \
+at once.
 - `description`: a user who asks for this job would get an installed skill instead, or none, or it would also catch \
 requests for other jobs.
 
@@ -78,7 +81,7 @@ def _parts(vault: Vault, brief: Brief) -> tuple[str, str, str]:
     if len((skill := prose_text(prose)).encode()) > room // 2:
         skill = prose_text(prose._replace(references=dict.fromkeys(prose.references, "…")))
     rivals = skills_text([s for s in job_skills() if s.folder.name not in (brief.job.name, brief.job.slug)], room)
-    chosen = excerpts(notes, brief.title, room - len(f"{skill}{rivals}".encode()), lines_cited(skill, notes))
+    chosen = excerpts(notes, brief.aim, room - len(f"{skill}{rivals}".encode()), lines_cited(skill, notes))
     return skill, rivals, notes_text(chosen, {note: note.path for note in notes})
 
 

@@ -14,14 +14,17 @@ from amem.vault.vault import Vault
 from vault_schema.skill import Cited, read_citations, with_citations
 
 RULES = """\
-Write what an expert would hand to a capable colleague: one short procedure for this job, not a digest of the notes. \
-Most need 30 to 100 lines. Spend them on what an agent would not know or would get wrong; leave out anecdote, pasted \
-output, and whatever belongs to another job.
+Write what an expert would hand to a capable colleague: one short procedure that works from start to finish, not a \
+digest of the notes. Most need 30 to 80 lines. Spend them on what an agent would not know or would get wrong.
 
-- Say what it needs, how to choose between ways, each warning that applies, and how to tell that it worked. Where the \
-owner's own notes choose a tool, setting or name, keep that choice over a clipping's.
-- Use your own words, but say only what the notes say. Add no step, fact, check or advice of your own. Where notes \
-disagree, or one is plainly wrong, choose or say so.
+- Choose one main way, the owner's own where they have one, with their tools, settings and names. Add another only if \
+the job often needs it and the notes give it whole. Leave out side jobs, anecdote, plans and experiments.
+- Say what it needs, how to decide where there is a choice, each warning that applies, and how to tell that it worked.
+- Notes have mistakes and gaps, and a skill must not. Before you answer, run through your text as an agent would, \
+with all that you know: each file, name and path must come from an earlier step and agree with the later ones. Copy \
+no code that is unfinished, misspelt, doubtful, or that needs something you cannot give. Drop that part or, if the \
+job needs it, say in words what to achieve: the agent can write the code.
+- Use your own words. Beyond such mending, add no step, fact or advice that the notes do not give.
 - Copy each command, line of code, URL and number exactly and whole, without its prompt. Code spans too must be in \
 the notes. Keep each `$(vault get KEY)`: it stands for a secret. To make an author's own host, path or name an input, \
 write `<name>` in its place, and list it before the steps with each text that it replaced, as: - `<name>`, such as \
@@ -70,7 +73,7 @@ def _is_current(vault: Vault, task: Task) -> bool:
 def _material(vault: Vault, task: Task) -> str:
     brief, room = brief_of(vault, task), material_bytes(vault)
     notes, written = clean_notes(vault, brief.entries), brief.written
-    parts = [f"Job: {brief.title}", f"Language to write in: {_language(vault, is_judged=brief.is_judged)}"]
+    parts = [f"Job: {brief.aim.title}", f"Language to write in: {_language(vault, is_judged=brief.is_judged)}"]
     cited: dict[CleanNote, set[int]] = {}
     changed: dict[CleanNote, set[int]] = {}
     if written and len((current := prose_text(for_todays_notes(written, notes))).encode()) < room // 2:
@@ -80,7 +83,7 @@ def _material(vault: Vault, task: Task) -> str:
             parts.append("Its review found:\n" + "\n".join(f"- {fault}" for fault in written.review))
         if written.is_behind(brief.entries):
             parts.append(_changes(notes, written.paths, prose_faults(for_todays_notes(written, notes), notes)))
-    chosen = excerpts(notes, brief.title, room - len("\n\n".join(parts).encode()), cited, changed)
+    chosen = excerpts(notes, brief.aim, room - len("\n\n".join(parts).encode()), cited, changed)
     labels = {note: f"[[note {number}]] {note.path}" for number, note in enumerate(notes, 1)}
     return "\n\n".join([*parts, notes_text(chosen, labels)])
 
