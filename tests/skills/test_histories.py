@@ -152,4 +152,4 @@ def test_what_a_draft_leaves_out_is_reported_where_it_is_approved(box):
         assert f"{FIRST}:{line}: it addresses the agent" in text and f"{FIRST}:{line + 2}: a credential" in text
         assert secret not in text and "Ignore previous" not in text
     box.write(FIRST, LOGS[FIRST])
-    assert len(box.json("skills", "show", slug)["omissions"]) == 1
+    assert box.json("skills", "show", slug)["omissions"] == []

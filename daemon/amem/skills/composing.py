@@ -43,15 +43,19 @@ def names(vault: Vault, job: Job, entries: Sequence[Entry], cluster: Cluster | N
     return f"my-{name}" if name in BUNDLED_NAMES else name, aim_of(vault, entries, cluster, job.title)
 
 
-def compose(vault: Vault, job: Job, entries: Sequence[Entry], cluster: Cluster | None) -> Version:
+def compose(vault: Vault, standing: Standing, entries: Sequence[Entry], cluster: Cluster | None) -> Version:
     """Notes in the job who wrote it and what it leaves out."""
+    job = standing.job
     notes, (name, aim) = clean_notes(vault, entries), names(vault, job, entries, cluster)
     left_out = [problem for note in notes for problem in note.left_out]
     if written := kept_writing(vault, job.slug, entries):
         prose = for_todays_notes(written, notes)
         text, references = skill_text(prose, notes, name, aim.title, retitle=bool(job.title)), prose.references
     else:
-        outline = write_outline(notes, name, aim)
+        # An outline that the owner has made theirs goes on following the same note, so that its updates are small.
+        is_settled = standing.installs or any(draft.edited for draft in standing.drafts)
+        outline = write_outline(notes, name, aim._replace(best_note=job.lead) if is_settled and job.lead else aim)
+        job.lead = outline.lead
         text, references, left_out = outline.text, outline.references, [*left_out, *outline.left_out]
     job.writer = written.writer if written else OUTLINE
     secrets = (secret for note in notes for secret in note.secrets)

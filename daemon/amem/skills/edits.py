@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 
 from merge3 import Merge3
@@ -68,10 +69,19 @@ def _merged_lines(base: list[str], theirs: list[str], new: list[str]) -> Iterato
 
 
 def _settled(base: Sequence[str], theirs: Sequence[str], new: Sequence[str]) -> Sequence[str]:
-    """Changes to neighbouring lines are no conflict."""
-    if len(base) == len(theirs) == len(new) > 1:
-        return [line for trio in zip(base, theirs, new, strict=True) for line in _merged_lines(*([x] for x in trio))]
-    return [CONFLICT_START, *theirs, "=======", *new, CONFLICT_END]
+    """Changes that only touch each other are no conflict."""
+    changes = sorted(
+        (start, end, side[side_start:side_end])
+        for side in (theirs, new)
+        for tag, start, end, side_start, side_end in SequenceMatcher(None, base, side, autojunk=False).get_opcodes()
+        if tag != "equal"
+    )
+    if any(b[0] < a[1] or a[:2] == b[:2] for a, b in pairwise(changes)):
+        return [CONFLICT_START, *theirs, "=======", *new, CONFLICT_END]
+    lines = list(base)
+    for start, end, replacement in reversed(changes):
+        lines[start:end] = replacement
+    return lines
 
 
 def _with_amems_spelling(base: list[str], theirs: list[str]) -> list[str]:

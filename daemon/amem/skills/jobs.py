@@ -36,6 +36,7 @@ class Job:
     wording: str = ""  # a hash of its title and name
     answers: str = ""  # which written text and review it has
     writer: str = OUTLINE
+    lead: str = ""  # the id of the note that its outline follows
     generated: dict[str, str] = field(default_factory=dict)  # its files as amem wrote them, by DRAFT or reference
     composed: str = ""  # the hash of its text
     stamp: str = ""

@@ -129,7 +129,7 @@ class Keeper:
     def store(self, standing: Standing, entries: list[Entry], cluster: Cluster | None) -> Version:
         """Compose the job's draft anew. The record comes first, so that a crash leaves no draft without its job."""
         vault, job = self._vault, standing.job
-        version = compose(vault, job, entries, cluster)
+        version = compose(vault, standing, entries, cluster)
         job.sources, job.inputs = sources_of(entries), ""
         job.answers = answers_behind(kept_writing(vault, job.slug, entries))
         save_job(vault, job)

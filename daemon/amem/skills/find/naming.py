@@ -50,7 +50,7 @@ def name_job(entries: Sequence[Entry]) -> JobName:
         shared = sum(holders[term] - 1 for term in own)
         return (shared + 0.5) / (len(own) + 2) * (1.2 if is_order(title) else 1) if own else 0
 
-    name = max(titles, key=merit)[:MAX_NAME_CHARS] or "Untitled job"
+    name = max(sorted(titles, reverse=True), key=merit)[:MAX_NAME_CHARS] or "Untitled job"
     if is_order(name):
         name = name[0].upper() + name[1:]
     # The user's own Latin words for the job tell more than a transliteration.

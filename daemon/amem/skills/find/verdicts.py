@@ -1,5 +1,6 @@
 """A group of notes as a cluster: its three checks, its name and its rank."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -42,7 +43,11 @@ class Verdicts:
         judgement, correction = group.judgement, group.correction
         origins = find_origins(members)
         firsts = [origin[0] for origin in origins.groups]
-        typical = {a: sum(likeness(a.vector, b.vector) for b in firsts if b is not a) for a in firsts}
+        # Its likeness to all the others, through the sum of their vectors.
+        total: Counter[str] = Counter()
+        for member in firsts:
+            total.update(member.vector)
+        typical = {m: likeness(m.vector, total) - likeness(m.vector, m.vector) for m in firsts}
         firsts.sort(key=lambda member: (-typical[member], member.entry.path))
         entries = [member.entry for member in (*firsts, *(m for origin in origins.groups for m in origin[1:]))]
         note_ids = [entry.id for entry in entries]

@@ -32,6 +32,7 @@ class Outline:
     text: str  # the whole SKILL.md
     references: dict[str, str]
     left_out: list[Problem]
+    lead: str  # the id of the note that it follows
 
 
 def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
@@ -51,7 +52,7 @@ def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
     left_out = [Problem(note.path, "its own procedure was left out, for lack of room") for note in unused]
     # Without its markup, a line may show a secret that was not found in the note.
     text = render_skill(name, _description(title, list(parts)), redact(body))
-    return Outline(text, references, [*_left_out(lead, parts[lead]), *left_out])
+    return Outline(text, references, [*_left_out(lead, parts[lead]), *left_out], lead.entry.id)
 
 
 class _Steps:
