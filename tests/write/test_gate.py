@@ -107,6 +107,13 @@ def test_what_a_rule_can_know_is_refused_and_named(bench, old, new, fault):
     assert fault in "\n".join(bench.faults(BODY.replace(old, new)))
 
 
+def test_a_version_and_the_start_of_a_path_are_found_in_the_notes(box):
+    bench = Bench(box, {"a.md": "With Node v18.14, clear `.tmp/sandbox` first."})
+    body = "### 1. Clear `.tmp/`\n\nIt needs v18.14.\n\nSource: [[a]] L1"
+    assert bench.faults(body) == []
+    assert bench.faults(body.replace("18.14", "18.15")) == ["no note has the number 18.15"]
+
+
 def test_references_and_the_description_are_checked_too(bench):
     body = f"{BODY}\nSee [more](references/a.md).\n"
     assert bench.faults(body, references={"references/a.md": "```sh\nfrob --all\n```"})[0].startswith(

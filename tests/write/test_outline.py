@@ -39,9 +39,9 @@ def test_headings_become_the_steps_without_their_own_numbers(box, number):
 
 def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box):
     opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nI was bored on a rainy day.\n\n"
-    closing = "I was glad to go home.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
+    closing = "If you enjoyed this, share it.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
     outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2] + closing}).outline()
-    assert not any(noise in outline.text for noise in ("Blog", "rainy", "glad", "Great post", "Comments"))
+    assert not any(noise in outline.text for noise in ("Blog", "rainy", "enjoyed", "Great post", "Comments"))
     assert [problem.message.rpartition("line ")[2] for problem in outline.left_out] == ["1-3, 17-21"]
 
 
@@ -70,12 +70,32 @@ def test_a_warning_stays_however_it_is_set(box, frame):
         ),
         ("Clone [the template].\n\n[The template]: https://a.example/t", "the template (https://a.example/t)"),
         ("Then run `reportd\n--check` once.", "`reportd --check`"),
+        ("## Limits\n\n- new sites only\n- never on Fridays", "- new sites only\n- never on Fridays"),
+        ("## 3.1 Tidy\n\n```sh\nreportd --tidy\n```", "3.1 Tidy"),
+        ("- Disks\n- [[Quotas]]\n  - 5 GB each", "- Disks\n- Quotas\n   - 5 GB each"),
+        ("- If it is slow:\n  - [[Tuning]]\n  - [[Caches]]", "   - Tuning\n   - Caches"),
+        ("- a\n  - b\n    ```\n    x = 1\n    ```\n    - under b\n  - beside b", "- under b\n- beside b"),
         ("Download [the key](https://a.example/k.asc) first.", "the key (https://a.example/k.asc)"),
     ],
 )
 def test_what_a_step_needs_stays_whole(box, written, kept):
     bench = Bench(box, {"a.md": f"{NOTE}{written}\n"})
     assert kept in bench.outline().text and bench.passes(bench.outline())
+
+
+@pytest.mark.parametrize(("length", "references"), [(10, []), (200, ["references/opening.md"])])
+def test_what_comes_before_the_first_command_stays(box, length, references):
+    opening = (
+        "## Why\n\n" + "It is cheap.\n\n" * length + "## The repository\n\nI forked https://a.example/r\n\n## Go\n\n"
+    )
+    outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2]}).outline()
+    assert "I forked https://a.example/r" in everything(outline) and list(outline.references) == references
+
+
+def test_another_note_gives_what_is_typed_into_an_application(box):
+    other = "## Install\n\n```sh\npipx install mover\n```\n\n## Use\n\nIn its chat:\n\n```\n/mover:start reports\n```\n"
+    notes = {"Do the job.md": NOTE, "b.md": f"---\nsource: https://a.example/b\n---\n{other}"}
+    assert "/mover:start reports" in Bench(box, notes).outline().text.partition("## Alternatives")[2]
 
 
 def test_logseqs_own_lines_stay_out(box):
@@ -101,6 +121,12 @@ def test_long_code_and_a_very_long_procedure_go_on_in_references(box):
     outline = bench.outline()
     assert outline.text.count("\n") < MAX_BODY_LINES and bench.passes(outline)
     assert config in everything(outline) and all(f"{command}\n" in everything(outline) for _, command in steps)
+
+
+def test_a_long_transcript_after_a_step_keeps_the_body_within_its_limit(box):
+    talk = "".join(f"Then there is thing {n} and what follows from it.\n" for n in range(600))
+    bench = Bench(box, {"a.md": NOTE + talk})
+    assert bench.passes(bench.outline()) and "thing 599" in everything(bench.outline())
 
 
 def test_the_description_is_the_jobs_name_and_its_notes_titles(box):

@@ -27,10 +27,11 @@ _CLOSES = re.compile(r"$| (?:#|//|--) |  ?#")
 _CHAIN = re.compile(r" ?(?:&&|\|\||; ) ?")
 _WRAP = re.compile(r"\\(?: ++#.*)?$")
 _COMMENT = re.compile(r"(?:^| )(?:#|//) .*")
+_WORD_EDGE = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NOT_A_FIGURE = re.compile(
     rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–~〜～、・, ]{{1,3}}|[a-zà]{{1,3}} (?=\d)){{1,2}}\d+)*"
-    r"|第\d+步|\d+ ?단계|(?<=[a-z])\d+|\]\(references/\S+"
+    r"|第\d+步|\d+ ?단계|(?<=[a-z])\d++(?![.,]\d)|\]\(references/\S+"
 )
 
 
@@ -122,7 +123,7 @@ class _Haystack:
         self._flat = self._lined.replace("\n", " ")
 
     def mentions(self, text: str) -> bool:
-        pattern = rf"(?<![A-Za-z0-9]){re.escape(_flat(text))}(?![A-Za-z0-9])"
+        pattern = f"{_WORD_EDGE}{re.escape(_flat(text))}{_WORD_EDGE}"
         return re.search(pattern, self._flat, 0 if " " in text else re.I) is not None
 
     def nearest(self, code: str) -> str | None:

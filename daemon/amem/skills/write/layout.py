@@ -19,7 +19,7 @@ from vault_schema.markdown import Block, plain_text
 from vault_schema.skill import CITATION_LABEL
 
 OWN_NUMBER = re.compile(
-    rf"(?i)^(?:{STEP_WORD} ?\d\d?\b|\d\d?(?:\.\d\d?)*(?=[.:)、：]| [·|–—-] ))[\s.:)、：·|–—-]*(?=\D)"
+    rf"(?i)^(?:{STEP_WORD} ?\d\d?\b|\d\d?(?:\.\d\d?)*(?=[.:)、：](?!\d)| [·|–—-] ))[\s.:)、：·|–—-]*(?=\D)"
 )
 _CODE_LINES = 80
 # A reader holds a passage against its source, so none runs on for longer without a citation.
@@ -59,29 +59,31 @@ class Layout:
     def part(self, note: CleanNote, part: Part, number: int = 0) -> list[str]:
         blocks = [passage for block in part.blocks for passage in _passages(block)]
         chunks: list[str] = []
-        level, words, cited = -1, 0, 0  # the depth of the open list; the words and the blocks since the last citation
+        depths: list[int] = []  # of the items that are open; code ends them all
+        words, cited = 0, 0  # the words and the blocks since the last citation
         for at, block in enumerate(blocks):
             length = 0 if block.kind == "code" else len(_WORD.findall(block.text))
             if words and length and words + length > _CITED_WORDS:
-                chunks.append(_indented(citation(note, blocks[cited:at]), level))
+                chunks.append(_indented(citation(note, blocks[cited:at]), len(depths) - 1))
                 words, cited = 0, at
             words += length
             is_first = bool(number) and at == 0
             if block.kind == "code":
                 chunks += [f"{number}. {'Run' if read_code(block).commands else 'Use'}:"] * is_first
                 chunks += self._code(note, block)
-                level = -1
+                depths = []
             elif is_first:
                 text = self._text(replace(block, text=OWN_NUMBER.sub("", block.text)))
                 chunks.append(f"{number}. {_indented(text, 0).lstrip()}")
             elif block.kind == "item":
-                is_in_list, level = level >= 0, min(block.depth - 1, level + 1)
+                is_in_list, depths = bool(depths), [*(depth for depth in depths if depth < block.depth), block.depth]
+                level = len(depths) - 1
                 marker = _own_marker(note, block) if self._keeps_numbers else "-"
                 item = "   " * level + f"{marker} {_indented(self._text(block), level).lstrip()}"
                 chunks.append(f"{chunks.pop()}\n{item}" if is_in_list else item)
             else:
-                level = min(level, block.depth - 1)
-                text = self._text(block)
+                depths = [depth for depth in depths if depth <= block.depth]
+                text, level = self._text(block), len(depths) - 1
                 chunks.append(_indented("> " + text.replace("\n", "\n> ") if block.quoted else text, level))
         return [*chunks, citation(note, blocks[cited:])]
 
@@ -123,7 +125,9 @@ def citation(note: CleanNote, blocks: list[Block]) -> str:
 
 def size_of(parts: list[Part]) -> int:
     """In lines of SKILL.md, about."""
-    return sum(min(block.text.count("\n"), _CODE_LINES) + 4 for part in parts for block in part.blocks)
+    passages = (passage for part in parts for block in part.blocks for passage in _passages(block))
+    lengths = ((passage.kind, passage.text.count("\n")) for passage in passages)
+    return sum((min(lines, _CODE_LINES) if kind == "code" else lines) + 4 for kind, lines in lengths)
 
 
 def _passages(block: Block) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, groupby
+from itertools import count, groupby, takewhile
 
 from amem.errors import Problem
 from amem.evidence.inert import visible
@@ -24,6 +24,7 @@ from vault_schema.text import squeeze
 _MOST_NOTES, _MOST_OTHER_PROCEDURES = 12, 4
 # All of SKILL.md is loaded on every use, so what passes these goes to references/.
 _PROCEDURE_LINES, _LINES_WITH_ALTERNATIVES, _ALTERNATIVE_LINES = 440, 300, 60
+_OPENING_LINES = 100
 _DESCRIPTION_CHARS = 400
 
 
@@ -51,7 +52,7 @@ def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
     unused = [*writer.unused, *(note for note in procedures if note not in parts)]
     left_out = [Problem(note.path, "its own procedure was left out, for lack of room") for note in unused]
     # Without its markup, a line may show a secret that was not found in the note.
-    text = render_skill(name, _description(title, list(parts)), redact(body))
+    text = render_skill(name, _description(title, [note for note in parts if note not in unused]), redact(body))
     return Outline(text, references, [*_left_out(lead, parts[lead]), *left_out], lead.entry.id)
 
 
@@ -67,6 +68,12 @@ class _Steps:
     def procedure(self, note: CleanNote, parts: list[Part], room: int) -> list[str]:
         chunks: list[str] = []
         has_begun = False
+        opening = list(takewhile(lambda part: not part.is_step, parts))
+        while opening and opening[-1].heading:
+            opening.pop()
+        if size_of(opening) > _OPENING_LINES:
+            chunks.append(f"First read the note's opening, in {self.layout.page('opening', note, opening)}.")
+            parts = parts[len(opening) :]
         for heading, section in _sections(parts):
             words = prose(OWN_NUMBER.sub("", plain_text(heading.text))) if heading else prose(note.title)
             is_step = self._by_headings and _is_step(heading, section)
@@ -89,7 +96,7 @@ class _Steps:
 
     def alternatives(self, lead: list[Part], others: dict[CleanNote, list[Part]], room: int) -> list[str]:
         """A short difference stands in the body. A long one, or a procedure that has no code, becomes a reference."""
-        seen = {unit for part in lead for unit in _units(part)}
+        seen = {unit for part in lead for unit in (*_units(part), *(block.text for block in part.code))}
         chunks: list[str] = []
         links: list[str] = []
         for note, parts in others.items():
@@ -104,7 +111,7 @@ class _Steps:
                     links.append(f"- {title}: {self.layout.page(slug_of(_title(note)), note, parts)}")
                 else:
                     self.unused.append(note)
-        remark = "What the other notes do differently. These are no further steps: use one only where it fits."
+        remark = "What the other notes add or do differently. Use one only where it fits."
         chunks = ["## Alternatives", remark, *chunks] if chunks else []
         return chunks + (["## Other procedures", "\n".join(links)] if links else [])
 
@@ -140,7 +147,9 @@ def _differing(parts: list[Part], seen: set[str]) -> Iterator[Part]:
         return bool(_units(part) - seen or (warns and _units(part)))
 
     for heading, section in _sections(parts):
-        if any(map(is_news, section)):
+        # Where nothing is run, a plain fence is no output: it may be what one types into an application.
+        is_typed = not any(map(_units, section)) and any(b.text not in seen for part in section for b in part.code)
+        if is_typed or any(map(is_news, section)):
             yield from [Part([heading])] if heading else []
             yield from (part for part in section if is_news(part) or not _units(part))
 

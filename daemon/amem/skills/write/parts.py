@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import compress, pairwise, zip_longest
 from typing import NamedTuple
 
 from amem.evidence.passages import split_sentences
@@ -17,17 +17,19 @@ from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
 from vault_schema.markdown import Block, parse_blocks, plain_text
 
-_SHORT_OPENING_BLOCKS = 8
 _CONTAINER = re.compile(r'(?:!!!|\?\?\?\+?) \w|=== "')
 _REFERENCE_LINK = re.compile(r"(?<![\[\]!])\[([^\[\]^]{1,200})\](?:\[([^\[\]]{0,200})\])?(?![(\]])")
 _ANECDOTE = re.compile(r"\bI(?:['’]d)? (?:\w+ )?(?:was|had|did|got|went|found|spent|thought|ran|\w{3,}ed)\b")
+_PLEA = re.compile(r"(?i)\bif you (?:enjoyed|liked) th|thanks? (?:you )?for reading|follow me on|to \w+ newsletter")
 # What Logseq, Obsidian and HTML add to a text that no reader sees.
 _UNSEEN = re.compile(
     r"(?s:^:LOGBOOK:.*?:END:)|^(?:id|collapsed|heading|logseq\.[\w.-]+):: .*| \^[\w-]{4,40}$"
     r"|</?(?:aside|div|span|p|br|b|i|em|strong|font|center|details|summary|mark|u|a|img|sup|sub)\b[^<>]{0,500}>",
     re.M,
 )
-_LINKS_AND_TAGS = re.compile(r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+[^()\n]*+\)|https?://\S++|(?<!\S)#\S++")
+_LINK = r"(?:\[\[[^\[\]\n]*+\]\]|\[[^\[\]]*+\]\([^()\s]*+[^()\n]*+\))"
+_PICTURES_AND_TAGS = re.compile(rf"!{_LINK}|(?<!\S)#\S++")
+_LINKS_AND_TAGS = re.compile(rf"!?{_LINK}|https?://\S++|(?<!\S)#\S++")
 
 
 class Aim(NamedTuple):
@@ -55,7 +57,7 @@ class Part:
 
 def procedure_of(note: CleanNote) -> Procedure:
     """To-dos stay, as a checklist may be part of a step, but count as steps only if nothing else does."""
-    blocks = [block for raw in _with_containers_whole(note) for block in _as_read(note, raw)]
+    blocks = _without_bare_links([block for raw in _with_containers_whole(note) for block in _as_read(note, raw)])
     content = content_blocks([replace(block, task=False) for block in blocks], note.title)
     steps = find_steps(content_blocks(blocks, note.title)) or find_steps(content)
     # `git bisect` in a sentence only mentions the command that a block gives in full.
@@ -90,8 +92,26 @@ def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
         ).strip()
         if footnote := re.match(r"\[\^[\w-]+\]: ", note.source.passage(block.first_line, block.first_line)):
             text = footnote[0] + text
-        if re.search(r"\w", _LINKS_AND_TAGS.sub("", text)) or (block.kind == "heading" and plain_text(text).strip()):
+        if re.search(r"\w", _PICTURES_AND_TAGS.sub("", text)) and plain_text(text).strip():
             yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)
+
+
+def _without_bare_links(blocks: list[Block]) -> list[Block]:
+    """A line of links is navigation, unless it labels what stands under it or answers the line above."""
+    stays = [bool(b.level or b.kind == "code" or re.search(r"\w", _LINKS_AND_TAGS.sub("", b.text))) for b in blocks]
+    for at in reversed(range(len(blocks) - 1)):
+        below = blocks[at + 1]
+        is_label = below.kind == "code" or (blocks[at].kind == "item" and below.depth > blocks[at].depth)
+        stays[at] |= stays[at + 1] and is_label
+    leader: Block | None = None
+    for at, block in enumerate(blocks):
+        if leader and block.depth <= leader.depth and (block.depth < leader.depth or blocks[at - 1] is not leader):
+            leader = None
+        is_answer = leader is not None and (block.depth > leader.depth or leader.text.endswith((":", "：")))
+        if stays[at] and block.kind != "code":
+            leader = block if block.kind == "item" or block.text.endswith((":", "：")) else None
+        stays[at] |= is_answer
+    return list(compress(blocks, stays))
 
 
 def _linked(note: CleanNote, text: str) -> str:
@@ -144,7 +164,7 @@ def read_parts(procedure: Procedure, title: str) -> list[Part]:
         acts = is_prose and (block.first_line in worded or (following is not None and following.kind == "code"))
         is_within_item = bool(last and last.blocks[0].kind == "item" and block.depth > (block.kind == "item"))
         starts = is_item or (acts and not (last and last.is_step and (is_within_item or _leads_on(last, block))))
-        if last is None or block.kind == "heading" or starts or (is_prose and not procedure.steps):
+        if last is None or block.kind == "heading" or starts or (is_prose and not (procedure.steps or block.depth)):
             parts.append(Part())
         parts[-1].blocks.append(block)
         parts[-1].is_step |= starts or block.kind == "code" or (is_prose and not procedure.steps)
@@ -161,46 +181,36 @@ def _leads_on(part: Part, block: Block) -> bool:
 
 
 def _needed(procedure: Procedure, title: str) -> list[Block]:
-    """The sections from the first step to the last, without anecdotes; and elsewhere, the warnings.
+    """The sections up to the last step; after it, those that hold a list or a warning.
 
-    A paragraph is kept or dropped whole, since a sentence leans on the one before it.
+    A section is kept or dropped whole, but for its asides, since each sentence leans on those before it.
     """
     blocks = [b for at, b in enumerate(procedure.blocks) if not (at == 0 and b.level and _is_title(b, title))]
     lines = {step.first_line for step in procedure.steps if step.kind != "order"}
     lines = lines or {step.first_line for step in procedure.steps}
-    acting = [at for at, block in enumerate(blocks) if block.kind == "code" or block.first_line in lines]
+    acting = {at for at, block in enumerate(blocks) if block.kind == "code" or block.first_line in lines}
     if not acting:
-        return blocks
-    headings = [at for at, block in enumerate(blocks) if block.level]
-    opening = max((at for at in headings if at <= acting[0]), default=acting[0])
-    first = 0 if acting[0] <= _SHORT_OPENING_BLOCKS else opening
-    end = next((at for at in headings if at > acting[-1]), len(blocks))
+        return _without_empty_sections(blocks)
     kept: list[Block] = []
-    for at, block in enumerate(blocks):
-        after = blocks[at + 1] if at + 1 < len(blocks) else block
-        leads = after.kind == "code" or (block.text.endswith((":", "：")) and after.kind == "item" and at < end)
-        is_led_to = bool(kept) and kept[-1] is blocks[at - 1] and (block.depth or kept[-1].text.endswith((":", "：")))
-        is_list = block.kind in ("item", "table") and at < end
-        is_inside = first <= at < end and (
-            at in acting or (at + 1 in acting and at >= opening) or not _is_anecdote(block)
-        )
-        if (
-            block.level
-            or leads
-            or is_led_to
-            or is_list
-            or is_inside
-            or any(map(is_caution, split_sentences(block.text)))
-        ):
-            kept.append(block)
+    for start, end in pairwise(sorted({0, len(blocks), *(at for at, block in enumerate(blocks) if block.level)})):
+        section = blocks[start:end]
+        if start <= max(acting) or any(b.kind in ("item", "table") or _warns(b) for b in section):
+            kept += (blocks[at] for at in range(start, end) if {at, at + 1} & acting or not _is_aside(blocks[at]))
+        elif section[0].level:
+            kept.append(section[0])
     return _without_empty_sections(kept)
 
 
-def _is_anecdote(block: Block) -> bool:
-    """Its author tells what happened, and it gives no order or code."""
-    if block.kind != "paragraph" or "`" in block.text or not _ANECDOTE.search(block.text):
+def _warns(block: Block) -> bool:
+    return any(map(is_caution, split_sentences(block.text)))
+
+
+def _is_aside(block: Block) -> bool:
+    """Its author asks for followers, or tells what happened and gives no order, address, warning or code."""
+    if block.kind != "paragraph" or "`" in block.text or block.text.endswith((":", "：")) or _warns(block):
         return False
-    return not any(map(is_order, split_sentences(block.text)))
+    is_story = _ANECDOTE.search(block.text) and not any(map(is_order, split_sentences(block.text)))
+    return bool(_PLEA.search(block.text) or (is_story and "://" not in block.text))
 
 
 def _is_title(heading: Block, title: str) -> bool:

@@ -57,7 +57,7 @@ _LABELS = {
 _FAULT = object_schema(kind={"type": "string", "enum": list(_LABELS)}, quote=TEXT_SCHEMA, why=TEXT_SCHEMA)
 SCHEMA = object_schema(risks=list_schema(TEXT_SCHEMA), faults=list_schema(_FAULT))
 _MOST_FAULTS = 12
-_QUOTE_CHARS, _WHY_CHARS = 160, 400
+_QUOTE_CHARS, _WHY_CHARS = 160, 800
 
 
 def open_tasks(vault: Vault) -> Iterator[Task]:
