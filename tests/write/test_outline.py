@@ -92,6 +92,11 @@ def test_what_comes_before_the_first_command_stays(box, length, references):
     assert "I forked https://a.example/r" in everything(outline) and list(outline.references) == references
 
 
+def test_numbered_headings_are_steps_though_their_text_is_prose(box):
+    note = "".join(f"## Step {n}: The shelf\n\n" + "It is cheap.\n\n" * 15 for n in (1, 2, 3))
+    assert len(parse_skill(Bench(box, {"a.md": note}).outline().text).steps) == 3
+
+
 def test_another_note_gives_what_is_typed_into_an_application(box):
     other = "## Install\n\n```sh\npipx install mover\n```\n\n## Use\n\nIn its chat:\n\n```\n/mover:start reports\n```\n"
     notes = {"Do the job.md": NOTE, "b.md": f"---\nsource: https://a.example/b\n---\n{other}"}

@@ -68,10 +68,10 @@ class _Steps:
     def procedure(self, note: CleanNote, parts: list[Part], room: int) -> list[str]:
         chunks: list[str] = []
         has_begun = False
-        opening = list(takewhile(lambda part: not part.is_step, parts))
+        opening = list(takewhile(lambda part: not _is_step(part.heading, [part]), parts))
         while opening and opening[-1].heading:
             opening.pop()
-        if size_of(opening) > _OPENING_LINES:
+        if size_of(opening) > _OPENING_LINES and len(opening) < len(parts):
             chunks.append(f"First read the note's opening, in {self.layout.page('opening', note, opening)}.")
             parts = parts[len(opening) :]
         for heading, section in _sections(parts):
