@@ -191,3 +191,12 @@ def test_well_written_skills_pass_and_their_planted_faults_of_code_do_not(box):
                 compile_skill(
                     vault, skill["notes"], body=skill["body"].replace(fault["find"], fault["replace"]), **options
                 )
+
+
+def test_the_best_note_is_shown_whole_before_the_others_share_the_rest(box):
+    def note(name):
+        return how_to(name, ("Run:", f"frob {name}")) + "".join(f"Remark {n} on {name}.\n\n" for n in range(450))
+
+    bench = Bench(box, {f"{name}.md": note(name) for name in "abcde"})
+    chosen = excerpts(bench.notes, Aim("Frob", bench.notes[2].entry.id), 20_000)
+    assert next(iter(chosen)) is bench.notes[2] and "…" not in chosen[bench.notes[2]] and len(chosen) > 1

@@ -16,7 +16,9 @@ _BESIDE_LINES = 6
 # A longer passage that another note has too is shown once: pages are often clipped twice.
 _COPIED_CHARS = 150
 # A note that would get less room than this is not worth opening.
-_LEAST_SHARE_BYTES = 7000
+_LEAST_SHARE_BYTES = 5000
+# One note with all its conditions makes a better skill than five halves.
+_BEST_NOTES_SHARE = 0.7
 
 
 def excerpts(
@@ -46,15 +48,18 @@ def excerpts(
 
     for note in (note for note in procedures if wanted[note]):
         room -= take(note, room, wanted[note])
+    best, *others = procedures
+    room -= take(best, room * _BEST_NOTES_SHARE)
     first_copies = {note.entry.origin or note.path: note for note in reversed(procedures)}.values()
-    opened = sorted(procedures, key=lambda note: (not wanted[note], note not in first_copies))
-    if sum(_bytes(note, block) for note in notes for block in queues[note]) > room:
+    opened = sorted(others, key=lambda note: (not wanted[note], note not in first_copies))
+    if sum(_bytes(note, block) for note in others for block in queues[note]) > room:
         opened = opened[: max(1, room // _LEAST_SHARE_BYTES)]
     # Better notes get more, and what a short note leaves goes to the longer ones.
     weights = {note: 1 / (rank + 1.5) for rank, note in enumerate(opened)}
     for note in sorted(opened, key=lambda note: sum(_bytes(note, block) for block in queues[note]) / weights[note]):
         room -= take(note, room * weights[note] / sum(weights.values()))
         del weights[note]
+    take(best, room)
     return {note: _numbered(note, blocks, changed.get(note, ())) for note, blocks in chosen.items() if blocks}
 
 

@@ -32,7 +32,8 @@ List each fault that would mislead an agent or harm the user:
 - `invented`: an instruction or claim that the notes neither make nor imply, unless it only fills a gap in them with \
 what any expert knows.
 - `dropped_warning`: the notes name a harm or loss that a command can cause, or how far it reaches, and the skill \
-runs it without saying so. They need not call it a warning.
+runs it without saying so. They need not call it a warning. A limit or condition that they set on a risky step counts \
+too, if it is left out or loosened.
 - `not_one_job`: it mixes jobs that nobody would ask for together, or is a digest and no procedure.
 - `cannot_be_followed`: a way that it offers would fail, or silently do nothing, even if the notes are to blame: code \
 that is broken or unfinished, steps that disagree on a file or name, something missing that an agent would not supply \

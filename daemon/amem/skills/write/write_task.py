@@ -19,7 +19,9 @@ digest of the notes. Most need 30 to 80 lines. Spend them on what an agent would
 
 - Choose one main way, the owner's own where they have one, with their tools, settings and names. Add another only if \
 the job often needs it and the notes give it whole. Leave out side jobs, anecdote, plans and experiments.
-- Say what it needs, how to decide where there is a choice, each warning that applies, and how to tell that it worked.
+- Say what it needs, how to decide where there is a choice, and how to tell that it worked. Keep each warning that \
+applies, and each limit that the owner sets, as strict as they set it: what it is not for, what must hold before a \
+step, when to stop.
 - Notes have mistakes and gaps, and a skill must not. Before you answer, run through your text as an agent would, \
 with all that you know: each file, name and path must come from an earlier step and agree with the later ones. Copy \
 no code that is unfinished, misspelt, doubtful, or that needs something you cannot give. Drop that part or, if the \
@@ -29,9 +31,9 @@ job needs it, say in words what to achieve: the agent can write the code.
 the notes. Keep each `$(vault get KEY)`: it stands for a secret. To make an author's own host, path or name an input, \
 write `<name>` in its place, and list it before the steps with each text that it replaced, as: - `<name>`, such as \
 `web1` or `db2`
-- The body is Markdown: `# Title`, then steps headed `### 1. Create the app`. End each step with the lines that back \
-it, as `Source: [[note]] L10-14, [[other note]] L3`, with that English label. Write no frontmatter, HTML or list of \
-sources. Outside code, put `<placeholders>` in code spans.
+- The body is Markdown: `# Title`, then steps headed `### 1. Create the app`. End each step with the one to three \
+passages that back it best, as `Source: [[note]] L10-14, [[other note]] L3`, with that English label. Write no \
+frontmatter, HTML or list of sources. Outside code, put `<placeholders>` in code spans.
 - Long code or tables that are only sometimes needed go in a reference, linked as `[text](references/name.md)`. So \
 does whatever holds `${CLAUDE_…}`, or a space and then `@file`, which Claude Code would act on in the body.
 - The description, at most 500 characters and without angle brackets, says what the skill does, and then when to use \

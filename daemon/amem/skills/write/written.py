@@ -117,7 +117,7 @@ def skill_text(prose: Prose, notes: Sequence[CleanNote], name: str, title: str, 
     risky = {
         line.strip(): said for block in code for line in _risky_lines(block) if (said := warning(line)) not in body
     }
-    programs = (re.sub(r"[^\w ./-]", "", " ".join(line.split()[:2])) for line in risky)
+    programs = (" ".join(w for w in line.split()[:2] if re.fullmatch(r"[\w./-]+", w)) for line in risky)
     warnings = dict.fromkeys(f"- “{p} …”: {said}" for p, said in zip(programs, risky.values(), strict=True))
     section = [WARNINGS_HEADING, "\n".join(warnings)] if warnings else []
     return render_skill(name, prose.description, "\n\n".join([*heading, body, *section, footer(notes)]))
