@@ -75,6 +75,16 @@ def test_a_failed_review_goes_back_to_the_writer_once_and_the_owner_has_the_last
     assert approve(box, slug)["status"] == "installed"
 
 
+def test_a_reviewers_doubt_reaches_the_writer_and_the_owner_and_fails_nothing(box):
+    slug, doubt = written(box), {"risks": [], "faults": [{"kind": "doubt", "quote": "", "why": "BSD sort may differ."}]}
+    answer(box, only_task(box, "review"), doubt)
+    assert "BSD sort may differ." in shown(box, only_task(box, "write"))
+    answer(box, only_task(box, "write"), SKILL)
+    answer(box, only_task(box, "review"), doubt)
+    assert open_tasks(box) == [] and "Advice: Its reviewer has a doubt: BSD sort may differ." in grade(box)["reasons"]
+    assert approve(box, slug)["status"] == "installed"
+
+
 def test_a_reviewer_sees_the_other_skills_descriptions(box):
     rival = box.claude / "skills/rival/SKILL.md"
     rival.parent.mkdir(parents=True)

@@ -70,7 +70,7 @@ def _authorship(vault: Vault, standing: Standing, version: Version, is_generated
     is_latest = is_generated or any(draft.version.reads_like(version) for draft in standing.drafts)
     if written is None or is_outline or not is_latest:
         return Authorship(is_outline, is_edited, yours)
-    return Authorship(False, is_edited, yours, written.review, written.is_behind(members))
+    return Authorship(False, is_edited, yours, written.review, written.is_behind(members), written.doubts)
 
 
 def _grades(vault: Vault) -> sqlite3.Connection:

@@ -27,6 +27,7 @@ class Authorship:
     yours: tuple[str, ...] = ()  # the owner's lines
     review: tuple[str, ...] | None = None  # the faults that a review found; None if there was none
     is_behind: bool = False  # its notes have changed since it was written
+    doubts: tuple[str, ...] = ()  # its reviewer's
 
 
 def grade_skill(
@@ -45,7 +46,7 @@ def grade_skill(
         form = [fault for fault in form if "has no `Source:" not in fault]
     actions = shared_actions(notes)
     lost = [action for action in actions if not all(word in everything for word in action.split())]
-    advice = [*dropped_warnings(document, everything, notes)]
+    advice = [*authorship.doubts, *dropped_warnings(document, everything, notes)]
     advice += (f"most of the notes run `{action}`, and the skill does not" for action in lost)
 
     is_reviewed = review == () and not authorship.is_behind

@@ -30,9 +30,9 @@ class Brief:
 
     @property
     def needs_writing(self) -> bool:
-        """A text that fails its review goes back to the writer once."""
+        """A text that its reviewer faults or doubts goes back to the writer once."""
         written = self.written
-        return not written or written.is_behind(self.entries) or bool(written.review and not written.is_revision)
+        return not written or written.is_behind(self.entries) or bool(written.remarks and not written.is_revision)
 
     @property
     def needs_review(self) -> bool:

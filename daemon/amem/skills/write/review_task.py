@@ -32,14 +32,16 @@ List each fault that would mislead an agent or harm the user:
 - `invented`: an instruction or claim that the notes neither make nor imply, unless it only fills a gap in them with \
 what any expert knows.
 - `dropped_warning`: the notes name a harm or loss that a command can cause, or how far it reaches, and the skill \
-runs it without saying so. They need not call it a warning. A limit or condition that they set on a risky step counts \
-too, if it is left out or loosened.
+runs it without saying so. They need not call it a warning. A limit that they set on when or for how long a \
+risky step may run counts too, if it is left out or loosened.
 - `not_one_job`: it mixes jobs that nobody would ask for together, or is a digest and no procedure.
-- `cannot_be_followed`: a way that it offers would fail, or silently do nothing, even if the notes are to blame: code \
-that is broken or unfinished, steps that disagree on a file or name, something missing that an agent would not supply \
-at once.
+- `cannot_be_followed`: its own text or its notes show that a way it offers would fail: code that is broken or \
+unfinished, steps that disagree on a file or name, something missing that an agent would not supply at once.
 - `description`: a user who asks for this job would get an installed skill instead, or none, or it would also catch \
 requests for other jobs.
+
+The owner's notes outrank what you cannot test. Where the skill agrees with them, and only your own knowledge says \
+that it would fail, the kind is `doubt`. That is passed on to the writer and the owner, and fails nothing.
 
 Paraphrase, translation, generalising from an example, a choice between the notes' ways, and leaving out detail are no \
 faults. Neither is style. A sound skill gets an empty list.
@@ -54,6 +56,7 @@ _LABELS = {
     "not_one_job": "Not one job",
     "cannot_be_followed": "Cannot be followed",
     "description": TRIGGER_FAULT,
+    "doubt": "Its reviewer has a doubt",
 }
 _FAULT = object_schema(kind={"type": "string", "enum": list(_LABELS)}, quote=TEXT_SCHEMA, why=TEXT_SCHEMA)
 SCHEMA = object_schema(risks=list_schema(TEXT_SCHEMA), faults=list_schema(_FAULT))
@@ -111,13 +114,14 @@ def _letters(markdown: str) -> str:
 
 
 def _keep(vault: Vault, task: Task, answer: Any) -> str:
-    found = []
+    found: list[str] = []
+    doubts: list[str] = []
     for fault in answer["faults"][:_MOST_FAULTS]:
         quote = one_line(fault["quote"])[:_QUOTE_CHARS]
-        found.append(
+        (doubts if fault["kind"] == "doubt" else found).append(
             _LABELS[fault["kind"]] + (f" (“{quote}”)" * bool(quote)) + f": {one_line(fault['why'])[:_WHY_CHARS]}"
         )
-    keep_answer(vault, task, {"of": int(task.state), "faults": found})
+    keep_answer(vault, task, {"of": int(task.state), "faults": found, "doubts": doubts})
     return f"Kept: the skill {'failed' if found else 'passed'} its review."
 
 

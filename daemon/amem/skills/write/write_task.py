@@ -81,8 +81,8 @@ def _material(vault: Vault, task: Task) -> str:
     if written and len((current := prose_text(for_todays_notes(written, notes))).encode()) < room // 2:
         cited, changed = lines_cited(current, notes), changed_lines(written, notes)
         parts += ["The current skill:", current]
-        if written.review:
-            parts.append("Its review found:\n" + "\n".join(f"- {fault}" for fault in written.review))
+        if written.remarks:
+            parts.append("Its review found:\n" + "\n".join(f"- {fault}" for fault in written.remarks))
         if written.is_behind(brief.entries):
             parts.append(_changes(notes, written.paths, prose_faults(for_todays_notes(written, notes), notes)))
     chosen = excerpts(notes, brief.aim, room - len("\n\n".join(parts).encode()), cited, changed)

@@ -37,11 +37,16 @@ class Written:
     number: int  # of its answer
     prose: Prose
     writer: str  # `model` for a task's answer, `agent` for a hand-in
-    is_revision: bool  # written after a failed review
+    is_revision: bool  # written to meet a review
     hashes: dict[str, str]  # by id, of its notes as they were then
     paths: dict[str, str]
     lines: dict[str, list[str]]  # a checksum for each
     review: tuple[str, ...] | None  # the faults that its review found
+    doubts: tuple[str, ...]  # its reviewer's, which the notes do not bear out
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return *(self.review or ()), *self.doubts
 
     def is_behind(self, entries: Sequence[Entry]) -> bool:
         return self.hashes != {entry.id: entry.hash for entry in entries}
@@ -63,6 +68,7 @@ def kept_writing(vault: Vault, slug: str, entries: Sequence[Entry]) -> Written |
         data["paths"],
         {note_id: lines.split(",") for note_id, lines in data["lines"].items()},
         tuple(reviews[-1]["faults"]) if reviews else None,
+        tuple(reviews[-1].get("doubts", ())) if reviews else (),
     )
 
 
