@@ -88,7 +88,7 @@ class Tour:
         for words in ("skills show", "skills diff", "factcheck"):
             cli(words, self.slug)
         self._tasks_and_corrections()
-        for verb in ("remove", "dismiss", "undo", "approve", "remove"):
+        for verb in ("remove", "dismiss", "undo", "show", "approve", "remove"):
             cli(f"skills {verb}", self.slug, once=True)
         for words in ("skills review", "skills hook", "connect claude --hook"):
             cli(words)
