@@ -19,7 +19,7 @@ from amem.skills.write.write_task import RULES
 from amem.skills.write.written import (
     WRITE,
     Prose,
-    Written,
+    WrittenSkill,
     for_todays_notes,
     forget_writing,
     keep_writing,
@@ -64,7 +64,7 @@ def compose(vault: Vault, standing: Standing, entries: Sequence[Entry], cluster:
     return Version.of(text, references)
 
 
-def answers_behind(written: Written | None) -> str:
+def answers_behind(written: WrittenSkill | None) -> str:
     return f"{written.number} {written.review is not None}" if written else ""
 
 

@@ -13,7 +13,7 @@ from amem.vault.withheld import is_note_withheld
 
 
 @dataclass(frozen=True)
-class Answer:
+class KeptAnswer:
     number: int  # rises with time
     subject: str
     data: Any
@@ -30,7 +30,7 @@ def keep_answer(vault: Vault, task: Task, data: Any) -> None:
         state.executemany("insert or ignore into task_notes values (?, ?, ?, ?)", rows)
 
 
-def kept_answers(vault: Vault, kind: str, subject: str | None = None) -> list[Answer]:
+def kept_answers(vault: Vault, kind: str, subject: str | None = None) -> list[KeptAnswer]:
     """Oldest first."""
     query = "select number, subject, record from task_answers where kind = ?1 and (?2 is null or subject = ?2)"
     answers = []
@@ -38,7 +38,7 @@ def kept_answers(vault: Vault, kind: str, subject: str | None = None) -> list[An
         notes = vault.state.execute("select note_id, shown, asked from task_notes where answer = ?", (number,))
         rows = notes.fetchall()
         shown, asked = {row[0]: row[1] for row in rows}, {row[0] for row in rows if row[2]}
-        answers.append(Answer(number, about, json.loads(data), shown, asked))
+        answers.append(KeptAnswer(number, about, json.loads(data), shown, asked))
     return answers
 
 

@@ -16,7 +16,7 @@ from vault_schema.topic_claims import Passage, Quote, parse_passages
 
 
 @dataclass(frozen=True)
-class Part:
+class CarriedPart:
     found: Found
     passages: list[Passage]  # those whose quotes still hold
     references: list[Reference]
@@ -25,7 +25,7 @@ class Part:
 
 @dataclass
 class Carried:
-    parts: list[Part] = field(default_factory=list)
+    parts: list[CarriedPart] = field(default_factory=list)
     texts: dict[str, SourceText] = field(default_factory=dict)  # by path
     warnings: list[str] = field(default_factory=list)
 
@@ -58,7 +58,7 @@ def carry(topic: Topic, documents: list[Found]) -> Carried:
             and (not reference.is_note or read_note(topic.vault, reference.note_path))
         ]
         raised = [question for question in found.document.texts("follow_ups") if not question_fault(question)]
-        carried.parts.append(Part(found, passages, references, raised))
+        carried.parts.append(CarriedPart(found, passages, references, raised))
     return carried
 
 

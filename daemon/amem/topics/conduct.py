@@ -14,7 +14,7 @@ from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import Ledger, Started
 from amem.topics.plan import Job, Plan, make_plan, written_files
-from amem.topics.research import Answer, Task, perform, prepare, save
+from amem.topics.research import Answer, ResearchTask, perform, prepare, save
 from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.library import Library
 from amem.topics.sources.service import SourceFailure
@@ -160,7 +160,7 @@ class _Run:
             # As daemons, workers do not keep an interrupted command waiting. They have nothing to lose.
             threading.Thread(target=self._work, args=(job, prepare(self._topic, job)), daemon=True).start()
 
-    def _work(self, job: Job, task: Task) -> None:
+    def _work(self, job: Job, task: ResearchTask) -> None:
         try:
             self._finished.put((job, perform(task, self._library, self._model)))
         except Exception as error:

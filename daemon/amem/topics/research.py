@@ -28,7 +28,7 @@ _MOST_OPEN_THREADS = 2
 
 
 @dataclass(frozen=True)
-class Task:
+class ResearchTask:
     question: str
     profile: str
     query: Query
@@ -49,21 +49,21 @@ class Answer:
     warnings: list[str] = field(default_factory=list)
 
 
-def prepare(topic: Topic, job: Job) -> Task:
+def prepare(topic: Topic, job: Job) -> ResearchTask:
     query = make_query(job.question, topic.brief.subject)
-    task = Task(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1)
+    task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1)
     if job.stage == "compose":
         notes = [note for path in job.notes if (note := topic.read(path, "level-note"))]
         return replace(task, carried=carry(topic, notes))
     return replace(task, notes=search_notes(topic.vault, query)) if job.profile == "vault" else task
 
 
-def gather(task: Task, library: Library) -> list[SourceText]:
+def gather(task: ResearchTask, library: Library) -> list[SourceText]:
     """Raises SourceFailure."""
     return task.notes if task.notes is not None else library.search(task.profile, task.query, task.search_budget)
 
 
-def perform(task: Task, library: Library, model: Model | None) -> Answer:
+def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer:
     facts: dict[str, Any] = {"question": task.question}
     if task.carried:
         answer, texts = composed(task.carried), list(task.carried.texts.values())

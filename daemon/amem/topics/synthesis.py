@@ -11,7 +11,7 @@ from amem.errors import Conflict
 from amem.evidence.inert import inline
 from amem.evidence.secrets import redact
 from amem.model import Model, ModelError, open_model
-from amem.topics.carried import Carried, Part, carry, without_repeats
+from amem.topics.carried import Carried, CarriedPart, carry, without_repeats
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
@@ -72,9 +72,9 @@ def read_findings(topic: Topic) -> Carried:
     return carried
 
 
-def by_question(topic: Topic, carried: Carried) -> list[list[Part]]:
+def by_question(topic: Topic, carried: Carried) -> list[list[CarriedPart]]:
     """In the outline's order, which the user may have changed."""
-    groups: dict[str, list[Part]] = {question_key(area.question): [] for area in topic.outline().areas}
+    groups: dict[str, list[CarriedPart]] = {question_key(area.question): [] for area in topic.outline().areas}
     for part in carried.parts:
         groups.setdefault(question_key(part.found.question), []).append(part)
     return [parts for parts in groups.values() if parts]
@@ -105,7 +105,7 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     return write_dossier(topic, carried, dossier)
 
 
-def _best_passages(topic: Topic, carried: Carried, parts: list[Part]) -> list[Passage]:
+def _best_passages(topic: Topic, carried: Carried, parts: list[CarriedPart]) -> list[Passage]:
     """Best first, spread over profiles and sources. Discredited work comes last."""
     texts = {quote.path: carried.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
     extracts = find_extracts(make_query(parts[0].found.question, topic.brief.subject), list(texts.values()))
@@ -148,7 +148,7 @@ def _written(
     return checked.passages
 
 
-def _finding_link(part: Part) -> str:
+def _finding_link(part: CarriedPart) -> str:
     name = as_label(_SOURCE_NAMES.get(part.found.profile, part.found.profile))
     return f"[from {name}](./findings/{quote(part.found.path.name)})"
 
@@ -201,7 +201,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def _overview(groups: Sequence[list[Part]], references: list[Reference]) -> str:
+def _overview(groups: Sequence[list[CarriedPart]], references: list[Reference]) -> str:
     """With no writer to sum up, this says how well each question is supported and where to start reading."""
     kinds = Counter("from your notes" if one.is_note else f"tier-{one.tier}" for one in references)
     spread = ", ".join(f"{number if len(kinds) > 1 else 'all'} {kind}" for kind, number in sorted(kinds.items()))
@@ -221,7 +221,7 @@ def _overview(groups: Sequence[list[Part]], references: list[Reference]) -> str:
     return "\n".join(lines)
 
 
-def _open_threads(topic: Topic, groups: Sequence[list[Part]], *, with_follow_ups: bool) -> list[str]:
+def _open_threads(topic: Topic, groups: Sequence[list[CarriedPart]], *, with_follow_ups: bool) -> list[str]:
     plan = make_plan(topic, 1)
     missing: dict[str, list[str]] = {}
     for question, profile in [(one.question, one.profile) for one in plan.unanswered] + [

@@ -10,19 +10,19 @@ from amem.skills.jobs import Job, load_jobs
 from amem.skills.pairing import cluster_named, job_title
 from amem.skills.provenance import notes_with_ids
 from amem.skills.write.parts import Aim
-from amem.skills.write.written import Written, kept_writing
+from amem.skills.write.written import WrittenSkill, kept_writing
 from amem.tasks.task import Task, material_bytes
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
 
 @dataclass(frozen=True)
-class Brief:
+class JobBrief:
     job: Job
     cluster: Cluster | None
     aim: Aim
     entries: list[Entry]
-    written: Written | None
+    written: WrittenSkill | None
 
     @property
     def is_judged(self) -> bool:
@@ -49,7 +49,7 @@ def aim_of(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None, owne
     return Aim(owners_title or job_title(vault, entries, cluster), cluster.best_note if cluster else "")
 
 
-def open_briefs(vault: Vault) -> list[Brief]:
+def open_briefs(vault: Vault) -> list[JobBrief]:
     """What the owner asked for comes first. A guess by rule, or a job that any model knows, is not written unasked."""
     briefs = []
     for job in load_jobs(vault).values() if vault.config.generate else ():
@@ -59,11 +59,11 @@ def open_briefs(vault: Vault) -> list[Brief]:
             entries = sorted(notes_with_ids(vault, (source.id for source in job.sources)), key=lambda e: e.path)
             if entries:
                 aim = aim_of(vault, entries, cluster, job.title)
-                briefs.append(Brief(job, cluster, aim, entries, kept_writing(vault, job.slug, entries)))
+                briefs.append(JobBrief(job, cluster, aim, entries, kept_writing(vault, job.slug, entries)))
     return sorted(briefs, key=lambda brief: (not brief.job.requested, -brief.cluster.score if brief.cluster else 0))
 
 
-def brief_of(vault: Vault, task: Task) -> Brief:
+def brief_of(vault: Vault, task: Task) -> JobBrief:
     if brief := next((brief for brief in open_briefs(vault) if brief.job.slug == task.subject), None):
         return brief
     raise Conflict(f"The job of {task.id} has no draft any more.", "`amem tasks list` shows the open tasks.")

@@ -29,14 +29,14 @@ _DESCRIPTION_CHARS = 400
 
 
 @dataclass(frozen=True)
-class Outline:
+class SkillOutline:
     text: str  # the whole SKILL.md
     references: dict[str, str]
     left_out: list[Problem]
     lead: str  # the id of the note that it follows
 
 
-def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
+def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> SkillOutline:
     """The same notes always give the same text."""
     title = squeeze(visible(aim.title)) if is_safe_label(visible(aim.title)) else name
     procedures = best_first(notes, aim)
@@ -53,7 +53,7 @@ def write_outline(notes: Sequence[CleanNote], name: str, aim: Aim) -> Outline:
     left_out = [Problem(note.path, "its own procedure was left out, for lack of room") for note in unused]
     # Without its markup, a line may show a secret that was not found in the note.
     text = render_skill(name, _description(title, [note for note in parts if note not in unused]), redact(body))
-    return Outline(text, references, [*_left_out(lead, parts[lead]), *left_out], lead.entry.id)
+    return SkillOutline(text, references, [*_left_out(lead, parts[lead]), *left_out], lead.entry.id)
 
 
 class _Steps:

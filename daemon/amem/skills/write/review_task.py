@@ -8,7 +8,7 @@ from amem.skills.find.judge import one_line, skills_text
 from amem.skills.gate.grade import TRIGGER_FAULT
 from amem.skills.gate.sources import clean_notes
 from amem.skills.installed import job_skills
-from amem.skills.write.briefs import Brief, brief_of, open_briefs
+from amem.skills.write.briefs import JobBrief, brief_of, open_briefs
 from amem.skills.write.excerpts import excerpts, notes_text
 from amem.skills.write.write_task import lines_cited, prose_text
 from amem.skills.write.written import REVIEW, for_todays_notes
@@ -77,7 +77,7 @@ def _is_current(vault: Vault, task: Task) -> bool:
     return any(task.id == other.id for other in open_tasks(vault))
 
 
-def _parts(vault: Vault, brief: Brief) -> tuple[str, str, str]:
+def _parts(vault: Vault, brief: JobBrief) -> tuple[str, str, str]:
     """The skill, the installed skills and the notes."""
     assert brief.written
     notes, room = clean_notes(vault, brief.entries), material_bytes(vault)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from amem.skills.gate.sources import CleanNote, clean_notes, find_note
-from amem.skills.write.briefs import Brief, brief_of, open_briefs
+from amem.skills.write.briefs import JobBrief, brief_of, open_briefs
 from amem.skills.write.excerpts import excerpts, notes_text
 from amem.skills.write.markup import cited_lines
 from amem.skills.write.written import WRITE, Prose, changed_lines, for_todays_notes, keep_writing, prose_faults
@@ -57,7 +57,7 @@ def open_tasks(vault: Vault) -> Iterator[Task]:
     return (_task(vault, brief) for brief in open_briefs(vault) if brief.needs_writing)
 
 
-def _task(vault: Vault, brief: Brief) -> Task:
+def _task(vault: Vault, brief: JobBrief) -> Task:
     written, present = brief.written, {entry.id for entry in brief.entries}
     notes = [TaskNote(entry.id, entry.path, entry.hash) for entry in brief.entries]
     # The current skill holds what these said, so the answer must go if one of them turns private.
@@ -119,7 +119,7 @@ def _changes(notes: Sequence[CleanNote], earlier: dict[str, str], faults: list[s
     return "\n".join([*lines, *(f"- No longer holds: {fault}" for fault in faults[:10])])
 
 
-def _read(vault: Vault, task: Task, answer: Any) -> tuple[Brief, list[CleanNote], Prose]:
+def _read(vault: Vault, task: Task, answer: Any) -> tuple[JobBrief, list[CleanNote], Prose]:
     brief = brief_of(vault, task)
     notes = clean_notes(vault, brief.entries)
 

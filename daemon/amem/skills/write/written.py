@@ -33,7 +33,7 @@ class Prose(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenSkill:
     number: int  # of its answer
     prose: Prose
     writer: str  # `model` for a task's answer, `agent` for a hand-in
@@ -52,14 +52,14 @@ class Written:
         return self.hashes != {entry.id: entry.hash for entry in entries}
 
 
-def kept_writing(vault: Vault, slug: str, entries: Sequence[Entry]) -> Written | None:
+def kept_writing(vault: Vault, slug: str, entries: Sequence[Entry]) -> WrittenSkill | None:
     """None too if it was written from other notes, for an earlier job with this slug."""
     answers = kept_answers(vault, WRITE, slug)
     if not answers or answers[-1].asked.isdisjoint(entry.id for entry in entries):
         return None
     answer, data = answers[-1], answers[-1].data
     reviews = [review.data for review in kept_answers(vault, REVIEW, slug) if review.data["of"] == answer.number]
-    return Written(
+    return WrittenSkill(
         answer.number,
         Prose(data["description"], data["body"], data["references"]),
         data["writer"],
@@ -139,7 +139,7 @@ def _risky_lines(code: str) -> list[str]:
     return re.split(r"(?<![\\|])\n", code) if warning(code) else []
 
 
-def for_todays_notes(written: Written, notes: Sequence[CleanNote]) -> Prose:
+def for_todays_notes(written: WrittenSkill, notes: Sequence[CleanNote]) -> Prose:
     """Its citations follow notes that were renamed and lines that have moved."""
     by_path = {written.paths[note.entry.id]: note for note in notes if note.entry.id in written.paths}
 
@@ -156,7 +156,7 @@ def for_todays_notes(written: Written, notes: Sequence[CleanNote]) -> Prose:
     return written.prose._replace(body=with_citations(written.prose.body, moved), references=references)
 
 
-def changed_lines(written: Written, notes: Sequence[CleanNote]) -> dict[CleanNote, set[int]]:
+def changed_lines(written: WrittenSkill, notes: Sequence[CleanNote]) -> dict[CleanNote, set[int]]:
     """New and changed lines, and those that now stand where others were deleted."""
     return {
         note: {
@@ -170,7 +170,7 @@ def changed_lines(written: Written, notes: Sequence[CleanNote]) -> dict[CleanNot
     }
 
 
-def _line_places(written: Written, note: CleanNote) -> Mapping[int, int]:
+def _line_places(written: WrittenSkill, note: CleanNote) -> Mapping[int, int]:
     return {
         old + 1: min(start + old - old_start, max(start, end - 1)) + 1
         for _, old_start, old_end, start, end in _comparison(written, note)
@@ -178,7 +178,7 @@ def _line_places(written: Written, note: CleanNote) -> Mapping[int, int]:
     }
 
 
-def _comparison(written: Written, note: CleanNote) -> Sequence[tuple[str, int, int, int, int]]:
+def _comparison(written: WrittenSkill, note: CleanNote) -> Sequence[tuple[str, int, int, int, int]]:
     if note.entry.hash == written.hashes[note.entry.id]:
         return []
     return SequenceMatcher(None, written.lines[note.entry.id], _checksums(note)).get_opcodes()
