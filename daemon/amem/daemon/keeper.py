@@ -27,7 +27,7 @@ from amem.service.daemon_record import DaemonRecord, write_record
 from amem.vault.live_graph import LiveGraph
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import DRAFTS_FOLDER
-from amem.vault.vault import Vault, VaultSession
+from amem.vault.vault import Vault, VaultSession, with_vault
 
 _MOST_HINTS_IN_PROCESS = 100
 _LONGEST_INDEX_WAIT = 1.0
@@ -213,7 +213,6 @@ class Keeper:
         # A command may have been first to index the change.
         if self._changed("index", vault.index.cursor()):
             emit(vault.state, "indexed")
-        self.graph.catch_up(vault.index)
 
     def _derive(self, thorough: set[bool]) -> None:
         def run() -> None:
@@ -222,6 +221,8 @@ class Keeper:
                 # A draft's name comes from its notes, which may turn private later.
                 for place in dict.fromkeys(_DRAFT_NAME.sub(r"\1", path) for path in reply[key]):
                     logger.info("{} {}", verb, place)
+            # Not where notes are indexed: a large vault's first graph takes seconds, and no save may wait for it.
+            with_vault(lambda vault: self.graph.catch_up(vault.index), catch_up=False, home_path=self._home.path)
             self._log_problems("output", [Problem(**problem) for problem in reply["problems"]])
             if reply["interrupted"]:
                 raise Unavailable(reply["interrupted"])
