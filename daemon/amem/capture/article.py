@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 
 from amem.capture.highlighting import restore_code
 from amem.capture.widgets import unfold_widgets
+from amem.evidence.passages import is_lead_in
 
 with warnings.catch_warnings():
     # It warns of a SOCKS library for its own downloads, which amem does not use.
@@ -143,7 +144,7 @@ def _is_introduced(links: HtmlElement, weights: Counter[HtmlElement]) -> bool:
     lead = before.text_content().strip()
     is_heading = next(before.iter(*_HEADINGS), None) is not None and not _LEADS_ELSEWHERE.search(lead)
     is_amid_text = any(weights[text] for text in parent.iterchildren("p", "pre"))
-    return is_amid_text and (is_heading or (before.tag == "p" and lead.endswith((":", "："))))
+    return is_amid_text and (is_heading or (before.tag == "p" and is_lead_in(lead)))
 
 
 def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:

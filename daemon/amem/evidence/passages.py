@@ -45,6 +45,11 @@ def split_sentences(text: str) -> list[str]:
     return [squeeze(text[start:end]) for start, end in sentence_spans(text)]
 
 
+def is_lead_in(text: str) -> bool:
+    """It ends with a colon, so what it says goes on in the next block."""
+    return text.endswith((":", "："))
+
+
 def sentences(blocks: Iterable[Block]) -> list[Sentence]:
     """The sentences of paragraphs and list items. Code, tables and HTML have none."""
     found: list[Sentence] = []

@@ -97,8 +97,7 @@ def hand_in(vault: Vault, job: Job, entries: Sequence[Entry], cluster: Cluster |
         raise Unverified(faults)
     written = kept_writing(vault, job.slug, entries)
     if not written or written.prose != prose or written.is_behind(entries):
-        is_revision = bool(written and written.remarks and not written.is_behind(entries))
-        keep_writing(vault, _task(job, notes), prose, notes, "agent", is_revision=is_revision)
+        keep_writing(vault, _task(job, notes), prose, notes, "agent")
 
 
 def drop_outdated_writing(vault: Vault, job: Job, entries: Sequence[Entry]) -> None:

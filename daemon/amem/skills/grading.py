@@ -70,7 +70,9 @@ def _authorship(vault: Vault, standing: Standing, version: Version, is_generated
     is_latest = is_generated or any(draft.version.reads_like(version) for draft in standing.drafts)
     if written is None or is_outline or not is_latest:
         return Authorship(is_outline, is_edited, yours)
-    return Authorship(False, is_edited, yours, written.review, written.is_behind(members), written.doubts)
+    return Authorship(
+        False, is_edited, yours, written.review, is_behind=written.is_behind(members), doubts=written.doubts
+    )
 
 
 def _grades(vault: Vault) -> sqlite3.Connection:

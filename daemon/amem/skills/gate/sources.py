@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from amem.errors import Problem
 from amem.evidence.inert import has_invisible, visible
-from amem.evidence.passages import sentence_spans
+from amem.evidence.passages import is_lead_in, sentence_spans
 from amem.evidence.secrets import find_secrets, has_secret, redact
 from amem.evidence.verify import Source
 from amem.skills.gate.untrusted import addresses_agent, agent_address
@@ -141,7 +141,7 @@ def _unwanted_lines(blocks: list[Block], lines: list[str], body_line: int) -> di
         else:
             start = max((start for start, _ in sentence_spans(block.text) if start <= offset), default=0)
             start = offset if "\n" in block.text[start:offset] else start
-            introduces_code = following and following.kind == "code" and block.text.endswith((":", "："))
+            introduces_code = following and following.kind == "code" and is_lead_in(block.text)
             last = following.last_line if following and introduces_code else block.last_line
             leave_out(block.first_line + block.text.count("\n", 0, start), last, "it addresses the agent")
     for number, line in enumerate(lines[body_line - 1 :], body_line):

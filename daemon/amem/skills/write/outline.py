@@ -68,10 +68,7 @@ class _Steps:
     def procedure(self, note: CleanNote, parts: list[Part], room: int) -> list[str]:
         chunks: list[str] = []
         has_begun = False
-        opening = list(takewhile(lambda part: not _is_step(part.heading, [part]), parts))
-        while opening and opening[-1].heading:
-            opening.pop()
-        if size_of(opening) > _OPENING_LINES and len(opening) < len(parts):
+        if opening := _long_opening(parts):
             chunks.append(f"First read the note's opening, in {self.layout.page('opening', note, opening)}.")
             parts = parts[len(opening) :]
         for heading, section in _sections(parts):
@@ -124,6 +121,14 @@ def _sections(parts: list[Part]) -> list[tuple[Block | None, list[Part]]]:
         if not part.heading:
             sections[-1][1].append(part)
     return sections
+
+
+def _long_opening(parts: list[Part]) -> list[Part]:
+    """What stands before the first step and its heading, if that is too long for the body."""
+    opening = list(takewhile(lambda part: not _is_step(part.heading, [part]), parts))
+    while opening and opening[-1].heading:
+        opening.pop()
+    return opening if size_of(opening) > _OPENING_LINES and len(opening) < len(parts) else []
 
 
 def _is_step(heading: Block | None, section: list[Part]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise, zip_longest
 from typing import NamedTuple
 
-from amem.evidence.passages import split_sentences
+from amem.evidence.passages import is_lead_in, split_sentences
 from amem.evidence.words import terms
 from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
@@ -99,19 +99,31 @@ def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
 def _without_bare_links(blocks: list[Block]) -> list[Block]:
     """A line of links is navigation, unless it labels what stands under it or answers the line above."""
     stays = [bool(b.level or b.kind == "code" or re.search(r"\w", _LINKS_AND_TAGS.sub("", b.text))) for b in blocks]
+    _keep_labels(blocks, stays)
+    _keep_answers(blocks, stays)
+    return list(compress(blocks, stays))
+
+
+def _keep_labels(blocks: list[Block], stays: list[bool]) -> None:
+    """From the end, so that a label's own label stays too."""
     for at in reversed(range(len(blocks) - 1)):
         below = blocks[at + 1]
         is_label = below.kind == "code" or (blocks[at].kind == "item" and below.depth > blocks[at].depth)
         stays[at] |= stays[at + 1] and is_label
+
+
+def _keep_answers(blocks: list[Block], stays: list[bool]) -> None:
+    """What is nested under an item or a lead-in, and the line right after a lead-in."""
     leader: Block | None = None
     for at, block in enumerate(blocks):
-        if leader and block.depth <= leader.depth and (block.depth < leader.depth or blocks[at - 1] is not leader):
+        is_nested = leader is not None and block.depth > leader.depth
+        is_next = leader is not None and blocks[at - 1] is leader and block.depth == leader.depth
+        if not (is_nested or is_next):
             leader = None
-        is_answer = leader is not None and (block.depth > leader.depth or leader.text.endswith((":", "：")))
+        is_answer = leader is not None and (is_nested or is_lead_in(leader.text))
         if stays[at] and block.kind != "code":
-            leader = block if block.kind == "item" or block.text.endswith((":", "：")) else None
+            leader = block if block.kind == "item" or is_lead_in(block.text) else None
         stays[at] |= is_answer
-    return list(compress(blocks, stays))
 
 
 def _linked(note: CleanNote, text: str) -> str:
@@ -192,9 +204,10 @@ def _needed(procedure: Procedure, title: str) -> list[Block]:
     if not acting:
         return _without_empty_sections(blocks)
     kept: list[Block] = []
+    last_step = max(acting)
     for start, end in pairwise(sorted({0, len(blocks), *(at for at, block in enumerate(blocks) if block.level)})):
         section = blocks[start:end]
-        if start <= max(acting) or any(b.kind in ("item", "table") or _warns(b) for b in section):
+        if start <= last_step or any(b.kind in ("item", "table") or _warns(b) for b in section):
             kept += (blocks[at] for at in range(start, end) if {at, at + 1} & acting or not _is_aside(blocks[at]))
         elif section[0].level:
             kept.append(section[0])
@@ -207,7 +220,7 @@ def _warns(block: Block) -> bool:
 
 def _is_aside(block: Block) -> bool:
     """Its author asks for followers, or tells what happened and gives no order, address, warning or code."""
-    if block.kind != "paragraph" or "`" in block.text or block.text.endswith((":", "：")) or _warns(block):
+    if block.kind != "paragraph" or "`" in block.text or is_lead_in(block.text) or _warns(block):
         return False
     is_story = _ANECDOTE.search(block.text) and not any(map(is_order, split_sentences(block.text)))
     return bool(_PLEA.search(block.text) or (is_story and "://" not in block.text))

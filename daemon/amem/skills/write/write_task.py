@@ -119,9 +119,8 @@ def _changes(notes: Sequence[CleanNote], earlier: dict[str, str], faults: list[s
     return "\n".join([*lines, *(f"- No longer holds: {fault}" for fault in faults[:10])])
 
 
-def _read(vault: Vault, task: Task, answer: Any) -> tuple[JobBrief, list[CleanNote], Prose]:
-    brief = brief_of(vault, task)
-    notes = clean_notes(vault, brief.entries)
+def _read(vault: Vault, task: Task, answer: Any) -> tuple[list[CleanNote], Prose]:
+    notes = clean_notes(vault, brief_of(vault, task).entries)
 
     def labelled(cited: Cited) -> str | None:
         label = re.fullmatch(r"note (\d{1,3})", cited.target)
@@ -130,20 +129,19 @@ def _read(vault: Vault, task: Task, answer: Any) -> tuple[JobBrief, list[CleanNo
 
     files = {f"references/{file['path'].removeprefix('references/')}": file["text"] for file in answer["references"]}
     references = {path: with_citations(text, labelled) for path, text in files.items()}
-    return brief, notes, Prose(answer["description"], with_citations(answer["body"], labelled), references)
+    return notes, Prose(answer["description"], with_citations(answer["body"], labelled), references)
 
 
 def _faults(vault: Vault, task: Task, answer: Any) -> list[str]:
-    _, notes, prose = _read(vault, task, answer)
+    notes, prose = _read(vault, task, answer)
     stray = re.search(r"\[\[note \d+\]\]", "\n".join([prose.body, *prose.references.values()]))
     faults = [f"{stray[0]} is no note, or stands outside a line that starts with `Source:`"] if stray else []
     return [*faults, *prose_faults(prose, notes)]
 
 
 def _keep(vault: Vault, task: Task, answer: Any) -> str:
-    brief, notes, prose = _read(vault, task, answer)
-    is_revision = bool(brief.written and not brief.written.is_behind(brief.entries))
-    keep_writing(vault, task, prose, notes, "model", is_revision=is_revision)
+    notes, prose = _read(vault, task, answer)
+    keep_writing(vault, task, prose, notes, "model")
     return "Kept. Its commands are verified, and it waits for a review by a fresh reader."
 
 

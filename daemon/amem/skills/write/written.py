@@ -79,14 +79,15 @@ def keep_writing(
     notes: Sequence[CleanNote],
     writer: str,
     *,
-    is_revision: bool = False,
     paths: Mapping[str, str] | None = None,
 ) -> None:
     """It takes the place of the job's earlier text and review. `paths` are those by which it cites renamed notes."""
+    entries = [note.entry for note in notes]
+    earlier = kept_writing(vault, task.subject, entries)
     data = {
         **prose._asdict(),
         "writer": writer,
-        "is_revision": is_revision,
+        "is_revision": bool(earlier and earlier.remarks and not earlier.is_behind(entries)),
         "paths": {note.entry.id: (paths or {}).get(note.entry.id, note.path) for note in notes},
         "lines": {note.entry.id: ",".join(_checksums(note)) for note in notes},
     }

@@ -3,6 +3,7 @@
 import re
 
 from amem.evidence.choices import REASON
+from amem.evidence.passages import is_lead_in
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import Statement
 
@@ -40,7 +41,7 @@ _DECISION_HEADING = re.compile(r"(?:key |final )?(?:decisions?(?: made| outcome)
 
 def is_decision(statement: Statement) -> bool:
     text = statement.text
-    if (text.endswith((":", "：")) and statement.code is None) or wording.HEDGE.search(REASON.sub("", text)):
+    if (is_lead_in(text) and statement.code is None) or wording.HEDGE.search(REASON.sub("", text)):
         return False
     if found := _DECIDES.search(text):
         opening = text[: found.start()]

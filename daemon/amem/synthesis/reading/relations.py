@@ -12,6 +12,7 @@ from typing import Literal
 
 from amem.evidence.choices import read_choice
 from amem.evidence.clauses import Clause, differing_values, names_in, read_clauses, same_matter
+from amem.evidence.passages import is_lead_in
 from amem.evidence.vague_words import GENERIC, LINKING, stems
 from amem.evidence.values import Value
 from amem.evidence.words import terms
@@ -209,11 +210,7 @@ def _value_conflict(
 
 def _is_assertion(statement: Statement) -> bool:
     text = statement.text
-    if (
-        text.endswith((":", "："))
-        or "://" in text
-        or (statement.leans and not re.match(r"(?i)(?:but|so|however|now)\b", text))
-    ):
+    if is_lead_in(text) or "://" in text or (statement.leans and not re.match(r"(?i)(?:but|so|however|now)\b", text)):
         return False
     return not (wording.SUPPOSES.search(text) or wording.EPISODE.search(text) or wording.POINTS_AWAY.search(text))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from amem.evidence.inert import has_invisible
-from amem.evidence.passages import Sentence, sentences
+from amem.evidence.passages import Sentence, is_lead_in, sentences
 from amem.evidence.secrets import has_secret
 from amem.evidence.verify import Citation, is_quotable
 from amem.evidence.words import has_cjk, terms, words
@@ -153,7 +153,7 @@ def _statement(document: Document, sentence: Sentence, following: Block | None) 
         return None
     if not is_safe(document, written) or "**" in prose or "`" in prose or len(words(_LINK.sub("", written))) < 2:
         return None
-    announces = text.endswith((":", "："))
+    announces = is_lead_in(text)
     code = following if announces and following and is_showable_code(document, following) else None
     opens_block = squeeze(sentence.block.text[:200]).startswith(written[:20])
     ends = bool(_ENDS.search(text[-4:])) or (len(text) > 25 and (bool(_VERB.search(prose)) or not text.isascii()))
