@@ -37,11 +37,12 @@ def test_headings_become_the_steps_without_their_own_numbers(box, number):
     assert [(step.number, step.title) for step in steps] == [(1, "Stop the service:"), (2, "Move the data:")]
 
 
-def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box):
+@pytest.mark.parametrize("aside", ["I was glad to go home.", "If you enjoyed this, share it."])
+def test_anecdote_and_furniture_go_and_the_owner_is_told_where(box, aside):
     opening = "[Home](https://a.example) | [Blog](https://a.example/b)\n\nI was bored on a rainy day.\n\n"
-    closing = "If you enjoyed this, share it.\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
+    closing = f"{aside}\n\n## Comments\n\nGreat post, thanks a lot for the tips!\n"
     outline = Bench(box, {"a.md": opening + NOTE.partition("\n\n")[2] + closing}).outline()
-    assert not any(noise in outline.text for noise in ("Blog", "rainy", "enjoyed", "Great post", "Comments"))
+    assert not any(noise in outline.text for noise in ("Blog", "rainy", "glad", "enjoyed", "Great post", "Comments"))
     assert [problem.message.rpartition("line ")[2] for problem in outline.left_out] == ["1-3, 17-21"]
 
 
