@@ -17,7 +17,6 @@ from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
-import wordfreq
 import yaml
 
 from amem.distill.run import distill
@@ -32,9 +31,11 @@ MOST_FOR_TEN_TIMES = 12
 class Prose:
     def __init__(self) -> None:
         self.random = random.Random(7)
-        frequencies = wordfreq.get_frequency_dict("en", "small")
-        self._words = [word for word in frequencies if word.isalpha()]
-        self._weights = list(accumulate(frequencies[word] for word in self._words))
+        syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+        made_up = ["".join(self.random.choices(syllables, k=3)) for _ in range(28_000)]
+        self._words = "the of and to a in is that for it with as on be at by this are or from".split() + made_up
+        # Zipf's law, as in natural language.
+        self._weights = list(accumulate(1 / rank for rank in range(2, len(self._words) + 2)))
         self._jargon = self.random.sample(self._words[3000:], 400)
 
     def sentence(self) -> str:

@@ -54,7 +54,7 @@ def test_with_nothing_changed_it_loads_no_matcher(watched):
     code = (
         "import sys; from amem.distill.upkeep import refresh_research; from amem.vault.vault import Vault;"
         "refresh_research(Vault(), unattended=True);"
-        "print({'amem.distill.run', 'wordfreq', 'pyromark'} & set(sys.modules))"
+        "print({'amem.distill.run', 'pyromark'} & set(sys.modules))"
     )
     wait_for(lambda: subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n", 20)
 

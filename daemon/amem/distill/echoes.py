@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from amem.distill.lexicon import COMMON, RARE, UNKNOWN
 from amem.distill.library import Library
 from amem.distill.mentions import Sentence, marked_phrases
 from amem.distill.passages import Passage
@@ -16,15 +15,14 @@ from amem.evidence.words import has_cjk
 EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
 NEARLY = 0.8
-OWN_NAME = 0.7  # an identifier, or a word that no dictionary has
+OWN_NAME = 0.7  # an identifier
 TELLING = 0.6
 _WEAKEST = 0.3
 _SURPRISE_PER_WORD = 2.7
 _ENOUGH_SURPRISE = 16
 _ENOUGH_CODE_WORDS = 25
 _OFTEN = 3
-_EVERYDAY = 5.3
-_EXACT = 3.5  # the Zipf value of a number with three digits that matter
+_EXACT_DIGITS = 3
 _QUANTITY = re.compile(r"\d+(?:\.\d+)?x?")
 _COINS = re.compile(
     r"\b(?:what (?:I|we)(?: \w+){0,2} call"
@@ -103,7 +101,7 @@ class EchoFinder:
         return min(strength, 0.9) / others if others else strength
 
     def _coinages(self, run: list[Token], sentence: Sentence, first: int) -> Iterator[tuple[str, float]]:
-        """Names in a run of shared words: those that the source sets apart, and those that no dictionary has."""
+        """Names in a run of shared words: identifiers, and those that the source sets apart."""
         longest = 8 if has_cjk(run[0].word) else 4
         start = 0
         while start < len(run):
@@ -135,14 +133,12 @@ class EchoFinder:
             return (ENOUGH if is_coined or is_named else 0.7) if is_marked and len(part) >= 3 else 0
         is_capital = is_inside_sentence and part[0].start > 0 and text.istitle() and drafted.istitle()
         if " " not in text and text.lower() == drafted.lower():
-            zipf = min(map(self._library.lexicon.zipf, its_terms))
-            is_new_word = zipf == UNKNOWN and len(text) >= 5
-            if len(set(its_terms)) > 1 and text.count("-") >= 2 and zipf < COMMON and f"`{text}" not in passage.raw:
+            if len(set(its_terms)) > 1 and text.count("-") >= 2 and f"`{text}" not in passage.raw:
                 return ENOUGH if is_prose and text.replace("-", "").isalpha() else 0.4
-            if is_new_word or (_IDENTIFIER.search(text) and (zipf < RARE or len(its_terms) > 1)):
-                return ENOUGH if is_coined or (is_new_word and is_named) else OWN_NAME if is_prose else 0.4
-            if zipf < RARE and (is_coined or is_named or is_capital):
-                return ENOUGH if is_coined else TELLING
+            if is_coined or (is_named and is_capital):
+                return ENOUGH
+            if _IDENTIFIER.search(text):
+                return OWN_NAME if is_prose else 0.4
         if len(set(its_terms)) < 2 or not is_prose or re.search(r"[,;:()./]", text):
             return 0
         is_unusual = self._surprise(part) >= 4
@@ -150,7 +146,7 @@ class EchoFinder:
         is_label = is_unusual and not _LABEL_NOUNS.isdisjoint([its_terms[-1], *following])
         if is_coined or (is_marked and is_named) or (is_capital and (is_named or is_label)):
             return ENOUGH
-        if is_marked and not is_named and min(map(self._library.lexicon.zipf, its_terms)) >= _EVERYDAY:
+        if is_marked and not is_named and len(part) == 2 and before.endswith(('"', "“")):
             return _WEAKEST  # scare quotes, as in "real world"
         if is_marked or is_named:
             return NEARLY if is_unusual and " " in text else TELLING if is_unusual else _WEAKEST
@@ -165,19 +161,27 @@ class EchoFinder:
         for position, number in enumerate(content):
             if not _QUANTITY.fullmatch(number.term) or number.term not in ours:
                 continue
-            zipf = self._library.lexicon.zipf(number.term)
+            digits = _telling_digits(number.term)
             after = [token for token in content[position + 1 : position + 3] if token.start - number.end <= 12]
             has_unit = after and after[0].start - number.end <= 4 and (number.term, after[0].term) in pairwise(ours)
             if has_unit and self._passage.kind != "code" and not self._others_with([number, after[0]]):
                 unit = next((token for token in after if not is_number(token.term)), after[0])
-                yield self._text([number, unit]), 0.9 if zipf <= _EXACT else 0.7 if zipf < COMMON else _WEAKEST
-            elif zipf <= _EXACT and not self._others_with([number]):
+                yield self._text([number, unit]), 0.9 if digits >= _EXACT_DIGITS else 0.7 if digits > 1 else _WEAKEST
+            elif digits >= _EXACT_DIGITS and not self._others_with([number]):
                 # `Python 3.11` and `port 8080` name something, and measure nothing.
                 is_label = re.search(
                     rf"(?:\w [A-Z]\w*|(?i:port|version|v|error|status)) ?{re.escape(number.word)}", sentence.text
                 )
-                if not is_label and (self._passage.kind != "code" or zipf < RARE):
-                    yield self._text([number]), 0.9 if zipf < RARE else TELLING
+                is_very_exact = digits >= _EXACT_DIGITS + 2
+                if not is_label and (self._passage.kind != "code" or is_very_exact):
+                    yield self._text([number]), 0.9 if is_very_exact else TELLING
+
+
+def _telling_digits(number: str) -> int:
+    """Its significant digits. A year has none."""
+    if len(number) == 4 and number.startswith(("19", "20")):
+        return 0
+    return len(number.replace(".", "").strip("0"))
 
 
 def _runs(ours: list[Token], theirs: list[Token]) -> Iterator[tuple[int, int, int]]:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from amem.distill.catalog import MAX_LAYERS, Catalog, LayerText, Listing, Loaded, Role
 from amem.distill.files import digest
-from amem.distill.lexicon import Lexicon
 from amem.distill.passages import MAX_PASSAGES, Passage, chunks, read_passages
 from amem.distill.research import Research
 from amem.distill.wiki import WikiPage, read_wiki
@@ -22,7 +21,7 @@ from amem.home.progress import progress
 from vault_schema.origin import canonical_url
 from vault_schema.research_index import SourceRecord
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 # A chunk's row id is its source's number, its layer and its first passage, so that order never depends on history.
 _LAYER_SPAN = MAX_PASSAGES
 _SOURCE_SPAN = _LAYER_SPAN * MAX_LAYERS
@@ -36,7 +35,6 @@ create table memos (key text primary key, value text not null) without rowid;
 create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'");
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
-_WORDS_PER_CHUNK = 90
 _UNSEEN_CHUNKS = 40
 _LEAST_CHANCE = 0.001
 _FREE_SURPRISE = 1.0
@@ -74,7 +72,6 @@ class Source:
 class Library:
     def __init__(self, research: Research) -> None:
         self.research = research
-        self.lexicon = Lexicon(research.vault)
         self._db = research.vault.cache_db(research.cache_name, CACHE_VERSION, _SCHEMA)
         self._meta = {name: json.loads(value) for name, value in self._rows("select name, value from meta")}
         if self._meta.get("fingerprint") != research.fingerprint(self._meta.get("originals", ())):
@@ -96,7 +93,7 @@ class Library:
 
     def _load_sources(self) -> None:
         stored = dict(self._rows("select number, data from sources where data is not null"))
-        languages, self.chunk_count = set(), 0
+        self.chunk_count = 0
         for number, place in self._meta["order"]:
             if number in stored:
                 data = json.loads(stored[number])
@@ -106,8 +103,6 @@ class Library:
                 )
                 self.problems += (Problem(*problem) for problem in data["problems"])
                 self.chunk_count += data["chunks"]
-                languages.add(data["language"])
-        self.lexicon.use(sorted(languages))
 
     def _refresh(self) -> None:
         catalog = Catalog(self.research)
@@ -152,7 +147,7 @@ class Library:
 
     def _add(self, number: int, loaded: Loaded) -> str:
         layers = loaded.layers or [LayerText("summary", "", loaded.record.text("summary"))]
-        count, sample = 0, ""
+        count = 0
         for position, layer in enumerate(layers):
             passages = read_passages(layer.text, is_page=layer.role == "page", lines=layer.lines)
             base = number * _SOURCE_SPAN + position * _LAYER_SPAN
@@ -160,7 +155,6 @@ class Library:
             self._db.executemany("insert into chunks (rowid, terms) values (?, ?)", rows)
             self._db.execute("insert into layers values (?, ?)", (base, json.dumps(passages)))
             count += len(rows)
-            sample = " ".join(passage.text for passage in passages[:40] if passage.is_sentence) or sample
         data = {
             "fields": _redacted(loaded.record.fields),
             "place": loaded.record.place,
@@ -168,7 +162,6 @@ class Library:
             "missing": loaded.missing,
             "problems": loaded.problems,
             "chunks": count,
-            "language": self.lexicon.language_of(sample),
         }
         return json.dumps(data)
 
@@ -186,11 +179,10 @@ class Library:
         return self._counts[term]
 
     def weight(self, term: str) -> float:
-        """How surprising it is to meet the term in a passage, by this research or by its language: the lesser."""
+        """How surprising it is to meet the term in a passage of this research."""
         if term not in self._weights:
-            here = self.count(term) / (self.chunk_count + _UNSEEN_CHUNKS)
-            anywhere = -math.expm1(-_WORDS_PER_CHUNK * 10 ** (self.lexicon.zipf(term) - 9))
-            surprise = max(0.0, -math.log(max(here, anywhere, _LEAST_CHANCE)) - _FREE_SURPRISE)
+            chance = self.count(term) / (self.chunk_count + _UNSEEN_CHUNKS)
+            surprise = max(0.0, -math.log(max(chance, _LEAST_CHANCE)) - _FREE_SURPRISE)
             self._weights[term] = surprise * (_CJK_SHARE if has_cjk(term) else 1)
         return self._weights[term]
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from amem.distill import cues
 from amem.distill.cues import CODE_NOUNS, WORK_NOUNS
-from amem.distill.lexicon import RARE
 from amem.distill.library import Library, Source
 from amem.distill.mentions import How, Mention, Sentence
 from amem.distill.tokens import Token, is_number, terms, tokens
@@ -27,7 +26,7 @@ _TITLE_BREAK = re.compile(r": | [-–—|·] |[：｜]| \(|\? ")
 _TIMESTAMP = re.compile(r"(?<![\d:])(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?![\d:])(?! ?[ap]\.?m\b)", re.I)
 _NOBODY = frozenset({"unknown", "anonymous", "admin", "staff", "team", "me", "various", "editor", "author", "n a"})
 _ARTICLES = ("the", "a", "an")
-_SURNAME_ZIPF = 3.2
+_MADE_UP_CHARS = 8
 _MOST_SHARERS = 30
 
 
@@ -115,7 +114,7 @@ class Names:
         if len(names) != 1:
             return []
         share = len(wanted) / _sizes(names[0].tokens)[1]
-        is_telling = share >= 0.5 or len(wanted) > 1 or self._zipf(found) < _SURNAME_ZIPF
+        is_telling = share >= 0.5 or len(wanted) > 1 or not self._is_plain_word(found)
         is_chapter = share >= 1 and "chapter" in sentence.words
         if not is_chapter and (not is_telling or self._is_topic(found, names[0].sources[0])):
             return []
@@ -156,7 +155,7 @@ class Names:
         """For a surname, a handle or an organisation of one word."""
         before, after = sentence.text[: sentence.tokens[first].start], sentence.text[sentence.tokens[end - 1].end :]
         cited = bool(_ATTRIBUTES.match(after) or _ATTRIBUTED.search(before[-20:]))
-        is_rare = self._zipf(name.tokens) < _SURNAME_ZIPF
+        is_rare = not self._is_plain_word(name.tokens)
         if name.is_surname:
             given = re.search(r"\b([A-Z][a-z]+) $", before[-30:])
             if given and terms(given[1]) and not _ATTRIBUTED.search(before[-20:]) and (first > 1 or not cited):
@@ -180,7 +179,7 @@ class Names:
         around = sentence.text[max(0, sentence.tokens[first].start - 1) : sentence.tokens[end - 1].end + 2]
         if re.search(rf"-{re.escape(written)}|{re.escape(written)}-\w", around):
             return False
-        if written.lower() == name.text.lower() and (len(name.tokens) > 1 or self._zipf(name.tokens) < RARE):
+        if written.lower() == name.text.lower() and (len(name.tokens) > 1 or self._is_made_up(name)):
             return True
         if sentence.kind == "code":
             return None
@@ -207,7 +206,7 @@ class Names:
         if size <= 1:
             if is_whole and is_capital and is_work and (is_marked or capitals):
                 return True
-            is_coined = self._zipf(found) < RARE and not is_number(found[0].word)
+            is_coined = not self._is_plain_word(found) and not is_number(found[0].word)
             if is_coined and (is_marked or capitals or written == name.text):
                 return is_whole and not self._is_topic(found, name.sources[0])
             return False if is_whole and (is_marked or capitals or is_work) else None
@@ -312,8 +311,21 @@ class Names:
         ]
         return sum(spellings) >= max(2, 0.7 * len(spellings))
 
-    def _zipf(self, found: list[Token]) -> float:
-        return min(self._library.lexicon.zipf(token.term) if token.term else 7 for token in found)
+    def _is_plain_word(self, found: list[Token]) -> bool:
+        """True unless one of the words can only be a name, since no source writes it in lower case."""
+        return all(not token.term or self._is_ever_lower_case(token) for token in found)
+
+    def _is_ever_lower_case(self, token: Token) -> bool:
+        return has_cjk(token.word) or any(
+            other.term == token.term and not text[other.start].isupper()
+            for text in self._sentences_near([token.term])
+            for other in tokens(text)
+        )
+
+    def _is_made_up(self, name: _Name) -> bool:
+        """A long word that no other source has, such as `hivewatch`."""
+        is_long = len(name.text) >= _MADE_UP_CHARS
+        return is_long and not self._library.others_with(terms(name.text), name.sources[0].number)
 
     def combine(self, sentence: Sentence, found: list[Mention]) -> list[Mention]:
         """Hints in one sentence that together leave one source make it sure."""

@@ -83,7 +83,7 @@ class Pointers:
                 )
         for at in order:
             # `eval` or `agents` alone is a plain word, unless the draft calls it a module.
-            is_plain = len(terms(names[at])) == 1 and self._library.lexicon.zipf(terms(names[at])[0]) > 2.7
+            is_plain = len(terms(names[at])) == 1
             spellings = [f"{names[at]} {noun}" for noun in ("module", "package")] if is_plain else [names[at]]
             for place in filter(None, (self._place_of(name, _readings(case, leanings)) for name in spellings)):
                 triggers.setdefault(at, f"the draft names this module at {place}")
