@@ -1,9 +1,10 @@
 """`amem init`: a home for a vault."""
 
+import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
@@ -24,6 +25,33 @@ def bundled(name: str) -> Path:
     """A folder that ships with amem: inside the package in a wheel, at the top of a checkout."""
     package = Path(__file__).resolve().parent.parent
     return next(path for path in (package / "bundled" / name, package.parent.parent / name) if path.is_dir())
+
+
+def obsidian_vaults() -> list[Path]:
+    """The vaults that Obsidian has opened on this machine and that still exist, the most recently used first."""
+    config_folders = (
+        Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"),
+        Path.home() / ".var/app/md.obsidian.Obsidian/config",  # Flatpak
+        Path.home() / "snap/obsidian/current/.config",
+        Path.home() / "Library/Application Support",
+    )
+    listed = [entry for folder in config_folders for entry in _listed_vaults(folder / "obsidian/obsidian.json")]
+    existing = [Path(path).resolve() for _, path in sorted(listed, reverse=True) if os.path.isdir(path)]
+    return list(dict.fromkeys(existing))
+
+
+def _listed_vaults(file: Path) -> Iterator[tuple[float, str]]:
+    """When each vault was last used, and its path. Obsidian does not document this file, so any of it may be odd."""
+    try:
+        entries = json.loads(file.read_bytes())["vaults"].values()
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return
+    for entry in entries:
+        match entry:
+            case {"path": str(path), "ts": int(used) | float(used)}:
+                yield used, path
+            case {"path": str(path)}:
+                yield 0, path
 
 
 def init_home(vault: Path | None = None, content: Sequence[Path] = (), sample: bool = False) -> Home:
