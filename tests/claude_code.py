@@ -14,10 +14,9 @@ from pathlib import Path
 
 import pytest
 
-CLAUDE = Path(__file__).resolve().parent.parent / ".ci/tools/claude-code/node_modules/.bin/claude"
-needs_claude_code = pytest.mark.skipif(
-    not CLAUDE.exists() and os.environ.get("CI") != "true", reason="run .ci/install-claude-code first"
-)
+from needs import CLAUDE
+
+needs_claude_code = pytest.mark.needs("Claude Code")
 
 
 @dataclass

@@ -1,14 +1,43 @@
 """Every test gets its own HOME, AMEM_HOME and CLAUDE_CONFIG_DIR, and none of this machine's keys."""
 
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import settings
 
+from needs import NEEDS
 from support import Box
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-needs", action="store_true", help="Fail, not skip, a test whose program is missing.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(name): the test needs a program or model that tests/needs.py lists")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        (name,) = marker.args
+        present, how_to_get = NEEDS[name]
+        if not present:
+            stop = pytest.fail if item.config.getoption("--require-needs") else pytest.skip
+            stop(f"no {name}: {how_to_get}")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if reasons:
+        terminalreporter.section("skipped tests, and what they need")
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:4} skipped, {reason}")
 
 
 @pytest.fixture(autouse=True)

@@ -27,6 +27,7 @@ def video_site(box, site, monkeypatch):
     return site.route("/watch", html('<video><source src="/v.mp4"><track kind="subtitles" src="/v.vtt"></video>'))
 
 
+@pytest.mark.needs("ffmpeg")
 def test_an_agent_captures_from_a_video_site(box, site, video_site):
     site.route("/v.vtt", redirect(site.route("/moved.vtt", Answer(WEBVTT))))
     done = capture(box.open(), video_site, typed_by_user=False)
@@ -34,6 +35,7 @@ def test_an_agent_captures_from_a_video_site(box, site, video_site):
     assert "renew the certificate" in read_note(box, {"path": done.path}).body
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_video_site_cannot_redirect_an_agent_to_a_local_address(box, site, video_site):
     with StandIn() as other:
         site.route("/v.vtt", redirect(other.route("/inner.vtt", Answer(WEBVTT))))

@@ -38,6 +38,7 @@ def assert_transcript_and_frames(box, done):
 
 
 @pytest.mark.parametrize("captions", ["beside", "named", "inside"])
+@pytest.mark.needs("ffmpeg")
 def test_a_video_file_yields_its_transcript_and_distinct_frames(box, talk, captions):
     subtitles = box.root / ("talk.en.srt" if captions == "beside" else "words.srt")
     subtitles.write_bytes(SUBRIP.replace("\n", "\r\n").encode("utf-16" if captions == "named" else "utf-8-sig"))
@@ -50,6 +51,7 @@ def test_a_video_file_yields_its_transcript_and_distinct_frames(box, talk, capti
     assert box.json("capture", talk)["status"] == "exists"
 
 
+@pytest.mark.needs("ffmpeg")
 def test_slides_that_differ_a_little_are_told_apart(box):
     bullets = ",".join(f"drawbox=40:{40 * line}:160:8:black:fill:enable='gte(t,{2 * line})'" for line in (1, 2))
     ffmpeg(
@@ -73,6 +75,7 @@ def test_a_moving_picture_gives_few_frames_spread_over_time():
     assert distinct_shots(np.zeros((5, 400, 3), np.uint8), 4) == []
 
 
+@pytest.mark.needs("ffmpeg")
 def test_no_captions_or_no_video_gives_a_message_and_no_note(box, talk):
     failure = box.json("capture", talk, code=1)
     assert "no captions" in failure["error"]
@@ -83,6 +86,7 @@ def test_no_captions_or_no_video_gives_a_message_and_no_note(box, talk):
     assert vault_files(box) == []
 
 
+@pytest.mark.needs("ffmpeg")
 def test_without_ffmpeg_the_transcript_is_still_kept(box, talk, monkeypatch):
     monkeypatch.setenv("PATH", str(box.root))
     assert "ffmpeg" in box.json("capture", talk, code=1)["advice"]
@@ -106,6 +110,7 @@ def player(site, video, captions="/talk.vtt"):
     return site.route("/watch", html(f'<title>A talk</title><video><source src="/talk.mp4">{track}</video>'))
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_video_on_a_page_through_yt_dlp(box, site, video):
     url = player(site, video)
     done = box.json("capture", url, "--video")
@@ -114,18 +119,21 @@ def test_a_video_on_a_page_through_yt_dlp(box, site, video):
     assert f"[00:02]({url}#t=2)" in read_note(box, done).body
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_link_to_a_video_file(box, site, video):
     player(site, video)
     (box.root / "words.srt").write_text(SUBRIP)
     assert_transcript_and_frames(box, box.json("capture", site.url("/talk.mp4"), "--subtitles", "words.srt"))
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_video_without_captions_is_not_downloaded(box, site, video):
     assert "no captions" in box.json("capture", player(site, video, ""), "--video", code=1)["error"]
     assert "yt-dlp" in box.json("capture", site.route("/text", html("<p>Hi</p>")), "--video", code=1)["error"]
     assert (site.requests_to("/talk.mp4"), vault_files(box)) == ([], [])
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_video_over_the_limit_keeps_its_transcript(box, site, video):
     box.configure(capture={"max_video_megabytes": 0.001})
     done = box.json("capture", player(site, video), "--video")
@@ -133,6 +141,7 @@ def test_a_video_over_the_limit_keeps_its_transcript(box, site, video):
     assert SAID[1] in read_note(box, done).body
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_page_cannot_send_yt_dlp_to_another_local_address(box, site, video):
     box.configure(network={"allow_private_hosts": [site.host]})
     with StandIn() as other:

@@ -43,6 +43,7 @@ def small_disk():
 
 
 @pytest.mark.parametrize(("place", "free_bytes"), [("vault", 0), ("vault", 4096), ("home", 0), ("home", 300_000)])
+@pytest.mark.needs("mount")
 def test_a_full_disk(sample, small_disk, place, free_bytes):
     folder = getattr(sample, place)
     small_disk(folder)
@@ -56,6 +57,7 @@ def test_a_full_disk(sample, small_disk, place, free_bytes):
     assert_equals_a_rebuild(sample)
 
 
+@pytest.mark.needs("setpriv")
 def test_a_read_only_vault(sample):
     folders = [sample.vault, *(path for path in sample.vault.rglob("*") if path.is_dir())]
     for folder in folders:
@@ -74,6 +76,7 @@ def test_a_read_only_vault(sample):
     assert_equals_a_rebuild(sample)
 
 
+@pytest.mark.needs("setpriv")
 def test_unreadable_is_not_deleted(sample):
     before = outcome(sample)
     locked = (sample.vault / "Clippings", sample.vault / "Home.md")

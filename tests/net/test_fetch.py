@@ -105,6 +105,7 @@ def test_cookies_last_through_the_redirects_of_one_fetch(site):
     assert site.requests[-1].headers["cookie"] == "a=1"
 
 
+@pytest.mark.needs("openssl")
 def test_tls_checks_the_name_although_the_connection_is_by_address(tmp_path, monkeypatch):
     request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=pages.test"
     subprocess.run(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from amem.home.home import Home
 from amem.web.address import address_file, read_address, read_token, token_file
 from http_stand_in import StandIn
 from support import snapshot, wait_for
-from web.web_support import THIRD_NOTE, THIRD_TEXT, TWO_NOTES, add_a_step, answer, client, program
+from web.web_support import THIRD_NOTE, THIRD_TEXT, TWO_NOTES, add_a_step, answer, client
+
+pytestmark = pytest.mark.needs("node")
 
 
 class Obsidian:
     def __init__(self, vault):
-        command = [program("node"), Path(__file__).with_name("obsidian_stand_in.cjs"), vault]
+        command = [shutil.which("node"), Path(__file__).with_name("obsidian_stand_in.cjs"), vault]
         # A desktop program does not get the shell's AMEM_HOME.
         environment = {"HOME": os.environ["HOME"]}
         self.process = subprocess.Popen(

@@ -164,6 +164,7 @@ def test_the_notify_protocol(box):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify")
+@pytest.mark.needs("git")
 def test_a_checkout_of_ten_thousand_files_overflows_the_queue_while_suspended(box):
     def git(*arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"]

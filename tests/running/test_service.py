@@ -2,11 +2,7 @@
 
 import os
 import plistlib
-import shutil
-import signal
 import subprocess
-import sys
-from contextlib import suppress
 
 import pytest
 
@@ -14,39 +10,6 @@ from amem.home.home import Home
 from amem.service.daemon_record import running_daemon
 from amem.service.user_service import Launchd, Systemd, install_service, uninstall_service
 from support import REPOSITORY, wait_for
-
-STAND_IN = r"""
-import os, pathlib, plistlib, shlex, signal, subprocess, sys
-user, arguments = pathlib.Path.home(), sys.argv[1:]
-with open(user / "calls", "a") as calls:
-    print(*arguments, file=calls)
-if "restart" in arguments:
-    lines = (user / ".config/systemd/user" / arguments[-1]).read_text().replace("%%", "%").splitlines()
-    values = lambda key: [shlex.split(line.partition("=")[2]) for line in lines if line.startswith(key)]
-    command, environment = values("ExecStart=")[0], dict(value[0].split("=", 1) for value in values("Environment="))
-elif "bootstrap" in arguments:
-    agent = plistlib.loads(pathlib.Path(arguments[-1]).read_bytes())
-    command, environment = agent["ProgramArguments"], agent["EnvironmentVariables"]
-else:
-    if {"disable", "bootout"} & set(arguments) and (user / "pid").exists():
-        os.kill(int((user / "pid").read_text()), signal.SIGTERM)
-    sys.exit()
-quiet = subprocess.DEVNULL
-service = subprocess.Popen(command, env={"HOME": str(user), **environment}, stdout=quiet, stderr=quiet)
-(user / "pid").write_text(str(service.pid))
-"""
-
-
-@pytest.fixture
-def manager_calls(box, monkeypatch):
-    (box.root / "bin").mkdir()
-    for name in ("systemctl", "launchctl"):
-        (box.root / "bin" / name).write_text(f"#!{sys.executable}\n{STAND_IN}")
-        (box.root / "bin" / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(box.root / "bin"))
-    yield box.root / "user/calls"
-    with suppress(OSError):
-        os.kill(int((box.root / "user/pid").read_text()), signal.SIGTERM)
 
 
 @pytest.mark.parametrize(("kind", "verb"), [(Systemd, "--user enable amem-"), (Launchd, "bootstrap gui/")])
@@ -78,7 +41,7 @@ def test_each_home_has_its_own_service(box):
     assert plistlib.loads(Launchd(Home()).definition())["EnvironmentVariables"]["AMEM_HOME"] == str(box.home)
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd's tools")
+@pytest.mark.needs("systemd-analyze")
 def test_the_units_pass_systemds_own_check(box):
     def verify(text):
         (box.root / "amem.service").write_bytes(text)

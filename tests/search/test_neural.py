@@ -9,13 +9,11 @@ import pytest
 from amem.search.embedder import Embedder
 from amem.search.upkeep import refresh_vectors
 from http_stand_in import Answer, StandIn, as_json
+from needs import EMBEDDING_MODEL as MODEL
 from search.search_notes import paths, search
-from support import AMEM, REPOSITORY
+from support import AMEM
 
-MODEL = REPOSITORY / ".ci/tools/embedding-model"
-pytestmark = pytest.mark.skipif(
-    not MODEL.is_dir() and os.environ.get("CI") != "true", reason="run .ci/fetch-models to get the embedding model"
-)
+pytestmark = pytest.mark.needs("embedding model")
 NOTES = {
     "a.md": "My car would not start this morning, so the garage replaced its battery.\n",
     "b.md": "Knead the dough, let it rise overnight and bake it in a hot oven.\n",

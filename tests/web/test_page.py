@@ -20,6 +20,7 @@ from web.web_support import (
     launch_chromium,
 )
 
+pytestmark = pytest.mark.needs("chromium")
 expect.set_options(timeout=60_000)
 
 

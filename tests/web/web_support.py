@@ -83,15 +83,9 @@ def answer(response, status=200):
     return response.json()
 
 
-def program(name):
-    path = shutil.which(name)
-    assert path, f"these tests need `{name}` on PATH"
-    return path
-
-
 def launch_chromium(playwright):
     quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    return playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
 
 
 class Fence:
