@@ -6,7 +6,7 @@ from typing import Any
 
 from vault_schema.links import Link, body_links_and_tags, property_links, property_tags
 from vault_schema.markdown import Block, parse_blocks, plain_text
-from vault_schema.properties import Document, find_property, split_document
+from vault_schema.properties import SplitText, find_property, split_document
 from vault_schema.text import FormatError, squeeze
 from vault_schema.yaml_text import as_list, as_text
 
@@ -74,7 +74,7 @@ def parse_note(path: str, text: str) -> Note:
     )
 
 
-def _title(path: str, document: Document) -> str:
+def _title(path: str, document: SplitText) -> str:
     title = as_text(find_property(document.properties, "title"))
     if not title and (heading := _LEADING_H1.match(document.body)):
         title = plain_text(heading[1][: MAX_TITLE_CHARS * 2])

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from vault_schema.fences import fenced
+
 BRIEF, FINDINGS, SOURCES, LOG = FILES = ("brief.md", "findings.md", "sources.tsv", "_aggregation_log.md")
 PLACE = r"\((?P<path>.{1,1000}?):L(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?\)"
 # What a brief adds to a claim, or a claim to its sentence.
@@ -17,11 +19,6 @@ _FIELD = re.compile(r"\**(status|confidence|notes|was in)\**:\** *(.*)", re.I)
 _WAS_IN = re.compile(r"(S\d{1,6}) \((.+?)\)(?=; S\d|$)")
 _FENCE = re.compile(r"([ \t]*+)(`{3,}+)([\w+#-]*+)")
 _LONGEST_LINE = 5000
-# Obsidian plugins run or render blocks in languages of their own.
-_PLAIN_LANGUAGES = frozenset(
-    "bash c console cpp css diff dockerfile go graphql html ini java javascript js json jsx kotlin nginx php pycon"
-    " python ruby rust sh shell sql swift toml ts tsx typescript xml yaml yml zsh".split()
-)
 _UNSAFE_IN_PATH = re.compile(
     r"[<`\x00-\x1f\x7f-\xa0\u200b-\u200f\u2028-\u202e]|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#|&(?=#|\w+;)|(?<= ) |:(?=L\d)"
 )
@@ -115,15 +112,6 @@ def spellings(text: str) -> list[str]:
     return list(dict.fromkeys([text, html.unescape(re.sub(r"^\\(?=[#>*+=~$-])", "", text))]))
 
 
-def plain_language(language: str) -> str:
-    return language if language in _PLAIN_LANGUAGES else ""
-
-
-def fenced(code: str, language: str) -> list[str]:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return [fence + language, *code.split("\n"), fence]
-
-
 def read_fenced(line: str, following: Iterator[tuple[int, str]]) -> tuple[str, str] | None:
     """The code and language of the block that `line` opens, if it opens one. Its lines are taken from `following`."""
     if not (fence := _FENCE.fullmatch(line.rstrip())):
@@ -151,7 +139,7 @@ def _render_claim(claim: Claim) -> str:
     for item in claim.evidence:
         lines.append(f'- "{item.text}" — {item.place}' if item.exact else f"- {item.text} — {item.place}")
         if item.code:
-            lines += [f"  {line}".rstrip() for line in fenced(item.code, item.language)]
+            lines += [f"  {line}".rstrip() for line in fenced(item.code, item.language).split("\n")]
     # Without the blank line, a renderer would take the notes for part of the last quote.
     return "\n".join([*lines, "", f"Notes: {NOTE_SEPARATOR.join(claim.notes)}"] if claim.notes else lines)
 

@@ -15,7 +15,7 @@ _CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class SplitText:
     properties: dict[str, Any]
     block: str  # the YAML as written
     body: str
@@ -23,12 +23,12 @@ class Document:
     error: FormatError | None = None
 
 
-def split_document(text: str) -> Document:
+def split_document(text: str) -> SplitText:
     """Properties and body. Broken properties give an `error` and no properties; the body is always kept."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing:
-        return Document({}, "", text, 1)
+        return SplitText({}, "", text, 1)
     block, body = text[opening.end() : closing.start()], text[closing.end() :]
     body_line = block.count("\n") + 3
     try:
@@ -36,10 +36,10 @@ def split_document(text: str) -> Document:
             raise FormatError(f"the properties are longer than {MAX_PROPERTIES_CHARS:,} characters", 2)
         properties = load_yaml(block, first_line=2)
     except FormatError as error:
-        return Document({}, block, body, body_line, error)
+        return SplitText({}, block, body, body_line, error)
     if properties is not None and not isinstance(properties, dict):
-        return Document({}, block, body, body_line, FormatError("the properties are not `name: value` pairs", 2))
-    return Document(properties or {}, block, body, body_line)
+        return SplitText({}, block, body, body_line, FormatError("the properties are not `name: value` pairs", 2))
+    return SplitText(properties or {}, block, body, body_line)
 
 
 def render_document(properties: Mapping[str, Any], body: str) -> str:

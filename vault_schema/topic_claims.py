@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from vault_schema.fences import fenced, ticks_around
 from vault_schema.topic_citations import MAX_LINE_CHARS
 
 _ATTRIBUTION = re.compile(
@@ -27,13 +28,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Passage:
+class QuotedClaim:
     quotes: tuple[Quote, ...]
     statement: str = ""  # Markdown, in the writer's words; empty for an extract
     heading: str = ""  # Markdown
 
 
-def render_passages(passages: Iterable[Passage]) -> str:
+def render_passages(passages: Iterable[QuotedClaim]) -> str:
     parts, heading = [], ""
     for passage in passages:
         if passage.heading and passage.heading != heading:
@@ -44,22 +45,17 @@ def render_passages(passages: Iterable[Passage]) -> str:
 
 
 def _render_quote(quote: Quote) -> str:
-    fence = _ticks_around(quote.code, 3)
     place = f"{quote.path}:L{quote.first_line}" + (f"-{quote.last_line}" if quote.last_line > quote.first_line else "")
-    ticks = _ticks_around(place, 1)
+    ticks = ticks_around(place)
     place = f"{ticks} {place} {ticks}" if "`" in place or place.startswith(("=", "$=")) else f"`{place}`"
     attribution = f"— [{quote.title}]({quote.url}) {place}" + (f" ({quote.warning})" if quote.warning else "")
-    parts = (quote.text, quote.code and f"{fence}{quote.language}\n{quote.code}\n{fence}", attribution)
+    parts = (quote.text, quote.code and fenced(quote.code, quote.language), attribution)
     return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, parts)).split("\n"))
 
 
-def _ticks_around(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
-
-
-def parse_passages(section: str) -> list[Passage]:
+def parse_passages(section: str) -> list[QuotedClaim]:
     """Text that no quote follows, such as a remark of the user's, comes back as a passage without quotes."""
-    passages: list[Passage] = []
+    passages: list[QuotedClaim] = []
     heading = ""
     for chunk in re.split(r"\n[ \t]*+\n\s*+|\n(?=### )", re.sub(r"(?m)^(### .*)\n", r"\1\n\n", section.strip())):
         if chunk.startswith("### "):
@@ -68,9 +64,9 @@ def parse_passages(section: str) -> list[Passage]:
             if passages and passages[-1].statement and passages[-1].heading == heading:
                 passages[-1] = replace(passages[-1], quotes=(*passages[-1].quotes, quote))
             else:
-                passages.append(Passage((quote,), heading=heading))
+                passages.append(QuotedClaim((quote,), heading=heading))
         elif chunk:
-            passages.append(Passage((), chunk, heading))
+            passages.append(QuotedClaim((), chunk, heading))
     return passages
 
 
@@ -82,15 +78,15 @@ def _parse_quote(chunk: str) -> Quote | None:
     if not found or not (body := body.strip()):
         return None
     opening = re.search(r"^```", body, re.M)
-    fenced = _FENCE.match(body, opening.start()) if opening else None
+    code = _FENCE.match(body, opening.start()) if opening else None
     return Quote(
-        text=" ".join(body[: fenced.start() if fenced else None].split()),
+        text=" ".join(body[: code.start() if code else None].split()),
         title=found["title"],
         url=found["url"],
         path=found["path"],
         first_line=int(found["first"]),
         last_line=int(found["last"] or found["first"]),
-        code=fenced[3] if fenced else "",
-        language=fenced[2] if fenced else "",
+        code=code[3] if code else "",
+        language=code[2] if code else "",
         warning=found["warning"] or "",
     )

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from amem.evidence.inert import inline
-from amem.evidence.passages import sentences
-from amem.evidence.secrets import redact
 from amem.skills.find.steps import content_blocks, find_steps
+from amem.text.escaping import inline
+from amem.text.passages import sentences
+from amem.text.secrets import redact
 from vault_schema import captions, pack, pour, research_index, research_md, skill, topic, topic_citations, topic_claims
 from vault_schema.dates import find_date, note_date
 from vault_schema.markdown import plain_text

@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.evidence.inert import inline, tsv_cell, wikilink
-from amem.evidence.passages import sentences, split_sentences
-from amem.evidence.verify import Citation, Source, check_claim, check_command, check_quote, check_url
+from amem.evidence.verify import check_claim, check_command, check_quote, check_url
+from amem.text.document import Citation, Document
+from amem.text.escaping import inline, tsv_cell, wikilink
+from amem.text.passages import sentences, split_sentences
 from vault_schema.markdown import parse_blocks
 from vault_schema.note import parse_note
 
-SOURCE = Source(
+SOURCE = Document(
     "n.md", "Intro.\n> The cache holds\n> 200 entries.\n\n    scp a host1:/srv\nSee https://example.com/a <b>x</b>\n"
 )
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from amem.distill.clauses import best_stretch
-from amem.evidence.verify import Source
+from amem.text.document import Document
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import HONEY, MITES, REPOSITORY, ROBBING, SUMMARY_ONLY, SWARMING, VIDEO, WINTER, titles
 from support import SHARED_DATA, copy_tree, needs_shared_data, snapshot
@@ -191,7 +191,7 @@ def excerpts_resolve(output):
         text = (output.parent / parsed.research / excerpt.path).read_text("utf-8")
         if excerpt.kind == "quote":
             assert excerpt.text in text
-            place = Source(excerpt.path, text).locate(excerpt.text, excerpt.first_line)[1:]
+            place = Document(excerpt.path, text).locate(excerpt.text, excerpt.first_line)[1:]
         else:
             place = find_excerpt(excerpt, text)
         assert place == (excerpt.first_line, excerpt.last_line), excerpt

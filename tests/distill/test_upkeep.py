@@ -6,11 +6,12 @@ import sys
 import pytest
 
 from amem.distill import review
-from amem.distill.projects import is_in_reach, remembered_research, watched_folders
+from amem.distill.projects import remembered_research
 from amem.distill.upkeep import MANY_NOTES, refresh_research
 from amem.errors import NotFound
 from amem.home.events import events_after
 from amem.home.home import Home
+from amem.vault.access import is_in_reach
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import COMB, FORAGE, MITES, SMOKE, SWARMING
 from support import copy_tree, wait_for
@@ -127,7 +128,7 @@ def test_watched_folders_are_the_outermost_ones_outside_the_vault(box):
     pairs = [("Essays", box.root / "papers"), (box.root / "blog/post", "Clippings")]
     projects = [{"content": str(content), "research": str(research)} for content, research in pairs]
     box.configure(content=[str(box.root / "blog"), str(box.vault / "Writing")], distill={"projects": projects})
-    assert watched_folders(Home()) == [box.root / "blog", box.root / "papers"]
+    assert Home().outside_folders == [box.root / "blog", box.root / "papers"]
     assert [is_in_reach(box.open(), box.root / name) for name in ("papers/a.md", "papers/../home")] == [True, False]
 
 

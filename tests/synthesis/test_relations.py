@@ -9,10 +9,11 @@ from amem.evidence.clauses import read_clauses
 from amem.search.facts import stated_facts
 from amem.settings.config import Config
 from amem.synthesis.reading.decisions import is_decision
-from amem.synthesis.reading.documents import Document, Text
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.statements import read_statements
 from amem.synthesis.reading.worth import Topic, rank_passages
+from amem.text.document import Document
 from amem.vault.index import Entry
 from support import SHARED_DATA, needs_shared_data
 from synthesis.planted import note
@@ -108,7 +109,7 @@ def rows(table):
 
 def statements_of(path, text, date=None):
     entry = Entry(0, path, path, parse_note(path, text).title, "note", [], [], {}, date, "", "", path)
-    return read_statements(Document(path, Text(path, text), entry, stated_facts(Config(), entry)))
+    return read_statements(CitedSource(path, Document(path, text), entry, stated_facts(Config(), entry)))
 
 
 def read(*bodies, dated=True):

@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-from amem.evidence.words import terms
+from amem.text.words import terms
 from http_stand_in import Answer, StandIn, as_json, html
 
 STORAGE = "How does storage affect green tea?"

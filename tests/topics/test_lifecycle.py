@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from amem.cli import output
-from amem.evidence.verify import Citation, Source, check_quote
+from amem.evidence.verify import check_quote
+from amem.text.document import Citation, Document
 from support import snapshot
 from topics.services import CAFFEINE, STORAGE, WATER
 from vault_schema.topic import parse_document, violations
@@ -42,7 +43,7 @@ def test_from_brief_to_complete_at_depth_2_and_reopened(tea):
             kinds.add(document.kind)
             assert violations(document, document.kind) == []
             for quote in (q for one in parse_passages(document.sections.get("findings", "")) for q in one.quotes):
-                stored = Source(quote.path, (tea.root / quote.path).read_text())
+                stored = Document(quote.path, (tea.root / quote.path).read_text())
                 assert check_quote(stored, quote.text, Citation(quote.path, quote.first_line, quote.last_line)) is None
                 quotes += 1
     assert len(kinds) == 6 and quotes > 20

@@ -14,7 +14,7 @@ from lxml.html import HtmlElement
 
 from amem.capture.highlighting import restore_code
 from amem.capture.widgets import unfold_widgets
-from amem.evidence.passages import is_lead_in
+from amem.text.passages import is_lead_in
 
 with warnings.catch_warnings():
     # It warns of a SOCKS library for its own downloads, which amem does not use.

@@ -12,9 +12,9 @@ from amem.capture import from_disk, from_web, note
 from amem.capture.material import Kind, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
-from amem.evidence.secrets import redact
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
 from amem.home.lock import Busy
+from amem.text.secrets import redact
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import is_note_name
 from amem.vault.vault import READER_WAIT_SECONDS, Vault

@@ -3,14 +3,14 @@
 import re
 from pathlib import PurePosixPath
 
-from amem.capture.escaping import escaped
 from amem.capture.material import Material
 from amem.capture.page import NoContent, Page, read_page
 from amem.errors import AmemError
-from amem.evidence.inert import visible
 from amem.settings.capture import CaptureSettings
+from amem.text.escaping import escaped, visible
 from vault_schema.captions import parse_captions
 from vault_schema.dates import note_date
+from vault_schema.fences import safe_label
 from vault_schema.note import is_private, parse_note
 from vault_schema.origin import source_url
 from vault_schema.properties import find_property
@@ -24,7 +24,7 @@ _HTML_START = re.compile(
     r"\s*+(?:<\?xml[^>]{0,200}>\s*+)?(?:<!--.{0,2000}?-->\s*+)?<(?:!doctype html|html|head)", re.I | re.S
 )
 _WHAT_WORKS = "amem captures web pages, PDFs, videos, subtitles, Markdown and plain text."
-_FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+(?:dataview|datacore|js-engine)\S*", re.M)
+_FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+([^`\n]++)$", re.M)
 
 
 def read_document(
@@ -70,9 +70,14 @@ def _markdown_page(text: str, path: PurePosixPath) -> Page:
     date = note_date("", note.properties)
     return Page(
         title=note.title,
-        markdown=_FENCE.sub(r"\1", rest.strip() if squeeze(heading) == f"# {note.title}" else body),
+        markdown=_FENCE.sub(_with_safe_label, rest.strip() if squeeze(heading) == f"# {note.title}" else body),
         url=source_url(note.properties, ""),
         authors=tuple(as_list(find_property(note.properties, "author", "authors"))),
         published=date.isoformat() if date else "",
         description=as_text(find_property(note.properties, "description")),
     )
+
+
+def _with_safe_label(fence: re.Match[str]) -> str:
+    """A diagram only draws, and means nothing without its label."""
+    return fence[0] if safe_label(fence[2]) or fence[2].strip() == "mermaid" else fence[1]

@@ -11,8 +11,8 @@ from amem.capture.documents import VIDEO_SUFFIXES, read_document
 from amem.capture.material import Material
 from amem.capture.page import NoContent
 from amem.errors import AmemError
-from amem.evidence.secrets import redact
 from amem.settings.config import Config
+from amem.text.secrets import redact
 from vault_schema.captions import Cue
 from vault_schema.origin import canonical_url
 from vault_schema.text import FormatError

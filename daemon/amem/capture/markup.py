@@ -9,8 +9,8 @@ import lxml.html
 from lxml.html import HtmlElement
 from markdownify import MarkdownConverter
 
-from amem.capture.escaping import code_block, code_span, escaped
 from amem.capture.highlighting import flatten_code
+from amem.text.escaping import code_block, code_span, escaped
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"[0-9]{1,4}")

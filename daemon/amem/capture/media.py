@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from amem.errors import AmemError, Unavailable
-from amem.evidence.inert import visible
+from amem.text.escaping import visible
 
 # Real containers only: a playlist under a video's name would make ffmpeg read other files or the network.
 _INPUT = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,ogg,flv,mpegts,mpeg,asf")

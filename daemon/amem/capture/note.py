@@ -7,11 +7,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from amem.capture.escaping import escaped
 from amem.capture.material import Material
 from amem.capture.transcript import render_transcript, timestamp
-from amem.evidence.inert import visible, wikilink
-from amem.evidence.secrets import redact
+from amem.text.escaping import escaped, visible, wikilink
+from amem.text.secrets import redact
 from vault_schema.note import MAX_TITLE_CHARS, RELATED_PROPERTY
 from vault_schema.text import squeeze
 from vault_schema.yaml_text import dump_yaml

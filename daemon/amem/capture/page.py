@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 
 from amem.capture.walls import wants_password, why_no_content
 from amem.errors import AmemError
-from amem.evidence.inert import visible
+from amem.text.escaping import visible
 from vault_schema.dates import find_date
 from vault_schema.text import FormatError, decode, squeeze
 

@@ -9,11 +9,10 @@ from collections import Counter
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from amem.capture.escaping import code_block, escaped
 from amem.capture.page import NoContent, Page
 from amem.errors import AmemError
-from amem.evidence.inert import visible
 from amem.settings.capture import CaptureSettings
+from amem.text.escaping import code_block, escaped, visible
 from vault_schema.dates import find_date
 from vault_schema.text import squeeze
 

@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 
-from amem.evidence.stop_words import STOP_WORDS
-from amem.evidence.words import character_pairs, is_unspaced, stem, tokens
 from amem.search.filters import Filters
 from amem.search.lexicon import Lexicon
 from amem.search.recall import recall
+from amem.text.stop_words import STOP_WORDS
+from amem.text.words import character_pairs, is_unspaced, stem, tokens
 from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from amem.capture.escaping import escaped
+from amem.text.escaping import escaped
 from vault_schema.captions import Cue
 
 _PARAGRAPH_SECONDS = 20

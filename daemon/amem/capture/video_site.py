@@ -12,10 +12,10 @@ from amem.capture.media import too_slow
 from amem.capture.page import NoContent
 from amem.capture.transcript import preferred_language
 from amem.errors import AmemError, Unavailable
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.net.fetch import check_url, fetch
 from amem.settings.config import Config
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
 _CAPTION_FORMATS = ("vtt", "srt")

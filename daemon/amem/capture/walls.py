@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from amem.evidence.words import words
+from amem.text.words import words
 from vault_schema.markdown import parse_blocks, plain_text
 
 _FEWEST_WORDS = 12

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from amem.errors import AmemError, explain
-from amem.evidence.inert import visible
+from amem.text.escaping import visible
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault, with_vault
 

@@ -8,8 +8,8 @@ import click
 
 from amem.cli.output import fail, may_prompt, plural, reports, show, wants_json
 from amem.errors import AmemError
-from amem.evidence.inert import visible
 from amem.home.home import Home
+from amem.text.escaping import visible
 
 _FOLDER = click.Path(path_type=Path)
 

@@ -18,7 +18,6 @@ from loguru import logger
 from amem.daemon.debounce import Debouncer
 from amem.daemon.watcher import EVERYTHING, LIMIT_NOTICE, OUTSIDE, Hint, Watcher
 from amem.daemon.worker import Workers
-from amem.distill.projects import watched_folders
 from amem.errors import Problem, Unavailable, explain
 from amem.home.events import emit
 from amem.home.home import Home
@@ -181,8 +180,7 @@ class Keeper:
 
     def _watch(self) -> bool:
         root = self._home.vault
-        folders: dict[Path, Hint] = dict.fromkeys(watched_folders(self._home), OUTSIDE)
-        folders = {folder: place for folder, place in folders.items() if not folder.is_relative_to(root)}
+        folders: dict[Path, Hint] = dict.fromkeys(self._home.outside_folders, OUTSIDE)
         folders |= {root: EVERYTHING} | {(root / path).resolve(): path for path in self._linked_folders}
         if not self._watcher.ensure(folders):
             return False

@@ -8,9 +8,9 @@ from typing import Any
 
 from loguru import logger
 
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.home.home import Home
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 
 LOG_BYTES = 1_000_000
 KEPT_LOGS = 3

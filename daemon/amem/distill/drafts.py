@@ -7,10 +7,10 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from amem.distill.passages import split_prose, without_toml_header
-from amem.evidence.secrets import redact
+from amem.text.secrets import redact
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.note import RELATED_PROPERTY
-from vault_schema.properties import Document, split_document
+from vault_schema.properties import SplitText, split_document
 from vault_schema.text import LineMap, squeeze
 from vault_schema.yaml_text import as_list
 
@@ -126,7 +126,7 @@ def _reference(name: str, lines: list[tuple[int, str]]) -> Span:
     return Span(name, "reference", [Line(entry, lines[0][0], lines[-1][0])], label[1].lower() if label else "")
 
 
-def _property_spans(name: str, document: Document) -> Iterator[Span]:
+def _property_spans(name: str, document: SplitText) -> Iterator[Span]:
     lines = LineMap(document.block, 2)
     for key, value in document.properties.items():
         for text in as_list(value) if key != RELATED_PROPERTY else ():

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from amem.distill.library import Library
 from amem.distill.mentions import Sentence, marked_phrases
-from amem.distill.passages import Passage
+from amem.distill.passages import SourcePassage
 from amem.distill.tokens import Token, is_number, length, terms, tokens
-from amem.evidence.words import has_cjk
+from amem.text.words import has_cjk
 
 EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
@@ -47,7 +47,7 @@ class Echo(NamedTuple):
 class EchoFinder:
     """For one passage of one source."""
 
-    def __init__(self, library: Library, source: int, passage: Passage, position: int) -> None:
+    def __init__(self, library: Library, source: int, passage: SourcePassage, position: int) -> None:
         self._library = library
         self._source = source
         self._passage = passage

@@ -12,10 +12,11 @@ from amem.distill.ideas import LIKELY
 from amem.distill.judge import Case, Leaning
 from amem.distill.library import Library
 from amem.distill.names import timestamps
-from amem.distill.passages import Passage
+from amem.distill.passages import SourcePassage
 from amem.distill.tokens import length, terms
 from amem.errors import AmemError
 from amem.evidence import verify
+from amem.text.document import Document
 from vault_schema.research_md import ExcerptKind, readable
 
 MAX_CLAIM_WORDS = 30
@@ -86,9 +87,9 @@ class _Extractor:
         self._case = case
         self._layers = case.source.layers
         self._is_repository = case.source.record.origin == "github"
-        self._texts: dict[int, verify.Source] = {}
+        self._texts: dict[int, Document] = {}
 
-    def _passages(self, layer: int) -> list[Passage]:
+    def _passages(self, layer: int) -> list[SourcePassage]:
         return self._library.passages(self._case.source.number, layer)
 
     def take(self, leanings: list[Leaning]) -> list[Taken]:
@@ -160,7 +161,7 @@ class _Extractor:
         specs = (at for at, one in enumerate(self._layers) if one.role == "module")
         return next((at for at in specs if posixpath.basename(self._layers[at].path)[:-3] in cited), None)
 
-    def _explanation(self, passages: list[Passage], position: int) -> list[int]:
+    def _explanation(self, passages: list[SourcePassage], position: int) -> list[int]:
         """The sentence that goes with a heading or a piece of code."""
         near = range(max(0, position - 4), min(len(passages), position + 5))
         same = [at for at in near if passages[at].is_sentence and passages[at].section == passages[position].section]
@@ -235,12 +236,12 @@ class _Extractor:
         if place is None or STRUCTURAL_TAG.search(text):
             return None
         wrapped = r"\s+".join(map(re.escape, text.split()))
-        found = re.search(wrapped, source.passage(place.first_line, place.last_line))
+        found = re.search(wrapped, source.excerpt(place.first_line, place.last_line))
         if found is None or verify.check_quote(source, found[0], place):
             return None
         return Taken("quote", found[0], layer, place.first_line, place.last_line)
 
-    def _source(self, layer: int) -> verify.Source:
+    def _source(self, layer: int) -> Document:
         if layer not in self._texts:
             research, path = self._library.research, self._layers[layer].path
             file = research.root / path if research.kind == "notes" else inside(research.root, path)
@@ -248,7 +249,7 @@ class _Extractor:
                 text = read_public(research.vault, file) if file else None
             except AmemError:
                 text = None
-            self._texts[layer] = verify.Source(path, text or "")
+            self._texts[layer] = Document(path, text or "")
         return self._texts[layer]
 
     def _caveats(self, item: _Wanted) -> Iterator[Taken | None]:

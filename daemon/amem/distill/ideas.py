@@ -9,9 +9,9 @@ from typing import NamedTuple
 from amem.distill.echoes import ENOUGH, Echo, EchoFinder
 from amem.distill.library import Library, Spot
 from amem.distill.mentions import Sentence
-from amem.distill.passages import Passage
+from amem.distill.passages import SourcePassage
 from amem.distill.tokens import Token, tokens
-from amem.evidence.words import has_cjk
+from amem.text.words import has_cjk
 
 # A score is a sum of surprise, in nats, less what chance would give two stretches of that length.
 FAINT = 5.0
@@ -128,7 +128,7 @@ class IdeaFinder:
                     if left := {key: value for key, value in its.values.pop(at, {}).items() if key not in spent}:
                         its.values[at] = left
 
-    def _gains(self, source: int, passage: Passage, position: int) -> _Gains:
+    def _gains(self, source: int, passage: SourcePassage, position: int) -> _Gains:
         terms = passage.terms.split(" ")
         gains = _Gains(len(terms), {}, [])
         if self._weights.keys().isdisjoint(terms):
@@ -150,7 +150,7 @@ class IdeaFinder:
                 gains.values[at] = values
         return gains
 
-    def _windows(self, passages: list[Passage], gains: dict[int, _Gains]) -> Iterator[_Window]:
+    def _windows(self, passages: list[SourcePassage], gains: dict[int, _Gains]) -> Iterator[_Window]:
         """Each pair of a few sentences and a few passages that begins and ends on something shared."""
         telling = {
             position

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from amem.distill.catalog import MAX_LAYERS, Catalog, LayerText, Listing, Loaded, Role
 from amem.distill.files import digest
-from amem.distill.passages import MAX_PASSAGES, Passage, chunks, read_passages
+from amem.distill.passages import MAX_PASSAGES, SourcePassage, chunks, read_passages
 from amem.distill.research import Research
 from amem.distill.wiki import WikiPage, read_wiki
 from amem.errors import Problem
-from amem.evidence.secrets import redact
-from amem.evidence.words import has_cjk
 from amem.home.database import transaction
 from amem.home.progress import progress
+from amem.text.secrets import redact
+from amem.text.words import has_cjk
 from vault_schema.origin import canonical_url
 from vault_schema.research_index import SourceRecord
 
@@ -82,7 +82,7 @@ class Library:
         self.wiki = [WikiPage(*page) for page in self._meta["wiki"]]
         self.sources: dict[int, Source] = {}
         self._load_sources()
-        self._passages: dict[int, list[Passage]] = {}
+        self._passages: dict[int, list[SourcePassage]] = {}
         self._counts: dict[str, int] = {}
         self._weights: dict[str, float] = {}
         self._holders: dict[str, dict[int, int]] = {}
@@ -165,11 +165,11 @@ class Library:
         }
         return json.dumps(data)
 
-    def passages(self, source: int, layer: int) -> list[Passage]:
+    def passages(self, source: int, layer: int) -> list[SourcePassage]:
         base = source * _SOURCE_SPAN + layer * _LAYER_SPAN
         if base not in self._passages:
             stored = self._rows("select passages from layers where id = ?", base)[0][0]
-            self._passages[base] = [Passage(*passage) for passage in json.loads(stored)]
+            self._passages[base] = [SourcePassage(*passage) for passage in json.loads(stored)]
         return self._passages[base]
 
     def count(self, term: str) -> int:

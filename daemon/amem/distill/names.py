@@ -14,7 +14,7 @@ from amem.distill.cues import CODE_NOUNS, WORK_NOUNS
 from amem.distill.library import Library, Source
 from amem.distill.mentions import How, Mention, Sentence
 from amem.distill.tokens import Token, is_number, terms, tokens
-from amem.evidence.words import has_cjk
+from amem.text.words import has_cjk
 
 _ATTRIBUTES = re.compile(
     r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show"

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from amem.distill.tokens import length, terms
-from amem.evidence.passages import sentence_spans
-from amem.evidence.secrets import redact
+from amem.text.passages import sentence_spans
+from amem.text.secrets import redact
+from vault_schema.fences import is_widget
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.properties import split_document
 from vault_schema.research_md import readable
@@ -21,7 +22,6 @@ URL = re.compile(
 _MAX_SENTENCE_WORDS = 90
 _PIECE = re.compile(r"\S(?:[^\n]{0,300}(?=\n|$)|[^\n]{0,240}(?= )|[^\n]{0,240})")
 _CODE_LINES = 6
-_DIAGRAMS = frozenset({"mermaid", "dataview", "dataviewjs", "query", "tasks", "base"})
 _NOT_THE_SOURCE = frozenset({"connections", "metadata", "references", "bibliography", "sources", "related", "see also"})
 _PAGE_FURNITURE = re.compile(r"Synthesis:|— \[|\[\[[^\n]{0,500}\|Raw source\]\]|Part of \[")
 _PAGE_QUOTE = re.compile(r'["“](.+)["”]\s*(?:\n[—–-] .*)?', re.S)
@@ -37,7 +37,7 @@ _TOML_HEADER = re.compile(r"\+\+\+\r?\n.*?\n\+\+\+(?=\r?\n|\Z)", re.S)
 _MAX_HEADER_CHARS = 10_000
 
 
-class Passage(NamedTuple):
+class SourcePassage(NamedTuple):
     raw: str  # as the file has it, line ends included
     text: str  # as it reads
     first_line: int
@@ -58,10 +58,10 @@ def without_toml_header(text: str) -> str:
     return "\n" * header[0].count("\n") + text[header.end() :] if header else text
 
 
-def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[int]] = ()) -> list[Passage]:
+def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[int]] = ()) -> list[SourcePassage]:
     """Secrets are gone from the result. With `lines`, only the blocks that start in one of those ranges."""
     document = split_document(redact(without_toml_header(text)))
-    found: list[Passage] = []
+    found: list[SourcePassage] = []
     section, skipping = 0, False
     labels = {label.lower() for label in _LINK_DEFINITION.findall(document.body)}
     blocks = parse_blocks(document.body, document.body_line)
@@ -82,7 +82,7 @@ def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[
                 plain = _BRACKETS.sub(lambda link: link[1] if link[1].lower() in labels else link[0], plain)
             if "$(vault get " not in raw and (its_terms := terms(URL.sub(" ", plain))):
                 place = line_map.line(start), line_map.line(end - 1)
-                found.append(Passage(raw, plain.strip(), *place, kind, section, number, " ".join(its_terms)))
+                found.append(SourcePassage(raw, plain.strip(), *place, kind, section, number, " ".join(its_terms)))
             elif is_page and found and found[-1].block == number and raw.startswith("[["):
                 # A source page cites after the full stop.
                 found[-1] = found[-1]._replace(raw=f"{found[-1].raw} {raw}")
@@ -97,7 +97,7 @@ def _pieces(block: Block, is_page: bool, is_attributed: bool) -> Iterator[tuple[
         rows = [row for row in re.finditer(r"[^\n]+", text) if not _TABLE_RULE.fullmatch(row[0])]
         yield from (("row", *row.span()) for row in rows)
     elif block.kind in ("code", "html"):
-        rows = [] if block.language in _DIAGRAMS else list(_PIECE.finditer(text))
+        rows = [] if is_widget(block.language) else list(_PIECE.finditer(text))
         for first in range(0, len(rows), _CODE_LINES):
             yield "code", rows[first].start(), rows[first : first + _CODE_LINES][-1].end()
     elif block.quoted and _PAGE_FURNITURE.match(text):
@@ -125,7 +125,7 @@ def split_prose(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             yield from (piece.span() for piece in _PIECE.finditer(text, first, last))
 
 
-def chunks(passages: Sequence[Passage]) -> Iterator[tuple[int, str]]:
+def chunks(passages: Sequence[SourcePassage]) -> Iterator[tuple[int, str]]:
     """(first passage, terms) of each run of passages that is searched as one."""
     first, size = 0, 0
     for position, passage in enumerate(passages):

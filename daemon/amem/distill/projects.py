@@ -57,24 +57,6 @@ def paired_projects(home: Home) -> list[Project]:
     ]
 
 
-def watched_folders(home: Home) -> list[Path]:
-    """The folders outside the vault whose changes can change a research.md; none lies inside another."""
-    folders = {*home.content_folders}
-    for project in paired_projects(home):
-        folders |= {project.folder, project.research or project.folder}
-    tops = (home.vault, *folders)
-    return sorted(
-        folder
-        for folder in folders
-        if folder != home.vault and not any(folder != top and folder.is_relative_to(top) for top in tops)
-    )
-
-
-def is_in_reach(vault: Vault, path: Path) -> bool:
-    """True for a path that the user has handed to amem: in the vault, a content folder or a pairing."""
-    return any(path.resolve().is_relative_to(folder) for folder in (vault.root, *watched_folders(vault.home)))
-
-
 def remembered_research(vault: Vault, output: Path) -> Path | None:
     """The research that this home last made the file from."""
     run = past_runs(vault).get(output.resolve().with_name(output.name.replace(".new.md", ".md")))

@@ -12,7 +12,7 @@ from amem.distill.drafts import place
 from amem.distill.excerpts import STRUCTURAL_TAG, Taken
 from amem.distill.library import Source
 from amem.distill.pointers import Pointer
-from amem.evidence.inert import inline, visible
+from amem.text.escaping import inline, visible
 from vault_schema.research_index import SourceRecord
 from vault_schema.research_md import HEADING
 from vault_schema.text import squeeze

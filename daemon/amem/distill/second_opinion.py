@@ -8,8 +8,8 @@ from amem.distill.judge import Case
 from amem.distill.library import Library
 from amem.distill.memory import Memory
 from amem.distill.tokens import length
-from amem.evidence.verify import Source
 from amem.model import Model, ModelError, Rejected
+from amem.text.document import Document
 
 _INSTRUCTIONS = """\
 You decide whether a passage of a draft draws on a passage of a source without crediting it.
@@ -67,7 +67,8 @@ def _checker(material: dict[str, str]) -> Any:
         return [
             f"`{side}_words` must be at least {_FEWEST_WORDS} words copied exactly from the {side}"
             for side in (("draft", "source") if reply["used"] else ())
-            if length(words := reply[f"{side}_words"]) < _FEWEST_WORDS or not Source(side, material[side]).locate(words)
+            if length(words := reply[f"{side}_words"]) < _FEWEST_WORDS
+            or not Document(side, material[side]).locate(words)
         ]
 
     return check

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from amem.evidence.stop_words import STOP_WORDS
-from amem.evidence.words import CJK, fold, has_cjk, stem
+from amem.text.stop_words import STOP_WORDS
+from amem.text.words import CJK, fold, has_cjk, stem
 
 _WORD = re.compile(rf"\d{{1,12}}(?:[.,]\d{{1,12}}){{1,4}}|%|[{CJK}]|[^\W_{CJK}](?:[^\W_{CJK}]|[\u0300-\u036f])*+")
 _CJK_CHARACTER = re.compile(rf"[{CJK}]")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from amem.distill.files import inside, read_public
 from amem.distill.research import Research
 from amem.errors import AmemError
-from amem.evidence.secrets import redact
+from amem.text.secrets import redact
 from vault_schema.note import parse_note
 from vault_schema.properties import find_property
 from vault_schema.yaml_text import as_list

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from amem.evidence.vague_words import GENERIC, LINKING
-from amem.evidence.words import terms
+from amem.text.vague_words import GENERIC, LINKING
+from amem.text.words import terms
 
 _OBJECT = (
     r"(?P<object>(?:(?!(?:for|as|over|instead|rather|because|since|in|on|to|and|with|but|after|from|so|due|by)\b)"

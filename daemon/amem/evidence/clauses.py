@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from amem.evidence.vague_words import LINKING
 from amem.evidence.values import VALUE, Value, read_value
-from amem.evidence.words import is_unspaced, stem, terms
+from amem.text.vague_words import LINKING
+from amem.text.words import is_unspaced, stem, terms
 
 _NEGATION = re.compile(
     r"\b(?:not(?! only| just)|never|no longer|no(?= [a-z])(?! time| doubt| matter| more than)|cannot|pas|nicht"

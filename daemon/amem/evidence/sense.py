@@ -4,9 +4,9 @@ import re
 
 from amem.evidence.choices import read_choice
 from amem.evidence.clauses import differing_values, names_in, read_clauses, same_matter
-from amem.evidence.passages import split_sentences
-from amem.evidence.vague_words import GENERIC
-from amem.evidence.words import terms
+from amem.text.passages import split_sentences
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
 from vault_schema.markdown import plain_text
 
 _SUBJECT = re.compile(r"[A-Z]\w+(?= (?:is|was|has|had|will|decided|chose|said|uses|runs)\b)")

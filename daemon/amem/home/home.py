@@ -37,6 +37,20 @@ class Home:
         self.content_folders = [self.expand(folder) for folder in self.config.content]
 
     @property
+    def named_folders(self) -> set[Path]:
+        """The content folders, and both folders of each project in the config."""
+        settings = [name for pair in self.config.distill.projects for name in (pair.content, pair.research)]
+        return {*self.content_folders, *((self.vault / Path(name).expanduser()).resolve() for name in settings)}
+
+    @property
+    def outside_folders(self) -> list[Path]:
+        """Those of them that need a watch of their own: none lies in the vault or in another."""
+        folders = self.named_folders
+        return sorted(
+            folder for folder in folders if not folder.is_relative_to(self.vault) and folders.isdisjoint(folder.parents)
+        )
+
+    @property
     def label(self) -> str:
         """Tells this home from others in the name of a service or a server."""
         return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]

@@ -6,10 +6,10 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from amem.evidence.secrets import has_secret, redact
-from amem.evidence.verify import Source
 from amem.mcp import hints
 from amem.mcp.replies import answer
+from amem.text.document import Document
+from amem.text.secrets import has_secret, redact
 from amem.vault import views
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
@@ -23,8 +23,8 @@ _GRAPH_KEYS = ("provenance", "depth", "parent_id")
 
 def _lines_without_keys(vault: Vault, path: str, first: int, last: int) -> str:
     """`reply` redacts what it is given, but a few lines from the middle of a private key do not look like one."""
-    source = Source(path, vault.index.text(vault.find(path).key))
-    return (source.redacted if "PRIVATE KEY" in source.text else source).passage(first, last)
+    source = Document(path, vault.index.text(vault.find(path).key))
+    return (source.redacted if "PRIVATE KEY" in source.text else source).excerpt(first, last)
 
 
 def amem_recall(

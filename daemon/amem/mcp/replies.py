@@ -8,8 +8,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
 
 from amem.errors import explain
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from amem.vault.plain import plain_data
 from amem.vault.pool import VaultPool
 from amem.vault.vault import Vault

@@ -11,11 +11,11 @@ from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
 from amem.errors import AmemError
-from amem.evidence.inert import visible
 from amem.home.home import claude_path
 from amem.mcp import hints
 from amem.mcp.replies import answer, on_vault
 from amem.skills.results import Compiled
+from amem.text.escaping import visible
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill

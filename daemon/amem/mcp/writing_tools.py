@@ -98,7 +98,7 @@ def amem_distill(
     """Write research.md beside a draft: the sources that it really uses, with exact quotes, and any misquotes. Paths
     must lie in the vault or a content folder."""
     from amem.distill.run import distill
-    from amem.synthesis.reading.documents import given_path
+    from amem.vault.access import given_path
 
     def run(vault: Vault) -> Any:
         drafts = [given_path(vault, path, typed_by_user=False) for path in content]

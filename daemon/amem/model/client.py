@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from amem.evidence.secrets import redact
 from amem.model.budget import Budget, estimate_tokens
 from amem.model.dialects import Prompt
 from amem.model.errors import ModelError, Rejected, UnusableReply
 from amem.model.replies import ReplyCache
 from amem.settings.model import ModelSettings
+from amem.text.secrets import redact
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from typing import Any
 
 import httpx
 
-from amem.evidence.secrets import redact
 from amem.model.budget import Budget, estimate_tokens
 from amem.model.dialects import Anthropic, Completion, OpenAI, Prompt
 from amem.model.errors import ModelError
 from amem.model.key import read_key
 from amem.settings.model import ModelSettings
+from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
 _BACKOFF_SECONDS = (0.5, 2.0)

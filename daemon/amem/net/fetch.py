@@ -14,12 +14,12 @@ import httpcore
 import httpx
 
 from amem import __version__
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable, private_address
 from amem.net.guard import is_allowed_host, is_local_host, is_public_address
 from amem.net.transport import CheckedTransport, resolve
 from amem.settings.network import NetworkSettings
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from vault_schema.text import decode
 
 _HEADERS = {"User-Agent": f"amem/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}

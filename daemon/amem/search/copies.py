@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from amem.evidence.words import fold, words
+from amem.text.copies import common_share, word_runs
+from amem.text.words import fold, words
 from amem.vault.index import Entry, Index
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
@@ -13,7 +14,7 @@ from vault_schema.origin import without_conflict_suffix
 # More notes than this on one URL are notes on a book or a site, each with something of its own to say.
 _MOST_COPIES = 5
 _FEWEST_TELLING_WORDS = 20
-_SAME_TEXT = 0.9
+_SAME_TEXT = 0.87
 _OPENING_CHARS = 400
 _COMPARED_CHARS = 50_000
 _COPY_SUFFIX = re.compile(r"(?: - copy| copy)?(?: \d| \(\d\))?$")
@@ -33,8 +34,8 @@ class Original:
         return words(self.body[:_COMPARED_CHARS])
 
     @cached_property
-    def runs(self) -> set[tuple[str, ...]]:
-        return set(zip(self.words, self.words[1:], self.words[2:], strict=False))
+    def runs(self) -> set[int]:
+        return word_runs(self.body[:_COMPARED_CHARS])
 
     @cached_property
     def name(self) -> str:
@@ -103,4 +104,4 @@ def _is_same_text(one: Original, other: Original) -> bool:
     if one.entry.hash == other.entry.hash:
         return bool(one.words)
     enough = len(one.words) >= _FEWEST_TELLING_WORDS
-    return enough and len(one.runs & other.runs) >= _SAME_TEXT * len(one.runs | other.runs)
+    return enough and common_share(one.runs, other.runs) >= _SAME_TEXT

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from amem.errors import AmemError, Unavailable
-from amem.evidence.secrets import redact
 from amem.home.home import Home
 from amem.search.matrix import Floats, unit
 from amem.search.model_files import POOLING_FILE, SETTING, TOKENIZER_FILE, ModelFiles, find_model, model_identity
+from amem.text.secrets import redact
 
 _MOST_TOKENS = 256
 _PART_CHARS = 900

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from amem.evidence.words import fold
 from amem.settings.config import Config
+from amem.text.words import fold
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.note import file_stem

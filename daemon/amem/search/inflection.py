@@ -5,8 +5,8 @@ A form counts only if it mostly occurs in notes of that language, so English `pa
 
 from typing import NamedTuple
 
-from amem.evidence.words import stem
 from amem.search.lexicon import Lexicon, expression
+from amem.text.words import stem
 
 _SHORTEST_BASE = 3
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from amem.evidence.stop_words import STOP_WORDS
-from amem.evidence.words import tokens
+from amem.text.stop_words import STOP_WORDS
+from amem.text.words import tokens
 from amem.vault.fulltext import TOKENIZER, searchable
 from amem.vault.index import Index
 

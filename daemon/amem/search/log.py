@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.home.database import transaction
 from amem.home.lock import file_lock
 from amem.home.state import back_up_state, backup_file
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.text import squeeze
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from amem.evidence.words import fold, is_unspaced, stem, tokens
 from amem.search.query import Query, Term
+from amem.text.words import fold, is_unspaced, stem, tokens
 from amem.vault.index import Entry
 from vault_schema.folding import spell_symbols
 from vault_schema.markdown import parse_blocks, plain_text
@@ -23,7 +23,7 @@ _OPENING_BONUS = 1.4
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class BestLines:
     lines: tuple[int, int]
     text: str
     clipped: bool
@@ -56,7 +56,7 @@ class PassageFinder:
         if not query.terms:
             self._weights = [1.0]
 
-    def find(self, entry: Entry, body: str, body_line: int) -> Passage:
+    def find(self, entry: Entry, body: str, body_line: int) -> BestLines:
         if len(body) > _STRETCH_CHARS:
             start, end = self._best_stretch(body)
             body, body_line = body[start:end], body_line + body.count("\n", 0, start)
@@ -64,7 +64,7 @@ class PassageFinder:
         pieces = self._pieces(body, lines)
         titled = self._found_in(" ".join([entry.title, entry.path.rpartition("/")[2][:-3], *entry.aliases]))
         if not pieces:
-            return Passage((1, 1), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
+            return BestLines((1, 1), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
         chosen = self._best_run(pieces, titled)
         first, last = chosen[0].first, chosen[-1].last
         text = "\n".join(lines[first : last + 1])
@@ -72,7 +72,7 @@ class PassageFinder:
         if clipped:
             text = self._best_part(text)
         held = self._held(titled | self._found_in(f"{chosen[0].heading}\n{text}"))
-        return Passage((body_line + first, body_line + last), text, clipped, chosen[0].heading, held)
+        return BestLines((body_line + first, body_line + last), text, clipped, chosen[0].heading, held)
 
     def _held(self, found: frozenset[int]) -> list[Term]:
         return [term for position, term in enumerate(self._terms) if position in found]

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from amem.evidence.stop_words import AMBIGUOUS_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
-from amem.evidence.words import character_pairs, is_unspaced, stem, tokens
-from amem.search.everyday import everyday_stems
 from amem.search.inflection import Inflector
 from amem.search.lexicon import Lexicon, expression
+from amem.text.stop_words import AMBIGUOUS_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
+from amem.text.vague_words import EVERYDAY
+from amem.text.words import character_pairs, is_unspaced, stem, tokens
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 64
@@ -90,9 +90,9 @@ def read_query(lexicon: Lexicon, text: str) -> Query:
     terms = list(reader.terms.values())
     if len(terms) > MAX_TERMS:
         terms = sorted(terms, key=lambda term: -term.count * term.rarity * bool(term.notes))[:MAX_TERMS]
-    if any(term.notes and term.form not in everyday_stems() for term in terms):
+    if any(term.notes and term.form not in EVERYDAY for term in terms):
         for term in terms:
-            term.is_everyday = term.form in everyday_stems()
+            term.is_everyday = term.form in EVERYDAY
     meant = [reader.corrections.get(token, token) for token in written]
     phrases = _phrases(meant, stop_words)
     # In a long text, quotation marks are only punctuation.
@@ -128,7 +128,7 @@ class _Reader:
             return
         is_word = word.isalpha() and not is_unspaced(word)
         term = self._term(word, others=self._other_spellings(word) if is_word else ())
-        if not term.notes and is_word and self._guesses_left and term.form not in everyday_stems():
+        if not term.notes and is_word and self._guesses_left and term.form not in EVERYDAY:
             self._guesses_left -= 1
             if guess := self._lexicon.guess(word):
                 term = self._term(guess.text, guess.is_prefix)

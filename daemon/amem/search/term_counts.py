@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from amem.evidence.words import terms
+from amem.text.words import terms
 from amem.vault.index import Index
 from vault_schema.folding import spell_symbols
 

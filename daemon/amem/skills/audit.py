@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.secrets import redact
 from amem.home.files import read_text
 from amem.skills.adoption import adopt
 from amem.skills.gate.grounds import Grounds
@@ -20,9 +19,10 @@ from amem.skills.upkeep import TURN
 from amem.skills.vault_files import text_if_present
 from amem.skills.version import SKILL_FILE, Version
 from amem.skills.write.markup import OUTLINE_NOTICE
+from amem.text.secrets import redact
+from amem.vault.access import is_withheld
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from amem.vault.withheld import is_withheld
 from vault_schema.note import is_private
 from vault_schema.skill import Cited, SkillDocument, SkillStep, escape_arguments, parse_skill
 from vault_schema.stamp import read_stamp

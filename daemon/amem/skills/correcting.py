@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from amem.errors import AmemError, Conflict, NotFound
-from amem.evidence.secrets import has_secret
 from amem.home.database import transaction
 from amem.skills.compile import require_free_name
 from amem.skills.find.corrections import read_corrections, record_correction
@@ -18,6 +17,7 @@ from amem.skills.results import Changed
 from amem.skills.selection import MAX_NOTES
 from amem.skills.standing import Standing, match_standing, standing_of
 from amem.skills.upkeep import changing_skills
+from amem.text.secrets import has_secret
 from amem.vault.generated import Outcome
 from amem.vault.index import Entry
 from amem.vault.vault import Vault

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from amem.evidence.inert import inline
-from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.skills.edits import merge_into
 from amem.skills.jobs import DRAFT, OUTLINE, Job
@@ -21,6 +19,8 @@ from amem.skills.vault_files import (
     write_note,
 )
 from amem.skills.version import Version, reference_files
+from amem.text.escaping import inline
+from amem.text.secrets import redact
 from amem.vault.generated import Outcome, new_version_path
 from amem.vault.hashing import digest
 from amem.vault.rules import DRAFTS_FOLDER

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from amem.vault.access import is_note_withheld, is_withheld
 from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from amem.vault.withheld import is_note_withheld, is_withheld
 from vault_schema.skill import parse_skill
 
 _FEWEST_NOTES_OF_A_PART = 3

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from amem.evidence.secrets import redact
 from amem.skills.find.clusters import best_how_tos, list_clusters
 from amem.skills.find.records import Cluster, Verdict
 from amem.skills.grading import mark
@@ -12,6 +11,7 @@ from amem.skills.provenance import cites_withheld, notes_with_ids
 from amem.skills.results import MOST_RUNNERS_UP, Board, Covered, Criterion, HowTo, NearMiss, Suggestion
 from amem.skills.standing import Standing, load_standings
 from amem.skills.task_kinds import open_kinds
+from amem.text.secrets import redact
 from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill
 

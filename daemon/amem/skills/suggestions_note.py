@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from amem.evidence.inert import has_invisible, inline, wikilink
-from amem.evidence.secrets import redact
 from amem.skills.results import Board, Criterion, Suggestion
 from amem.tasks.task import HOW_TO_RUN
+from amem.text.escaping import has_invisible, inline, wikilink
+from amem.text.secrets import redact
 from amem.vault.vault import Vault
 from vault_schema.note import file_stem
 

@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.secrets import redact
 from amem.home.lock import Busy
 from amem.skills.budget import budget, record_review
 from amem.skills.gate.sources import clean_notes, find_note
@@ -23,6 +22,7 @@ from amem.skills.upkeep import TURN, catch_up_drafts
 from amem.skills.usage import Usage
 from amem.skills.version import Version, difference
 from amem.skills.write.results import Step, StepSource
+from amem.text.secrets import redact
 from amem.vault.index import Entry
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.skill import parse_skill
@@ -104,7 +104,7 @@ def _traced_steps(vault: Vault, text: str, entries: list[Entry]) -> list[Step]:
         for target, first, last in step.citations:
             if note := find_note(notes, target):
                 first, last = (first, last) if first else (note.body_line, len(note.source.lines))
-                sources.append(StepSource(note.entry.id, note.path, first, last, note.source.passage(first, last)))
+                sources.append(StepSource(note.entry.id, note.path, first, last, note.source.excerpt(first, last)))
         steps.append(Step(step.number, step.title, sources))
     return steps
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from amem.errors import AmemError
-from amem.evidence.inert import has_invisible
-from amem.evidence.secrets import redact
 from amem.evidence.verify import check_claim
-from amem.evidence.words import words
-from amem.synthesis.reading.documents import Document
-from amem.synthesis.reading.statements import Statement, is_safe
+from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.statements import Statement
+from amem.text.escaping import has_invisible
+from amem.text.secrets import redact
+from amem.text.words import words
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
 
@@ -70,7 +70,7 @@ def check_shape(data: Any, schema: dict[str, Any]) -> None:
 
 
 class Verifier:
-    def __init__(self, statements: Mapping[Document, Sequence[Statement]]) -> None:
+    def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]]) -> None:
         self._statements = statements
         self._documents = {document.key.lower(): document for document in statements}
         self.failures: list[str] = []
@@ -87,7 +87,7 @@ class Verifier:
             self.failures.append(redact(f"{place} (“{redact(text)[:70]}”): {fault}"))
         return None if fault else Verified(text, evidence)
 
-    def document(self, key: str) -> Document | None:
+    def document(self, key: str) -> CitedSource | None:
         return self._documents.get(key.strip("[] ").lower().removeprefix("entry "))
 
     def _evidence(self, key: str, quote: str) -> Statement | str:
@@ -99,7 +99,9 @@ class Verifier:
         return found or f"{document.key} does not say “{squeeze(redact(quote))[:70]}”"
 
 
-def find_quote(document: Document, statements: Sequence[Statement], quote: str, near_line: int = 1) -> Statement | None:
+def find_quote(
+    document: CitedSource, statements: Sequence[Statement], quote: str, near_line: int = 1
+) -> Statement | None:
     """The whole sentence or passage that holds the quote, so that a quote cannot leave out its `not`."""
     wanted = squeeze(quote)
     holders = [
@@ -111,7 +113,7 @@ def find_quote(document: Document, statements: Sequence[Statement], quote: str, 
     if holders:
         return min(holders, key=lambda one: (len(one.text), abs(one.first_line - near_line)))
     place = document.source.find(wanted, near_line)
-    if place is None or not is_safe(document, wanted):
+    if place is None or not document.source.is_safe(wanted):
         return None
     return Statement(document, wanted, readable(wanted), place.first_line, place.last_line, whole=False)
 
@@ -122,7 +124,7 @@ def claim_fault(text: str, evidence: Sequence[Statement]) -> str | None:
     if len(text) > MAX_CLAIM_CHARS or has_invisible(text) or _OWN_CITATION.search(text):
         return f"its text must be plain, under {MAX_CLAIM_CHARS} characters, and hold no citation of its own"
     documents = {one.document for one in evidence}
-    if not all(is_safe(document, text) for document in documents):
+    if not all(document.source.is_safe(text) for document in documents):
         return "it holds a secret"
     # Who wrote a source, and when, may be said without a quote.
     for document in documents:

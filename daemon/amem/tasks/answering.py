@@ -7,12 +7,12 @@ from dataclasses import asdict
 from typing import Any
 
 from amem.errors import Conflict, NotFound
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.home.state import back_up_state
 from amem.model.client import schema_fault
 from amem.tasks.answers import is_answered
 from amem.tasks.task import Task, TaskKind, TaskNote, WrongAnswer
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from amem.vault.vault import Vault
 from vault_schema.text import FormatError, decode
 

@@ -8,8 +8,8 @@ from typing import Any
 from amem.home.database import transaction
 from amem.home.state import scrub_state
 from amem.tasks.task import Task
+from amem.vault.access import is_note_withheld
 from amem.vault.vault import Vault
-from amem.vault.withheld import is_note_withheld
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import Conflict, NotFound
-from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, write_atomic
+from amem.text.secrets import redact
 from amem.topics.carried import Carried
 from amem.topics.checks import Claim, Unverified, check_claims, question_faults
 from amem.topics.conduct import require_conductable

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError, Conflict
-from amem.evidence.inert import inline
-from amem.evidence.secrets import has_secret
 from amem.home.files import write_atomic
+from amem.text.escaping import inline
+from amem.text.secrets import has_secret
 from amem.topics.folder import now, require_valid, require_writable, status_line, topics_folder
 from amem.topics.plan import MAX_QUESTION_CHARS
 from amem.vault.vault import Vault

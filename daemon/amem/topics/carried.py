@@ -3,22 +3,22 @@
 import html
 from dataclasses import dataclass, field, replace
 
-from amem.evidence.inert import inline
-from amem.evidence.secrets import has_secret
 from amem.evidence.verify import check_claim
+from amem.text.escaping import inline
+from amem.text.secrets import has_secret
 from amem.topics.checks import checked_quote, question_fault
 from amem.topics.extracts import repeats
 from amem.topics.folder import Found, Topic
 from amem.topics.sources.notes import read_note
 from amem.topics.texts import SourceText, load_stored
 from vault_schema.topic_citations import Reference, identities, parse_references, render_references
-from vault_schema.topic_claims import Passage, Quote, parse_passages
+from vault_schema.topic_claims import Quote, QuotedClaim, parse_passages
 
 
 @dataclass(frozen=True)
 class CarriedPart:
     found: Found
-    passages: list[Passage]  # those whose quotes still hold
+    passages: list[QuotedClaim]  # those whose quotes still hold
     references: list[Reference]
     follow_ups: list[str]
 
@@ -63,8 +63,8 @@ def carry(topic: Topic, documents: list[Found]) -> Carried:
 
 
 def _rechecked(
-    topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: Passage
-) -> Passage | str:
+    topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: QuotedClaim
+) -> QuotedClaim | str:
     quotes = []
     for quote in passage.quotes:
         cited = Reference(quote.title, quote.url, 3)
@@ -88,7 +88,7 @@ def _rechecked(
     return replace(passage, quotes=tuple(quotes), statement=inline(passage.statement), heading=inline(passage.heading))
 
 
-def without_repeats(passages: list[Passage], seen: list[Quote] | None = None) -> list[Passage]:
+def without_repeats(passages: list[QuotedClaim], seen: list[Quote] | None = None) -> list[QuotedClaim]:
     """Drops each passage whose quotes have all been shown. `seen` grows."""
     seen = [] if seen is None else seen
     kept = []

@@ -6,23 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from amem.errors import AmemError
-from amem.evidence.inert import has_invisible, inline
-from amem.evidence.secrets import has_secret, redact
 from amem.evidence.verify import check_claim, check_command, check_quote
+from amem.text.escaping import has_invisible, inline
+from amem.text.secrets import has_secret, redact
 from amem.topics.texts import SourceText
+from vault_schema.fences import safe_label
 from vault_schema.text import squeeze
 from vault_schema.topic import follow_up_fault
-from vault_schema.topic_claims import Passage, Quote
+from vault_schema.topic_claims import Quote, QuotedClaim
 
 MAX_CLAIMS = 60
 MAX_QUOTES = 8
 MAX_STATEMENT_CHARS = 1500
 MAX_QUOTE_CHARS = 3000
-# Other names could make Obsidian or one of its plugins run the block.
-_LANGUAGES = """
-bash c console cpp css diff dockerfile go html ini java javascript js json nginx python ruby rust sh shell sql swift
-toml ts typescript xml yaml zsh
-"""
 _NARRATION = re.compile(r"\bround \d|\b(?:this|previous|last|first|second|next|earlier|later) round\b", re.I)
 
 
@@ -49,7 +45,7 @@ class Unverified(AmemError):
 
 @dataclass
 class Checked:
-    passages: list[Passage] = field(default_factory=list)  # the claims that hold
+    passages: list[QuotedClaim] = field(default_factory=list)  # the claims that hold
     cited: list[SourceText] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -90,7 +86,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
         min(place.first_line, end.first_line),
         max(place.last_line, end.last_line),
         code,
-        language if language in _LANGUAGES.split() else "",
+        safe_label(language),
         "; ".join(reference.marks),
     )
 
@@ -120,7 +116,7 @@ def check_claims(claims: Sequence[Claim], evidence: Mapping[str, SourceText], la
     return checked
 
 
-def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> Passage | str:
+def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> QuotedClaim | str:
     if not 0 < len(claim.text.strip()) <= MAX_STATEMENT_CHARS:
         return f"its text must have 1 to {MAX_STATEMENT_CHARS:,} characters"
     if not 0 < len(claim.quotes) <= MAX_QUOTES:
@@ -139,7 +135,7 @@ def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> Passage | 
     if _NARRATION.search(claim.heading) or (_NARRATION.search(claim.text) and "round" not in " ".join(said).lower()):
         return "it tells of the rounds of research, not of the subject"
     fault = check_claim(claim.text, [*said, *(quote.title for quote in quotes)])
-    return fault or Passage(tuple(quotes), inline(claim.text), inline(claim.heading))
+    return fault or QuotedClaim(tuple(quotes), inline(claim.text), inline(claim.heading))
 
 
 def question_fault(question: str) -> str | None:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from amem.errors import AmemError, Conflict
-from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present
 from amem.model import open_model
+from amem.text.secrets import redact
 from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import Ledger, Started

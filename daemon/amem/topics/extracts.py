@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from amem.evidence.passages import Sentence, sentences
-from amem.evidence.words import terms, words
+from amem.text.passages import Passage, sentences
+from amem.text.words import terms, words
 from amem.topics.checks import checked_quote
 from amem.topics.query import Query
 from amem.topics.texts import SourceText
@@ -62,7 +62,7 @@ def find_extracts(query: Query, texts: Sequence[SourceText]) -> list[Extract]:
 
 
 def _extracts_of(
-    query: Query, weights: dict[str, float], text: SourceText, found: list[Sentence]
+    query: Query, weights: dict[str, float], text: SourceText, found: list[Passage]
 ) -> Iterator[tuple[Quote, float]]:
     def share(held: Iterable[str]) -> float:
         return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
@@ -75,7 +75,7 @@ def _extracts_of(
     # A follow-up is held to more of the question, or its phrase alone would bring in passages.
     needed = min(len(query.terms) // 2 + 1 + (is_aside or bool(query.focus)), 4, len(query.terms))
     following = dict(zip(text.blocks, text.blocks[1:], strict=False))
-    paragraphs: dict[Block, list[Sentence]] = defaultdict(list)
+    paragraphs: dict[Block, list[Passage]] = defaultdict(list)
     for sentence in found:
         paragraphs[sentence.block].append(sentence)
     options = []
@@ -90,7 +90,7 @@ def _extracts_of(
             if is_relevant and (query.terms & said or code):
                 score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)
                 options.append((score * _worth(query, prose, code), own[first:last], prose, code))
-    used: set[Sentence] = set()
+    used: set[Passage] = set()
     for score, run, prose, code in sorted(options, key=lambda option: -option[0])[:_MOST_CHECKED]:
         if used.isdisjoint(run):
             quote = checked_quote(text, prose, code, run[0].first_line)
@@ -110,7 +110,7 @@ def _worth(query: Query, prose: str, code: str) -> float:
     return worth * (0.5 if is_symptom else 1.25 - code.count("\n") / 100)
 
 
-def _windows(own: list[Sentence], after: Block | None) -> Iterator[tuple[int, int, str, str]]:
+def _windows(own: list[Passage], after: Block | None) -> Iterator[tuple[int, int, str, str]]:
     """Runs of sentences that can stand alone, each with the code that it introduces."""
     code = after.text if after and after.kind == "code" and after.text.count("\n") < _MAX_CODE_LINES else ""
     for first in range(len(own)):

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from amem.evidence.passages import sentences
-from amem.evidence.words import has_cjk, stem, terms
+from amem.text.passages import sentences
+from amem.text.words import has_cjk, stem, terms
 from amem.topics.checks import question_fault
 from amem.topics.extracts import Extract
 from amem.topics.query import ASKING_WORDS, Query, narrowed

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from amem.errors import Conflict
-from amem.evidence.secrets import redact
 from amem.home.files import bytes_if_present, write_atomic
+from amem.text.secrets import redact
 from amem.topics.folder import Topic, now
 from amem.topics.plan import Job, spawn_path
 from vault_schema.topic import question_key

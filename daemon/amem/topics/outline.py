@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from amem.errors import AmemError
-from amem.evidence.inert import inline
-from amem.evidence.secrets import has_secret, redact
 from amem.model import Model, ModelError, open_model
+from amem.text.escaping import inline
+from amem.text.secrets import has_secret, redact
 from amem.topics.brief import PROFILE_USES
 from amem.topics.checks import Unverified, question_fault
 from amem.topics.folder import Topic, require_valid

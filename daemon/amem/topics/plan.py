@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from amem.evidence.secrets import has_secret, redact
+from amem.text.secrets import has_secret, redact
 from amem.topics.folder import FINDING_NAME, Found, Topic
 from vault_schema.topic import PROFILES, follow_up_cap, question_key, question_slug
 from vault_schema.topic_outline import FocusArea, Outline

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.model import Model, Rejected
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from amem.topics.checks import Checked, check_claims, question_fault, question_faults, read_claims
 from amem.topics.texts import SourceText
 from vault_schema.topic_claims import Quote

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from amem.evidence.words import has_cjk, terms
+from amem.text.words import has_cjk, terms
 
 # They shape a question and say nothing of its subject.
 ASKING_WORDS = frozenset(

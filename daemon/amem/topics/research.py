@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import Conflict
-from amem.evidence.inert import inline
 from amem.model import Model, ModelError
+from amem.text.escaping import inline
 from amem.topics.carried import Carried, carry, without_repeats
 from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
@@ -19,7 +19,7 @@ from amem.topics.sources.notes import search_notes
 from amem.topics.texts import SourceText, store
 from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
-from vault_schema.topic_claims import Passage, render_passages
+from vault_schema.topic_claims import QuotedClaim, render_passages
 
 ANSWER_TASK = "Answer `question` from the evidence alone, in at most 8 claims, the most direct answer first."
 NOTHING_FOUND = "Nothing that was found answers this question."
@@ -41,7 +41,7 @@ class ResearchTask:
 
 @dataclass(frozen=True)
 class Answer:
-    passages: list[Passage]
+    passages: list[QuotedClaim]
     cited: list[SourceText]
     follow_ups: list[str]
     writer: str  # `extracts`, `model` or `agent`
@@ -73,7 +73,9 @@ def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer
         extracts = find_extracts(task.query, texts)
         chosen = choose(extracts, _EXTRACTS_PER_FOLLOW_UP) if task.query.focus else choose(extracts)
         raised = follow_ups(task.query, chosen, task.known_questions, task.cap)
-        answer = Answer([Passage((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts")
+        answer = Answer(
+            [QuotedClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts"
+        )
         quotes = [extract.quote for extract in extracts]
         facts |= {"cap": task.cap, "known_questions": list(task.known_questions)}
     if model is None or not texts:
@@ -91,7 +93,7 @@ def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer
 
 def composed(carried: Carried) -> Answer:
     """The tree's passages in one text: the question's own first, then each follow-up's under its heading."""
-    passages: list[Passage] = []
+    passages: list[QuotedClaim] = []
     for part in carried.parts:
         heading = "" if part.found.document.number("level") == 1 else _heading(part.found.question)
         passages += (replace(passage, heading=heading) for passage in part.passages)

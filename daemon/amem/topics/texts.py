@@ -10,10 +10,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from amem.errors import AmemError
-from amem.evidence.inert import inline, visible
-from amem.evidence.secrets import redact
-from amem.evidence.verify import Source
 from amem.home.files import read_text, write_atomic
+from amem.text.document import Document
+from amem.text.escaping import inline, visible
+from amem.text.secrets import redact
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.markdown import Block, parse_blocks
@@ -36,10 +36,10 @@ class SourceText:
     text: str  # the whole file
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> Document:
         """The body alone, on its true lines."""
         document = split_document(self.text)
-        return Source(self.path, "\n" * (document.body_line - 1) + document.body)
+        return Document(self.path, "\n" * (document.body_line - 1) + document.body)
 
     @cached_property
     def blocks(self) -> list[Block]:

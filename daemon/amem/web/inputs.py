@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from amem.distill.projects import is_in_reach
 from amem.errors import NotFound
+from amem.vault.access import is_in_reach
 from amem.vault.vault import Vault
 from amem.web.replies import Forbidden
 

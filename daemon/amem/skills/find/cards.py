@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from amem.evidence.words import words
 from amem.skills.find.programs import EVERYDAY
 from amem.skills.find.steps import Procedure
+from amem.text.words import words
 from amem.vault.index import Entry
 from vault_schema.markdown import plain_text
 from vault_schema.note import file_stem

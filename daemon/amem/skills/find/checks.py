@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from amem.evidence.secrets import redact
 from amem.settings.clusters import ClusterSettings
 from amem.skills.find.gaps import Gap
 from amem.skills.find.lookups import Lookups
 from amem.skills.find.origins import Member, Origins
 from amem.skills.find.profile import Facts
 from amem.skills.find.records import Check
+from amem.text.secrets import redact
 
 _NAMED = 3
 _SAY_SO = "or say that it recurs with `--recurring` or the property `amem: recurring`"

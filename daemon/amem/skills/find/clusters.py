@@ -5,7 +5,6 @@ import sqlite3
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.secrets import redact
 from amem.home.database import transaction
 from amem.search.log import log_marker
 from amem.skills.find.corrections import read_corrections
@@ -14,9 +13,10 @@ from amem.skills.find.records import Check, Cluster, HowTo, Judgement, Tier, Ver
 from amem.skills.find.store import AMONG, Store, node_of, open_store
 from amem.skills.installed import skills_marker
 from amem.tasks.answers import answers_marker
+from amem.text.secrets import redact
+from amem.vault.access import withheld_count
 from amem.vault.hashing import digest
 from amem.vault.vault import Vault
-from amem.vault.withheld import withheld_count
 
 Selection = Literal["qualifying", "near", "covered", "all"]
 _SELECTIONS = {

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from amem.skills.find.programs import KNOWN, WITH_SUBCOMMANDS
+from vault_schema.fences import CONFIGS, OUTPUTS, PLAIN, SHELLS, is_widget
 from vault_schema.markdown import Block
 
 # `widget`: a query or diagram that Obsidian renders. `output` is also any text that is none of the others.
@@ -11,23 +12,6 @@ CodeRole = Literal["commands", "config", "source", "output", "widget"]
 MAX_COMMAND_LINES = 200
 MAX_LINE_CHARS = 4000
 
-SHELLS = frozenset(
-    "bash sh shell zsh fish ksh console terminal shell-session shellsession sh-session shell-script shellscript cli "
-    "powershell pwsh ps ps1 cmd bat batch nu".split()
-)
-_UNLABELLED = frozenset({"", "text", "txt", "plain", "plaintext", "none", "code"})
-_CONFIGS = frozenset(
-    "yaml yml toml ini conf config cfg env dotenv properties dockerfile docker nginx apache apacheconf caddy caddyfile "
-    "hcl tf terraform systemd service make makefile gitconfig gitignore cron crontab editorconfig vim viml vimrc "
-    "json jsonc json5 xml plist nix".split()
-)
-_WIDGETS = frozenset(
-    "dataview dataviewjs datacore datacorejsx tasks query base button buttons mermaid chart chartsview tracker todoist "
-    "toc table-of-contents kanban leaflet excalidraw compressed-json math latex tikz plantuml dot graphviz cardlink "
-    "js-engine embed timeline templater expander ccard folder-overview calendar-nav journal-nav habittracker "
-    "columns".split()
-)
-_OUTPUTS = frozenset("output out log logs stdout stderr traceback csv tsv markdown md".split())
 _PROMPT = re.compile(
     r"(?:\([\w.-]{1,40}\) )?(?:[$%❯➜λ»]|\[[^\[\]]{1,80}\] ?[$#%]|[\w.-]{1,40}@[\w.-]{1,60}[^$#%]{0,80}[$#%]"
     r"|(?:[\w.-]{1,40} )?[~/][\w./~-]{0,80} ?[$#%]|[\w.-]{1,40} ?\$|PS ?[^>]{0,80}>|[A-Z]:\\[^>]{0,80}>) +(?=\S)"
@@ -76,23 +60,19 @@ class Code(NamedTuple):
 def read_code(block: Block) -> Code:
     """What a code block is for, and the commands in it without prompts, comments or output."""
     language = block.language.strip("{}.").partition(":")[0]
-    if is_widget(block):
+    if is_widget(block.language):
         return Code("widget", [])
-    if language in _OUTPUTS:
+    if language in OUTPUTS:
         return Code("output", [])
     lines = block.text.split("\n")
-    is_open = language in SHELLS or language in _UNLABELLED
+    is_open = language in SHELLS or language in PLAIN or not language
     if is_open and _REPL.match(block.text):
         return Code("source", [])
     if is_open or block.text.startswith("$ "):
         if commands := _commands(lines, block.first_line + block.fenced, trusted=language in SHELLS):
             return Code("commands", commands)
         return Code(_role_by_shape(lines), [])
-    return Code("config" if language in _CONFIGS else "source", [])
-
-
-def is_widget(block: Block) -> bool:
-    return block.language in _WIDGETS or block.language.startswith(("ad-", "meta-bind", "dataview", "datacore", "run-"))
+    return Code("config" if language in CONFIGS else "source", [])
 
 
 def inline_commands(markdown: str, line: int = 1) -> list[Command]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from amem.evidence.passages import split_sentences
 from amem.skills.find.steps import Step
+from amem.text.passages import split_sentences
 from vault_schema.links import wikilink_target
 from vault_schema.markdown import Block, plain_text
 

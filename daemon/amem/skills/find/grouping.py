@@ -10,10 +10,10 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from amem.evidence.words import terms
 from amem.skills.find.origins import Member, find_origins
 from amem.skills.find.profile import COMMAND_MARK
 from amem.skills.find.vectors import SAME, common_ground, likeness
+from amem.text.words import terms
 
 NEIGHBOURHOOD_NOTES = 48
 # How alike the notes of a group must be on average, in times the common ground that they need.

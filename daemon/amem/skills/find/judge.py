@@ -6,9 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from amem.evidence.inert import visible
-from amem.evidence.secrets import has_secret, redact, vault_reference
-from amem.evidence.verify import Source
 from amem.home.database import transaction
 from amem.skills.find.batches import card_bytes
 from amem.skills.find.cards import shown_card
@@ -28,6 +25,9 @@ from amem.tasks.task import (
     material_bytes,
     object_schema,
 )
+from amem.text.document import Document
+from amem.text.escaping import visible
+from amem.text.secrets import has_secret, redact, vault_reference
 from amem.vault.vault import Vault
 from vault_schema.text import squeeze
 
@@ -136,7 +136,7 @@ def _material(vault: Vault, task: Task) -> str:
     for number, note in enumerate(task.notes, 1):
         line = shown_card(note.path, cards[note.id]["card"])
         # Only the whole note tells that a word on its card is a secret.
-        for value in Source(note.path, vault.index.text(cards[note.id]["key"])).secret_values:
+        for value in Document(note.path, vault.index.text(cards[note.id]["key"])).secret_values:
             line = line.replace(value, vault_reference("SECRET"))
         if note.asked:
             asked.append(f"{number}. {line}")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from amem.evidence.words import terms
 from amem.search.log import LoggedQuery
 from amem.skills.find.store import AMONG, Store
+from amem.text.words import terms
 
 
 class Lookups(NamedTuple):

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from amem.evidence.secrets import find_secrets
-from amem.evidence.stop_words import STOP_WORDS
-from amem.evidence.words import fold, terms, tokens
 from amem.skills.find.orders import is_order
 from amem.skills.find.records import JobName
+from amem.text.secrets import find_secrets
+from amem.text.stop_words import STOP_WORDS
+from amem.text.words import fold, terms, tokens
 from amem.vault.index import Entry
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix

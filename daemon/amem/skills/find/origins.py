@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from amem.evidence.words import terms, words
 from amem.skills.find.profile import MAX_CHARS, Facts
 from amem.skills.find.sources import SUMMARY_WORD
 from amem.skills.find.vectors import SAME, Vector, likeness
+from amem.text.copies import contained_share, word_runs
+from amem.text.words import terms
 from amem.vault.index import Entry, Index
 from vault_schema.links import fold_path, name_key
 from vault_schema.note import file_stem
@@ -18,10 +19,9 @@ from vault_schema.origin import without_conflict_suffix
 
 COPIED_SHARE = 0.7
 _MAY_BE_COPY = 0.4 * SAME  # spares most pairs from having their texts read
-_RUN_WORDS = 4
 _FEWEST_RUNS = 15
 _FENCE = re.compile(r"\n[ \t>]*+(?:```|~~~)[^\n]*+")
-_URL = re.compile(r"https?://\S++")
+_NUMBER = re.compile(r"\b\d++\b")
 _FOLDER_PAGES = ("readme", "index", "_index")
 
 
@@ -40,7 +40,7 @@ class Member:
 
     @cached_property
     def prose_runs(self) -> set[int]:
-        return _runs("\n".join(_FENCE.split(f"\n{self.body}")[::2]))
+        return _wording("\n".join(_FENCE.split(f"\n{self.body}")[::2]))
 
 
 class Copy(NamedTuple):
@@ -129,14 +129,12 @@ def _title_key(title: str) -> str:
 def _is_copy(a: Member, b: Member) -> bool:
     """Independent notes do share their commands, so the prose decides wherever there is enough of it."""
     if min(len(a.prose_runs), len(b.prose_runs)) >= _FEWEST_RUNS:
-        return _share(a.prose_runs, b.prose_runs) >= COPIED_SHARE
-    return a.prose_runs == b.prose_runs and (a.body == b.body or _share(_runs(a.body), _runs(b.body)) >= COPIED_SHARE)
+        return contained_share(a.prose_runs, b.prose_runs) >= COPIED_SHARE
+    return a.prose_runs == b.prose_runs and (
+        a.body == b.body or contained_share(_wording(a.body), _wording(b.body)) >= COPIED_SHARE
+    )
 
 
-def _runs(text: str) -> set[int]:
-    found = [word for word in words(_URL.sub("", text)) if not word.isdigit()]
-    return set(map(hash, zip(*(found[start:] for start in range(_RUN_WORDS)), strict=False)))
-
-
-def _share(a: set[int], b: set[int]) -> float:
-    return len(a & b) / (min(len(a), len(b)) or 1)
+def _wording(text: str) -> set[int]:
+    """Without numbers: notes from one template differ in little else."""
+    return word_runs(_NUMBER.sub(" ", text))

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from amem.evidence.words import terms
 from amem.skills.find.cards import card_text
 from amem.skills.find.gaps import Gap, find_gaps
 from amem.skills.find.kinds import NoteKind, note_kind
@@ -14,6 +13,7 @@ from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
 from amem.skills.find.sources import read_sources
 from amem.skills.find.steps import Procedure, read_procedure
+from amem.text.words import terms
 from amem.vault.index import Entry
 from vault_schema.note import file_stem
 from vault_schema.properties import find_property

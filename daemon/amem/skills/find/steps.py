@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from amem.evidence.passages import sentence_spans
-from amem.skills.find.commands import Command, inline_commands, is_widget, read_code
+from amem.skills.find.commands import Command, inline_commands, read_code
 from amem.skills.find.orders import is_order
-from vault_schema.markdown import Block, parse_blocks
+from amem.text.comments import visible_blocks
+from amem.text.passages import sentence_spans
+from vault_schema.fences import is_widget
+from vault_schema.markdown import Block
 
 StepKind = Literal["command", "config", "source", "listed", "order"]
 
@@ -84,17 +86,16 @@ class Procedure:
 
 
 def read_procedure(body: str, first_line: int = 1, title: str = "") -> Procedure:
-    blocks = content_blocks(parse_blocks(body, first_line), title)
+    blocks = content_blocks(visible_blocks(body, first_line), title)
     return Procedure(blocks, find_steps(blocks))
 
 
 def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
-    """Without to-dos, template code, queries and comments. In a checklist, undated boxes are content."""
+    """Without to-dos, template code and queries. In a checklist, undated boxes are content."""
     kept: list[Block] = []
     in_checklist = is_checklist = bool(_CHECKLIST.search(title))
     is_todo_list = bool(_TODO_HEADING.fullmatch(title))
     todo_level = task_depth = 0
-    in_comment = False
     for block in blocks:
         text = block.text
         if block.kind == "heading" and not (todo_level and block.level > todo_level):
@@ -103,16 +104,13 @@ def content_blocks(blocks: Iterable[Block], title: str = "") -> list[Block]:
         if block.depth < task_depth or (block.kind == "item" and block.depth == task_depth):
             task_depth = 0
         if block.kind == "code":
-            is_content = not is_widget(block)
+            is_content = not is_widget(block.language)
         else:
             is_task = block.task or (block.kind == "item" and _CUSTOM_TASK.match(text))
             if is_task and not task_depth and (not in_checklist or _DUE_DATE.search(text)):
                 task_depth = block.depth
             is_content = not ((todo_level or is_todo_list) and block.depth) and not _TEMPLATE_CODE.search(text)
-            if text.startswith("%%") or (in_comment and "%%" in text):
-                in_comment ^= text.count("%%") % 2 == 1
-                is_content = False
-        if is_content and not task_depth and not in_comment:
+        if is_content and not task_depth:
             kept.append(block)
     return kept
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
-from amem.evidence.words import terms
 from amem.skills.find.profile import COMMAND_MARK, Wording
+from amem.text.words import terms
 
 Vector = dict[str, int]  # heaviest first
 

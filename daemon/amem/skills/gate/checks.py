@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from amem.evidence.passages import sentences
-from amem.evidence.secrets import redact
-from amem.evidence.verify import Citation, check_citation
-from amem.skills.find.commands import is_widget
+from amem.evidence.verify import check_citation
 from amem.skills.find.programs import EVERYDAY
 from amem.skills.find.steps import find_steps
 from amem.skills.gate.grounds import Grounds
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote, find_note
+from amem.text.document import Citation
+from amem.text.passages import sentences
+from amem.text.secrets import redact
+from vault_schema.fences import is_widget
 from vault_schema.markdown import Block, parse_blocks, plain_text
 from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, without_citations
 from vault_schema.text import squeeze
@@ -24,7 +25,7 @@ _NEAR_LINES = 6
 
 def is_live(block: Block) -> bool:
     """True for code that a plugin would run when the draft is opened in Obsidian."""
-    return is_widget(block) or _TEMPLATER.search(block.text) is not None
+    return is_widget(block.language) or _TEMPLATER.search(block.text) is not None
 
 
 def form_faults(document: SkillDocument, references: Mapping[str, str], notes: Sequence[CleanNote]) -> list[str]:

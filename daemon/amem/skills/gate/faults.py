@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from amem.evidence.inert import has_invisible
-from amem.evidence.secrets import find_secrets
 from amem.skills.gate.untrusted import agent_address
+from amem.text.escaping import has_invisible
+from amem.text.secrets import find_secrets
 from vault_schema.skill import (
     ALLOWED_PROPERTIES,
     BUNDLED_NAMES,

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from amem.evidence.secrets import redact
 from amem.skills.gate.checks import dropped_warnings, form_faults, shared_actions, unbacked
 from amem.skills.gate.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.gate.hazards import hazards
 from amem.skills.gate.sources import CleanNote
 from amem.skills.results import Mark, Writing
+from amem.text.secrets import redact
 from vault_schema.markdown import parse_blocks
 from vault_schema.skill import parse_skill
 

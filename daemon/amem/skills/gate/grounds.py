@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice, product
 
-from amem.evidence.secrets import redact
 from amem.skills.find.commands import parse_command, read_code
 from amem.skills.find.steps import STEP_WORD
 from amem.skills.gate.sources import CleanNote
+from amem.text.secrets import redact
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.origin import find_urls
 from vault_schema.skill import unescape_arguments, without_citations
@@ -103,7 +103,7 @@ class Grounds:
 
     @cached_property
     def _numbers(self) -> set[str]:
-        texts = (f"{note.title}\n{note.source.passage(note.body_line, len(note.source.lines))}" for note in self._notes)
+        texts = (f"{note.title}\n{note.source.excerpt(note.body_line, len(note.source.lines))}" for note in self._notes)
         numbers = {number for text in texts for number in _NUMBER.findall(re.sub(r"https?://\S+", " ", text))}
         return {value for number in numbers for value in _values(number)}
 

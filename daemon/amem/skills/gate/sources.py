@@ -8,11 +8,12 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from amem.errors import Problem
-from amem.evidence.inert import has_invisible, visible
-from amem.evidence.passages import is_lead_in, sentence_spans
-from amem.evidence.secrets import find_secrets, has_secret, redact
-from amem.evidence.verify import Source
 from amem.skills.gate.untrusted import addresses_agent, agent_address
+from amem.text.comments import without_comments
+from amem.text.document import Document
+from amem.text.escaping import has_invisible, visible
+from amem.text.passages import is_lead_in, sentence_spans
+from amem.text.secrets import find_secrets, has_secret, redact
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.links import fold_path
@@ -24,7 +25,6 @@ from vault_schema.skill import load_faults, runs_on_load
 MAX_NOTE_CHARS = 500_000
 MAX_LINE_CHARS = 4000
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]: *+<?(https?://[^\s<>]++)", re.M)
-_COMMENT_OPENS = re.compile(r"`[^`\n]{1,300}+`|<!--|%%")
 
 
 class SecretPlace(NamedTuple):
@@ -52,8 +52,8 @@ class CleanNote:
         return self.entry.path
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.path, self.text)
+    def source(self) -> Document:
+        return Document(self.path, self.text)
 
     @cached_property
     def link_definitions(self) -> dict[str, str]:
@@ -105,7 +105,7 @@ def _clean(entry: Entry, text: str) -> CleanNote:
     left_out += (Problem(entry.path, why, number) for number, why in unwanted.items() if why)
     for number in unwanted:
         lines[number - 1] = ""
-    _erase_comments(lines, blocks, body_line)
+    lines[body_line - 1 :] = without_comments(lines[body_line - 1 :], blocks, body_line)
     if (cleaned := "\n".join(lines)) != text:
         blocks = parse_blocks("\n".join(lines[body_line - 1 :]), body_line)
     titles = (visible(entry.title), visible(file_stem(entry.path)))
@@ -150,23 +150,3 @@ def _unwanted_lines(blocks: list[Block], lines: list[str], body_line: int) -> di
         elif "!" in line and runs_on_load(line):
             leave_out(number, number, "Claude Code would run it when the skill loads")
     return unwanted
-
-
-def _erase_comments(lines: list[str], blocks: list[Block], body_line: int) -> None:
-    """What Obsidian hides, the user has not read."""
-    code = {n for block in blocks if block.kind == "code" for n in range(block.first_line, block.last_line + 1)}
-    closer = ""
-    for index in range(body_line - 1, len(lines)):
-        rest, kept = lines[index], ""
-        if not closer and (index + 1 in code or ("<!--" not in rest and "%%" not in rest)):
-            continue
-        while rest:
-            if closer:
-                _, closed, rest = rest.partition(closer)
-                closer = "" if closed else closer
-            elif opening := next((m for m in _COMMENT_OPENS.finditer(rest) if not m[0].startswith("`")), None):
-                kept, rest = kept + rest[: opening.start()], rest[opening.end() :]
-                closer = "-->" if opening[0] == "<!--" else "%%"
-            else:
-                kept, rest = kept + rest, ""
-        lines[index] = kept

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from amem.evidence.words import terms
 from amem.skills.find.steps import Procedure
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
 from amem.skills.write.parts import Aim, best_first
+from amem.text.words import terms
 from vault_schema.markdown import Block
 
 Lines = Mapping[CleanNote, Collection[int]]
@@ -90,7 +90,7 @@ def _touches(block: Block, lines: Collection[int]) -> bool:
 
 
 def _bytes(note: CleanNote, block: Block) -> int:
-    text = note.source.passage(block.first_line, block.last_line)
+    text = note.source.excerpt(block.first_line, block.last_line)
     return len(text.encode("utf-8", "replace")) + _NUMBER_BYTES * (block.last_line - block.first_line + 2)
 
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from amem.evidence.inert import inline
-from amem.evidence.passages import sentence_spans
-from amem.evidence.secrets import redact
 from amem.skills.find.commands import read_code
 from amem.skills.find.steps import STEP_WORD
 from amem.skills.gate.hazards import warning
 from amem.skills.gate.sources import CleanNote
-from amem.skills.write.markup import cited_lines, fence, is_active, safe
+from amem.skills.write.markup import cited_lines, is_active, safe
 from amem.skills.write.parts import Part
 from amem.skills.write.placeholders import Placeholders
+from amem.text.escaping import inline
+from amem.text.passages import sentence_spans
+from amem.text.secrets import redact
+from vault_schema.fences import fenced
 from vault_schema.markdown import Block, plain_text
 from vault_schema.skill import CITATION_LABEL
 
@@ -99,7 +100,7 @@ class Layout:
         typed, code = "\n".join(command.text for command in commands), block.text.strip("\n")
         code = self.placeholders.put_in(typed if commands and typed.count("\n") == code.count("\n") else code, note)
         label = _FENCE_LABEL.search(note.source.lines[block.first_line - 1].rstrip()) if block.fenced else None
-        shown = fence(code, label[1] if label else "")
+        shown = fenced(code, label[1] if label else "")
         if self._in_body and (code.count("\n") >= _CODE_LINES or is_active(code)):
             shown = f"The code is in {self._reference('code', [shown, citation(note, [block])])}."
         return [*filter(None, [warning(code) if role != "output" else ""]), shown]

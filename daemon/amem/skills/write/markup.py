@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
-from amem.evidence.inert import inline, wikilink
 from amem.skills.gate.sources import CleanNote
 from amem.skills.gate.untrusted import addresses_agent
+from amem.text.escaping import inline, wikilink
 from vault_schema.skill import INPUTS, SOURCES, escape_arguments, load_faults
 
 OUTLINE_NOTICE = (
@@ -24,11 +24,6 @@ def safe(text: str) -> str:
     """One line of prose that neither Obsidian nor Claude Code acts on."""
     shown = inline(text)
     return re.sub(r"[!@$]", lambda found: f"&#{ord(found[0])};", shown) if is_active(f"> {shown}") else shown
-
-
-def fence(code: str, language: str) -> str:
-    marks = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
-    return f"{marks}{language}\n{code}\n{marks}"
 
 
 def inputs_section(placeholders: Mapping[str, list[str]], text: str) -> list[str]:

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import count, groupby, takewhile
 
 from amem.errors import Problem
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
-from amem.evidence.words import terms
 from amem.skills.find.commands import inline_commands, read_code
 from amem.skills.find.naming import note_title, slug_of
 from amem.skills.gate.hazards import is_caution
@@ -17,6 +14,9 @@ from amem.skills.write.layout import OWN_NUMBER, Layout, citation, prose, size_o
 from amem.skills.write.markup import OUTLINE_NOTICE, footer, inputs_section, is_active, safe
 from amem.skills.write.parts import Aim, Part, best_first, read_parts
 from amem.skills.write.placeholders import generalised
+from amem.text.escaping import visible
+from amem.text.secrets import redact
+from amem.text.words import terms
 from vault_schema.markdown import Block, plain_text
 from vault_schema.skill import STEPS, render_skill
 from vault_schema.text import squeeze
@@ -164,7 +164,7 @@ def _lines(chunks: list[str]) -> int:
 
 
 def _title(note: CleanNote) -> str:
-    return note_title(replace(note.entry, title=note.title), note.source.passage(note.body_line, note.body_line + 9))
+    return note_title(replace(note.entry, title=note.title), note.source.excerpt(note.body_line, note.body_line + 9))
 
 
 def _description(title: str, notes: list[CleanNote]) -> str:

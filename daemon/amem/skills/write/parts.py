@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise, zip_longest
 from typing import NamedTuple
 
-from amem.evidence.passages import is_lead_in, split_sentences
-from amem.evidence.words import terms
 from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
 from amem.skills.find.steps import Procedure, content_blocks, find_steps
 from amem.skills.gate.checks import is_live
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote
+from amem.text.passages import is_lead_in, split_sentences
+from amem.text.words import terms
 from vault_schema.markdown import Block, parse_blocks, plain_text
 
 _CONTAINER = re.compile(r'(?:!!!|\?\?\?\+?) \w|=== "')
@@ -72,7 +72,7 @@ def _with_containers_whole(note: CleanNote) -> Iterator[Block]:
     for block in note.blocks:
         if block.kind == "paragraph" and not block.depth and _CONTAINER.match(block.text):
             end = next((at for at in range(block.first_line, len(lines)) if lines[at][:1].strip()), len(lines))
-            text = note.source.passage(block.first_line, end).rstrip()
+            text = note.source.excerpt(block.first_line, end).rstrip()
             yield Block("code", text, block.first_line, block.first_line + text.count("\n"), language="markdown")
         elif block.first_line > end:
             yield block
@@ -90,7 +90,7 @@ def _as_read(note: CleanNote, block: Block) -> Iterator[Block]:
             piece.replace("\n", " ") if at % 2 else _linked(note, _UNSEEN.sub("", piece))
             for at, piece in enumerate(pieces)
         ).strip()
-        if footnote := re.match(r"\[\^[\w-]+\]: ", note.source.passage(block.first_line, block.first_line)):
+        if footnote := re.match(r"\[\^[\w-]+\]: ", note.source.excerpt(block.first_line, block.first_line)):
             text = footnote[0] + text
         if re.search(r"\w", _PICTURES_AND_TAGS.sub("", text)) and plain_text(text).strip():
             yield replace(block, text=text, kind="paragraph" if block.kind == "html" else block.kind)

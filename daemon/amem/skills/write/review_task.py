@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from amem.evidence.secrets import has_secret
 from amem.skills.find.judge import one_line, skills_text
 from amem.skills.gate.grade import TRIGGER_FAULT
 from amem.skills.gate.sources import clean_notes
@@ -14,6 +13,7 @@ from amem.skills.write.write_task import lines_cited, prose_text
 from amem.skills.write.written import REVIEW, for_todays_notes
 from amem.tasks.answers import keep_answer
 from amem.tasks.task import TEXT_SCHEMA, Task, TaskKind, TaskNote, list_schema, material_bytes, object_schema
+from amem.text.secrets import has_secret
 from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from amem.evidence.inert import inline
 from amem.evidence.verify import check_command, check_quote
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.relations import Conflict
 from amem.synthesis.reading.statements import Statement
-from vault_schema.pack import Claim, Evidence, plain_language
+from amem.text.escaping import inline
+from vault_schema.fences import safe_label
+from vault_schema.pack import Claim, Evidence
 from vault_schema.pour import OMISSION
 
 CODE_BELOW = " (code below)"
@@ -120,7 +121,7 @@ def _evidence(statement: Statement) -> Evidence:
         first_line=place.first_line,
         last_line=place.last_line,
         code=shown,
-        language=plain_language(code.language) if code else "",
+        language=safe_label(code.language) if code else "",
     )
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from amem.evidence.clauses import names_in
-from amem.evidence.vague_words import GENERIC, LINKING
-from amem.evidence.words import stem, tokens
 from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import OTHER, Subtopic, subtopic_of
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short, skim_end
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, is_story, rank_passages
+from amem.text.vague_words import GENERIC, LINKING
+from amem.text.words import stem, tokens
 
 _NOTES_PER_RUN = 45
 _MARKED_PER_CALL = 20
@@ -42,7 +42,7 @@ class Loop:
         for conflict in relations.conflicts:
             self._rivals[conflict.earlier].append(conflict.later)
             self._rivals[conflict.later].append(conflict.earlier)
-        self._noted: dict[Document, dict[int, Finding]] = defaultdict(dict)  # by a statement's position
+        self._noted: dict[CitedSource, dict[int, Finding]] = defaultdict(dict)  # by a statement's position
         self._searched: set[str] = set()
         self.findings: list[Finding] = []
 
@@ -65,7 +65,7 @@ class Loop:
     def _names(self) -> list[str]:
         return [subtopic.name for subtopic in self._subtopics] or [OTHER]
 
-    def _relevant(self) -> list[Document]:
+    def _relevant(self) -> list[CitedSource]:
         """Those that touch the topic, and those that share a name or a statement with one that does."""
         statements = self._environment.statements
         touched = {document for document in statements if self._topic.coverage(document.vocabulary) >= _TOUCHED}
@@ -111,9 +111,9 @@ class Loop:
     def _overall_pattern(self) -> str:
         return " | ".join(dict.fromkeys(_pattern(finding.evidence[0], most=1) for finding in self.findings[:30]))
 
-    def _drills(self) -> list[tuple[Document, tuple[int, int] | None]]:
+    def _drills(self) -> list[tuple[CitedSource, tuple[int, int] | None]]:
         """Every source once, those with unread lines first; then the further sections of the long ones."""
-        drills: list[tuple[int, Document, tuple[int, int] | None]] = []
+        drills: list[tuple[int, CitedSource, tuple[int, int] | None]] = []
         for document in self._documents:
             if is_short(document):
                 drills.append((1, document, None))
@@ -125,11 +125,11 @@ class Loop:
             drills += [(rank and rank + 1, document, lines) for rank, lines in enumerate(promising)]
         return [(document, lines) for _, document, lines in sorted(drills, key=lambda drill: drill[0])]
 
-    def _promise(self, document: Document, first_line: int, last_line: int) -> float:
+    def _promise(self, document: CitedSource, first_line: int, last_line: int) -> float:
         own = (one for one in self._environment.statements[document] if first_line <= one.first_line <= last_line)
         return sum(3 if self._is_marked(one) else self._is_new_and_good(one.passage, _GOOD) for one in own)
 
-    def _would_yield(self, document: Document) -> bool:
+    def _would_yield(self, document: CitedSource) -> bool:
         return self._promise(document, 1, skim_end(document)) > 0
 
     def _is_marked(self, statement: Statement) -> bool:

@@ -8,7 +8,7 @@ from amem.home.files import read_text
 from amem.synthesis.aggregate.findings import CODE_BELOW, Finding, extract, is_same, remarks_among
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.aggregate.subtopics import OTHER
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import claim_fault, find_quote
 from amem.vault.generated import new_version_path
@@ -52,7 +52,7 @@ def _text(file: Path) -> str:
 
 
 def merge(
-    old: Findings, new: list[Finding], statements: Mapping[Document, Sequence[Statement]], scope: Scope
+    old: Findings, new: list[Finding], statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
 ) -> tuple[list[Finding], list[Withdrawn]]:
     """Old claims keep their sources. One that no source bears out any more is withdrawn; a private one is erased."""
     merged = list(new)
@@ -80,7 +80,7 @@ def _is_twin(new: Finding, old: Finding) -> bool:
     return new.disputed == old.disputed and new.shares_evidence(old)
 
 
-def _as_it_stands(claim: Claim, statements: Mapping[Document, Sequence[Statement]], scope: Scope) -> Finding | None:
+def _as_it_stands(claim: Claim, statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope) -> Finding | None:
     found = {item: _found_again(item, statements) for item in claim.evidence}
     evidence = list(dict.fromkeys(filter(None, found.values())))
     if not evidence or any(item.code and one is None for item, one in found.items() if len(claim.sources) == 1):
@@ -102,7 +102,7 @@ def _as_it_stands(claim: Claim, statements: Mapping[Document, Sequence[Statement
     )
 
 
-def _found_again(item: Evidence, statements: Mapping[Document, Sequence[Statement]]) -> Statement | None:
+def _found_again(item: Evidence, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
     """In its own source; or, if that file is gone, in another, which then is the same one under a new name."""
     own = [document for document in statements if document.key == item.source]
     for document in own or statements:

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError
-from amem.evidence.inert import inline
-from amem.evidence.secrets import redact
 from amem.model import ModelError, open_model
 from amem.synthesis.aggregate import texts, writers
 from amem.synthesis.aggregate.findings import Finding, in_reading_order, written_claim
@@ -22,10 +20,12 @@ from amem.synthesis.aggregate.subtopics import OTHER, common_subject, derive_sub
 from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.documents import given_path
 from amem.synthesis.reading.relations import Conflict, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, rank_passages
+from amem.text.escaping import inline
+from amem.text.secrets import redact
+from amem.vault.access import given_path
 from amem.vault.generated import write_generated
 from amem.vault.vault import Vault
 from vault_schema import pack as files

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound, Problem
-from amem.synthesis.reading.documents import Document, Withheld, file_document, given_path, is_in_reach
+from amem.synthesis.reading.documents import CitedSource, file_source
+from amem.vault.access import Withheld, given_path, is_in_reach
 from amem.vault.vault import Vault
 from vault_schema.pack import FILES, SourceRow
 
@@ -20,7 +21,7 @@ _TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 
 @dataclass
 class Scope:
-    documents: list[Document] = field(default_factory=list)
+    documents: list[CitedSource] = field(default_factory=list)
     missing: list[SourceRow] = field(default_factory=list)  # sources of the pack that cannot be read any more
     withheld: set[str] = field(default_factory=set)  # ids of those that have turned private
     problems: list[Problem] = field(default_factory=list)
@@ -83,12 +84,12 @@ def _check_count(scope: Scope) -> None:
         )
 
 
-def _document(vault: Vault, file: Path, path: str, key: str, typed_by_user: bool) -> Document:
+def _document(vault: Vault, file: Path, path: str, key: str, typed_by_user: bool) -> CitedSource:
     if not typed_by_user and not is_in_reach(vault, file):
         raise AmemError("lies outside the vault and the content folders")
     if not path.isprintable() or (file.is_file() and file.stat().st_size > MAX_SOURCE_BYTES):
         raise AmemError("is larger than 2 MB" if path.isprintable() else "has a name that cannot be cited")
-    document = file_document(vault, file, path, key)
+    document = file_source(vault, file, path, key)
     if document.entry.kind in ("pack", "template") and document.entry.properties.get("kind") != "finding":
         raise AmemError("is a template" if document.entry.kind == "template" else "is amem's own output")
     return document

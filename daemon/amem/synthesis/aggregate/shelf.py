@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from amem.errors import AmemError
-from amem.evidence.inert import inline, wikilink
-from amem.evidence.words import terms
 from amem.home.files import read_text
 from amem.synthesis.aggregate.findings import Finding
-from amem.synthesis.reading.documents import read_public
+from amem.text.escaping import inline, wikilink
+from amem.text.words import terms
+from amem.vault.access import open_document
 from amem.vault.generated import new_version_path, write_generated
 from amem.vault.vault import Vault
 from vault_schema.pack import BRIEF, FINDINGS, escape_path, parse_findings, unescape_path
@@ -37,7 +37,7 @@ class OtherPacks:
             # The name of a pack outside the vault is not written into a pack inside it.
             if folder != self._pack and (vault.relative(folder) or not vault.relative(self._pack)):
                 with suppress(AmemError):
-                    found = parse_findings(read_public(vault, folder / FINDINGS, FINDINGS)).claims
+                    found = parse_findings(open_document(vault, folder / FINDINGS, FINDINGS).text).claims
                     texts = (text for claim in found for text in (claim.text, *(item.text for item in claim.evidence)))
                     claims[vault.relative(folder) or folder.name] = [frozenset(terms(text)) for text in texts]
         return claims

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from amem.evidence.clauses import names_in
-from amem.evidence.vague_words import GENERIC, LINKING
 from amem.evidence.values import VALUE
-from amem.evidence.words import has_cjk, terms
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.statements import Statement
+from amem.text.vague_words import GENERIC, LINKING
+from amem.text.words import has_cjk, terms
 
 OTHER = "Other findings"
 MOST_SUBTOPICS = 7
@@ -25,7 +25,7 @@ _NO_LABEL = GENERIC | LINKING
 class Subtopic:
     name: str
     terms: frozenset[str]
-    document: Document | None = None  # it is this one source's own subject
+    document: CitedSource | None = None  # it is this one source's own subject
 
 
 def subtopic_of(statement: Statement, subtopics: Sequence[Subtopic]) -> str:
@@ -39,7 +39,7 @@ def subtopic_of(statement: Statement, subtopics: Sequence[Subtopic]) -> str:
     return next((subtopic.name for subtopic in subtopics if subtopic.document is document), OTHER)
 
 
-def common_subject(documents: Sequence[Document]) -> str:
+def common_subject(documents: Sequence[CitedSource]) -> str:
     """What most titles share, for a pack that was given no topic."""
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
     for document in documents:
@@ -50,7 +50,7 @@ def common_subject(documents: Sequence[Document]) -> str:
     return spellings[best].most_common(1)[0][0] if best else ""
 
 
-def derive_subtopics(skimmed: Mapping[Document, Sequence[Statement]], subject: frozenset[str]) -> list[Subtopic]:
+def derive_subtopics(skimmed: Mapping[CitedSource, Sequence[Statement]], subject: frozenset[str]) -> list[Subtopic]:
     """What several sources share, and then the title of each source that has a subject of its own."""
     everything = [statement for statements in skimmed.values() for statement in statements]
     chosen: list[Subtopic] = []
@@ -67,15 +67,15 @@ def derive_subtopics(skimmed: Mapping[Document, Sequence[Statement]], subject: f
     return chosen + [Subtopic(one.title, one.title_terms - _NO_LABEL - subject, one) for one in loners]
 
 
-def _ranges(document: Document) -> bool:
+def _ranges(document: CitedSource) -> bool:
     """Minutes and interviews range over several matters. A how-to stays with its title's, whatever it mentions."""
     specific = [term for term in document.title_terms - _NO_LABEL if not term.isdigit()]
     return len(document.title.split()) < 4 or not specific or bool(document.date and len(specific) < 3)
 
 
-def _shared_phrases(skimmed: Mapping[Document, Sequence[Statement]], subject: frozenset[str]) -> list[str]:
+def _shared_phrases(skimmed: Mapping[CitedSource, Sequence[Statement]], subject: frozenset[str]) -> list[str]:
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    votes: dict[frozenset[str], dict[Document, float]] = defaultdict(dict)
+    votes: dict[frozenset[str], dict[CitedSource, float]] = defaultdict(dict)
     for document, statements in skimmed.items():
         for phrase, weight in _candidates(document, statements):
             held = frozenset(terms(phrase))
@@ -102,7 +102,7 @@ def _is_plain_word(name: str, statements: Sequence[Statement]) -> bool:
     return plain and not any(f"`{name}`" in statement.text for statement in statements)
 
 
-def _candidates(document: Document, statements: Sequence[Statement]) -> Iterator[tuple[str, float]]:
+def _candidates(document: CitedSource, statements: Sequence[Statement]) -> Iterator[tuple[str, float]]:
     named = {name.lower() for statement in statements for name in names_in(statement.text)}
     for phrase in _phrases(document.title):
         # A word that ends the title or its phrase is a noun.

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from amem.evidence.inert import inline, table_cell, tsv_cell
-from amem.evidence.secrets import redact
-from amem.evidence.words import terms
 from amem.synthesis.aggregate.findings import CODE_BELOW
 from amem.synthesis.aggregate.results import Check, Pack, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS, bare_label
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
+from amem.text.escaping import inline, table_cell, tsv_cell
+from amem.text.secrets import redact
+from amem.text.words import terms
 from vault_schema.dates import note_date
 from vault_schema.pack import FINDINGS, Claim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
 from vault_schema.properties import find_property
@@ -38,7 +38,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def brief(
-    topic: str, claims: Sequence[Claim], worth: Mapping[Claim, float], documents: Sequence[Document], writer: Writer
+    topic: str, claims: Sequence[Claim], worth: Mapping[Claim, float], documents: Sequence[CitedSource], writer: Writer
 ) -> str:
     """The best claim of each subtopic, then the second best of each, for as long as they fit."""
     head = f"# Brief: {inline(topic)}"

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from amem.evidence.words import terms
 from amem.synthesis.aggregate.findings import Finding
 from amem.synthesis.aggregate.results import Call, Stop
 from amem.synthesis.aggregate.shelf import OtherPacks
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.recipes import caption, solution
 from amem.synthesis.reading.statements import Statement, read_statements
 from amem.synthesis.reading.worth import Topic, is_story, rank_passages
+from amem.text.words import terms
 
 WHOLE_FILE_LINES = 200
 SKIM_LINES = 80
@@ -32,7 +32,7 @@ class Result:
 class Environment:
     """Nothing can be noted that the skim or a call has not returned."""
 
-    def __init__(self, documents: Sequence[Document], others: OtherPacks, budget: int) -> None:
+    def __init__(self, documents: Sequence[CitedSource], others: OtherPacks, budget: int) -> None:
         self.statements = {document: _statements(document) for document in documents}
         self.others = others
         self.budget = budget
@@ -48,10 +48,10 @@ class Environment:
     def calls_left(self) -> int:
         return self.budget - len(self.calls)
 
-    def inspect_file(self, document: Document) -> Result:
+    def inspect_file(self, document: CitedSource) -> Result:
         return Result("inspect_file", document.key, self.statements[document])
 
-    def inspect_section(self, document: Document, first_line: int, last_line: int) -> Result:
+    def inspect_section(self, document: CitedSource, first_line: int, last_line: int) -> Result:
         first_line = max(first_line, 1)
         last_line = min(last_line, first_line + WHOLE_FILE_LINES - 1, len(document.source.lines))
         found = self._within(document, first_line, last_line)
@@ -93,11 +93,11 @@ class Environment:
             return "budget"
         return "no_new_information" if self._fruitless >= 2 else None
 
-    def _within(self, document: Document, first_line: int, last_line: int) -> list[Statement]:
+    def _within(self, document: CitedSource, first_line: int, last_line: int) -> list[Statement]:
         return [one for one in self.statements[document] if first_line <= one.first_line <= last_line]
 
 
-def _statements(document: Document) -> list[Statement]:
+def _statements(document: CitedSource) -> list[Statement]:
     statements = read_statements(document)
     answers = [worth for one, worth in rank_passages(statements, Topic({})).items() if not is_story(one)]
     if solution(statements) is None and max(answers, default=0) < _ANSWER_WORTH:
@@ -105,11 +105,11 @@ def _statements(document: Document) -> list[Statement]:
     return statements
 
 
-def is_short(document: Document) -> bool:
+def is_short(document: CitedSource) -> bool:
     return len(document.source.lines) <= WHOLE_FILE_LINES
 
 
-def skim_end(document: Document) -> int:
+def skim_end(document: CitedSource) -> int:
     return WHOLE_FILE_LINES if is_short(document) else SKIM_LINES
 
 

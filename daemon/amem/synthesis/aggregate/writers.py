@@ -4,14 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from amem.evidence.vague_words import GENERIC
-from amem.evidence.words import terms
 from amem.model import Model, Rejected
 from amem.synthesis.aggregate.findings import Finding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import (
     EVIDENCE,
@@ -24,6 +22,8 @@ from amem.synthesis.written import (
     record,
     text_field,
 )
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
 from vault_schema.text import squeeze
 
 _STATUS = {"type": "string", "enum": ["supported", "contradicted", "uncertain"]}
@@ -63,7 +63,7 @@ _MAX_NAME_CHARS = 60
 class _Findings:
     """Verifies findings, and keeps the reasons of those that fail."""
 
-    def __init__(self, statements: Mapping[Document, Sequence[Statement]], topic: str) -> None:
+    def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]], topic: str) -> None:
         self._verifier = Verifier(statements)
         self._known = GENERIC.union(terms(f"{topic} {OTHER}"), *(document.vocabulary for document in statements))
         self.failures = self._verifier.failures
@@ -161,7 +161,7 @@ class Steering:
             return [] if self._document(call) else [f"`{call['source'][:40]}` is not one of the sources"]
         return [] if terms(call["pattern"]) else ["`pattern` holds no word to look for"]
 
-    def _document(self, call: Mapping[str, Any]) -> Document | None:
+    def _document(self, call: Mapping[str, Any]) -> CitedSource | None:
         return Verifier(self._environment.statements).document(call["source"])
 
     def _run(self, call: Mapping[str, Any]) -> Result:

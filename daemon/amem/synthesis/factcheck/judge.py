@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.secrets import redact
-from amem.evidence.verify import Citation
-from amem.evidence.words import terms
 from amem.synthesis.factcheck.results import Verdict
-from amem.synthesis.reading.documents import Text, Withheld, is_in_reach, read_public
+from amem.text.document import Citation, Document
+from amem.text.secrets import redact
+from amem.text.words import terms
+from amem.vault.access import Withheld, is_in_reach, open_document
 from amem.vault.vault import Vault
 
 _SIMILAR = 0.55
@@ -27,14 +27,14 @@ class Wanted:
     spellings: Sequence[str]  # of the quote; none, if the source is only named
     lines: tuple[int, int] | None = None
     code: str = ""
-    finder: Callable[[Text], Citation | None] | None = None  # for an excerpt that is no plain quote
+    finder: Callable[[Document], Citation | None] | None = None  # for an excerpt that is no plain quote
 
 
 class Judge:
     def __init__(self, vault: Vault, typed_by_user: bool) -> None:
         self._vault = vault
         self._typed_by_user = typed_by_user
-        self._texts: dict[Path, Text | AmemError] = {}
+        self._texts: dict[Path, Document | AmemError] = {}
 
     def verdicts(
         self, file: Path, name: str, citations: Sequence[Wanted], others: Iterable[Path] = ()
@@ -50,14 +50,14 @@ class Judge:
             return [Verdict("gone", wanted.label, detail=detail) for wanted in citations]
         return [self.verdict(source, wanted) for wanted in citations]
 
-    def open(self, file: Path, name: str) -> Text | AmemError:
+    def open(self, file: Path, name: str) -> Document | AmemError:
         if file not in self._texts:
             try:
                 if "\0" in str(file) or not os.path.lexists(file):
                     raise NotFound(f"{name} does not exist.")
                 if not self._may_read(file):
                     raise AmemError("it lies outside the vault and the content folders")
-                self._texts[file] = Text(name, read_public(self._vault, file, name))
+                self._texts[file] = open_document(self._vault, file, name)
             except AmemError as error:
                 self._texts[file] = error
         return self._texts[file]
@@ -69,7 +69,7 @@ class Judge:
             self._vault, place.parents[1] if place.parent.name == ".sources" else place
         )
 
-    def verdict(self, source: Text, wanted: Wanted, *, renamed: bool = False) -> Verdict:
+    def verdict(self, source: Document, wanted: Wanted, *, renamed: bool = False) -> Verdict:
         quote = redact(wanted.spellings[0]) if wanted.spellings else ""
         if not quote:
             return Verdict("moved" if renamed else "intact", wanted.label, source.path)
@@ -84,7 +84,7 @@ class Judge:
         stays = wanted.lines is None or wanted.lines[0] <= place.first_line <= place.last_line <= wanted.lines[1]
         return Verdict("intact" if stays and not renamed else "moved", wanted.label, str(place), quote=quote)
 
-    def _renamed(self, citations: Sequence[Wanted], taken: set[str | None]) -> Text | None:
+    def _renamed(self, citations: Sequence[Wanted], taken: set[str | None]) -> Document | None:
         """The note that holds at least half of the quotes."""
         quoted = [wanted for wanted in citations if wanted.spellings]
         for wanted in quoted[:3]:
@@ -93,24 +93,24 @@ class Judge:
             holds = " and ".join(["instr(body, ?)"] * len(probes))
             where = f"kind != 'pack' and key in (select key from texts where {holds})"
             for entry in self._vault.index.entries(where, *probes)[:_CANDIDATE_NOTES]:
-                source = Text(entry.path, self._vault.index.text(entry.key))
+                source = Document(entry.path, self._vault.index.text(entry.key))
                 if entry.path not in taken and 2 * sum(bool(_place(source, one)) for one in quoted) >= len(quoted):
                     return source
         return None
 
 
-def _place(source: Text, wanted: Wanted) -> Citation | None:
+def _place(source: Document, wanted: Wanted) -> Citation | None:
     if wanted.finder:
         return wanted.finder(source)
     near = wanted.lines[0] if wanted.lines else 1
     return next((place for text in wanted.spellings if (place := source.find(text, near))), None)
 
 
-def _lost(source: Text, wanted: Wanted, quote: str) -> Verdict:
+def _lost(source: Document, wanted: Wanted, quote: str) -> Verdict:
     """Changed, if a sentence much like it is there; otherwise gone."""
     own = set(terms(quote))
     public = source.redacted
-    sentences = Text(source.path, public.text).as_read if public.text != source.text else source.as_read
+    sentences = Document(source.path, public.text).as_read if public.text != source.text else source.as_read
     candidates = sorted(sentences, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:10]
 
     def likeness(text: str, place: Citation) -> float:

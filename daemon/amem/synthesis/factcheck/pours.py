@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from amem.evidence.passages import split_sentences
-from amem.evidence.verify import Citation, check_claim
-from amem.evidence.words import terms
+from amem.evidence.verify import check_claim
 from amem.search.facts import note_facts
 from amem.synthesis.factcheck.judge import Judge, Wanted
 from amem.synthesis.factcheck.results import Verdict
-from amem.synthesis.reading.documents import Text
+from amem.text.document import Citation, Document
+from amem.text.passages import split_sentences
+from amem.text.words import terms
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.pack import spellings, unescape_path
@@ -48,7 +48,7 @@ def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> Want
     if coded is None:
         return whole
 
-    def find(source: Text) -> Citation | None:
+    def find(source: Document) -> Citation | None:
         near = lines[0] if lines else 1
         apart = (source.locate(coded[2], near) and spellings(coded[1])) or []
         return next((place for one in (*whole.spellings, *apart) if (place := source.find(one, near))), None)
@@ -60,7 +60,7 @@ def _listed(vault: Vault, judge: Judge, cited: Cited) -> Verdict:
     path, lines = unescape_path(cited.path), (cited.first_line, cited.last_line)
     wanted = _wanted(f"[Entry {cited.entry}] {Citation(path, *lines)}", cited.text, lines)
     if entry := _entry(vault, cited.entry, path):
-        return judge.verdict(Text(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
+        return judge.verdict(Document(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
     return _no_note(wanted.label)
 
 
@@ -75,7 +75,7 @@ def _inline(
     entries = {short_id: _entry(vault, short_id, paths.get(short_id, "")) for short_id in sorted(beside)}
     if (entry := entries[cited.entry]) is None:
         return _no_note(label)
-    source = Text(entry.path, vault.index.text(entry.key))
+    source = Document(entry.path, vault.index.text(entry.key))
     verdicts = [judge.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
     if cited.code:
         verdicts.append(judge.verdict(source, Wanted(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
@@ -94,7 +94,7 @@ def _parts(text: str) -> list[str]:
     return [sentence for part in text.split(OMISSION) for sentence in split_sentences(part)] or [""]
 
 
-def _paraphrase(vault: Vault, claim: str, source: Text, entries: list[Entry], label: str) -> Verdict | None:
+def _paraphrase(vault: Vault, claim: str, source: Document, entries: list[Entry], label: str) -> Verdict | None:
     """With no quote to compare, all that can be told is that the note still holds the claim's numbers and words."""
     own = set(terms(claim))
     nearest = sorted(source.as_read, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:3]

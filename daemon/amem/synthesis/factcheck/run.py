@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.evidence.verify import Citation
 from amem.synthesis.aggregate.scope import cited_file
 from amem.synthesis.factcheck.judge import Judge, Wanted
 from amem.synthesis.factcheck.pours import check_pour
 from amem.synthesis.factcheck.results import STATUSES, Factcheck, Kind, Verdict
-from amem.synthesis.reading.documents import Text, given_path, read_public
+from amem.text.document import Citation, Document
+from amem.vault.access import given_path, open_document
 from amem.vault.vault import Vault
 from vault_schema import pack
 from vault_schema.pour import is_pour
@@ -34,7 +34,7 @@ def factcheck_file(
 ) -> Factcheck:
     """`target` is a file, or a pack's folder. `find_research` knows a research folder that the file only names."""
     file = _named_file(vault, target, typed_by_user)
-    text = read_public(vault, file, str(target))
+    text = open_document(vault, file, str(target)).text
     judge = Judge(vault, typed_by_user)
     kind: Kind
     if is_research_file(text):
@@ -104,7 +104,7 @@ def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
     findings = file.with_name(file.name.replace("brief", "findings", 1))
     behind = {}
     if findings != file and findings.is_file():
-        claims = pack.parse_findings(read_public(vault, findings, findings.name)).claims
+        claims = pack.parse_findings(open_document(vault, findings, findings.name).text).claims
         behind = {(_as_in_brief(claim.text), claim.place): claim.evidence for claim in claims if claim.evidence}
     for written in pack.parse_citations(text):
         said = _as_in_brief(f'"{written.text}"' if written.exact else written.text)
@@ -142,14 +142,14 @@ def _research(
             yield _inside(folder, layer), layer, Wanted(layer, []), file.name, source.line
 
 
-def _excerpt_place(excerpt: Excerpt, source: Text) -> Citation | None:
+def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
     lines = find_excerpt(excerpt, source.text)
     return Citation(source.path, *lines) if lines else None
 
 
 def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
     folder = next((parent for parent in file.parents[:4] if (parent / "manifest.md").is_file()), file.parent)
-    listing = Text(file.name, text)
+    listing = Document(file.name, text)
     for quote in (quote for passage in parse_passages(split_document(text).body) for quote in passage.quotes):
         lines = quote.first_line, quote.last_line
         label = str(Citation(quote.path, *lines))

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from amem.evidence.clauses import names_in
-from amem.evidence.vague_words import GENERIC
-from amem.evidence.words import terms
 from amem.synthesis.pour.relevance import Found
 from amem.synthesis.pour.results import Claim, Contradiction, Quote, Sections
 from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Conflict, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import Topic, is_story
-from vault_schema.pack import plain_language
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
+from vault_schema.fences import safe_label
 from vault_schema.pour import OMISSION
 from vault_schema.research_md import readable
 
@@ -215,7 +215,7 @@ class Digest:
                 text, quotes = before.text + (" " if follows else OMISSION) + text, before.quotes + quotes
             claims.append(Claim(text, quotes, "" if claims else label, one.document.date, one.document.facts.author))
         if (code := chosen[-1].code) and chosen[-1].one_line is None and claims[-1].text.endswith(chosen[-1].text):
-            claims[-1] = replace(claims[-1], code=code.text.strip("\n"), language=plain_language(code.language))
+            claims[-1] = replace(claims[-1], code=code.text.strip("\n"), language=safe_label(code.language))
         return claims
 
     def _timeline(self) -> list[Claim]:

@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 
-from amem.evidence.inert import inline
-from amem.evidence.vague_words import FRAMING
-from amem.evidence.words import terms
 from amem.synthesis.pour.relevance import Found
 from amem.synthesis.pour.results import Sections
 from amem.synthesis.pour.retrieval import Retrieval
-from amem.synthesis.reading.statements import is_safe
 from amem.synthesis.reading.worth import COVERED
+from amem.text.escaping import inline
+from amem.text.vague_words import FRAMING
+from amem.text.words import terms
 from amem.vault.vault import Vault
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -68,10 +67,14 @@ def _open_points(core: list[Found]) -> list[str]:
         heading = ""
         for block in document.source.blocks:
             heading = block.text.strip(" :") if block.kind == "heading" else heading
-            if block.kind in ("item", "paragraph") and len(block.text) < 300 and "%%" not in block.text:
+            if block.kind in ("item", "paragraph") and len(block.text) < 300:
                 text = squeeze(readable(block.text))
                 asks = text.endswith("?") and (_OPEN_HEADING.fullmatch(heading) or _OPEN.match(text))
-                if asks and is_safe(document, text) and (one.dwells or one.topic.coverage(terms(text)) >= COVERED):
+                if (
+                    asks
+                    and document.source.is_safe(text)
+                    and (one.dwells or one.topic.coverage(terms(text)) >= COVERED)
+                ):
                     texts.append(text)
         points += [(text, document.key) for text in texts]
     return [f"{inline(text)} [Entry {key}]" for text, key in dict(points).items()]
@@ -85,5 +88,5 @@ def _unwritten(vault: Vault, core: list[Found]) -> list[str]:
         targets = (
             link.target for link in links if link.destination is None and not re.search(r"[./]|\d{4}", link.target)
         )
-        counts.update(dict.fromkeys((target for target in targets if is_safe(one.document, target)), 1))
+        counts.update(dict.fromkeys((target for target in targets if one.document.source.is_safe(target)), 1))
     return [target for target, _ in counts.most_common()]

@@ -1,8 +1,9 @@
 """A pour as Markdown."""
 
-from amem.evidence.inert import inline, table_cell
 from amem.synthesis.pour.results import Claim, Contradiction, Poured, PouredEntry, Refinement, Sections
-from vault_schema.pack import escape_path, fenced, render_place
+from amem.text.escaping import inline, table_cell
+from vault_schema.fences import fenced
+from vault_schema.pack import escape_path, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
 
 WRITERS = {
@@ -100,7 +101,7 @@ class Renderer:
         label = f"**{bare_label(claim.label).rstrip('.:')}{':' * bool(claim.text)}**" if claim.label else ""
         citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
         line = " ".join(filter(None, (label, inline(claim.text), *citations)))
-        return "\n".join([line, *fenced(claim.code, claim.language)]) if claim.code else line
+        return f"{line}\n{fenced(claim.code, claim.language)}" if claim.code else line
 
     def _citation(self, short_id: str) -> str:
         if parent := self._parent(self._entries[short_id]):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from amem.evidence.clauses import names_in
-from amem.evidence.vague_words import GENERIC
 from amem.evidence.values import VALUE
-from amem.evidence.words import terms
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.worth import COVERED, Topic, rank_passages
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
 
 _RECURRING_SHARE = 0.25
 _SHORT_NOTE_STATEMENTS = 12
@@ -22,7 +22,7 @@ _FRAMING_SHARE = 0.12
 
 @dataclass(eq=False)
 class Found:
-    document: Document
+    document: CitedSource
     statements: list[Statement]
     hit: Hit
     step: Step

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 
-from amem.evidence.words import stem, terms
 from amem.search.filters import Filters, Sieve
 from amem.search.lexicon import Lexicon, expression
 from amem.search.query import read_query
@@ -12,9 +11,10 @@ from amem.search.recall import recall
 from amem.search.results import GraphExpansion, Hit
 from amem.synthesis.pour.relevance import Found, shared_names
 from amem.synthesis.pour.results import Search, Step
-from amem.synthesis.reading.documents import note_document
+from amem.synthesis.reading.documents import note_source
 from amem.synthesis.reading.statements import read_statements
 from amem.synthesis.reading.worth import Topic
+from amem.text.words import stem, terms
 from amem.vault.vault import Vault
 from vault_schema.links import wikilink_target
 
@@ -120,7 +120,7 @@ class Retrieval:
             return Found(known.document, known.statements, hit, step, topic, score=hit.score)
         if (entry := self._vault.index.by_id(hit.id)) is None:
             return None
-        document = note_document(self._vault, entry, hit.short_id)
+        document = note_source(self._vault, entry, hit.short_id)
         return Found(document, read_statements(document, topic.terms), hit, step, topic, score=hit.score)
 
     def _keep(self, one: Found) -> None:

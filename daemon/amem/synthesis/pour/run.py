@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError
-from amem.evidence.secrets import redact
 from amem.model import Model, open_model
 from amem.synthesis.pour import writers
 from amem.synthesis.pour.digest import Digest
@@ -24,7 +23,8 @@ from amem.synthesis.pour.results import (
     Writer,
 )
 from amem.synthesis.pour.retrieval import Retrieval
-from amem.synthesis.reading.documents import given_path
+from amem.text.secrets import redact
+from amem.vault.access import given_path
 from amem.vault.generated import write_generated
 from amem.vault.vault import Vault
 from vault_schema.research_md import readable
@@ -153,7 +153,7 @@ def _entry(one: Found, cited: bool, with_content: bool) -> PouredEntry:
     hit, source = one.hit, one.document.source
     opening = next((statement.text for statement in one.statements), "") or readable(one.document.title)
     first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in source.blocks), default=1))
-    content = source.redacted.passage(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
+    content = source.redacted.excerpt(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
     return PouredEntry(
         id=hit.id,
         short_id=hit.short_id,

@@ -3,9 +3,9 @@
 import re
 
 from amem.evidence.choices import REASON
-from amem.evidence.passages import is_lead_in
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import Statement
+from amem.text.passages import is_lead_in
 
 _WE = r"\b(?:we|the team|the board)(?:['’](?:ve|re|ll)| have| has| are| will)?(?: \w+ly| now| all| also| then)? "
 _DECIDES = re.compile(

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 
-from amem.evidence.vague_words import GENERIC
 from amem.evidence.verify import is_quotable
-from amem.evidence.words import terms
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.documents import Document
-from amem.synthesis.reading.statements import Statement, is_safe, is_showable_code
+from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.statements import Statement, is_showable_code
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
 from vault_schema.markdown import Block
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -55,7 +55,7 @@ def _merit(passage: Statement, position: int) -> float:
     )
 
 
-def caption(document: Document, position: int) -> Statement | None:
+def caption(document: CitedSource, position: int) -> Statement | None:
     """The title with the longest code under it, for a note whose sentences do not say what the code is for."""
     blocks = document.source.blocks
     if not blocks or blocks[0].level != 1:
@@ -63,12 +63,12 @@ def caption(document: Document, position: int) -> Statement | None:
     title, *rest = blocks
     section: list[Block] = []
     for block in rest:
-        if block.kind == "heading" or "%%" in block.text:
+        if block.kind == "heading":
             break
         section += [block] * is_showable_code(document, block)
     if (
         not section
-        or not (is_quotable(title.text) and is_safe(document, title.text))
+        or not (is_quotable(title.text) and document.source.is_safe(title.text))
         or len(title.text) > _MAX_TITLE_CHARS
     ):
         return None

@@ -12,14 +12,14 @@ from typing import Literal
 
 from amem.evidence.choices import read_choice
 from amem.evidence.clauses import Clause, differing_values, names_in, read_clauses, same_matter
-from amem.evidence.passages import is_lead_in
-from amem.evidence.vague_words import GENERIC, LINKING, stems
 from amem.evidence.values import Value
-from amem.evidence.words import terms
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.decisions import is_decision
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
 from amem.synthesis.reading.statements import Statement
+from amem.text.passages import is_lead_in
+from amem.text.vague_words import GENERIC, LINKING, stems
+from amem.text.words import terms
 
 Kind = Literal["number", "date", "version", "negation", "decision"]
 MAX_CONFLICTS = 200
@@ -56,7 +56,7 @@ class Relations:
     def __init__(self, statements: Sequence[Statement], subject: frozenset[str] = frozenset()) -> None:
         """`subject` holds the terms of the topic, which every source is taken to be about."""
         self._subject = subject
-        self._names: dict[Document, frozenset[str]] = {}
+        self._names: dict[CitedSource, frozenset[str]] = {}
         self._groups: dict[Statement, list[Statement]] = {}
         self._decisions = {statement for statement in statements if is_decision(statement)}
         self._assertions = set(filter(_is_assertion, statements))
@@ -141,12 +141,12 @@ class Relations:
         settings = [(side.terms & _SETTINGS) or (_around(side) & _SETTINGS) for side in (one, other)]
         return any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in (projects, settings))
 
-    def _own_name(self, statement: Statement, other: Document) -> bool:
+    def _own_name(self, statement: Statement, other: CitedSource) -> bool:
         """Whether its title or heading names something that the other source never mentions."""
         headed = statement.document.title_terms.union(terms(statement.heading)) - GENERIC
         return bool((headed & self._names_of(statement.document)) - other.vocabulary)
 
-    def _names_of(self, document: Document) -> frozenset[str]:
+    def _names_of(self, document: CitedSource) -> frozenset[str]:
         """Words that the source's sentences only ever write with a capital, and that are not merely their first."""
         if document not in self._names:
             texts = [text for text, _ in document.source.as_read]

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from amem.evidence.inert import has_invisible
-from amem.evidence.passages import Sentence, is_lead_in, sentences
-from amem.evidence.secrets import has_secret
-from amem.evidence.verify import Citation, is_quotable
-from amem.evidence.words import has_cjk, terms, words
+from amem.evidence.verify import is_quotable
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.documents import Document
+from amem.synthesis.reading.documents import CitedSource
+from amem.text.document import Citation
+from amem.text.passages import Passage, is_lead_in, sentences
+from amem.text.words import has_cjk, terms, words
+from vault_schema.fences import is_widget
 from vault_schema.markdown import Block
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -24,7 +24,6 @@ _MAX_CODE_LINES = 40
 _MAX_CODE_CHARS = 2000
 _MAX_INLINE_CODE_CHARS = 110
 _FEWEST_WORDS = 6
-_LIVE_LANGUAGES = frozenset({"dataview", "dataviewjs", "query", "tasks", "base", "mermaid"})
 _LABEL = re.compile(r"\**[^\W\d][\w ]{1,24}\**(?:::?\**\s|：)")
 _MARKUP = re.compile(r"~~|<[A-Za-z/!%]|!\[|\{\{|\$\$|\w:: |\|.*\||\[Entry ")
 _CODE_SPAN = re.compile(r"`[^`]*+`")
@@ -36,7 +35,7 @@ _LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|https?://\S+")
 
 @dataclass(eq=False)
 class Statement:
-    document: Document
+    document: CitedSource
     written: str  # as the source has it, on one line
     text: str  # as it reads
     first_line: int
@@ -84,9 +83,9 @@ class Statement:
         return self.document is other.document and bool(set(self.span) & set(other.span))
 
 
-def read_statements(document: Document, wanted: frozenset[str] = frozenset()) -> list[Statement]:
+def read_statements(document: CitedSource, wanted: frozenset[str] = frozenset()) -> list[Statement]:
     """In order. Of a very long source, only paragraphs that hold a `wanted` term, if any are given."""
-    blocks = list(_visible_blocks(document.source.blocks))
+    blocks = list(_split_blocks(document.source.blocks))
     selective = bool(wanted) and len(blocks) > _LONG_NOTE_BLOCKS
     found: list[Statement] = []
     heading = label = ""
@@ -113,14 +112,9 @@ def read_statements(document: Document, wanted: frozenset[str] = frozenset()) ->
     return found
 
 
-def _visible_blocks(blocks: list[Block]) -> Iterator[Block]:
-    """Without comments and callout titles. Lines that stand by themselves become blocks of their own."""
-    in_comment = False
+def _split_blocks(blocks: list[Block]) -> Iterator[Block]:
+    """Without callout titles. Lines that stand by themselves become blocks of their own."""
     for block in blocks:
-        marks = 0 if block.kind == "code" else _CODE_SPAN.sub("", block.text).count("%%")
-        hidden, in_comment = in_comment or marks > 0, in_comment != bool(marks % 2)
-        if hidden:
-            continue
         if block.kind not in ("paragraph", "item") or ("\n" not in block.text and not block.text.startswith("[!")):
             yield block
             continue
@@ -141,7 +135,7 @@ def _starts_anew(before: str, line: str) -> bool:
     return len(before) < 45 or bool(_LABEL.match(before) or _LABEL.match(line)) or line.startswith(("![", "<"))
 
 
-def _statement(document: Document, sentence: Sentence, following: Block | None) -> Statement | None:
+def _statement(document: CitedSource, sentence: Passage, following: Block | None) -> Statement | None:
     written = sentence.text
     if len(written) > 4 * _MAX_SENTENCE_CHARS or _MARKUP.search(_CODE_SPAN.sub("", written)):
         return None
@@ -151,7 +145,7 @@ def _statement(document: Document, sentence: Sentence, following: Block | None) 
     prose = _CODE_SPAN.sub("", text)
     if len(text) > _MAX_SENTENCE_CHARS or len(words(text)) < 2 or text.rstrip('"”)').endswith(("?", "？")):
         return None
-    if not is_safe(document, written) or "**" in prose or "`" in prose or len(words(_LINK.sub("", written))) < 2:
+    if not document.source.is_safe(written) or "**" in prose or "`" in prose or len(words(_LINK.sub("", written))) < 2:
         return None
     announces = is_lead_in(text)
     code = following if announces and following and is_showable_code(document, following) else None
@@ -170,20 +164,14 @@ def _statement(document: Document, sentence: Sentence, following: Block | None) 
     return Statement(document, written, text, *lines, block=sentence.block, code=code, leans=leans, whole=whole)
 
 
-def is_safe(document: Document, text: str) -> bool:
-    """Nothing in it needs redaction, and nothing is hidden from the reader."""
-    secrets = document.source.secret_values
-    return not has_invisible(text) and not has_secret(text) and not any(value in text for value in secrets)
-
-
-def is_showable_code(document: Document, block: Block) -> bool:
+def is_showable_code(document: CitedSource, block: Block) -> bool:
     return (
         block.kind == "code"
-        and block.language not in _LIVE_LANGUAGES
+        and not is_widget(block.language)
         and block.text.count("\n") < _MAX_CODE_LINES
         and 0 < len(block.text.strip()) <= _MAX_CODE_CHARS
         and "<%" not in block.text
-        and is_safe(document, block.text)
+        and document.source.is_safe(block.text)
     )
 
 

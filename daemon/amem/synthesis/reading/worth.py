@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from amem.evidence.clauses import names_in
-from amem.evidence.passages import split_sentences
-from amem.evidence.vague_words import FRAMING, GENERIC
-from amem.evidence.words import terms
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import Statement
+from amem.text.passages import split_sentences
+from amem.text.vague_words import FRAMING, GENERIC
+from amem.text.words import terms
 
 COVERED = 0.62
 _FRAMING_WEIGHT = 0.12

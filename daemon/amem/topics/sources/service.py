@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import quote_plus
 
 from amem.errors import Unavailable
-from amem.evidence.inert import visible
-from amem.evidence.secrets import redact
 from amem.home.home import Home
 from amem.home.lock import Busy, file_lock
 from amem.net.errors import FetchError, Refused
 from amem.net.fetch import Reply, fetch
+from amem.text.escaping import visible
+from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
 ATTEMPTS = 4

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from vault_schema.fences import fenced, ticks_around
 from vault_schema.text import squeeze
 
 _INVISIBLE = re.compile(
@@ -15,6 +16,12 @@ _ACTIVE = re.compile(r"<(?=[A-Za-z/!?%])|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|
 _BLOCK_START = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+*](?= |$)|-(?=--)|=(?===)|~(?=~~)|\$(?=\$))")
 # Dataview runs a code span that starts with `=` or `$=`.
 _LIVE_CODE = re.compile(r"`\$?=")
+# In plain text: HTML, links, tags, comments, highlights, code, emphasis and entities.
+_PLAIN_ACTIVE = re.compile(
+    r"\\(?=[!-/:-@\[-`{-~]|$)|<(?=[A-Za-z/!?%]|$)|[\[\]`*]|(?<!\S)#(?=[^\s#\d])|(?<=%)%|(?<==)=(?=\S)|(?<=~)~"
+    r"|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,20};)"
+)
+_PLAIN_BLOCK_START = re.compile(r"^([ \t]*+)(#{1,6}(?= |$)|>|-(?=--)|=(?===)|\$(?=\$))", re.M)
 
 
 def has_invisible(text: str) -> bool:
@@ -58,3 +65,21 @@ def wikilink(path: str, label: str = "") -> str:
     if re.search(r"[\[\]|#^<`\n]|%%", target) or has_invisible(target):
         return f"[{label or inline(re.sub(r'[][]', ' ', target))}]({quote(path)})"
     return f"[[{target}|{label}]]" if label and label != target else f"[[{target}]]"
+
+
+def escaped(text: str) -> str:
+    """As `inline`, but for plain text: its asterisks and backticks are not Markdown, and its lines stay."""
+    shown = _PLAIN_ACTIVE.sub(lambda found: "&lt;" if found[0] == "<" else f"\\{found[0]}", visible(text))
+    return _PLAIN_BLOCK_START.sub(r"\1\\\2", shown)
+
+
+def code_span(code: str) -> str:
+    code = " ".join(visible(code).split())
+    if not code or _LIVE_CODE.match(f"`{code}"):
+        return escaped(code)
+    ticks, padding = ticks_around(code), " " if "`" in code else ""
+    return f"{ticks}{padding}{code}{padding}{ticks}"
+
+
+def code_block(code: str, language: str = "") -> str:
+    return fenced(visible(code).replace("\xa0", " ").strip("\n").rstrip(), language.lower())

@@ -1,24 +1,35 @@
-"""A text's sentences, each with the lines it stands on."""
+"""A text as passages: its sentences, headings, table rows and code blocks, each with its lines."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
+from vault_schema.fences import is_widget
 from vault_schema.markdown import Block
 from vault_schema.text import LineMap, squeeze
 
 _BOUNDARY = re.compile(r"`[^`\n]{1,300}+`|(?P<end>(?<![.!?])[.!?]++[\"'”’)*_\]]{0,3}+(?=\s)|[。！？][”’）」]?)")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|mr|mrs|ms|dr|prof|fig|approx|al|st|no)|\b[A-Z])$", re.I)
 _CONTINUES = re.compile(r"\s+[a-z][a-z]*+(?![A-Z0-9_-])")
+_TABLE_RULE = re.compile(r"[\s|:-]*")
+
+PassageKind = Literal["sentence", "heading", "row", "code"]
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
-    text: str  # inline Markdown as written, on one line
+class Passage:
+    kind: PassageKind
+    written: str  # as its block has it, line ends included
     first_line: int
     last_line: int
-    heading: str  # the nearest heading above
+    heading: str  # the nearest one above, or itself
     block: Block
+
+    @property
+    def text(self) -> str:
+        """Inline Markdown as written, on one line."""
+        return squeeze(self.written)
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -50,17 +61,28 @@ def is_lead_in(text: str) -> bool:
     return text.endswith((":", "："))
 
 
-def sentences(blocks: Iterable[Block]) -> list[Sentence]:
-    """The sentences of paragraphs and list items. Code, tables and HTML have none."""
-    found: list[Sentence] = []
+def passages(blocks: Iterable[Block]) -> Iterator[Passage]:
+    """In order. HTML, queries and diagrams have none."""
     heading = ""
     for block in blocks:
         if block.kind == "heading":
             heading = squeeze(block.text)
-        elif block.kind in ("paragraph", "item"):
-            lines = LineMap(block.text, block.first_line)
-            found += (
-                Sentence(squeeze(block.text[start:end]), lines.line(start), lines.line(end - 1), heading, block)
-                for start, end in sentence_spans(block.text)
-            )
-    return found
+        lines = LineMap(block.text, block.first_line + block.fenced)
+        for kind, (start, end) in _pieces(block):
+            yield Passage(kind, block.text[start:end], lines.line(start), lines.line(end - 1), heading, block)
+
+
+def _pieces(block: Block) -> Iterator[tuple[PassageKind, tuple[int, int]]]:
+    if block.kind in ("paragraph", "item"):
+        yield from (("sentence", span) for span in sentence_spans(block.text))
+    elif block.kind == "table":
+        rows = re.finditer(r"[^\n]+", block.text)
+        yield from (("row", row.span()) for row in rows if not _TABLE_RULE.fullmatch(row[0]))
+    elif block.kind == "heading":
+        yield "heading", (0, len(block.text))
+    elif block.kind == "code" and not is_widget(block.language):
+        yield "code", (0, len(block.text))
+
+
+def sentences(blocks: Iterable[Block]) -> list[Passage]:
+    return [passage for passage in passages(blocks) if passage.kind == "sentence"]

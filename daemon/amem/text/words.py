@@ -4,7 +4,7 @@ import re
 import threading
 from functools import cache, lru_cache
 
-from amem.evidence.stop_words import STOP_WORDS
+from amem.text.stop_words import STOP_WORDS
 from vault_schema.folding import CJK, UNSPACED, fold, spell_symbols
 
 __all__ = ["CJK", "character_pairs", "fold", "has_cjk", "is_unspaced", "stem", "terms", "tokens", "words"]

@@ -1,0 +1,1 @@
+"""Words, passages, secrets, copies and escaping: what every feature knows of text. No disk, no network."""
