@@ -10,7 +10,7 @@ from amem.errors import Conflict, NotFound
 from amem.home.state import back_up_state
 from amem.model.client import schema_fault
 from amem.tasks.answers import is_answered
-from amem.tasks.task import Task, TaskKind, TaskNote, WrongAnswer
+from amem.tasks.task import StandingKind, Task, TaskKind, TaskNote, WrongAnswer
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 from amem.vault.vault import Vault
@@ -24,7 +24,7 @@ _LIST_AGAIN = "`amem tasks list` shows the open ones."
 class Tasks:
     """The tasks of some kinds, as the index and the kept answers now give them."""
 
-    def __init__(self, vault: Vault, kinds: Sequence[TaskKind], subject: str | None = None) -> None:
+    def __init__(self, vault: Vault, kinds: Sequence[StandingKind], subject: str | None = None) -> None:
         self._subject = subject
         self.vault = vault
         self.kinds = {kind.name: kind for kind in kinds}

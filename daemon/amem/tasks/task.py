@@ -43,9 +43,17 @@ class Task:
 
 @dataclass(frozen=True)
 class TaskKind:
+    """What is asked. A command that asks on demand, such as pour, needs no more than this."""
+
     name: str
     instructions: str
     schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class StandingKind(TaskKind):
+    """A kind whose open tasks follow from the index and the kept answers."""
+
     open_tasks: Callable[[Vault], Iterator[Task]]  # best first
     material: Callable[[Vault, Task], str]
     is_current: Callable[[Vault, Task], bool]  # False once its material has changed

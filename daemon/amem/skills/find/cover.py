@@ -14,8 +14,8 @@ from amem.tasks.answers import keep_answer
 from amem.tasks.task import (
     NUMBER_SCHEMA,
     TEXT_SCHEMA,
+    StandingKind,
     Task,
-    TaskKind,
     TaskNote,
     list_schema,
     material_bytes,
@@ -82,4 +82,4 @@ def _keep(vault: Vault, task: Task, answer: Any) -> str:
     return f"Kept: {len(covered)} of {len(jobs)} covered."
 
 
-COVER_TASKS = TaskKind(COVER, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
+COVER_TASKS = StandingKind(COVER, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)

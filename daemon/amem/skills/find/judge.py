@@ -18,8 +18,8 @@ from amem.tasks.answers import keep_answer
 from amem.tasks.task import (
     NUMBER_SCHEMA,
     TEXT_SCHEMA,
+    StandingKind,
     Task,
-    TaskKind,
     TaskNote,
     list_schema,
     material_bytes,
@@ -202,4 +202,4 @@ def one_line(text: str) -> str:
     return squeeze(visible(text))
 
 
-JUDGE_TASKS = TaskKind(JUDGE, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
+JUDGE_TASKS = StandingKind(JUDGE, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)

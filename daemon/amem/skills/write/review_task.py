@@ -12,7 +12,7 @@ from amem.skills.write.excerpts import excerpts, notes_text
 from amem.skills.write.write_task import lines_cited, prose_text
 from amem.skills.write.written import REVIEW, for_todays_notes
 from amem.tasks.answers import keep_answer
-from amem.tasks.task import TEXT_SCHEMA, Task, TaskKind, TaskNote, list_schema, material_bytes, object_schema
+from amem.tasks.task import TEXT_SCHEMA, StandingKind, Task, TaskNote, list_schema, material_bytes, object_schema
 from amem.text.secrets import has_secret
 from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text
@@ -125,4 +125,4 @@ def _keep(vault: Vault, task: Task, answer: Any) -> str:
     return f"Kept: the skill {'failed' if found else 'passed'} its review."
 
 
-REVIEW_TASKS = TaskKind(REVIEW, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
+REVIEW_TASKS = StandingKind(REVIEW, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)

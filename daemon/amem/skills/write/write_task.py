@@ -9,7 +9,7 @@ from amem.skills.write.briefs import JobBrief, brief_of, open_briefs
 from amem.skills.write.excerpts import excerpts, notes_text
 from amem.skills.write.markup import cited_lines
 from amem.skills.write.written import WRITE, Prose, changed_lines, for_todays_notes, keep_writing, prose_faults
-from amem.tasks.task import TEXT_SCHEMA, Task, TaskKind, TaskNote, list_schema, material_bytes, object_schema
+from amem.tasks.task import TEXT_SCHEMA, StandingKind, Task, TaskNote, list_schema, material_bytes, object_schema
 from amem.vault.vault import Vault
 from vault_schema.skill import Cited, read_citations, with_citations
 
@@ -145,4 +145,4 @@ def _keep(vault: Vault, task: Task, answer: Any) -> str:
     return "Kept. Its commands are verified, and it waits for a review by a fresh reader."
 
 
-WRITE_TASKS = TaskKind(WRITE, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
+WRITE_TASKS = StandingKind(WRITE, INSTRUCTIONS, SCHEMA, open_tasks, _material, _is_current, _faults, _keep)
