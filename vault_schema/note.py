@@ -6,7 +6,7 @@ from typing import Any
 
 from vault_schema.links import Link, body_links_and_tags, property_links, property_tags
 from vault_schema.markdown import Block, parse_blocks, plain_text
-from vault_schema.properties import SplitText, find_property, split_document
+from vault_schema.properties import SplitText, find_property, split_block, split_document
 from vault_schema.text import FormatError, squeeze
 from vault_schema.yaml_text import as_list, as_text
 
@@ -18,7 +18,6 @@ _LEADING_H1 = re.compile(r"\s*+(?:!\[[^\n]*+\n\s*+)?# +([^\n]+)")
 _PRIVATE_MARKER = re.compile(
     r"""\bamem["']?\s*+[:：][^\n]{0,80}?(?:\n\s*+-[^\n]{0,80}?){0,10}?\s*+\W?private\b""", re.I
 )
-_MISPLACED_BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)(?:\n---|\Z)", re.S)
 _TEMPLATE_CODE = re.compile(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
 
 
@@ -83,9 +82,9 @@ def _title(path: str, document: SplitText) -> str:
 
 def is_private(text: str) -> bool:
     """Fails closed: the marker also counts in broken, unclosed or misplaced properties."""
-    head = _MISPLACED_BLOCK.match(text)
-    if not head or "private" not in head[1].lower():
+    block, _ = split_block(f"{text.lstrip()}\n---") or ("", "")
+    if "private" not in block.lower():
         return False
-    if _PRIVATE_MARKER.search(head[1]):
+    if _PRIVATE_MARKER.search(block):
         return True
     return "private" in (value.lower() for value in as_list(find_property(split_document(text).properties, "amem")))

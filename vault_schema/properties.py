@@ -10,8 +10,8 @@ from vault_schema.text import FormatError
 from vault_schema.yaml_text import dump_yaml, load_yaml
 
 MAX_PROPERTIES_CHARS = 256 * 1024
-_OPENING = re.compile(r"---[ \t]*\n")
-_CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
+# The library's own pattern also takes `----`, which Obsidian does not, and drops blank lines, which shifts lines.
+_BOUNDARY = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +23,24 @@ class SplitText:
     error: FormatError | None = None
 
 
+def split_block(text: str) -> tuple[str, str] | None:
+    """The YAML as written and the body, or None for a text that does not start with a closed block."""
+    if not _BOUNDARY.match(text):
+        return None
+    from frontmatter.default_handlers import YAMLHandler
+
+    try:
+        return YAMLHandler(_BOUNDARY).split(text)
+    except ValueError:
+        return None
+
+
 def split_document(text: str) -> SplitText:
     """Properties and body. Broken properties give an `error` and no properties; the body is always kept."""
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if not opening or not closing:
+    parts = split_block(text)
+    if parts is None:
         return SplitText({}, "", text, 1)
-    block, body = text[opening.end() : closing.start()], text[closing.end() :]
+    block, body = parts
     body_line = block.count("\n") + 3
     try:
         if len(block) > MAX_PROPERTIES_CHARS:

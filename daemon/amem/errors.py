@@ -16,6 +16,10 @@ class NotFound(AmemError):
     """The note, cluster, skill or file that was named does not exist."""
 
 
+class NotText(AmemError):
+    """A file is not UTF-8 text, so nothing can be known of what it says, not even whether it is private."""
+
+
 class Conflict(AmemError):
     """What was asked for no longer fits what is on disk, such as an approval of a text that has changed."""
 

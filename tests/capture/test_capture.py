@@ -189,11 +189,16 @@ def test_an_agent_reads_only_visible_files_in_the_vault(box):
 
 def test_a_file_is_known_again_under_another_name(box):
     for name in ("a.txt", "b.txt"):
-        (box.root / name).write_bytes("Café plan: <b> and [[x]]\r\n".encode("utf-16"))
+        (box.root / name).write_bytes("Café plan: <b> and [[x]]\r\n".encode("utf-8-sig"))
     first, second = box.json("capture", "a.txt"), box.json("capture", "b.txt")
     assert (second["status"], second["path"]) == ("exists", first["path"])
     note = read_note(box, first)
     assert (note.properties["source"], note.body) == ("a.txt", "# a\n\nCafé plan: &lt;b> and \\[\\[x\\]\\]\n")
+
+
+def test_a_text_file_in_another_encoding_is_refused_with_the_cause(box):
+    (box.root / "a.txt").write_bytes("Café plan".encode("cp1252"))
+    assert "a.txt is not UTF-8 text; save it as UTF-8." in box.run("capture", "a.txt", code=1).stderr
 
 
 def test_a_saved_page_keeps_its_address(box):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.capture.page import NoContent, read_page
+from amem.capture.page import NoContent, decode_page, read_page
 from amem.errors import AmemError
 from capture.capture_samples import PROSE, page
 from vault_schema.markdown import events, parse_blocks
@@ -119,12 +119,12 @@ def test_text_stays_text(text):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "label"), [("utf-8", "gbk"), ("gb18030", "gb2312"), ("utf-16", "utf-8"), ("utf-8-sig", "utf-8")]
+    ("encoding", "label"), [("utf-8", ""), ("gb18030", "gb2312"), ("utf-16", "utf-8"), ("utf-8-sig", "utf-8")]
 )
 def test_encodings(encoding, label):
     text = "证书每九十天过期，所以服务器需要一个定期更新证书的流程，并在之后检查日志。"
     source = page(f"<p>{text}</p>", "更新证书", f'<meta charset="{label}">')
-    found = read_page(source.encode(encoding), URL)
+    found = read_page(decode_page(source.encode(encoding)), URL)
     assert (found.title, found.markdown) == ("更新证书", text)
 
 

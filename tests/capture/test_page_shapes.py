@@ -91,12 +91,17 @@ def test_an_article_that_a_script_would_show(wrapper):
     assert PROSE[3:-4] in read_page(source, URL).markdown
 
 
-@pytest.mark.parametrize("content_type", ["text/html", "text/html; charset=ISO-8859-1", "text/html; charset=GBK"])
-def test_a_chinese_page_with_any_label_or_none(box, site, content_type):
-    text = "本文介绍如何在服务器上配置防火墙，只开放需要的端口，并且在重启以后仍然有效。"
-    source = page(f"<p>{text}</p>", "配置防火墙").encode("gbk")
-    done = box.json("capture", site.route("/a", Answer(source, content_type=content_type)))
-    assert read_note(box, done).body == f"# 配置防火墙\n\n{text}\n"
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("本文介绍如何在服务器上配置防火墙，只开放需要的端口，并且在重启以后仍然有效。", "gbk", "GBK"),
+        ("Le café “du coin” ouvre à sept heures, et la clé reste sous le pot.", "cp1252", '"ISO-8859-1"'),
+    ],
+)
+def test_a_page_is_read_in_the_charset_that_its_server_names(box, site, text, encoding, label):
+    answer = Answer(page(f"<p>{text}</p>", "Title").encode(encoding), content_type=f"text/html; charset={label}")
+    done = box.json("capture", site.route("/a", answer))
+    assert read_note(box, done).body == f"# Title\n\n{text}\n"
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def assert_transcript_and_frames(box, done):
 @pytest.mark.needs("ffmpeg")
 def test_a_video_file_yields_its_transcript_and_distinct_frames(box, talk, captions):
     subtitles = box.root / ("talk.en.srt" if captions == "beside" else "words.srt")
-    subtitles.write_bytes(SUBRIP.replace("\n", "\r\n").encode("utf-16" if captions == "named" else "utf-8-sig"))
+    subtitles.write_bytes(SUBRIP.replace("\n", "\r\n").encode("utf-8-sig"))
     if captions == "inside":
         ffmpeg("-i", talk, "-i", subtitles, "-c:v", "copy", talk := box.root / "both.mkv")
     done = box.json("capture", talk, *(["--subtitles", subtitles] if captions == "named" else []))

@@ -70,14 +70,6 @@ def test_boilerplate_around_real_notes_does_not_join_them(box):
     assert groups_of(box) == {frozenset(SWAP)}
 
 
-def test_files_saved_in_other_encodings_give_the_same_cluster(box):
-    box.write_all(SWAP)
-    clean = only_cluster(box)
-    for (path, text), encoding in zip(SWAP.items(), ["utf-8-sig", "utf-16", "utf-8"], strict=True):
-        box.write(path, text.replace("\n", "\r\n").encode(encoding))
-    assert only_cluster(box) == clean
-
-
 @pytest.mark.parametrize("unit", ["[", "`", "<", "[[a", "](", "' ", "1. a\n", "$ a '\n", "```\n", "安装", "A"])
 def test_a_hostile_note_does_not_stop_the_rest(box, unit):
     text = unit * (150_000 // len(unit))

@@ -14,19 +14,22 @@ from vault_schema.yaml_text import load_yaml
 NOTE = "---\ntags: [Café]\naliases: [Ofen]\n---\n# Brot\n\nSee [[Teig]] #back\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_every_way_of_saving_gives_the_same_text(encoding, newline):
     assert decode(NOTE.replace("\n", newline).encode(encoding)) == NOTE
 
 
-def test_a_stray_byte_garbles_only_itself():
-    assert decode("学习 ".encode() + b"caf\xe9") == "学习 café"
-
-
-def test_binary_data_is_refused():
-    with pytest.raises(FormatError, match="binary"):
-        decode(b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252", "gbk"])
+def test_a_note_in_another_encoding_is_reported_and_treated_as_private(box, encoding):
+    text = "# Café\n\nThe safe is behind the zeppelin.\n"
+    box.write_all({"Old.md": text, "Start.md": "[[Old]]"})
+    assert box.json("recall", "zeppelin", "--no-log")["results"]
+    box.write("Old.md", text.encode(encoding))
+    [problem] = box.json("sync")["problems"]
+    assert (problem["path"], problem["message"].split(".")[0]) == ("Old.md", "is not UTF-8 text; save it as UTF-8")
+    assert box.json("links", "Start.md")["unresolved"] == []
+    assert not any(b"zeppelin" in path.read_bytes() for path in box.home.rglob("*.db*"))
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_bad_config_names_the_key(box, text, message):
 
 
 def test_a_config_as_people_save_it(box):
-    (box.home / "config.yaml").write_text("Exclude: Diary\r\nGenerate: No\r\nwatch:\r\ncontent: ~\r\n", "utf-16")
+    (box.home / "config.yaml").write_text("Exclude: Diary\r\nGenerate: No\r\nwatch:\r\ncontent: ~\r\n", "utf-8-sig")
     config = Home().config
     assert (config.exclude, config.generate, config.content) == (("Diary",), False, ())
 

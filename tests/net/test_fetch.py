@@ -37,7 +37,7 @@ def other():
 
 def test_a_typed_url_may_be_local(site):
     reply = fetch(site.route("/old", redirect("/page")), PLAIN, typed=True)
-    assert (reply.url, reply.media_type, reply.text) == (site.url("/page"), "text/html", "<p>café</p>")
+    assert (reply.url, reply.media_type, reply.body.decode()) == (site.url("/page"), "text/html", "<p>café</p>")
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "2130706433", "[::ffff:127.0.0.1]"])
@@ -118,7 +118,7 @@ def test_tls_checks_the_name_although_the_connection_is_by_address(tmp_path, mon
     monkeypatch.setattr(transport, "resolve", lambda *_: ["127.0.0.1"])
     with StandIn(context) as site:
         site.route("/page", html("secure"))
-        assert fetch(f"https://pages.test:{site.port}/page", PLAIN, typed=True).text == "secure"
+        assert fetch(f"https://pages.test:{site.port}/page", PLAIN, typed=True).body == b"secure"
         with pytest.raises(Unreachable, match="certificate"):
             fetch(f"https://other.test:{site.port}/page", PLAIN, typed=True)
 
@@ -165,19 +165,6 @@ def test_the_time_limit_is_for_the_whole_fetch(site):
 def test_a_reply_that_breaks_off(site):
     with pytest.raises(Unreachable):
         fetch(site.route("/cut", Answer(b"half", headers={"Content-Length": "99"})), PLAIN, typed=True)
-
-
-@pytest.mark.parametrize(
-    ("content_type", "body", "text"),
-    [
-        ("text/html; charset=ISO-8859-1", "“é”".encode("cp1252"), "“é”"),
-        ("text/html", '<meta charset="gb2312">学习'.encode("gbk"), '<meta charset="gb2312">学习'),
-        ("text/html; charset=latin-1", "é\r\n".encode("utf-16"), "é\n"),
-        ("text/html; charset=hex", "é".encode(), "é"),
-    ],
-)
-def test_charsets(content_type, body, text):
-    assert Reply("", 200, {"content-type": content_type}, body).text == text
 
 
 def test_retry_after():

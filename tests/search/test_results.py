@@ -30,7 +30,7 @@ ARTICLE = (
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_hit_gives_passage_lines_and_link(box, encoding, line_end):
     box.write("Ops/Server guide.md", GUIDE.replace("\n", line_end).encode(encoding))

@@ -1,4 +1,3 @@
-import codecs
 import re
 
 import pytest
@@ -71,15 +70,28 @@ def test_on_a_terminal_it_shows_the_text_and_asks(box, monkeypatch):
     assert skill_files(box)
 
 
-@pytest.mark.parametrize(
-    "encode", [lambda t: codecs.BOM_UTF8 + t.replace("\n", "\r\n").encode(), lambda t: t.encode("utf-16")]
-)
-def test_how_a_draft_is_saved_changes_nothing(box, encode):
+def test_how_a_draft_is_saved_changes_nothing(box):
     draft = drafted(box)
     shown = box.json("skills", "show", draft.stem)["hash"]
-    draft.write_bytes(encode(draft.read_text().replace("amem_draft:", "tags: [review]\namem_draft:")))
+    draft.write_text(
+        draft.read_text().replace("amem_draft:", "tags: [review]\namem_draft:"), "utf-8-sig", newline="\r\n"
+    )
     box.json("skills", "approve", draft.stem, "--hash", shown)
     assert set(properties(skill_files(box)[0])) == {"name", "description"}
+
+
+def test_a_draft_saved_in_another_encoding_is_named_and_kept(box):
+    draft = drafted(box)
+    shown = box.json("skills", "show", draft.stem)["hash"]
+    draft.write_text(draft.read_text(), "utf-16")
+    saved = draft.read_bytes()
+    assert any("is not UTF-8" in problem["message"] for problem in box.json("sync")["problems"])
+    box.run("skills", "approve", draft.stem, "--hash", shown, code=1)
+    for note in box.vault.rglob("*.md"):
+        if not note.is_relative_to(draft.parent):
+            note.unlink()
+    box.json("sync")
+    assert draft.read_bytes() == saved
 
 
 @pytest.mark.parametrize(

@@ -232,7 +232,7 @@ def test_files_outside_the_vault_and_bad_ones_among_them(box):
     raw = box.root / "raw"
     raw.mkdir()
     said = "The pilot customers want an export to spreadsheets before renewal."
-    (raw / "a.txt").write_bytes(f"Call\r\n\r\n{said}\r\n".encode("utf-16"))
+    (raw / "a.txt").write_bytes(f"Call\r\n\r\n{said}\r\n".encode("utf-8-sig"))
     (raw / "=b [[x]]  #y.md").write_text(f"\ufeff{said}\n\nThe pilot token is {TOKEN} for the whole year.")
     (raw / "c.md").write_text(note("Call", "Support answers pilot tickets within two working days."))
     (raw / "d.md").write_text(note("Diary", "The pilot hides a walrus in the cellar.", amem="private"))

@@ -32,7 +32,7 @@ def statuses(checked):
 def test_untouched_notes_are_intact_however_the_file_is_saved(box, cited):
     checked = box.json("factcheck", cited)
     assert checked["ok"] and statuses(checked) == {"intact"} and len(checked["citations"]) > 8
-    cited.write_bytes(cited.read_text().replace("\n", "\r\n").encode("utf-16"))
+    cited.write_bytes(cited.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     box.write(KICKOFF, ("\ufeff" + PLANTED[KICKOFF]).replace("\n", "\r\n"))
     assert box.json("factcheck", cited) == checked
 

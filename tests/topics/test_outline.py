@@ -70,8 +70,7 @@ def test_an_outline_begun_by_hand_is_kept(tea):
     assert tea.document("outline.md").kind == "outline"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_however_the_files_are_saved_and_typed(tea, encoding):
+def test_however_the_files_are_saved_and_typed(tea):
     tea.outlined(profiles="web arxiv")
     items = (
         f"* [X] {WATER} -- Profiles: ArXiv\n1. {CAFFEINE} (profile: arxiv and web)\n- [-] Dropped?\n- [ ] ~~Struck?~~\n"
@@ -80,7 +79,7 @@ def test_however_the_files_are_saved_and_typed(tea, encoding):
     tea.edit("outline.md", f"- [ ] {STORAGE} — profiles: web, arxiv\n", items)
     tea.edit("brief.md", '["web", "arxiv"]', "\n  - Web\n  - arxiv")
     for name in ("outline.md", "brief.md", "manifest.md"):
-        (tea.root / name).write_bytes(tea.text(name).replace("\n", "\r\n").encode(encoding))
+        (tea.root / name).write_bytes(tea.text(name).replace("\n", "\r\n").encode("utf-8-sig"))
     result = tea.json("conduct")
     assert (result["finding_count"], result["skipped"]) == (3, [])
     assert "stands under no `## Round N` heading" in result["warnings"][0]

@@ -146,7 +146,7 @@ def test_the_description_is_the_jobs_name_and_its_notes_titles(box):
 
 def test_the_same_notes_give_the_same_outline_however_they_were_saved(box):
     clean = Bench(box, {"a.md": NOTE}).outline()
-    assert Bench(box, {"a.md": NOTE.replace("\n", "\r\n").encode("utf-16")}).outline() == clean
+    assert Bench(box, {"a.md": NOTE.replace("\n", "\r\n").encode("utf-8-sig")}).outline() == clean
 
 
 @pytest.mark.parametrize(

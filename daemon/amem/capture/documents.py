@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from amem.capture.material import Material
-from amem.capture.page import NoContent, Page, read_page
+from amem.capture.page import NoContent, Page, decode_page, read_page
 from amem.errors import AmemError
 from amem.settings.capture import CaptureSettings
 from amem.text.escaping import escaped, visible
@@ -14,37 +14,41 @@ from vault_schema.fences import safe_label
 from vault_schema.note import is_private, parse_note
 from vault_schema.origin import source_url
 from vault_schema.properties import find_property
-from vault_schema.text import FormatError, decode, squeeze
+from vault_schema.text import EncodingError, decode, squeeze
 from vault_schema.yaml_text import as_list, as_text
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ogv", ".flv", ".wmv", ".mpg", ".mpeg")
 SUBTITLE_SUFFIXES = (".vtt", ".srt")
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
+_TEXT_SUFFIXES = (".txt", ".text")
 _HTML_START = re.compile(
-    r"\s*+(?:<\?xml[^>]{0,200}>\s*+)?(?:<!--.{0,2000}?-->\s*+)?<(?:!doctype html|html|head)", re.I | re.S
+    rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]{0,200}>\s*+)?(?:<!--.{0,2000}?-->\s*+)?<(?:!doctype html|html|head)",
+    re.I | re.S,
 )
 _WHAT_WORKS = "amem captures web pages, PDFs, videos, subtitles, Markdown and plain text."
 _FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+([^`\n]++)$", re.M)
 
 
 def read_document(
-    data: bytes, name: str, settings: CaptureSettings, *, url: str = "", content_type: str = "", text: str | None = None
+    data: bytes, name: str, settings: CaptureSettings, *, url: str = "", media_type: str = "", charset: str = ""
 ) -> Material:
-    """`name` is a path or a URL without its query. `text` is `data` decoded, where the server has named a charset."""
+    """`name` is a path or a URL without its query. The other options say what a server told of `data`."""
     path = PurePosixPath(name)
-    media_type, _, parameters = content_type.lower().partition(";")
     suffix = path.suffix.lower()
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and "html" not in media_type):
         from amem.capture.pdf import read_pdf
 
         return Material("pdf", read_pdf(data, name, settings))
+    is_html = "html" in media_type or suffix in (".html", ".htm", ".xhtml") or bool(_HTML_START.match(data))
     try:
-        decoded = decode(data) if text is None else text
-    except FormatError:
+        decoded = decode_page(data, charset, is_html=is_html) if is_html or url else decode(data)
+    except EncodingError as error:
+        if suffix in (*SUBTITLE_SUFFIXES, *_MARKDOWN_SUFFIXES, *_TEXT_SUFFIXES):
+            raise NoContent(f"{name} {error.message}.") from None
         raise NoContent(f"{name} is not a kind of file that amem reads.", _WHAT_WORKS) from None
     refuse_private(decoded, name)
-    if "html" in media_type or suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(decoded):
-        return Material("page", read_page(data, url, parameters.partition("charset=")[2].strip("\"' ;"), name=name))
+    if is_html:
+        return Material("page", read_page(decoded, url, name=name))
     if not decoded.strip():
         raise NoContent(f"{name} is empty.", "Check it.")
     if suffix in SUBTITLE_SUFFIXES or decoded.startswith("WEBVTT"):
@@ -53,7 +57,7 @@ def read_document(
         return Material("video", Page(path.stem, ""), cues)
     if suffix in _MARKDOWN_SUFFIXES or media_type == "text/markdown":
         return Material("text", _markdown_page(decoded, path))
-    if suffix in (".txt", ".text") or media_type == "text/plain":
+    if suffix in _TEXT_SUFFIXES or media_type == "text/plain":
         return Material("text", Page(path.stem, escaped(decoded).strip()))
     raise NoContent(f"{name} is not a kind of file that amem reads.", _WHAT_WORKS)
 

@@ -15,7 +15,6 @@ from amem.settings.config import Config
 from amem.text.secrets import redact
 from vault_schema.captions import Cue
 from vault_schema.origin import canonical_url
-from vault_schema.text import FormatError
 
 _VIDEO_PAGE = re.compile(
     r"youtube\.com/(?:watch\?|shorts/|live/)|vimeo\.com/\d|dailymotion\.com/video/|bilibili\.com/video/"
@@ -89,12 +88,8 @@ def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues:
 
         material = read_video_bytes(reply.body, name, PurePosixPath(name).stem, cues, config)
     else:
-        try:
-            text = reply.text
-        except FormatError:
-            text = None
         material = read_document(
-            reply.body, name, config.capture, url=address, content_type=reply.headers.get("content-type", ""), text=text
+            reply.body, name, config.capture, url=address, media_type=reply.media_type, charset=reply.charset
         )
     return dataclasses.replace(
         material, page=dataclasses.replace(material.page, url=material.page.url if material.kind == "page" else address)

@@ -1,6 +1,5 @@
 """HTML as a title, metadata and clean Markdown."""
 
-import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,17 +11,12 @@ from amem.capture.walls import wants_password, why_no_content
 from amem.errors import AmemError
 from amem.text.escaping import visible
 from vault_schema.dates import find_date
-from vault_schema.text import FormatError, decode, squeeze
+from vault_schema.text import decode, squeeze
 
 MAX_ELEMENTS = 100_000
 _SAVE_IT = "Open it in your browser, save the page, and capture that file."
-_CHARSET = re.compile(rb"""charset\s{0,9}=\s{0,9}["']?([\w:.-]{2,40})""", re.I)
 _XML_DECLARATION = re.compile(r"^\s*+<\?xml[^>]{0,200}>")
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
-# Browsers read these labels as their supersets, so pages rely on it.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
-_LIKELY_ENCODINGS = ["gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251"]
-_FOREIGN_RUN = re.compile(rb"[\x80-\xff]{4,}")
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 
 
@@ -41,15 +35,25 @@ class Page:
     site: str = ""
 
 
-def read_page(html: str | bytes, url: str = "", charset: str = "", *, name: str = "") -> Page:
+def decode_page(data: bytes, charset: str = "", *, is_html: bool = True) -> str:
+    """A web page, or other text from the web, given its HTTP charset. Raises FormatError for binary data."""
+    from bs4 import UnicodeDammit
+
+    # Pages labelled ISO-8859-1 often hold the curly quotes of Windows-1252.
+    decoded = UnicodeDammit(
+        data, user_encodings=[charset], is_html=is_html, smart_quotes_to="html" if is_html else None
+    )
+    return decode((decoded.unicode_markup or "").encode("utf-8", "replace"))
+
+
+def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     """Raises NoContent for an empty page or a wall. `name` stands for the page in messages."""
     from amem.capture.article import find_article, read_metadata
     from amem.capture.markup import to_markdown
 
     name = name or url.partition("?")[0] or "The page"
-    text = html if isinstance(html, str) else _decoded(html, charset, name)
-    document = _parsed(text, name)
-    url = url or next(iter(_SAVED_FROM.findall(text[:2000])), "")
+    document = _parsed(html, name)
+    url = url or next(iter(_SAVED_FROM.findall(html[:2000])), "")
     address = _own_address(document, url)
     metadata = read_metadata(document)
     has_login = wants_password(document)
@@ -76,40 +80,6 @@ def read_page(html: str | bytes, url: str = "", charset: str = "", *, name: str 
 
 def _line(text: str | None) -> str:
     return squeeze(visible(text or ""))[:1000]
-
-
-def _decoded(data: bytes, charset: str, name: str) -> str:
-    """Text that is valid UTF-8 is UTF-8, whatever it declares: editors convert a file and leave the label."""
-    is_wide = b"\0" in data[:4096] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_wide and not _is_utf8(data) and (encoding := _encoding(data, charset)):
-        with suppress(LookupError, UnicodeError):
-            data = data.decode(encoding, "replace").encode()
-    try:
-        return decode(data)
-    except FormatError as error:
-        raise NoContent(f"{name} {error.message}.", "Give a web page, a PDF, a text or a video.") from None
-
-
-def _encoding(data: bytes, charset: str) -> str | None:
-    """Of a page that is not UTF-8. None for Western text, which servers also claim for pages that they never read."""
-    declared = _CHARSET.search(data[:4096])
-    for label in (charset, declared[1].decode() if declared else ""):
-        with suppress(LookupError):
-            if not (name := codecs.lookup(label).name).startswith(("utf", "ascii")) and name != "iso8859-1":
-                return _SUPERSETS.get(name, name)
-    # Western text has accents here and there; other scripts fill whole runs. Stray bytes in UTF-8 are few.
-    foreign = sum(map(len, _FOREIGN_RUN.findall(data)))
-    if foreign < 20 or 10 * data.decode("utf-8", "replace").count("\ufffd") < foreign:
-        return None
-    from charset_normalizer import from_bytes
-
-    text = b" ".join(piece for piece in re.split(rb"<[^<>]*+>", data[:500_000]) if not piece.isascii())
-    best = from_bytes(text, cp_isolation=_LIKELY_ENCODINGS).best()
-    return best.encoding if best else None
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode("utf-8", "ignore").encode() == data
 
 
 def _parsed(text: str, name: str) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from amem.errors import AmemError
+from amem.errors import AmemError, NotText
 from amem.home.files import read_text
 from amem.vault.vault import Vault
 from vault_schema.note import is_private
@@ -60,6 +60,8 @@ def read_public(vault: Vault, path: Path) -> str | None:
 def is_withheld(vault: Vault, path: Path) -> bool:
     try:
         return read_public(vault, path) is None
+    except NotText:
+        return True
     except AmemError:
         return False
 

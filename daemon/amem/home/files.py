@@ -5,8 +5,8 @@ import os
 import stat
 from pathlib import Path
 
-from amem.errors import AmemError, Conflict, NotFound
-from vault_schema.text import FormatError, decode
+from amem.errors import AmemError, Conflict, NotFound, NotText
+from vault_schema.text import EncodingError, FormatError, decode
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 TEMPORARY_SUFFIX = ".amem-tmp"
@@ -29,11 +29,13 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """A user's file as text, however it was saved. Raises an AmemError that names the file."""
+    """A user's file as text. Raises an AmemError that names the file."""
     try:
         return decode(read_bytes(path))
     except (FileNotFoundError, NotADirectoryError):
         raise NotFound(f"{path} does not exist.", "Check the path.") from None
+    except EncodingError as error:
+        raise NotText(f"{path} {error.message}.") from None
     except FormatError as error:
         raise AmemError(f"{path} {error.message}.", "Give a text file, or split a large one.") from None
     except OSError as error:

@@ -1,7 +1,6 @@
 """One HTTP GET, within limits of size, time and redirects, that an untrusted URL cannot turn on a private address."""
 
 import base64
-import codecs
 import re
 import time
 import zlib
@@ -20,14 +19,10 @@ from amem.net.transport import CheckedTransport, resolve
 from amem.settings.network import NetworkSettings
 from amem.text.escaping import visible
 from amem.text.secrets import redact
-from vault_schema.text import decode
 
 _HEADERS = {"User-Agent": f"amem/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _HOST = re.compile(rb"[\w.:-]{1,253}")
-_CHARSET = re.compile(rb"""(?:charset|encoding)\s{0,9}=\s{0,9}["']?([\w:.-]{2,40})""", re.I)
-# Browsers read these labels as their supersets, so pages rely on it.
-_SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 _STATUS_ADVICE = {
     401: "It needs a login: save the page from your browser and give amem the file.",
     403: "It needs a login or turns programs away: save the page from your browser and give amem the file.",
@@ -48,19 +43,8 @@ class Reply:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @property
-    def text(self) -> str:
-        """By its byte order mark, else the header's charset, else the document's own. FormatError if it is binary."""
-        if not self.body.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            header = self.headers.get("content-type", "").encode("ascii", "ignore")
-            markup = self.body[:4096] if self.body.lstrip()[:1] == b"<" else b""
-            if declared := _CHARSET.search(header) or _CHARSET.search(markup):
-                try:
-                    name = codecs.lookup(declared[1].decode()).name
-                    if name != "utf-8":
-                        return decode(self.body.decode(_SUPERSETS.get(name, name), "replace").encode())
-                except (LookupError, UnicodeError):
-                    pass
-        return decode(self.body)
+    def charset(self) -> str:
+        return self.headers.get("content-type", "").lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
 
     @property
     def retry_after(self) -> float | None:

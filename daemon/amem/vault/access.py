@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from amem.errors import AmemError
+from amem.errors import AmemError, NotText
 from amem.home.files import read_text
 from amem.text.document import Document
 from amem.vault.index import Entry
@@ -33,7 +33,7 @@ def is_file_withheld(vault: Vault, file: Path) -> bool:
     try:
         open_document(vault, file)
     except AmemError as error:
-        return isinstance(error, Withheld)
+        return isinstance(error, Withheld | NotText)
     return False
 
 

@@ -20,7 +20,7 @@ from vault_schema.links import name_key, property_links
 from vault_schema.note import RELATED_PROPERTY, Note, parse_note
 from vault_schema.origin import canonical_url, source_url
 from vault_schema.properties import find_property
-from vault_schema.text import FormatError, decode
+from vault_schema.text import EncodingError, FormatError, decode
 from vault_schema.yaml_text import as_text
 
 _READ_AHEAD_FILES = 100
@@ -41,7 +41,8 @@ class Content(NamedTuple):
 
 class Reading(NamedTuple):
     path: str
-    # `withheld`: private or excluded. `skipped`: amem's output, or no text. `unreadable`: keep what was known.
+    # `withheld`: private, excluded or not UTF-8. `skipped`: amem's output, or too large.
+    # `unreadable`: keep what was known.
     outcome: Literal["note", "unchanged", "withheld", "withheld pack", "skipped", "unreadable"]
     hash: str = ""
     problem: str | None = None
@@ -88,6 +89,9 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> Reading:
         return Reading(path, "withheld")
     try:
         text = decode(read_bytes(f"{root}/{path}"))
+    except EncodingError as error:
+        # It may say `amem: private`.
+        return Reading(path, "withheld", problem=f"{error.message}. Until then it is treated as private")
     except FormatError as error:
         return Reading(path, "skipped", problem=f"{error.message}, so it is not indexed; split, move or exclude it")
     except FileNotFoundError:

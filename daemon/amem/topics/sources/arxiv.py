@@ -10,7 +10,7 @@ from amem.settings.topics import ArxivSettings
 from amem.topics.query import Query
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, author_list
 from amem.topics.texts import SourceText, fetched_text
-from vault_schema.text import squeeze
+from vault_schema.text import decode, squeeze
 
 LEAST_PAUSE_SECONDS = 3
 _OAI_URL = "https://oaipmh.arxiv.org/oai"
@@ -106,7 +106,7 @@ class Arxiv:
 def _xml(reply: Reply) -> ElementTree.Element | None:
     # arXiv declares no entities, so a reply that does is not arXiv's, and could expand without bound.
     try:
-        return None if "<!ENTITY" in (text := reply.text) else ElementTree.fromstring(text.strip())
+        return None if "<!ENTITY" in (text := decode(reply.body)) else ElementTree.fromstring(text.strip())
     except (ElementTree.ParseError, ValueError):
         return None
 

@@ -147,7 +147,7 @@ class Web:
             return self._pages[name]
 
     def _read(self, url: str, title: str) -> SourceText:
-        from amem.capture.page import read_page
+        from amem.capture.page import decode_page, read_page
 
         reply = fetch(url, self._home.config.network)
         venue, tier = host_of(reply.url), web_tier(reply.url, self._settings)
@@ -156,9 +156,10 @@ class Web:
 
             page = read_pdf(reply.body, reply.url, self._home.config.capture)
         elif reply.media_type in ("text/plain", "text/markdown"):
-            return fetched_text(title, reply.url, _without_links(reply.text), tier, venue, {})
+            text = decode_page(reply.body, reply.charset, is_html=False)
+            return fetched_text(title, reply.url, _without_links(text), tier, venue, {})
         elif "html" in reply.media_type or not reply.media_type:
-            page = read_page(reply.text, reply.url)
+            page = read_page(decode_page(reply.body, reply.charset), reply.url)
         else:
             raise FormatError(f"is {reply.media_type}, not a page")
         details = {"published": page.published, "authors": author_list(list(page.authors))}
