@@ -11,7 +11,7 @@ from amem.capture.capture import capture
 from amem.capture.site_client import open_checked
 from amem.capture.video_site import WebVideo
 from amem.errors import AmemError
-from amem.settings.network import NetworkSettings
+from amem.settings.config import NetworkSettings
 from capture.capture_samples import WEBVTT, make_video, read_note
 from http_stand_in import Answer, StandIn, html, redirect
 

@@ -15,7 +15,7 @@ from amem.net import fetch as fetching
 from amem.net import transport
 from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable
 from amem.net.fetch import Reply, check_url, fetch
-from amem.settings.network import NetworkSettings
+from amem.settings.config import NetworkSettings
 from http_stand_in import Answer, StandIn, html, redirect
 
 PLAIN = NetworkSettings()

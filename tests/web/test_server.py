@@ -133,6 +133,6 @@ def test_ui_opens_a_link_that_works_once_and_holds_no_token(box, server, monkeyp
 
 
 def test_a_ticket_expires(api, monkeypatch):
-    monkeypatch.setattr("amem.web.credentials.TICKET_SECONDS", -1)
+    monkeypatch.setattr("amem.web.context.TICKET_SECONDS", -1)
     ticket = answer(api.post("/tickets"))["url"].partition("#ticket=")[2]
     answer(api.post("/session", headers={"Authorization": f"Bearer {ticket}"}), 401)

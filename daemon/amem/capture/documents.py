@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from amem.capture.material import Material
 from amem.capture.page import NoContent, Page, decode_page, read_page
 from amem.errors import AmemError
-from amem.settings.capture import CaptureSettings
+from amem.settings.config import CaptureSettings
 from amem.text.escaping import escaped, visible
 from vault_schema.captions import parse_captions
 from vault_schema.dates import note_date

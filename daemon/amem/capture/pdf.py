@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from amem.capture.page import NoContent, Page
 from amem.errors import AmemError
-from amem.settings.capture import CaptureSettings
+from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
 from vault_schema.dates import find_date
 from vault_schema.text import squeeze

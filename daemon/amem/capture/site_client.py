@@ -15,7 +15,7 @@ from yt_dlp.networking.exceptions import HTTPError, TransportError
 from amem.net.errors import OverLimit
 from amem.net.guard import is_allowed_host
 from amem.net.transport import CheckedTransport
-from amem.settings.network import NetworkSettings
+from amem.settings.config import NetworkSettings
 
 
 class _EachChecked(httpx.BaseTransport):

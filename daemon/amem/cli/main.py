@@ -25,7 +25,7 @@ COMMANDS = {
     "recall": ("recall", "Search the notes."),
     "pour": ("synthesis", "Sum up what the notes say on a topic, with citations."),
     "aggregate": ("synthesis", "Turn several sources into a pack of cited findings."),
-    "factcheck": ("factcheck", "Check a skill's or a file's citations against today's notes."),
+    "factcheck": ("synthesis", "Check a skill's or a file's citations against today's notes."),
     "capture": ("capture", "Save a web page, PDF or video as a note."),
     "topic": ("topic", "Research a subject, from brief to synthesis."),
     "mcp": ("agent", "Serve the vault to an agent over MCP."),

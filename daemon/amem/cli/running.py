@@ -12,7 +12,7 @@ from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from amem.service.status import Status
+    from amem.service.status import HomeStatus
 
 _SHOWN_PROBLEMS = 10
 
@@ -52,7 +52,7 @@ def status() -> None:
     from amem.service.status import status as read_status
     from amem.web.address import read_address
 
-    def read(vault: Vault) -> tuple["Status", Any]:
+    def read(vault: Vault) -> tuple["HomeStatus", Any]:
         with suppress(Unavailable):
             vault.catch_up()
         return read_status(vault), read_address(vault.home)
@@ -62,7 +62,7 @@ def status() -> None:
     show({**plain_data(state), "url": url}, lambda: _status_text(state, url))
 
 
-def _status_text(state: "Status", url: str | None) -> str:
+def _status_text(state: "HomeStatus", url: str | None) -> str:
     rows = [("Vault", str(state.vault)), *(("Content", str(folder)) for folder in state.content)]
     if daemon := state.daemon:
         how = "polling" if daemon.mode == "poll" else "watching"

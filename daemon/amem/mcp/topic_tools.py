@@ -14,18 +14,18 @@ from amem.vault.vault import Vault
 Topic = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
 
 
-class Quote(BaseModel):
+class WrittenQuote(BaseModel):
     source: str = Field(description="The id of an item of evidence, such as S1.")
     quote: str = Field(description="Its exact words.")
 
 
 class WrittenClaim(BaseModel):
     text: str
-    quotes: list[Quote]
+    quotes: list[WrittenQuote]
     heading: str = ""
 
 
-class FocusArea(BaseModel):
+class WrittenFocusArea(BaseModel):
     question: str
     profiles: list[str]
 
@@ -62,7 +62,7 @@ def amem_topic(
 def amem_topic_write(
     topic: Annotated[str, Field(description="The topic's slug.")],
     document: Literal["outline", "finding", "synthesis"],
-    focus_areas: Annotated[list[FocusArea] | None, Field(description="Hands in the outline.")] = None,
+    focus_areas: Annotated[list[WrittenFocusArea] | None, Field(description="Hands in the outline.")] = None,
     claims: Annotated[list[WrittenClaim] | None, Field(description="Hands in a finding or the synthesis.")] = None,
     spawn: Annotated[str | None, Field(description="Which finding, as its assignment names it.")] = None,
     overview: Annotated[tuple[WrittenClaim, ...], Field(description="The synthesis's opening claims.")] = (),

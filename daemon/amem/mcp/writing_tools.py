@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from amem.mcp import hints
 from amem.mcp.replies import answer
-from amem.mcp.topic_tools import Quote
+from amem.mcp.topic_tools import WrittenQuote
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 
@@ -20,7 +20,7 @@ _PACK_KEYS = ("path", "files", "complete", "report", "notices", "problems")
 
 class CitedClaim(BaseModel):
     text: str
-    evidence: list[Quote]
+    evidence: list[WrittenQuote]
 
 
 class Paragraph(BaseModel):
@@ -33,7 +33,7 @@ class Synthesis(BaseModel):
     contradictions: list[CitedClaim] = Field(default_factory=list)
 
 
-class Finding(CitedClaim):
+class WrittenFinding(CitedClaim):
     subtopic: str
     status: Literal["supported", "contradicted", "uncertain"] = "supported"
 
@@ -75,7 +75,9 @@ def amem_aggregate(
     topic: str = "",
     budget: Annotated[int, Field(ge=1, description="The most reads and searches that amem makes.")] = 25,
     evidence: WantsEvidence = False,
-    findings: Annotated[list[Finding] | None, Field(description="Your own findings, which amem verifies.")] = None,
+    findings: Annotated[
+        list[WrittenFinding] | None, Field(description="Your own findings, which amem verifies.")
+    ] = None,
 ) -> CallToolResult:
     """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines."""
     from amem.synthesis.aggregate.run import aggregate, aggregate_evidence

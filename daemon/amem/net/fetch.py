@@ -16,7 +16,7 @@ from amem import __version__
 from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable, private_address
 from amem.net.guard import is_allowed_host, is_local_host, is_public_address
 from amem.net.transport import CheckedTransport, resolve
-from amem.settings.network import NetworkSettings
+from amem.settings.config import NetworkSettings
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 

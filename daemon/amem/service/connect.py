@@ -24,7 +24,7 @@ _GUIDE_STAMP = "guide"
 
 
 @dataclass(frozen=True)
-class Change:
+class ConnectionChange:
     what: What
     action: Literal["add", "update", "remove", "keep"]
     path: Path
@@ -39,11 +39,11 @@ class _File(NamedTuple):
 
 
 @dataclass
-class Plan:
-    changes: list[Change] = field(default_factory=list)
+class ConnectionPlan:
+    changes: list[ConnectionChange] = field(default_factory=list)
     steps: list[Callable[[], object]] = field(default_factory=list)
 
-    def add(self, change: Change, step: Callable[[], object]) -> None:
+    def add(self, change: ConnectionChange, step: Callable[[], object]) -> None:
         self.changes.append(change)
         self.steps.append(step)
 
@@ -57,9 +57,9 @@ def servers_file() -> Path:
     return (claude_path() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
 
 
-def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) -> Plan:
+def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) -> ConnectionPlan:
     """What must change for Claude Code to be connected to this home, or not. `with_hook=None` leaves the hook alone."""
-    plan = Plan()
+    plan = ConnectionPlan()
     server, others_remain = _plan_server(plan, vault, connected)
     skills, subagent = claude_path() / "skills", claude_path() / "agents" / f"{server}-tasks.md"
     files = [
@@ -73,12 +73,14 @@ def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) ->
     for file in files:
         _plan_file(plan, vault, file, connected)
     if with_hook is not None and with_hook != hook.has_hook(vault.home):
-        change = Change("hook", "add" if with_hook else "remove", hook.settings_file(), "counts the uses of each skill")
+        change = ConnectionChange(
+            "hook", "add" if with_hook else "remove", hook.settings_file(), "counts the uses of each skill"
+        )
         plan.add(change, lambda: hook.set_hook(vault.home, wanted=with_hook))
     return plan
 
 
-def _plan_server(plan: Plan, vault: Vault, connected: bool) -> tuple[str, bool]:
+def _plan_server(plan: ConnectionPlan, vault: Vault, connected: bool) -> tuple[str, bool]:
     """Returns its name, and whether another home's server is registered."""
     path, home = servers_file().resolve(), str(vault.home.path)
     seen = bytes_if_present(path)
@@ -97,7 +99,7 @@ def _plan_server(plan: Plan, vault: Vault, connected: bool) -> tuple[str, bool]:
         settings["mcpServers"] = {key: value for key, value in {**servers, name: wanted}.items() if value is not None}
         text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
         # It can hold credentials, and Claude Code writes to it while it runs.
-        change = Change("server", action, path, f"`{name}`, which runs {' '.join([program, *arguments])}")
+        change = ConnectionChange("server", action, path, f"`{name}`, which runs {' '.join([program, *arguments])}")
         plan.add(change, lambda: replace_if_unchanged(path, text, seen, mode=0o600))
     return name, any(served not in (None, home) for served in homes.values())
 
@@ -119,7 +121,7 @@ def _home_of(server: Any) -> str | None:
     return environment.get("AMEM_HOME") if isinstance(environment, dict) else None
 
 
-def _plan_file(plan: Plan, vault: Vault, file: _File, connected: bool) -> None:
+def _plan_file(plan: ConnectionPlan, vault: Vault, file: _File, connected: bool) -> None:
     what, path, wanted, purpose = file
     data = bytes_if_present(path)
     text = (data or b"").decode("utf-8", "replace")
@@ -130,10 +132,10 @@ def _plan_file(plan: Plan, vault: Vault, file: _File, connected: bool) -> None:
             path.parent.rmdir()
 
     if data is not None and not is_unedited(text):
-        plan.changes.append(Change(what, "keep", path, "it was edited or is not amem's"))
+        plan.changes.append(ConnectionChange(what, "keep", path, "it was edited or is not amem's"))
     elif not connected:
         if data is not None:
-            plan.add(Change(what, "remove", path, purpose), remove)
+            plan.add(ConnectionChange(what, "remove", path, purpose), remove)
     elif read_stamp(text) != read_stamp(add_stamp(wanted, _GUIDE_STAMP, 1)):
-        change = Change(what, "add" if data is None else "update", path, purpose)
+        change = ConnectionChange(what, "add" if data is None else "update", path, purpose)
         plan.add(change, lambda: write_generated(vault, path, wanted, _GUIDE_STAMP))

@@ -23,19 +23,19 @@ _WATCH_LIMIT_FILE = Path("/proc/sys/fs/inotify/max_user_watches")
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     subject: str
     level: Literal["ok", "warning", "fault"]
     message: str
     fix: str = ""
 
 
-def diagnose() -> list[Finding]:
+def diagnose() -> list[Diagnosis]:
     try:
         home = Home()
     except (AmemError, OSError) as error:
         return [_fault("config", error)]
-    findings = [Finding("config", "ok", str(home.config_file) if home.config_file.exists() else "defaults")]
+    findings = [Diagnosis("config", "ok", str(home.config_file) if home.config_file.exists() else "defaults")]
     for subject, check in (
         ("SQLite", _sqlite),
         ("home", _home),
@@ -47,18 +47,18 @@ def diagnose() -> list[Finding]:
         ("daemon", _daemon),
     ):
         try:
-            findings += (Finding(subject, *found) for found in check(home))
+            findings += (Diagnosis(subject, *found) for found in check(home))
         except (AmemError, OSError, sqlite3.Error) as error:
             findings.append(_fault(subject, error))
     return findings
 
 
-Found = Iterator[tuple[Literal["ok", "warning", "fault"], str, str]]
+_Results = Iterator[tuple[Literal["ok", "warning", "fault"], str, str]]
 
 
-def _fault(subject: str, error: Exception) -> Finding:
+def _fault(subject: str, error: Exception) -> Diagnosis:
     known = explain(error) or AmemError(str(error))
-    return Finding(subject, "fault", known.cause, known.advice)
+    return Diagnosis(subject, "fault", known.cause, known.advice)
 
 
 def _is_writable(path: Path) -> bool:
@@ -66,7 +66,7 @@ def _is_writable(path: Path) -> bool:
     return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
 
 
-def _sqlite(home: Home) -> Found:
+def _sqlite(home: Home) -> _Results:
     with closing(sqlite3.connect(":memory:")) as db:
         try:
             db.execute("create virtual table probe using fts5(text)")
@@ -77,7 +77,7 @@ def _sqlite(home: Home) -> Found:
             yield "ok", sqlite3.sqlite_version, ""
 
 
-def _home(home: Home) -> Found:
+def _home(home: Home) -> _Results:
     if not _is_writable(home.path):
         yield "fault", f"{home.path} is not writable.", "Correct its permissions, or set AMEM_HOME to another folder."
         return
@@ -93,7 +93,7 @@ def _home(home: Home) -> Found:
         yield "warning", f"The disk of {home.path} is nearly full.", "Free some space."
 
 
-def _vault(home: Home) -> Found:
+def _vault(home: Home) -> _Results:
     with Vault(home) as vault:
         require_vault(vault)
     yield "ok", str(home.vault), ""
@@ -113,7 +113,7 @@ def _exists_in_any_case(root: Path, entry: str) -> bool:
     return False
 
 
-def _content(home: Home) -> Found:
+def _content(home: Home) -> _Results:
     for folder in home.content_folders:
         if folder.is_dir():
             yield "ok", str(folder), ""
@@ -121,7 +121,7 @@ def _content(home: Home) -> Found:
             yield "fault", f"{folder} is not a folder.", f"Mount its disk, or correct `content` in {home.config_file}."
 
 
-def _skills(home: Home) -> Found:
+def _skills(home: Home) -> _Results:
     folder = claude_path() / "skills"
     if not _is_writable(folder):
         yield "fault", f"{folder} is not writable.", "Correct its permissions, or set CLAUDE_CONFIG_DIR."
@@ -129,7 +129,7 @@ def _skills(home: Home) -> Found:
         yield "ok", str(folder), ""
 
 
-def _watch_limit(home: Home) -> Found:
+def _watch_limit(home: Home) -> _Results:
     if home.config.watch.mode == "poll" or not _WATCH_LIMIT_FILE.exists():
         return
     limit = int(_WATCH_LIMIT_FILE.read_text())
@@ -139,14 +139,14 @@ def _watch_limit(home: Home) -> Found:
         yield "warning", f"The vault has {folders:,} folders, and all your programs share {limit:,} watches.", fix
 
 
-def _model(home: Home) -> Found:
+def _model(home: Home) -> _Results:
     model = home.config.model
     if model.key_env and not os.environ.get(model.key_env):
         fix = "Export it. A service reads no shell profile, so give it `model.key_command` instead."
         yield "warning", f"The variable {model.key_env}, which holds the model's key, is not set.", fix
 
 
-def _daemon(home: Home) -> Found:
+def _daemon(home: Home) -> _Results:
     manager = service_manager(home)
     if daemon := running_daemon(home):
         yield "ok", f"running as process {daemon.pid}", ""

@@ -9,14 +9,14 @@ from amem.synthesis.factcheck.run import factcheck_file, factcheck_text
 from amem.vault.vault import Vault
 
 
-class Checked(NamedTuple):
+class FactcheckReport(NamedTuple):
     result: Audit | Factcheck
     text: str
 
 
-def factcheck(vault: Vault, target: str, *, check_urls: bool, typed_by_user: bool) -> Checked:
+def factcheck(vault: Vault, target: str, *, check_urls: bool, typed_by_user: bool) -> FactcheckReport:
     if find_skill(vault, target):
         audit = audit_skill(vault, target, check_urls=check_urls)
-        return Checked(audit, audit_text(audit))
+        return FactcheckReport(audit, audit_text(audit))
     checked = factcheck_file(vault, target, typed_by_user=typed_by_user, find_research=remembered_research)
-    return Checked(checked, factcheck_text(checked))
+    return FactcheckReport(checked, factcheck_text(checked))

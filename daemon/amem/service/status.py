@@ -21,7 +21,7 @@ class KeptFile:
 
 
 @dataclass(frozen=True)
-class Status:
+class HomeStatus:
     home: Path
     vault: Path
     vault_available: bool
@@ -38,7 +38,7 @@ class Status:
     notices: list[str]
 
 
-def status(vault: Vault) -> Status:
+def status(vault: Vault) -> HomeStatus:
     home = vault.home
     daemon = running_daemon(home)
     notices = dict(daemon.notices) if daemon else {}
@@ -52,7 +52,7 @@ def status(vault: Vault) -> Status:
             f"state.db was damaged and set aside as {file}; its last backup, if any, took its place. "
             "Recent dismissals and searches may be missing. Delete that file to clear this notice."
         )
-    return Status(
+    return HomeStatus(
         home=home.path,
         vault=vault.root,
         vault_available=available,

@@ -16,7 +16,7 @@ from amem import __version__
 from amem.errors import explain
 from amem.web.context import Context
 from amem.web.guard import Guard
-from amem.web.replies import REFUSALS, Reply, refusal, status_of
+from amem.web.replies import REFUSALS, JsonReply, refusal, status_of
 from amem.web.routes import access, events, notes, research, skills
 
 _STATIC = Path(__file__).with_name("static")
@@ -56,7 +56,7 @@ def build_app(context: Context) -> ASGIApp:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        default_response_class=Reply,
+        default_response_class=JsonReply,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: _refuse_input, HTTPException: _refuse_route},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -86,12 +86,12 @@ def _asset(file: Path) -> Callable[[], Coroutine[None, None, Response]]:
     return asset
 
 
-async def _refuse_input(_: Request, error: RequestValidationError) -> Reply:
+async def _refuse_input(_: Request, error: RequestValidationError) -> JsonReply:
     faults = [f"`{'.'.join(map(str, fault['loc']))}`: {fault['msg']}" for fault in error.errors()[:5]]
     return refusal(422, f"{'; '.join(faults)}.", "/v1/openapi.json describes each call; a body is JSON.")
 
 
-async def _refuse_route(_: Request, error: HTTPException) -> Reply:
+async def _refuse_route(_: Request, error: HTTPException) -> JsonReply:
     advice = "/v1/openapi.json describes each call."
     return refusal(error.status_code, f"{error.detail}.", advice, dict(error.headers or {}))
 

@@ -1,7 +1,10 @@
 """What the routes share: the home, the credentials and open vaults."""
 
 import asyncio
+import secrets
+import time
 from collections.abc import Callable
+from hmac import compare_digest
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Query, Request
@@ -11,10 +14,32 @@ from amem.vault.live_graph import LiveGraph
 from amem.vault.plain import plain_data
 from amem.vault.pool import VaultPool
 from amem.vault.vault import Vault
-from amem.web.credentials import Credentials
-from amem.web.replies import Reply
+from amem.web.replies import JsonReply
 
 T = TypeVar("T")
+TICKET_SECONDS = 600
+_MOST_TICKETS = 100
+
+
+class Credentials:
+    """The token, and one-time tickets. A URL carries a ticket instead of the token, since others may see it."""
+
+    def __init__(self, token: str) -> None:
+        self.token = token
+        self._tickets: dict[bytes, float] = {}
+
+    def is_token(self, offered: bytes) -> bool:
+        return compare_digest(offered, self.token.encode())
+
+    def issue_ticket(self) -> str:
+        if len(self._tickets) >= _MOST_TICKETS:
+            del self._tickets[next(iter(self._tickets))]
+        ticket = secrets.token_urlsafe(18)
+        self._tickets[ticket.encode()] = time.time() + TICKET_SECONDS
+        return ticket
+
+    def spend_ticket(self, offered: bytes) -> bool:
+        return self._tickets.pop(offered, 0) > time.time()
 
 
 class Context:
@@ -31,7 +56,7 @@ class Context:
         """On the index as the watcher keeps it."""
         return self._vaults.run(action, catch_up=False)
 
-    def answer(self, action: Callable[[Vault], Any], *, catch_up: bool = True) -> Reply:
+    def answer(self, action: Callable[[Vault], Any], *, catch_up: bool = True) -> JsonReply:
         """The result of `action` as the CLI's `--json` would print it."""
 
         def describe(vault: Vault) -> dict[str, Any]:
@@ -40,7 +65,7 @@ class Context:
                 vault.catch_up()
             return {**plain_data(action(vault)), "stale": vault.stale}
 
-        return Reply(self.run(describe))
+        return JsonReply(self.run(describe))
 
     def close(self) -> None:
         self._vaults.close()

@@ -4,7 +4,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from amem.web.context import Context
-from amem.web.replies import Reply, refusal
+from amem.web.replies import JsonReply, refusal
 
 MAX_BODY_BYTES = 1024 * 1024
 OBSIDIAN_ORIGIN = "app://obsidian.md"
@@ -54,7 +54,7 @@ class Guard:
 
         return await self._app(scope, receive_again, send_safely)
 
-    def _refusal(self, path: str, headers: Headers) -> Reply | None:
+    def _refusal(self, path: str, headers: Headers) -> JsonReply | None:
         if headers.get("host", "").lower() not in self._hosts:
             return refusal(403, "The Host header is not this server's.", f"Call {self._context.url}.")
         if any(origin.lower() not in self._origins for origin in headers.getlist("origin")):
@@ -78,5 +78,5 @@ class Guard:
         )
 
 
-def _too_large() -> Reply:
+def _too_large() -> JsonReply:
     return refusal(413, f"The body is larger than the limit of {MAX_BODY_BYTES // 2**20} MB.", "Send less.")

@@ -18,21 +18,21 @@ _STATUSES = {Forbidden: 403, Refused: 403, NotFound: 404, Conflict: 409, FetchEr
 
 
 @dataclass(frozen=True)
-class Refusal:
+class ErrorBody:
     """What went wrong, and what to do next."""
 
     error: str
     advice: str
 
 
-class Reply(JSONResponse):
+class JsonReply(JSONResponse):
     def render(self, content: Any) -> bytes:
         # A file name need not be valid UTF-8.
         return json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")
 
 
-def refusal(status: int, cause: str, advice: str, headers: dict[str, str] | None = None) -> Reply:
-    return Reply({"error": cause, "advice": advice}, status, headers)
+def refusal(status: int, cause: str, advice: str, headers: dict[str, str] | None = None) -> JsonReply:
+    return JsonReply({"error": cause, "advice": advice}, status, headers)
 
 
 def status_of(error: AmemError) -> int:
@@ -45,7 +45,7 @@ def returns(model: Any) -> dict[int | str, dict[str, Any]]:
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Refusal, "description": description}
+    status: {"model": ErrorBody, "description": description}
     for status, description in {
         400: "amem refused, and says why.",
         401: "The token is missing or wrong.",

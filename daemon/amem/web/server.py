@@ -21,7 +21,7 @@ _LOCK_SECONDS = 2
 _STOP_SECONDS = 2
 
 
-class Server:
+class ApiServer:
     def __init__(self, home: Home, graph: LiveGraph) -> None:
         self.url: str | None = None  # None if nothing is served
         self.problem: str | None = None  # for the log and `amem status`
@@ -92,9 +92,9 @@ def usual_port(home: Home) -> int:
     return _USUAL_PORTS[zlib.crc32(os.fsencode(home.path)) % len(_USUAL_PORTS)]
 
 
-def start_server(home: Home, graph: LiveGraph | None = None) -> Server:
+def start_server(home: Home, graph: LiveGraph | None = None) -> ApiServer:
     """Never raises: trouble is in `problem`, and the watcher carries on."""
-    server = Server(home, graph or LiveGraph())
+    server = ApiServer(home, graph or LiveGraph())
     if home.config.http.enabled:
         server.start()
     return server

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from amem.settings.clusters import ClusterSettings
+from amem.settings.config import ClusterSettings
 from amem.skills.find.gaps import Gap
 from amem.skills.find.lookups import Lookups
 from amem.skills.find.origins import Member, Origins

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-from amem.web.context import Shared
-from amem.web.credentials import TICKET_SECONDS
+from amem.web.context import TICKET_SECONDS, Shared
 
 router = APIRouter(tags=["access"])
 

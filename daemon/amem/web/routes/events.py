@@ -19,7 +19,7 @@ from amem.home.events import Event, events_after, last_event_id
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from amem.web.context import Context, Shared
-from amem.web.replies import Reply, returns
+from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["events"])
 # The pause between looks grows while nothing happens, so that a waiting client costs next to nothing.
@@ -42,9 +42,9 @@ async def poll_events(
     context: Shared,
     after: After = None,
     wait: Annotated[float, Query(ge=0, le=60, description="Seconds to wait if there is nothing yet.")] = 0,
-) -> Reply:
+) -> JsonReply:
     """The events after an id, oldest first, at most 200."""
-    return Reply(plain_data(await _await_news(context, after, wait)))
+    return JsonReply(plain_data(await _await_news(context, after, wait)))
 
 
 class EventStream(StreamingResponse):

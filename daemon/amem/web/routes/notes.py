@@ -6,14 +6,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from amem.search.results import Recalled
-from amem.service.status import Status, status
+from amem.service.status import HomeStatus, status
 from amem.vault import views
 from amem.vault.live_graph import Neighbourhood
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
 from amem.web.inputs import Name, Words, note_reference
-from amem.web.replies import Reply, returns
+from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["notes"])
 NoteName = Annotated[Name, Query(description="A path in the vault, a name, an alias or an id.")]
@@ -38,7 +38,7 @@ class NoteText:
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkedNote:
     path: str
     line: int
 
@@ -53,15 +53,15 @@ class UnresolvedLink:
 class NoteLinks:
     id: str
     path: str
-    out: list[Link]
-    back: list[Link]
+    out: list[LinkedNote]
+    back: list[LinkedNote]
     unresolved: list[UnresolvedLink]
 
 
-@router.get("/status", responses=returns(Status))
-def read_status(context: Shared) -> Reply:
+@router.get("/status", responses=returns(HomeStatus))
+def read_status(context: Shared) -> JsonReply:
     """What `amem status --json` prints."""
-    return Reply({**plain_data(context.run(status)), "url": context.url})
+    return JsonReply({**plain_data(context.run(status)), "url": context.url})
 
 
 @router.get("/search", responses=returns(Recalled))
@@ -78,7 +78,7 @@ def search(
     graph: Annotated[bool, Query(description="Add the notes that are linked with the hits.")] = False,
     log: Annotated[bool, Query(description="Let the query count as a sign that a job recurs.")] = True,
     fresh: Fresh = True,
-) -> Reply:
+) -> JsonReply:
     """What `amem recall` finds: the best passage of each of the best notes."""
     from amem.search.filters import Filters
     from amem.search.recall import recall
@@ -92,7 +92,9 @@ def search(
 
 
 @router.get("/note", responses=returns(NoteText))
-def read_note(context: Shared, note: NoteName, first: Line = 1, last: Line | None = None, fresh: Fresh = True) -> Reply:
+def read_note(
+    context: Shared, note: NoteName, first: Line = 1, last: Line | None = None, fresh: Fresh = True
+) -> JsonReply:
     """A note, or some of its lines."""
     return context.answer(
         lambda vault: views.show_note(vault, note_reference(vault, note), first, last), catch_up=fresh
@@ -100,7 +102,7 @@ def read_note(context: Shared, note: NoteName, first: Line = 1, last: Line | Non
 
 
 @router.get("/note/links", responses=returns(NoteLinks))
-def note_links(context: Shared, note: NoteName, fresh: Fresh = True) -> Reply:
+def note_links(context: Shared, note: NoteName, fresh: Fresh = True) -> JsonReply:
     """A note's links, its backlinks, and its links that lead nowhere yet."""
     return context.answer(lambda vault: views.note_links(vault, note_reference(vault, note)), catch_up=fresh)
 
@@ -112,7 +114,7 @@ def note_neighbourhood(
     hops: Annotated[int, Query(ge=0, le=4)] = 1,
     limit: Annotated[int, Query(ge=1, le=1000)] = 200,
     fresh: Fresh = True,
-) -> Reply:
+) -> JsonReply:
     """The notes within some links of a note, in either direction and nearest first, and the links between them."""
 
     def around(vault: Vault) -> Neighbourhood:

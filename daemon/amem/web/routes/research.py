@@ -12,7 +12,7 @@ from amem.synthesis.pour.results import MAX_REFINEMENTS, Poured
 from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
 from amem.web.inputs import Body, Name, Words, content_path
-from amem.web.replies import Reply, returns
+from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["research"])
 Names = Annotated[list[Name], Field(max_length=200)]
@@ -59,7 +59,7 @@ class Projects:
 
 
 @router.post("/distill", responses=returns(Report))
-def distill(context: Shared, body: DistillRequest) -> Reply:
+def distill(context: Shared, body: DistillRequest) -> JsonReply:
     """Write research.md: the sources that a draft uses."""
     from amem.distill.run import distill
 
@@ -72,7 +72,7 @@ def distill(context: Shared, body: DistillRequest) -> Reply:
 
 
 @router.get("/projects", responses=returns(Projects))
-def projects(context: Shared, fresh: Fresh = True) -> Reply:
+def projects(context: Shared, fresh: Fresh = True) -> JsonReply:
     """Each content project with its used, borderline and excluded sources."""
     from amem.distill.review import list_projects
 
@@ -80,7 +80,7 @@ def projects(context: Shared, fresh: Fresh = True) -> Reply:
 
 
 @router.post("/projects/{project}/sources", responses=returns(ProjectStatus))
-def decide_on_source(context: Shared, project: Annotated[Name, Path()], body: Decision) -> Reply:
+def decide_on_source(context: Shared, project: Annotated[Name, Path()], body: Decision) -> JsonReply:
     """Include or exclude a source, or forget that choice. research.md is rewritten."""
     from amem.distill.review import decide
 
@@ -88,7 +88,7 @@ def decide_on_source(context: Shared, project: Annotated[Name, Path()], body: De
 
 
 @router.post("/pour", responses=returns(Poured))
-def pour(context: Shared, body: PourRequest) -> Reply:
+def pour(context: Shared, body: PourRequest) -> JsonReply:
     """Sum up what the notes say on a topic, with citations. It writes no file."""
     from amem.synthesis.pour.run import pour
 
@@ -100,7 +100,7 @@ def pour(context: Shared, body: PourRequest) -> Reply:
 
 
 @router.post("/capture", responses=returns(Captured))
-def capture_url(context: Shared, body: CaptureRequest) -> Reply:
+def capture_url(context: Shared, body: CaptureRequest) -> JsonReply:
     """Save a web page, PDF or video as a note."""
     return context.answer(
         lambda vault: capture(vault, body.url, typed_by_user=False, title=body.title or "", tags=body.tags)

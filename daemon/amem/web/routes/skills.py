@@ -15,7 +15,7 @@ from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
 from amem.web.inputs import Body, Name, note_reference
 from amem.web.rendering import Rendered, render
-from amem.web.replies import Reply, returns
+from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["skills"])
 Slug = Annotated[
@@ -62,19 +62,19 @@ def clusters(
     everything: Annotated[bool, Query(alias="all", description="Also the groups that do not qualify.")] = False,
     limit: Annotated[int | None, Query(ge=1, le=100_000)] = None,
     fresh: Fresh = True,
-) -> Reply:
+) -> JsonReply:
     """The groups of notes that describe one job, best first."""
     return context.answer(lambda vault: cluster_overview(vault, everything=everything, limit=limit), catch_up=fresh)
 
 
 @router.get("/suggestions", responses=returns(Board))
-def suggestions(context: Shared, fresh: Fresh = True) -> Reply:
+def suggestions(context: Shared, fresh: Fresh = True) -> JsonReply:
     """All that Suggestions.md shows: what qualifies, best first, and what nearly does."""
     return context.answer(board, catch_up=fresh)
 
 
 @router.post("/drafts", responses=returns(Compiled))
-def make_draft(context: Shared, body: DraftRequest) -> Reply:
+def make_draft(context: Shared, body: DraftRequest) -> JsonReply:
     """As `amem compile-skill --draft`. It installs nothing."""
 
     def draft(vault: Vault) -> Compiled:
@@ -85,79 +85,79 @@ def make_draft(context: Shared, body: DraftRequest) -> Reply:
 
 
 @router.get("/skills", responses=returns(Shelf))
-def installed_skills(context: Shared, fresh: Fresh = True) -> Reply:
+def installed_skills(context: Shared, fresh: Fresh = True) -> JsonReply:
     """The installed skills, least used first, and the budget."""
     return context.answer(shelf, catch_up=fresh)
 
 
 @router.post("/review", responses=returns(Shelf))
-def confirm_review(context: Shared) -> Reply:
+def confirm_review(context: Shared) -> JsonReply:
     """Record that a person has looked over the installed skills, which lets one more past a full budget."""
     return context.answer(review)
 
 
 @router.get("/skills/{slug}", responses=returns(Detail))
-def read_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
+def read_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> JsonReply:
     """A draft or an installed skill: its text, hash, grade, source passages and diff from what is installed."""
     return context.answer(lambda vault: skill_detail(vault, slug), catch_up=fresh)
 
 
 @router.get("/skills/{slug}/rendered", responses=returns(Rendered))
-def render_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> Reply:
+def render_skill(context: Shared, slug: Slug, fresh: Fresh = True) -> JsonReply:
     """The same with its Markdown as a tree of elements, step by step, and its part of the link graph."""
     return context.answer(lambda vault: render(vault, context.graph, skill_detail(vault, slug)), catch_up=fresh)
 
 
 @router.post("/skills/{slug}/approve", responses=returns(Compiled))
-def approve(context: Shared, slug: Slug, body: Approval) -> Reply:
+def approve(context: Shared, slug: Slug, body: Approval) -> JsonReply:
     """Install a draft that passes the gate. If it has changed since it was read, the answer is 409."""
     return context.answer(lambda vault: actions.approve(vault, slug, body.hash))
 
 
 @router.post("/skills/{slug}/dismiss", responses=returns(Changed))
-def dismiss(context: Shared, slug: Slug) -> Reply:
+def dismiss(context: Shared, slug: Slug) -> JsonReply:
     """Stop suggesting a draft or an update."""
     return context.answer(lambda vault: actions.dismiss(vault, slug))
 
 
 @router.post("/skills/{slug}/undo", responses=returns(Changed))
-def undo(context: Shared, slug: Slug) -> Reply:
+def undo(context: Shared, slug: Slug) -> JsonReply:
     """Take back a dismissal or, failing that, the last update or removal."""
     return context.answer(lambda vault: actions.undo(vault, slug))
 
 
 @router.post("/skills/{slug}/remove", responses=returns(Changed))
-def remove(context: Shared, slug: Slug) -> Reply:
+def remove(context: Shared, slug: Slug) -> JsonReply:
     """Uninstall a skill that amem made."""
     return context.answer(lambda vault: actions.remove(vault, slug))
 
 
 @router.post("/skills/{slug}/add", responses=returns(Changed))
-def add_notes(context: Shared, slug: Slug, body: NotesRequest) -> Reply:
+def add_notes(context: Shared, slug: Slug, body: NotesRequest) -> JsonReply:
     """Add notes to a suggestion or a skill."""
     return context.answer(lambda vault: correcting.add_notes(vault, slug, _notes(vault, body)))
 
 
 @router.post("/skills/{slug}/drop", responses=returns(Changed))
-def drop_notes(context: Shared, slug: Slug, body: NotesRequest) -> Reply:
+def drop_notes(context: Shared, slug: Slug, body: NotesRequest) -> JsonReply:
     """Take notes out of a suggestion or a skill."""
     return context.answer(lambda vault: correcting.drop_notes(vault, slug, _notes(vault, body)))
 
 
 @router.post("/skills/{slug}/split", responses=returns(Changed))
-def split(context: Shared, slug: Slug, body: SplitRequest) -> Reply:
+def split(context: Shared, slug: Slug, body: SplitRequest) -> JsonReply:
     """Make some of its notes a suggestion of their own. The answer has the new slug."""
     return context.answer(lambda vault: correcting.split(vault, slug, _notes(vault, body), body.name))
 
 
 @router.post("/skills/{slug}/merge", responses=returns(Changed))
-def merge(context: Shared, slug: Slug, body: MergeRequest) -> Reply:
+def merge(context: Shared, slug: Slug, body: MergeRequest) -> JsonReply:
     """Move all notes of another suggestion into this one."""
     return context.answer(lambda vault: correcting.merge(vault, slug, body.other))
 
 
 @router.post("/skills/{slug}/rename", responses=returns(Changed))
-def rename(context: Shared, slug: Slug, body: RenameRequest) -> Reply:
+def rename(context: Shared, slug: Slug, body: RenameRequest) -> JsonReply:
     """Give it another name or title. The answer has its slug, which may be new."""
     return context.answer(lambda vault: correcting.rename(vault, slug, body.name))
 
