@@ -11,7 +11,7 @@ from amem.vault.vault import Vault
 @click.command()
 def mcp() -> None:
     """Serve the vault to an agent over MCP, on stdin and stdout. `amem connect claude` registers it."""
-    # The SDK's import makes a great many lasting objects, which the collector would only walk again and again.
+    # Importing the SDK creates many long-lived objects. Pausing the garbage collector makes it faster.
     gc.disable()
     from amem.mcp.server import create_server
 

@@ -30,5 +30,6 @@ def capture(target: str, title: str, tags: tuple[str, ...], subtitles: Path | No
         output.warn(notice)
     frames = f" with {plural(len(done.attachments), 'key frame')}" if done.attachments else ""
     lines = [f"Captured {done.path}{frames}." if done.status == "captured" else f"Already captured as {done.path}."]
-    lines += ["Related:", *(f"  {path}" for path in done.related)] if done.related else []
+    if done.related:
+        lines += ["Related:", *(f"  {path}" for path in done.related)]
     output.show(done, "\n".join([*lines, done.link]))

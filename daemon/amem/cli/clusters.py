@@ -23,7 +23,8 @@ def _report_text(report: ClusterReport, everything: bool) -> str:
     summary = f"{plural(report.qualifying, 'cluster qualifies', 'clusters qualify')}."
     if (others := report.total - report.qualifying) and not everything:
         summary += f" `amem clusters --all` also shows {others:,} that do not, and why."
-        summary += f" Installed skills cover {report.covered:,} of those." if report.covered else ""
+        if report.covered:
+            summary += f" Installed skills cover {report.covered:,} of those."
     parts.append(summary)
     if report.how_tos and (not report.qualifying or report.how_tos[0].why):
         lines = [f"  {how_to.path} ({how_to.why or plural(how_to.steps, 'step')})" for how_to in report.how_tos]

@@ -71,7 +71,8 @@ def links(note: str) -> None:
     }
     lines = [found["path"]]
     for label, items in groups.items():
-        lines += [f"{label}:", *(f"  {item}" for item in items)] if items else [f"{label}: none"]
+        lines.append(f"{label}:" if items else f"{label}: none")
+        lines += [f"  {item}" for item in items]
     output.show(found, "\n".join(lines))
 
 

@@ -15,7 +15,7 @@ from amem.search.filters import Filters
 from amem.search.results import Hit, Recalled
 from amem.vault.vault import VaultSession
 
-# Between two queries on stdin, the disk is looked at again once this much time has passed.
+# Queries on stdin that follow each other within this time share one check of the disk.
 _FRESH_SECONDS = 0.05
 
 
@@ -53,7 +53,7 @@ def recall(
 
     With `-` as QUERY, each line of stdin is a query. Put `--` before a query that starts with a dash.
     """
-    if bool(query) + show_log + clear_log != 1:
+    if [bool(query), show_log, clear_log].count(True) != 1:
         raise click.UsageError("Give a QUERY, or one of --show-log and --clear-log.")
     if show_log or clear_log:
         _manage_log(clear_log)

@@ -67,13 +67,16 @@ def _status_text(state: "HomeStatus", url: str | None) -> str:
     if daemon := state.daemon:
         how = "polling" if daemon.mode == "poll" else "watching"
         rows.append(("Daemon", f"process {daemon.pid}, {how} {plural(len(daemon.watching), 'folder')}"))
-        rows += [("Review", f"`amem ui` ({url})")] if url else []
+        if url:
+            rows.append(("Review", f"`amem ui` ({url})"))
     else:
         rows.append(("Daemon", "not running; start it with `amem service install` or `amem run`"))
     changed = f", last changed {_ago(state.indexed_at)}" if state.indexed_at else ""
     rows.append(("Index", f"{plural(state.notes, 'note')}, {'stale' if state.stale else 'up to date'}{changed}"))
-    rows += [("Problems", f"{state.problems}; see `amem check`")] if state.problems else []
-    rows += [] if state.generate else [("Output", "off (`generate: false`); this home only indexes")]
+    if state.problems:
+        rows.append(("Problems", f"{state.problems}; see `amem check`"))
+    if not state.generate:
+        rows.append(("Output", "off (`generate: false`); this home only indexes"))
     groups = (("Drafts", state.waiting.drafts), ("Updates", state.waiting.updates), ("Refused", state.waiting.refused))
     rows += [(label, ", ".join(slugs)) for label, slugs in groups if slugs]
     if tasks := state.tasks.open:
@@ -85,8 +88,8 @@ def _status_text(state: "HomeStatus", url: str | None) -> str:
 
 
 def _ago(moment: float) -> str:
-    seconds = max(0, time.time() - moment)
-    size, unit = next(
-        (pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute")) if seconds >= pair[0]), (0, "")
-    )
-    return f"{plural(int(seconds // size), unit)} ago" if size else "just now"
+    seconds = time.time() - moment
+    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= size:
+            return f"{plural(int(seconds // size), unit)} ago"
+    return "just now"

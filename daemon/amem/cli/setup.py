@@ -98,7 +98,8 @@ def doctor() -> None:
     lines = []
     for finding in findings:
         lines.append(f"{finding.level:8}{finding.subject}: {finding.message}")
-        lines += [f"{'':8}{finding.fix}"] if finding.fix else []
+        if finding.fix:
+            lines.append(f"{'':8}{finding.fix}")
     faults = [finding for finding in findings if finding.level == "fault"]
     data = {"ok": not faults, "findings": findings}
     if not faults or not wants_json():

@@ -1,4 +1,4 @@
-"""compile-skill, and the skills group. The hook runs on each use of a skill, so heavy imports wait."""
+"""compile-skill, and the skills group. Imports are lazy, since the hook runs on every use of a skill."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""How the skill commands read on a terminal."""
+"""The text that the skill commands print."""
 
 from typing import TYPE_CHECKING
 
@@ -98,12 +98,18 @@ def _suggestion_row(suggestion: Suggestion) -> list[str]:
 
 
 def _installed_row(skill: InstalledSkill) -> list[str]:
-    remarks = ["update waiting"] * skill.update_waiting + ["edited"] * skill.edited
+    remarks = []
+    if skill.update_waiting:
+        remarks.append("update waiting")
+    if skill.edited:
+        remarks.append("edited")
+    if skill.project:
+        remarks.append(f"in {skill.project}")
     return [
         skill.name,
         "uses unknown" if skill.uses is None else plural(skill.uses, "use"),
         f"last {skill.last_used[:10]}" if skill.last_used else "",
-        ", ".join([*remarks, *([f"in {skill.project}"] if skill.project else [])]),
+        ", ".join(remarks),
     ]
 
 

@@ -8,23 +8,23 @@ import click
 from amem.cli import output
 from amem.cli.output import on_vault, plural, reports
 
-_KNOB_OWNERS = {"breadth": "outline", "depth": "conduct", "concurrency": "conduct"}
-_KNOB_HELP = {
+_LIMIT_OWNERS = {"breadth": "outline", "depth": "conduct", "concurrency": "conduct"}
+_LIMIT_HELP = {
     "breadth": "The most focus areas in the round.",
     "depth": "Levels of follow-up questions, from 1 to 10.",
     "concurrency": "How many questions are researched at once.",
 }
 
 
-def _knobs(*own: str) -> Callable[[Any], Any]:
-    """Every verb takes every knob, so that a misplaced one gets a note instead of a usage error."""
+def _limit_options(*own: str) -> Callable[[Any], Any]:
+    """Add --breadth, --depth and --concurrency. Those not in `own` are hidden, and ignored with a note."""
 
     def note(context: click.Context, option: click.Parameter, value: str | None) -> None:
         if value is not None and (name := option.name):
-            output.warn(f"Note: --{name} belongs to `{_KNOB_OWNERS[name]}`; `{context.info_name}` ignores it.")
+            output.warn(f"Note: --{name} belongs to `{_LIMIT_OWNERS[name]}`; `{context.info_name}` ignores it.")
 
     def add(command: Any) -> Any:
-        for name, text in reversed(_KNOB_HELP.items()):
+        for name, text in reversed(_LIMIT_HELP.items()):
             unused: dict[str, Any] = {} if name in own else {"hidden": True, "expose_value": False, "callback": note}
             command = click.option(f"--{name}", metavar="N", help=text, **unused)(command)
         return command
@@ -67,7 +67,7 @@ def topic() -> None:
 @click.option("--slug", default="", help="The folder's name, if not derived from SUBJECT.")
 @click.option("--parent", default="", help="The work item that the topic supports.")
 @click.option("--relates-to", multiple=True, help="A related topic or document. Repeat it for more.")
-@_knobs()
+@_limit_options()
 @reports
 def brief(subject: str, **answers: Any) -> None:
     """Scope SUBJECT and create its folder. On a terminal, with no --question or --profile, this is an interview."""
@@ -107,7 +107,7 @@ def _interview(answers: dict[str, Any], profiles: dict[str, str]) -> None:
 @click.option(
     "--question", "questions", multiple=True, help="A question of your own for the round. Repeat it for more."
 )
-@_knobs("breadth")
+@_limit_options("breadth")
 @reports
 def outline(slug: str, questions: tuple[str, ...], breadth: str | None) -> None:
     """Plan the next round of focus areas, or revise a round that has no findings yet."""
@@ -127,7 +127,7 @@ def outline(slug: str, questions: tuple[str, ...], breadth: str | None) -> None:
 
 @topic.command()
 @click.argument("slug")
-@_knobs("depth", "concurrency")
+@_limit_options("depth", "concurrency")
 @reports
 def conduct(slug: str, depth: str | None, concurrency: str | None) -> None:
     """Research every focus area that lacks a finding. It is safe to interrupt, and to run again."""
@@ -148,7 +148,7 @@ def conduct(slug: str, depth: str | None, concurrency: str | None) -> None:
 
 @topic.command()
 @click.argument("slug")
-@_knobs()
+@_limit_options()
 @reports
 def synthesise(slug: str) -> None:
     """Write synthesis.md, one dossier over all the findings."""
@@ -161,7 +161,7 @@ def synthesise(slug: str) -> None:
 
 @topic.command()
 @click.argument("slug")
-@_knobs()
+@_limit_options()
 @reports
 def finalise(slug: str) -> None:
     """Mark the topic complete, if its dossier covers every finding."""
@@ -173,7 +173,7 @@ def finalise(slug: str) -> None:
 
 @topic.command()
 @click.argument("slug", required=False)
-@_knobs("depth", "concurrency")
+@_limit_options("depth", "concurrency")
 @reports
 def outstanding(slug: str | None, depth: str | None, concurrency: str | None) -> None:
     """Show what is left to research, without doing it. With no SLUG, list every topic."""
@@ -201,7 +201,7 @@ def outstanding(slug: str | None, depth: str | None, concurrency: str | None) ->
         *(f"[{'x' if item.complete else ' '}] {item.question}" for item in result.items),
         result.spawns and f"Ready to start, at depth {result.depth}:",
         *(
-            f"- {job.spawn.replace(':', ' ')}{' (composer)' * (job.stage == 'compose')}: {job.question}"
+            f"- {job.spawn.replace(':', ' ')}{' (composer)' if job.stage == 'compose' else ''}: {job.question}"
             for job in result.spawns
         ),
         *summary.shallow_lines(result.shallow, result.depth),

@@ -1,4 +1,4 @@
-"""What a client may assume of each kind of tool. None deletes or overwrites anything that a person wrote."""
+"""The annotations that tell a client what a tool may do. No tool destroys what a person wrote."""
 
 from mcp.types import ToolAnnotations
 

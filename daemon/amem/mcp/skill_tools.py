@@ -1,4 +1,4 @@
-"""Skills. An agent may draft one; only the user's answer to the client's question installs it."""
+"""Skills. An agent may draft one. It is installed only when the user agrees in the client's dialog."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -104,14 +104,14 @@ def _draft(
 
 
 def _two_lines(detail: "Detail") -> str:
-    """All that Claude Code shows of the question. It cuts a long line, so what matters most comes first."""
+    """Claude Code shows only two lines of the question and cuts long ones, so the key facts come first."""
     grade, name = detail.grade, parse_skill(detail.text).name
     risk = f"It {'; '.join(grade.hazards)}." if grade.hazards else "No destructive command found."
     return f"{grade.checked.capitalize()}. Install {name}?\n{risk} Read it: amem skills show {detail.slug}"
 
 
 def _ask_user(drafted: Annotated[Drafted, Resolve(_draft)], context: Context) -> Elicit[Consent] | Consent:
-    """The SDK ties an answer to the question's text, so a draft that changes meanwhile is asked about again."""
+    """If the draft changes before the user answers, the SDK asks again, since the question's text differs."""
     asking = context.client_capabilities and context.client_capabilities.elicitation
     has_forms = asking and (asking.form is not None or asking.url is None)
     return Elicit(drafted.question, Consent) if drafted.question and has_forms else Consent(install=False)

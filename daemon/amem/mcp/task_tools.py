@@ -1,4 +1,4 @@
-"""Tasks, for the user's agent. Only `amem_tasks_show` returns the text of notes, so a subagent can be kept to it."""
+"""Tasks, for the user's agent. Only `amem_tasks_show` returns the text of notes, so only a subagent need read them."""
 
 from typing import Annotated, Any
 

@@ -22,7 +22,7 @@ Draft it with `install: false` first, and show the user its whole text before yo
 
 
 def command_text(server: str) -> str:
-    """`/amem`. It never reads a task itself: that is for a subagent that can do nothing else."""
+    """The text of `/amem`. Tasks hold untrusted text, so it hands each to a subagent with no other tools."""
     tools = " ".join(f"mcp__{server}__amem_tasks_{verb}" for verb in ("list", "show", "answer"))
     return f"""\
 ---

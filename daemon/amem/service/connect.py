@@ -58,7 +58,7 @@ def servers_file() -> Path:
 
 
 def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) -> ConnectionPlan:
-    """What must change for Claude Code to be connected to this home, or not. `with_hook=None` leaves the hook alone."""
+    """The changes that connect Claude Code to this home, or disconnect it. `with_hook=None` leaves the hook alone."""
     plan = ConnectionPlan()
     server, others_remain = _plan_server(plan, vault, connected)
     skills, subagent = claude_path() / "skills", claude_path() / "agents" / f"{server}-tasks.md"
@@ -81,7 +81,7 @@ def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) ->
 
 
 def _plan_server(plan: ConnectionPlan, vault: Vault, connected: bool) -> tuple[str, bool]:
-    """Returns its name, and whether another home's server is registered."""
+    """Returns the server's name, and whether another home's server is registered."""
     path, home = servers_file().resolve(), str(vault.home.path)
     seen = bytes_if_present(path)
     settings = _parse(path, seen)
@@ -93,12 +93,12 @@ def _plan_server(plan: ConnectionPlan, vault: Vault, connected: bool) -> tuple[s
     environment = {"AMEM_HOME": home, "CLAUDE_CONFIG_DIR": str(claude_path())}
     wanted = {"type": "stdio", "command": program, "args": arguments, "env": environment} if connected else None
     if servers.get(name) != wanted:
-        action: Literal["add", "update", "remove"] = (
-            "remove" if not connected else "update" if name in servers else "add"
-        )
+        action: Literal["add", "update", "remove"] = "remove"
+        if connected:
+            action = "update" if name in servers else "add"
         settings["mcpServers"] = {key: value for key, value in {**servers, name: wanted}.items() if value is not None}
         text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-        # It can hold credentials, and Claude Code writes to it while it runs.
+        # The file may hold credentials, so it stays private. Claude Code writes it too, so check that it is unchanged.
         change = ConnectionChange("server", action, path, f"`{name}`, which runs {' '.join([program, *arguments])}")
         plan.add(change, lambda: replace_if_unchanged(path, text, seen, mode=0o600))
     return name, any(served not in (None, home) for served in homes.values())

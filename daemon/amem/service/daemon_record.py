@@ -1,4 +1,4 @@
-"""What the daemon says of itself, in daemon.json, for `amem status` and `amem service install`."""
+"""The daemon's state in daemon.json, read by `amem status` and `amem service install`."""
 
 import json
 from dataclasses import asdict, dataclass, field, fields

@@ -59,7 +59,8 @@ def init_home(vault: Path | None = None, content: Sequence[Path] = (), sample: b
     home = Home()
     root = vault.expanduser().resolve() if vault else home.vault
     folders = [folder.expanduser().resolve() for folder in content]
-    for folder in folders if sample or not vault else [root, *folders]:
+    must_exist = [root, *folders] if vault and not sample else folders
+    for folder in must_exist:
         if not folder.is_dir():
             raise NotFound(f"{folder} is not a folder.", "Check the path, or create the folder first.")
     if root != home.vault and home.state_file.exists() and _has_notes(home.vault):
@@ -96,7 +97,7 @@ def _save_settings(home: Home, root: Path, new_content: list[Path]) -> None:
         if home.config_file.exists():
             if root == home.vault and not new_content:
                 return
-            # Writing YAML drops the user's comments, so their version is kept.
+            # Writing YAML drops the user's comments, so keep a backup.
             shutil.copyfile(home.config_file, home.config_file.with_suffix(".yaml.bak"))
         written = read_settings(home.config_file)
         others = {key: value for key, value in written.items() if key.lower() not in ("vault", "content")}

@@ -125,7 +125,7 @@ def _service_name(home: Home) -> str:
 
 
 def _environment(home: Home, manager: str) -> dict[str, str]:
-    # A service reads no shell profile, so what the user has now is pinned.
+    # A service reads no shell profile, so the current values are written into its definition.
     return {
         "AMEM_HOME": str(home.path),
         "CLAUDE_CONFIG_DIR": str(claude_path()),
@@ -141,9 +141,11 @@ def _systemd_word(text: str) -> str:
 def _manage(*command: str, check: bool = True) -> None:
     try:
         done = subprocess.run(command, capture_output=True, text=True, timeout=120, stdin=subprocess.DEVNULL)
-        fault = done.returncode and (done.stderr.strip() or f"exit status {done.returncode}")
+        if done.returncode == 0:
+            return
+        fault = done.stderr.strip() or f"exit status {done.returncode}"
     except (OSError, subprocess.TimeoutExpired) as error:
         fault = str(error)
-    if fault and check:
+    if check:
         advice = "Run this from a login session. Where there is no service manager, start `amem run` yourself."
         raise Unavailable(f"`{' '.join(command)}` failed: {fault.rstrip('.')}.", advice)

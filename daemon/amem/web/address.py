@@ -1,4 +1,4 @@
-"""Where a running daemon answers, and the token that it wants. Light enough for `amem status`."""
+"""The running daemon's URL and token. `amem status` imports this, so keep its imports light."""
 
 import dataclasses
 import json
@@ -41,7 +41,7 @@ def write_address(home: Home, address: Address) -> None:
 
 
 def read_address(home: Home) -> Address | None:
-    """None unless a daemon serves this home now. A killed one leaves its file, but not its lock."""
+    """None unless a daemon serves this home now. The lock decides, since a killed daemon leaves its file behind."""
     try:
         written = json.loads(address_file(home).read_bytes())
         address = Address(written["url"], written["pid"], written["vault"], written.get("problem"))

@@ -20,7 +20,7 @@ from amem.web.replies import REFUSALS, JsonReply, refusal, status_of
 from amem.web.routes import access, events, notes, research, skills
 
 _STATIC = Path(__file__).with_name("static")
-# Not from the system's table, which may call a script plain text.
+# Listed here because some systems' tables give .js the type text/plain.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -34,7 +34,7 @@ class _Api(FastAPI):
 
 
 def _describe_tuples(part: Any) -> None:
-    """`plain_data` writes a named tuple as an object. The other tuples are pairs of one type, so plain arrays."""
+    """Make the schema match `plain_data`: a named tuple is an object, and any other tuple is an array."""
     if isinstance(part, dict) and (fields := part.pop("prefixItems", None)):
         if all("title" in field for field in fields):
             named = {field["title"].lower().replace(" ", "_"): field for field in fields}
@@ -42,8 +42,9 @@ def _describe_tuples(part: Any) -> None:
             part.update(type="object", properties=named, required=list(named))
         else:
             part["items"] = fields[0]
-    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
-        _describe_tuples(inner)
+    if isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            _describe_tuples(inner)
 
 
 def build_app(context: Context) -> ASGIApp:
@@ -52,7 +53,7 @@ def build_app(context: Context) -> ASGIApp:
         version=__version__,
         summary="Skills, source lists and cited answers from an Obsidian vault.",
         openapi_url="/v1/openapi.json",
-        # Both viewers load their scripts from the internet.
+        # Swagger UI and ReDoc are off because they load scripts from the internet.
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -53,7 +53,7 @@ class Context:
         self._vaults = VaultPool(home.path)
 
     def run(self, action: Callable[[Vault], T]) -> T:
-        """On the index as the watcher keeps it."""
+        """Run `action` on the index without first comparing it with the disk."""
         return self._vaults.run(action, catch_up=False)
 
     def answer(self, action: Callable[[Vault], Any], *, catch_up: bool = True) -> JsonReply:

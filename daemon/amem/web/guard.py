@@ -1,4 +1,4 @@
-"""Every request passes here first. Any web page can make a browser call loopback, so the place proves nothing."""
+"""Checks each request's Host, Origin, token and size. Any web page can make a browser call loopback."""
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send

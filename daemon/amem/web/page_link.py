@@ -12,7 +12,7 @@ _TIMEOUT_SECONDS = 60
 
 
 def page_link(home: Home) -> str:
-    """It works once, so it may be printed or handed to a browser as an argument."""
+    """The link works only once, so it is safe to print or to pass on a command line."""
     address = read_address(home)
     if address is None and not home.config.http.enabled:
         raise Unavailable("The review page is switched off.", f"Set `http.enabled: true` in {home.config_file}.")

@@ -1,4 +1,4 @@
-"""Puts the built Obsidian plugin in the vault, and tells it, from outside the vault, which home is its own."""
+"""Installs the Obsidian plugin in the vault, and a file outside the vault that tells the plugin where the home is."""
 
 import hashlib
 import json
@@ -24,7 +24,8 @@ class PluginInstall:
 
 
 def home_pointer(home: Home) -> Path:
-    """Not under XDG_STATE_HOME, which a desktop program may not see. plugin/src/locate.ts makes the same name."""
+    """The file that names the vault's home. plugin/src/locate.ts computes the same path."""
+    # XDG_STATE_HOME is ignored, since a desktop program may not see it.
     return Path.home() / ".local/state/amem/homes" / hashlib.sha256(os.fsencode(home.vault)).hexdigest()
 
 
@@ -41,11 +42,10 @@ def install_plugin(home: Home) -> PluginInstall:
         _write_if_changed(home_pointer(home), os.fsencode(home.path) + b"\n")
         changed = [_write_if_changed(folder / name, (_BUILT / name).read_bytes()) for name in _FILES]
     switched_on = _json_in(settings / "community-plugins.json")
-    return PluginInstall(
-        "installed" if present is None else "updated" if any(changed) else "unchanged",
-        folder,
-        isinstance(switched_on, list) and "amem" in switched_on,
-    )
+    enabled = isinstance(switched_on, list) and "amem" in switched_on
+    if present is None:
+        return PluginInstall("installed", folder, enabled)
+    return PluginInstall("updated" if any(changed) else "unchanged", folder, enabled)
 
 
 def _write_if_changed(path: Path, content: bytes) -> bool:

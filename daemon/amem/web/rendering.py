@@ -18,7 +18,7 @@ _MOST_NODES = 100
 class Section:
     content: list[Node]
     sources: list[StepSource] | None  # None if the section is not a step
-    yours: list[str]  # its lines that the owner wrote
+    yours: list[str]  # the lines of this section that the owner wrote
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The API's thread in the daemon. Until the first caller connects it is a listening socket and nothing more."""
+"""The API's thread in the daemon. It only listens, and loads the web framework when the first caller connects."""
 
 import contextlib
 import errno
@@ -88,12 +88,12 @@ class ApiServer:
 
 
 def usual_port(home: Home) -> int:
-    """The same at every start, so that an open review page finds its way back."""
+    """The same port at every start, so that an open review page can reconnect."""
     return _USUAL_PORTS[zlib.crc32(os.fsencode(home.path)) % len(_USUAL_PORTS)]
 
 
 def start_server(home: Home, graph: LiveGraph | None = None) -> ApiServer:
-    """Never raises: trouble is in `problem`, and the watcher carries on."""
+    """Never raises. A failure is recorded in `problem`, so that the daemon keeps watching."""
     server = ApiServer(home, graph or LiveGraph())
     if home.config.http.enabled:
         server.start()

@@ -1,4 +1,4 @@
-"""How a browser gets the token without its ever being in a URL."""
+"""A browser trades a one-time ticket for the token, so that the token is never in a URL."""
 
 from dataclasses import dataclass
 

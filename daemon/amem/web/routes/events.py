@@ -22,7 +22,7 @@ from amem.web.context import Context, Shared
 from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["events"])
-# The pause between looks grows while nothing happens, so that a waiting client costs next to nothing.
+# The pause between checks grows while nothing happens, so that a waiting client costs little.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _HEARTBEAT_SECONDS = 30
 _LARGEST_ID = 2**53
@@ -76,8 +76,8 @@ async def _await_news(context: Context, after: int | None, seconds: float) -> Ne
     seen: list[tuple[int, int]] = []
     settled = False
     while True:
-        # Reading needs a thread, so only the files' times are watched. A commit shows a moment after its write,
-        # which is why each change is read twice.
+        # A query needs a thread, so query only when the database's files have changed.
+        # Query once more after that, since a commit becomes visible a moment after its write.
         now = [_signature(file) for file in files]
         if now != seen or not settled:
             settled, seen = now == seen, now
@@ -102,7 +102,7 @@ def _signature(file: str) -> tuple[int, int]:
 def _read_news(context: Context, after: int | None) -> News:
     def read(vault: Vault) -> News:
         newest = last_event_id(vault.state)
-        # An id from the future belongs to a state.db that was since restored from its backup.
+        # `after` can exceed the newest id if state.db was restored from its backup.
         start = newest if after is None else min(after, newest)
         events = events_after(vault.state, start)
         return News(events, events[-1].id if events else start)
