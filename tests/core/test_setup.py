@@ -107,7 +107,7 @@ def test_every_command_has_help(box, name):
     assert "Usage:" in box.run(name, "--help").stdout
 
 
-HEAVY = {"fastapi", "httpx", "loguru", "mcp", "networkx", "numpy", "scipy", "watchdog"}
+HEAVY = {"fastapi", "httpx", "loguru", "mcp", "networkx", "numpy", "watchdog"}
 
 
 def imported_by(*arguments):

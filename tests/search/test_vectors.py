@@ -134,7 +134,7 @@ def imported(action):
     script = (
         "import sys; from amem.vault.vault import with_vault; from amem.search.recall import recall;"
         f"from amem.search.upkeep import refresh_vectors; with_vault(lambda vault: {action});"
-        "print(*sorted({'numpy', 'scipy'} & set(sys.modules)))"
+        "print(*sorted({'numpy'} & set(sys.modules)))"
     )
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
 

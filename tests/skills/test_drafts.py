@@ -52,7 +52,7 @@ def test_with_nothing_changed_nothing_is_written_or_composed(box):
     program = (
         "import sys; from amem.vault.vault import with_vault; from amem.skills.upkeep import refresh_skills;"
         "print(with_vault(lambda vault: refresh_skills(vault, thorough=True)).written,"
-        "[name for name in ('amem.skills.composing', 'numpy', 'scipy') if name in sys.modules])"
+        "[name for name in ('amem.skills.composing', 'numpy') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[] []\n"
     delete_cache(box)

@@ -110,7 +110,7 @@ import sys
 from amem.home.home import Home
 from amem.web.page_link import page_link
 from amem.web.server import start_server
-def loaded(): print(*sorted({"fastapi", "uvicorn", "numpy", "scipy", "trafilatura", "networkx"} & set(sys.modules)))
+def loaded(): print(*sorted({"fastapi", "uvicorn", "numpy", "trafilatura", "networkx"} & set(sys.modules)))
 server = start_server(Home()); loaded(); page_link(Home()); loaded(); server.stop()
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -4,9 +4,9 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from amem.search.matrix import Floats, Matrix, pack, unit, unpack
 from amem.search.term_counts import TermCounter
@@ -16,6 +16,7 @@ MOST_TERMS = 40_000
 _NOTES_PER_DIMENSION = 3
 _SPARE_DIMENSIONS = 12
 _POWER_ITERATIONS = 2
+_CELLS_AT_ONCE = 1000  # small enough for the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +26,38 @@ class TermSpace:
     vectors: Floats  # one row for each term
 
 
+class _SparseMatrix:
+    """Rows with the same number of cells are stacked, so that a product is a few thousand small dense ones."""
+
+    def __init__(self, rows: NDArray[np.int32], columns: NDArray[np.int32], values: Floats, height: int) -> None:
+        self.height = height
+        sizes = np.bincount(rows, minlength=height)
+        starts = np.cumsum(sizes) - sizes
+        by_row = np.argsort(rows, kind="stable")
+        self._stacks = []
+        for size in np.unique(sizes[sizes > 0]):
+            alike = np.flatnonzero(sizes == size)
+            step = max(1, _CELLS_AT_ONCE // size)
+            for first in range(0, len(alike), step):
+                stacked = alike[first : first + step]
+                cells = by_row[starts[stacked, None] + np.arange(size)]
+                self._stacks.append((stacked, columns[cells], values[cells][:, None, :]))
+
+    def __matmul__(self, dense: Floats) -> Floats:
+        product = np.zeros((self.height, dense.shape[1]), np.float32)
+        for rows, columns, values in self._stacks:
+            product[rows] = (values @ dense.take(columns, axis=0))[:, 0]
+        return product
+
+
 def fit(notes: Iterable[tuple[int, str]]) -> tuple[TermSpace, Matrix] | None:
     """The space of these notes, and their vectors in it. None if they share too few words."""
-    from scipy.sparse import csr_array
-
     counter = TermCounter()
     counted = {key: counter.count(text) for key, text in notes}
     if not counter.numbers:
         return None
     found, counts = (np.concatenate(column) for column in zip(*counted.values(), strict=True))
-    starts = np.cumsum([0, *(len(row) for row, _ in counted.values())], dtype=np.int32)
+    rows = np.repeat(np.arange(len(counted), dtype=np.int32), [len(row) for row, _ in counted.values()])
     keys = np.array(list(counted), np.int64)
     del counted
     holders = np.bincount(found, minlength=len(counter.numbers))
@@ -43,24 +66,29 @@ def fit(notes: Iterable[tuple[int, str]]) -> tuple[TermSpace, Matrix] | None:
     dimensions = min(DIMENSIONS, len(keys) // _NOTES_PER_DIMENSION, len(kept) // 2)
     if dimensions < 2:
         return None
-    rarities = np.log((len(keys) + 1) / np.maximum(holders, 1)).astype(np.float32)
-    weights = csr_array((counts * rarities[found], found, starts), shape=(len(keys), len(holders)))[:, kept]
-    lengths = np.sqrt(weights.multiply(weights).sum(axis=1))
-    weights.data /= np.repeat(np.maximum(lengths, 1e-9), np.diff(weights.indptr))
-    vectors = _main_directions(weights, dimensions)
+    rarities = np.log((len(keys) + 1) / holders[kept]).astype(np.float32)
+    column_of = np.full(len(holders), -1, np.int32)
+    column_of[kept] = np.arange(len(kept))
+    is_kept = column_of[found] >= 0
+    rows, columns = rows[is_kept], column_of[found[is_kept]]
+    weights = counts[is_kept] * rarities[columns]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    by_note = _SparseMatrix(rows, columns, weights, len(keys))
+    by_term = _SparseMatrix(columns, rows, weights, len(kept))
+    vectors = _main_directions(by_note, by_term, dimensions)
     names = list(counter.numbers)
-    space = TermSpace({names[old]: new for new, old in enumerate(kept.tolist())}, rarities[kept], vectors)
-    return space, Matrix(keys, unit(weights @ vectors))
+    space = TermSpace({names[old]: new for new, old in enumerate(kept.tolist())}, rarities, vectors)
+    return space, Matrix(keys, unit(by_note @ vectors))
 
 
-def _main_directions(weights: Any, dimensions: int) -> Floats:
+def _main_directions(matrix: _SparseMatrix, transposed: _SparseMatrix, dimensions: int) -> Floats:
     """The leading right singular vectors, by the randomised method of Halko, Martinsson and Tropp."""
-    width = min(dimensions + _SPARE_DIMENSIONS, *weights.shape)
-    by_term = np.random.default_rng(0).standard_normal((weights.shape[1], width), np.float32)
+    width = min(dimensions + _SPARE_DIMENSIONS, matrix.height, transposed.height)
+    directions = np.random.default_rng(0).standard_normal((transposed.height, width), np.float32)
     # A small vault can afford to converge.
-    for _ in range(_POWER_ITERATIONS + 1 if weights.shape[0] > 3000 else 8):
-        by_term = weights.T @ _orthonormal(weights @ by_term)
-    return _orthonormal(by_term, dimensions)
+    for _ in range(_POWER_ITERATIONS + 1 if matrix.height > 3000 else 8):
+        directions = transposed @ _orthonormal(matrix @ directions)
+    return _orthonormal(directions, dimensions)
 
 
 def _orthonormal(columns: Floats, most: int | None = None) -> Floats:

@@ -9,6 +9,9 @@ import networkx as nx
 from amem.vault.index import Index
 
 _NOTES_AT_ONCE = 1000
+_DAMPING = 0.85
+_MOST_ROUNDS = 100
+_TOLERANCE = 1e-6
 
 
 class LinkGraph:
@@ -67,7 +70,7 @@ class LinkGraph:
     def summary(self, most: int = 10) -> dict[str, Any]:
         notes = self.graph.subgraph(self._paths.values()).copy()
         sizes = [len(component) for component in nx.weakly_connected_components(notes)]
-        ranks = nx.pagerank(notes) if notes.number_of_edges() else {}
+        ranks = pagerank(notes) if notes.number_of_edges() else {}
         central = sorted((path for path in ranks if notes.in_degree(path)), key=lambda path: (-ranks[path], path))
         return {
             "notes": len(notes),
@@ -85,6 +88,25 @@ class LinkGraph:
             ordered.add_node(_xml_text(path), **{name: _xml_text(value) for name, value in data.items()})
         ordered.add_edges_from((_xml_text(source), _xml_text(target)) for source, target in sorted(self.graph.edges))
         return "\n".join(nx.generate_graphml(ordered))
+
+
+def pagerank(graph: "nx.DiGraph[str]") -> dict[str, float]:
+    """As `nx.pagerank`, which needs scipy."""
+    import numpy as np
+
+    numbers = {path: number for number, path in enumerate(graph)}
+    size = len(numbers)
+    sources = np.fromiter((numbers[source] for source, _ in graph.edges), np.intp)
+    targets = np.fromiter((numbers[target] for _, target in graph.edges), np.intp)
+    links_out = np.bincount(sources, minlength=size)
+    ranks = np.full(size, 1 / size)
+    for _ in range(_MOST_ROUNDS):
+        passed_on = np.bincount(targets, ranks[sources] / links_out[sources], minlength=size)
+        from_dead_ends = ranks[links_out == 0].sum() / size
+        previous, ranks = ranks, _DAMPING * (passed_on + from_dead_ends) + (1 - _DAMPING) / size
+        if np.abs(ranks - previous).sum() < size * _TOLERANCE:
+            break
+    return dict(zip(numbers, ranks.tolist(), strict=True))
 
 
 def _xml_text(text: str) -> str:
