@@ -12,7 +12,7 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-import httpx
+import httpx2
 from harness import ScratchHome
 
 from amem.home.home import Home
@@ -28,7 +28,7 @@ def median_ms(action, runs):
 def measure(scratch, daemon, query):
     home = Home(scratch.path)
     headers = {"Authorization": f"Bearer {read_token(home)}"}
-    api = httpx.Client(base_url=f"{read_address(home).url}/v1", headers=headers, trust_env=False, timeout=600)
+    api = httpx2.Client(base_url=f"{read_address(home).url}/v1", headers=headers, trust_env=False, timeout=600)
 
     def get(path, **parameters):
         return api.get(path, params=parameters).raise_for_status()

@@ -107,7 +107,7 @@ def test_every_command_has_help(box, name):
     assert "Usage:" in box.run(name, "--help").stdout
 
 
-HEAVY = {"fastapi", "httpx", "loguru", "mcp", "networkx", "numpy", "watchdog"}
+HEAVY = {"fastapi", "httpx2", "loguru", "mcp", "networkx", "numpy", "watchdog"}
 
 
 def imported_by(*arguments):

@@ -13,8 +13,8 @@ import pytest
 
 from amem.net import fetch as fetching
 from amem.net import transport
-from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable
-from amem.net.fetch import Reply, check_url, fetch
+from amem.net.errors import BadStatus, OverLimit, Unreachable, UrlRefused
+from amem.net.fetch import HttpReply, check_url, fetch
 from amem.settings.config import NetworkSettings
 from http_stand_in import Answer, StandIn, html, redirect
 
@@ -43,7 +43,7 @@ def test_a_typed_url_may_be_local(site):
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "2130706433", "[::ffff:127.0.0.1]"])
 def test_any_other_url_may_not(site, host):
     for attempt in (fetch, check_url):
-        with pytest.raises(Refused, match="allow_private_hosts"):
+        with pytest.raises(UrlRefused, match="allow_private_hosts"):
             attempt(f"http://{host}:{site.port}/page", PLAIN)
     assert site.requests == []
 
@@ -52,7 +52,7 @@ def test_a_name_is_judged_by_its_addresses_and_looked_up_once(site, monkeypatch)
     asked = []
     monkeypatch.setattr(transport, "resolve", lambda host, *_: asked.append(host) or ["127.0.0.1"])
     url = f"http://pages.test:{site.port}/page"
-    with pytest.raises(Refused):
+    with pytest.raises(UrlRefused):
         fetch(url, PLAIN)
     assert site.requests == []
     assert fetch(url, NetworkSettings(allow_private_hosts=("pages.test",))).status == 200
@@ -63,18 +63,18 @@ def test_a_name_is_judged_by_its_addresses_and_looked_up_once(site, monkeypatch)
 def test_every_redirect_is_checked(site, other):
     settings = NetworkSettings(allow_private_hosts=(site.host,))
     check_url(site.url("/page"), settings)
-    with pytest.raises(Refused):
+    with pytest.raises(UrlRefused):
         fetch(site.route("/out", redirect(other.url("/page"))), settings)
-    with pytest.raises(Refused):
+    with pytest.raises(UrlRefused):
         fetch(site.route("/named", redirect(f"http://localhost:{other.port}/page")), PLAIN, typed=True)
-    with pytest.raises(Refused, match="redirects to something that is not a web address"):
+    with pytest.raises(UrlRefused, match="redirects to something that is not a web address"):
         fetch(site.route("/file", redirect("file:///page.html")), settings)
     assert other.requests == []
 
 
 def test_a_typed_url_that_began_in_public_stays_there(site, monkeypatch):
     monkeypatch.setattr(fetching, "is_public_address", lambda _: True)
-    with pytest.raises(Refused):
+    with pytest.raises(UrlRefused):
         fetch(site.route("/old", redirect("/page")), PLAIN, typed=True)
     assert [request.path for request in site.requests] == ["/old"]
 
@@ -83,7 +83,7 @@ def test_a_typed_url_that_began_in_public_stays_there(site, monkeypatch):
     "url", ["", "page.html", "file:///page.html", "http://", "http://[", "http://a:99999/", "http://\0"]
 )
 def test_only_web_addresses(url):
-    with pytest.raises(Refused, match="not a web address"):
+    with pytest.raises(UrlRefused, match="not a web address"):
         fetch(url, PLAIN, typed=True)
 
 
@@ -95,7 +95,7 @@ def test_keys_stay_with_their_origin_and_out_of_messages(site, other):
         fetch(f"http://me:hush@{site.host}/gone", PLAIN, typed=True, params={"key": "hush"})
     assert "hush" not in str(caught.value)
     assert site.requests[-1].headers["authorization"] == "Basic bWU6aHVzaA=="
-    with pytest.raises(Refused) as refused:
+    with pytest.raises(UrlRefused) as refused:
         fetch(site.url("/page"), PLAIN, typed=True, headers={"X-Token": "hush\n"})
     assert "hush" not in str(refused.value)
 
@@ -123,6 +123,19 @@ def test_tls_checks_the_name_although_the_connection_is_by_address(tmp_path, mon
             fetch(f"https://other.test:{site.port}/page", PLAIN, typed=True)
 
 
+def test_a_proxy_is_used_only_on_request_and_never_for_loopback(site, other, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://me:hush@{other.host}")
+    monkeypatch.setenv("no_proxy", "direct.test")
+    monkeypatch.setattr(transport, "resolve", lambda *_: ["127.0.0.1"])
+    url = f"http://pages.test:{site.port}/page"
+    fetch(url, PLAIN, typed=True)
+    fetch(site.url("/page"), PLAIN, typed=True, use_proxy=True)
+    fetch(f"http://direct.test:{site.port}/page", PLAIN, typed=True, use_proxy=True)
+    assert (len(site.requests), other.requests) == (3, [])
+    fetch(url, PLAIN, typed=True, use_proxy=True, any_status=True)
+    assert other.requests[0].headers["proxy-authorization"] == "Basic bWU6aHVzaA=="
+
+
 def test_redirect_limit(site):
     with pytest.raises(OverLimit, match="more than 3 times"):
         fetch(site.route("/loop", redirect("/loop")), NetworkSettings(max_redirects=3), typed=True)
@@ -146,7 +159,7 @@ def test_compressed_replies(site):
     for coding, body in [("gzip", gzip.compress(text[:9]) + gzip.compress(text[9:])), ("deflate", zlib.compress(text))]:
         url = site.route("/z", Answer(body, headers={"Content-Encoding": coding}))
         assert fetch(url, PLAIN, typed=True).body == text
-    with pytest.raises(Unreachable, match="cut short"):
+    with pytest.raises(Unreachable, match="incomplete"):
         fetch(
             site.route("/z", Answer(gzip.compress(text)[:99], headers={"Content-Encoding": "gzip"})), PLAIN, typed=True
         )
@@ -169,7 +182,7 @@ def test_a_reply_that_breaks_off(site):
 
 def test_retry_after():
     def seconds(value):
-        return Reply("", 429, {"retry-after": value}, b"").retry_after
+        return HttpReply("", 429, {"retry-after": value}, b"").retry_after
 
     assert (seconds("7"), seconds("soon"), seconds("-1"), seconds(formatdate(0, usegmt=True))) == (7, None, None, 0)
     assert 3000 < seconds(formatdate(time.time() + 3600, usegmt=True)) <= 3600

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 import click
-import httpx
+import httpx2
 
 from amem.cli.main import main
 from http_stand_in import StandIn, html
@@ -204,7 +204,7 @@ class Tour:
         http("POST", "/pour", {"topic": SUBJECT})
         http("POST", "/capture", {"url": self.page})
         streamed = []
-        with self._api.stream("GET", "/events/stream?after=0", timeout=2) as stream, suppress(httpx.ReadTimeout):
+        with self._api.stream("GET", "/events/stream?after=0", timeout=2) as stream, suppress(httpx2.ReadTimeout):
             streamed.extend(stream.iter_lines())
         self.answers.append(("GET /v1/events/stream", None, "\n".join(streamed)))
         self._api.headers["Authorization"] = "Bearer " + http("POST", "/tickets")["url"].partition("ticket=")[2]

@@ -9,6 +9,7 @@ import pytest
 
 from amem.home.home import Home
 from amem.home.lock import file_lock
+from amem.net import retry
 from amem.settings.topics import ArxivSettings, WebSearchSettings
 from amem.topics.query import make_query
 from amem.topics.sources import service
@@ -58,6 +59,7 @@ def waits(monkeypatch):
             return sum(self)
 
     monkeypatch.setattr(service, "time", clock := Clock())
+    monkeypatch.setattr(retry, "time", clock)
     return clock
 
 

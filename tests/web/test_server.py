@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from amem.home.home import Home
@@ -126,7 +126,7 @@ def test_ui_opens_a_link_that_works_once_and_holds_no_token(box, server, monkeyp
     assert link in printed
     assert read_token(Home()) not in printed
     headers = {"Authorization": f"Bearer {link.partition('#ticket=')[2]}"}
-    with httpx.Client(base_url=f"{server.url}/v1", headers=headers, trust_env=False) as browser:
+    with httpx2.Client(base_url=f"{server.url}/v1", headers=headers, trust_env=False) as browser:
         answer(browser.get("/status"), 401)
         assert answer(browser.post("/session")) == {"token": read_token(Home())}
         answer(browser.post("/session"), 401)

@@ -6,7 +6,7 @@ import socket
 import sys
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 
 from amem.home.home import Home
 from amem.web.address import read_address, read_token
@@ -75,7 +75,7 @@ def client(home=None):
     home = home or Home()
     address = wait_for(lambda: read_address(home))
     headers = {"Authorization": f"Bearer {read_token(home)}"}
-    return httpx.Client(base_url=f"{address.url}/v1", headers=headers, trust_env=False, timeout=120)
+    return httpx2.Client(base_url=f"{address.url}/v1", headers=headers, trust_env=False, timeout=120)
 
 
 def answer(response, status=200):

@@ -12,8 +12,9 @@ from amem.capture.media import too_slow
 from amem.capture.page import NoContent
 from amem.capture.transcript import preferred_language
 from amem.errors import AmemError, Unavailable
+from amem.net.errors import TooSlow, Unreachable
 from amem.net.fetch import check_url, fetch
-from amem.settings.config import Config
+from amem.settings.config import Config, NetworkSettings
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 from vault_schema.text import squeeze
@@ -21,6 +22,7 @@ from vault_schema.text import squeeze
 _CAPTION_FORMATS = ("vtt", "srt")
 # Only what yt-dlp downloads itself: other protocols are handed to programs whose requests amem cannot check.
 _FORMAT = "bv*[height<=?720][protocol^=http]/wv*[protocol^=http]"
+_KEY_HEADERS = ("Authorization", "Cookie")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -43,8 +45,9 @@ class WebVideo:
         self._client = yt_dlp.YoutubeDL(self._options(known))
         # `captions` chooses the track; yt-dlp's own choice fails on one that names no language.
         self._client.process_subtitles = lambda *_: None
-        self._direct = self._client.urlopen
-        self._client.urlopen = self._open_checked if known else self._open_guarded
+        # yt-dlp's own client suits these sites best, but follows any redirect, so only the user's own URLs get it.
+        self._direct = self._client.urlopen if known and typed else None
+        self._client.urlopen = self._open
         self.details: dict[str, Any] = self._call(self._client.extract_info, url, download=False) or {}
         if "entries" in self.details:
             self.details = next(filter(None, self.details["entries"]), {})
@@ -124,30 +127,44 @@ class WebVideo:
             self._failure = too_slow(self._name)
             raise self._failure
 
-    def _open_checked(self, request: Any) -> Any:
-        """yt-dlp's own client knows these sites best, but follows any redirect: only the user may send it there."""
-        from amem.capture.site_client import open_checked
-
-        self._keep_limits({})
-        try:
-            if not self._typed:
-                return open_checked(self._client, request, self._limits)
-            check_url(request if isinstance(request, str) else request.url, self._config.network)
-        except AmemError as error:
-            self._failure = error
-            raise
-        return self._direct(request)
-
-    def _open_guarded(self, request: Any) -> Any:
-        """Any other page may name any address, so each request and redirect goes through amem's own guard."""
-        from yt_dlp.networking import Response
-
+    def _open(self, request: Any) -> Any:
         self._keep_limits({})
         url = request if isinstance(request, str) else request.url
         try:
-            reply = fetch(url, self._limits, typed=self._typed and urlsplit(url)[:2] == urlsplit(self._url)[:2])
+            if self._direct:
+                check_url(url, self._config.network)
+                return self._direct(request)
+            is_typed = self._typed and urlsplit(url)[:2] == urlsplit(self._url)[:2]
+            return open_checked(self._client, request, self._limits, typed=is_typed)
         except AmemError as error:
             self._failure = error
             raise
-        headers = {"Content-Type": reply.headers.get("content-type", ""), "Content-Length": str(len(reply.body))}
-        return Response(io.BytesIO(reply.body), reply.url, headers, reply.status)
+
+
+def open_checked(downloader: Any, request: Any, limits: NetworkSettings, *, typed: bool = False) -> Any:
+    """`downloader.urlopen` through amem's own client, so that no page or redirect leads to a private address."""
+    from yt_dlp.networking import Request, Response
+    from yt_dlp.networking.exceptions import HTTPError, TransportError
+
+    request = Request(request) if isinstance(request, str) else request
+    headers = {**downloader.params["http_headers"], **request.headers, "Accept-Encoding": "identity"}
+    keys = {name: headers.pop(name) for name in _KEY_HEADERS if name in headers}
+    try:
+        reply = fetch(
+            request.url,
+            limits,
+            typed=typed,
+            method=request.method,
+            content=request.data.read() if hasattr(request.data, "read") else request.data,
+            headers=keys,
+            public_headers=headers,
+            cookies=downloader.cookiejar,
+            any_status=True,
+        )
+    except (Unreachable, TooSlow) as error:
+        # Extractors go on without a request that they do not need, if it fails with yt-dlp's own error.
+        raise TransportError(error.cause) from None
+    response = Response(io.BytesIO(reply.body), reply.url, reply.headers, reply.status)
+    if reply.status >= 400:
+        raise HTTPError(response)
+    return response

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from amem.model.budget import Budget, estimate_tokens
+from amem.model.budget import ModelBudget, estimate_tokens
 from amem.model.dialects import Prompt
 from amem.model.errors import ModelError, Rejected, UnusableReply
 from amem.model.replies import ReplyCache
@@ -15,10 +15,10 @@ from amem.text.secrets import redact
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from amem.model.server import Server
+    from amem.model.server import ModelServer
 
 # Why a reply fails: nothing, one reason or several.
-Check = Callable[[Any], str | Iterable[str | None] | None]
+ReplyCheck = Callable[[Any], str | Iterable[str | None] | None]
 
 _DEFAULT_CONTEXT = {"anthropic": 100_000, "openai": 4096}
 _INSTRUCTION_TOKENS = 900
@@ -53,10 +53,10 @@ class Model:
 
     def __init__(self, vault: Vault) -> None:
         self._settings = settings = vault.config.model
-        self._budget = Budget(settings)
+        self._budget = ModelBudget(settings)
         self._cache = ReplyCache(vault.home.cache)
         self._lock = threading.Lock()
-        self._server: Server | None = None
+        self._server: ModelServer | None = None
         self._context = _context_tokens(settings)
         self._reply_tokens = min(settings.reply_tokens, self._context // 3)
         self.name = settings.name
@@ -67,7 +67,7 @@ class Model:
     def tokens(self) -> int:
         return self._budget.tokens
 
-    def ask(self, instructions: str, material: Any, schema: dict[str, Any], check: Check | None = None) -> Any:
+    def ask(self, instructions: str, material: Any, schema: dict[str, Any], check: ReplyCheck | None = None) -> Any:
         """The parsed reply, which fits `schema` and passes `check`. Raises ModelError otherwise.
 
         `material` is text, or data to send as JSON. A bad reply is asked for once more, with what was wrong.
@@ -86,7 +86,7 @@ class Model:
             raise Rejected(reply, faults)
         return reply
 
-    def _best_of_two(self, prompt: Prompt, check: Check | None) -> Any:
+    def _best_of_two(self, prompt: Prompt, check: ReplyCheck | None) -> Any:
         first, flaw = self._attempt(prompt)
         faults = [flaw] if flaw else _faults(check, first)
         if not faults:
@@ -119,9 +119,9 @@ class Model:
             )
         with self._lock:
             if self._server is None:
-                from amem.model.server import Server
+                from amem.model.server import ModelServer
 
-                self._server = Server(self._settings, self._budget)
+                self._server = ModelServer(self._settings, self._budget)
         completion = self._server.complete(prompt._replace(reply_tokens=min(room, prompt.reply_tokens)))
         with self._lock:
             self.requests += 1
@@ -143,7 +143,7 @@ def schema_fault(reply: Any, schema: dict[str, Any]) -> str | None:
     return redact(f"it does not fit the schema at {error.json_path}: {error.message}")[:200] if error else None
 
 
-def _faults(check: Check | None, reply: Any) -> list[str]:
+def _faults(check: ReplyCheck | None, reply: Any) -> list[str]:
     found = check(reply) if check else None
     return [redact(fault) for fault in ([found] if isinstance(found, str) else found or ()) if fault]
 

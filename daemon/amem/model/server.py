@@ -1,49 +1,42 @@
-"""One completion from the model's server, with the retries that a busy server deserves."""
+"""One completion from the model's server."""
 
 import json
+import os
+import shlex
+import subprocess
 import threading
-import time
 from typing import Any
 
-import httpx
-
-from amem.model.budget import Budget, estimate_tokens
+from amem.model.budget import ModelBudget, estimate_tokens
 from amem.model.dialects import Anthropic, Completion, OpenAI, Prompt
 from amem.model.errors import ModelError
-from amem.model.key import read_key
+from amem.net.errors import OverLimit, TooSlow, Unreachable, UrlRefused
+from amem.net.fetch import HttpReply, fetch
+from amem.net.retry import TryAgain, with_retries
+from amem.settings.config import NetworkSettings
 from amem.settings.model import ModelSettings
 from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
 _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT_SECONDS = 60
-_CONNECT_SECONDS = 10
-_MAX_REPLY_BYTES = 4 * 1024 * 1024
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_COMMAND_SECONDS = 60
+_MAX_REPLY_MEGABYTES = 4
+_BUSY_ADVICE = "Check that it is running, or try again later."
 _KEY_ADVICE = "Check the key that `model.key_env` or `model.key_command` gives."
 _SIZE_ADVICE = "Set `model.context_tokens` to the server's real context window, or give the server a larger one."
-
-
-class _Busy(Exception):
-    def __init__(self, cause: str, wait: float | None = None) -> None:
-        self.cause = cause
-        self.wait = wait
 
 
 class _BadRequest(ModelError):
     """The server is well, but will not take this one request."""
 
 
-class Server:
-    def __init__(self, settings: ModelSettings, budget: Budget) -> None:
+class ModelServer:
+    def __init__(self, settings: ModelSettings, budget: ModelBudget) -> None:
         self._settings = settings
         self._budget = budget
         self._dialect = Anthropic(settings) if settings.provider == "anthropic" else OpenAI(settings)
-        try:
-            self._url = httpx.URL(self._dialect.url)
-        except httpx.InvalidURL as error:
-            raise ModelError(f"`model.url` is no URL: {error}.", "Correct it in config.yaml.") from None
-        self._name = f"The model server at {self._url.netloc.decode()}"
+        self._name = f"The model server at {self._dialect.url.split('/')[2].rpartition('@')[2]}"
         self._lock = threading.Lock()
         self._key: str | None = None
         self._down: ModelError | None = None
@@ -54,7 +47,9 @@ class Server:
         self._budget.reserve(sent + prompt.reply_tokens)
         used = 0
         try:
-            completion = self._with_retries(prompt)
+            completion = with_retries(
+                lambda _: self._request(prompt), _BACKOFF_SECONDS, _LONGEST_WAIT_SECONDS, self._budget.may_retry_after
+            )
             used = (completion.prompt_tokens or sent) + (completion.reply_tokens or estimate_tokens(completion.text))
         except ModelError as error:
             if not isinstance(error, _BadRequest):
@@ -62,42 +57,31 @@ class Server:
             raise
         finally:
             self._budget.settle(sent + prompt.reply_tokens, used)
-        # Ollama cuts an overlong prompt without a word. No tokenizer makes fewer tokens than there are words.
+        # Ollama silently cuts a prompt that is too long. A whole prompt has at least as many tokens as words.
         if 0 < completion.prompt_tokens < 0.8 * len(f"{prompt.system} {prompt.user}".split()):
             raise ModelError(
                 f"{self._name} read only {completion.prompt_tokens:,} tokens of the request.", _SIZE_ADVICE
             )
         return completion
 
-    def _with_retries(self, prompt: Prompt) -> Completion:
-        waits = iter(_BACKOFF_SECONDS)
-        while not self._down:
-            try:
-                return self._request(prompt)
-            except _Busy as busy:
-                backoff = next(waits, None)
-                wait = (backoff or 0) if busy.wait is None else busy.wait
-                if backoff is None or wait > _LONGEST_WAIT_SECONDS or not self._budget.may_retry_after(wait):
-                    raise ModelError(busy.cause, "Check that it is running, or try again later.") from None
-                time.sleep(wait)
-        raise ModelError(self._down.cause, self._down.advice)
-
     def _request(self, prompt: Prompt) -> Completion:
+        if self._down:
+            raise ModelError(self._down.cause, self._down.advice)
         body = self._dialect.body(prompt)
-        response, data = self._post(body)
-        status = response.status_code
+        reply = self._post(body)
+        status = reply.status
         if status == 200:
             try:
-                return self._dialect.read(json.loads(data))
+                return self._dialect.read(json.loads(reply.body))
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise ModelError(
                     f"{self._name} sent something that is no `{self._settings.provider}` reply.",
                     "Check `model.provider` and `model.url`.",
                 ) from None
-        complaint = self._complaint(data)
+        complaint = self._complaint(reply.body)
         cause = f"{self._name} answered {status}" + (f": {complaint}." if complaint else ".")
         if status in (408, 409, 429) or status >= 500:
-            raise _Busy(cause, _retry_after(response))
+            raise TryAgain(ModelError(cause, _BUSY_ADVICE), reply.retry_after)
         if status == 400 and self._dialect.adapt(complaint, body):
             return self._request(prompt)
         if status in (400, 413, 422):
@@ -105,35 +89,36 @@ class Server:
             raise _BadRequest(cause, _SIZE_ADVICE if too_long else "Check that the model can reply to a JSON schema.")
         raise ModelError(cause, _KEY_ADVICE if status in (401, 403) else "Check `model.url` and `model.name`.")
 
-    def _post(self, body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+    def _post(self, body: dict[str, Any]) -> HttpReply:
         with self._lock:
             if self._key is None:
-                self._key = read_key(self._settings)
+                self._key = _read_key(self._settings)
         headers = {"content-type": "application/json", **self._dialect.headers(self._key)}
         seconds = max(0.01, min(self._settings.request_seconds, self._budget.seconds_left()))
-        deadline = time.monotonic() + seconds
-        timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
-        # A local server is never reached through a proxy. Redirects are not followed, since the key would go along.
+        limits = NetworkSettings(max_megabytes=_MAX_REPLY_MEGABYTES, timeout_seconds=seconds, max_redirects=0)
         try:
-            with (
-                httpx.Client(timeout=timeout, trust_env=self._url.host not in _LOOPBACK) as client,
-                client.stream("POST", self._url, content=json.dumps(body), headers=headers) as response,
-            ):
-                data = b""
-                for chunk in response.iter_bytes():
-                    data += chunk
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("")
-                    if len(data) > _MAX_REPLY_BYTES:
-                        raise ModelError(f"{self._name} sent more than 4 MB.", "Check `model.url`.")
-                return response, data
-        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            return fetch(
+                self._dialect.url,
+                limits,
+                typed=True,
+                method="POST",
+                content=json.dumps(body).encode(),
+                headers=headers,
+                use_proxy=True,
+                any_status=True,
+            )
+        except TooSlow:
             raise ModelError(
                 f"{self._name} did not answer within {seconds:.3g} seconds.",
                 "Raise `model.request_seconds` and `model.run_seconds`, or use a faster model.",
             ) from None
-        except httpx.HTTPError as error:
-            raise _Busy(f"{self._name} cannot be reached: {str(error).rstrip('.') or 'timed out'}.") from None
+        except OverLimit:
+            cause = f"{self._name} sent a redirect, or more than {_MAX_REPLY_MEGABYTES} MB."
+            raise ModelError(cause, "Check `model.url`.") from None
+        except UrlRefused as error:
+            raise ModelError(error.cause, "Correct `model.url` in config.yaml.") from None
+        except Unreachable as error:
+            raise TryAgain(ModelError(f"The model server at {error.cause}", _BUSY_ADVICE)) from None
 
     def _complaint(self, data: bytes) -> str:
         try:
@@ -144,8 +129,28 @@ class Server:
         return squeeze(redact(message.replace(self._key, "…") if self._key else message))[:300].rstrip(".")
 
 
-def _retry_after(response: httpx.Response) -> float | None:
+def _read_key(settings: ModelSettings) -> str:
+    """From the one place that the config names. Empty if it names none, as for a local server."""
+    if settings.key_env:
+        key, place = os.environ.get(settings.key_env, "").strip(), "The variable that `model.key_env` names"
+    elif settings.key_command:
+        key, place = _first_line_of(settings.key_command), "The output of `model.key_command`"
+    else:
+        return ""
+    if not key or not key.isascii() or not key.isprintable():
+        raise ModelError(f"{place} holds no key.", "Set it, or correct config.yaml. A service reads no shell profile.")
+    return key
+
+
+def _first_line_of(command: str) -> str:
+    advice = "Try it in a terminal, and correct config.yaml."
     try:
-        return max(0.0, float(response.headers.get("retry-after", "")))
-    except ValueError:
-        return None
+        arguments = [os.path.expanduser(argument) for argument in shlex.split(command)]
+        done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise ModelError(f"`model.key_command` did not end within {_COMMAND_SECONDS} seconds.", advice) from None
+    except (OSError, ValueError) as error:
+        raise ModelError(f"`model.key_command` cannot be run: {error}.", advice) from None
+    if done.returncode:
+        raise ModelError(f"`model.key_command` ended with status {done.returncode}.", advice)
+    return done.stdout.decode("utf-8", "replace").strip().partition("\n")[0].strip()

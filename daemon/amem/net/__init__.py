@@ -1,1 +1,1 @@
-"""Bounded, guarded HTTP fetching."""
+"""All of amem's HTTP requests: one client with its guards and limits, and one retry loop."""

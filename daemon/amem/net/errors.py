@@ -7,12 +7,16 @@ class FetchError(Unavailable):
     """The URL gave no usable reply."""
 
 
-class Refused(FetchError):
+class UrlRefused(FetchError):
     """amem would not ask: the URL is malformed, is not http(s), or leads to a local or private address."""
 
 
 class OverLimit(FetchError):
     """The reply was too large, too slow, or redirected too often."""
+
+
+class TooSlow(OverLimit):
+    """The time limit ran out."""
 
 
 class Unreachable(FetchError):
@@ -27,8 +31,8 @@ class BadStatus(FetchError):
         self.status = status
 
 
-def private_address(host: str) -> Refused:
-    return Refused(
+def private_address(host: str) -> UrlRefused:
+    return UrlRefused(
         f"{host} is a local or private address, which a link, a redirect or an agent may not lead to.",
         "If you trust it, list it under `network.allow_private_hosts` in config.yaml.",
     )

@@ -1,19 +1,20 @@
-"""One HTTP GET, within limits of size, time and redirects, that an untrusted URL cannot turn on a private address."""
+"""The HTTP client. It limits size, time and redirects, and keeps untrusted URLs away from private addresses."""
 
 import base64
 import re
 import time
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar
 
-import httpcore
-import httpx
+import httpcore2
+import httpx2
 
 from amem import __version__
-from amem.net.errors import BadStatus, OverLimit, Refused, Unreachable, private_address
+from amem.net.errors import BadStatus, OverLimit, TooSlow, Unreachable, UrlRefused, private_address
 from amem.net.guard import is_allowed_host, is_local_host, is_public_address
 from amem.net.transport import CheckedTransport, resolve
 from amem.settings.config import NetworkSettings
@@ -21,7 +22,7 @@ from amem.text.escaping import visible
 from amem.text.secrets import redact
 
 _HEADERS = {"User-Agent": f"amem/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_KEEPS_METHOD = (307, 308)
 _HOST = re.compile(rb"[\w.:-]{1,253}")
 _STATUS_ADVICE = {
     401: "It needs a login: save the page from your browser and give amem the file.",
@@ -32,7 +33,7 @@ _STATUS_ADVICE = {
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     url: str = field(repr=False)  # after redirects; it may hold a key
     status: int
     headers: Mapping[str, str]  # with lower-case names
@@ -64,51 +65,69 @@ def fetch(
     settings: NetworkSettings,
     *,
     typed: bool = False,
+    method: str = "GET",
+    content: bytes | None = None,
     params: Mapping[str, str | int] | None = None,
     headers: Mapping[str, str] | None = None,
+    public_headers: Mapping[str, str] | None = None,
+    cookies: CookieJar | None = None,
+    use_proxy: bool = False,
     any_status: bool = False,
-) -> Reply:
-    """GET `url`, or raise a FetchError. Pass `typed` only for a URL that the user typed or configured: it may be local.
+) -> HttpReply:
+    """Request `url`, or raise a FetchError. `typed` is for a URL that the user typed or configured: it may be local.
 
     `params` and `headers` may hold keys: no message shows them, and `headers` follow no redirect to another origin.
+    `public_headers` follow every redirect.
     """
     first = target = _parse(url)
     if params:
         target = target.copy_merge_params(dict(params))
     deadline = time.monotonic() + settings.timeout_seconds
-    cookies = httpx.Cookies()
+    jar = httpx2.Cookies(cookies)
     for _ in range(settings.max_redirects + 1):
-        chosen = typed and target.host == first.host
-        own = {**_credentials(first), **(headers or {})} if _keeps_origin(first, target) else {}
-        try:
-            request = httpx.Request("GET", target, headers={**_HEADERS, **own}, cookies=cookies)
-            with CheckedTransport(target, deadline, chosen or _is_allowed(target, settings)) as transport:
-                response = transport.handle_request(request)
-                response.request = request
-                # A typed URL that began in public cannot be redirected into the private network.
-                typed = typed and not is_public_address(transport.address)
-                if response.status_code not in _REDIRECTS or "location" not in response.headers:
-                    if not (any_status or response.is_success):
-                        raise _bad_status(first, response.status_code)
-                    body = _read(response, first, settings)
-                    return Reply(
-                        str(target.copy_with(userinfo=b"")), response.status_code, dict(response.headers), body
-                    )
-        except httpx.TimeoutException:
-            cause = f"{_shown(first)} took longer than {settings.timeout_seconds:g} s."
-            raise OverLimit(cause, "Try again, or raise `network.timeout_seconds` in config.yaml.") from None
-        except (httpx.LocalProtocolError, UnicodeError):
-            cause = f"The request to {_shown(first)} holds a character that HTTP cannot carry."
-            raise Refused(cause, "Check the URL and any key.") from None
-        except (httpx.TransportError, zlib.error) as error:
-            cause = f"{_shown(first)} could not be fetched: {visible(str(error))[:200].rstrip('.') or 'it broke off'}."
-            raise Unreachable(cause, "Check the URL and your connection.") from None
-        cookies.extract_cookies(response)
+        may_be_private = (typed and target.host == first.host) or _is_allowed(target, settings)
+        with _explained(first, settings), CheckedTransport(target, deadline, may_be_private, use_proxy) as transport:
+            sent = httpx2.Headers(_HEADERS)
+            sent.update(public_headers)
+            if _keeps_origin(first, target):
+                sent.update(_credentials(first))
+                sent.update(headers)
+            request = httpx2.Request(method, target, headers=sent, content=content, cookies=jar)
+            response = transport.handle_request(request)
+            response.request = request
+            jar.extract_cookies(response)
+            if not response.has_redirect_location:
+                if not (any_status or response.is_success):
+                    raise _bad_status(first, response.status_code)
+                body = b"" if method == "HEAD" else _read(response, first, settings)
+                return HttpReply(
+                    str(target.copy_with(userinfo=b"")), response.status_code, dict(response.headers), body
+                )
+        # A typed URL that began in public cannot be redirected into the private network.
+        typed = typed and not is_public_address(transport.address)
         target = _parse(response.headers["location"], target)
+        if response.status_code not in _KEEPS_METHOD and method != "HEAD":
+            method, content = "GET", None
     raise OverLimit(
         f"{_shown(first)} redirects more than {settings.max_redirects} times.",
         "Give the URL that your browser ends on, or raise `network.max_redirects` in config.yaml.",
     )
+
+
+@contextmanager
+def _explained(url: httpx2.URL, settings: NetworkSettings) -> Iterator[None]:
+    """Turns the library's errors into FetchErrors, which show no key."""
+    try:
+        yield
+    except (httpx2.ReadTimeout, httpx2.WriteTimeout):
+        cause = f"{_shown(url)} took longer than {settings.timeout_seconds:g} s."
+        raise TooSlow(cause, "Try again, or raise `network.timeout_seconds` in config.yaml.") from None
+    except (httpx2.LocalProtocolError, UnicodeError):
+        cause = f"The request to {_shown(url)} holds a character that HTTP cannot carry."
+        raise UrlRefused(cause, "Check the URL and any key.") from None
+    except httpx2.RequestError as error:
+        reason = visible(str(error))[:200].rstrip(".") or "no answer came"
+        raise Unreachable(f"{_shown(url)} cannot be reached: {reason}.", "Check the URL and your connection.") from None
 
 
 def check_url(url: str, settings: NetworkSettings) -> None:
@@ -123,50 +142,50 @@ def check_url(url: str, settings: NetworkSettings) -> None:
     try:
         if is_local_host(host) or not all(map(is_public_address, resolve(host, 0, settings.timeout_seconds))):
             raise private_address(host)
-    except (httpcore.ConnectError, httpcore.ConnectTimeout):
+    except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
         raise Unreachable(f"The name {host} is unknown.", "Check the URL and your connection.") from None
 
 
-def _parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
+def _parse(url: str, base: httpx2.URL | None = None) -> httpx2.URL:
     try:
-        target = base.join(url.strip()) if base else httpx.URL(url.strip())
+        target = base.join(url.strip()) if base else httpx2.URL(url.strip())
         has_host = _HOST.fullmatch(target.raw_host) and target.host and (target.port is None or 0 < target.port < 2**16)
         if target.scheme in ("http", "https") and has_host:
             return target
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         pass
     what = f"{_shown(base)} redirects to something that" if base else f"`{redact(visible(url))[:200]}`"
-    raise Refused(f"{what} is not a web address.", "Give a URL that starts with https:// or http://.")
+    raise UrlRefused(f"{what} is not a web address.", "Give a URL that starts with https:// or http://.")
 
 
-def _port(url: httpx.URL) -> int:
+def _port(url: httpx2.URL) -> int:
     return url.port or (443 if url.scheme == "https" else 80)
 
 
-def _is_allowed(url: httpx.URL, settings: NetworkSettings) -> bool:
+def _is_allowed(url: httpx2.URL, settings: NetworkSettings) -> bool:
     return is_allowed_host(url.host, _port(url), settings.allow_private_hosts)
 
 
-def _keeps_origin(first: httpx.URL, target: httpx.URL) -> bool:
+def _keeps_origin(first: httpx2.URL, target: httpx2.URL) -> bool:
     before, after = (first.scheme, _port(first)), (target.scheme, _port(target))
     return first.host == target.host and (before == after or (before, after) == (("http", 80), ("https", 443)))
 
 
-def _credentials(url: httpx.URL) -> dict[str, str]:
+def _credentials(url: httpx2.URL) -> dict[str, str]:
     pair = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
     return {"Authorization": f"Basic {pair}"} if url.userinfo else {}
 
 
-def _shown(url: httpx.URL) -> str:
+def _shown(url: httpx2.URL) -> str:
     return redact(str(url.copy_with(userinfo=b"", query=None, fragment=None)))[:200]
 
 
-def _bad_status(url: httpx.URL, status: int) -> BadStatus:
-    answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+def _bad_status(url: httpx2.URL, status: int) -> BadStatus:
+    answer = f"{status} {httpx2.codes.get_reason_phrase(status)}".strip()
     return BadStatus(f"{_shown(url)} answered {answer}.", _STATUS_ADVICE.get(status, "Try again later."), status)
 
 
-def _read(response: httpx.Response, url: httpx.URL, settings: NetworkSettings) -> bytes:
+def _read(response: httpx2.Response, url: httpx2.URL, settings: NetworkSettings) -> bytes:
     limit = int(settings.max_megabytes * 2**20)
     too_large = OverLimit(
         f"{_shown(url)} is larger than the limit of {settings.max_megabytes:g} MB.",
@@ -175,30 +194,12 @@ def _read(response: httpx.Response, url: httpx.URL, settings: NetworkSettings) -
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise too_large
-    chunks = response.iter_raw()
     coding = response.headers.get("content-encoding", "").strip().lower()
-    if coding in ("gzip", "x-gzip", "deflate"):
-        chunks = _inflated(chunks)
-    elif coding in ("br", "zstd", "compress") or "," in coding:
+    if coding in ("br", "zstd", "compress", "x-gzip") or "," in coding:
         raise Unreachable(f"{_shown(url)} is compressed in a way that amem did not ask for.", "Save it from a browser.")
     body = bytearray()
-    for chunk in chunks:
+    for chunk in response.iter_bytes():
         body += chunk
         if max(len(body), response.num_bytes_downloaded) > limit:
             raise too_large
     return bytes(body)
-
-
-def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """In bounded pieces: httpx would inflate a whole chunk, however large it turns out."""
-    inflater, started = zlib.decompressobj(zlib.MAX_WBITS | 32), False
-    for chunk in chunks:
-        while chunk:
-            if inflater.eof:
-                inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-            started = True
-            yield inflater.decompress(chunk, 2**16)
-            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-    yield inflater.flush()
-    if started and not inflater.eof:
-        raise zlib.error("its compressed data is cut short")

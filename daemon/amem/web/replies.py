@@ -7,14 +7,14 @@ from typing import Any
 from starlette.responses import JSONResponse
 
 from amem.errors import AmemError, Conflict, NotFound, Unavailable
-from amem.net.errors import FetchError, Refused
+from amem.net.errors import FetchError, UrlRefused
 
 
 class Forbidden(AmemError):
     """The call names something that the API does not reach."""
 
 
-_STATUSES = {Forbidden: 403, Refused: 403, NotFound: 404, Conflict: 409, FetchError: 424, Unavailable: 503}
+_STATUSES = {Forbidden: 403, UrlRefused: 403, NotFound: 404, Conflict: 409, FetchError: 424, Unavailable: 503}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from amem.home.home import Home
-from amem.net.fetch import Reply
+from amem.net.fetch import HttpReply
 from amem.settings.topics import ArxivSettings
 from amem.topics.query import Query
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, author_list
@@ -69,7 +69,7 @@ class Arxiv:
                 break
         return usable[: self._wanted]
 
-    def _judge(self, reply: Reply) -> None:
+    def _judge(self, reply: HttpReply) -> None:
         feed = _xml(reply)
         for entry in feed.findall("{*}entry") if feed is not None and reply.status < 500 else ():
             if "/api/errors" in _text(entry, "id"):
@@ -103,7 +103,7 @@ class Arxiv:
         return _text(versions[-1], "size").lower() == "0kb"
 
 
-def _xml(reply: Reply) -> ElementTree.Element | None:
+def _xml(reply: HttpReply) -> ElementTree.Element | None:
     # arXiv declares no entities, so a reply that does is not arXiv's, and could expand without bound.
     try:
         return None if "<!ENTITY" in (text := decode(reply.body)) else ElementTree.fromstring(text.strip())

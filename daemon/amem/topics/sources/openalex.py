@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from amem.home.home import Home
-from amem.net.fetch import Reply
+from amem.net.fetch import HttpReply
 from amem.topics.query import Query
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, api_key, author_list, dig, json_object
 from amem.topics.texts import SourceText, fetched_text
@@ -58,7 +58,7 @@ class OpenAlex:
                 break
         return found
 
-    def _judge(self, reply: Reply) -> None:
+    def _judge(self, reply: HttpReply) -> None:
         data = json_object(reply)
         message = self._service.quoted(f"{dig(data, str, 'error')}: {dig(data, str, 'message')}".strip(": "))
         is_throttle = re.search(r"rate|too many|slow", message, re.I) or reply.retry_after is not None
@@ -75,7 +75,7 @@ class OpenAlex:
             raise SourceFailure("bad_request", f"OpenAlex refused the search: {message}", step)
 
 
-def _is_spent(reply: Reply, message: str) -> bool:
+def _is_spent(reply: HttpReply, message: str) -> bool:
     """A 429 is either the day's budget or too many requests in a second."""
     try:
         required = float(reply.headers.get("x-ratelimit-credits-required", _SEARCH_CREDITS))

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote_plus
@@ -12,13 +12,14 @@ from urllib.parse import quote_plus
 from amem.errors import Unavailable
 from amem.home.home import Home
 from amem.home.lock import Busy, file_lock
-from amem.net.errors import FetchError, Refused
-from amem.net.fetch import Reply, fetch
+from amem.net.errors import FetchError, UrlRefused
+from amem.net.fetch import HttpReply, fetch
+from amem.net.retry import TryAgain, with_retries
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
-ATTEMPTS = 4
+RETRIES = 3
 LONGEST_WAIT_SECONDS = 30
 LONGEST_HOLD_SECONDS = 3600
 MAX_PAGES = 3
@@ -41,50 +42,43 @@ class SourceFailure(Unavailable):
 class Service:
     name: str
     home: Home
-    # Raises a SourceFailure for a reply that asking again would not mend.
-    judge: Callable[[Reply], None] = lambda reply: None
+    # Raises a SourceFailure for a reply that no retry would change.
+    judge: Callable[[HttpReply], None] = lambda reply: None
     throttled: frozenset[int] = frozenset({429})
     pause_seconds: float = 0
     queue_seconds: float = 900
     key: str = ""
-    retry_hint: Callable[[Reply], float | None] = lambda reply: None
+    retry_hint: Callable[[HttpReply], float | None] = lambda reply: None
 
-    def get(self, url: str, params: Mapping[str, str | int], headers: Mapping[str, str] | None = None) -> Reply:
-        for attempt in range(ATTEMPTS):
-            wait = self.home.config.topics.retry_seconds * 2**attempt
-            with self._turn() if self.pause_seconds else nullcontext([0.0]) as hold:
-                try:
-                    reply = fetch(
-                        url, self.home.config.network, typed=True, params=params, headers=headers, any_status=True
-                    )
-                except Refused as error:
-                    step = f"correct {self.name}'s settings under `topics` in config.yaml"
-                    raise SourceFailure("misconfigured", error.cause.rstrip("."), step, halts=True) from None
-                except FetchError as error:
-                    failure = SourceFailure(
-                        "upstream_error", error.cause.rstrip("."), f"check your connection and {LATER}"
-                    )
-                    # Offline, the full set of retries would only make every question wait.
-                    gives_up = attempt > 0
-                else:
-                    if reply.status == 200:
-                        return reply
-                    self.judge(reply)
-                    failure = self._failure(reply)
-                    if reply.status < 500 and reply.status not in self.throttled:
-                        raise failure
-                    asked = reply.retry_after if reply.retry_after is not None else self.retry_hint(reply)
-                    wait = wait if asked is None else asked
-                    hold[0] = min(asked or 0, LONGEST_HOLD_SECONDS)
-                    gives_up = attempt == ATTEMPTS - 1 or (asked or 0) > LONGEST_WAIT_SECONDS
-                if gives_up:
-                    break
-                hold[0] = wait
-            if not self.pause_seconds:
-                time.sleep(wait)
-        raise failure
+    def get(self, url: str, params: Mapping[str, str | int], headers: Mapping[str, str] | None = None) -> HttpReply:
+        backoff = [self.home.config.topics.retry_seconds * 2**retry for retry in range(RETRIES)]
 
-    def _failure(self, reply: Reply) -> SourceFailure:
+        def attempt(retries: int) -> HttpReply:
+            with self._turn(backoff[retries] if retries < RETRIES else 0):
+                return self._request(url, params, headers, is_retry=retries > 0)
+
+        return with_retries(attempt, backoff, LONGEST_WAIT_SECONDS)
+
+    def _request(
+        self, url: str, params: Mapping[str, str | int], headers: Mapping[str, str] | None, *, is_retry: bool
+    ) -> HttpReply:
+        try:
+            reply = fetch(url, self.home.config.network, typed=True, params=params, headers=headers, any_status=True)
+        except UrlRefused as error:
+            step = f"correct {self.name}'s settings under `topics` in config.yaml"
+            raise SourceFailure("misconfigured", error.cause.rstrip("."), step, halts=True) from None
+        except FetchError as error:
+            failure = SourceFailure("upstream_error", error.cause.rstrip("."), f"check your connection and {LATER}")
+            # Offline, the full set of retries would only make every question wait.
+            raise failure if is_retry else TryAgain(failure) from None
+        if reply.status == 200:
+            return reply
+        self.judge(reply)
+        if reply.status < 500 and reply.status not in self.throttled:
+            raise self._failure(reply)
+        raise TryAgain(self._failure(reply), self.retry_hint(reply) if reply.retry_after is None else reply.retry_after)
+
+    def _failure(self, reply: HttpReply) -> SourceFailure:
         if reply.status in self.throttled:
             asked = f" and asks for a wait of {reply.retry_after:.0f} s" if reply.retry_after else ""
             return SourceFailure(
@@ -93,11 +87,14 @@ class Service:
         return SourceFailure("upstream_error", f"{self.name} answered HTTP {reply.status}", LATER)
 
     @contextmanager
-    def _turn(self) -> Iterator[list[float]]:
-        """One request at a time among all of this home's processes. Set the yielded item to hold back the next."""
+    def _turn(self, backoff: float) -> Iterator[None]:
+        """One request at a time among all of this home's processes. A busy server makes all of them wait."""
+        if not self.pause_seconds:
+            yield
+            return
         lock = self.home.lock_file(self.name.lower())
         clock = lock.with_suffix(".next")
-        hold = [0.0]
+        hold = 0.0
         try:
             with file_lock(lock, self.queue_seconds):
                 try:
@@ -115,15 +112,18 @@ class Service:
                 time.sleep(max(wait, 0))
                 clock.write_text(_IN_FLIGHT)
                 try:
-                    yield hold
+                    yield
+                except TryAgain as again:
+                    hold = backoff if again.asked is None else min(again.asked, LONGEST_HOLD_SECONDS)
+                    raise
                 finally:
-                    clock.write_text(repr(time.time() + max(self.pause_seconds, hold[0])))
+                    clock.write_text(repr(time.time() + max(self.pause_seconds, hold)))
         except Busy:
             reason = f"a request waited over {self.queue_seconds:g} s for its turn at {self.name}"
             step = "re-run `conduct` when other runs have ended; it researches only what is missing"
             raise SourceFailure("lock_contention", reason, step) from None
 
-    def json(self, reply: Reply) -> dict[str, Any]:
+    def json(self, reply: HttpReply) -> dict[str, Any]:
         if data := json_object(reply):
             return data
         raise self.unreadable()
@@ -149,7 +149,7 @@ def api_key(variable: str, setting: str) -> str:
     return key
 
 
-def json_object(reply: Reply) -> dict[str, Any]:
+def json_object(reply: HttpReply) -> dict[str, Any]:
     try:
         data = json.loads(reply.body)
     except (ValueError, RecursionError):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from amem.errors import AmemError
 from amem.home.home import Home
-from amem.net.fetch import Reply, fetch
+from amem.net.fetch import HttpReply, fetch
 from amem.topics.query import Query
 from amem.topics.sources.service import LATER, Service, SourceFailure, api_key, author_list, dig, json_object
 from amem.topics.sources.tiers import host_of, web_tier
@@ -89,7 +89,7 @@ class Web:
             raise self._service.unreadable()
         return _Results(dig(data, list, "web", "results"), dig(data, bool, "query", "more_results_available"))
 
-    def _judge_brave(self, reply: Reply) -> None:
+    def _judge_brave(self, reply: HttpReply) -> None:
         error = dig(json_object(reply), dict, "error")
         code = dig(error, str, "code")
         limits, remaining = (_windows(reply, name) for name in ("limit", "remaining"))
@@ -123,7 +123,7 @@ class Web:
             raise SourceFailure("upstream_error", f"SearXNG's engines did not answer ({names})", LATER)
         return _Results(data["results"], has_more=True)
 
-    def _judge_searxng(self, reply: Reply) -> None:
+    def _judge_searxng(self, reply: HttpReply) -> None:
         if reply.status == 403:
             step = "add `json` to `search.formats` in its settings.yml, then re-run `conduct`"
             raise SourceFailure("misconfigured", "SearXNG does not answer in JSON (HTTP 403)", step, halts=True)
@@ -166,12 +166,12 @@ class Web:
         return fetched_text(page.title or title, reply.url, _without_links(page.markdown), tier, venue, details)
 
 
-def _windows(reply: Reply, name: str) -> list[int]:
+def _windows(reply: HttpReply, name: str) -> list[int]:
     """Brave's rate headers hold one value for the second and one for the month."""
     return [int(value) for value in re.findall(r"[0-9]{1,12}", reply.headers.get(f"x-ratelimit-{name}", ""))]
 
 
-def _reset(reply: Reply) -> float | None:
+def _reset(reply: HttpReply) -> float | None:
     return next(iter(_windows(reply, "reset")), None) if reply.status == 429 else None
 
 

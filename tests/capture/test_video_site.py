@@ -5,11 +5,10 @@ import dataclasses
 import pytest
 from yt_dlp import YoutubeDL
 from yt_dlp.networking import Request
-from yt_dlp.networking.exceptions import HTTPError, TransportError
+from yt_dlp.networking.exceptions import HTTPError
 
 from amem.capture.capture import capture
-from amem.capture.site_client import open_checked
-from amem.capture.video_site import WebVideo
+from amem.capture.video_site import WebVideo, open_checked
 from amem.errors import AmemError
 from amem.settings.config import NetworkSettings
 from capture.capture_samples import WEBVTT, make_video, read_note
@@ -55,7 +54,17 @@ def test_posts_cookies_errors_and_limits(site):
         assert (sent.headers["cookie"], sent.headers["x-client"]) == ("seen=1", "7")
         with pytest.raises(HTTPError, match="403"):
             open_checked(downloader, site.route("/no", Answer(status=403)), limits)
-        with pytest.raises(TransportError, match="redirects"):
+        with pytest.raises(AmemError, match="redirects"):
             open_checked(downloader, site.route("/loop", redirect("/loop")), limits)
         with pytest.raises(AmemError, match="larger"):
             open_checked(downloader, api, dataclasses.replace(limits, max_megabytes=0.001))
+
+
+def test_a_redirect_to_another_site_keeps_plain_headers_and_drops_the_login_and_the_post(site):
+    with StandIn() as other, YoutubeDL({"cachedir": False}) as downloader:
+        url = site.route("/out", redirect(other.route("/in", Answer("x"))))
+        request = Request(url, b"{}", {"range": "bytes=0-", "authorization": "Bearer hush"})
+        open_checked(downloader, request, NetworkSettings(allow_private_hosts=(site.host, other.host)))
+        [sent] = other.requests
+    assert site.requests[0].headers["authorization"] == "Bearer hush"
+    assert (sent.method, sent.headers["range"], sent.headers.get("authorization")) == ("GET", "bytes=0-", None)
