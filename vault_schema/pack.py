@@ -25,7 +25,7 @@ _UNSAFE_IN_PATH = re.compile(
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PackQuote:
     text: str
     exact: bool  # as the source has it, and so in quote marks; otherwise as it reads, without link syntax
     source: str
@@ -42,12 +42,12 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Claim:
+class PackClaim:
     text: str
     subtopic: str
     status: str = "supported"
     confidence: str = "medium"
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[PackQuote, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
@@ -77,7 +77,7 @@ class Withdrawn:
 @dataclass(frozen=True)
 class Findings:
     topic: str
-    claims: list[Claim]
+    claims: list[PackClaim]
     withdrawn: list[Withdrawn]
 
 
@@ -133,7 +133,7 @@ def render_findings(findings: Findings, preface: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _render_claim(claim: Claim) -> str:
+def _render_claim(claim: PackClaim) -> str:
     lines = [f"## Claim: {claim.text}", f"Status: {claim.status}", f"Confidence: {claim.confidence}"]
     lines += [f"Sources: {', '.join(claim.sources)}", "Evidence:"]
     for item in claim.evidence:
@@ -147,27 +147,27 @@ def _render_claim(claim: Claim) -> str:
 def parse_findings(text: str) -> Findings:
     """Lenient, since people edit packs and agents write them. What it does not know it passes over."""
     topic = subtopic = ""
-    blocks: list[Claim | Withdrawn] = []
+    blocks: list[PackClaim | Withdrawn] = []
     for part in _parts(text):
         last = blocks[-1] if blocks else None
-        if isinstance(part, Evidence):
-            if isinstance(last, Claim):
+        if isinstance(part, PackQuote):
+            if isinstance(last, PackClaim):
                 blocks[-1] = replace(last, evidence=(*last.evidence, part))
         elif found := re.match(r"(#{1,4}) +(?:(claim|superseded|findings|subtopic): *)?(.+)", part, re.I):
             label = (found[2] or "").lower()
             if label == "findings":
                 topic = found[3]
             elif label in ("claim", "superseded"):
-                blocks.append(Claim(found[3], subtopic) if label == "claim" else Withdrawn(found[3]))
+                blocks.append(PackClaim(found[3], subtopic) if label == "claim" else Withdrawn(found[3]))
             else:
                 subtopic = found[3]
         elif last and (found := _FIELD.match(part)):
             blocks[-1] = _with_field(last, found[1].lower(), found[2])
-    claims = [block for block in blocks if isinstance(block, Claim)]
+    claims = [block for block in blocks if isinstance(block, PackClaim)]
     return Findings(topic, claims, [block for block in blocks if isinstance(block, Withdrawn)])
 
 
-def _with_field(block: Claim | Withdrawn, name: str, value: str) -> Claim | Withdrawn:
+def _with_field(block: PackClaim | Withdrawn, name: str, value: str) -> PackClaim | Withdrawn:
     if isinstance(block, Withdrawn):
         places = tuple((source, unescape_path(path)) for source, path in _WAS_IN.findall(value))
         return replace(block, sources=places) if name == "was in" else block
@@ -178,24 +178,24 @@ def _with_field(block: Claim | Withdrawn, name: str, value: str) -> Claim | With
     return replace(block, confidence=value.lower()) if name == "confidence" else block
 
 
-def parse_citations(text: str) -> list[Evidence]:
+def parse_citations(text: str) -> list[PackQuote]:
     """Every line of a pack's file that cites a source."""
-    return [part for part in _parts(text) if isinstance(part, Evidence)]
+    return [part for part in _parts(text) if isinstance(part, PackQuote)]
 
 
-def _parts(text: str) -> list[str | Evidence]:
+def _parts(text: str) -> list[str | PackQuote]:
     """Each line, or the evidence that it is. Fenced code joins the evidence above it."""
-    parts: list[str | Evidence] = []
+    parts: list[str | PackQuote] = []
     lines = enumerate(text.split("\n"), 1)
     for number, written in lines:
         line = written.strip()[:_LONGEST_LINE]
         if block := read_fenced(written, lines):
-            if parts and isinstance(parts[-1], Evidence):
+            if parts and isinstance(parts[-1], PackQuote):
                 parts[-1] = replace(parts[-1], code=block[0], language=block[1])
         elif line.endswith(")") and (found := _CITED.fullmatch(line)):
             first, last = int(found["first"]), int(found["last"] or found["first"])
             path = unescape_path(found["path"])
-            parts.append(Evidence(*unwrap_quote(found["text"]), found["source"], path, first, last, line=number))
+            parts.append(PackQuote(*unwrap_quote(found["text"]), found["source"], path, first, last, line=number))
         elif line:
             parts.append(line)
     return parts

@@ -17,7 +17,7 @@ _LONGEST_LINE = 20_000
 
 
 @dataclass(frozen=True)
-class Cited:
+class PourCitation:
     entry: str
     text: str  # Markdown; empty where the entry is only named
     line: int
@@ -30,8 +30,8 @@ class Cited:
 @dataclass(frozen=True)
 class PourFile:
     extractive: bool  # every cited text is the note's own
-    inline: list[Cited]
-    evidence: list[Cited]
+    inline: list[PourCitation]
+    evidence: list[PourCitation]
 
 
 def is_pour(text: str) -> bool:
@@ -41,7 +41,7 @@ def is_pour(text: str) -> bool:
 
 
 def parse_pour(text: str) -> PourFile:
-    inline: list[Cited] = []
+    inline: list[PourCitation] = []
     evidence = []
     in_evidence = False
     lines = enumerate(text.split("\n"), 1)
@@ -53,13 +53,13 @@ def parse_pour(text: str) -> PourFile:
             in_evidence = line.strip() == EVIDENCE_HEADING
         elif in_evidence and len(line) < _LONGEST_LINE and (found := _EVIDENCE.fullmatch(line.strip())):
             place = int(found["first"]), int(found["last"] or found["first"])
-            evidence.append(Cited(found["id"], unwrap_quote(found["text"])[0], number, found["path"], *place))
+            evidence.append(PourCitation(found["id"], unwrap_quote(found["text"])[0], number, found["path"], *place))
         else:
             inline += _inline(line, number)
     return PourFile(re.search(r"^Writer: extractive\b", text, re.M) is not None, inline, evidence)
 
 
-def _inline(line: str, number: int) -> list[Cited]:
+def _inline(line: str, number: int) -> list[PourCitation]:
     """What each citation follows, without a bold label. Citations side by side share their text."""
     cited, start, text = [], 0, ""
     for found in _CITATION.finditer(line):
@@ -70,6 +70,6 @@ def _inline(line: str, number: int) -> list[Cited]:
             lead = _LEAD.match(before)
             only_named = before.endswith("(linked to ") or line.startswith(NAMED)
             text = "" if only_named else before[lead.end() if lead else 0 :].strip()
-        cited.append(Cited(found["id"], text, number))
+        cited.append(PourCitation(found["id"], text, number))
         start = found.end()
     return cited

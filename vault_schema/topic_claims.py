@@ -15,7 +15,7 @@ _FENCE = re.compile(r"^(`{3,}+)([\w+#-]*+)\n(.*)\n\1\Z", re.M | re.S)
 
 
 @dataclass(frozen=True)
-class Quote:
+class TopicQuote:
     text: str  # one line; empty if only code is quoted
     title: str  # of the source, as Markdown
     url: str
@@ -28,13 +28,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class QuotedClaim:
-    quotes: tuple[Quote, ...]
+class TopicClaim:
+    quotes: tuple[TopicQuote, ...]
     statement: str = ""  # Markdown, in the writer's words; empty for an extract
     heading: str = ""  # Markdown
 
 
-def render_passages(passages: Iterable[QuotedClaim]) -> str:
+def render_passages(passages: Iterable[TopicClaim]) -> str:
     parts, heading = [], ""
     for passage in passages:
         if passage.heading and passage.heading != heading:
@@ -44,7 +44,7 @@ def render_passages(passages: Iterable[QuotedClaim]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _render_quote(quote: Quote) -> str:
+def _render_quote(quote: TopicQuote) -> str:
     place = f"{quote.path}:L{quote.first_line}" + (f"-{quote.last_line}" if quote.last_line > quote.first_line else "")
     ticks = ticks_around(place)
     place = f"{ticks} {place} {ticks}" if "`" in place or place.startswith(("=", "$=")) else f"`{place}`"
@@ -53,9 +53,9 @@ def _render_quote(quote: Quote) -> str:
     return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, parts)).split("\n"))
 
 
-def parse_passages(section: str) -> list[QuotedClaim]:
+def parse_passages(section: str) -> list[TopicClaim]:
     """Text that no quote follows, such as a remark of the user's, comes back as a passage without quotes."""
-    passages: list[QuotedClaim] = []
+    passages: list[TopicClaim] = []
     heading = ""
     for chunk in re.split(r"\n[ \t]*+\n\s*+|\n(?=### )", re.sub(r"(?m)^(### .*)\n", r"\1\n\n", section.strip())):
         if chunk.startswith("### "):
@@ -64,13 +64,13 @@ def parse_passages(section: str) -> list[QuotedClaim]:
             if passages and passages[-1].statement and passages[-1].heading == heading:
                 passages[-1] = replace(passages[-1], quotes=(*passages[-1].quotes, quote))
             else:
-                passages.append(QuotedClaim((quote,), heading=heading))
+                passages.append(TopicClaim((quote,), heading=heading))
         elif chunk:
-            passages.append(QuotedClaim((), chunk, heading))
+            passages.append(TopicClaim((), chunk, heading))
     return passages
 
 
-def _parse_quote(chunk: str) -> Quote | None:
+def _parse_quote(chunk: str) -> TopicQuote | None:
     if not all(line.startswith(">") for line in chunk.split("\n")):
         return None
     body, _, last = re.sub(r"(?m)^> ?", "", chunk).rpartition("\n")
@@ -79,7 +79,7 @@ def _parse_quote(chunk: str) -> Quote | None:
         return None
     opening = re.search(r"^```", body, re.M)
     code = _FENCE.match(body, opening.start()) if opening else None
-    return Quote(
+    return TopicQuote(
         text=" ".join(body[: code.start() if code else None].split()),
         title=found["title"],
         url=found["url"],

@@ -9,10 +9,10 @@ from amem.evidence.clauses import read_clauses
 from amem.search.facts import stated_facts
 from amem.settings.config import Config
 from amem.synthesis.reading.decisions import is_decision
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.ranking import TopicTerms, rank_passages
 from amem.synthesis.reading.relations import Relations
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import read_statements
-from amem.synthesis.reading.worth import Topic, rank_passages
 from amem.text.document import Document
 from amem.vault.index import Entry
 from support import SHARED_DATA, needs_shared_data
@@ -139,7 +139,7 @@ def test_the_topic_goes_without_saying_in_a_note_that_keeps_to_it():
     later = "Billing has a new owner. Billing errors are down.\n\nThe rollout is planned for 1 May 2026."
     statements = read("The billing rollout is planned for 2 April 2026.", later)
     assert Relations(statements).conflicts == []
-    assert [conflict.kind for conflict in Relations(statements, Topic.of("billing").terms).conflicts] == ["date"]
+    assert [conflict.kind for conflict in Relations(statements, TopicTerms.of("billing").terms).conflicts] == ["date"]
 
 
 def test_headings_can_make_two_things_of_one_sentence():
@@ -199,7 +199,7 @@ Useful for checking the importer before every release.
 > [!tip] Mailboxes
 > Shared mailboxes need an application password for the importer. #mail ^tip1
 """
-    shown = {passage.one_line for passage in rank_passages(read(body, dated=False), Topic.of("importer"))}
+    shown = {passage.one_line for passage in rank_passages(read(body, dated=False), TopicTerms.of("importer"))}
     assert shown == {
         "The importer reads every invoice from the shared mailbox. It skips attachments over the size limit.",
         "Run the importer against a single mailbox like this: `importer --mailbox billing`",

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from amem.topics.texts import fetched_text
 from vault_schema.topic import parse_document, question_slug, render_topic_document, violations
 from vault_schema.topic_citations import cite_once, parse_references, render_references
-from vault_schema.topic_claims import Quote, QuotedClaim, parse_passages, render_passages
+from vault_schema.topic_claims import TopicClaim, TopicQuote, parse_passages, render_passages
 from vault_schema.topic_outline import parse_outline, set_boxes
 
 FINDING = render_topic_document(
@@ -97,11 +97,11 @@ def test_any_source_can_be_cited_and_read_back(title, path, venue, code):
         text.path,
     )
     code = "\n".join(line.rstrip() for line in f"x{code}x".split("\n"))
-    quote = Quote("Said.", cited.title, cited.url, text.path, 3, 4, code, "sh")
+    quote = TopicQuote("Said.", cited.title, cited.url, text.path, 3, 4, code, "sh")
     passages = [
-        QuotedClaim((quote,)),
-        QuotedClaim((quote, quote), "A claim.", "More"),
-        QuotedClaim((quote,), "Another.", "More"),
+        TopicClaim((quote,)),
+        TopicClaim((quote, quote), "A claim.", "More"),
+        TopicClaim((quote,), "Another.", "More"),
     ]
     assert parse_passages(render_passages(passages)) == passages
 

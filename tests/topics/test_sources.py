@@ -14,7 +14,7 @@ from amem.settings.topics import ArxivSettings, WebSearchSettings
 from amem.topics.query import make_query
 from amem.topics.sources import service
 from amem.topics.sources.arxiv import pause_seconds
-from amem.topics.sources.library import Library
+from amem.topics.sources.library import SearchServices
 from amem.topics.sources.openalex import work_tier
 from amem.topics.sources.service import SourceFailure
 from amem.topics.sources.tiers import web_tier
@@ -38,7 +38,7 @@ BRAVE = {"provider": "brave", "api_key_env": "TEST_BRAVE_KEY", "pause_seconds": 
 
 
 def search(profile, question=STORAGE, budget=3):
-    return Library(Home()).search(profile, make_query(question), budget)
+    return SearchServices(Home()).search(profile, make_query(question), budget)
 
 
 def failure(profile):

@@ -11,7 +11,7 @@ from amem.mcp import hints
 from amem.mcp.replies import answer
 from amem.vault.vault import Vault
 
-Topic = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
+TopicName = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
 
 
 class WrittenQuote(BaseModel):
@@ -32,7 +32,7 @@ class WrittenFocusArea(BaseModel):
 
 def amem_topic(
     action: Literal["list", "brief", "outline", "conduct", "synthesise", "finalise", "outstanding"],
-    topic: Topic = "",
+    topic: TopicName = "",
     questions: Annotated[tuple[str, ...], Field(description="For `brief` and `outline`.")] = (),
     profiles: Annotated[tuple[str, ...], Field(description="For `brief`: web, arxiv, openalex or vault.")] = (),
     breadth: Annotated[int | None, Field(description="For `outline`: the most focus areas in a round.")] = None,

@@ -7,7 +7,7 @@ from typing import Any
 
 from amem.errors import AmemError
 from amem.evidence.verify import check_claim
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.text.escaping import has_invisible
 from amem.text.secrets import redact

@@ -16,11 +16,11 @@ from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
-from amem.topics.plan import Job, make_plan
-from amem.topics.prose import CLAIM_RULES, FOLLOW_UP_RULES, Evidence, numbered, present
+from amem.topics.plan import ResearchJob, make_plan
+from amem.topics.prose import CLAIM_RULES, FOLLOW_UP_RULES, EvidenceText, numbered, present
 from amem.topics.research import ANSWER_TASK, Answer, composed, gather, prepare, save
 from amem.topics.settle import CLOSED, settle
-from amem.topics.sources.library import Library
+from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import read_note
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
@@ -43,7 +43,7 @@ class Assignment:
     kind: str  # `outline`, `finding`, `level-note` or `synthesis`
     instructions: str
     context: dict[str, Any]
-    evidence: list[Evidence] = field(default_factory=list)
+    evidence: list[EvidenceText] = field(default_factory=list)
     spawn: str | None = None  # what `hand_in_finding` takes
     warnings: list[str] = field(default_factory=list)
 
@@ -83,7 +83,7 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
         context["notes"] = _statements(task.carried)
         warnings += task.carried.warnings
     else:
-        library = Library(vault.home)
+        library = SearchServices(vault.home)
         earlier = _recall(topic, job.spawn, job.question) if task.notes is None else None
         texts = list(earlier[1].values()) if earlier and earlier[1] else gather(task, library)
         quotes = [extract.quote for extract in find_extracts(task.query, texts)]
@@ -175,7 +175,7 @@ def _statements(carried: Carried) -> list[dict[str, Any]]:
     ]
 
 
-def _job(topic: Topic, depth: int, spawn: str | None) -> Job:
+def _job(topic: Topic, depth: int, spawn: str | None) -> ResearchJob:
     jobs = make_plan(topic, depth).jobs
     if job := next((job for job in jobs if spawn in (None, job.spawn)), None):
         return job

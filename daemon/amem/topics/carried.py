@@ -8,17 +8,17 @@ from amem.text.escaping import inline
 from amem.text.secrets import has_secret
 from amem.topics.checks import checked_quote, question_fault
 from amem.topics.extracts import repeats
-from amem.topics.folder import Found, Topic
+from amem.topics.folder import FindingFile, Topic
 from amem.topics.sources.notes import read_note
 from amem.topics.texts import SourceText, load_stored
 from vault_schema.topic_citations import Reference, identities, parse_references, render_references
-from vault_schema.topic_claims import Quote, QuotedClaim, parse_passages
+from vault_schema.topic_claims import TopicClaim, TopicQuote, parse_passages
 
 
 @dataclass(frozen=True)
 class CarriedPart:
-    found: Found
-    passages: list[QuotedClaim]  # those whose quotes still hold
+    found: FindingFile
+    passages: list[TopicClaim]  # those whose quotes still hold
     references: list[Reference]
     follow_ups: list[str]
 
@@ -34,7 +34,7 @@ class Carried:
         return [reference for part in self.parts for reference in part.references]
 
 
-def carry(topic: Topic, documents: list[Found]) -> Carried:
+def carry(topic: Topic, documents: list[FindingFile]) -> Carried:
     carried = Carried()
     cited = (parse_references(found.document.sections["sources"]) for found in documents if not found.faults)
     # A work that one service calls retracted is so wherever it was found.
@@ -63,8 +63,8 @@ def carry(topic: Topic, documents: list[Found]) -> Carried:
 
 
 def _rechecked(
-    topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: QuotedClaim
-) -> QuotedClaim | str:
+    topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: TopicClaim
+) -> TopicClaim | str:
     quotes = []
     for quote in passage.quotes:
         cited = Reference(quote.title, quote.url, 3)
@@ -88,7 +88,7 @@ def _rechecked(
     return replace(passage, quotes=tuple(quotes), statement=inline(passage.statement), heading=inline(passage.heading))
 
 
-def without_repeats(passages: list[QuotedClaim], seen: list[Quote] | None = None) -> list[QuotedClaim]:
+def without_repeats(passages: list[TopicClaim], seen: list[TopicQuote] | None = None) -> list[TopicClaim]:
     """Drops each passage whose quotes have all been shown. `seen` grows."""
     seen = [] if seen is None else seen
     kept = []

@@ -13,7 +13,7 @@ from amem.topics.texts import SourceText
 from vault_schema.fences import safe_label
 from vault_schema.text import squeeze
 from vault_schema.topic import follow_up_fault
-from vault_schema.topic_claims import Quote, QuotedClaim
+from vault_schema.topic_claims import TopicClaim, TopicQuote
 
 MAX_CLAIMS = 60
 MAX_QUOTES = 8
@@ -45,7 +45,7 @@ class Unverified(AmemError):
 
 @dataclass
 class Checked:
-    passages: list[QuotedClaim] = field(default_factory=list)  # the claims that hold
+    passages: list[TopicClaim] = field(default_factory=list)  # the claims that hold
     cited: list[SourceText] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -60,7 +60,7 @@ def read_claims(data: Iterable[Mapping[str, Any]]) -> list[Claim]:
     ]
 
 
-def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> Quote | str:
+def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> TopicQuote | str:
     """The quote with its place, or why it cannot be used."""
     source = origin.source
     if len(prose) + len(code) > MAX_QUOTE_CHARS:
@@ -78,7 +78,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
     blocks = origin.blocks if code else ()
     language = next((one.language for one in blocks if one.first_line <= end.first_line <= one.last_line), "")
     reference = origin.reference
-    return Quote(
+    return TopicQuote(
         squeeze(prose),
         reference.title,
         reference.url,
@@ -91,7 +91,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
     )
 
 
-def _supporting_quote(origin: SourceText, words: str) -> Quote | str:
+def _supporting_quote(origin: SourceText, words: str) -> TopicQuote | str:
     """A writer quotes prose, code, or prose with the fenced code that follows it."""
     fenced = re.fullmatch(r"(.*?)(?:^|\n)```[\w+#-]*\n(.+)\n```", words.strip()[: 2 * MAX_QUOTE_CHARS], re.S)
     if fenced:
@@ -116,7 +116,7 @@ def check_claims(claims: Sequence[Claim], evidence: Mapping[str, SourceText], la
     return checked
 
 
-def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> QuotedClaim | str:
+def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> TopicClaim | str:
     if not 0 < len(claim.text.strip()) <= MAX_STATEMENT_CHARS:
         return f"its text must have 1 to {MAX_STATEMENT_CHARS:,} characters"
     if not 0 < len(claim.quotes) <= MAX_QUOTES:
@@ -135,7 +135,7 @@ def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> QuotedClai
     if _NARRATION.search(claim.heading) or (_NARRATION.search(claim.text) and "round" not in " ".join(said).lower()):
         return "it tells of the rounds of research, not of the subject"
     fault = check_claim(claim.text, [*said, *(quote.title for quote in quotes)])
-    return fault or QuotedClaim(tuple(quotes), inline(claim.text), inline(claim.heading))
+    return fault or TopicClaim(tuple(quotes), inline(claim.text), inline(claim.heading))
 
 
 def question_fault(question: str) -> str | None:

@@ -13,12 +13,12 @@ from amem.text.secrets import redact
 from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import Ledger, Started
-from amem.topics.plan import Job, Plan, make_plan, written_files
+from amem.topics.plan import ResearchJob, ResearchPlan, make_plan, written_files
 from amem.topics.research import Answer, ResearchTask, perform, prepare, save
 from amem.topics.settle import CLOSED, settle
-from amem.topics.sources.library import Library
+from amem.topics.sources.library import SearchServices
 from amem.topics.sources.service import SourceFailure
-from amem.topics.summary import Conducted, Failure, Halt, Refusal, replaced_run_text
+from amem.topics.summary import Conducted, Failure, Halt, RefusedFile, replaced_run_text
 from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.vault import Vault
 from vault_schema.topic_outline import Outline
@@ -58,7 +58,7 @@ def conduct(
         announce(replaced_run_text(ledger.replaced, topic.slug))
         with vault.home.lock():
             _quarantine_all(ledger.replaced.quarantine)
-    _Run(topic, outline, ledger, result, announce).go()
+    _WorkerPool(topic, outline, ledger, result, announce).go()
     with vault.home.lock():
         ledger.end()
         _conclude(topic, settle(topic, result.depth), result)
@@ -79,7 +79,7 @@ def _quarantine_all(paths: list[Path]) -> None:
         )
 
 
-def _conclude(topic: Topic, plan: Plan, result: Conducted) -> None:
+def _conclude(topic: Topic, plan: ResearchPlan, result: Conducted) -> None:
     result.round_count, result.finding_count = topic.counts().values()
     result.unanswered, result.skipped, result.shallow = plan.unanswered, plan.skipped, plan.shallow
     for halt in result.halts:
@@ -95,7 +95,7 @@ def _conclude(topic: Topic, plan: Plan, result: Conducted) -> None:
         result.next_step = f"run {onward}" + (" to refresh the dossier" if result.reopened_from else "")
 
 
-class _Run:
+class _WorkerPool:
     """A free worker is given the next job at once, so a batch is whatever is started together."""
 
     def __init__(self, topic: Topic, outline: Outline, ledger: Ledger, result: Conducted, announce: Announce) -> None:
@@ -105,11 +105,11 @@ class _Run:
         self._ledger = ledger
         self._result = result
         self._announce = announce
-        self._library = Library(topic.vault.home)
+        self._library = SearchServices(topic.vault.home)
         self._model = open_model(topic.vault)
         self._offered: set[tuple[str, str, str]] = set()
-        self._running: list[Job] = []
-        self._finished: queue.SimpleQueue[tuple[Job, Answer | Exception]] = queue.SimpleQueue()
+        self._running: list[ResearchJob] = []
+        self._finished: queue.SimpleQueue[tuple[ResearchJob, Answer | Exception]] = queue.SimpleQueue()
         self._expected = self._fingerprints()
 
     def _fingerprints(self) -> dict[str, int]:
@@ -131,7 +131,7 @@ class _Run:
         ]
         self._result.warnings += self._library.warnings
 
-    def _next_batch(self) -> list[Job]:
+    def _next_batch(self) -> list[ResearchJob]:
         plan = make_plan(self._topic, self._result.depth, self._outline)
         self._result.trims += [trim for trim in plan.trims if trim not in self._result.trims]
         withheld = {halt.profile for halt in self._result.halts}
@@ -150,7 +150,7 @@ class _Run:
         ordered = [job for _, job in sorted(zip(ranks, ready, strict=True), key=lambda pair: pair[0])]
         return ordered[: self._result.concurrency - len(self._running)]
 
-    def _start(self, batch: list[Job]) -> None:
+    def _start(self, batch: list[ResearchJob]) -> None:
         with self._topic.vault.home.lock():
             self._ledger.record(batch)
             _quarantine_all([job.path for job in batch if job.rejected])
@@ -160,13 +160,13 @@ class _Run:
             # As daemons, workers do not keep an interrupted command waiting. They have nothing to lose.
             threading.Thread(target=self._work, args=(job, prepare(self._topic, job)), daemon=True).start()
 
-    def _work(self, job: Job, task: ResearchTask) -> None:
+    def _work(self, job: ResearchJob, task: ResearchTask) -> None:
         try:
             self._finished.put((job, perform(task, self._library, self._model)))
         except Exception as error:
             self._finished.put((job, error))
 
-    def _take(self, job: Job, outcome: Answer | Exception) -> None:
+    def _take(self, job: ResearchJob, outcome: Answer | Exception) -> None:
         self._running.remove(job)
         if isinstance(outcome, Exception):
             self._fail(job, outcome)
@@ -184,9 +184,9 @@ class _Run:
         if not outcome.passages and not job.lineage:
             self._result.empty.append(job.stem)
         if job.rejected:
-            self._result.refused.append(Refusal(job.spawn, job.rejected))
+            self._result.refused.append(RefusedFile(job.spawn, job.rejected))
 
-    def _fail(self, job: Job, error: Exception) -> None:
+    def _fail(self, job: ResearchJob, error: Exception) -> None:
         if isinstance(error, SourceFailure):
             code, reason, step = error.code, error.reason, error.next_step
         elif isinstance(error, AmemError):
@@ -206,11 +206,11 @@ class _Run:
         self._result.failures.append(Failure(job.spawn, job.stage, job.question, job.profile, code, reason, step))
 
 
-def _identity(job: Job) -> tuple[str, str, str]:
+def _identity(job: ResearchJob) -> tuple[str, str, str]:
     return (*job.known_questions, job.question)[0], job.profile, job.lineage
 
 
-def _describe(job: Job) -> str:
+def _describe(job: ResearchJob) -> str:
     role = (
         "composer" if job.stage == "compose" else f"level {job.level}, {job.lineage}" if job.lineage else "researcher"
     )

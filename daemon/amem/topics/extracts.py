@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from amem.text.passages import Passage, sentences
 from amem.text.words import terms, words
 from amem.topics.checks import checked_quote
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.texts import SourceText
 from vault_schema.markdown import Block
-from vault_schema.topic_claims import Quote
+from vault_schema.topic_claims import TopicQuote
 
 MOST_EXTRACTS = 6
 _PER_SOURCE = 3
@@ -42,12 +42,12 @@ _ABOUT_TROUBLE = frozenset(terms("error exception fail failure crash bug"))
 
 @dataclass(frozen=True)
 class Extract:
-    quote: Quote
+    quote: TopicQuote
     origin: SourceText
     score: float
 
 
-def find_extracts(query: Query, texts: Sequence[SourceText]) -> list[Extract]:
+def find_extracts(query: ResearchQuery, texts: Sequence[SourceText]) -> list[Extract]:
     """Every passage that bears on the question, best first."""
     read = [(text, sentences(text.blocks)) for text in texts]
     holding = Counter(term for _, found in read for one in found for term in query.terms.intersection(terms(one.text)))
@@ -62,8 +62,8 @@ def find_extracts(query: Query, texts: Sequence[SourceText]) -> list[Extract]:
 
 
 def _extracts_of(
-    query: Query, weights: dict[str, float], text: SourceText, found: list[Passage]
-) -> Iterator[tuple[Quote, float]]:
+    query: ResearchQuery, weights: dict[str, float], text: SourceText, found: list[Passage]
+) -> Iterator[tuple[TopicQuote, float]]:
     def share(held: Iterable[str]) -> float:
         return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
 
@@ -97,12 +97,12 @@ def _extracts_of(
             if isinstance(quote, str) and code and len(run) == 1:
                 # The sentence holds a link, say. The code that it introduces can still be shown.
                 quote, score = checked_quote(text, "", code, run[0].last_line), score * 0.9
-            if isinstance(quote, Quote):
+            if isinstance(quote, TopicQuote):
                 used.update(run)
                 yield quote, score
 
 
-def _worth(query: Query, prose: str, code: str) -> float:
+def _worth(query: ResearchQuery, prose: str, code: str) -> float:
     worth = math.prod(weight for pattern, weight in _WORDING_PATTERNS if pattern.search(prose))
     if not code:
         return worth * (1 + min(len(prose), 300) / 3000)
@@ -139,7 +139,7 @@ def choose(extracts: Sequence[Extract], most: int = MOST_EXTRACTS) -> list[Extra
     return sorted(chosen, key=lambda extract: (order.index(extract.origin.path), extract.quote.first_line))
 
 
-def repeats(one: Quote, other: Quote) -> bool:
+def repeats(one: TopicQuote, other: TopicQuote) -> bool:
     first, second = (set(words(f"{quote.text} {quote.code}")) for quote in (one, other))
     if one.path == other.path and one.first_line <= other.last_line and other.first_line <= one.last_line:
         return len(first & second) >= 0.7 * min(len(first), len(second))

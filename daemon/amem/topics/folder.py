@@ -34,7 +34,7 @@ _NEXT_VERB = {"briefed": "outline", "outlined": "conduct", "researching": "synth
 
 
 @dataclass(frozen=True)
-class Found:
+class FindingFile:
     """A finding or level note on disk."""
 
     path: Path
@@ -107,7 +107,7 @@ class Topic:
         self.root = _resolve(vault, reference)
         self.slug = self.root.name
         self.findings_folder = self.root / "findings"
-        self._read: dict[Path, tuple[tuple[int, ...], Found]] = {}
+        self._read: dict[Path, tuple[tuple[int, ...], FindingFile]] = {}
 
     def _is_withheld(self, path: Path, text: str) -> bool:
         return is_private(text) or self.vault.rules.is_excluded(path.relative_to(self.vault.root).as_posix())
@@ -175,7 +175,7 @@ class Topic:
     def outline(self) -> Outline:
         return parse_outline(self.outline_text())
 
-    def read(self, path: Path, kind: str) -> Found | None:
+    def read(self, path: Path, kind: str) -> FindingFile | None:
         """Parsed once for as long as the file stays the same, since a run plans again after every answer."""
         try:
             status = path.stat()
@@ -186,13 +186,13 @@ class Topic:
             try:
                 text = decode(read_bytes(path))
                 document = parse_document(text)
-                found = Found(path, document, violations(document, kind), self._is_withheld(path, text))
+                found = FindingFile(path, document, violations(document, kind), self._is_withheld(path, text))
             except FormatError as error:
-                found = Found(path, parse_document(""), [f"it {error.message}"], False)
+                found = FindingFile(path, parse_document(""), [f"it {error.message}"], False)
             self._read[path] = signature, found
         return self._read[path][1]
 
-    def findings(self) -> list[Found]:
+    def findings(self) -> list[FindingFile]:
         """The visible `<nn>-*.md` files directly in findings/, valid or not."""
         paths = sorted(path for path in self.findings_folder.glob("*.md") if FINDING_NAME.fullmatch(path.name))
         return [found for path in paths if path.is_file() and (found := self.read(path, "finding"))]

@@ -8,7 +8,7 @@ from amem.text.passages import sentences
 from amem.text.words import has_cjk, stem, terms
 from amem.topics.checks import question_fault
 from amem.topics.extracts import Extract
-from amem.topics.query import ASKING_WORDS, Query, narrowed
+from amem.topics.query import ASKING_WORDS, ResearchQuery, narrowed
 
 _RUN = re.compile(r"(?<![\w/.-])[^\W\d_]\w*+(?:[-.]\w++)*+(?: [^\W\d_]\w*+(?:[-.]\w++)*+)*+")
 # Words that make a phrase part of a sentence rather than the name of something.
@@ -23,7 +23,7 @@ _COMMON = ASKING_WORDS | frozenset(
 )
 
 
-def follow_ups(query: Query, extracts: Sequence[Extract], known: Iterable[str], cap: int) -> list[str]:
+def follow_ups(query: ResearchQuery, extracts: Sequence[Extract], known: Iterable[str], cap: int) -> list[str]:
     """A phrase counts if an extract has it and so does another sentence on the question. Often there is none."""
     covered = [set(terms(question)) for question in (query.question, *known)]
     mentions: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)

@@ -10,7 +10,7 @@ from amem.errors import Conflict
 from amem.home.files import bytes_if_present, write_atomic
 from amem.text.secrets import redact
 from amem.topics.folder import Topic, now
-from amem.topics.plan import Job, spawn_path
+from amem.topics.plan import ResearchJob, spawn_path
 from vault_schema.topic import question_key
 from vault_schema.topic_outline import Outline
 
@@ -109,7 +109,7 @@ class Ledger:
             )
             raise Superseded(cause, "What it had written is kept. Let the other run finish, or run `conduct` again.")
 
-    def record(self, jobs: list[Job]) -> None:
+    def record(self, jobs: list[ResearchJob]) -> None:
         self.require_current()
         for job in jobs:
             self._record.spawned[job.spawn] = [job.question, job.profile, (*job.known_questions, job.question)[0]]

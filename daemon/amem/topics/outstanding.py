@@ -7,7 +7,7 @@ from amem.errors import AmemError
 from amem.topics.folder import Topic, slugs, topics_folder
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import unfinished_run
-from amem.topics.plan import Item, Job, Pair, Shallow, Skipped, Trim, make_plan
+from amem.topics.plan import Item, Pair, ResearchJob, Shallow, Skipped, Trim, make_plan
 from amem.vault.vault import Vault
 
 
@@ -21,7 +21,7 @@ class Outstanding:
     depth: int
     concurrency: int
     items: list[Item]
-    spawns: list[Job]  # what can be researched or composed now
+    spawns: list[ResearchJob]  # what can be researched or composed now
     unanswered: list[Pair]
     skipped: list[Skipped]
     trims: list[Trim]
@@ -32,7 +32,7 @@ class Outstanding:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedTopic:
     slug: str
     path: Path
     status: str | None
@@ -74,12 +74,12 @@ def outstanding(vault: Vault, slug: str, *, depth: Knob = None, concurrency: Kno
     )
 
 
-def list_topics(vault: Vault) -> list[Listed]:
+def list_topics(vault: Vault) -> list[ListedTopic]:
     listed = []
     for slug in slugs(vault):
         try:
             found = outstanding(vault, slug, depth=1, concurrency=1)
-            listed.append(Listed(slug, found.path, found.status, found.finding_count, len(found.unanswered)))
+            listed.append(ListedTopic(slug, found.path, found.status, found.finding_count, len(found.unanswered)))
         except AmemError as error:
-            listed.append(Listed(slug, topics_folder(vault) / slug, None, 0, 0, str(error)))
+            listed.append(ListedTopic(slug, topics_folder(vault) / slug, None, 0, 0, str(error)))
     return listed

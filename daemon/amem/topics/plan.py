@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from amem.text.secrets import has_secret, redact
-from amem.topics.folder import FINDING_NAME, Found, Topic
+from amem.topics.folder import FINDING_NAME, FindingFile, Topic
 from vault_schema.topic import PROFILES, follow_up_cap, question_key, question_slug
 from vault_schema.topic_outline import FocusArea, Outline
 
@@ -18,7 +18,7 @@ _NUMBERED = re.compile(r"\.?(\d{2,6})-(.*?)(?:\.levels|\.md(?:(?:\.\d+)?\.invali
 
 
 @dataclass(frozen=True)
-class Job:
+class ResearchJob:
     """One file to write: a finding, or a level note if there is a `lineage`."""
 
     spawn: str  # `<stem>`, or `<stem>:<lineage>`
@@ -75,10 +75,10 @@ class Shallow:
 
 
 @dataclass
-class Plan:
+class ResearchPlan:
     depth: int
     items: list[Item] = field(default_factory=list)
-    jobs: list[Job] = field(default_factory=list)  # all that can be started now
+    jobs: list[ResearchJob] = field(default_factory=list)  # all that can be started now
     unanswered: list[Pair] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     trims: list[Trim] = field(default_factory=list)
@@ -91,9 +91,9 @@ def most_notes(depth: int) -> int:
     return sum(itertools.accumulate(range(1, depth), lambda width, level: width * follow_up_cap(level), initial=1))
 
 
-def make_plan(topic: Topic, depth: int, outline: Outline | None = None) -> Plan:
+def make_plan(topic: Topic, depth: int, outline: Outline | None = None) -> ResearchPlan:
     outline = outline or topic.outline()
-    plan = Plan(depth)
+    plan = ResearchPlan(depth)
     plan.warnings += (
         f"outline.md:{line} stands under no `## Round N` heading, so it is not researched" for line in outline.strays
     )
@@ -143,7 +143,7 @@ def _obstacle(topic: Topic, question: str, profile: str) -> tuple[str, str] | No
     return None
 
 
-def _search_budget(topic: Topic, plan: Plan, pairs: int) -> int:
+def _search_budget(topic: Topic, plan: ResearchPlan, pairs: int) -> int:
     cap, demand = topic.vault.config.topics.web.max_searches, pairs * most_notes(plan.depth)
     if demand > cap:
         plan.warnings.append(
@@ -173,7 +173,9 @@ def _numbers(topic: Topic, areas: list[FocusArea]) -> dict[str, int]:
     return by_question
 
 
-def _jobs(topic: Topic, plan: Plan, area: FocusArea, profile: str, stem: str, budget: int | None) -> list[Job]:
+def _jobs(
+    topic: Topic, plan: ResearchPlan, area: FocusArea, profile: str, stem: str, budget: int | None
+) -> list[ResearchJob]:
     path = topic.findings_folder / f"{stem}.md"
     occupant = topic.read(path, "finding")
     rejected = next(iter(occupant.faults), "it answers another question or profile") if occupant else None
@@ -181,7 +183,7 @@ def _jobs(topic: Topic, plan: Plan, area: FocusArea, profile: str, stem: str, bu
     root = topic.read(tree / "1.md", "level-note")
     pair = (stem, stem, area.question, profile, area.round)
     if plan.depth == 1 and (root is None or _refusal(root, area.question, profile, 1)):
-        return [Job(*pair, "single_pass", path, rejected=rejected, search_budget=budget)]
+        return [ResearchJob(*pair, "single_pass", path, rejected=rejected, search_budget=budget)]
     known, notes, jobs = [area.question], [], []
     nodes: list[tuple[tuple[int, ...], str]] = [((), area.question)]
     for level in range(1, plan.depth + 1):
@@ -193,7 +195,7 @@ def _jobs(topic: Topic, plan: Plan, area: FocusArea, profile: str, stem: str, bu
             if note is None or refusal:
                 node = (f"{stem}:{lineage}", stem, question, profile, area.round)
                 jobs.append(
-                    Job(
+                    ResearchJob(
                         *node,
                         "research_nodes",
                         tree / f"{lineage}.md",
@@ -220,10 +222,10 @@ def _jobs(topic: Topic, plan: Plan, area: FocusArea, profile: str, stem: str, bu
             if question_key(question) not in map(question_key, known) and not has_secret(question):
                 known.append(question)
                 nodes.append((positions, question))
-    return [Job(*pair, "compose", path, notes=tuple(notes), rejected=rejected)]
+    return [ResearchJob(*pair, "compose", path, notes=tuple(notes), rejected=rejected)]
 
 
-def _refusal(note: Found, question: str, profile: str, level: int) -> str | None:
+def _refusal(note: FindingFile, question: str, profile: str, level: int) -> str | None:
     if note.faults:
         return note.faults[0]
     fits = (question_key(note.question), note.profile, note.document.number("level")) == (

@@ -10,7 +10,7 @@ from amem.text.escaping import visible
 from amem.text.secrets import redact
 from amem.topics.checks import Checked, check_claims, question_fault, question_faults, read_claims
 from amem.topics.texts import SourceText
-from vault_schema.topic_claims import Quote
+from vault_schema.topic_claims import TopicQuote
 
 CLAIM_RULES = (
     "Write each claim as one to three plain sentences of your own, and back it with quotes: whole sentences, or code,"
@@ -39,7 +39,7 @@ _CLAIMS = array_schema(object_schema(text=_TEXT, quotes=array_schema(object_sche
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EvidenceText:
     id: str  # what a quote names as its source
     title: str
     url: str
@@ -51,12 +51,14 @@ def numbered(texts: Iterable[SourceText]) -> dict[str, SourceText]:
     return {f"S{number}": text for number, text in enumerate({text.path: text for text in texts}.values(), 1)}
 
 
-def present(sources: dict[str, SourceText], quotes: Sequence[Quote], room: int, *, whole: bool) -> list[Evidence]:
+def present(
+    sources: dict[str, SourceText], quotes: Sequence[TopicQuote], room: int, *, whole: bool
+) -> list[EvidenceText]:
     """About `room` bytes of evidence. `quotes` come best first. With `whole`, a text that fits is given in full."""
     evidence = []
     for position, (name, text) in enumerate(sources.items()):
         reference = text.reference
-        empty = Evidence(name, reference.plain_title, reference.url, reference.tier_text, "")
+        empty = EvidenceText(name, reference.plain_title, reference.url, reference.tier_text, "")
         share = room // (len(sources) - position) - _size(asdict(empty))
         # A line that holds a secret is left out, since it could not be quoted.
         lines = zip(text.source.lines, text.source.redacted.lines, strict=False)
@@ -76,7 +78,7 @@ def present(sources: dict[str, SourceText], quotes: Sequence[Quote], room: int, 
     return evidence
 
 
-def _as_markdown(quote: Quote) -> str:
+def _as_markdown(quote: TopicQuote) -> str:
     return f"{quote.text}\n```\n{quote.code}\n```".strip() if quote.code else quote.text
 
 
@@ -89,7 +91,7 @@ def ask_for_claims(
     task: str,
     facts: dict[str, Any],
     sources: dict[str, SourceText],
-    quotes: Sequence[Quote],
+    quotes: Sequence[TopicQuote],
     *,
     whole: bool = False,
 ) -> tuple[Checked, list[str]]:

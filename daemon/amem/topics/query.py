@@ -17,7 +17,7 @@ _TOKEN = re.compile(r"[^\W_]++(?:[-./_][^\W_]++)*+[+#]{0,2}")
 
 
 @dataclass(frozen=True)
-class Query:
+class ResearchQuery:
     question: str
     keywords: tuple[str, ...]  # as spelt; those that must not be dropped come first
     terms: frozenset[str]  # of the question itself, before any narrowing
@@ -33,7 +33,7 @@ class Query:
         return " ".join([*self.context, *phrases, base])
 
 
-def make_query(question: str, subject: str = "") -> Query:
+def make_query(question: str, subject: str = "") -> ResearchQuery:
     base, phrases = split_narrowed(question)
     own = keywords(base) or _TOKEN.findall(base)
     own_terms = frozenset(terms(" ".join(own)))
@@ -46,7 +46,9 @@ def make_query(question: str, subject: str = "") -> Query:
     ]
     # In Title Case, or in German, capitals tell nothing.
     names = frozenset(terms(" ".join(capitalised)) if len(capitalised) <= 3 else ())
-    return Query(question, searched, own_terms, names, subject_terms, frozenset(terms("".join(phrases[-1:]))), context)
+    return ResearchQuery(
+        question, searched, own_terms, names, subject_terms, frozenset(terms("".join(phrases[-1:]))), context
+    )
 
 
 def keywords(text: str) -> list[str]:

@@ -11,15 +11,15 @@ from amem.topics.carried import Carried, carry, without_repeats
 from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
 from amem.topics.follow_ups import follow_ups
-from amem.topics.plan import Job
+from amem.topics.plan import ResearchJob
 from amem.topics.prose import ask_for_claims, numbered
-from amem.topics.query import Query, make_query, split_narrowed
-from amem.topics.sources.library import Library
+from amem.topics.query import ResearchQuery, make_query, split_narrowed
+from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import search_notes
 from amem.topics.texts import SourceText, store
 from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
-from vault_schema.topic_claims import QuotedClaim, render_passages
+from vault_schema.topic_claims import TopicClaim, render_passages
 
 ANSWER_TASK = "Answer `question` from the evidence alone, in at most 8 claims, the most direct answer first."
 NOTHING_FOUND = "Nothing that was found answers this question."
@@ -31,7 +31,7 @@ _MOST_OPEN_THREADS = 2
 class ResearchTask:
     question: str
     profile: str
-    query: Query
+    query: ResearchQuery
     cap: int
     known_questions: tuple[str, ...]
     search_budget: int
@@ -41,7 +41,7 @@ class ResearchTask:
 
 @dataclass(frozen=True)
 class Answer:
-    passages: list[QuotedClaim]
+    passages: list[TopicClaim]
     cited: list[SourceText]
     follow_ups: list[str]
     writer: str  # `extracts`, `model` or `agent`
@@ -49,7 +49,7 @@ class Answer:
     warnings: list[str] = field(default_factory=list)
 
 
-def prepare(topic: Topic, job: Job) -> ResearchTask:
+def prepare(topic: Topic, job: ResearchJob) -> ResearchTask:
     query = make_query(job.question, topic.brief.subject)
     task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1)
     if job.stage == "compose":
@@ -58,12 +58,12 @@ def prepare(topic: Topic, job: Job) -> ResearchTask:
     return replace(task, notes=search_notes(topic.vault, query)) if job.profile == "vault" else task
 
 
-def gather(task: ResearchTask, library: Library) -> list[SourceText]:
+def gather(task: ResearchTask, library: SearchServices) -> list[SourceText]:
     """Raises SourceFailure."""
     return task.notes if task.notes is not None else library.search(task.profile, task.query, task.search_budget)
 
 
-def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer:
+def perform(task: ResearchTask, library: SearchServices, model: Model | None) -> Answer:
     facts: dict[str, Any] = {"question": task.question}
     if task.carried:
         answer, texts = composed(task.carried), list(task.carried.texts.values())
@@ -74,7 +74,7 @@ def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer
         chosen = choose(extracts, _EXTRACTS_PER_FOLLOW_UP) if task.query.focus else choose(extracts)
         raised = follow_ups(task.query, chosen, task.known_questions, task.cap)
         answer = Answer(
-            [QuotedClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts"
+            [TopicClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts"
         )
         quotes = [extract.quote for extract in extracts]
         facts |= {"cap": task.cap, "known_questions": list(task.known_questions)}
@@ -93,7 +93,7 @@ def perform(task: ResearchTask, library: Library, model: Model | None) -> Answer
 
 def composed(carried: Carried) -> Answer:
     """The tree's passages in one text: the question's own first, then each follow-up's under its heading."""
-    passages: list[QuotedClaim] = []
+    passages: list[TopicClaim] = []
     for part in carried.parts:
         heading = "" if part.found.document.number("level") == 1 else _heading(part.found.question)
         passages += (replace(passage, heading=heading) for passage in part.passages)
@@ -117,7 +117,7 @@ def _heading(question: str) -> str:
     return inline(f"More on {' and '.join(phrases)}" if phrases else question)
 
 
-def save(topic: Topic, job: Job, depth: int, answer: Answer) -> Path:
+def save(topic: Topic, job: ResearchJob, depth: int, answer: Answer) -> Path:
     """Writes the job's one file, after the texts that it cites. Hold the home's lock."""
     if job.path.exists():
         raise Conflict(f"{job.path} appeared while it was being researched, and was kept.", "Inspect it.")

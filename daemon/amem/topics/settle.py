@@ -4,14 +4,14 @@ from typing import Any
 
 from amem.errors import Conflict
 from amem.topics.folder import Topic
-from amem.topics.plan import Plan, make_plan
+from amem.topics.plan import ResearchPlan, make_plan
 from vault_schema.topic_outline import parse_outline, set_boxes
 
 CLOSED = ("synthesised", "complete")
 _ATTEMPTS = 3
 
 
-def settle(topic: Topic, depth: int, **changes: Any) -> Plan:
+def settle(topic: Topic, depth: int, **changes: Any) -> ResearchPlan:
     """Leaves the set `researching`. Hold the home's lock."""
     for attempt in range(1, _ATTEMPTS + 1):
         before = topic.outline_text()

@@ -29,7 +29,7 @@ class Halt:
 
 
 @dataclass(frozen=True)
-class Refusal:
+class RefusedFile:
     spawn: str
     reason: str
 
@@ -51,7 +51,7 @@ class Conducted:
     replaced_run: ReplacedRun | None = None
     failures: list[Failure] = field(default_factory=list)
     unexpected: list[str] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[RefusedFile] = field(default_factory=list)
     shallow: list[Shallow] = field(default_factory=list)
     trims: list[Trim] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)

@@ -24,7 +24,7 @@ from amem.vault.generated import new_version_path
 from amem.vault.vault import Vault
 from vault_schema.topic import parse_document, question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
-from vault_schema.topic_claims import Quote, QuotedClaim, render_passages
+from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
 
 OVERVIEW_TASK = "Sum up what the evidence says on `subject` in at most 4 claims, for a reader who will read no further."
 _PASSAGES_PER_QUESTION = 5
@@ -56,7 +56,7 @@ class Finalised:
 class Dossier:
     findings: str  # Markdown
     writer: str
-    overview: list[QuotedClaim] = field(default_factory=list)
+    overview: list[TopicClaim] = field(default_factory=list)
     open_threads: list[str] = field(default_factory=list)
 
 
@@ -86,8 +86,8 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     model = open_model(vault)
     dossier = Dossier("", "extracts")
     sections: list[str] = []
-    leading: list[QuotedClaim] = []
-    shown: list[Quote] = []
+    leading: list[TopicClaim] = []
+    shown: list[TopicQuote] = []
     for parts in by_question(topic, carried):
         if not any(part.references for part in parts):
             continue
@@ -105,12 +105,12 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     return write_dossier(topic, carried, dossier)
 
 
-def _best_passages(topic: Topic, carried: Carried, parts: list[CarriedPart]) -> list[QuotedClaim]:
+def _best_passages(topic: Topic, carried: Carried, parts: list[CarriedPart]) -> list[TopicClaim]:
     """Best first, spread over profiles and sources. Discredited work comes last."""
     texts = {quote.path: carried.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
     extracts = find_extracts(make_query(parts[0].found.question, topic.brief.subject), list(texts.values()))
     scores = {(one.quote.path, one.quote.text, one.quote.code): one.score for one in extracts}
-    ranked: list[tuple[bool, float, QuotedClaim]] = []
+    ranked: list[tuple[bool, float, TopicClaim]] = []
     for part in parts:
         # A writer has put the best first. Extracts stand in their sources' order, and are weighed again.
         weighed = [
@@ -125,7 +125,7 @@ def _best_passages(topic: Topic, carried: Carried, parts: list[CarriedPart]) -> 
     return [replace(passage, heading="") for *_, passage in sorted(ranked, key=lambda entry: entry[:2])]
 
 
-def _by_source(passages: list[QuotedClaim]) -> list[QuotedClaim]:
+def _by_source(passages: list[TopicClaim]) -> list[TopicClaim]:
     """Extracts of one source read best together, and in its own order."""
     order = list(dict.fromkeys(passage.quotes[0].path for passage in passages))
     if any(passage.statement for passage in passages):
@@ -134,8 +134,8 @@ def _by_source(passages: list[QuotedClaim]) -> list[QuotedClaim]:
 
 
 def _written(
-    model: Model | None, task: str, facts: dict[str, str], passages: list[QuotedClaim], carried: Carried
-) -> list[QuotedClaim]:
+    model: Model | None, task: str, facts: dict[str, str], passages: list[TopicClaim], carried: Carried
+) -> list[TopicClaim]:
     quotes = [quote for passage in passages for quote in passage.quotes]
     if model is None or not quotes:
         return []

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from amem.evidence.verify import check_command, check_quote
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.relations import Conflict
+from amem.synthesis.reading.relations import Disagreement
 from amem.synthesis.reading.statements import Statement
 from amem.text.escaping import inline
 from vault_schema.fences import safe_label
-from vault_schema.pack import Claim, Evidence
+from vault_schema.pack import PackClaim, PackQuote
 from vault_schema.pour import OMISSION
 
 CODE_BELOW = " (code below)"
@@ -20,7 +20,7 @@ _OWN_NOTE = re.compile(
 
 
 @dataclass(eq=False)
-class Finding:
+class PackFinding:
     evidence: list[Statement]
     subtopic: str = ""
     own_words: str = ""  # of a model or an agent; empty for a claim in its source's words
@@ -36,13 +36,13 @@ class Finding:
     def is_firm(self) -> bool:
         return not self.doubted and not all(wording.HEDGE.search(one.text) for one in self.evidence)
 
-    def shares_evidence(self, other: "Finding") -> bool:
+    def shares_evidence(self, other: "PackFinding") -> bool:
         return any(
             mine.overlaps(theirs) or is_same(mine, theirs) for mine in self.evidence for theirs in other.evidence
         )
 
 
-def count_notes(findings: Iterable[Finding]) -> int:
+def count_notes(findings: Iterable[PackFinding]) -> int:
     """A note is one piece of evidence for a claim."""
     return sum(len(finding.evidence) for finding in findings)
 
@@ -61,7 +61,7 @@ def remarks_among(notes: Iterable[str]) -> list[str]:
     return [note for note in notes if note and not _OWN_NOTE.match(note)]
 
 
-def written_claim(finding: Finding, conflicts: Iterable[Conflict], overlaps: Iterable[str]) -> Claim:
+def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overlaps: Iterable[str]) -> PackClaim:
     documents = list(dict.fromkeys(one.document for one in finding.evidence))
     clashes = [note for conflict in conflicts if (note := _clash(finding, conflict))]
     independent = len({document.origin for document in documents}) > 1
@@ -80,7 +80,7 @@ def written_claim(finding: Finding, conflicts: Iterable[Conflict], overlaps: Ite
     notes += [f"Also in the pack {inline(name)}." for name in overlaps]
     evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
     notes = [note.replace(" · ", " - ") for note in notes] + finding.remarks
-    return Claim(inline(finding.text), inline(finding.subtopic), status, confidence, evidence, tuple(notes))
+    return PackClaim(inline(finding.text), inline(finding.subtopic), status, confidence, evidence, tuple(notes))
 
 
 def _context(statement: Statement) -> str:
@@ -93,7 +93,7 @@ def _context(statement: Statement) -> str:
     )
 
 
-def _clash(finding: Finding, conflict: Conflict) -> str | None:
+def _clash(finding: PackFinding, conflict: Disagreement) -> str | None:
     earlier, later = (
         any(side.overlaps(one) for one in finding.evidence) for side in (conflict.earlier, conflict.later)
     )
@@ -109,11 +109,11 @@ def _clash(finding: Finding, conflict: Conflict) -> str | None:
     return inline(f"{verb} {other.document.key}{when}: “{other.text}” {conflict.description}.")
 
 
-def _evidence(statement: Statement) -> Evidence:
+def _evidence(statement: Statement) -> PackQuote:
     source, place, code = statement.document.source, statement.citation, statement.code
     exact = statement.is_exact and check_quote(source, statement.written, place) is None
     shown = code.text.strip("\n") if code and check_command([source], code.text) is None else ""
-    return Evidence(
+    return PackQuote(
         text=statement.written if exact else inline(statement.text),
         exact=exact,
         source=statement.document.key,
@@ -125,10 +125,10 @@ def _evidence(statement: Statement) -> Evidence:
     )
 
 
-def in_reading_order(findings: Iterable[Finding], subtopics: Mapping[str, int]) -> list[Finding]:
+def in_reading_order(findings: Iterable[PackFinding], subtopics: Mapping[str, int]) -> list[PackFinding]:
     """By subtopic; within one, what several sources say first, then each source from top to bottom."""
 
-    def place(finding: Finding) -> tuple[int, str, bool, int, int]:
+    def place(finding: PackFinding) -> tuple[int, str, bool, int, int]:
         first = finding.evidence[0]
         alone = len({one.document for one in finding.evidence}) == 1
         rank = subtopics.get(finding.subtopic, len(subtopics) - 1)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotFound
 from amem.home.files import read_text
-from amem.synthesis.aggregate.findings import CODE_BELOW, Finding, extract, is_same, remarks_among
+from amem.synthesis.aggregate.findings import CODE_BELOW, PackFinding, extract, is_same, remarks_among
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.aggregate.subtopics import OTHER
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import claim_fault, find_quote
 from amem.vault.generated import new_version_path
@@ -16,9 +16,9 @@ from vault_schema.note import is_private
 from vault_schema.pack import (
     FINDINGS,
     SOURCES,
-    Claim,
-    Evidence,
     Findings,
+    PackClaim,
+    PackQuote,
     SourceRow,
     Withdrawn,
     parse_findings,
@@ -52,8 +52,8 @@ def _text(file: Path) -> str:
 
 
 def merge(
-    old: Findings, new: list[Finding], statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
-) -> tuple[list[Finding], list[Withdrawn]]:
+    old: Findings, new: list[PackFinding], statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
+) -> tuple[list[PackFinding], list[Withdrawn]]:
     """Old claims keep their sources. One that no source bears out any more is withdrawn; a private one is erased."""
     merged = list(new)
     withdrawn = [claim for claim in old.withdrawn if scope.withheld.isdisjoint(source for source, _ in claim.sources)]
@@ -61,7 +61,7 @@ def merge(
         kept = _as_it_stands(claim, statements, scope)
         twin = next((finding for finding in new if kept and _is_twin(finding, kept)), None)
         if kept and twin:
-            twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(Finding([one]))]
+            twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(PackFinding([one]))]
             twin.remarks += kept.remarks
             if kept.own_words and not twin.own_words:
                 twin.own_words, twin.subtopic, twin.doubted = kept.own_words, kept.subtopic, kept.doubted
@@ -73,14 +73,16 @@ def merge(
     return merged, [claim for claim in dict.fromkeys(withdrawn) if current.isdisjoint(spellings(claim.text))]
 
 
-def _is_twin(new: Finding, old: Finding) -> bool:
+def _is_twin(new: PackFinding, old: PackFinding) -> bool:
     if new.own_words and old.own_words:
         same_evidence = all(any(is_same(one, other) for other in new.evidence) for one in old.evidence)
         return new.disputed == old.disputed and (new.text == old.text or same_evidence)
     return new.disputed == old.disputed and new.shares_evidence(old)
 
 
-def _as_it_stands(claim: Claim, statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope) -> Finding | None:
+def _as_it_stands(
+    claim: PackClaim, statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
+) -> PackFinding | None:
     found = {item: _found_again(item, statements) for item in claim.evidence}
     evidence = list(dict.fromkeys(filter(None, found.values())))
     if not evidence or any(item.code and one is None for item, one in found.items() if len(claim.sources) == 1):
@@ -92,7 +94,7 @@ def _as_it_stands(claim: Claim, statements: Mapping[CitedSource, Sequence[Statem
         not extractive and (complete or scope.withheld.isdisjoint(claim.sources)) and not claim_fault(text, evidence)
     )
     by_amem = any(note.startswith(("Superseded by", "May supersede", "Contradicts S")) for note in claim.notes)
-    return Finding(
+    return PackFinding(
         evidence,
         spellings(claim.subtopic)[-1] or OTHER,
         own_words=text if keeps_words else "",
@@ -102,7 +104,7 @@ def _as_it_stands(claim: Claim, statements: Mapping[CitedSource, Sequence[Statem
     )
 
 
-def _found_again(item: Evidence, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
+def _found_again(item: PackQuote, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
     """In its own source; or, if that file is gone, in another, which then is the same one under a new name."""
     own = [document for document in statements if document.key == item.source]
     for document in own or statements:

@@ -21,7 +21,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Check:
+class PackCheck:
     name: str
     ok: bool
     detail: str
@@ -41,7 +41,7 @@ class Pack:
     topic: str
     writer: Writer
     complete: bool  # every check passed
-    checks: list[Check]
+    checks: list[PackCheck]
     sources: list[PackSource]
     low_yield: list[str]  # sources that no claim cites
     subtopics: list[str]

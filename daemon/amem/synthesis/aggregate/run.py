@@ -10,19 +10,19 @@ from typing import Any
 from amem.errors import AmemError
 from amem.model import ModelError, open_model
 from amem.synthesis.aggregate import texts, writers
-from amem.synthesis.aggregate.findings import Finding, in_reading_order, written_claim
-from amem.synthesis.aggregate.loop import Loop
+from amem.synthesis.aggregate.extractive import Loop
+from amem.synthesis.aggregate.findings import PackFinding, in_reading_order, written_claim
 from amem.synthesis.aggregate.merge import merge, read_pack
+from amem.synthesis.aggregate.other_packs import OtherPacks, add_to_index
 from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
 from amem.synthesis.aggregate.scope import read_scope
-from amem.synthesis.aggregate.shelf import OtherPacks, add_to_index
 from amem.synthesis.aggregate.subtopics import OTHER, common_subject, derive_subtopics, subtopic_of
 from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.relations import Conflict, Relations
+from amem.synthesis.reading.ranking import TopicTerms, rank_passages
+from amem.synthesis.reading.relations import Disagreement, Relations
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.worth import Topic, rank_passages
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.vault.access import given_path
@@ -52,7 +52,7 @@ def aggregate(
     if not 1 <= budget <= MAX_BUDGET:
         raise AmemError(f"A budget of {budget} calls is not possible.", f"Give one from 1 to {MAX_BUDGET}.")
     with vault.home.turn("aggregate"):
-        run = _Run(vault, sources, out, topic, budget, typed_by_user)
+        run = _Aggregation(vault, sources, out, topic, budget, typed_by_user)
         if findings is not None:
             return run.write(run.by_agent(findings), "agent", "agent")
         if use_model and (steered := run.by_model()):
@@ -64,7 +64,7 @@ def aggregate_evidence(
     vault: Vault, sources: Sequence[str], out: str | Path, *, topic: str = "", typed_by_user: bool = False
 ) -> PackEvidence:
     """Writes nothing. `out` is needed because the sources of a pack that is there keep their ids."""
-    run = _Run(vault, sources, out, topic, DEFAULT_BUDGET, typed_by_user)
+    run = _Aggregation(vault, sources, out, topic, DEFAULT_BUDGET, typed_by_user)
     marked = [side for conflict in run.relations.conflicts for side in (conflict.earlier, conflict.later)]
     evidence = []
     for document, statements in run.environment.statements.items():
@@ -79,7 +79,7 @@ def aggregate_evidence(
     return PackEvidence(run.topic, writers.AGENT_INSTRUCTIONS, writers.AGENT_SCHEMA, names, evidence, *told)
 
 
-class _Run:
+class _Aggregation:
     def __init__(
         self, vault: Vault, sources: Sequence[str], out: str | Path, topic: str, budget: int, typed_by_user: bool
     ) -> None:
@@ -97,29 +97,29 @@ class _Run:
         documents = self.scope.documents
         shared = common_subject(documents)
         self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder_name()
-        self.subject = Topic.of(self.topic)
+        self.subject = TopicTerms.of(self.topic)
         self.environment = Environment(documents, OtherPacks(vault, self._folder), budget)
         everything = [one for statements in self.environment.statements.values() for one in statements]
         self.relations = Relations(everything, self.subject.terms)
-        self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | Topic.of(shared).terms)
+        self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | TopicTerms.of(shared).terms)
 
     def _folder_name(self) -> str:
         """Of the sources, if they share one; else of the pack."""
         folders = {Path(document.path).parent.name for document in self.scope.documents}
         return (len(folders) == 1 and folders.pop().strip(".")) or self._folder.resolve().name
 
-    def extractively(self) -> tuple[list[Finding], Stop]:
+    def extractively(self) -> tuple[list[PackFinding], Stop]:
         loop = Loop(self.environment, self.relations, self.subject, self.subtopics, self._narrow)
         stop = loop.run()
         return loop.findings, stop
 
-    def by_agent(self, items: Sequence[Mapping[str, Any]]) -> list[Finding]:
+    def by_agent(self, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
         findings = writers.by_agent(self.environment, self.topic, items)
         result = self.environment.cross_pack_check(" | ".join(sorted(self.subject.terms)) or self.topic)
         self.environment.log(result, "dedup_check", 0)
         return findings
 
-    def by_model(self) -> tuple[list[Finding], Stop] | None:
+    def by_model(self) -> tuple[list[PackFinding], Stop] | None:
         model = open_model(self._vault)
         if model is None or not self.scope.documents:
             return None
@@ -142,7 +142,7 @@ class _Run:
         self.environment.start()
         return None
 
-    def write(self, new: list[Finding], stop: Stop, writer: Writer) -> Pack:
+    def write(self, new: list[PackFinding], stop: Stop, writer: Writer) -> Pack:
         findings, withdrawn = merge(self._old, new, self.environment.statements, self.scope)
         conflicts = self._conflicts(findings)
         names = [subtopic.name for subtopic in self.subtopics] if writer == "extractive" else []
@@ -171,7 +171,7 @@ class _Run:
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
         return self._save(pack, contents | {files.LOG: texts.log(pack, remarks)})
 
-    def _conflicts(self, findings: list[Finding]) -> list[Conflict]:
+    def _conflicts(self, findings: list[PackFinding]) -> list[Disagreement]:
         """Those that touch a finding. The other side becomes a finding too, so that both are cited."""
 
         def is_cited(side: Statement) -> bool:
@@ -180,14 +180,14 @@ class _Run:
         conflicts = [one for one in self.relations.conflicts if is_cited(one.earlier) or is_cited(one.later)]
         for side in (side for conflict in conflicts for side in (conflict.earlier, conflict.later)):
             if not is_cited(side):
-                findings.append(Finding([side], subtopic_of(side, self.subtopics)))
+                findings.append(PackFinding([side], subtopic_of(side, self.subtopics)))
         for conflict in conflicts:
-            sides = [one for one in findings if one.shares_evidence(Finding([conflict.earlier, conflict.later]))]
+            sides = [one for one in findings if one.shares_evidence(PackFinding([conflict.earlier, conflict.later]))]
             for one in sides:
                 one.subtopic = next((side.subtopic for side in (one, *sides) if side.subtopic != OTHER), OTHER)
         return conflicts
 
-    def _worth(self, findings: list[Finding]) -> list[float]:
+    def _worth(self, findings: list[PackFinding]) -> list[float]:
         ranked = {
             passage: worth
             for statements in self.environment.statements.values()
@@ -201,7 +201,7 @@ class _Run:
             for finding in findings
         ]
 
-    def _described(self, claims: list[files.Claim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
+    def _described(self, claims: list[files.PackClaim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
         cited = Counter(source for claim in claims for source in claim.sources)
         levels = Counter(claim.confidence for claim in claims)
         outdated = sum(claim.is_superseded for claim in claims)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound, Problem
-from amem.synthesis.reading.documents import CitedSource, file_source
+from amem.synthesis.reading.sources import CitedSource, file_source
 from amem.vault.access import Withheld, given_path, is_in_reach
 from amem.vault.vault import Vault
 from vault_schema.pack import FILES, SourceRow

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from amem.evidence.clauses import names_in
 from amem.evidence.values import VALUE
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.text.vague_words import GENERIC, LINKING
 from amem.text.words import has_cjk, terms

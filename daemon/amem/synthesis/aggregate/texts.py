@@ -7,16 +7,16 @@ from dataclasses import replace
 from datetime import date
 
 from amem.synthesis.aggregate.findings import CODE_BELOW
-from amem.synthesis.aggregate.results import Check, Pack, Stop
+from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS, bare_label
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
 from amem.text.words import terms
 from vault_schema.dates import note_date
-from vault_schema.pack import FINDINGS, Claim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
+from vault_schema.pack import FINDINGS, PackClaim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
 from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
@@ -38,7 +38,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def brief(
-    topic: str, claims: Sequence[Claim], worth: Mapping[Claim, float], documents: Sequence[CitedSource], writer: Writer
+    topic: str,
+    claims: Sequence[PackClaim],
+    worth: Mapping[PackClaim, float],
+    documents: Sequence[CitedSource],
+    writer: Writer,
 ) -> str:
     """The best claim of each subtopic, then the second best of each, for as long as they fit."""
     head = f"# Brief: {inline(topic)}"
@@ -62,7 +66,7 @@ def brief(
     # An undated note's sentence needs its title; a dated one's, its date.
     labels = {document.key: document.date or titles[document.key] for document in documents}
 
-    def rendered(chosen: list[Claim]) -> str:
+    def rendered(chosen: list[PackClaim]) -> str:
         parts = [head, opening, WRITERS[writer].partition(". ")[0] + "."]
         for name in subtopics:
             if lines := [_brief_line(claim, labels) for claim in claims if claim.subtopic == name and claim in chosen]:
@@ -72,18 +76,18 @@ def brief(
         rest = [f"Also drawn on: {', '.join(others)}."] if others else []
         return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
 
-    chosen: list[Claim] = []
+    chosen: list[PackClaim] = []
     for claim in _by_turns(claims, worth):
         if len(rendered([*chosen, claim]).split()) <= BRIEF_WORDS - _STAMP_WORDS:
             chosen.append(claim)
     return rendered(chosen)
 
 
-def _by_turns(claims: Sequence[Claim], worth: Mapping[Claim, float]) -> list[Claim]:
-    def merit(claim: Claim) -> float:
+def _by_turns(claims: Sequence[PackClaim], worth: Mapping[PackClaim, float]) -> list[PackClaim]:
+    def merit(claim: PackClaim) -> float:
         return worth[claim] + (len(claim.sources) > 1) + 2 * (claim.status == "contradicted") - len(claim.text) / 250
 
-    turns: dict[Claim, int] = {}
+    turns: dict[PackClaim, int] = {}
     taken: Counter[str] = Counter()
     for claim in sorted(claims, key=lambda claim: -merit(claim)):
         disputed = claim.status == "contradicted" and not claim.is_superseded
@@ -92,7 +96,7 @@ def _by_turns(claims: Sequence[Claim], worth: Mapping[Claim, float]) -> list[Cla
     return sorted(turns, key=lambda claim: turns[claim])[:200]
 
 
-def _brief_line(claim: Claim, labels: Mapping[str, str]) -> str:
+def _brief_line(claim: PackClaim, labels: Mapping[str, str]) -> str:
     mark = (
         "Superseded"
         if claim.is_superseded
@@ -119,7 +123,7 @@ def sources_table(scope: Scope, day_first: bool | None) -> str:
     return render_sources(SourceRow(*map(tsv_cell, row._replace(path=escape_path(row.path)))) for row in rows)
 
 
-def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[Check]:
+def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[PackCheck]:
     """Judged from the texts as they are written."""
     claims = parse_findings(findings_text).claims
     words = len(brief_text.split()) + _STAMP_WORDS
@@ -131,12 +135,14 @@ def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str
     organised = re.search(r"^## (?!Reading order)", brief_text, re.M) is not None
     logged = re.search(r"^Tool calls: \d+ / .*^Stopping criterion triggered: \w", log(pack), re.M | re.S) is not None
     checks = [
-        Check("brief.md is at most 400 words, by subtopic", words <= BRIEF_WORDS and organised, counted(words, "word")),
-        Check(
+        PackCheck(
+            "brief.md is at most 400 words, by subtopic", words <= BRIEF_WORDS and organised, counted(words, "word")
+        ),
+        PackCheck(
             "every claim has path:line evidence", bool(claims) and not bare, f"{len(claims) - bare} of {len(claims)}"
         ),
-        Check("sources.tsv has a row for each source", rows == source_count, f"{rows} of {source_count}"),
-        Check("the log has the call count and the stopping reason", logged, counted(len(pack.calls), "call")),
+        PackCheck("sources.tsv has a row for each source", rows == source_count, f"{rows} of {source_count}"),
+        PackCheck("the log has the call count and the stopping reason", logged, counted(len(pack.calls), "call")),
         _share(
             "at least 30% of the budget is used",
             len(pack.calls),
@@ -151,7 +157,7 @@ def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str
             _SOURCE_SHARE,
             "check that the others belong to the topic",
         ),
-        Check(
+        PackCheck(
             "a claim cites several sources, or a contradiction is logged",
             bool(shared or disputed),
             f"{shared} with several sources, {disputed} contradicted",
@@ -160,8 +166,8 @@ def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str
     return [check for check in checks if pack.writer != "agent" or "budget" not in check.name]
 
 
-def _share(name: str, count: int, total: int, least: float, advice: str) -> Check:
-    check = Check(name, count >= least * total - 1e-9, f"{count} of {total}")
+def _share(name: str, count: int, total: int, least: float, advice: str) -> PackCheck:
+    check = PackCheck(name, count >= least * total - 1e-9, f"{count} of {total}")
     return check if check.ok else replace(check, detail=f"{check.detail}; {advice}")
 
 

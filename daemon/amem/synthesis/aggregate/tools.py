@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.findings import PackFinding
+from amem.synthesis.aggregate.other_packs import OtherPacks
 from amem.synthesis.aggregate.results import Call, Stop
-from amem.synthesis.aggregate.shelf import OtherPacks
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_passages
 from amem.synthesis.reading.recipes import caption, solution
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, read_statements
-from amem.synthesis.reading.worth import Topic, is_story, rank_passages
 from amem.text.words import terms
 
 WHOLE_FILE_LINES = 200
@@ -85,7 +85,7 @@ class Environment:
         self.calls.append(Call(result.tool, result.arguments, purpose, outcome, new_notes))
         self._fruitless = 0 if new_notes or result.packs else self._fruitless + 1
 
-    def stop(self, subtopics: Iterable[str], confident: Iterable[Finding]) -> Stop | None:
+    def stop(self, subtopics: Iterable[str], confident: Iterable[PackFinding]) -> Stop | None:
         counts = Counter(finding.subtopic for finding in confident)
         if counts and all(counts[name] >= NOTES_PER_SUBTOPIC for name in subtopics):
             return "coverage"
@@ -99,7 +99,7 @@ class Environment:
 
 def _statements(document: CitedSource) -> list[Statement]:
     statements = read_statements(document)
-    answers = [worth for one, worth in rank_passages(statements, Topic({})).items() if not is_story(one)]
+    answers = [worth for one, worth in rank_passages(statements, TopicTerms({})).items() if not is_story(one)]
     if solution(statements) is None and max(answers, default=0) < _ANSWER_WORTH:
         statements += filter(None, [caption(document, len(statements))])
     return statements

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from amem.model import Model, Rejected
-from amem.synthesis.aggregate.findings import Finding, count_notes
+from amem.synthesis.aggregate.findings import PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import (
     EVIDENCE,
@@ -73,7 +73,7 @@ class _Findings:
         plain = 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "://" not in name
         return plain and 2 * len(own & self._known) >= len(own) and all(t in self._known for t in own if t.isdigit())
 
-    def read(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[Finding]:
+    def read(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[PackFinding]:
         findings = []
         places = None if seen is None else {(one.document, one.span.start) for one in seen}
         for at, item in enumerate(items):
@@ -85,11 +85,11 @@ class _Findings:
                 continue
             name = squeeze(item["subtopic"])
             subtopic = name if self.is_name(name) else OTHER
-            findings.append(Finding(claim.evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
+            findings.append(PackFinding(claim.evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
         return findings
 
 
-def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, Any]]) -> list[Finding]:
+def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
     filled = [
         {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
     ]
@@ -108,7 +108,7 @@ class Steering:
         self._model, self._environment, self._topic = model, environment, topic
         self._room = min(model.input_bytes, _MOST_BYTES) - 300
         self.subtopics: list[str] = []
-        self.findings: list[Finding] = []
+        self.findings: list[PackFinding] = []
         self.dropped: list[str] = []
 
     def run(self) -> Stop:
@@ -223,7 +223,7 @@ class Steering:
         return state | {"result": _fitting(shown or [result.error or {"packs": result.packs}], room)}
 
 
-def _is_repeat(known: Finding, new: Finding) -> bool:
+def _is_repeat(known: PackFinding, new: PackFinding) -> bool:
     return known.disputed == new.disputed and set(known.evidence) <= set(new.evidence)
 
 

@@ -5,25 +5,25 @@ from dataclasses import replace
 
 from amem.evidence.verify import check_claim
 from amem.search.facts import note_facts
-from amem.synthesis.factcheck.judge import Judge, Wanted
-from amem.synthesis.factcheck.results import Verdict
+from amem.synthesis.factcheck.citations import CitationChecker, CitedText
+from amem.synthesis.factcheck.results import CitationVerdict
 from amem.text.document import Citation, Document
 from amem.text.passages import split_sentences
 from amem.text.words import terms
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.pack import spellings, unescape_path
-from vault_schema.pour import OMISSION, Cited, parse_pour
+from vault_schema.pour import OMISSION, PourCitation, parse_pour
 from vault_schema.research_md import readable
 
 _TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
 _SEVERITY = ("gone", "changed", "moved", "intact")
 
 
-def check_pour(vault: Vault, judge: Judge, text: str) -> list[Verdict]:
+def check_pour(vault: Vault, checker: CitationChecker, text: str) -> list[CitationVerdict]:
     poured = parse_pour(text)
     paths = {cited.entry: unescape_path(cited.path) for cited in poured.evidence}
-    verdicts = [replace(_listed(vault, judge, cited), line=cited.line) for cited in poured.evidence]
+    verdicts = [replace(_listed(vault, checker, cited), line=cited.line) for cited in poured.evidence]
     for cited in poured.inline:
         # A claim is checked through its quotes, if they are listed and it has not been edited since.
         beside = {other.entry for other in poured.inline if (other.line, other.text) == (cited.line, cited.text)}
@@ -32,7 +32,7 @@ def check_pour(vault: Vault, judge: Judge, text: str) -> list[Verdict]:
         listed = cited.entry in paths and (not poured.extractive or all(part in " ".join(quotes) for part in said))
         if cited.code or not listed:
             shared = not poured.extractive or len(beside) > 1
-            verdicts.append(replace(_inline(vault, judge, cited, beside, shared, paths), line=cited.line))
+            verdicts.append(replace(_inline(vault, checker, cited, beside, shared, paths), line=cited.line))
     return sorted(verdicts, key=lambda verdict: verdict.line)
 
 
@@ -42,9 +42,9 @@ def _entry(vault: Vault, short_id: str, path: str = "") -> Entry | None:
     return matches[0] if matches else vault.index.by_path(path)
 
 
-def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> Wanted:
+def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> CitedText:
     coded = _TRAILING_CODE.fullmatch(text)
-    whole = Wanted(label, spellings(text) if text else [], lines)
+    whole = CitedText(label, spellings(text) if text else [], lines)
     if coded is None:
         return whole
 
@@ -56,29 +56,29 @@ def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> Want
     return replace(whole, finder=find)
 
 
-def _listed(vault: Vault, judge: Judge, cited: Cited) -> Verdict:
+def _listed(vault: Vault, checker: CitationChecker, cited: PourCitation) -> CitationVerdict:
     path, lines = unescape_path(cited.path), (cited.first_line, cited.last_line)
     wanted = _wanted(f"[Entry {cited.entry}] {Citation(path, *lines)}", cited.text, lines)
     if entry := _entry(vault, cited.entry, path):
-        return judge.verdict(Document(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
+        return checker.verdict(Document(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
     return _no_note(wanted.label)
 
 
-def _no_note(label: str) -> Verdict:
-    return Verdict("gone", label, detail="the note no longer exists, or is now private or excluded")
+def _no_note(label: str) -> CitationVerdict:
+    return CitationVerdict("gone", label, detail="the note no longer exists, or is now private or excluded")
 
 
 def _inline(
-    vault: Vault, judge: Judge, cited: Cited, beside: set[str], loosely: bool, paths: dict[str, str]
-) -> Verdict:
+    vault: Vault, checker: CitationChecker, cited: PourCitation, beside: set[str], loosely: bool, paths: dict[str, str]
+) -> CitationVerdict:
     label = f"[Entry {cited.entry}]"
     entries = {short_id: _entry(vault, short_id, paths.get(short_id, "")) for short_id in sorted(beside)}
     if (entry := entries[cited.entry]) is None:
         return _no_note(label)
     source = Document(entry.path, vault.index.text(entry.key))
-    verdicts = [judge.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
+    verdicts = [checker.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
     if cited.code:
-        verdicts.append(judge.verdict(source, Wanted(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
+        verdicts.append(checker.verdict(source, CitedText(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
     verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
     if verdict.status != "intact" and loosely and not cited.code:
         verdict = (
@@ -94,7 +94,7 @@ def _parts(text: str) -> list[str]:
     return [sentence for part in text.split(OMISSION) for sentence in split_sentences(part)] or [""]
 
 
-def _paraphrase(vault: Vault, claim: str, source: Document, entries: list[Entry], label: str) -> Verdict | None:
+def _paraphrase(vault: Vault, claim: str, source: Document, entries: list[Entry], label: str) -> CitationVerdict | None:
     """With no quote to compare, all that can be told is that the note still holds the claim's numbers and words."""
     own = set(terms(claim))
     nearest = sorted(source.as_read, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:3]
@@ -103,5 +103,7 @@ def _paraphrase(vault: Vault, claim: str, source: Document, entries: list[Entry]
         f"{entry.title} {entry.date or ''} {note_facts(vault, entry).author or ''}" for entry in entries
     ]
     if nearest and own.intersection(terms(nearest[0][0])) and not check_claim(claim, known + others):
-        return Verdict("intact", label, str(nearest[0][1]), "not a quote; its numbers and words are in the note", claim)
+        return CitationVerdict(
+            "intact", label, str(nearest[0][1]), "not a quote; its numbers and words are in the note", claim
+        )
     return None

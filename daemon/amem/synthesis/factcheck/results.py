@@ -10,7 +10,7 @@ STATUSES: tuple[Status, ...] = ("intact", "moved", "changed", "gone")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CitationVerdict:
     status: Status
     citation: str  # as the file has it
     now: str | None = None  # where the text, or what became of it, stands today
@@ -27,4 +27,4 @@ class Factcheck:
     kind: Kind
     ok: bool  # nothing has changed or gone
     counts: dict[Status, int]
-    citations: list[Verdict]
+    citations: list[CitationVerdict]

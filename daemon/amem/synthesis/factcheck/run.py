@@ -9,9 +9,9 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotFound
 from amem.synthesis.aggregate.scope import cited_file
-from amem.synthesis.factcheck.judge import Judge, Wanted
+from amem.synthesis.factcheck.citations import CitationChecker, CitedText
 from amem.synthesis.factcheck.pours import check_pour
-from amem.synthesis.factcheck.results import STATUSES, Factcheck, Kind, Verdict
+from amem.synthesis.factcheck.results import STATUSES, CitationVerdict, Factcheck, Kind
 from amem.text.document import Citation, Document
 from amem.vault.access import given_path, open_document
 from amem.vault.vault import Vault
@@ -22,7 +22,7 @@ from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, pa
 from vault_schema.topic_claims import parse_passages
 
 # A cited file, its name in the citation, what it should hold, and the checked file and line that say so.
-_Cited = tuple[Path, str, Wanted, str, int]
+_Cited = tuple[Path, str, CitedText, str, int]
 
 
 def factcheck_file(
@@ -35,16 +35,16 @@ def factcheck_file(
     """`target` is a file, or a pack's folder. `find_research` knows a research folder that the file only names."""
     file = _named_file(vault, target, typed_by_user)
     text = open_document(vault, file, str(target)).text
-    judge = Judge(vault, typed_by_user)
+    checker = CitationChecker(vault, typed_by_user)
     kind: Kind
     if is_research_file(text):
-        kind, verdicts = "research", _judged(judge, list(_research(vault, file, text, find_research)))
+        kind, verdicts = "research", _checked(checker, list(_research(vault, file, text, find_research)))
     elif split_document(text).properties.get("type") == "topic-research":
-        kind, verdicts = "topic", _judged(judge, list(_topic(vault, file, text)))
+        kind, verdicts = "topic", _checked(checker, list(_topic(vault, file, text)))
     elif pack.parse_citations(text) or text.startswith(("# Findings: ", "# Brief: ")):
-        kind, verdicts = "pack", _judged(judge, list(_pack(vault, file, text)))
+        kind, verdicts = "pack", _checked(checker, list(_pack(vault, file, text)))
     elif is_pour(text):
-        kind, verdicts = "pour", [replace(one, file=file.name) for one in check_pour(vault, judge, text)]
+        kind, verdicts = "pour", [replace(one, file=file.name) for one in check_pour(vault, checker, text)]
     else:
         raise AmemError(
             f"{target} is no pack, pour, research.md or topic finding: it holds no citation that amem knows.",
@@ -88,13 +88,13 @@ def _named_file(vault: Vault, target: str | Path, typed_by_user: bool) -> Path:
     return file if typed_by_user else given_path(vault, file, typed_by_user=False)
 
 
-def _judged(judge: Judge, cited: list[_Cited]) -> list[Verdict]:
+def _checked(checker: CitationChecker, cited: list[_Cited]) -> list[CitationVerdict]:
     by_file: dict[Path, list[int]] = defaultdict(list)
     for number, (file, *_) in enumerate(cited):
         by_file[file].append(number)
-    verdicts: dict[int, Verdict] = {}
+    verdicts: dict[int, CitationVerdict] = {}
     for file, numbers in by_file.items():
-        own = judge.verdicts(file, cited[numbers[0]][1], [cited[number][2] for number in numbers], by_file)
+        own = checker.verdicts(file, cited[numbers[0]][1], [cited[number][2] for number in numbers], by_file)
         verdicts.update(zip(numbers, own, strict=True))
     return [replace(verdicts[number], file=name, line=line) for number, (*_, name, line) in enumerate(cited)]
 
@@ -110,7 +110,7 @@ def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
         said = _as_in_brief(f'"{written.text}"' if written.exact else written.text)
         alone = replace(written, text=said) if findings != file and not written.exact else written
         for item in behind.get((said, written.place), [alone]):
-            wanted = Wanted(item.place, pack.spellings(item.text), (item.first_line, item.last_line), item.code)
+            wanted = CitedText(item.place, pack.spellings(item.text), (item.first_line, item.last_line), item.code)
             yield _pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line
 
 
@@ -136,10 +136,10 @@ def _research(
         for excerpt in source.excerpts:
             lines = excerpt.first_line, excerpt.last_line
             finder = None if excerpt.kind == "quote" else partial(_excerpt_place, excerpt)
-            wanted = Wanted(str(Citation(excerpt.path, *lines)), [excerpt.text], lines, finder=finder)
+            wanted = CitedText(str(Citation(excerpt.path, *lines)), [excerpt.text], lines, finder=finder)
             yield _inside(folder, excerpt.path), excerpt.path, wanted, file.name, excerpt.line
         for layer in () if source.excerpts else source.layers[:1]:
-            yield _inside(folder, layer), layer, Wanted(layer, []), file.name, source.line
+            yield _inside(folder, layer), layer, CitedText(layer, []), file.name, source.line
 
 
 def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
@@ -153,7 +153,7 @@ def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
     for quote in (quote for passage in parse_passages(split_document(text).body) for quote in passage.quotes):
         lines = quote.first_line, quote.last_line
         label = str(Citation(quote.path, *lines))
-        wanted = Wanted(label, pack.spellings(quote.text or quote.code), lines, quote.code if quote.text else "")
+        wanted = CitedText(label, pack.spellings(quote.text or quote.code), lines, quote.code if quote.text else "")
         written = listing.locate(quote.text or quote.code)
         source = _inside(folder if quote.path.startswith(".sources/") else vault.root, quote.path)
         yield source, quote.path, wanted, file.name, written.first_line if written else 0

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from amem.evidence.clauses import names_in
-from amem.synthesis.pour.relevance import Found
-from amem.synthesis.pour.results import Claim, Contradiction, Quote, Sections
+from amem.synthesis.pour.relevance import FoundNote
+from amem.synthesis.pour.results import Contradiction, PourClaim, PourQuote, Sections
+from amem.synthesis.reading.ranking import TopicTerms, is_story
 from amem.synthesis.reading.recipes import solution
-from amem.synthesis.reading.relations import Conflict, Relations
+from amem.synthesis.reading.relations import Disagreement, Relations
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.worth import Topic, is_story
 from amem.text.vague_words import GENERIC
 from amem.text.words import terms
 from vault_schema.fences import safe_label
@@ -30,22 +30,22 @@ _ANSWER_WORTH = 2
 _PLENTY = 4
 
 
-def quote_of(statement: Statement) -> Quote:
+def quote_of(statement: Statement) -> PourQuote:
     exact = statement.is_exact and statement.code is None
     text = statement.written if exact else statement.one_line or statement.text
     document, place = statement.document, statement.citation
-    return Quote(document.key, document.path, (place.first_line, place.last_line), text, exact, document.date)
+    return PourQuote(document.key, document.path, (place.first_line, place.last_line), text, exact, document.date)
 
 
-def dated_claim(text: str, evidence: Sequence[Statement], *, with_author: bool = False) -> Claim:
+def dated_claim(text: str, evidence: Sequence[Statement], *, with_author: bool = False) -> PourClaim:
     """Dated by the first source that says it."""
     document = min((one.document for one in evidence), key=lambda document: document.date or "~")
     author = document.facts.author if with_author else None
     label = ", ".join(filter(None, (document.date or document.title, author)))
-    return Claim(text, [quote_of(one) for one in evidence], label, document.date, author)
+    return PourClaim(text, [quote_of(one) for one in evidence], label, document.date, author)
 
 
-def contradiction_of(conflict: Conflict) -> Contradiction:
+def contradiction_of(conflict: Disagreement) -> Contradiction:
     sides = [
         dated_claim(side.one_line or side.text, [side], with_author=True) for side in (conflict.earlier, conflict.later)
     ]
@@ -55,7 +55,7 @@ def contradiction_of(conflict: Conflict) -> Contradiction:
 
 
 class Digest:
-    def __init__(self, found: list[Found], topic: Topic, said: Sequence[Quote] = ()) -> None:
+    def __init__(self, found: list[FoundNote], topic: TopicTerms, said: Sequence[PourQuote] = ()) -> None:
         """`said` is what the reader has been shown already."""
         self._found = found
         self._said = said
@@ -93,9 +93,11 @@ class Digest:
             for one in (*self._core, *(one for one in self._found if one.is_neighbour))
             if one.document.key not in quoted and (one.dwells or one.is_neighbour or len(quoted) < _PLENTY)
         ]
-        return replace(sections, also=[Claim("", [_pointer(one)], one.document.title) for one in rest[:_MOST_NAMED]])
+        return replace(
+            sections, also=[PourClaim("", [_pointer(one)], one.document.title) for one in rest[:_MOST_NAMED]]
+        )
 
-    def evidence(self) -> dict[Found, list[Statement]]:
+    def evidence(self) -> dict[FoundNote, list[Statement]]:
         """For another writer: each note's passages, the ones that must not be missed first."""
         sides = [side for conflict in self._conflicts for side in (conflict.earlier, conflict.later)]
         first = [one.passage for one in (*sides, *self._decisions)]
@@ -127,7 +129,7 @@ class Digest:
             and (statement in disputed or one.document.date or not statement.passage.leans)
         ]
 
-    def _summary(self) -> list[list[Claim]]:
+    def _summary(self) -> list[list[PourClaim]]:
         """A few sentences of each of the best notes, under its title. The last paragraph is for related notes."""
         said: list[Statement] = []
         notes = sorted(self._core, key=_promise)
@@ -141,15 +143,15 @@ class Digest:
         groups = [main[-(-len(main) * part // count) : -(-len(main) * (part + 1) // count)] for part in range(count)]
         return [[claim for claims in group for claim in claims] for group in (*groups, related) if group]
 
-    def _excerpts(self, notes: Iterable[Found], said: list[Statement], most: int) -> list[list[Claim]]:
-        excerpts: list[list[Claim]] = []
+    def _excerpts(self, notes: Iterable[FoundNote], said: list[Statement], most: int) -> list[list[PourClaim]]:
+        excerpts: list[list[PourClaim]] = []
         for one in notes:
             if len(excerpts) < most and (chosen := self._with_answer(one, self._choose(one, said), said)):
                 excerpts.append(self._claims(one, chosen))
                 said += [twin for passage in chosen for twin in self._twins(passage)]
         return excerpts
 
-    def _with_answer(self, one: Found, chosen: list[Statement], said: list[Statement]) -> list[Statement]:
+    def _with_answer(self, one: FoundNote, chosen: list[Statement], said: list[Statement]) -> list[Statement]:
         """Where a how-to's words only pose the problem, its answer is a block of code."""
         answered = any(
             passage.code or (passage.span.start and one.passages[passage] >= _ANSWER_WORTH and not is_story(passage))
@@ -173,7 +175,7 @@ class Digest:
         opening = [passage for passage in before if passage.span.start < 2 and not passage.code][:1]
         return [*opening, answer] if opening or one.is_about else chosen
 
-    def _choose(self, one: Found, said: list[Statement]) -> list[Statement]:
+    def _choose(self, one: FoundNote, said: list[Statement]) -> list[Statement]:
         """The note's best passage; then its opening, which says what the other is about, or else its second best."""
         decided = [decision.passage for decision in self._decisions if decision.document is one.document]
         worth = {
@@ -202,9 +204,9 @@ class Digest:
         statements = next(one.statements for one in self._found if one.document is passage.document)
         return [passage, *self._relations.alike(statements[passage.span.start])[1:]]
 
-    def _claims(self, one: Found, chosen: list[Statement]) -> list[Claim]:
+    def _claims(self, one: FoundNote, chosen: list[Statement]) -> list[PourClaim]:
         label = f"{one.document.title} (related: {one.concept})" if one.concept else one.document.title
-        claims: list[Claim] = []
+        claims: list[PourClaim] = []
         for passage in chosen:
             twins = self._twins(passage)
             passage = one.statements[passage.span.start] if len(twins) > 1 else passage
@@ -213,12 +215,14 @@ class Digest:
                 follows = chosen[0].span.stop == passage.span.start and chosen[0].block == passage.block
                 before = claims.pop()
                 text, quotes = before.text + (" " if follows else OMISSION) + text, before.quotes + quotes
-            claims.append(Claim(text, quotes, "" if claims else label, one.document.date, one.document.facts.author))
+            claims.append(
+                PourClaim(text, quotes, "" if claims else label, one.document.date, one.document.facts.author)
+            )
         if (code := chosen[-1].code) and chosen[-1].one_line is None and claims[-1].text.endswith(chosen[-1].text):
             claims[-1] = replace(claims[-1], code=code.text.strip("\n"), language=safe_label(code.language))
         return claims
 
-    def _timeline(self) -> list[Claim]:
+    def _timeline(self) -> list[PourClaim]:
         """One line for each dated note: what it decided or changed, or else its best passage."""
         changes = [side for conflict in self._conflicts for side in (conflict.later, conflict.earlier)]
         events = []
@@ -232,13 +236,13 @@ class Digest:
                 events.append(dated_claim(event.one_line or "", [event]))
             elif one.document.date and one.is_core and one.dwells:
                 events.append(
-                    Claim("", [_pointer(one)], f"{one.document.date}, {one.document.title}", one.document.date)
+                    PourClaim("", [_pointer(one)], f"{one.document.date}, {one.document.title}", one.document.date)
                 )
         events = sorted(events[:_MOST_DATES], key=lambda claim: claim.date or "")
         return events if len({claim.date for claim in events}) > 1 else []
 
-    def _key_decisions(self) -> list[Claim]:
-        claims: list[Claim] = []
+    def _key_decisions(self) -> list[PourClaim]:
+        claims: list[PourClaim] = []
         said: list[Statement] = []
         for decision in self._decisions:
             if len(claims) < _MOST_DECISIONS and not any(decision.overlaps(other) for other in said):
@@ -249,17 +253,17 @@ class Digest:
         return sorted(claims, key=lambda claim: claim.date or "~")
 
 
-def _standing(one: Found) -> tuple[bool, bool, bool, float]:
+def _standing(one: FoundNote) -> tuple[bool, bool, bool, float]:
     """Notes about the topic, then own writing before clippings, then by rank."""
     return not one.is_about, not one.dwells, not one.document.facts.curated, -one.hit.score
 
 
-def _promise(one: Found) -> tuple[bool, bool, float]:
+def _promise(one: FoundNote) -> tuple[bool, bool, float]:
     """Of notes that match equally well, those that have the most to say in words."""
     return not one.dwells, not one.document.facts.curated, -(_best_answer(one) + 2 * one.hit.score + one.is_about)
 
 
-def _best_answer(one: Found) -> float:
+def _best_answer(one: FoundNote) -> float:
     answers = (worth for passage, worth in one.passages.items() if passage.one_line and not is_story(passage))
     return max(answers, default=0)
 
@@ -268,5 +272,5 @@ def _names(statement: Statement) -> set[str]:
     return {term for name in names_in(re.sub(r"`[^`]*`", "", statement.text)) for term in terms(name)} - GENERIC
 
 
-def _pointer(one: Found) -> Quote:
-    return Quote(one.document.key, one.document.path, one.hit.lines, "", False, one.document.date)
+def _pointer(one: FoundNote) -> PourQuote:
+    return PourQuote(one.document.key, one.document.path, one.hit.lines, "", False, one.document.date)

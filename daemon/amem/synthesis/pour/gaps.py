@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from amem.synthesis.pour.relevance import Found
+from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Sections
 from amem.synthesis.pour.retrieval import Retrieval
-from amem.synthesis.reading.worth import COVERED
+from amem.synthesis.reading.ranking import COVERED
 from amem.text.escaping import inline
 from amem.text.vague_words import FRAMING
 from amem.text.words import terms
@@ -53,7 +53,7 @@ def _quoted(names: list[str]) -> str:
     return ", ".join(f"“{inline(name)}”" for name in names[:5])
 
 
-def _open_points(core: list[Found]) -> list[str]:
+def _open_points(core: list[FoundNote]) -> list[str]:
     """What the notes themselves call unsettled."""
     points = []
     for one in core:
@@ -80,7 +80,7 @@ def _open_points(core: list[Found]) -> list[str]:
     return [f"{inline(text)} [Entry {key}]" for text, key in dict(points).items()]
 
 
-def _unwritten(vault: Vault, core: list[Found]) -> list[str]:
+def _unwritten(vault: Vault, core: list[FoundNote]) -> list[str]:
     counts: Counter[str] = Counter()
     for one in core:
         lines = {line for statement in one.relevant for line in range(statement.first_line, statement.last_line + 1)}

@@ -1,6 +1,6 @@
 """A pour as Markdown."""
 
-from amem.synthesis.pour.results import Claim, Contradiction, Poured, PouredEntry, Refinement, Sections
+from amem.synthesis.pour.results import Contradiction, PourClaim, Poured, PouredEntry, Refinement, Sections
 from amem.text.escaping import inline, table_cell
 from vault_schema.fences import fenced
 from vault_schema.pack import escape_path, render_place
@@ -97,7 +97,7 @@ class Renderer:
         }
         return [part for heading, body in bodies.items() if body for part in (f"{level} {heading}", body)]
 
-    def _claim(self, claim: Claim) -> str:
+    def _claim(self, claim: PourClaim) -> str:
         label = f"**{bare_label(claim.label).rstrip('.:')}{':' * bool(claim.text)}**" if claim.label else ""
         citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
         line = " ".join(filter(None, (label, inline(claim.text), *citations)))

@@ -8,9 +8,9 @@ from amem.evidence.clauses import names_in
 from amem.evidence.values import VALUE
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.ranking import COVERED, TopicTerms, rank_passages
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.worth import COVERED, Topic, rank_passages
 from amem.text.vague_words import GENERIC
 from amem.text.words import terms
 
@@ -21,12 +21,12 @@ _FRAMING_SHARE = 0.12
 
 
 @dataclass(eq=False)
-class Found:
+class FoundNote:
     document: CitedSource
     statements: list[Statement]
     hit: Hit
     step: Step
-    topic: Topic  # what it was found for: the topic itself, or a related concept
+    topic: TopicTerms  # what it was found for: the topic itself, or a related concept
     concept: str = ""  # that related concept
     score: float = 0.0
 
@@ -115,7 +115,7 @@ class Found:
         return any(self.topic.coverage(around.union(order[at : at + width])) >= COVERED for at in range(len(order)))
 
 
-def shared_names(found: list[Found]) -> Counter[str]:
+def shared_names(found: list[FoundNote]) -> Counter[str]:
     """Names in what the notes say on the topic, each with the number of notes that use it."""
     counts: Counter[str] = Counter()
     for one in found:

@@ -12,7 +12,7 @@ MAX_REFINEMENTS = 5
 
 
 @dataclass(frozen=True)
-class Quote:
+class PourQuote:
     entry: str  # the short id
     path: str
     lines: tuple[int, int]
@@ -22,9 +22,9 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Claim:
+class PourClaim:
     text: str
-    quotes: list[Quote]
+    quotes: list[PourQuote]
     label: str = ""  # the note's title, or the date and author
     date: str | None = None
     author: str | None = None
@@ -36,20 +36,20 @@ class Claim:
 class Contradiction:
     kind: Literal["number", "date", "version", "negation", "decision", "other"]
     description: str
-    sides: list[Claim]  # oldest first
+    sides: list[PourClaim]  # oldest first
     superseded_by: str | None  # the short id of the later entry, if the dates tell
 
 
 @dataclass(frozen=True)
 class Sections:
-    summary: list[list[Claim]] = field(default_factory=list)  # paragraphs
-    also: list[Claim] = field(default_factory=list)  # entries on the topic that are only named: a label, no text
-    timeline: list[Claim] = field(default_factory=list)
-    decisions: list[Claim] = field(default_factory=list)
+    summary: list[list[PourClaim]] = field(default_factory=list)  # paragraphs
+    also: list[PourClaim] = field(default_factory=list)  # entries on the topic that are only named: a label, no text
+    timeline: list[PourClaim] = field(default_factory=list)
+    decisions: list[PourClaim] = field(default_factory=list)
     contradictions: list[Contradiction] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[PourClaim]:
         sides = (side for contradiction in self.contradictions for side in contradiction.sides)
         return [*(claim for paragraph in self.summary for claim in paragraph), *self.timeline, *self.decisions, *sides]
 

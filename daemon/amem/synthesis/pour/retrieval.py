@@ -9,11 +9,11 @@ from amem.search.lexicon import Lexicon, expression
 from amem.search.query import read_query
 from amem.search.recall import recall
 from amem.search.results import GraphExpansion, Hit
-from amem.synthesis.pour.relevance import Found, shared_names
+from amem.synthesis.pour.relevance import FoundNote, shared_names
 from amem.synthesis.pour.results import Search, Step
-from amem.synthesis.reading.documents import note_source
+from amem.synthesis.reading.ranking import TopicTerms
+from amem.synthesis.reading.sources import note_source
 from amem.synthesis.reading.statements import read_statements
-from amem.synthesis.reading.worth import Topic
 from amem.text.words import stem, terms
 from amem.vault.vault import Vault
 from vault_schema.links import wikilink_target
@@ -31,7 +31,7 @@ class Retrieval:
         self._vault, self._project, self._graph = vault, project, graph
         self._lexicon = Lexicon(vault.index)
         self._rarest = math.log(1 + self._lexicon.total / 1.5)
-        self._found: dict[str, Found] = {}
+        self._found: dict[str, FoundNote] = {}
         self._expansion = [0, 0]
         self.text = text
         self.topic = self.weigh(text)
@@ -41,24 +41,24 @@ class Retrieval:
         self.notices: list[str] = []
 
     @property
-    def found(self) -> list[Found]:
+    def found(self) -> list[FoundNote]:
         return list(self._found.values())
 
     @property
-    def core(self) -> list[Found]:
+    def core(self) -> list[FoundNote]:
         return [one for one in self._found.values() if one.is_core]
 
     @property
     def expansion(self) -> GraphExpansion | None:
         return GraphExpansion(*self._expansion) if self._graph else None
 
-    def weigh(self, text: str) -> Topic:
+    def weigh(self, text: str) -> TopicTerms:
         """A word that no note holds stays as typed, unless two letters are swapped: `revolution` is no `resolution`."""
         weights = {}
         for term in read_query(self._lexicon, text).terms:
             doubtful = term.typed and sorted(term.typed) != sorted(term.text)
             weights[stem(term.typed) if doubtful else term.form] = max(term.rarity, self._rarest if doubtful else 0)
-        return Topic.weighed(weights)
+        return TopicTerms.weighed(weights)
 
     def run(self) -> "Retrieval":
         self._search("curated", self.text, 10, types=("curated",))
@@ -76,14 +76,14 @@ class Retrieval:
             self._search("gap", reference, 10)
         return self
 
-    def refine(self, text: str) -> list[Found]:
+    def refine(self, text: str) -> list[FoundNote]:
         """The notes on a sub-topic, those that touch the main topic first."""
         found = self._search("refinement", f"{text} {self.text}", 10, topic=self.weigh(text))
         return sorted(found, key=lambda one: -self.topic.coverage(one.document.vocabulary))
 
     def _search(
-        self, step: Step, query: str, limit: int, types: tuple[str, ...] = (), topic: Topic | None = None
-    ) -> list[Found]:
+        self, step: Step, query: str, limit: int, types: tuple[str, ...] = (), topic: TopicTerms | None = None
+    ) -> list[FoundNote]:
         filters = Filters(project=self._project, types=types, kinds=_KINDS)
         recalled = recall(self._vault, query, limit=limit, filters=filters, graph=self._graph, log=False)
         self.notices += [notice for notice in recalled.notices if notice not in self.notices]
@@ -94,7 +94,7 @@ class Retrieval:
                 self.missing += [typed] * doubtful
                 remark = f". Did you mean `{near}`?" if doubtful else f", so it was read as `{near}`."
                 self.notices.append(f"No note has `{typed}`{remark}")
-        kept: dict[str, Found] = {}
+        kept: dict[str, FoundNote] = {}
         related = 0
         for hit in sorted(recalled.results, key=lambda hit: hit.depth):
             one = self._read(hit, step, topic or self.topic)
@@ -103,7 +103,7 @@ class Retrieval:
             if one.is_neighbour:
                 wanted = (parent := kept.get(hit.parent_id or "")) is not None and not parent.concept
             elif not (wanted := one.is_on_topic) and step in ("follow-up", "tag", "gap"):
-                one = Found(one.document, one.statements, hit, step, self.weigh(query), query)
+                one = FoundNote(one.document, one.statements, hit, step, self.weigh(query), query)
                 wanted = one.dwells and one.is_on_topic and related < _RELATED_PER_SEARCH
                 related += wanted
             if wanted:
@@ -115,15 +115,15 @@ class Retrieval:
             self._keep(one)
         return list(kept.values())
 
-    def _read(self, hit: Hit, step: Step, topic: Topic) -> Found | None:
+    def _read(self, hit: Hit, step: Step, topic: TopicTerms) -> FoundNote | None:
         if known := self._found.get(hit.id):
-            return Found(known.document, known.statements, hit, step, topic, score=hit.score)
+            return FoundNote(known.document, known.statements, hit, step, topic, score=hit.score)
         if (entry := self._vault.index.by_id(hit.id)) is None:
             return None
         document = note_source(self._vault, entry, hit.short_id)
-        return Found(document, read_statements(document, topic.terms), hit, step, topic, score=hit.score)
+        return FoundNote(document, read_statements(document, topic.terms), hit, step, topic, score=hit.score)
 
-    def _keep(self, one: Found) -> None:
+    def _keep(self, one: FoundNote) -> None:
         """Each entry once, with its best score. Having matched a search counts for more than being linked."""
         known = self._found.setdefault(one.hit.id, one)
         one.score = known.score = max(known.score, one.hit.score)
@@ -141,7 +141,7 @@ class Retrieval:
         own = set(terms(query))
         return bool(own - self.topic.terms) and all(own != set(terms(search.query)) for search in self.searches)
 
-    def _concepts(self, first: list[Found]) -> list[str]:
+    def _concepts(self, first: list[FoundNote]) -> list[str]:
         """Names that go with the topic: several of its notes use them, and few other notes do."""
         counts = shared_names([one for one in first if one.dwells] or first)
         concepts: dict[frozenset[str], str] = {}
@@ -152,7 +152,7 @@ class Retrieval:
                 concepts.setdefault(frozenset(terms(name)), name)
         return list(concepts.values())
 
-    def _tag_topics(self, first: list[Found]) -> list[str]:
+    def _tag_topics(self, first: list[FoundNote]) -> list[str]:
         """The commonest tags in the namespaces of the first notes' tags; where tags are flat, the ones they share."""
         own = Counter(tag for one in first for tag in one.document.entry.tags)
         namespaces = {tag.partition("/")[0] for tag in own if "/" in tag} - {"project", "projects", "status", "type"}
@@ -172,7 +172,7 @@ class Retrieval:
         keys = [row[0] for row in self._vault.index.db.execute("select key from tags where tag = ?", (tag,)).fetchall()]
         return any(Sieve(self._vault, Filters(project=self._project)).entries(keys))
 
-    def _reference(self, first: list[Found]) -> str | None:
+    def _reference(self, first: list[FoundNote]) -> str | None:
         """The note, decision record or ticket that the first notes name most, and that no search has found."""
         held = {one.document.path for one in self._found.values()}
         counts: Counter[str] = Counter()

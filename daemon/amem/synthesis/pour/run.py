@@ -11,10 +11,10 @@ from amem.synthesis.pour import writers
 from amem.synthesis.pour.digest import Digest
 from amem.synthesis.pour.gaps import find_gaps
 from amem.synthesis.pour.markdown import Renderer
-from amem.synthesis.pour.relevance import Found
+from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import (
     MAX_REFINEMENTS,
-    Claim,
+    PourClaim,
     Poured,
     PouredEntry,
     PourEvidence,
@@ -55,7 +55,7 @@ def pour(
     if file and (file.suffix.lower() != ".md" or file.is_dir()):
         raise AmemError(f"{out} is not the name of a Markdown file.", "Give a path that ends in .md.")
     model = open_model(vault) if use_model and synthesis is None else None
-    run = _Run(vault, Retrieval(vault, _checked(topic), project, graph).run(), model)
+    run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), model)
     poured = run.result(synthesis, [_checked(text) for text in refinements])
     renderer = Renderer(poured, sources=sources)
     poured = replace(poured, markdown=renderer.document())
@@ -69,7 +69,7 @@ def pour(
 
 
 def pour_evidence(vault: Vault, topic: str, *, project: str = "", graph: bool = False) -> PourEvidence:
-    run = _Run(vault, Retrieval(vault, _checked(topic), project, graph).run(), None)
+    run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), None)
     draft = run.result(None, [])
     draft = replace(draft, markdown=Renderer(draft).document())
     return PourEvidence(draft.topic, writers.INSTRUCTIONS, writers.SCHEMA, writers.evidence_entries(run.digest), draft)
@@ -84,7 +84,7 @@ def _checked(topic: str) -> str:
     return topic
 
 
-class _Run:
+class _Pour:
     def __init__(self, vault: Vault, retrieval: Retrieval, model: Model | None) -> None:
         self._vault, self._retrieval, self._model = vault, retrieval, model
         self._notices: list[str] = []
@@ -129,7 +129,7 @@ class _Run:
     def _by_model(self, topic: str, digest: Digest, extractive: Sections) -> Sections | None:
         return writers.by_model(self._model, topic, digest, extractive, self._notices) if self._model else None
 
-    def _refine(self, subtopic: str, said: list[Claim], writer: Writer) -> Sections:
+    def _refine(self, subtopic: str, said: list[PourClaim], writer: Writer) -> Sections:
         """From entries that are not quoted yet. If there are none, from what the quoted ones have left to say."""
         quotes = [quote for claim in said for quote in claim.quotes]
         found = self._retrieval.refine(subtopic)
@@ -143,13 +143,13 @@ class _Run:
         return (writer == "model" and self._by_model(subtopic, digest, sections)) or sections
 
 
-def _voice(one: Found) -> str:
+def _voice(one: FoundNote) -> str:
     """Notes without an author are the vault owner's; clippings without one may be anybody's."""
     facts = one.document.facts
     return (facts.author or "").casefold() or (one.document.path if facts.clipping else "")
 
 
-def _entry(one: Found, cited: bool, with_content: bool) -> PouredEntry:
+def _entry(one: FoundNote, cited: bool, with_content: bool) -> PouredEntry:
     hit, source = one.hit, one.document.source
     opening = next((statement.text for statement in one.statements), "") or readable(one.document.title)
     first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in source.blocks), default=1))

@@ -7,7 +7,7 @@ from typing import Any
 
 from amem.model import Model, ModelError, Rejected
 from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
-from amem.synthesis.pour.results import Claim, Contradiction, EvidenceEntry, Sections
+from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
 from amem.synthesis.written import (
     EVIDENCE,
     RULES,
@@ -75,7 +75,9 @@ def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[
         dated_claim(one.text, one.evidence, with_author=True) for one in sound("decisions", written["decisions"])
     ]
     sections = Sections(
-        summary=[[Claim(one.text, list(map(quote_of, one.evidence))) for one in part] for part in paragraphs if part],
+        summary=[
+            [PourClaim(one.text, list(map(quote_of, one.evidence))) for one in part] for part in paragraphs if part
+        ],
         decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
         contradictions=[_contradiction(one) for one in sound("contradictions", written["contradictions"], True)],
     )
@@ -93,7 +95,7 @@ def _contradiction(claim: Verified) -> Contradiction:
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
     """Dates stay amem's own, and a decision or contradiction that amem can show is not lost to a writer's silence."""
 
-    def places(*claims: Claim) -> set[tuple[str, int]]:
+    def places(*claims: PourClaim) -> set[tuple[str, int]]:
         return {(quote.entry, quote.lines[0]) for claim in claims for quote in claim.quotes}
 
     decided = places(*written.decisions)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from amem.evidence.verify import is_quotable
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, is_showable_code
 from amem.text.vague_words import GENERIC
 from amem.text.words import terms

@@ -15,7 +15,7 @@ from amem.evidence.clauses import Clause, differing_values, names_in, read_claus
 from amem.evidence.values import Value
 from amem.synthesis.reading import wording
 from amem.synthesis.reading.decisions import is_decision
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.text.passages import is_lead_in
 from amem.text.vague_words import GENERIC, LINKING, stems
@@ -34,7 +34,7 @@ _OWN_PAST = re.compile(r"\bwe (?!moved|pushed|postponed|rescheduled|decided|agre
 
 
 @dataclass(frozen=True)
-class Conflict:
+class Disagreement:
     kind: Kind
     earlier: Statement  # by date, where both have one
     later: Statement
@@ -84,24 +84,24 @@ class Relations:
         if apart and _are_alike(mine[0], theirs[0]):
             self._groups.update(dict.fromkeys(group := mine + theirs, group))
 
-    def _without_repeats(self, conflicts: list[Conflict]) -> list[Conflict]:
+    def _without_repeats(self, conflicts: list[Disagreement]) -> list[Disagreement]:
         """One conflict for each pair of positions: the one that ends in the latest word on the matter."""
-        kept: dict[frozenset[Statement], Conflict] = {}
+        kept: dict[frozenset[Statement], Disagreement] = {}
         for conflict in sorted(conflicts, key=lambda found: found.later.document.date or ""):
             kept[frozenset(self._groups.get(side, [side])[0] for side in (conflict.earlier, conflict.later))] = conflict
         return list(kept.values())
 
-    def _conflict(self, one: Statement, other: Statement) -> Conflict | None:
+    def _conflict(self, one: Statement, other: Statement) -> Disagreement | None:
         if one.document.origin == other.document.origin and not one.document.entry.origin:
             return None
         found = None
         if one in self._assertions and other in self._assertions:
             found = self._clash(one, other)
         if one in self._decisions and other in self._decisions and not (found and found.values):
-            return Conflict("decision", one, other) if found or self._is_reversal(one, other) else None
+            return Disagreement("decision", one, other) if found or self._is_reversal(one, other) else None
         return found
 
-    def _clash(self, one: Statement, other: Statement) -> Conflict | None:
+    def _clash(self, one: Statement, other: Statement) -> Disagreement | None:
         for mine, theirs in product(_own_clauses(one), _own_clauses(other)):
             if mine.denied == theirs.denied and not (mine.values and theirs.values):
                 continue
@@ -112,7 +112,7 @@ class Relations:
                 same_subject = mine.order[0] in theirs.order[:2] or theirs.order[0] in mine.order[:2]
                 specific = same_subject and (len(mine.terms & theirs.terms) > 1 or bool(mine.names & theirs.names))
                 clash = specific and not differences and len(mine.values) == len(theirs.values)
-                found = Conflict("negation", one, other) if clash else None
+                found = Disagreement("negation", one, other) if clash else None
             else:
                 found = None if mine.denied else _value_conflict(one, other, mine, differences)
             if found and self._share_a_subject(one, other, mine, theirs):
@@ -198,14 +198,14 @@ def _swaps_a_name(one: Statement, other: Statement) -> bool:
 
 def _value_conflict(
     one: Statement, other: Statement, clause: Clause, differences: list[tuple[int, Value, Value]]
-) -> Conflict | None:
+) -> Disagreement | None:
     # Two differences make two cases, such as the figures of two years.
     if len(differences) != 1 or differences[0][0] < clause.labels:
         return None
     _, mine, theirs = differences[0]
     if mine.kind == "date" and _OWN_PAST.search(one.text) and _OWN_PAST.search(other.text):
         return None
-    return Conflict(mine.kind if mine.kind == theirs.kind else "version", one, other, (mine.shown, theirs.shown))
+    return Disagreement(mine.kind if mine.kind == theirs.kind else "version", one, other, (mine.shown, theirs.shown))
 
 
 def _is_assertion(statement: Statement) -> bool:
@@ -287,7 +287,7 @@ def _candidate_pairs(
     return ((statements[first], statements[second]) for first, second in sorted(pairs))
 
 
-def _without_series(conflicts: list[Conflict]) -> list[Conflict]:
+def _without_series(conflicts: list[Disagreement]) -> list[Disagreement]:
     """A figure that differs in note after note, or from one daily note to the next, is a log and no dispute."""
     rivals: dict[Statement, set[str]] = defaultdict(set)
     for conflict in conflicts:

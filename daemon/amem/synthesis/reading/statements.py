@@ -7,7 +7,7 @@ from functools import cached_property
 
 from amem.evidence.verify import is_quotable
 from amem.synthesis.reading import wording
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.text.document import Citation
 from amem.text.passages import Passage, is_lead_in, sentences
 from amem.text.words import has_cjk, terms, words

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from amem.home.home import Home
 from amem.net.fetch import HttpReply
 from amem.settings.topics import ArxivSettings
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, author_list
 from amem.topics.texts import SourceText, fetched_text
 from vault_schema.text import decode, squeeze
@@ -41,7 +41,7 @@ class Arxiv:
         throttled = frozenset({403, 406, 429})
         self._service = Service("arXiv", home, self._judge, throttled, pause_seconds(settings), settings.queue_seconds)
 
-    def search(self, query: Query) -> list[SourceText]:
+    def search(self, query: ResearchQuery) -> list[SourceText]:
         parts = [f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in query.keywords]
         if not parts:
             return []

@@ -4,14 +4,14 @@ import threading
 from functools import cached_property
 
 from amem.home.home import Home
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.sources.arxiv import Arxiv
 from amem.topics.sources.openalex import OpenAlex
 from amem.topics.sources.web import Web
 from amem.topics.texts import SourceText
 
 
-class Library:
+class SearchServices:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._guard = threading.Lock()
@@ -20,7 +20,7 @@ class Library:
     def _web(self) -> Web:
         return Web(self._home)
 
-    def search(self, profile: str, query: Query, search_budget: int) -> list[SourceText]:
+    def search(self, profile: str, query: ResearchQuery, search_budget: int) -> list[SourceText]:
         """Raises SourceFailure."""
         if profile == "web":
             with self._guard:

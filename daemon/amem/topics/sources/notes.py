@@ -1,7 +1,7 @@
 """The `vault` profile: the user's own notes."""
 
 from amem.search.filters import Filters
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.sources.tiers import web_tier
 from amem.topics.texts import SourceText, note_text
 from amem.vault.index import Entry
@@ -12,7 +12,7 @@ _KINDS = ("note", "daily")
 _LEAST_COVERAGE = 0.4
 
 
-def search_notes(vault: Vault, query: Query) -> list[SourceText]:
+def search_notes(vault: Vault, query: ResearchQuery) -> list[SourceText]:
     from amem.search.recall import recall
 
     # Notes cost nothing to read, and their passages are ranked again.

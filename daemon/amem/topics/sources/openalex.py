@@ -6,7 +6,7 @@ from typing import Any
 
 from amem.home.home import Home
 from amem.net.fetch import HttpReply
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, api_key, author_list, dig, json_object
 from amem.topics.texts import SourceText, fetched_text
 
@@ -28,7 +28,7 @@ class OpenAlex:
         key = api_key(self._settings.api_key_env, KEY_SETTING)
         self._service = Service("OpenAlex", home, self._judge, frozenset({403, 429}), key=key)
 
-    def search(self, query: Query) -> list[SourceText]:
+    def search(self, query: ResearchQuery) -> list[SourceText]:
         # In upper case these would be operators, and every word must match.
         words = [word.lower() for word in query.keywords]
         works = self._works(" ".join(words[:_MOST_KEYWORDS])) if words else []

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from amem.errors import AmemError
 from amem.home.home import Home
 from amem.net.fetch import HttpReply, fetch
-from amem.topics.query import Query
+from amem.topics.query import ResearchQuery
 from amem.topics.sources.service import LATER, Service, SourceFailure, api_key, author_list, dig, json_object
 from amem.topics.sources.tiers import host_of, web_tier
 from amem.topics.texts import SourceText, fetched_text
@@ -46,7 +46,7 @@ class Web:
         self._pages: dict[str, SourceText | str] = {}
         self.unread: list[str] = []
 
-    def search(self, query: Query, budget: int) -> list[SourceText]:
+    def search(self, query: ResearchQuery, budget: int) -> list[SourceText]:
         wanted = self._home.config.topics.sources_per_question
         tried: dict[str, SourceText | str] = {}
         texts: list[SourceText] = []

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from amem.evidence.clauses import names_in
-from amem.synthesis.aggregate.findings import Finding, count_notes
+from amem.synthesis.aggregate.findings import PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import OTHER, Subtopic, subtopic_of
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short, skim_end
-from amem.synthesis.reading.documents import CitedSource
+from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_passages
 from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Relations
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.reading.worth import Topic, is_story, rank_passages
 from amem.text.vague_words import GENERIC, LINKING
 from amem.text.words import stem, tokens
 
@@ -27,7 +27,12 @@ _SHORT_SOURCE_STATEMENTS = 15
 
 class Loop:
     def __init__(
-        self, environment: Environment, relations: Relations, topic: Topic, subtopics: Sequence[Subtopic], narrow: bool
+        self,
+        environment: Environment,
+        relations: Relations,
+        topic: TopicTerms,
+        subtopics: Sequence[Subtopic],
+        narrow: bool,
     ) -> None:
         """With `narrow`, sources that have nothing to do with the topic are skipped."""
         self._environment, self._relations, self._topic, self._subtopics = environment, relations, topic, subtopics
@@ -42,9 +47,9 @@ class Loop:
         for conflict in relations.conflicts:
             self._rivals[conflict.earlier].append(conflict.later)
             self._rivals[conflict.later].append(conflict.earlier)
-        self._noted: dict[CitedSource, dict[int, Finding]] = defaultdict(dict)  # by a statement's position
+        self._noted: dict[CitedSource, dict[int, PackFinding]] = defaultdict(dict)  # by a statement's position
         self._searched: set[str] = set()
-        self.findings: list[Finding] = []
+        self.findings: list[PackFinding] = []
 
     def run(self) -> Stop:
         environment = self._environment
@@ -213,12 +218,12 @@ class Loop:
         if fresh:
             self._add(fresh, known)
 
-    def _add(self, evidence: list[Statement], known: Finding | None = None) -> None:
+    def _add(self, evidence: list[Statement], known: PackFinding | None = None) -> None:
         if known:
             known.evidence += evidence
         else:
             names = Counter(subtopic_of(one, self._subtopics) for one in evidence)
-            self.findings.append(Finding(evidence, max(names, key=lambda name: (name != OTHER, names[name]))))
+            self.findings.append(PackFinding(evidence, max(names, key=lambda name: (name != OTHER, names[name]))))
         for one in evidence:
             self._noted[one.document].update(dict.fromkeys(one.span, known or self.findings[-1]))
 

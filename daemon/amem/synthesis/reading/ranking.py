@@ -33,11 +33,11 @@ _CODE_REFERENCE = re.compile(r"\b(?:this|these)(?: [\w`.-]+){0,3}:$|\bhere(?:'s|
 
 
 @dataclass(frozen=True)
-class Topic:
+class TopicTerms:
     weights: Mapping[str, float]
 
     @classmethod
-    def weighed(cls, rarities: Mapping[str, float]) -> "Topic":
+    def weighed(cls, rarities: Mapping[str, float]) -> "TopicTerms":
         """In `decisions about caching`, it is `caching` that a note must hold."""
         specific = [rarity for term, rarity in rarities.items() if term not in FRAMING]
         # A common word still counts: `travel` alone does not cover `time travel`.
@@ -51,7 +51,7 @@ class Topic:
         )
 
     @classmethod
-    def of(cls, text: str) -> "Topic":
+    def of(cls, text: str) -> "TopicTerms":
         return cls.weighed(dict.fromkeys(terms(text), 1.0))
 
     @property
@@ -68,17 +68,17 @@ def is_story(passage: Statement) -> bool:
     return wording.STORY.search(passage.text) is not None and not wording.ANSWER.search(passage.text)
 
 
-def rank_passages(statements: Sequence[Statement], topic: Topic) -> dict[Statement, float]:
+def rank_passages(statements: Sequence[Statement], topic: TopicTerms) -> dict[Statement, float]:
     """The passages of one source that stand alone and say something, best first."""
     if not statements:
         return {}
-    source = _Source(statements)
+    source = _Ranking(statements)
     passages = dict.fromkeys(statement.passage for statement in statements)
     scores = {passage: source.worth(passage, topic) for passage in passages if source.can_show(passage)}
     return {passage: scores[passage] for passage in sorted(scores, key=lambda one: -scores[one]) if scores[passage] > 0}
 
 
-class _Source:
+class _Ranking:
     def __init__(self, statements: Sequence[Statement]) -> None:
         document = statements[0].document
         self._counts = Counter(term for one in statements for term in one.terms - GENERIC)
@@ -101,7 +101,7 @@ class _Source:
             and (passage.code is not None or not _UNSEEN.search(prose))
         )
 
-    def worth(self, passage: Statement, topic: Topic) -> float:
+    def worth(self, passage: Statement, topic: TopicTerms) -> float:
         text, own = passage.text, passage.terms
         central = sum(math.log(self._counts[term]) for term in sorted(own) if self._counts[term]) / (len(own) + 4)
         titled = len(own & self._title) / max(len(self._title), 2)

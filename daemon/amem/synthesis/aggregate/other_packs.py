@@ -7,7 +7,7 @@ from pathlib import Path
 
 from amem.errors import AmemError
 from amem.home.files import read_text
-from amem.synthesis.aggregate.findings import Finding
+from amem.synthesis.aggregate.findings import PackFinding
 from amem.text.escaping import inline, wikilink
 from amem.text.words import terms
 from amem.vault.access import open_document
@@ -51,7 +51,7 @@ class OtherPacks:
         self._matched.update(found)
         return found
 
-    def holding(self, finding: Finding) -> list[str]:
+    def holding(self, finding: PackFinding) -> list[str]:
         """Of the packs that a search has turned up, those with this claim."""
         own = [frozenset(terms(finding.text)), *(one.terms for one in finding.evidence)]
         return [

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.synthesis.factcheck.results import Verdict
+from amem.synthesis.factcheck.results import CitationVerdict
 from amem.text.document import Citation, Document
 from amem.text.secrets import redact
 from amem.text.words import terms
@@ -20,7 +20,7 @@ _PROBE_WORDS = 4
 
 
 @dataclass(frozen=True)
-class Wanted:
+class CitedText:
     """What a citation says its source holds."""
 
     label: str
@@ -30,24 +30,24 @@ class Wanted:
     finder: Callable[[Document], Citation | None] | None = None  # for an excerpt that is no plain quote
 
 
-class Judge:
+class CitationChecker:
     def __init__(self, vault: Vault, typed_by_user: bool) -> None:
         self._vault = vault
         self._typed_by_user = typed_by_user
         self._texts: dict[Path, Document | AmemError] = {}
 
     def verdicts(
-        self, file: Path, name: str, citations: Sequence[Wanted], others: Iterable[Path] = ()
-    ) -> list[Verdict]:
+        self, file: Path, name: str, citations: Sequence[CitedText], others: Iterable[Path] = ()
+    ) -> list[CitationVerdict]:
         """For all citations of one file. If it is gone, it may be any note but the `others` under a new name."""
         source = self.open(file, name)
         if isinstance(source, NotFound):
             if renamed := self._renamed(citations, {self._vault.relative(other) for other in others}):
                 return [self.verdict(renamed, wanted, renamed=True) for wanted in citations]
-            return [Verdict("gone", wanted.label, detail="the file no longer exists") for wanted in citations]
+            return [CitationVerdict("gone", wanted.label, detail="the file no longer exists") for wanted in citations]
         if isinstance(source, AmemError):
             detail = "the file is now private or excluded" if isinstance(source, Withheld) else source.cause.rstrip(".")
-            return [Verdict("gone", wanted.label, detail=detail) for wanted in citations]
+            return [CitationVerdict("gone", wanted.label, detail=detail) for wanted in citations]
         return [self.verdict(source, wanted) for wanted in citations]
 
     def open(self, file: Path, name: str) -> Document | AmemError:
@@ -69,22 +69,22 @@ class Judge:
             self._vault, place.parents[1] if place.parent.name == ".sources" else place
         )
 
-    def verdict(self, source: Document, wanted: Wanted, *, renamed: bool = False) -> Verdict:
+    def verdict(self, source: Document, wanted: CitedText, *, renamed: bool = False) -> CitationVerdict:
         quote = redact(wanted.spellings[0]) if wanted.spellings else ""
         if not quote:
-            return Verdict("moved" if renamed else "intact", wanted.label, source.path)
+            return CitationVerdict("moved" if renamed else "intact", wanted.label, source.path)
         place = _place(source, wanted)
         if place is None:
             return _lost(source, wanted, quote)
         if wanted.code:
             code = source.locate(wanted.code, place.first_line)
             if code is None:
-                return Verdict("changed", wanted.label, str(place), "its code is no longer the same", quote)
+                return CitationVerdict("changed", wanted.label, str(place), "its code is no longer the same", quote)
             place = place._replace(last_line=max(place.last_line, code.last_line))
         stays = wanted.lines is None or wanted.lines[0] <= place.first_line <= place.last_line <= wanted.lines[1]
-        return Verdict("intact" if stays and not renamed else "moved", wanted.label, str(place), quote=quote)
+        return CitationVerdict("intact" if stays and not renamed else "moved", wanted.label, str(place), quote=quote)
 
-    def _renamed(self, citations: Sequence[Wanted], taken: set[str | None]) -> Document | None:
+    def _renamed(self, citations: Sequence[CitedText], taken: set[str | None]) -> Document | None:
         """The note that holds at least half of the quotes."""
         quoted = [wanted for wanted in citations if wanted.spellings]
         for wanted in quoted[:3]:
@@ -99,14 +99,14 @@ class Judge:
         return None
 
 
-def _place(source: Document, wanted: Wanted) -> Citation | None:
+def _place(source: Document, wanted: CitedText) -> Citation | None:
     if wanted.finder:
         return wanted.finder(source)
     near = wanted.lines[0] if wanted.lines else 1
     return next((place for text in wanted.spellings if (place := source.find(text, near))), None)
 
 
-def _lost(source: Document, wanted: Wanted, quote: str) -> Verdict:
+def _lost(source: Document, wanted: CitedText, quote: str) -> CitationVerdict:
     """Changed, if a sentence much like it is there; otherwise gone."""
     own = set(terms(quote))
     public = source.redacted
@@ -121,5 +121,7 @@ def _lost(source: Document, wanted: Wanted, quote: str) -> Verdict:
 
     best = max(candidates, key=lambda pair: likeness(*pair), default=None)
     if best and likeness(*best) >= _SIMILAR:
-        return Verdict("changed", wanted.label, str(best[1]), "the wording is no longer the same", quote, best[0][:600])
-    return Verdict("gone", wanted.label, detail="the file no longer says this")
+        return CitationVerdict(
+            "changed", wanted.label, str(best[1]), "the wording is no longer the same", quote, best[0][:600]
+        )
+    return CitationVerdict("gone", wanted.label, detail="the file no longer says this")
