@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.capture.page import NoContent, decode_page, read_page
+from amem.capture.material import NoContent
+from amem.capture.page import decode_page, read_page
 from amem.errors import AmemError
 from capture.capture_samples import PROSE, page
 from vault_schema.markdown import events, parse_blocks

@@ -2,7 +2,8 @@
 
 import pytest
 
-from amem.capture.page import NoContent, read_page
+from amem.capture.material import NoContent
+from amem.capture.page import read_page
 from capture.capture_samples import PROSE, page, read_note
 from http_stand_in import Answer
 from vault_schema.markdown import parse_blocks

@@ -58,7 +58,7 @@ def find_article(document: HtmlElement) -> HtmlElement | None:
     article = document.find("body")
     if article is None or not weights[article]:
         return None
-    # Around a rendered README lie the repository's files and figures.
+    # On a repository's page, take the README without the file list and statistics.
     readmes = article.xpath(".//article[contains(@class, 'markdown-body')]")
     article = readmes[0] if len(readmes) == 1 and weights[readmes[0]] else article
     whole = weights[article]
@@ -78,7 +78,7 @@ def _tidy(document: HtmlElement) -> None:
         if element.getparent() is not None and element.tag != "body":
             element.drop_tree()
     for table in reversed(document.xpath("//table[not(.//th)]")):
-        # Such a table is layout: around line numbers and their code, or around the whole page.
+        # Such a table is only layout. It holds numbered code, or the whole page.
         if table.xpath(".//pre|.//table|.//h1|.//h2") or len(table.xpath(".//td")) == 1:
             for part in table.xpath(".|./*|./*/tr|./tr/td|./*/tr/td"):
                 part.tag = "div"
@@ -91,7 +91,7 @@ def _letters(text: str) -> str:
 def _weights(document: HtmlElement, extracted: str) -> Counter[HtmlElement]:
     """How many letters of the extracted text lie in or under each element."""
     weights: Counter[HtmlElement] = Counter()
-    # Any stretch of twice this length holds one of these, so no search of the whole text is needed.
+    # Any run of twice this length contains a probe, so a set lookup replaces a search of the whole text.
     probes = {extracted[at : at + _PROBE_CHARS] for at in range(0, len(extracted), _PROBE_CHARS)}
     for element in reversed(list(document.iter("*"))):
         if element.tag in _BLOCKS:
@@ -111,13 +111,13 @@ def _inline_text(element: HtmlElement) -> str:
 def _is_extracted(own: str, extracted: str, probes: set[str]) -> bool:
     if len(own) < 2 * _PROBE_CHARS:
         return len(own) >= _PROBE_CHARS // 2 and own in extracted[:200_000]
-    # The page's text may be in the article more than once, or with a word left out, so half of it will do.
+    # The extractor may repeat text or drop a word, so a match of half the probes is enough.
     found = sum(own[at : at + _PROBE_CHARS] in probes for at in range(len(own)))
     return 2 * found >= len(own) // _PROBE_CHARS - 1 and found > 0
 
 
 def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
-    """False if going down to `inner` would leave behind a short paragraph or code that belongs with it."""
+    """False if `outer` has a paragraph or code that taking only `inner` would lose."""
     if inner.tag in _PROSE:
         return False
     others = (other for other in outer if other is not inner and not _is_beside_article(other))
@@ -130,7 +130,7 @@ def _is_beside_article(element: HtmlElement) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
     if element.tag in ("footer", "aside", "form"):
         return True
-    # A manual names each section after its heading, which may well be "Cookies" or "Share a folder".
+    # Manuals derive a section's id from its heading, so an id such as "cookies" marks no banner there.
     is_chapter = element.tag == element.getparent().tag == "section" and not element.get("class")
     shows_code = "comments" not in names and "sidebar" not in names and element.find(".//pre") is not None
     return _BESIDE_ARTICLE.search(names) is not None and not is_chapter and not shows_code

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import Kind, Material
+from amem.capture.material import CaptureKind, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -35,7 +35,7 @@ class Captured:
     file: Path
     id: str | None  # None for a note that amem does not index
     title: str
-    kind: Kind | None  # None for a note that was there already
+    kind: CaptureKind | None  # None for a note that was there already
     source: str
     link: str
     related: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Captured:
 
 @dataclass(frozen=True, slots=True)
 class _Identity:
-    """What tells that a note is of the same page or file."""
+    """What identifies a page or file, so that it is not captured twice."""
 
     source: str  # as it is written into the note
     origins: tuple[str, ...] = ()
@@ -102,7 +102,7 @@ def _indexed_copy(vault: Vault, identity: _Identity) -> Captured | None:
 
 
 def _private_copy(vault: Vault, identity: _Identity, title: str | None) -> Captured | None:
-    """With a `title`, only among notes of that name: what else a private note is about is not for an agent to learn."""
+    """Given a `title`, only notes of that name are checked, so an agent cannot probe private notes by URL."""
     for (path,) in vault.index.db.execute("select path from files where withheld = 'note' order by path").fetchall():
         is_named = title is None or fold_path(file_stem(path)) == fold_path(note.file_stem_for(title))
         if is_named and not vault.rules.is_excluded(path) and _is_copy(vault.root / path, identity):
@@ -125,7 +125,9 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     frames = note.frame_paths(folder, stem, material)
     written = note.render_body(material, frames, identity.source if material.page.url else "")
     body = redact(written)
-    notices = material.notices + ["A secret in the text was replaced by `$(vault get KEY)`."] * (body != written)
+    notices = list(material.notices)
+    if body != written:
+        notices.append("A secret in the text was replaced by `$(vault get KEY)`.")
     related = related_notes(vault, title, body)
     text = note.render_note(
         material, title, body, identity.source, identity.fingerprint, (*settings.tags, *tags), related
@@ -161,7 +163,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
 
 
 def _free_path(vault: Vault, folder: str, stem: str, identity: _Identity) -> tuple[str, bool]:
-    """A name that no file has in any letter case; or, with True, that of a copy which the index does not know."""
+    """(path, False) for a name that is free in any letter case, or (path, True) for an unindexed copy."""
     directory = vault.root / folder
     taken = {fold_path(file.name): file.name for file in directory.iterdir()} if directory.is_dir() else {}
     for number in itertools.count(1):

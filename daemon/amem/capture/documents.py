@@ -1,10 +1,10 @@
-"""Bytes from the web or the disk, told apart by what they hold before what they are called."""
+"""Choosing a reader for a file or a download: by its content first, then by its name."""
 
 import re
 from pathlib import PurePosixPath
 
-from amem.capture.material import Material
-from amem.capture.page import NoContent, Page, decode_page, read_page
+from amem.capture.material import Material, NoContent, Page
+from amem.capture.page import decode_page, read_page
 from amem.errors import AmemError
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import escaped, visible
@@ -32,7 +32,7 @@ _FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+([
 def read_document(
     data: bytes, name: str, settings: CaptureSettings, *, url: str = "", media_type: str = "", charset: str = ""
 ) -> Material:
-    """`name` is a path or a URL without its query. The other options say what a server told of `data`."""
+    """`name` is a path or a URL without its query. `media_type` and `charset` are from the HTTP reply."""
     path = PurePosixPath(name)
     suffix = path.suffix.lower()
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and "html" not in media_type):

@@ -41,7 +41,7 @@ def locate(vault: Vault, target: str, *, typed: bool) -> Path:
 
 
 def fingerprint(path: Path) -> str:
-    """What tells this file again, under whatever name."""
+    """A hash of the content, which identifies the file under any name."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 

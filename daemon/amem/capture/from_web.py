@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
 
 from amem.capture.documents import VIDEO_SUFFIXES, read_document
-from amem.capture.material import Material
-from amem.capture.page import NoContent
+from amem.capture.material import Material, NoContent
 from amem.errors import AmemError
 from amem.settings.config import Config
 from amem.text.secrets import redact

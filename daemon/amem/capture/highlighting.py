@@ -17,7 +17,7 @@ _PRESERVES_SPACE = re.compile(r"white-space: ?pre\b")
 
 
 def restore_code(document: HtmlElement) -> None:
-    """Gives a `pre` to code that has none, and drops the line numbers and labels that no class gives away."""
+    """Wraps bare code in a `pre`, and drops line numbers and labels that have no telling class name."""
     for table in document.xpath("//table[not(.//th|.//pre|.//table|ancestor::pre)]"):
         _table_to_code(table)
     for block in document.xpath("//div[@style or contains(@class, 'cm-content')][not(.//pre|ancestor::pre)]"):

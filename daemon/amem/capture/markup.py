@@ -16,7 +16,7 @@ from vault_schema.text import squeeze
 _NUMBER = re.compile(r"[0-9]{1,4}")
 _WIDEST_CELL = 20
 _ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "data-amem-tex"})
-# Where scripts that load pictures late keep the real address.
+# Lazy-loading scripts keep a picture's real address in these attributes.
 _PICTURE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 # In a formula, these would end it or make a link, a tag, a comment or code.
 _ACTIVE_IN_TEX = re.compile(r"[$`#%]|\[\[|\]\(|\\$")
@@ -39,13 +39,13 @@ def to_markdown(article: HtmlElement, url: str) -> str:
         waiting += ((child, depth + 1) for child in element)
     converter = _Converter(heading_style="atx", bullets="-", table_infer_header=True, autolinks=False)
     markdown = converter.convert(lxml.html.tostring(article, encoding="unicode", with_tail=False)).strip()
-    # A last heading whose section was only links.
+    # Drop a last heading whose section held only links.
     before, _, last = markdown.rpartition("\n\n")
     return before.rstrip() if last.startswith("##") and "\n" not in last else markdown
 
 
 def _mark_items(items: HtmlElement) -> None:
-    """The converter would count an item's predecessors anew for each item."""
+    """Number list items once, since the converter takes quadratic time to do it."""
     start = _small_number(items.get("start"))
     for number, item in enumerate(items.iterchildren("li"), start):
         item.set("data-amem-marker", f"{number}." if items.tag == "ol" else "-")
@@ -93,7 +93,11 @@ class _Converter(MarkdownConverter):
         code = el.get_text()
         if "\n" in code.strip() and "_inline" not in parent_tags and el.parent.name not in ("p", "li", "a", "dd"):
             return f"\n\n{code_block(code)}\n\n"
-        span = " " * code.startswith(" ") + code_span(code) + " " * code.endswith(" ")
+        span = code_span(code)
+        if code.startswith(" "):
+            span = f" {span}"
+        if code.endswith(" "):
+            span = f"{span} "
         return span.replace("|", "\\|") if parent_tags & {"td", "th"} else span
 
     convert_kbd = convert_samp = convert_tt = convert_code

@@ -3,16 +3,31 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from amem.capture.page import Page
+from amem.errors import AmemError
 from vault_schema.captions import Cue
 
-Kind = Literal["page", "pdf", "video", "text"]
+CaptureKind = Literal["page", "pdf", "video", "text"]
+
+
+class NoContent(AmemError):
+    """There is nothing worth a note: an empty page, a login wall or a video without captions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str  # plain text, like every field but `markdown`
+    markdown: str  # without the title
+    url: str = ""  # the canonical link if it is plausible, else where the page was found
+    authors: tuple[str, ...] = ()
+    published: str = ""  # YYYY-MM-DD
+    description: str = ""
+    site: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Material:
-    kind: Kind
-    page: Page  # of a video, without its Markdown: that needs the names of the frames
+    kind: CaptureKind
+    page: Page  # a video's has no Markdown yet, since that needs the frames' file names
     cues: list[Cue] = field(default_factory=list)
     frames: list[tuple[float, bytes]] = field(default_factory=list)  # seconds, JPEG
     seconds: float = 0

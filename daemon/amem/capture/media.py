@@ -83,10 +83,10 @@ def too_slow(name: str) -> AmemError:
 
 
 def distinct_shots(samples: Any, most: int) -> list[range]:
-    """Runs of like samples, no two alike. What stays on screen, such as a slide, goes before what moves."""
+    """Up to `most` runs of similar samples that differ from each other. Long runs, such as slides, are preferred."""
     cuts = [at for at in range(1, len(samples)) if _changed(samples[at - 1], samples[at]) > _STILL_SHARE]
     shots = [range(start, end) for start, end in zip([0, *cuts], [*cuts, len(samples)], strict=True) if end]
-    # Among equals, reversed bits give an order that spreads over the whole video.
+    # Break ties by the reversed bits of the number, which spreads the picks over the whole video.
     order = sorted(range(len(shots)), key=lambda number: (-len(shots[number]), f"{number:012b}"[::-1]))
     chosen: list[range] = []
     for shot in (shots[number] for number in order):

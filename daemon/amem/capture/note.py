@@ -17,7 +17,7 @@ from vault_schema.yaml_text import dump_yaml
 
 FINGERPRINT_PROPERTY = "amem_fingerprint"
 _NAME_BYTES = 150
-# What a link, Windows or Android cannot have in a name.
+# Characters that wikilinks, Windows or Android do not allow in a file name.
 _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]`%$]+')
 _RESERVED_NAME = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.I)
 _NOT_IN_TAGS = re.compile(r"[^\w/-]+")

@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from amem.capture.material import NoContent, Page
 from amem.capture.walls import wants_password, why_no_content
 from amem.errors import AmemError
 from amem.text.escaping import visible
@@ -20,25 +20,12 @@ _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with Sin
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 
 
-class NoContent(AmemError):
-    """There is nothing worth a note: an empty page, a login wall or a video without captions."""
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    title: str  # plain text, as is all but `markdown`
-    markdown: str  # without the title
-    url: str = ""  # the page's own address for itself where that is plausible, else where it was found
-    authors: tuple[str, ...] = ()
-    published: str = ""  # YYYY-MM-DD
-    description: str = ""
-    site: str = ""
-
-
 def decode_page(data: bytes, charset: str = "", *, is_html: bool = True) -> str:
     """A web page, or other text from the web, given its HTTP charset. Raises FormatError for binary data."""
     from bs4 import UnicodeDammit
 
+    if not data:  # the library would log a warning
+        return ""
     # Pages labelled ISO-8859-1 often hold the curly quotes of Windows-1252.
     decoded = UnicodeDammit(
         data, user_encodings=[charset], is_html=is_html, smart_quotes_to="html" if is_html else None
@@ -121,7 +108,7 @@ def _take_title(article: Any, stated: list[str], site: str, headlines: list[str]
     parts = {part.casefold() for title in stated for part in (title, *_TITLE_SEPARATOR.split(title))} - {
         site.casefold()
     }
-    # Of two headings that the title names, the first is the site's.
+    # If the title names both headings, take the second: the first is the site's name.
     named = [heading for heading in reversed(headings) if shown[heading].casefold() in parts]
     leading = [heading for heading in headings[:1] if heading.tag == "h1" and shown[heading] not in ("", site)]
     if heading_found := named or leading:

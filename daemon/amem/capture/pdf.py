@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from amem.capture.page import NoContent, Page
+from amem.capture.material import NoContent, Page
 from amem.errors import AmemError
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
@@ -56,7 +56,7 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
     # A document set wholly in a typewriter font is not all code.
     has_prose = any(line.text.strip() and not line.is_code for lines in pages for line in lines)
     heading_size = _HEADING_SIZE * _usual_size(pages)
-    # Twice, since head and foot may both come last in a page's text.
+    # Twice, since both the header and the footer may come last in a page's text.
     pages = _without_margins(_without_margins(pages, heading_size), heading_size)
     texts = (_markdown(lines, has_prose, heading_size) for lines in pages)
     sections = [f"## Page {number}\n\n{text}" for number, text in enumerate(texts, 1) if text]
@@ -135,7 +135,7 @@ def _without_margins(pages: list[list[_Line]], heading_size: float) -> list[list
 
 
 def _shape(text: str, page: int) -> str:
-    """What stays the same from page to page. Any other number that differs, such as a total, is content."""
+    """The line without its page number. Other numbers, such as a total, stay."""
     text = squeeze(text)
     return _PAGE_NUMBER if _PAGE_LABEL.fullmatch(text) else re.sub(rf"^{page}\b|\b{page}$", _PAGE_NUMBER, text)
 
@@ -148,7 +148,7 @@ def _markdown(lines: list[_Line], mark_code: bool, heading_size: float) -> str:
         heading = squeeze(" ".join(texts))
         if is_code:
             blocks.append(code_block("\n".join(texts)))
-        # Bold, so that the nearest heading, which a search result shows, stays the page.
+        # Bold rather than a heading, so that a search result shows `Page N` as its heading.
         elif is_large and len(heading) <= _TITLE_CHARS and not heading.endswith((".", ",", ":", "。")):
             blocks.append(f"**{escaped(heading)}**")
         else:

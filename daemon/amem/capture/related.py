@@ -11,9 +11,9 @@ from amem.text.words import character_pairs, is_unspaced, stem, tokens
 from amem.vault.vault import Vault
 from vault_schema.markdown import plain_text
 
-# The cosine of two notes' telling words from which they are related, rather than merely the nearest.
+# Two notes are related if the cosine of their word vectors is at least this.
 RELATED_COSINE = 0.18
-# A small vault cannot tell common words from rare ones, so it asks for up to this much more.
+# A small vault cannot tell common words from rare ones, so the threshold rises by up to this much.
 _SMALL_VAULT_MARGIN = 0.12
 _SMALL_VAULT_NOTES = 30
 _TELLING_WORDS = 60

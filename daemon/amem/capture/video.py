@@ -6,9 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from amem.capture.material import Material
+from amem.capture.material import Material, NoContent, Page
 from amem.capture.media import MediaFile
-from amem.capture.page import NoContent, Page
 from amem.capture.transcript import preferred_language
 from amem.capture.video_site import WebVideo
 from amem.errors import AmemError, Unavailable
@@ -55,7 +54,7 @@ def read_video_bytes(data: bytes, name: str, title: str, cues: list[Cue] | None,
 
 
 def read_web_video(url: str, cues: list[Cue] | None, config: Config, *, typed: bool, known: bool) -> Material:
-    """The captions come first: a video without any is not downloaded, and one that will not download keeps them."""
+    """A video without captions is not downloaded. If the download fails, the captions are still saved."""
     settings, name = config.capture, "The video"
     deadline = time.monotonic() + settings.max_seconds
     with (

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from amem.capture.material import NoContent
 from amem.capture.media import too_slow
-from amem.capture.page import NoContent
 from amem.capture.transcript import preferred_language
 from amem.errors import AmemError, Unavailable
 from amem.net.errors import TooSlow, Unreachable
@@ -79,7 +79,7 @@ class WebVideo:
         self._client.close()
 
     def captions(self) -> bytes | None:
-        """Written captions before automatic ones, and of those only the ones in the spoken language."""
+        """Prefers written captions. Of automatic ones, it prefers those in the spoken language."""
         wanted = (*self._config.capture.caption_languages, self.details.get("language") or "en")
         written, automatic = (
             {

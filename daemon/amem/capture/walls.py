@@ -40,7 +40,7 @@ def wants_password(document: Any) -> bool:
 
 
 def why_no_content(title: str, markdown: str, has_login: bool, notice: str) -> str | None:
-    """What the page does in place of saying something. `notice` is what it tells a browser without scripts."""
+    """Why the page is a wall or empty, if it is. `notice` is the text of its `noscript` elements."""
     blocks = parse_blocks(markdown[:20_000])
     said = "\n".join([title, *(plain_text(block.text) for block in blocks)])
     count = len(words(said)) - len(words(title))

@@ -1,4 +1,4 @@
-"""What a browser shows through scripts and style sheets, as plain markup that says the same."""
+"""Tabs, hidden content and spanning table cells, rewritten as plain HTML."""
 
 from itertools import islice
 
@@ -42,7 +42,7 @@ def _reveal_article(document: HtmlElement) -> None:
 
 
 def _label_tabs(document: HtmlElement) -> None:
-    """Every panel is shown under its tab's name: a command for one system must not pass for the next step."""
+    """Puts each panel under its tab's name, so that alternatives do not read as consecutive steps."""
     strips = "//*[@role='tablist' or contains(@class, 'tabbed-labels')]"
     is_panel = "@role='tabpanel' or contains(@class, 'tabbed-block') or contains(@class, 'tab-pane')"
     panels = document.xpath(f"//*[{is_panel}]")
@@ -65,7 +65,7 @@ def _label_tabs(document: HtmlElement) -> None:
 
 
 def _panels_after(strip: HtmlElement, panels: set[HtmlElement], count: int) -> list[HtmlElement]:
-    """They follow the strip of tabs or its wrapper, side by side, in a wrapper of their own or not."""
+    """The panels that follow a strip of tabs. The strip and the panels may each be in a wrapper."""
     for start in (strip, *list(strip.iterancestors())[:2]):
         if (following := start.getnext()) is not None:
             candidates = islice(start.itersiblings("*"), count)
@@ -75,7 +75,7 @@ def _panels_after(strip: HtmlElement, panels: set[HtmlElement], count: int) -> l
 
 
 def _fill_spanned_rows(table: HtmlElement, room: int) -> int:
-    """Markdown has no tall cells; without empty ones, the next rows would shift left. Returns the room left."""
+    """Adds empty cells below each `rowspan`, which Markdown lacks. Returns how many more may be added."""
     spanned: dict[int, int] = {}  # by column, the rows still to fill
     for row in table.xpath("tr|*/tr"):
         cells, column = row.xpath("td|th"), 0

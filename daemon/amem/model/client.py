@@ -49,7 +49,7 @@ def _context_tokens(settings: ModelSettings) -> int:
 
 
 class Model:
-    """Safe to share between threads. It keeps no hold on the vault."""
+    """Safe to share between threads. It keeps no reference to the vault."""
 
     def __init__(self, vault: Vault) -> None:
         self._settings = settings = vault.config.model
@@ -100,7 +100,7 @@ class Model:
         except ModelError as error:
             if flaw:
                 raise
-            # What was sound in the first reply is still of use. It is not cached, so the next run asks again.
+            # The caller may use the valid parts of the first reply. It is not cached, so the next run asks again.
             raise Rejected(first, faults, f"and asking again failed. {error}") from None
         if flaw and second_flaw:
             raise UnusableReply(
@@ -110,7 +110,7 @@ class Model:
         return first if second_flaw or (not flaw and len(faults) < len(_faults(check, second))) else second
 
     def _attempt(self, prompt: Prompt) -> tuple[Any, str | None]:
-        """The reply, and why it is not even of the right shape."""
+        """The parsed reply, and its fault if it is not JSON or does not fit the schema."""
         room = self._context - estimate_tokens(prompt.system + prompt.user)
         if room < prompt.reply_tokens // 2:
             raise UnusableReply(
@@ -149,7 +149,7 @@ def _faults(check: ReplyCheck | None, reply: Any) -> list[str]:
 
 
 def _redacted(data: Any) -> Any:
-    """Before JSON's escapes can hide a secret's shape."""
+    """Redact before encoding as JSON, whose escapes would hide a secret from the patterns."""
     if isinstance(data, dict):
         return {_redacted(key): _redacted(value) for key, value in data.items()}
     if isinstance(data, list | tuple):

@@ -89,7 +89,7 @@ class OpenAI:
         )
 
     def adapt(self, complaint: str, body: dict[str, Any]) -> bool:
-        """True if the request is worth sending again. OpenAI's newer models want a name that local servers lack."""
+        """Switches to `max_completion_tokens` if the server asks for it. True if the request should be sent again."""
         if "max_tokens" not in body or "max_completion_tokens" not in complaint:
             return False
         self._limit_key = "max_completion_tokens"

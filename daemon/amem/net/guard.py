@@ -5,7 +5,7 @@ import socket
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 # Not public, whatever `is_global` says in this version of Python.
 _SPECIAL = tuple(
@@ -22,7 +22,7 @@ def is_public_address(address: str) -> bool:
     return parsed is not None and _is_public(parsed)
 
 
-def _is_public(address: Address) -> bool:
+def _is_public(address: IpAddress) -> bool:
     if isinstance(address, ipaddress.IPv6Address):
         if address in _NAT64:
             return _is_public(ipaddress.IPv4Address(int(address) & 0xFFFFFFFF))
@@ -33,7 +33,7 @@ def _is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and not any(address in block for block in _SPECIAL)
 
 
-def parse_address(host: str) -> Address | None:
+def parse_address(host: str) -> IpAddress | None:
     """The address that a host spells, also in the forms that resolvers take (`127.1`, `0x7f000001`); else None."""
     host = host.strip("[]").partition("%")[0].removesuffix(".")
     try:

@@ -133,7 +133,7 @@ class Service:
         return SourceFailure("upstream_error", f"{self.name} sent a reply that is not in its documented format", step)
 
     def quoted(self, message: object) -> str:
-        """A service's own words, fit to print. Some repeat the request, key and all."""
+        """A service's message, safe to print. Some services echo the request with its key."""
         text = str(message)
         for spelling in filter(None, (self.key, quote_plus(self.key))):
             text = text.replace(spelling, "…")
