@@ -90,6 +90,10 @@ class Box:
     def json(self, *args, code=0, stdin=None):
         return json.loads(self.run(*args, "--json", code=code, stdin=stdin).stdout)
 
+    def holds(self, text):
+        """Whether any file in the home has this text."""
+        return any(text.encode() in content for _, content in snapshot(self.home).values())
+
     def start_daemon(self, command=(*AMEM, "run"), **options):
         """`amem run` as a process of its own, stopped at the end of the test. Its output goes to daemon.log."""
         with (self.root / "daemon.log").open("ab") as log:

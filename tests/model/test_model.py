@@ -7,6 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from amem.model import ModelError, Rejected, open_model
+from amem.tasks import answers
+from amem.tasks.configured_model import configured_model
+from amem.tasks.task import TaskKind
 from model_stand_in import KEY, Failure, ModelStandIn, Text, cut_off
 
 SCHEMA = {
@@ -14,6 +17,7 @@ SCHEMA = {
     "properties": {"answer": {"type": "string", "maxLength": 40}, "minimum": {"type": "integer", "minimum": 0}},
     "required": ["answer"],
 }
+KIND = TaskKind("colour", "Answer.", SCHEMA)
 GOOD = {"answer": "teal"}
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -24,12 +28,12 @@ def server(box, request):
         yield server
 
 
-def ask(box, material="Which colour?", check=None):
-    return open_model(box.open()).ask("Answer.", material, SCHEMA, check)
+def ask(box, material="Which colour?", check=lambda reply: []):
+    return configured_model(box.open()).ask(KIND, material, [], check)
 
 
 def only_teal(reply):
-    return None if reply["answer"] == "teal" else f"{reply['answer']} is not in the notes"
+    return [] if reply["answer"] == "teal" else [f"{reply['answer']} is not in the notes"]
 
 
 def test_no_model_unless_configured_whatever_keys_lie_around(box, monkeypatch):
@@ -42,7 +46,7 @@ def test_the_daemon_gets_a_model_only_if_told_to(box):
     with ModelStandIn(box):
         assert open_model(box.open(), unattended=True) is None
     with ModelStandIn(box, unattended=True):
-        assert open_model(box.open(), unattended=True).name == "stand-in"
+        assert open_model(box.open(), unattended=True) is not None
 
 
 def test_importing_is_light():
@@ -50,7 +54,7 @@ def test_importing_is_light():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_a_reply_is_cached_by_its_input(box, server):
+def test_a_reply_is_kept_by_its_input(box, server):
     server.reply(GOOD, {"answer": "red"})
     assert ask(box) == ask(box) == GOOD
     assert len(server.requests) == 1
@@ -59,12 +63,21 @@ def test_a_reply_is_cached_by_its_input(box, server):
     assert ask(box, "Which other colour?") == {"answer": "red"}
 
 
-def test_a_damaged_cache_costs_one_request(box, server):
+def test_only_the_latest_replies_are_kept(box, server, monkeypatch):
+    monkeypatch.setattr(answers, "MOST_REPLIES", 2)
     server.always(GOOD)
+    for question in "abcbc":
+        ask(box, question)
+    assert len(server.requests) == 3
+    ask(box, "a")
+    assert len(server.requests) == 4
+
+
+def test_another_model_is_asked_afresh(box, server):
+    server.reply(GOOD, {"answer": "red"})
     ask(box)
-    next((box.home / "cache/model").glob("*.json")).write_text("{")
-    assert ask(box) == GOOD
-    assert len(server.requests) == 2
+    box.configure(model={**server.settings, "name": "other"})
+    assert ask(box) == {"answer": "red"}
 
 
 @pytest.mark.parametrize("status", [429, 500, 503, 529])
@@ -230,22 +243,23 @@ def test_the_url_may_be_spelt_in_any_usual_way(box, server, suffix):
 
 def test_threads_share_one_model(box, server):
     server.always(lambda request: {"answer": request.input})
-    model = open_model(box.open())
+    model = configured_model(box.open())
     questions = [str(number) for number in range(12)]
-    with ThreadPoolExecutor(6) as pool:
-        replies = list(pool.map(lambda question: model.ask("Echo.", question, SCHEMA)["answer"], questions))
-    assert (replies, model.requests) == (questions, 12)
+    for _ in range(2):
+        with ThreadPoolExecutor(6) as pool:
+            replies = pool.map(lambda question: model.ask(KIND, question, [], lambda reply: [])["answer"], questions)
+        assert (list(replies), len(server.requests)) == (questions, 12)
 
 
-def test_turning_private_purges_replies_also_those_under_way(box, server):
+def test_a_reply_is_not_kept_if_its_note_turned_private_meanwhile(box, server):
     box.write("a.md", "The colour is teal.")
-    server.always(GOOD)
-    ask(box)
-    under_way = open_model(box.open())
+    vault = box.open()
+    under_way, note_id = configured_model(vault), vault.find("a").id
     box.write("a.md", "---\namem: private\n---\nThe colour is teal.")
-    open_model(box.open())
-    under_way.ask("Answer.", "again", SCHEMA)
-    assert not list((box.home / "cache").rglob("*.json"))
+    box.run("sync")
+    server.always(GOOD)
+    assert under_way.ask(KIND, "Which colour?", [note_id], only_teal) == GOOD
+    assert not box.holds("teal")
 
 
 @pytest.mark.parametrize(

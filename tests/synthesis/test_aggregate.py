@@ -288,6 +288,21 @@ def test_a_model_steers_the_loop_and_its_inventions_are_dropped(team, provider):
     assert SOUND["text"] in claims(team) and WARMUP not in claims(team) and len(claims(team)) > 10
 
 
+def test_a_kept_reply_goes_when_a_file_outside_the_vault_turns_private(box):
+    raw = box.root / "raw"
+    raw.mkdir()
+    for name in "abcd":
+        (raw / f"{name}.md").write_text(WARMUP)
+    with ModelStandIn(box) as server:
+        server.reply(PLAN)
+        server.always(step(SOUND))
+        box.run("aggregate", "raw", "--out", "out")
+    assert box.holds(SOUND["text"])
+    (raw / "d.md").write_text(note("Diary", WARMUP, amem="private"))
+    box.run("aggregate", "raw", "--out", "out", "--no-model")
+    assert not box.holds(SOUND["text"])
+
+
 @pytest.mark.parametrize("replies", [[Failure(401)], [PLAN, Failure(400)], [PLAN, *[step(*INVENTED)] * 4]])
 def test_a_failing_model_is_reported_and_the_extractive_writer_takes_over(team, replies):
     with ModelStandIn(team) as server:

@@ -272,6 +272,16 @@ def test_a_model_writes_the_prose_once(team, provider):
     assert len(poured["sections"]["contradictions"]) >= 3, "what amem can show is not lost"
 
 
+def test_a_kept_reply_goes_when_a_note_that_it_saw_turns_private_and_only_then(team):
+    with ModelStandIn(team) as server:
+        server.always(model_writes(lambda entries: synthesis(sound(entries))))
+        team.run("pour", "caching")
+    for path, is_kept in (("Garden.md", True), ("Atlas/Kickoff.md", False)):
+        team.write(path, note("Gone", "Nothing.", amem="private"))
+        team.run("sync")
+        assert team.holds("Alice decided on Redis") == is_kept
+
+
 def test_what_a_model_invents_is_retried_once_then_dropped_and_reported(team):
     with ModelStandIn(team) as server:
         server.always(model_writes(lambda entries: synthesis(sound(entries), *inventions(entries).values())))

@@ -40,6 +40,8 @@ def test_a_model_writes_prose_and_what_it_invents_is_left_out(tea, provider):
         assert tea.json("outline")["focus_areas"] == [{"question": STORAGE, "profiles": ["arxiv"]}]
         result = tea.json("conduct", "--depth", 2)
         assert tea.json("synthesise")["status"] == "synthesised"
+        requests = len(model.requests)
+        assert not tea.json("synthesise")["changed"] and len(model.requests) == requests
     assert 'claim 2 ("Storage doubles catechins."): quote 1' in result["warnings"][0]
     assert tea.document("findings/*.levels/2-1.md").text("question") == "Does humidity matter in storage?"
     assert len(tea.services.searches()) == 2

@@ -1,1 +1,1 @@
-"""Words, passages, secrets and the one verifier."""
+"""Claims, and the one verifier."""

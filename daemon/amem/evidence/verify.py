@@ -1,4 +1,4 @@
-"""The one verifier: no provenance, no claim. It checks all output, whether amem, a model or an agent wrote it.
+"""The checks that a quote, a command or a writer's own words must pass. `claims` applies them to a claim.
 
 Each check returns why the text fails, or None if it passes.
 """
@@ -58,15 +58,16 @@ def check_url(sources: Iterable[Document], url: str) -> str | None:
     return None if any(url in source.redacted.text for source in sources) else f"no source has the URL {redact(url)}"
 
 
-def check_claim(claim: str, evidence: Iterable[str]) -> str | None:
+def check_claim(claim: str, evidence: Iterable[str], context: str = "") -> str | None:
     """For prose in a writer's own words: its numbers, names, code, URLs, quotes and most words are in the evidence.
 
+    `context`, such as a title, may supply words too, but cannot outweigh evidence that says the opposite.
     This catches invention and a plain reversal. It cannot prove that the claim follows from the evidence.
     """
     from amem.evidence.sense import is_opposed, unknown_name
 
     evidence = list(evidence)
-    passages = squeeze(" ".join(evidence))
+    passages = squeeze(" ".join([*evidence, context]))
     if has_secret(claim):
         return "it holds a secret"
     known_numbers = {number.replace(",", "") for number in _NUMBER.findall(passages)}

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from amem.model.budget import ModelBudget, estimate_tokens
 from amem.model.dialects import Prompt
 from amem.model.errors import ModelError, Rejected, UnusableReply
-from amem.model.replies import ReplyCache
 from amem.settings.model import ModelSettings
 from amem.text.secrets import redact
 from amem.vault.vault import Vault
@@ -54,13 +53,10 @@ class Model:
     def __init__(self, vault: Vault) -> None:
         self._settings = settings = vault.config.model
         self._budget = ModelBudget(settings)
-        self._cache = ReplyCache(vault.home.cache)
         self._lock = threading.Lock()
         self._server: ModelServer | None = None
         self._context = _context_tokens(settings)
         self._reply_tokens = min(settings.reply_tokens, self._context // 3)
-        self.name = settings.name
-        self.requests = 0  # completions asked of the server; cached replies do not count
         self.input_bytes = input_bytes(settings)
 
     @property
@@ -76,12 +72,7 @@ class Model:
         text = redact(material) if isinstance(material, str) else json.dumps(_redacted(material), ensure_ascii=False)
         schema = _redacted(schema)
         system = f"{redact(instructions)}\n\n{_RULES}{json.dumps(schema, separators=(',', ':'), ensure_ascii=False)}"
-        settings = self._settings
-        key = self._cache.key(settings.provider, settings.url, settings.name, settings.temperature, system, text)
-        reply = self._cache.get(key)
-        if reply is None or schema_fault(reply, schema):
-            reply = self._best_of_two(Prompt(system, text, schema, self._reply_tokens), check)
-            self._cache.put(key, reply)
+        reply = self._best_of_two(Prompt(system, text, schema, self._reply_tokens), check)
         if faults := _faults(check, reply):
             raise Rejected(reply, faults)
         return reply
@@ -100,8 +91,8 @@ class Model:
         except ModelError as error:
             if flaw:
                 raise
-            # The caller may use the valid parts of the first reply. It is not cached, so the next run asks again.
-            raise Rejected(first, faults, f"and asking again failed. {error}") from None
+            # The caller may use the valid parts of the first reply.
+            raise Rejected(first, faults, error) from None
         if flaw and second_flaw:
             raise UnusableReply(
                 f"The model gave no usable reply in two tries: {second_flaw}.",
@@ -123,8 +114,6 @@ class Model:
 
                 self._server = ModelServer(self._settings, self._budget)
         completion = self._server.complete(prompt._replace(reply_tokens=min(room, prompt.reply_tokens)))
-        with self._lock:
-            self.requests += 1
         if completion.refused:
             raise UnusableReply("The model declined the request.")
         text = _THINKING.sub("", completion.text)

@@ -9,6 +9,7 @@ from amem.errors import AmemError
 from amem.evidence.verify import check_claim
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
+from amem.tasks.task import TEXT_SCHEMA, list_schema, object_schema
 from amem.text.escaping import has_invisible
 from amem.text.secrets import redact
 from amem.text.words import words
@@ -29,19 +30,7 @@ RULES = (
 )
 
 
-def text_field(description: str = "") -> dict[str, Any]:
-    return {"type": "string", "description": description} if description else {"type": "string"}
-
-
-def record(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def listing(item: dict[str, Any], most: int, fewest: int = 0) -> dict[str, Any]:
-    return {"type": "array", "items": item, "maxItems": most} | ({"minItems": fewest} if fewest else {})
-
-
-EVIDENCE = listing(record(source=text_field(), quote=text_field()), 6, 1)
+EVIDENCE = list_schema(object_schema(source=TEXT_SCHEMA, quote=TEXT_SCHEMA), fewest=1, most=6)
 
 
 class Unverified(AmemError):

@@ -1,16 +1,21 @@
-"""The configured model as a caller: it answers the open tasks, best first, within the day's tokens."""
+"""The configured model as a caller. Every question that amem puts to it goes through here."""
 
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date
+from typing import Any
 
 from amem.errors import Conflict, NotFound, Problem
+from amem.home.lock import Busy
 from amem.model import Model, ModelError, Rejected, open_model
 from amem.model.errors import UnusableReply
 from amem.tasks.answering import Tasks
-from amem.tasks.task import Task, WrongAnswer
+from amem.tasks.answers import REPLY, keep_reply, kept_reply
+from amem.tasks.task import StandingKind, Task, TaskKind, TaskNote, WrongAnswer, json_size
 from amem.vault.generated import Outcome
+from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 
 _TURN = "model"
@@ -20,12 +25,67 @@ _SERVER_REST_SECONDS = 900
 _TASK_REST_SECONDS = 86_400
 
 
+class ConfiguredModel:
+    """One for each run, since it carries that run's budget. Safe to share between threads."""
+
+    def __init__(self, vault: Vault, model: Model) -> None:
+        self._home = vault.home
+        self._model = model
+        settings = vault.config.model
+        self._identity = settings.provider, settings.url, settings.name, settings.temperature
+        self.input_bytes = model.input_bytes
+
+    @property
+    def tokens(self) -> int:
+        return self._model.tokens
+
+    def ask(self, kind: TaskKind, material: Any, note_ids: Iterable[str], faults: Callable[[Any], list[str]]) -> Any:
+        """A reply that fits the kind's schema and has no `faults`. Raises ModelError otherwise. Hold no lock.
+
+        The reply is kept, a rejected one too, so that asking again is free. `note_ids` names all that the material
+        draws on: the reply is erased when one of them turns private.
+        """
+        notes = [TaskNote(note_id, "", "") for note_id in sorted(set(note_ids))]
+        question = digest([self._identity, kind.instructions, kind.schema, material])
+        task = Task(REPLY, notes, json_size(material), state=question)
+        # A Vault serves one thread, so each use opens its own.
+        with Vault(self._home) as vault:
+            reply = kept_reply(vault, task)
+        if reply is not None:
+            if found := faults(reply):
+                raise Rejected(reply, found)
+            return reply
+        try:
+            reply = self._model.ask(kind.instructions, material, kind.schema, faults)
+        except Rejected as rejected:
+            if rejected.is_final:
+                self._keep(task, rejected.reply)
+            raise
+        # A standing kind keeps its own record of an accepted answer.
+        if not isinstance(kind, StandingKind):
+            self._keep(task, reply)
+        return reply
+
+    def _keep(self, task: Task, reply: Any) -> None:
+        """If the home is busy, the reply is still used. The next run then asks again."""
+        with Vault(self._home) as vault, suppress(Busy):
+            keep_reply(vault, task, reply)
+
+
+def configured_model(vault: Vault, *, unattended: bool = False) -> ConfiguredModel | None:
+    model = open_model(vault, unattended=unattended)
+    return ConfiguredModel(vault, model) if model else None
+
+
 def answer_with_model(
     vault: Vault, current: Callable[[], Tasks], submit: Callable[[str, object], Outcome], *, unattended: bool
 ) -> Outcome:
-    """`current` catches up with the vault. `submit` takes a task's id and its answer, and does all that follows."""
+    """Answers the open tasks, best first, within the day's tokens.
+
+    `current` catches up with the vault. `submit` takes a task's id and its answer, and does all that follows.
+    """
     outcome = Outcome()
-    if not vault.config.generate or (model := open_model(vault, unattended=unattended)) is None:
+    if not vault.config.generate or (model := configured_model(vault, unattended=unattended)) is None:
         return outcome
     with vault.home.turn(_TURN):
         tried = _resting(vault) if unattended else set()
@@ -56,10 +116,12 @@ def spent_today(vault: Vault) -> int:
     return row[0] if row else 0
 
 
-def _ask(tasks: Tasks, model: Model, task: Task) -> object:
+def _ask(tasks: Tasks, model: ConfiguredModel, task: Task) -> object:
     kind, before = tasks.kinds[task.kind], model.tokens
     try:
-        return model.ask(kind.instructions, tasks.material(task), kind.schema, lambda reply: tasks.faults(task, reply))
+        return model.ask(
+            kind, tasks.material(task), [note.id for note in task.notes], lambda reply: tasks.faults(task, reply)
+        )
     finally:
         row = (str(date.today()), spent_today(tasks.vault) + model.tokens - before)
         tasks.vault.state.execute("delete from model_spending where day != ?", row[:1])

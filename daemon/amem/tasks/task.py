@@ -1,8 +1,9 @@
 """A task, and what each kind of task must provide."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from amem.errors import AmemError
 from amem.model.client import input_bytes
@@ -15,9 +16,11 @@ BYTES_PER_TOKEN = 4
 HOW_TO_RUN = "Type `/amem` in Claude Code (once, run `amem connect claude`), or configure a model and run `amem sync`."
 _SHOWN_FAULTS = 12
 
+T = TypeVar("T")
+
 
 class TaskNote(NamedTuple):
-    id: str
+    id: str  # of a file that the index does not hold, its absolute path
     path: str
     shown: str  # a hash of what the task shows of it
     asked: bool = True  # False if it is only there as context
@@ -77,13 +80,34 @@ def material_bytes(vault: Vault) -> int:
     return MATERIAL_BYTES if settings.provider == "none" else min(MATERIAL_BYTES, input_bytes(settings))
 
 
+def json_size(data: Any) -> int:
+    """The bytes that it takes as an item of a JSON list."""
+    return len(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace")) + 2
+
+
+def fitting(items: Iterable[T], room: int) -> list[T]:
+    """The first items that fit in `room` bytes of JSON."""
+    kept = []
+    for item in items:
+        room -= json_size(item)
+        if room < 0:
+            break
+        kept.append(item)
+    return kept
+
+
 def object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
     """In the strict form that hosted models can be held to."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def list_schema(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
+def list_schema(items: dict[str, Any], *, fewest: int = 0, most: int = 0) -> dict[str, Any]:
+    schema: dict[str, Any] = {"type": "array", "items": items}
+    if most:
+        schema["maxItems"] = most
+    if fewest:
+        schema["minItems"] = fewest
+    return schema
 
 
 TEXT_SCHEMA = {"type": "string"}

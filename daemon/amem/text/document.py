@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from amem.text.comments import may_have_comment, visible_blocks, without_comments
 from amem.text.escaping import has_invisible
-from amem.text.passages import sentences
+from amem.text.passages import Passage, passages
 from amem.text.secrets import find_secrets, has_secret, redact
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.properties import split_document
@@ -44,17 +44,26 @@ class Document:
     @cached_property
     def _flat(self) -> tuple[str, list[int], list[int]]:
         pieces, starts, numbers, length = [], [], [], 0
-        lines = self.lines
-        if may_have_comment(self.text):
-            # The mark keeps a quote from running across a comment.
-            lines = without_comments(lines, parse_blocks(self.text), 1, "\0")
-        for number, line in enumerate(lines, 1):
+        # The mark keeps a quote from running across a comment.
+        for number, line in enumerate(self.visible_lines("\0"), 1):
             if piece := squeeze(_QUOTE_MARKS.sub("", line)):
                 pieces.append(piece)
                 starts.append(length)
                 numbers.append(number)
                 length += len(piece) + 1
         return " ".join(pieces), starts, numbers
+
+    def visible_lines(self, mark: str = "") -> list[str]:
+        """Line for line without comments, and with `mark` where one opens."""
+        if not may_have_comment(self.text):
+            return self.lines
+        return without_comments(self.lines, parse_blocks(self.text), 1, mark)
+
+    @cached_property
+    def body(self) -> "Document":
+        """Without its properties, on its true lines."""
+        split = split_document(self.text)
+        return Document(self.path, "\n" * (split.body_line - 1) + split.body)
 
     @cached_property
     def redacted(self) -> "Document":
@@ -89,10 +98,15 @@ class Document:
         return visible_blocks(split.body, split.body_line)
 
     @cached_property
+    def passages(self) -> list[Passage]:
+        return list(passages(self.blocks))
+
+    @cached_property
     def as_read(self) -> list[tuple[str, Citation]]:
         return [
             (readable(sentence.text), Citation(self.path, sentence.first_line, sentence.last_line))
-            for sentence in sentences(self.blocks)
+            for sentence in self.passages
+            if sentence.kind == "sentence"
         ]
 
     @cached_property

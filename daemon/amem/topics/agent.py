@@ -17,8 +17,8 @@ from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan
-from amem.topics.prose import CLAIM_RULES, FOLLOW_UP_RULES, EvidenceText, numbered, present
-from amem.topics.research import ANSWER_TASK, Answer, composed, gather, prepare, save
+from amem.topics.prose import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
+from amem.topics.research import Answer, composed, gather, prepare, save
 from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import read_note
@@ -29,12 +29,6 @@ from vault_schema.topic import STATES
 from vault_schema.topic_claims import render_passages
 
 ASSIGNMENTS = ".assignments"
-EVIDENCE_BYTES = 40_000
-_SYNTHESIS_TASK = (
-    "Write one current answer on the subject. `overview` is a few claims that sum it up; `findings` is claims grouped"
-    " by theme, each with its `heading`; `open_threads` is the questions that remain."
-    " Do not tell of the research itself."
-)
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,11 @@ def assign_outline(vault: Vault, slug: str, *, breadth: Knob = None) -> Assignme
     warnings: list[str] = []
     pending = Round(topic, resolve_knob(vault, "breadth", breadth, warnings))
     return Assignment(
-        topic.slug, "outline", OUTLINE_TASK, {"round": pending.number, **pending.material()}, warnings=warnings
+        topic.slug,
+        "outline",
+        OUTLINE_TASK.instructions,
+        {"round": pending.number, **pending.material()},
+        warnings=warnings,
     )
 
 
@@ -91,10 +89,15 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
         warnings += library.warnings
     sources = numbered(texts)
     _remember(topic, job.spawn, job.question, resolved, sources)
-    instructions = f"{ANSWER_TASK} {CLAIM_RULES}" + ("" if task.carried else f" {FOLLOW_UP_RULES}")
     evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.carried)
     return Assignment(
-        topic.slug, "level-note" if job.lineage else "finding", instructions, context, evidence, job.spawn, warnings
+        topic.slug,
+        "level-note" if job.lineage else "finding",
+        task.kind.instructions,
+        context,
+        evidence,
+        job.spawn,
+        warnings,
     )
 
 
@@ -140,9 +143,7 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
         "findings": _statements(carried),
     }
     evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
-    return Assignment(
-        topic.slug, "synthesis", f"{_SYNTHESIS_TASK} {CLAIM_RULES}", context, evidence, None, carried.warnings
-    )
+    return Assignment(topic.slug, "synthesis", SYNTHESIS_TASK.instructions, context, evidence, None, carried.warnings)
 
 
 def hand_in_synthesis(

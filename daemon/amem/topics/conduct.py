@@ -8,7 +8,7 @@ from pathlib import Path
 
 from amem.errors import AmemError, Conflict
 from amem.home.files import bytes_if_present
-from amem.model import open_model
+from amem.tasks.configured_model import configured_model
 from amem.text.secrets import redact
 from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
@@ -106,7 +106,7 @@ class _WorkerPool:
         self._result = result
         self._announce = announce
         self._library = SearchServices(topic.vault.home)
-        self._model = open_model(topic.vault)
+        self._model = configured_model(topic.vault)
         self._offered: set[tuple[str, str, str]] = set()
         self._running: list[ResearchJob] = []
         self._finished: queue.SimpleQueue[tuple[ResearchJob, Answer | Exception]] = queue.SimpleQueue()

@@ -107,6 +107,7 @@ class Topic:
         self.root = _resolve(vault, reference)
         self.slug = self.root.name
         self.findings_folder = self.root / "findings"
+        self.question_files = (self.root / "brief.md", self.root / "outline.md")
         self._read: dict[Path, tuple[tuple[int, ...], FindingFile]] = {}
 
     def _is_withheld(self, path: Path, text: str) -> bool:

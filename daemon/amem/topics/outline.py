@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from amem.errors import AmemError
-from amem.model import Model, ModelError, open_model
+from amem.model import ModelError
+from amem.tasks.configured_model import ConfiguredModel, configured_model
+from amem.tasks.task import TEXT_SCHEMA, TaskKind, list_schema, object_schema
 from amem.text.escaping import inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.brief import PROFILE_USES
 from amem.topics.checks import Unverified, question_fault
 from amem.topics.folder import Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
-from amem.topics.prose import array_schema, object_schema
 from amem.topics.settle import CLOSED
 from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.vault import Vault
@@ -30,10 +31,12 @@ from vault_schema.topic_outline import (
     set_proposed,
 )
 
-OUTLINE_TASK = (
+OUTLINE_TASK = TaskKind(
+    "topic_outline",
     "Plan one round of research on the brief. Give at most `room` focus areas, and fewer for a narrow subject: each one"
     " question that stands on its own, on one line of at most 300 characters with no URL, and with the `profiles` that"
-    " suit it. Cover the brief's own questions first, keep to its scope, and repeat nothing in `already_asked`."
+    " suit it. Cover the brief's own questions first, keep to its scope, and repeat nothing in `already_asked`.",
+    object_schema(focus_areas=list_schema(object_schema(question=TEXT_SCHEMA, profiles=list_schema(TEXT_SCHEMA)))),
 )
 _INTRODUCTION = (
     "Each item is researched once for each profile that it names. Add, reword or delete items as you like;"
@@ -142,7 +145,7 @@ def outline(
     if any(has_secret(area.question) for area in own):
         raise AmemError("A question holds a secret, and its words go to search services.", "Take it out.")
     if proposals is None:
-        offered = _candidates(pending, open_model(vault), warnings, has_own=bool(own))
+        offered = _candidates(pending, configured_model(vault), warnings, has_own=bool(own))
     elif faults := pending.faults(proposals):
         raise Unverified(faults)
     else:
@@ -186,7 +189,9 @@ def outline(
     )
 
 
-def _candidates(pending: Round, model: Model | None, warnings: list[str], *, has_own: bool) -> list[FocusArea]:
+def _candidates(
+    pending: Round, model: ConfiguredModel | None, warnings: list[str], *, has_own: bool
+) -> list[FocusArea]:
     brief = pending.topic.brief
     if model and pending.room:
         try:
@@ -203,16 +208,15 @@ def _candidates(pending: Round, model: Model | None, warnings: list[str], *, has
     return [] if pending.kept and not pending.replaceable else pending.open_threads()[: pending.room]
 
 
-def _from_model(pending: Round, model: Model) -> list[FocusArea]:
-    area = object_schema(question={"type": "string"}, profiles=array_schema({"type": "string"}))
-
+def _from_model(pending: Round, model: ConfiguredModel) -> list[FocusArea]:
     def read(reply: Any) -> list[Proposal]:
         return [Proposal(item["question"].strip(), item["profiles"]) for item in reply["focus_areas"]]
 
     def check(reply: Any) -> list[str]:
         return pending.faults(read(reply)) if reply["focus_areas"] or pending.asked else ["it has no focus area"]
 
-    reply = model.ask(OUTLINE_TASK, pending.material(), object_schema(focus_areas=array_schema(area)), check)
+    files = (*pending.topic.question_files, *(found.path for found in pending.findings if not found.withheld))
+    reply = model.ask(OUTLINE_TASK, pending.material(), map(str, files), check)
     return [FocusArea(proposal.question, tuple(proposal.profiles)) for proposal in read(reply)]
 
 

@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import Conflict
-from amem.model import Model, ModelError
+from amem.model import ModelError
+from amem.tasks.configured_model import ConfiguredModel
+from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.topics.carried import Carried, carry, without_repeats
 from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
 from amem.topics.follow_ups import follow_ups
 from amem.topics.plan import ResearchJob
-from amem.topics.prose import ask_for_claims, numbered
+from amem.topics.prose import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, numbered
 from amem.topics.query import ResearchQuery, make_query, split_narrowed
 from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import search_notes
@@ -21,7 +23,6 @@ from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
 from vault_schema.topic_claims import TopicClaim, render_passages
 
-ANSWER_TASK = "Answer `question` from the evidence alone, in at most 8 claims, the most direct answer first."
 NOTHING_FOUND = "Nothing that was found answers this question."
 _EXTRACTS_PER_FOLLOW_UP = 3
 _MOST_OPEN_THREADS = 2
@@ -35,8 +36,13 @@ class ResearchTask:
     cap: int
     known_questions: tuple[str, ...]
     search_budget: int
+    files: tuple[Path, ...]  # the topic's documents that it draws on
     notes: list[SourceText] | None = None  # for the `vault` profile, whose search needs the index
     carried: Carried | None = None  # for a composer, which fetches nothing
+
+    @property
+    def kind(self) -> TaskKind:
+        return COMPOSE_TASK if self.carried else RESEARCH_TASK
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,8 @@ class Answer:
 
 def prepare(topic: Topic, job: ResearchJob) -> ResearchTask:
     query = make_query(job.question, topic.brief.subject)
-    task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1)
+    files = (*topic.question_files, *job.notes)
+    task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1, files)
     if job.stage == "compose":
         notes = [note for path in job.notes if (note := topic.read(path, "level-note"))]
         return replace(task, carried=carry(topic, notes))
@@ -63,7 +70,7 @@ def gather(task: ResearchTask, library: SearchServices) -> list[SourceText]:
     return task.notes if task.notes is not None else library.search(task.profile, task.query, task.search_budget)
 
 
-def perform(task: ResearchTask, library: SearchServices, model: Model | None) -> Answer:
+def perform(task: ResearchTask, library: SearchServices, model: ConfiguredModel | None) -> Answer:
     facts: dict[str, Any] = {"question": task.question}
     if task.carried:
         answer, texts = composed(task.carried), list(task.carried.texts.values())
@@ -81,7 +88,7 @@ def perform(task: ResearchTask, library: SearchServices, model: Model | None) ->
     if model is None or not texts:
         return answer
     try:
-        checked, raised = ask_for_claims(model, ANSWER_TASK, facts, numbered(texts), quotes, whole=not task.carried)
+        checked, raised = ask_for_claims(model, task.kind, facts, numbered(texts), quotes, task.files)
     except ModelError as error:
         return replace(answer, warnings=[*answer.warnings, f"the model's text was not used: {error}"])
     if task.carried and not checked.passages:

@@ -8,16 +8,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from amem.errors import Conflict
-from amem.model import Model, ModelError, open_model
+from amem.model import ModelError
+from amem.tasks.configured_model import ConfiguredModel, configured_model
+from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.topics.carried import Carried, CarriedPart, carry, without_repeats
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
-from amem.topics.prose import ask_for_claims, numbered
+from amem.topics.prose import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
 from amem.topics.query import make_query
-from amem.topics.research import ANSWER_TASK
 from amem.topics.texts import as_label
 from amem.topics.upkeep import withdraw_private_quotes
 from amem.vault.generated import new_version_path
@@ -26,7 +27,6 @@ from vault_schema.topic import parse_document, question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
 from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
 
-OVERVIEW_TASK = "Sum up what the evidence says on `subject` in at most 4 claims, for a reader who will read no further."
 _PASSAGES_PER_QUESTION = 5
 _THREADS_PER_QUESTION = 2
 _SOURCE_NAMES = {"web": "the web", "openalex": "OpenAlex", "arxiv": "arXiv", "vault": "your notes"}
@@ -83,7 +83,7 @@ def by_question(topic: Topic, carried: Carried) -> list[list[CarriedPart]]:
 def synthesise(vault: Vault, slug: str) -> Synthesised:
     topic = Topic(vault, slug)
     carried = read_findings(topic)
-    model = open_model(vault)
+    model = configured_model(vault)
     dossier = Dossier("", "extracts")
     sections: list[str] = []
     leading: list[TopicClaim] = []
@@ -93,7 +93,7 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
             continue
         question = redact(parts[0].found.question)
         passages = _best_passages(topic, carried, parts)
-        written = _written(model, ANSWER_TASK, {"question": question}, passages, carried)
+        written = _written(model, topic, COMPOSE_TASK, {"question": question}, passages, carried)
         passages = written or _by_source(without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION])
         shown += (quote for passage in passages for quote in passage.quotes)
         leading += passages[:2]
@@ -101,7 +101,7 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         links = ", ".join(_finding_link(part) for part in parts if part.references)
         sections += (f"### {inline(question)}", render_passages(passages), f"In full: {links}.")
     dossier.findings = "\n\n".join(filter(None, sections))
-    dossier.overview = _written(model, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, carried)
+    dossier.overview = _written(model, topic, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, carried)
     return write_dossier(topic, carried, dossier)
 
 
@@ -134,13 +134,20 @@ def _by_source(passages: list[TopicClaim]) -> list[TopicClaim]:
 
 
 def _written(
-    model: Model | None, task: str, facts: dict[str, str], passages: list[TopicClaim], carried: Carried
+    model: ConfiguredModel | None,
+    topic: Topic,
+    kind: TaskKind,
+    facts: dict[str, str],
+    passages: list[TopicClaim],
+    carried: Carried,
 ) -> list[TopicClaim]:
     quotes = [quote for passage in passages for quote in passage.quotes]
     if model is None or not quotes:
         return []
+    sources = numbered(carried.texts[quote.path] for quote in quotes)
+    files = (*topic.question_files, *(part.found.path for part in carried.parts))
     try:
-        checked, _ = ask_for_claims(model, task, facts, numbered(carried.texts[quote.path] for quote in quotes), quotes)
+        checked, _ = ask_for_claims(model, kind, facts, sources, quotes, files)
     except ModelError as error:
         carried.warnings.append(f"the model's text was not used: {error}")
         return []

@@ -34,6 +34,7 @@ class SourceText:
     reference: Reference
     path: str  # from the set's folder; for a note, from the vault
     text: str  # the whole file
+    note_id: str = ""
 
     @cached_property
     def source(self) -> Document:
@@ -75,7 +76,7 @@ def _stored(reference: Reference, text: str) -> SourceText:
 def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
     details = {"published": entry.date} if entry.date else {}
     reference = Reference(as_label(entry.title), quote(entry.path), tier, NOTE_VENUE, details)
-    return SourceText(reference, entry.path, vault.index.text(entry.key))
+    return SourceText(reference, entry.path, vault.index.text(entry.key), entry.id)
 
 
 def store(folder: Path, text: SourceText) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError
-from amem.model import ModelError, open_model
+from amem.model import ModelError
 from amem.synthesis.aggregate import texts, writers
 from amem.synthesis.aggregate.extractive import Loop
 from amem.synthesis.aggregate.findings import PackFinding, in_reading_order, written_claim
@@ -23,6 +23,8 @@ from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.ranking import TopicTerms, rank_passages
 from amem.synthesis.reading.relations import Disagreement, Relations
 from amem.synthesis.reading.statements import Statement
+from amem.tasks.answers import purge_private_answers
+from amem.tasks.configured_model import configured_model
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.vault.access import given_path
@@ -52,6 +54,8 @@ def aggregate(
     if not 1 <= budget <= MAX_BUDGET:
         raise AmemError(f"A budget of {budget} calls is not possible.", f"Give one from 1 to {MAX_BUDGET}.")
     with vault.home.turn("aggregate"):
+        # No event tells that a source outside the vault has turned private.
+        purge_private_answers(vault)
         run = _Aggregation(vault, sources, out, topic, budget, typed_by_user)
         if findings is not None:
             return run.write(run.by_agent(findings), "agent", "agent")
@@ -75,8 +79,8 @@ def aggregate_evidence(
         facts = document.key, document.path, document.title, document.date, len(document.source.lines)
         evidence.append(SourceEvidence(*facts, headings, [one.one_line or one.text for one in passages]))
     names = [subtopic.name for subtopic in run.subtopics]
-    told = run.scope.problems, run.scope.notices
-    return PackEvidence(run.topic, writers.AGENT_INSTRUCTIONS, writers.AGENT_SCHEMA, names, evidence, *told)
+    kind, scope = writers.FINDINGS_TASK, run.scope
+    return PackEvidence(run.topic, kind.instructions, kind.schema, names, evidence, scope.problems, scope.notices)
 
 
 class _Aggregation:
@@ -120,7 +124,7 @@ class _Aggregation:
         return findings
 
     def by_model(self) -> tuple[list[PackFinding], Stop] | None:
-        model = open_model(self._vault)
+        model = configured_model(self._vault)
         if model is None or not self.scope.documents:
             return None
         steering = writers.Steering(model, self.environment, self.topic)

@@ -1,10 +1,9 @@
 """Findings in the words of a model, which also steers the loop, or of an agent."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from amem.model import Model, Rejected
+from amem.model import Rejected
 from amem.synthesis.aggregate.findings import PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
@@ -18,31 +17,32 @@ from amem.synthesis.written import (
     Unverified,
     Verifier,
     check_shape,
-    listing,
-    record,
-    text_field,
 )
+from amem.tasks.configured_model import ConfiguredModel
+from amem.tasks.task import NUMBER_SCHEMA, TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
 from amem.text.vague_words import GENERIC
 from amem.text.words import terms
 from vault_schema.text import squeeze
 
 _STATUS = {"type": "string", "enum": ["supported", "contradicted", "uncertain"]}
-_FINDING = record(text=text_field(), subtopic=text_field(), status=_STATUS, evidence=EVIDENCE)
+_FINDING = object_schema(text=TEXT_SCHEMA, subtopic=TEXT_SCHEMA, status=_STATUS, evidence=EVIDENCE)
 _FINDING_RULES = (
     "A finding is one claim of one sentence. Where several sources say the same, make one finding that quotes each."
     f" Where they disagree, make one whose status is `contradicted`, quoting both sides. {RULES}"
 )
-AGENT_INSTRUCTIONS = (
+# An agent reads the sources itself and hands in all its findings at once.
+FINDINGS_TASK = TaskKind(
+    "aggregate",
     "Write the findings of these sources on the topic, grouped into a few subtopics. The passages are a skim: you may"
-    f" read the sources and quote any part of them. {_FINDING_RULES}"
+    f" read the sources and quote any part of them. {_FINDING_RULES}",
+    list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
-AGENT_SCHEMA = listing(_FINDING, MAX_CLAIMS, 1)
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")
-_CALL = record(
+_CALL = object_schema(
     tool={"type": "string", "enum": list(_TOOLS)},
-    source=text_field(),
-    first_line={"type": "integer"},
-    pattern=text_field(),
+    source=TEXT_SCHEMA,
+    first_line=NUMBER_SCHEMA,
+    pattern=TEXT_SCHEMA,
 )
 _CALL_RULES = (
     f"`next` is your next tool call. inspect_file reads a `source` of up to {WHOLE_FILE_LINES} lines; inspect_section"
@@ -50,12 +50,16 @@ _CALL_RULES = (
     " tells which other packs already have claims with those words. Give unused fields an empty string or 0."
     f" Visit every source, cross-check claims, and aim at {NOTES_PER_SUBTOPIC} findings for each subtopic."
 )
-_PLAN_INSTRUCTIONS = f"You are aggregating sources on a topic. Name its subtopics, in the sources' words. {_CALL_RULES}"
-_PLAN_SCHEMA = record(subtopics=listing(text_field(), MOST_SUBTOPICS, 1), next=_CALL)
-_STEP_INSTRUCTIONS = (
-    f"You are aggregating sources on a topic. Note the new findings in `result`. {_FINDING_RULES} {_CALL_RULES}"
+_PLAN_TASK = TaskKind(
+    "aggregate_plan",
+    f"You are aggregating sources on a topic. Name its subtopics, in the sources' words. {_CALL_RULES}",
+    object_schema(subtopics=list_schema(TEXT_SCHEMA, fewest=1, most=MOST_SUBTOPICS), next=_CALL),
 )
-_STEP_SCHEMA = record(findings=listing(_FINDING, 8), next=_CALL)
+_STEP_TASK = TaskKind(
+    "aggregate_step",
+    f"You are aggregating sources on a topic. Note the new findings in `result`. {_FINDING_RULES} {_CALL_RULES}",
+    object_schema(findings=list_schema(_FINDING, most=8), next=_CALL),
+)
 _MOST_BYTES = 24_000
 _MAX_NAME_CHARS = 60
 
@@ -93,7 +97,7 @@ def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, 
     filled = [
         {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
     ]
-    check_shape(filled, AGENT_SCHEMA)
+    check_shape(filled, FINDINGS_TASK.schema)
     reader = _Findings(environment.statements, topic)
     findings = reader.read(filled)
     if reader.failures:
@@ -104,7 +108,7 @@ def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, 
 class Steering:
     """The model chooses each call and notes what it returns. amem runs the calls and applies the stopping rules."""
 
-    def __init__(self, model: Model, environment: Environment, topic: str) -> None:
+    def __init__(self, model: ConfiguredModel, environment: Environment, topic: str) -> None:
         self._model, self._environment, self._topic = model, environment, topic
         self._room = min(model.input_bytes, _MOST_BYTES) - 300
         self.subtopics: list[str] = []
@@ -115,7 +119,7 @@ class Steering:
         """Raises ModelError if the model fails."""
         environment = self._environment
         material = {"topic": self._topic, "sources": self._source_map(self._room)}
-        plan = self._ask(_PLAN_INSTRUCTIONS, material, _PLAN_SCHEMA, self._plan_faults)
+        plan = self._ask(_PLAN_TASK, material, self._plan_faults)
         names = (squeeze(name) for name in plan["subtopics"])
         self.subtopics = list(dict.fromkeys(filter(self._reader().is_name, names))) or [OTHER]
         call = plan["next"]
@@ -125,7 +129,7 @@ class Steering:
             environment.see(result)
             before = count_notes(self.findings)
             try:
-                step = self._ask(_STEP_INSTRUCTIONS, material, _STEP_SCHEMA, self._step_faults)
+                step = self._ask(_STEP_TASK, material, self._step_faults)
                 self._note(step["findings"])
             finally:
                 environment.log(result, "the model's choice", count_notes(self.findings) - before)
@@ -133,9 +137,10 @@ class Steering:
                 return stop
             call = step["next"]
 
-    def _ask(self, instructions: str, material: Any, schema: dict[str, Any], check: Any) -> Any:
+    def _ask(self, kind: TaskKind, material: Any, faults: Callable[[Any], list[str]]) -> Any:
+        note_ids = [document.entry.id for document in self._environment.statements]
         try:
-            return self._model.ask(instructions, material, schema, check)
+            return self._model.ask(kind, material, note_ids, faults)
         except Rejected as rejected:
             return rejected.reply
 
@@ -215,23 +220,13 @@ class Steering:
             "topic": self._topic,
             "subtopics": self.subtopics,
             "sources": self._source_map(self._room // 5),
-            "calls": _fitting([f"{result.tool}({result.arguments})", *reversed(calls)], self._room // 12)[::-1],
+            "calls": fitting([f"{result.tool}({result.arguments})", *reversed(calls)], self._room // 12)[::-1],
             "calls_left": environment.calls_left - 1,
-            "noted": _fitting(noted[::-1], self._room // 5)[::-1],
+            "noted": fitting(noted[::-1], self._room // 5)[::-1],
         }
-        room = self._room - len(json.dumps(state, ensure_ascii=False).encode())
-        return state | {"result": _fitting(shown or [result.error or {"packs": result.packs}], room)}
+        room = self._room - json_size(state)
+        return state | {"result": fitting(shown or [result.error or {"packs": result.packs}], room)}
 
 
 def _is_repeat(known: PackFinding, new: PackFinding) -> bool:
     return known.disputed == new.disputed and set(known.evidence) <= set(new.evidence)
-
-
-def _fitting(items: Sequence[Any], room: int) -> list[Any]:
-    kept = []
-    for item in items:
-        room -= len(json.dumps(item, ensure_ascii=False).encode("utf-8", "replace")) + 2
-        if room < 0:
-            break
-        kept.append(item)
-    return kept

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError
-from amem.model import Model, open_model
 from amem.synthesis.pour import writers
 from amem.synthesis.pour.digest import Digest
 from amem.synthesis.pour.gaps import find_gaps
@@ -23,6 +22,7 @@ from amem.synthesis.pour.results import (
     Writer,
 )
 from amem.synthesis.pour.retrieval import Retrieval
+from amem.tasks.configured_model import ConfiguredModel, configured_model
 from amem.text.secrets import redact
 from amem.vault.access import given_path
 from amem.vault.generated import write_generated
@@ -54,7 +54,7 @@ def pour(
     file = given_path(vault, out, typed_by_user=typed_by_user) if out else None
     if file and (file.suffix.lower() != ".md" or file.is_dir()):
         raise AmemError(f"{out} is not the name of a Markdown file.", "Give a path that ends in .md.")
-    model = open_model(vault) if use_model and synthesis is None else None
+    model = configured_model(vault) if use_model and synthesis is None else None
     run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), model)
     poured = run.result(synthesis, [_checked(text) for text in refinements])
     renderer = Renderer(poured, sources=sources)
@@ -72,7 +72,8 @@ def pour_evidence(vault: Vault, topic: str, *, project: str = "", graph: bool = 
     run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), None)
     draft = run.result(None, [])
     draft = replace(draft, markdown=Renderer(draft).document())
-    return PourEvidence(draft.topic, writers.INSTRUCTIONS, writers.SCHEMA, writers.evidence_entries(run.digest), draft)
+    kind = writers.POUR_TASK
+    return PourEvidence(draft.topic, kind.instructions, kind.schema, writers.evidence_entries(run.digest), draft)
 
 
 def _checked(topic: str) -> str:
@@ -85,7 +86,7 @@ def _checked(topic: str) -> str:
 
 
 class _Pour:
-    def __init__(self, vault: Vault, retrieval: Retrieval, model: Model | None) -> None:
+    def __init__(self, vault: Vault, retrieval: Retrieval, model: ConfiguredModel | None) -> None:
         self._vault, self._retrieval, self._model = vault, retrieval, model
         self._notices: list[str] = []
         self.digest = Digest(retrieval.found, retrieval.topic)

@@ -1,11 +1,10 @@
 """A synthesis in the words of a model or an agent: what they are given, and what is kept of what they write."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from amem.model import Model, ModelError, Rejected
+from amem.model import ModelError, Rejected
 from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
 from amem.synthesis.written import (
@@ -15,25 +14,25 @@ from amem.synthesis.written import (
     Verified,
     Verifier,
     check_shape,
-    listing,
-    record,
-    text_field,
 )
+from amem.tasks.configured_model import ConfiguredModel
+from amem.tasks.task import TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
 from amem.vault.plain import plain_data
 
-INSTRUCTIONS = (
+_INSTRUCTIONS = (
     "Write a synthesis of what these notes say on the topic. `summary` is two or three paragraphs of connected prose,"
     " each a list of one-sentence claims. `decisions` holds what was decided, with the reason if one is given."
     " `contradictions` holds one sentence for each conflict between two sources, quoting both. Leave a list empty if"
     " the notes have nothing for it. Entries whose provenance is `graph` are only linked to a match: use them as"
     f" context. {RULES}"
 )
-_CLAIM = record(text=text_field(), evidence=EVIDENCE)
-SCHEMA = record(
-    summary=listing(record(claims=listing(_CLAIM, 10, 1)), 3, 1),
-    decisions=listing(_CLAIM, 20),
-    contradictions=listing(_CLAIM, 20),
+_CLAIM = object_schema(text=TEXT_SCHEMA, evidence=EVIDENCE)
+_SCHEMA = object_schema(
+    summary=list_schema(object_schema(claims=list_schema(_CLAIM, fewest=1, most=10)), fewest=1, most=3),
+    decisions=list_schema(_CLAIM, most=20),
+    contradictions=list_schema(_CLAIM, most=20),
 )
+POUR_TASK = TaskKind("pour", _INSTRUCTIONS, _SCHEMA)
 _PASSAGES_PER_ENTRY = 8
 _MOST_BYTES = 40_000
 
@@ -51,16 +50,12 @@ def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[Evid
                 continue
             facts = document.title, document.facts.author, document.date, one.hit.provenance
             entry = entries.get(document.key) or EvidenceEntry(document.key, document.path, *facts, [])
-            cost = _size(texts[rank]) + (0 if entry.passages else _size(plain_data(entry)))
+            cost = json_size(texts[rank]) + (0 if entry.passages else json_size(plain_data(entry)))
             if cost <= room:
                 room -= cost
                 entry.passages.append(texts[rank])
                 entries[document.key] = entry
     return list(entries.values())
-
-
-def _size(data: Any) -> int:
-    return len(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace")) + 2
 
 
 def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[str]]:
@@ -111,18 +106,24 @@ def _completed(digest: Digest, written: Sections, extractive: Sections) -> Secti
 
 def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any]) -> Sections:
     written = {"decisions": [], "contradictions": [], **synthesis}
-    check_shape(written, SCHEMA)
+    check_shape(written, POUR_TASK.schema)
     sections, failures = _verify(digest, written)
     if failures:
         raise Unverified(failures)
     return _completed(digest, sections, extractive)
 
 
-def by_model(model: Model, topic: str, digest: Digest, extractive: Sections, notices: list[str]) -> Sections | None:
+def by_model(
+    model: ConfiguredModel, topic: str, digest: Digest, extractive: Sections, notices: list[str]
+) -> Sections | None:
     """None if the model wrote no summary that passes. `notices` gets what went wrong."""
-    material = {"topic": topic, "entries": plain_data(evidence_entries(digest, model.input_bytes - _size(topic) - 40))}
+    material = {
+        "topic": topic,
+        "entries": plain_data(evidence_entries(digest, model.input_bytes - json_size(topic) - 40)),
+    }
+    note_ids = [one.hit.id for one in digest.evidence()]
     try:
-        written = model.ask(INSTRUCTIONS, material, SCHEMA, lambda reply: _verify(digest, reply)[1])
+        written = model.ask(POUR_TASK, material, note_ids, lambda reply: _verify(digest, reply)[1])
     except Rejected as rejected:
         written = rejected.reply
     except ModelError as error:

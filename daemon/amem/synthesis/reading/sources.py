@@ -62,7 +62,7 @@ def file_source(vault: Vault, file: Path, path: str, key: str) -> CitedSource:
     date, url = note_date(note.stem, note.properties, vault.rules.day_first), source_url(note.properties, note.body)
     entry = Entry(
         key=0,
-        id="",
+        id=str(file.absolute()),
         path=path,
         title=note.title.removesuffix(file.suffix) if note.title == file.name else note.title,
         kind=vault.rules.kind(note) or "pack",

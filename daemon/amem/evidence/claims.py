@@ -1,0 +1,187 @@
+"""The one verifier of claims: a writer's text is accepted only with passages of its sources that back it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from amem.errors import AmemError
+from amem.evidence.verify import check_claim
+from amem.text.document import Citation, Document
+from amem.text.escaping import visible
+from amem.text.passages import Passage, is_lead_in
+from vault_schema.fences import is_widget
+from vault_schema.markdown import Block
+from vault_schema.research_md import readable
+from vault_schema.text import squeeze
+
+_MAX_CODE_LINES = 40
+_MAX_CODE_CHARS = 2000
+_FENCED_CODE = re.compile(r"(.*?)(?:^|\n)```[\w+#-]*\n(.+)\n```", re.S)
+_TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Unverified(AmemError):
+    """What a writer handed in was not written. `faults` names each part that failed, and why."""
+
+    def __init__(self, faults: Sequence[str], cause: str, advice: str) -> None:
+        super().__init__(cause, advice)
+        self.faults = list(faults)
+
+
+class QuotableSource(Protocol):
+    @property
+    def document(self) -> Document: ...
+
+    @property
+    def passages(self) -> Sequence[Passage]: ...
+
+    @property
+    def credit(self) -> str:
+        """Its title and author. A claim may name these, and the date, without a quote."""
+
+    @property
+    def date(self) -> str | None: ...
+
+
+Source = TypeVar("Source", bound=QuotableSource)
+
+
+@dataclass(frozen=True)
+class Backing(Generic[Source]):
+    """A quote, and the whole passages that hold it."""
+
+    source: Source
+    quote: str
+    prose: list[Passage]
+    code: Passage | None  # the lines that were quoted, or the block that the prose introduces
+
+
+@dataclass(frozen=True)
+class Claim(Generic[Source]):
+    text: str
+    evidence: list[Backing[Source]]
+
+
+class ClaimFault(NamedTuple):
+    reason: str
+    quote: int | None = None  # the position of the quote that is at fault, if one is
+
+
+def verify_claim(
+    text: str, quotes: Iterable[tuple[Source, str]], near_lines: Sequence[int] = ()
+) -> Claim[Source] | ClaimFault:
+    """Each quote is widened to whole sentences first, so that it cannot leave out its `never`.
+
+    `near_lines` says where each quote stood when the claim was written, if it is being checked again.
+    """
+    evidence = []
+    for position, (source, quote) in enumerate(quotes):
+        found = find_backing(source, quote, near_lines[position] if near_lines else 1)
+        if isinstance(found, str):
+            return ClaimFault(found, position)
+        evidence.append(found)
+    fault = _text_fault(text, evidence)
+    return ClaimFault(fault) if fault else Claim(text, evidence)
+
+
+def _text_fault(text: str, evidence: Sequence[Backing[Source]]) -> str | None:
+    if not evidence:
+        return "it quotes no source"
+    if not all(backing.source.document.is_safe(visible(text)) for backing in evidence):
+        return "it holds a secret"
+    quoted, context = [], []
+    for backing in evidence:
+        written = " ".join(passage.text for passage in backing.prose)
+        quoted += [written, readable(written), backing.code.written if backing.code else ""]
+        context += [backing.source.credit, *(passage.heading for passage in backing.prose)]
+        if backing.source.date:
+            text = text.replace(backing.source.date, "")
+    return check_claim(text, quoted, _DATE.sub("", " ".join(context)))
+
+
+def find_backing(source: Source, quote: str, near_line: int = 1) -> Backing[Source] | str:
+    """The passages that hold the quote, or why it cannot be used. Comments and properties hold no passage."""
+    readings = _readings(quote)
+    for words, code in readings:
+        prose = _prose_holding(source, words, near_line) if words else []
+        lines = _code_holding(source, code, prose[-1].last_line if prose else near_line) if code else None
+        if bool(words) != bool(prose) or bool(code) != bool(lines) or not (words or code):
+            continue
+        if not all(source.document.is_safe(passage.written) for passage in filter(None, (*prose, lines))):
+            return "the quote holds a secret, HTML or link syntax, so it cannot be shown exactly"
+        return Backing(source, quote, prose, lines or _introduced_code(source, prose[-1]))
+    if all(code for _, code in readings):
+        return f"the code is not in {source.document.path}, or holds a secret"
+    return f"the quote is not in {source.document.path}"
+
+
+def _readings(quote: str) -> list[tuple[str, str]]:
+    """The ways to take it as prose and code, likeliest first."""
+    quote = quote.strip()
+    if fenced := _FENCED_CODE.fullmatch(quote):
+        return [(fenced[1].strip(), fenced[2])]
+    readings = [(quote, ""), ("", quote)]
+    if trailing := _TRAILING_CODE.fullmatch(squeeze(quote)):
+        readings.append((trailing[1], trailing[2]))
+    return readings
+
+
+def _prose_holding(source: QuotableSource, words: str, near_line: int) -> list[Passage]:
+    body = source.document.body
+    # amem shows a heading with a colon when code follows it.
+    place = body.find(words, near_line) or body.find(words := words.rstrip(":："), near_line)
+    run = [passage for passage in _at(source, place) if passage.kind != "code"]
+    # One line may hold many sentences. The quote has them as they are written, or as they read.
+    for spell in (squeeze, readable):
+        pieces = [spell(passage.written) for passage in run]
+        start = " ".join(pieces).find(squeeze(words))
+        if start >= 0:
+            return _within(run, pieces, start, start + len(squeeze(words)))
+    return run
+
+
+def _within(run: list[Passage], pieces: list[str], start: int, end: int) -> list[Passage]:
+    """Those whose piece reaches into this span of the joined pieces."""
+    kept, offset = [], 0
+    for passage, piece in zip(run, pieces, strict=True):
+        if offset < end and start < offset + len(piece):
+            kept.append(passage)
+        offset += len(piece) + 1
+    return kept
+
+
+def _code_holding(source: QuotableSource, code: str, near_line: int) -> Passage | None:
+    """The whole lines of a code block."""
+    place = source.document.body.locate(code, near_line)
+    block = next((passage for passage in _at(source, place) if passage.kind == "code"), None)
+    if place is None or block is None:
+        return None
+    first, last = max(place.first_line, block.first_line), min(place.last_line, block.last_line)
+    lines = block.written.split("\n")[first - block.first_line : last - block.first_line + 1]
+    return replace(block, written="\n".join(lines), first_line=first, last_line=last)
+
+
+def _at(source: QuotableSource, place: Citation | None) -> list[Passage]:
+    if place is None:
+        return []
+    return [one for one in source.passages if one.first_line <= place.last_line and place.first_line <= one.last_line]
+
+
+def _introduced_code(source: QuotableSource, last: Passage) -> Passage | None:
+    if not is_lead_in(readable(last.written)):
+        return None
+    following = source.passages[source.passages.index(last) + 1 :][:1]
+    return next((one for one in following if is_showable_code(source.document, one.block)), None)
+
+
+def is_showable_code(document: Document, block: Block) -> bool:
+    return (
+        block.kind == "code"
+        and not is_widget(block.language)
+        and block.text.count("\n") < _MAX_CODE_LINES
+        and 0 < len(block.text.strip()) <= _MAX_CODE_CHARS
+        and "<%" not in block.text
+        and document.is_safe(block.text)
+    )
