@@ -7,8 +7,8 @@ import pytest
 from amem.errors import AmemError
 from amem.search.log import logged_queries
 from amem.synthesis.aggregate import tools
-from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
-from amem.synthesis.written import Unverified
+from amem.synthesis.aggregate.run import aggregate
+from mcp_server.client import connected
 from model_stand_in import Failure, ModelStandIn, cut_off
 from support import snapshot
 from synthesis.planted import HARMLESS, PLANTED, note
@@ -313,16 +313,34 @@ def test_a_failing_model_is_reported_and_the_extractive_writer_takes_over(team, 
 
 
 def test_an_agents_findings_are_verified_and_written(team):
-    vault = team.open()
-    evidence = aggregate_evidence(vault, ["Atlas"], "pack")
-    assert (evidence.sources[3].source, evidence.sources[3].passages) == ("S4", [WARMUP])
-    with pytest.raises(Unverified) as caught:
-        aggregate(vault, ["Atlas"], "pack", findings=[SOUND, *INVENTED])
-    assert [failure[:11] for failure in caught.value.failures] == ["findings[1]", "findings[2]"]
-    assert not (team.vault / "pack").exists()
     dispute = finding("The cache TTL went from 300 seconds to 10 minutes.", "S2", "TTL is 300 seconds", "contradicted")
     dispute["evidence"].append({"source": "S1", "quote": "TTL to 10 minutes"})
-    pack = aggregate(vault, ["Atlas"], "pack", findings=[SOUND, dispute])
-    assert (pack.writer, pack.claims, pack.contradicted) == ("agent", 2, 1)
+    pack = {"sources": ["Atlas"], "out": "pack"}
+    with connected() as agent:
+        shown = agent.call("aggregate", **pack, evidence=True)["sources"][3]
+        assert (shown["source"], shown["passages"]) == ("S4", [WARMUP])
+        refusal = agent.refusal("aggregate", **pack, findings=[SOUND, *INVENTED])
+        assert re.findall(r"findings\[(\d)", refusal) == ["1", "2"] and not (team.vault / "pack").exists()
+        assert "Writer: agent" in agent.call("aggregate", **pack, findings=[SOUND, dispute])["report"]
+    assert sorted(claim.status for claim in claims(team).values()) == ["contradicted", "supported"]
     assert not claims(team)[dispute["text"]].is_superseded
     assert team.json("factcheck", "pack")["counts"]["intact"] == 3
+
+
+def test_an_agent_may_quote_a_table_code_or_several_items_but_no_comment(box):
+    box.write("S/a.md", "| Plan | Price |\n|---|---|\n| The team plan | 40 euros |\n\n%% The walrus plan is free. %%\n")
+    box.write("S/b.md", "Warm the cache with this command:\n\n```sh\nwarm --all --rate 5\n```\n")
+    box.write("S/c.md", "- Drain the **old** node first.\n- Then stop the proxy.\n")
+    findings = [
+        finding("The team plan is 40 euros.", "S1", "The team plan | 40"),
+        finding("Warm the cache with `warm --all`.", "S2", "Warm the cache with this command: `warm --all --rate 5`"),
+        finding("Drain the old node, then stop the proxy.", "S3", "node first.\n- Then stop"),
+    ]
+    hidden = finding("The walrus plan is free.", "S1", "The walrus plan is free.")
+    with connected() as agent:
+        assert "does not say" in agent.refusal("aggregate", sources=["S"], out="pack", findings=[hidden])
+        agent.call("aggregate", sources=["S"], out="pack", findings=findings)
+    assert '"| The team plan | 40 euros |" — S1 (S/a.md:L3)' in text(box) and "  warm --all --rate 5" in text(box)
+    assert box.json("factcheck", "pack")["counts"]["intact"] == 3
+    run(box, "S")
+    assert {one["text"] for one in findings} <= claims(box).keys()

@@ -8,8 +8,8 @@ import pytest
 
 from amem.errors import AmemError
 from amem.search.log import logged_queries
-from amem.synthesis.pour.run import pour, pour_evidence
-from amem.synthesis.written import Unverified
+from amem.synthesis.pour.run import pour
+from mcp_server.client import connected
 from model_stand_in import Failure, ModelStandIn, cut_off
 from support import AMEM, snapshot
 from synthesis.planted import HARMLESS, PLANTED, note
@@ -266,6 +266,7 @@ def test_a_model_writes_the_prose_once(team, provider):
         server.reply(Failure(429), Failure(503), model_writes(lambda entries: synthesis(sound(entries))))
         poured = team.json("pour", "caching")
         assert team.json("pour", "caching") == poured and len(server.requests) == 3
+        assert team.json("factcheck", team.json("pour", "caching", "--out", "Caching.md")["path"])["ok"]
         assert team.json("pour", "caching", "--no-model")["writer"] == "extractive"
     assert TOKEN not in server.sent and "walrus" not in server.sent
     assert poured["writer"] == "model" and "Alice decided on Redis for the session cache. [Entry" in poured["markdown"]
@@ -319,19 +320,15 @@ def test_evidence_is_cut_to_a_small_context_window(team):
 
 
 def test_an_agent_is_told_exactly_which_claims_failed(team):
-    vault = team.open()
-    entries = [vars(entry) for entry in pour_evidence(vault, "caching").entries]
-    invented = inventions(entries)
-    with pytest.raises(Unverified) as caught:
-        pour(vault, "caching", synthesis=synthesis(sound(entries), *invented.values()), out="Caching.md")
-    for number, (failure, reason) in enumerate(zip(caught.value.failures, invented, strict=True), 1):
-        assert failure.startswith(f"summary[0].claims[{number}]") and reason in failure
-    with pytest.raises(Unverified, match="summary"):
-        pour(vault, "caching", synthesis={"summary": "Redis."})
-    with pytest.raises(Unverified, match="both sides"):
-        pour(vault, "caching", synthesis={**synthesis(sound(entries)), "contradictions": [sound(entries)]})
-    assert not (team.vault / "Caching.md").exists()
-    poured = pour(vault, "caching", synthesis=synthesis(sound(entries)), out="Caching.md")
-    assert poured.writer == "agent" and team.json("factcheck", poured.path)["ok"]
-    (team.root / "plain.md").write_text(poured.markdown)
-    assert team.json("factcheck", "plain.md")["ok"]
+    with connected() as agent:
+        entries = agent.call("pour", topic="caching", evidence=True)["entries"]
+        invented = inventions(entries)
+        refusal = agent.refusal("pour", topic="caching", synthesis=synthesis(sound(entries), *invented.values()))
+        for number, (fault, reason) in enumerate(zip(refusal.split("summary[0].")[1:], invented, strict=True), 1):
+            assert fault.startswith(f"claims[{number}]") and reason in fault
+        assert "$.summary" in agent.refusal("pour", topic="caching", synthesis={"summary": []})
+        one_sided = {**synthesis(sound(entries)), "contradictions": [sound(entries)]}
+        assert "both sides" in agent.refusal("pour", topic="caching", synthesis=one_sided)
+        poured = agent.call("pour", topic="caching", synthesis=synthesis(sound(entries)))
+    (team.root / "plain.md").write_text(poured["markdown"])
+    assert poured["writer"] == "agent" and team.json("factcheck", "plain.md")["ok"]

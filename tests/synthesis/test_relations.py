@@ -9,7 +9,7 @@ from amem.evidence.clauses import read_clauses
 from amem.search.facts import stated_facts
 from amem.settings.config import Config
 from amem.synthesis.reading.decisions import is_decision
-from amem.synthesis.reading.ranking import TopicTerms, rank_passages
+from amem.synthesis.reading.ranking import TopicTerms, rank_excerpts
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import read_statements
@@ -123,7 +123,7 @@ def read(*bodies, dated=True):
 @pytest.mark.parametrize(("kind", "earlier", "later"), rows(CONTRADICTIONS))
 def test_a_contradiction_is_found(kind, earlier, later):
     [conflict] = Relations(read(earlier, later)).conflicts
-    assert (conflict.kind, conflict.later.document.path, conflict.supersedes) == (kind, "n2.md", True)
+    assert (conflict.kind, conflict.later.source.path, conflict.supersedes) == (kind, "n2.md", True)
 
 
 @pytest.mark.parametrize(("one", "other"), rows(COMPATIBLE))
@@ -199,7 +199,7 @@ Useful for checking the importer before every release.
 > [!tip] Mailboxes
 > Shared mailboxes need an application password for the importer. #mail ^tip1
 """
-    shown = {passage.one_line for passage in rank_passages(read(body, dated=False), TopicTerms.of("importer"))}
+    shown = {passage.one_line for passage in rank_excerpts(read(body, dated=False), TopicTerms.of("importer"))}
     assert shown == {
         "The importer reads every invoice from the shared mailbox. It skips attachments over the size limit.",
         "Run the importer against a single mailbox like this: `importer --mailbox billing`",

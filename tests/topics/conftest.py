@@ -1,5 +1,6 @@
 import pytest
 
+from mcp_server.client import connected
 from topics.services import STORAGE, Services
 from vault_schema.topic import parse_document
 
@@ -56,6 +57,25 @@ class Research:
     @property
     def status(self):
         return self.document("manifest.md").text("status")
+
+
+class Writer:
+    """An agent that writes the documents of `tea` over MCP. With no claims, a call asks for the assignment."""
+
+    def __init__(self, agent):
+        self._agent = agent
+
+    def call(self, document, **arguments):
+        return self._agent.call("topic_write", topic="tea", document=document, **arguments)
+
+    def refusal(self, document, **arguments):
+        return self._agent.refusal("topic_write", topic="tea", document=document, **arguments)
+
+
+@pytest.fixture
+def agent(tea):
+    with connected() as client:
+        yield Writer(client)
 
 
 @pytest.fixture

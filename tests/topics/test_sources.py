@@ -161,7 +161,7 @@ def test_openalex_pages_past_works_without_abstracts_and_sends_its_key(tea, monk
         ("1", "hush-hush"),
         ("2", "hush-hush"),
     ]
-    assert PAPERS[0].text in work.text
+    assert PAPERS[0].text in work.document.text
     assert (work.reference.title, work.reference.tier_text) == ("Decay in Camellia", "tier-3 (retracted)")
     tea.services.route("/works", as_json({"error": "Invalid", "message": "in api_key=hush-hush"}, 400))
     tea.outlined(profiles="openalex")

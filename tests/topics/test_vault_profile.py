@@ -2,8 +2,6 @@
 
 import pytest
 
-from amem.topics import agent
-from amem.topics.checks import Claim, Support, Unverified
 from model_stand_in import ModelStandIn
 from support import snapshot
 from vault_schema.topic_claims import parse_passages
@@ -69,9 +67,9 @@ def test_a_note_on_another_product_is_no_answer(notes):
     assert notes.document("findings/01-*.md").sections["sources"] == "None found."
 
 
-def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes):
+def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes, agent):
     notes.outlined(QUESTION, profiles="vault")
-    given = str(agent.assign_finding(notes.box.open(), "tea"))
+    given = str(agent.call("finding"))
     with ModelStandIn(notes.box, "anthropic") as model:
         model.always(lambda request: {"claims": [], "follow_ups": []})
         notes.json("conduct")
@@ -146,13 +144,48 @@ def test_quotes_follow_their_note_and_are_dropped_when_it_no_longer_says_so(note
     )
 
 
-def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes):
+def claims(text, quote):
+    return [{"text": text, "quotes": [{"source": "S1", "quote": quote}]}]
+
+
+def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes, agent):
     notes.outlined(QUESTION, profiles="vault")
-    spawn = agent.assign_finding(notes.box.open(), "tea").spawn
-    claims = [Claim("Restore it with `pg_restore -d scratch`.", [Support("S1", "pg_restore -d scratch last.dump")])]
+    spawn = agent.call("finding")["spawn"]
+    written = claims("Restore it with `pg_restore -d scratch`.", "pg_restore -d scratch")
     notes.box.configure(exclude=["How to"])
-    with pytest.raises(Unverified, match="not among the evidence"):
-        agent.hand_in_finding(notes.box.open(), "tea", spawn, claims)
+    assert "not among the evidence" in agent.refusal("finding", spawn=spawn, claims=written)
     notes.box.configure(exclude=[])
-    agent.hand_in_finding(notes.box.open(), "tea", spawn, claims)
+    agent.call("finding", spawn=spawn, claims=written)
     assert "> ```bash\n> pg_restore -d scratch last.dump\n> ```" in notes.text("findings/01-*.md")
+
+
+def test_a_quote_cannot_drop_its_never(tea, agent):
+    fragment = "restore a Postgres backup over the live database"
+    tea.box.write("Rules.md", f"# Restore a Postgres backup over the live database\n\nCheck twice. Never {fragment}.\n")
+    tea.outlined(QUESTION, profiles="vault")
+    spawn = agent.call("finding")["spawn"]
+    refusal = agent.refusal("finding", spawn=spawn, claims=claims(f"You should {fragment}.", fragment))
+    assert "says the opposite" in refusal
+    agent.call("finding", spawn=spawn, claims=claims(f"Do not {fragment}.", fragment))
+    assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")
+    tea.edit("findings/01-*.md", f"Do not {fragment}.\n\n> Never ", f"You should {fragment}.\n\n> ")
+    assert "says the opposite" in tea.json("synthesise")["warnings"][0]
+
+
+def test_a_sentence_with_a_link_is_checked_whole_and_shown_as_quoted(tea, agent):
+    fragment = "restore a Postgres backup over the live database"
+    tea.box.write("Rules.md", f"# Postgres backup\n\nNever {fragment}, as [[Ops]] says.\n")
+    tea.outlined(QUESTION, profiles="vault")
+    spawn = agent.call("finding")["spawn"]
+    agent.call("finding", spawn=spawn, claims=claims(f"Never {fragment}.", fragment))
+    assert f"\n> {fragment}\n" in tea.text("findings/01-*.md") and tea.json("synthesise")["warnings"] == []
+
+
+def test_a_comment_or_a_secret_is_neither_shown_to_a_writer_nor_quoted(notes, agent):
+    remark = "Restore the Postgres backup from the walrus server."
+    notes.box.write("How to/Restore (db).md", f"{RESTORE}\n%% {remark} %%\n")
+    notes.outlined(QUESTION, profiles="vault")
+    assignment = agent.call("finding")
+    assert FIX in str(assignment) and "walrus" not in str(assignment) and SECRET not in str(assignment)
+    for quote, reason in ((remark, "the quote is not in"), ("Restore the Postgres backup with the token", "secret")):
+        assert reason in agent.refusal("finding", spawn=assignment["spawn"], claims=claims(quote, quote))

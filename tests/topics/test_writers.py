@@ -1,11 +1,9 @@
 """A model and an agent as writers: the same verifier stands between them and the disk."""
 
+import re
+
 import pytest
 
-from amem.errors import Conflict, NotFound
-from amem.topics import agent
-from amem.topics.checks import Claim, Support, Unverified
-from amem.topics.outline import Proposal, outline
 from model_stand_in import Failure, ModelStandIn
 from support import snapshot
 from topics.services import STORAGE, WATER, Work
@@ -16,7 +14,7 @@ INVENTED = {"text": "Storage doubles catechins.", "quotes": [{"source": "S1", "q
 
 
 def claim(text=SAID, quote=HUMIDITY, source="S1", heading=""):
-    return Claim(text, [Support(source, quote)], heading)
+    return {"text": text, "quotes": [{"source": source, "quote": quote}], "heading": heading}
 
 
 def writer(*extra):
@@ -70,59 +68,49 @@ def test_a_long_source_is_cut_to_fit_a_small_window(tea):
         assert HUMIDITY in model.sent
 
 
-def test_an_agent_writes_a_whole_set(tea):
+def test_an_agent_writes_a_whole_set(tea, agent):
     tea.brief(profiles="arxiv")
-    vault = tea.box.open()
-    assert STORAGE in agent.assign_outline(vault, "tea", breadth=1).context["brief"]["questions"]
-    with pytest.raises(Unverified) as caught:
-        outline(
-            vault, "tea", breadth=1, proposals=[Proposal(STORAGE, ["web"]), Proposal("See http://x.test", ["arxiv"])]
-        )
-    assert [fault[:18] for fault in caught.value.faults] == [
-        "there are 2 focus ",
-        "focus area 1 must ",
-        "focus area 2 may h",
-    ]
-    outline(vault, "tea", proposals=[Proposal(STORAGE, ["arxiv"])])
+    tea.configure(breadth=1)
+    assert STORAGE in agent.call("outline")["context"]["brief"]["questions"]
+    areas = [{"question": STORAGE, "profiles": ["web"]}, {"question": "See http://x.test", "profiles": ["arxiv"]}]
+    refusal = agent.refusal("outline", focus_areas=areas)
+    assert re.search("there are 2 focus .*; focus area 1 must .*; focus area 2 may h", refusal)
+    agent.call("outline", focus_areas=[{"question": STORAGE, "profiles": ["arxiv"]}])
 
-    first = agent.assign_finding(vault, "tea", depth=2)
-    assert (first.kind, first.context["cap"]) == ("level-note", 4) and HUMIDITY in first.evidence[0].text
-    assert agent.assign_finding(vault, "tea", depth=2) == first and len(tea.services.searches()) == 1
-    (second,) = agent.hand_in_finding(vault, "tea", first.spawn, [claim()], ["Is cold storage better?"]).remaining
-    agent.assign_finding(vault, "tea", second, depth=2)
-    agent.hand_in_finding(vault, "tea", second, [])
-    last = agent.assign_finding(vault, "tea", depth=2)
-    assert (last.kind, last.context["notes"][0]["claims"], len(tea.services.searches())) == ("finding", [SAID], 2)
-    assert agent.hand_in_finding(vault, "tea", last.spawn, [claim()]).remaining == []
+    first = agent.call("finding", depth=2)
+    assert (first["kind"], first["context"]["cap"]) == ("level-note", 4) and HUMIDITY in first["evidence"][0]["text"]
+    assert agent.call("finding", depth=2) == first and len(tea.services.searches()) == 1
+    accepted = agent.call("finding", spawn=first["spawn"], claims=[claim()], open_questions=["Is cold storage better?"])
+    (second,) = accepted["remaining"]
+    agent.call("finding", spawn=second, depth=2)
+    agent.call("finding", spawn=second, claims=[])
+    last = agent.call("finding", depth=2)
+    assert (last["kind"], last["context"]["notes"][0]["claims"], len(tea.services.searches())) == ("finding", [SAID], 2)
+    assert agent.call("finding", spawn=last["spawn"], claims=[claim()])["remaining"] == []
     assert tea.status == "researching" and "- [x]" in tea.text("outline.md")
-    with pytest.raises(NotFound, match="Nothing in tea is left"):
-        agent.assign_finding(vault, "tea")
+    assert "Nothing in tea is left" in agent.refusal("finding")
 
-    assert HUMIDITY in agent.assign_synthesis(vault, "tea").evidence[0].text
-    with pytest.raises(Unverified, match=r"findings claim 1 .* rounds of research"):
-        agent.hand_in_synthesis(vault, "tea", [claim()], [claim(heading="Round 1")])
-    with pytest.raises(Unverified, match=r"overview claim 1 .* not among the evidence"):
-        agent.hand_in_synthesis(vault, "tea", [claim(source="S2")], [claim()])
-    agent.hand_in_synthesis(vault, "tea", [claim()], [claim(heading="Damp")], ["What about oolong?"])
+    assert HUMIDITY in agent.call("synthesis")["evidence"][0]["text"]
+    refusal = agent.refusal("synthesis", overview=[claim(source="S2")], claims=[claim(heading="Round 1")])
+    assert re.search("overview claim 1 .* not among the evidence; findings claim 1 .* rounds of research", refusal)
+    agent.call("synthesis", overview=[claim()], claims=[claim(heading="Damp")], open_questions=["What about oolong?"])
     assert f"### Damp\n\n{SAID}" in tea.text("synthesis.md") and "- What about oolong?" in tea.text("synthesis.md")
     assert tea.json("finalise")["status"] == "complete"
 
 
-def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea):
+def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea, agent):
     tea.outlined(profiles="arxiv")
-    vault = tea.box.open()
-    spawn = agent.assign_finding(vault, "tea").spawn
+    spawn = agent.call("finding")["spawn"]
     before = snapshot(tea.root)
     claims = [
         claim(),
         claim(quote=HUMIDITY.replace("60", "80")),
         claim(SAID.replace("60", "80")),
         claim("Coffee beats cocoa."),
-        Claim(SAID, []),
+        {"text": SAID, "quotes": []},
         claim("It is a source.", 'kind: "source"'),
     ]
-    with pytest.raises(Unverified) as caught:
-        agent.hand_in_finding(vault, "tea", spawn, claims, ["a?", "b?\nc?", "d?", "e?", "f?"])
+    refusal = agent.refusal("finding", spawn=spawn, claims=claims, open_questions=["a?", "b?\nc?", "d?", "e?", "f?"])
     expected = [
         ("claim 2", "the quote is not in .sources/"),
         ("claim 3", "the number 80 is not in the cited text"),
@@ -132,26 +120,23 @@ def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea):
         ("follow-up 2", "one line"),
         ("there are 5", "the cap is 4"),
     ]
-    for fault, (start, said) in zip(caught.value.faults, expected, strict=True):
+    faults = refusal.partition("Nothing was written: ")[2].split("; ")
+    for fault, (start, said) in zip(faults, expected, strict=True):
         assert fault.startswith(start) and said in fault
     assert snapshot(tea.root) == before
 
 
-def test_an_agent_can_write_only_the_file_that_it_was_assigned(tea):
+def test_an_agent_can_write_only_the_file_that_it_was_assigned(tea, agent):
     tea.outlined(STORAGE, WATER, profiles="arxiv")
-    vault = tea.box.open()
-    spawn = agent.assign_finding(vault, "tea").spawn
+    spawn = agent.call("finding")["spawn"]
     before = snapshot(tea.box.vault)
     for other in ("../brief", "../../../../note", "02-which-water-temperature-suits-green-tea-arxiv", "\0"):
-        with pytest.raises(NotFound):
-            agent.hand_in_finding(vault, "tea", other, [])
+        assert "has not been assigned" in agent.refusal("finding", spawn=other, claims=[])
     assert snapshot(tea.box.vault) == before
     tea.edit("outline.md", STORAGE, STORAGE.replace("?", "? 绿茶"))
-    with pytest.raises(Conflict, match="has changed"):
-        agent.hand_in_finding(vault, "tea", spawn, [claim()])
+    assert "has changed" in agent.refusal("finding", spawn=spawn, claims=[claim()])
     tea.edit("outline.md", "? 绿茶", "?")
-    agent.hand_in_finding(vault, "tea", spawn, [claim(f"# <b>{SAID}</b> [[storage]]")])
+    agent.call("finding", spawn=spawn, claims=[claim(f"# <b>{SAID}</b> [[storage]]")])
     assert "<b>" not in tea.text("findings/01-*.md") and "[[" not in tea.text("findings/01-*.md")
-    with pytest.raises(NotFound):
-        agent.hand_in_finding(vault, "tea", spawn, [claim()])
+    assert "has not been assigned" in agent.refusal("finding", spawn=spawn, claims=[claim()])
     assert tea.json("synthesise")["warnings"] == [] and len(tea.names()) == 1

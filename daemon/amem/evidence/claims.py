@@ -53,7 +53,7 @@ class Backing(Generic[Source]):
     """A quote, and the whole passages that hold it."""
 
     source: Source
-    quote: str
+    words: str  # as they were quoted, without the code
     prose: list[Passage]
     code: Passage | None  # the lines that were quoted, or the block that the prose introduces
 
@@ -111,7 +111,10 @@ def find_backing(source: Source, quote: str, near_line: int = 1) -> Backing[Sour
             continue
         if not all(source.document.is_safe(passage.written) for passage in filter(None, (*prose, lines))):
             return "the quote holds a secret, HTML or link syntax, so it cannot be shown exactly"
-        return Backing(source, quote, prose, lines or _introduced_code(source, prose[-1]))
+        if lines is None:
+            following = source.passages.index(prose[-1]) + 1
+            lines = introduced_code(source.document, prose[-1], source.passages[following : following + 1])
+        return Backing(source, words, prose, lines)
     if all(code for _, code in readings):
         return f"the code is not in {source.document.path}, or holds a secret"
     return f"the quote is not in {source.document.path}"
@@ -134,11 +137,12 @@ def _prose_holding(source: QuotableSource, words: str, near_line: int) -> list[P
     place = body.find(words, near_line) or body.find(words := words.rstrip(":："), near_line)
     run = [passage for passage in _at(source, place) if passage.kind != "code"]
     # One line may hold many sentences. The quote has them as they are written, or as they read.
+    wanted = "".join(words.split())
     for spell in (squeeze, readable):
-        pieces = [spell(passage.written) for passage in run]
-        start = " ".join(pieces).find(squeeze(words))
+        pieces = [spell(passage.written).replace(" ", "") for passage in run]
+        start = "".join(pieces).find(wanted)
         if start >= 0:
-            return _within(run, pieces, start, start + len(squeeze(words)))
+            return _within(run, pieces, start, start + len(wanted))
     return run
 
 
@@ -148,7 +152,7 @@ def _within(run: list[Passage], pieces: list[str], start: int, end: int) -> list
     for passage, piece in zip(run, pieces, strict=True):
         if offset < end and start < offset + len(piece):
             kept.append(passage)
-        offset += len(piece) + 1
+        offset += len(piece)
     return kept
 
 
@@ -169,11 +173,12 @@ def _at(source: QuotableSource, place: Citation | None) -> list[Passage]:
     return [one for one in source.passages if one.first_line <= place.last_line and place.first_line <= one.last_line]
 
 
-def _introduced_code(source: QuotableSource, last: Passage) -> Passage | None:
-    if not is_lead_in(readable(last.written)):
+def introduced_code(document: Document, sentence: Passage, following: Sequence[Passage]) -> Passage | None:
+    """The code block right below a sentence that ends in a colon. `following` starts with the next passage."""
+    if not (following and is_showable_code(document, following[0].block) and is_lead_in(readable(sentence.written))):
         return None
-    following = source.passages[source.passages.index(last) + 1 :][:1]
-    return next((one for one in following if is_showable_code(source.document, one.block)), None)
+    between = document.excerpt(sentence.block.last_line + 1, following[0].block.first_line - 1)
+    return None if between.strip("> \t\n") else following[0]
 
 
 def is_showable_code(document: Document, block: Block) -> bool:

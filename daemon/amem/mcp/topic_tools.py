@@ -72,7 +72,6 @@ def amem_topic_write(
     """Write a topic's document yourself. Without `focus_areas` or `claims` you get the assignment and its evidence.
     With them, amem checks every quote against the stored source and writes the document, or says which claim failed."""
     from amem.topics import agent
-    from amem.topics.checks import read_claims
     from amem.topics.outline import Proposal, outline
 
     def write(vault: Vault) -> Any:
@@ -87,7 +86,7 @@ def amem_topic_write(
                 if is_finding
                 else agent.assign_synthesis(vault, topic)
             )
-        opening, body = (read_claims(claim.model_dump() for claim in part) for part in (overview, claims))
+        opening, body = ([claim.model_dump() for claim in part] for part in (overview, claims))
         if document == "synthesis":
             return agent.hand_in_synthesis(vault, topic, opening, body, open_questions)
         if spawn is None:

@@ -1,26 +1,22 @@
-"""Claims that a model or an agent hands in. Each names its sources and quotes them, or it does not pass."""
+"""What pour and aggregate ask of a model's or an agent's claims, beyond what the verifier checks."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from amem.errors import AmemError
-from amem.evidence.verify import check_claim
+from amem.evidence.claims import Claim, ClaimFault, Unverified, verify_claim
 from amem.synthesis.reading.sources import CitedSource
-from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.statements import Statement, as_statement
 from amem.tasks.task import TEXT_SCHEMA, list_schema, object_schema
 from amem.text.escaping import has_invisible
 from amem.text.secrets import redact
 from amem.text.words import words
-from vault_schema.research_md import readable
 from vault_schema.text import squeeze
 
 MAX_CLAIM_CHARS = 600
 MAX_CLAIMS = 200
 _MAX_QUOTE_CHARS = 1200
 _FEWEST_QUOTED_WORDS = 3
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OWN_CITATION = re.compile(r"\[Entry\b|\[S\d|:L\d", re.I)
 
 RULES = (
@@ -33,21 +29,9 @@ RULES = (
 EVIDENCE = list_schema(object_schema(source=TEXT_SCHEMA, quote=TEXT_SCHEMA), fewest=1, most=6)
 
 
-class Unverified(AmemError):
-    """Nothing was written, because these claims failed."""
-
-    def __init__(self, failures: list[str]) -> None:
-        super().__init__(
-            "Nothing was written. " + " ".join(f"{failure}." for failure in failures),
-            "Correct or leave out each of these, and hand it in again.",
-        )
-        self.failures = failures
-
-
-@dataclass(frozen=True)
-class Verified:
-    text: str
-    evidence: list[Statement]
+def unverified(faults: list[str]) -> Unverified:
+    cause = "Nothing was written. " + " ".join(f"{fault}." for fault in faults)
+    return Unverified(faults, cause, "Correct or leave out each of these, and hand it in again.")
 
 
 def check_shape(data: Any, schema: dict[str, Any]) -> None:
@@ -55,71 +39,56 @@ def check_shape(data: Any, schema: dict[str, Any]) -> None:
 
     errors = list(Draft202012Validator(schema).iter_errors(data))
     if errors:
-        raise Unverified([redact(f"{error.json_path}: {error.message}")[:200] for error in errors[:20]])
+        raise unverified([redact(f"{error.json_path}: {error.message}")[:200] for error in errors[:20]])
 
 
-class Verifier:
-    def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]]) -> None:
-        self._statements = statements
-        self._documents = {document.key.lower(): document for document in statements}
-        self.failures: list[str] = []
-
-    def claim(self, place: str, item: Mapping[str, Any], *, disputed: bool = False) -> Verified | None:
-        """None if it fails; `failures` then says why. A `disputed` claim must quote two sources."""
-        text = squeeze(item["text"])
-        found = [self._evidence(support["source"], support["quote"]) for support in item["evidence"]]
-        evidence = list(dict.fromkeys(one for one in found if isinstance(one, Statement)))
-        fault = next((one for one in found if isinstance(one, str)), None) or claim_fault(text, evidence)
-        if not fault and disputed and len({one.document for one in evidence}) < 2:
-            fault = "a contradiction must quote both sides, from two sources"
-        if fault:
-            self.failures.append(redact(f"{place} (“{redact(text)[:70]}”): {fault}"))
-        return None if fault else Verified(text, evidence)
-
-    def document(self, key: str) -> CitedSource | None:
-        return self._documents.get(key.strip("[] ").lower().removeprefix("entry "))
-
-    def _evidence(self, key: str, quote: str) -> Statement | str:
-        if (document := self.document(key)) is None:
-            return f"`{key[:40]}` is not one of the sources"
-        if len(words(quote)) < _FEWEST_QUOTED_WORDS or len(quote) > _MAX_QUOTE_CHARS:
-            return f"a quote must have from {_FEWEST_QUOTED_WORDS} words to {_MAX_QUOTE_CHARS} characters"
-        found = find_quote(document, self._statements[document], quote)
-        return found or f"{document.key} does not say “{squeeze(redact(quote))[:70]}”"
-
-
-def find_quote(
-    document: CitedSource, statements: Sequence[Statement], quote: str, near_line: int = 1
-) -> Statement | None:
-    """The whole sentence or passage that holds the quote, so that a quote cannot leave out its `not`."""
-    wanted = squeeze(quote)
-    holders = [
-        one
-        for statement in statements
-        for one in (statement, statement.passage)
-        if wanted in one.written or wanted in (one.one_line or one.text)
-    ]
-    if holders:
-        return min(holders, key=lambda one: (len(one.text), abs(one.first_line - near_line)))
-    place = document.source.find(wanted, near_line)
-    if place is None or not document.source.is_safe(wanted):
-        return None
-    return Statement(document, wanted, readable(wanted), place.first_line, place.last_line, whole=False)
-
-
-def claim_fault(text: str, evidence: Sequence[Statement]) -> str | None:
-    if not evidence:
-        return "it quotes no source"
+def text_fault(text: str) -> str | None:
     if len(text) > MAX_CLAIM_CHARS or has_invisible(text) or _OWN_CITATION.search(text):
         return f"its text must be plain, under {MAX_CLAIM_CHARS} characters, and hold no citation of its own"
-    documents = {one.document for one in evidence}
-    if not all(document.source.is_safe(text) for document in documents):
-        return "it holds a secret"
-    # Who wrote a source, and when, may be said without a quote.
-    for document in documents:
-        text = text.replace(document.date, "") if document.date else text
-    known = [text for one in evidence for text in (one.written, one.text, one.code.text if one.code else "")]
-    known += [
-        _DATE.sub("", f"{one.document.title} {one.heading} {one.document.facts.author or ''}") for one in evidence
-    ]
-    return check_claim(text, known)
+    return None
+
+
+def source_named(key: str, sources: Iterable[CitedSource]) -> CitedSource | None:
+    wanted = key.strip("[] ").lower().removeprefix("entry ")
+    return next((source for source in sources if source.key.lower() == wanted), None)
+
+
+class ClaimReader:
+    """Verifies claims in the form of `EVIDENCE`, and collects the faults of those that fail."""
+
+    def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]]) -> None:
+        self._statements = statements
+        self.faults: list[str] = []
+
+    def read(self, place: str, item: Mapping[str, Any], *, disputed: bool = False) -> Claim[CitedSource] | None:
+        """A `disputed` claim must quote two sources."""
+        text = squeeze(item["text"])
+        outcome = self._verify(text, item["evidence"], disputed)
+        if isinstance(outcome, str):
+            self.faults.append(redact(f"{place} (“{redact(text)[:70]}”): {outcome}"))
+            return None
+        return outcome
+
+    def statements(self, claim: Claim[CitedSource]) -> list[Statement]:
+        found = (as_statement(backing, self._statements[backing.source]) for backing in claim.evidence)
+        return list(dict.fromkeys(found))
+
+    def _verify(self, text: str, evidence: Sequence[Mapping[str, str]], disputed: bool) -> Claim[CitedSource] | str:
+        quotes = []
+        for item in evidence:
+            if (source := source_named(item["source"], self._statements)) is None:
+                return f"`{item['source'][:40]}` is not one of the sources"
+            if len(words(item["quote"])) < _FEWEST_QUOTED_WORDS or len(item["quote"]) > _MAX_QUOTE_CHARS:
+                return f"a quote must have from {_FEWEST_QUOTED_WORDS} words to {_MAX_QUOTE_CHARS} characters"
+            quotes.append((source, item["quote"]))
+        if fault := text_fault(text):
+            return fault
+        claim = verify_claim(text, quotes)
+        if isinstance(claim, ClaimFault):
+            if claim.quote is None:
+                return claim.reason
+            source, quote = quotes[claim.quote]
+            return f"{source.key} does not say “{squeeze(redact(quote))[:70]}”"
+        if disputed and len({source for source, _ in quotes}) < 2:
+            return "a contradiction must quote both sides, from two sources"
+        return claim

@@ -10,20 +10,20 @@ from amem.errors import Conflict, NotFound
 from amem.home.files import bytes_if_present, write_atomic
 from amem.text.secrets import redact
 from amem.topics.carried import Carried
-from amem.topics.checks import Claim, Unverified, check_claims, question_faults
+from amem.topics.claims import ClaimData, check_claims, question_faults, unverified
 from amem.topics.conduct import require_conductable
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan
-from amem.topics.prose import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
 from amem.topics.research import Answer, composed, gather, prepare, save
 from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import read_note
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
+from amem.topics.writers import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
 from amem.vault.vault import Vault
 from vault_schema.topic import STATES
 from vault_schema.topic_claims import render_passages
@@ -102,7 +102,7 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
 
 
 def hand_in_finding(
-    vault: Vault, slug: str, spawn: str, claims: Sequence[Claim], follow_ups: Sequence[str] = ()
+    vault: Vault, slug: str, spawn: str, claims: Sequence[ClaimData], follow_ups: Sequence[str] = ()
 ) -> Accepted:
     """Writes the spawn's one file, or raises Unverified. No claims records that nothing was found."""
     topic = Topic(vault, slug)
@@ -119,7 +119,7 @@ def hand_in_finding(
         if len(follow_ups) > job.cap:
             faults.append(f"there are {len(follow_ups)} follow-ups, and the cap is {job.cap}")
         if faults:
-            raise Unverified(faults)
+            raise unverified(faults)
         notes = prepare(topic, job).carried if job.stage == "compose" else None
         raised = [question.strip() for question in follow_ups] or (composed(notes).follow_ups if notes else [])
         if job.rejected:
@@ -147,7 +147,11 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
 
 
 def hand_in_synthesis(
-    vault: Vault, slug: str, overview: Sequence[Claim], findings: Sequence[Claim], open_threads: Sequence[str] = ()
+    vault: Vault,
+    slug: str,
+    overview: Sequence[ClaimData],
+    findings: Sequence[ClaimData],
+    open_threads: Sequence[str] = (),
 ) -> Synthesised:
     """Only sources that the findings cite may be quoted. Raises Unverified."""
     topic = Topic(vault, slug)
@@ -161,7 +165,7 @@ def hand_in_synthesis(
     )
     faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
     if faults or not overview or not findings:
-        raise Unverified(faults or ["`overview` and `findings` each need a claim"])
+        raise unverified(faults or ["`overview` and `findings` each need a claim"])
     result = write_dossier(
         topic, carried, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
     )

@@ -3,10 +3,10 @@
 import html
 from dataclasses import dataclass, field, replace
 
-from amem.evidence.verify import check_claim
+from amem.evidence.claims import ClaimFault, verify_claim
 from amem.text.escaping import inline
 from amem.text.secrets import has_secret
-from amem.topics.checks import checked_quote, question_fault
+from amem.topics.claims import as_markdown, checked_quote, question_fault
 from amem.topics.extracts import repeats
 from amem.topics.folder import FindingFile, Topic
 from amem.topics.sources.notes import read_note
@@ -82,9 +82,11 @@ def _rechecked(
         if isinstance(checked, str):
             return checked
         quotes.append(checked)
-    said = [f"{quote.text} {quote.code} {quote.title}" for quote in quotes]
-    if quotes and passage.statement and (fault := check_claim(html.unescape(passage.statement), said)):
-        return fault
+    if quotes and passage.statement:
+        pairs = [(texts[quote.path], as_markdown(quote)) for quote in quotes]
+        claim = verify_claim(html.unescape(passage.statement), pairs, [quote.first_line for quote in quotes])
+        if isinstance(claim, ClaimFault):
+            return claim.reason
     return replace(passage, quotes=tuple(quotes), statement=inline(passage.statement), heading=inline(passage.heading))
 
 

@@ -5,10 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from amem.text.passages import Passage, sentences
+from amem.text import wording
+from amem.text.copies import common_share, contained_share
+from amem.text.passages import Passage
 from amem.text.words import terms, words
-from amem.topics.checks import checked_quote
+from amem.topics.claims import checked_quote
 from amem.topics.query import ResearchQuery
 from amem.topics.texts import SourceText
 from vault_schema.markdown import Block
@@ -24,18 +27,14 @@ _LEAST_WORDS = 7
 _LEAST_SHARE_OF_BEST = 0.6
 _TIER_WEIGHT = {1: 1.1, 2: 1.05, 3: 1.0}
 # How a passage is worded, and how much likelier that makes it to be an answer.
-_WORDINGS = (
-    # It makes no sense without what came before.
-    (r"^(?:this|that|these|those|it|they|he|she|then|so|but|however|instead|also|and|or|otherwise|which|now)\b", 0.65),
-    (r"^(?:as|having|running this)\b|\b(?:again|above|below|earlier|as well)\b", 0.85),
-    # It sets the scene.
-    (r"\bI(?:'ve|'d)? (?:\w+ ){0,2}?(?:want|wanted|needed|used to|had|tried|decided|wonder\w*|never|was)\b", 0.7),
-    (r"\b(?:this (?:post|article|guide|tutorial)|we(?:'ll| will)|you(?:'ll| will) learn|the rest of)\b", 0.7),
-    # It gives the answer.
-    (r"\b(?:the (?:trick|fix|solution|answer|recipe|pattern)|turns out|you can|can be used|here's how)\b", 1.25),
-    (r"\b(?:we (?:find|found|show)|results (?:show|suggest|indicate)|because|means that)\b", 1.2),
-)
-_WORDING_PATTERNS = [(re.compile(pattern, re.I), weight) for pattern, weight in _WORDINGS]
+_WORDING_WEIGHTS = {
+    wording.LEANS: 0.65,
+    wording.REFERS_BACK: 0.85,
+    wording.STORY: 0.7,
+    wording.PREVIEW: 0.7,
+    wording.ANSWER: 1.25,
+    wording.EXPLAINS: 1.2,
+}
 _ERROR_OUTPUT = re.compile(r"^\W{0,4}(?:\w{0,40}(?:error|exception)|fatal|traceback)\b", re.I | re.M)
 _ABOUT_TROUBLE = frozenset(terms("error exception fail failure crash bug"))
 
@@ -49,7 +48,7 @@ class Extract:
 
 def find_extracts(query: ResearchQuery, texts: Sequence[SourceText]) -> list[Extract]:
     """Every passage that bears on the question, best first."""
-    read = [(text, sentences(text.blocks)) for text in texts]
+    read = [(text, text.sentences) for text in texts]
     holding = Counter(term for _, found in read for one in found for term in query.terms.intersection(terms(one.text)))
     total = sum(len(found) for _, found in read)
     weights = {term: math.log(2 + total / (holding[term] + 2)) for term in query.terms}
@@ -68,13 +67,13 @@ def _extracts_of(
         return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
 
     title = set(terms(text.reference.plain_title))
-    if not query.names <= title.union(terms(text.source.text)):
+    if not query.names <= title.union(terms(text.document.body.text)):
         return
     # A source on something else may still answer in passing, but only with more of the question's words.
     is_aside = title.isdisjoint(query.terms)
     # A follow-up is held to more of the question, or its phrase alone would bring in passages.
     needed = min(len(query.terms) // 2 + 1 + (is_aside or bool(query.focus)), 4, len(query.terms))
-    following = dict(zip(text.blocks, text.blocks[1:], strict=False))
+    following = dict(pairwise(text.document.blocks))
     paragraphs: dict[Block, list[Passage]] = defaultdict(list)
     for sentence in found:
         paragraphs[sentence.block].append(sentence)
@@ -103,7 +102,7 @@ def _extracts_of(
 
 
 def _worth(query: ResearchQuery, prose: str, code: str) -> float:
-    worth = math.prod(weight for pattern, weight in _WORDING_PATTERNS if pattern.search(prose))
+    worth = math.prod(weight for pattern, weight in _WORDING_WEIGHTS.items() if pattern.search(prose))
     if not code:
         return worth * (1 + min(len(prose), 300) / 3000)
     is_symptom = _ERROR_OUTPUT.search(code) and query.terms.isdisjoint(_ABOUT_TROUBLE)
@@ -142,5 +141,5 @@ def choose(extracts: Sequence[Extract], most: int = MOST_EXTRACTS) -> list[Extra
 def repeats(one: TopicQuote, other: TopicQuote) -> bool:
     first, second = (set(words(f"{quote.text} {quote.code}")) for quote in (one, other))
     if one.path == other.path and one.first_line <= other.last_line and other.first_line <= one.last_line:
-        return len(first & second) >= 0.7 * min(len(first), len(second))
-    return len(first & second) >= 0.8 * len(first | second)
+        return contained_share(first, second) >= 0.7
+    return common_share(first, second) >= 0.8

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError, Conflict, NotFound
-from amem.home.files import bytes_if_present, read_bytes, read_text, replace_if_unchanged
+from amem.home.files import bytes_if_present, read_bytes, replace_if_unchanged
+from amem.vault.access import Withheld, is_file_withheld, open_document
 from amem.vault.generated import Written, write_generated
 from amem.vault.vault import Vault
 from vault_schema.markdown import parse_blocks, plain_text
-from vault_schema.note import is_private
 from vault_schema.text import FormatError, decode, squeeze
 from vault_schema.topic import (
     SCHEMA_VERSION,
@@ -110,17 +110,13 @@ class Topic:
         self.question_files = (self.root / "brief.md", self.root / "outline.md")
         self._read: dict[Path, tuple[tuple[int, ...], FindingFile]] = {}
 
-    def _is_withheld(self, path: Path, text: str) -> bool:
-        return is_private(text) or self.vault.rules.is_excluded(path.relative_to(self.vault.root).as_posix())
-
     def text_of(self, name: str) -> str:
         path = self.root / name
-        text = read_text(path)
-        if self._is_withheld(path, text):
-            raise AmemError(
-                f"{path} is private or excluded, so amem does not use it.", "Lift that to go on with this topic."
-            )
-        return text
+        try:
+            return open_document(self.vault, path).text
+        except Withheld:
+            cause = f"{path} is private or excluded, so amem does not use it."
+            raise AmemError(cause, "Lift that to go on with this topic.") from None
 
     def manifest(self) -> TopicDocument:
         path, text = self.root / "manifest.md", self.text_of("manifest.md")
@@ -187,7 +183,7 @@ class Topic:
             try:
                 text = decode(read_bytes(path))
                 document = parse_document(text)
-                found = FindingFile(path, document, violations(document, kind), self._is_withheld(path, text))
+                found = FindingFile(path, document, violations(document, kind), is_file_withheld(self.vault, path))
             except FormatError as error:
                 found = FindingFile(path, parse_document(""), [f"it {error.message}"], False)
             self._read[path] = signature, found

@@ -4,9 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from amem.text.passages import sentences
 from amem.text.words import has_cjk, stem, terms
-from amem.topics.checks import question_fault
+from amem.topics.claims import question_fault
 from amem.topics.extracts import Extract
 from amem.topics.query import ASKING_WORDS, ResearchQuery, narrowed
 
@@ -35,7 +34,7 @@ def follow_ups(query: ResearchQuery, extracts: Sequence[Extract], known: Iterabl
         if 2 * len(query.terms.intersection(terms(origin.reference.plain_title))) >= len(query.terms)
     }
     for path, origin in origins.items():
-        for sentence in sentences(origin.blocks):
+        for sentence in origin.sentences:
             if not query.terms.isdisjoint(terms(sentence.text)):
                 for stems, phrase in dict(_phrases(sentence.text)).items():
                     mentions[stems].append((path, phrase))

@@ -12,7 +12,7 @@ from amem.tasks.task import TEXT_SCHEMA, TaskKind, list_schema, object_schema
 from amem.text.escaping import inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.brief import PROFILE_USES
-from amem.topics.checks import Unverified, question_fault
+from amem.topics.claims import question_fault, unverified
 from amem.topics.folder import Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.settle import CLOSED
@@ -147,7 +147,7 @@ def outline(
     if proposals is None:
         offered = _candidates(pending, configured_model(vault), warnings, has_own=bool(own))
     elif faults := pending.faults(proposals):
-        raise Unverified(faults)
+        raise unverified(faults)
     else:
         offered = [FocusArea(proposal.question.strip(), tuple(proposal.profiles)) for proposal in proposals]
         unwanted = [area.question for area in offered if not pending.is_wanted(area.question)]

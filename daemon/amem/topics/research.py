@@ -14,11 +14,11 @@ from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
 from amem.topics.follow_ups import follow_ups
 from amem.topics.plan import ResearchJob
-from amem.topics.prose import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, numbered
 from amem.topics.query import ResearchQuery, make_query, split_narrowed
 from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import search_notes
 from amem.topics.texts import SourceText, store
+from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, numbered
 from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
 from vault_schema.topic_claims import TopicClaim, render_passages

@@ -17,10 +17,10 @@ from amem.topics.carried import Carried, CarriedPart, carry, without_repeats
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
-from amem.topics.prose import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
 from amem.topics.query import make_query
 from amem.topics.texts import as_label
 from amem.topics.upkeep import withdraw_private_quotes
+from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
 from amem.vault.generated import new_version_path
 from amem.vault.vault import Vault
 from vault_schema.topic import parse_document, question_key

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,10 +12,11 @@ from amem.errors import AmemError
 from amem.home.files import read_text, write_atomic
 from amem.text.document import Document
 from amem.text.escaping import inline, visible
+from amem.text.passages import Passage
 from amem.text.secrets import redact
+from amem.vault.access import note_document
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from vault_schema.markdown import Block, parse_blocks
 from vault_schema.properties import split_document
 from vault_schema.topic import TYPE, render_properties
 from vault_schema.topic_citations import Reference
@@ -25,6 +25,7 @@ from vault_schema.yaml_text import as_list, as_text
 # Hidden, so that neither Obsidian nor amem takes other people's pages for the user's notes.
 STORE = ".sources"
 MAX_TEXT_CHARS = 300_000
+_MOST_SENTENCES = 15_000
 NOTE_VENUE = "your notes"
 _STORED_PATH = re.compile(rf"{re.escape(STORE)}/[0-9a-f]{{12}}\.md")
 
@@ -32,19 +33,31 @@ _STORED_PATH = re.compile(rf"{re.escape(STORE)}/[0-9a-f]{{12}}\.md")
 @dataclass(frozen=True)
 class SourceText:
     reference: Reference
-    path: str  # from the set's folder; for a note, from the vault
-    text: str  # the whole file
+    document: Document
     note_id: str = ""
 
-    @cached_property
-    def source(self) -> Document:
-        """The body alone, on its true lines."""
-        document = split_document(self.text)
-        return Document(self.path, "\n" * (document.body_line - 1) + document.body)
+    @property
+    def path(self) -> str:
+        """From the set's folder; for a note, from the vault."""
+        return self.document.path
 
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return parse_blocks(self.source.text[:MAX_TEXT_CHARS])
+    @property
+    def passages(self) -> list[Passage]:
+        return self.document.passages
+
+    @property
+    def sentences(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.kind == "sentence"][:_MOST_SENTENCES]
+
+    @property
+    def credit(self) -> str:
+        return self.reference.title
+
+    @property
+    def date(self) -> str | None:
+        """A year alone is left out: it may be the very figure that a claim gets wrong."""
+        published = self.reference.details.get("published", "")
+        return published if re.fullmatch(r"\d{4}-\d\d-\d\d", published) else None
 
 
 def as_label(text: str, limit: int = 200) -> str:
@@ -70,18 +83,18 @@ def fetched_text(
 def _stored(reference: Reference, text: str) -> SourceText:
     # Named by its hash, so a stored text never changes under the quotes that cite it.
     path = f"{STORE}/{hashlib.sha256(text.encode('utf-8', 'replace')).hexdigest()[:12]}.md"
-    return SourceText(replace(reference, details={**reference.details, "stored": path}), path, text)
+    return SourceText(replace(reference, details={**reference.details, "stored": path}), Document(path, text))
 
 
 def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
     details = {"published": entry.date} if entry.date else {}
     reference = Reference(as_label(entry.title), quote(entry.path), tier, NOTE_VENUE, details)
-    return SourceText(reference, entry.path, vault.index.text(entry.key), entry.id)
+    return SourceText(reference, note_document(vault, entry), entry.id)
 
 
 def store(folder: Path, text: SourceText) -> None:
     if not text.reference.is_note and load_stored(folder, text.path) is None:
-        write_atomic(folder / text.path, text.text)
+        write_atomic(folder / text.path, text.document.text)
 
 
 def load_stored(folder: Path, path: str) -> SourceText | None:

@@ -9,7 +9,7 @@ from amem.synthesis.aggregate.findings import PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.subtopics import OTHER, Subtopic, subtopic_of
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short, skim_end
-from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_passages
+from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_excerpts
 from amem.synthesis.reading.recipes import solution
 from amem.synthesis.reading.relations import Relations
 from amem.synthesis.reading.sources import CitedSource
@@ -38,9 +38,9 @@ class Loop:
         self._environment, self._relations, self._topic, self._subtopics = environment, relations, topic, subtopics
         self._documents = self._relevant() if narrow else list(environment.statements)
         self._worth = {
-            passage: worth
-            for document in self._documents
-            for passage, worth in rank_passages(environment.statements[document], topic).items()
+            excerpt: worth
+            for source in self._documents
+            for excerpt, worth in rank_excerpts(environment.statements[source], topic).items()
         }
         self._quota = min(6, max(2, _NOTES_PER_RUN // max(len(self._documents), 1)))
         self._rivals: dict[Statement, list[Statement]] = defaultdict(list)
@@ -53,8 +53,8 @@ class Loop:
 
     def run(self) -> Stop:
         environment = self._environment
-        for document in self._documents:
-            self._note_gist(environment.skimmed[document])
+        for source in self._documents:
+            self._note_gist(environment.skimmed[source])
         for purpose, result, quota, worth in self._calls():
             environment.see(result)
             before = count_notes(self.findings)
@@ -73,17 +73,17 @@ class Loop:
     def _relevant(self) -> list[CitedSource]:
         """Those that touch the topic, and those that share a name or a statement with one that does."""
         statements = self._environment.statements
-        touched = {document for document in statements if self._topic.coverage(document.vocabulary) >= _TOUCHED}
+        touched = {source for source in statements if self._topic.coverage(source.vocabulary) >= _TOUCHED}
         names = {name for one in touched for statement in statements[one] for name in names_in(statement.text)}
         tied = [[conflict.earlier, conflict.later] for conflict in self._relations.conflicts]
-        tied += [self._relations.alike(one) for document in touched for one in statements[document]]
-        touched |= {one.document for group in tied if any(one.document in touched for one in group) for one in group}
+        tied += [self._relations.alike(one) for source in touched for one in statements[source]]
+        touched |= {one.source for group in tied if any(one.source in touched for one in group) for one in group}
         return [
             one for one in statements if one in touched or not names.isdisjoint(names_in(one.title, first_word=True))
         ]
 
     def _calls(self) -> Iterator[tuple[str, Result, int, float]]:
-        """Each call with its purpose, and how many passages of what worth to note from it. Made only when asked for."""
+        """Each call with its purpose, and how many excerpts of what worth to note from it. Made only when asked for."""
         environment = self._environment
         if not self._documents:
             yield "explore", environment.search_sources(" | ".join(sorted(self._topic.terms))), 0, _GOOD
@@ -95,14 +95,14 @@ class Loop:
                 rival = self._rivals[statement][0]
                 yield "resolve", environment.search_sources(_pattern(statement, rival.terms)), 0, _GOOD
         kept_back = min(len(self._names), environment.budget // 4)
-        for document, lines in self._drills():
-            if environment.calls_left > kept_back and (lines or self._would_yield(document)):
-                result = environment.inspect_section(document, *lines) if lines else environment.inspect_file(document)
+        for source, lines in self._drills():
+            if environment.calls_left > kept_back and (lines or self._would_yield(source)):
+                result = environment.inspect_section(source, *lines) if lines else environment.inspect_file(source)
                 yield "drill", result, self._quota, _GOOD
         for subtopic in sorted(self._subtopics, key=lambda one: self._counts()[one.name]):
             self._searched.add(subtopic.name)
             thin = self._counts()[subtopic.name] < NOTES_PER_SUBTOPIC
-            pattern = subtopic.name if subtopic.document is None else _any_word(subtopic)
+            pattern = subtopic.name if subtopic.source is None else _any_word(subtopic)
             yield (
                 "explore" if thin else "cross_search",
                 environment.search_sources(pattern),
@@ -119,23 +119,23 @@ class Loop:
     def _drills(self) -> list[tuple[CitedSource, tuple[int, int] | None]]:
         """Every source once, those with unread lines first; then the further sections of the long ones."""
         drills: list[tuple[int, CitedSource, tuple[int, int] | None]] = []
-        for document in self._documents:
-            if is_short(document):
-                drills.append((1, document, None))
+        for source in self._documents:
+            if is_short(source):
+                drills.append((1, source, None))
                 continue
-            starts = range(1, len(document.source.lines) + 1, WHOLE_FILE_LINES)
+            starts = range(1, len(source.document.lines) + 1, WHOLE_FILE_LINES)
             sections = [(start, start + WHOLE_FILE_LINES - 1) for start in starts]
-            sections.sort(key=lambda lines: -self._promise(document, *lines))
-            promising = (lines for lines in sections if self._promise(document, *lines))
-            drills += [(rank and rank + 1, document, lines) for rank, lines in enumerate(promising)]
-        return [(document, lines) for _, document, lines in sorted(drills, key=lambda drill: drill[0])]
+            sections.sort(key=lambda lines: -self._promise(source, *lines))
+            promising = (lines for lines in sections if self._promise(source, *lines))
+            drills += [(rank and rank + 1, source, lines) for rank, lines in enumerate(promising)]
+        return [(source, lines) for _, source, lines in sorted(drills, key=lambda drill: drill[0])]
 
-    def _promise(self, document: CitedSource, first_line: int, last_line: int) -> float:
-        own = (one for one in self._environment.statements[document] if first_line <= one.first_line <= last_line)
-        return sum(3 if self._is_marked(one) else self._is_new_and_good(one.passage, _GOOD) for one in own)
+    def _promise(self, source: CitedSource, first_line: int, last_line: int) -> float:
+        own = (one for one in self._environment.statements[source] if first_line <= one.passage.first_line <= last_line)
+        return sum(3 if self._is_marked(one) else self._is_new_and_good(one.excerpt, _GOOD) for one in own)
 
-    def _would_yield(self, document: CitedSource) -> bool:
-        return self._promise(document, 1, skim_end(document)) > 0
+    def _would_yield(self, source: CitedSource) -> bool:
+        return self._promise(source, 1, skim_end(source)) > 0
 
     def _is_marked(self, statement: Statement) -> bool:
         """A decision, or something that another source confirms or disputes."""
@@ -144,12 +144,12 @@ class Loop:
     def _is_related(self, statement: Statement) -> bool:
         return statement in self._rivals or len(self._relations.alike(statement)) > 1
 
-    def _is_new_and_good(self, passage: Statement, worth: float) -> bool:
+    def _is_new_and_good(self, excerpt: Statement, worth: float) -> bool:
         # In minutes of a few lines, every line counts.
-        short = len(self._environment.statements[passage.document]) <= _SHORT_SOURCE_STATEMENTS
-        is_record = short and bool(passage.document.date)
-        enough = self._worth.get(passage, 0) >= (min(worth, _FAIR / 2) if is_record else worth)
-        return enough and (is_record or not is_story(passage)) and not self._is_noted(passage)
+        short = len(self._environment.statements[excerpt.source]) <= _SHORT_SOURCE_STATEMENTS
+        is_record = short and bool(excerpt.source.date)
+        enough = self._worth.get(excerpt, 0) >= (min(worth, _FAIR / 2) if is_record else worth)
+        return enough and (is_record or not is_story(excerpt)) and not self._is_noted(excerpt)
 
     def _open_dispute(self, statement: Statement) -> bool:
         seen = self._environment.seen
@@ -158,7 +158,7 @@ class Loop:
         )
 
     def _is_noted(self, statement: Statement) -> bool:
-        return not self._noted[statement.document].keys().isdisjoint(statement.span)
+        return not self._noted[statement.source].keys().isdisjoint(statement.span)
 
     def _counts(self) -> Counter[str]:
         return Counter(finding.subtopic for finding in self.findings)
@@ -166,17 +166,17 @@ class Loop:
     def _note(self, statements: list[Statement], quota: int, worth: float) -> None:
         """Every dispute; then decisions and what another source confirms; then the best of the rest."""
         seen = self._environment.seen
-        statements = [one for one in statements if one.document in self._documents]
+        statements = [one for one in statements if one.source in self._documents]
         marked = []
         for statement in statements:
-            origins = {one.document.origin for one in self._relations.alike(statement) if one in seen}
+            origins = {one.source.origin for one in self._relations.alike(statement) if one in seen}
             if rivals := [one for one in self._rivals.get(statement, ()) if one in seen]:
                 for one in (statement, *rivals):
                     self._record(one)
-            elif len(origins) > 1 and statement.passage in self._worth:
+            elif len(origins) > 1 and statement.excerpt in self._worth:
                 marked.append(statement)
-            elif self._relations.is_decision(statement) and statement.passage.whole and not statement.passage.leans:
-                marked.append(statement.passage)
+            elif self._relations.is_decision(statement) and statement.excerpt.whole and not statement.excerpt.leans:
+                marked.append(statement.excerpt)
         for statement in [one for one in marked if not self._is_noted(one)][:_MARKED_PER_CALL]:
             self._record(statement)
         self._note_best(statements, quota, worth)
@@ -184,37 +184,37 @@ class Loop:
     def _note_gist(self, skimmed: list[Statement]) -> None:
         """One finding for each source. For a how-to: what its writer set out to do, and the code that did it."""
         best = max(
-            (one.passage for one in skimmed if one.passage in self._worth), key=self._worth.__getitem__, default=None
+            (one.excerpt for one in skimmed if one.excerpt in self._worth), key=self._worth.__getitem__, default=None
         )
-        answer = solution(skimmed) or next((one for one in skimmed if one.block is None), None)
+        answer = solution(skimmed) or next((one for one in skimmed if one.passage.kind == "heading"), None)
         if answer and not any(map(self._is_marked, self._parts(answer))):
-            openings = (one.passage for one in skimmed[:2] if one.passage in self._worth and not one.passage.code)
+            openings = (one.excerpt for one in skimmed[:2] if one.excerpt in self._worth and not one.excerpt.code)
             opening = next((one for one in openings if not any(map(self._is_related, self._parts(one)))), None)
-            if opening and answer.block and opening.span.stop <= answer.span.start:
+            if opening and answer.passage.kind == "sentence" and opening.span.stop <= answer.span.start:
                 self._add([opening, answer])
-            elif answer in self._worth or answer.block is None:
+            elif answer in self._worth or answer.passage.kind == "heading":
                 self._add([answer])
-        if best and not self._noted[best.document]:
+        if best and not self._noted[best.source]:
             self._note_best(skimmed, 1, _FAIR / 2)
-        if best and not self._noted[best.document]:
+        if best and not self._noted[best.source]:
             self._record(best)
 
-    def _parts(self, passage: Statement) -> list[Statement]:
-        return self._environment.statements[passage.document][passage.span.start : passage.span.stop]
+    def _parts(self, excerpt: Statement) -> list[Statement]:
+        return self._environment.statements[excerpt.source][excerpt.span.start : excerpt.span.stop]
 
     def _note_best(self, statements: list[Statement], quota: int, worth: float) -> None:
-        passages = [
-            one for one in dict.fromkeys(one.passage for one in statements) if self._is_new_and_good(one, worth)
+        excerpts = [
+            one for one in dict.fromkeys(one.excerpt for one in statements) if self._is_new_and_good(one, worth)
         ]
-        for passage in sorted(passages, key=lambda one: -self._worth[one])[:quota]:
-            opening = self._environment.statements[passage.document][passage.span.start]
-            self._record(opening if len(self._relations.alike(opening)) > 1 else passage)
+        for excerpt in sorted(excerpts, key=lambda one: -self._worth[one])[:quota]:
+            opening = self._environment.statements[excerpt.source][excerpt.span.start]
+            self._record(opening if len(self._relations.alike(opening)) > 1 else excerpt)
 
     def _record(self, statement: Statement) -> None:
         """As a new finding, or as more evidence for one that says the same."""
         twins = [one for one in self._relations.alike(statement) if one in self._environment.seen or one is statement]
         fresh = [one for one in twins if not self._is_noted(one)]
-        known = next(filter(None, (self._noted[one.document].get(one.span.start) for one in twins)), None)
+        known = next(filter(None, (self._noted[one.source].get(one.span.start) for one in twins)), None)
         if fresh:
             self._add(fresh, known)
 
@@ -225,7 +225,7 @@ class Loop:
             names = Counter(subtopic_of(one, self._subtopics) for one in evidence)
             self.findings.append(PackFinding(evidence, max(names, key=lambda name: (name != OTHER, names[name]))))
         for one in evidence:
-            self._noted[one.document].update(dict.fromkeys(one.span, known or self.findings[-1]))
+            self._noted[one.source].update(dict.fromkeys(one.span, known or self.findings[-1]))
 
 
 def _pattern(statement: Statement, shared: frozenset[str] | None = None, most: int = 2) -> str:

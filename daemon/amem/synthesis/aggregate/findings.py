@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from amem.evidence.verify import check_command, check_quote
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.relations import Disagreement
 from amem.synthesis.reading.statements import Statement
+from amem.text import wording
 from amem.text.escaping import inline
 from vault_schema.fences import safe_label
 from vault_schema.pack import PackClaim, PackQuote
@@ -48,12 +48,12 @@ def count_notes(findings: Iterable[PackFinding]) -> int:
 
 
 def is_same(one: Statement, other: Statement) -> bool:
-    return one.document is other.document and (one.text, one.first_line) == (other.text, other.first_line)
+    return one.source is other.source and (one.text, one.passage.first_line) == (other.text, other.passage.first_line)
 
 
 def extract(evidence: Sequence[Statement]) -> str:
     """What the first source says. The others only confirm it."""
-    own = (one for one in evidence if one.document is evidence[0].document)
+    own = (one for one in evidence if one.source is evidence[0].source)
     return OMISSION.join(one.one_line or one.text.rstrip(":：") + CODE_BELOW for one in own)
 
 
@@ -62,9 +62,9 @@ def remarks_among(notes: Iterable[str]) -> list[str]:
 
 
 def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overlaps: Iterable[str]) -> PackClaim:
-    documents = list(dict.fromkeys(one.document for one in finding.evidence))
+    sources = list(dict.fromkeys(one.source for one in finding.evidence))
     clashes = [note for conflict in conflicts if (note := _clash(finding, conflict))]
-    independent = len({document.origin for document in documents}) > 1
+    independent = len({source.origin for source in sources}) > 1
     if clashes or finding.disputed:
         status = "contradicted"
         confidence = "medium" if clashes and all(note.startswith("May supersede") for note in clashes) else "low"
@@ -73,7 +73,7 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
     else:
         status, confidence = "uncertain", "low"
     notes = list(dict.fromkeys(clashes))
-    if len(documents) == 1:
+    if len(sources) == 1:
         notes.append(_context(finding.evidence[0]))
     elif not independent:
         notes.append("The sources are copies of one text.")
@@ -84,12 +84,12 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
 
 
 def _context(statement: Statement) -> str:
-    document = statement.document
-    heading = statement.heading if statement.heading not in ("", document.title) else ""
+    source = statement.source
+    heading = statement.passage.heading if statement.passage.heading not in ("", source.title) else ""
     return inline(
-        f"From “{document.title}”"
+        f"From “{source.title}”"
         + (f", under “{heading}”" if heading else "")
-        + (f" ({document.date})." if document.date and document.date not in document.title else ".")
+        + (f" ({source.date})." if source.date and source.date not in source.title else ".")
     )
 
 
@@ -100,23 +100,21 @@ def _clash(finding: PackFinding, conflict: Disagreement) -> str | None:
     if not earlier and not later:
         return None
     if earlier and later:
-        return inline(
-            f"{conflict.later.document.key} contradicts {conflict.earlier.document.key}. {conflict.description}."
-        )
+        return inline(f"{conflict.later.source.key} contradicts {conflict.earlier.source.key}. {conflict.description}.")
     other = conflict.later if earlier else conflict.earlier
     verb = "Contradicts" if not conflict.supersedes else "Superseded by" if earlier else "May supersede"
-    when = f" ({other.document.date})" if other.document.date else ""
-    return inline(f"{verb} {other.document.key}{when}: “{other.text}” {conflict.description}.")
+    when = f" ({other.source.date})" if other.source.date else ""
+    return inline(f"{verb} {other.source.key}{when}: “{other.text}” {conflict.description}.")
 
 
 def _evidence(statement: Statement) -> PackQuote:
-    source, place, code = statement.document.source, statement.citation, statement.code
-    exact = statement.is_exact and check_quote(source, statement.written, place) is None
-    shown = code.text.strip("\n") if code and check_command([source], code.text) is None else ""
+    document, place, code = statement.source.document, statement.citation, statement.code
+    exact = statement.is_exact and check_quote(document, statement.passage.text, place) is None
+    shown = code.text.strip("\n") if code and check_command([document], code.text) is None else ""
     return PackQuote(
-        text=statement.written if exact else inline(statement.text),
+        text=statement.passage.text if exact else inline(statement.text),
         exact=exact,
-        source=statement.document.key,
+        source=statement.source.key,
         path=place.path,
         first_line=place.first_line,
         last_line=place.last_line,
@@ -130,8 +128,8 @@ def in_reading_order(findings: Iterable[PackFinding], subtopics: Mapping[str, in
 
     def place(finding: PackFinding) -> tuple[int, str, bool, int, int]:
         first = finding.evidence[0]
-        alone = len({one.document for one in finding.evidence}) == 1
+        alone = len({one.source for one in finding.evidence}) == 1
         rank = subtopics.get(finding.subtopic, len(subtopics) - 1)
-        return rank, finding.subtopic, alone, int(first.document.key[1:]), first.first_line
+        return rank, finding.subtopic, alone, int(first.source.key[1:]), first.passage.first_line
 
     return sorted(findings, key=place)

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
+from amem.evidence.claims import Backing, Claim, find_backing, verify_claim
 from amem.home.files import read_text
 from amem.synthesis.aggregate.findings import CODE_BELOW, PackFinding, extract, is_same, remarks_among
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.aggregate.subtopics import OTHER
 from amem.synthesis.reading.sources import CitedSource
-from amem.synthesis.reading.statements import Statement
-from amem.synthesis.written import claim_fault, find_quote
+from amem.synthesis.reading.statements import Statement, as_statement
+from amem.synthesis.written import text_fault
 from amem.vault.generated import new_version_path
 from vault_schema.note import is_private
 from vault_schema.pack import (
@@ -91,7 +92,7 @@ def _as_it_stands(
     extractive = extract(evidence) in spellings(claim.text) or OMISSION in text or text.endswith(CODE_BELOW)
     complete = len(evidence) == len(claim.evidence)
     keeps_words = (
-        not extractive and (complete or scope.withheld.isdisjoint(claim.sources)) and not claim_fault(text, evidence)
+        not extractive and (complete or scope.withheld.isdisjoint(claim.sources)) and _is_backed(text, evidence)
     )
     by_amem = any(note.startswith(("Superseded by", "May supersede", "Contradicts S")) for note in claim.notes)
     return PackFinding(
@@ -104,12 +105,18 @@ def _as_it_stands(
     )
 
 
+def _is_backed(text: str, evidence: Sequence[Statement]) -> bool:
+    quotes = [(one.source, one.passage.text) for one in evidence]
+    lines = [one.passage.first_line for one in evidence]
+    return not text_fault(text) and isinstance(verify_claim(text, quotes, lines), Claim)
+
+
 def _found_again(item: PackQuote, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
     """In its own source; or, if that file is gone, in another, which then is the same one under a new name."""
-    own = [document for document in statements if document.key == item.source]
-    for document in own or statements:
+    own = [source for source in statements if source.key == item.source]
+    for source in own or statements:
         for text in spellings(item.text):
-            found = find_quote(document, statements[document], text, item.first_line)
-            if found and (not item.code or document.source.locate(item.code)):
-                return found
+            found = find_backing(source, text, item.first_line)
+            if isinstance(found, Backing) and (not item.code or source.document.locate(item.code)):
+                return as_statement(found, statements[source])
     return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from amem.errors import AmemError
 from amem.home.files import read_text
 from amem.synthesis.aggregate.findings import PackFinding
+from amem.text.copies import common_share
 from amem.text.escaping import inline, wikilink
 from amem.text.words import terms
 from amem.vault.access import open_document
@@ -57,11 +58,7 @@ class OtherPacks:
         return [
             name
             for name in sorted(self._matched)
-            if any(
-                mine and len(mine & claim) >= _ALIKE_SHARE * len(mine | claim)
-                for claim in self._claims[name]
-                for mine in own
-            )
+            if any(common_share(mine, claim) >= _ALIKE_SHARE for claim in self._claims[name] for mine in own)
         ]
 
 

@@ -20,7 +20,7 @@ from amem.synthesis.aggregate.subtopics import OTHER, common_subject, derive_sub
 from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.ranking import TopicTerms, rank_passages
+from amem.synthesis.reading.ranking import TopicTerms, rank_excerpts
 from amem.synthesis.reading.relations import Disagreement, Relations
 from amem.synthesis.reading.statements import Statement
 from amem.tasks.answers import purge_private_answers
@@ -41,7 +41,7 @@ _PASSAGES_PER_SOURCE = 10
 
 def aggregate(
     vault: Vault,
-    sources: Sequence[str],
+    names: Sequence[str],
     out: str | Path,
     *,
     topic: str = "",
@@ -56,7 +56,7 @@ def aggregate(
     with vault.home.turn("aggregate"):
         # No event tells that a source outside the vault has turned private.
         purge_private_answers(vault)
-        run = _Aggregation(vault, sources, out, topic, budget, typed_by_user)
+        run = _Aggregation(vault, names, out, topic, budget, typed_by_user)
         if findings is not None:
             return run.write(run.by_agent(findings), "agent", "agent")
         if use_model and (steered := run.by_model()):
@@ -65,27 +65,27 @@ def aggregate(
 
 
 def aggregate_evidence(
-    vault: Vault, sources: Sequence[str], out: str | Path, *, topic: str = "", typed_by_user: bool = False
+    vault: Vault, names: Sequence[str], out: str | Path, *, topic: str = "", typed_by_user: bool = False
 ) -> PackEvidence:
     """Writes nothing. `out` is needed because the sources of a pack that is there keep their ids."""
-    run = _Aggregation(vault, sources, out, topic, DEFAULT_BUDGET, typed_by_user)
+    run = _Aggregation(vault, names, out, topic, DEFAULT_BUDGET, typed_by_user)
     marked = [side for conflict in run.relations.conflicts for side in (conflict.earlier, conflict.later)]
     evidence = []
-    for document, statements in run.environment.statements.items():
+    for source, statements in run.environment.statements.items():
         first = [one for one in statements if one in marked or run.relations.is_decision(one)]
-        best = list(dict.fromkeys([*(one.passage for one in first), *rank_passages(statements, run.subject)]))
+        best = list(dict.fromkeys([*(one.excerpt for one in first), *rank_excerpts(statements, run.subject)]))
         passages = sorted(best[:_PASSAGES_PER_SOURCE], key=lambda one: one.span.start)
-        headings = list(dict.fromkeys(one.heading for one in statements if one.heading))[:30]
-        facts = document.key, document.path, document.title, document.date, len(document.source.lines)
+        headings = list(dict.fromkeys(one.passage.heading for one in statements if one.passage.heading))[:30]
+        facts = source.key, source.path, source.title, source.date, len(source.document.lines)
         evidence.append(SourceEvidence(*facts, headings, [one.one_line or one.text for one in passages]))
-    names = [subtopic.name for subtopic in run.subtopics]
+    subtopics = [subtopic.name for subtopic in run.subtopics]
     kind, scope = writers.FINDINGS_TASK, run.scope
-    return PackEvidence(run.topic, kind.instructions, kind.schema, names, evidence, scope.problems, scope.notices)
+    return PackEvidence(run.topic, kind.instructions, kind.schema, subtopics, evidence, scope.problems, scope.notices)
 
 
 class _Aggregation:
     def __init__(
-        self, vault: Vault, sources: Sequence[str], out: str | Path, topic: str, budget: int, typed_by_user: bool
+        self, vault: Vault, names: Sequence[str], out: str | Path, topic: str, budget: int, typed_by_user: bool
     ) -> None:
         self._vault = vault
         self._folder = given_path(vault, out, typed_by_user=typed_by_user)
@@ -95,21 +95,21 @@ class _Aggregation:
         if len(topic) > _MAX_TOPIC_CHARS:
             raise AmemError(f"The topic is longer than {_MAX_TOPIC_CHARS} characters.", "Shorten it.")
         self._old, known = read_pack(self._folder)
-        self.scope = read_scope(vault, sources, self._folder, known, typed_by_user)
+        self.scope = read_scope(vault, names, self._folder, known, typed_by_user)
         self._narrow = bool(topic)
         self._remarks: list[str] = []  # for the log, which holds nothing of this machine
-        documents = self.scope.documents
-        shared = common_subject(documents)
+        sources = self.scope.sources
+        shared = common_subject(sources)
         self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder_name()
         self.subject = TopicTerms.of(self.topic)
-        self.environment = Environment(documents, OtherPacks(vault, self._folder), budget)
+        self.environment = Environment(sources, OtherPacks(vault, self._folder), budget)
         everything = [one for statements in self.environment.statements.values() for one in statements]
         self.relations = Relations(everything, self.subject.terms)
         self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | TopicTerms.of(shared).terms)
 
     def _folder_name(self) -> str:
         """Of the sources, if they share one; else of the pack."""
-        folders = {Path(document.path).parent.name for document in self.scope.documents}
+        folders = {Path(source.path).parent.name for source in self.scope.sources}
         return (len(folders) == 1 and folders.pop().strip(".")) or self._folder.resolve().name
 
     def extractively(self) -> tuple[list[PackFinding], Stop]:
@@ -125,7 +125,7 @@ class _Aggregation:
 
     def by_model(self) -> tuple[list[PackFinding], Stop] | None:
         model = configured_model(self._vault)
-        if model is None or not self.scope.documents:
+        if model is None or not self.scope.sources:
             return None
         steering = writers.Steering(model, self.environment, self.topic)
         try:
@@ -167,9 +167,9 @@ class _Aggregation:
         contents = {
             files.SOURCES: texts.sources_table(self.scope, self._vault.rules.day_first),
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
-            files.BRIEF: texts.brief(self.topic, claims, worth, self.scope.documents, writer),
+            files.BRIEF: texts.brief(self.topic, claims, worth, self.scope.sources, writer),
         }
-        count = len(self.scope.documents) + len(self.scope.missing)
+        count = len(self.scope.sources) + len(self.scope.missing)
         checks = texts.checklist(pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count)
         pack = replace(pack, checks=checks, complete=all(check.ok for check in checks))
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
@@ -195,18 +195,18 @@ class _Aggregation:
         ranked = {
             passage: worth
             for statements in self.environment.statements.values()
-            for passage, worth in rank_passages(statements, self.subject).items()
+            for passage, worth in rank_excerpts(statements, self.subject).items()
         }
         return [
             max(
-                ranked.get(one.passage, 1) + self.relations.is_decision(one) / 2 + bool(one.code) / 2
+                ranked.get(one.excerpt, 1) + self.relations.is_decision(one) / 2 + bool(one.code) / 2
                 for one in finding.evidence
             )
             for finding in findings
         ]
 
     def _described(self, claims: list[files.PackClaim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
-        cited = Counter(source for claim in claims for source in claim.sources)
+        cited = Counter(key for claim in claims for key in claim.sources)
         levels = Counter(claim.confidence for claim in claims)
         outdated = sum(claim.is_superseded for claim in claims)
         return Pack(
@@ -215,8 +215,8 @@ class _Aggregation:
             writer=writer,
             complete=False,
             checks=[],
-            sources=[PackSource(one.key, one.path, one.title, cited[one.key]) for one in self.scope.documents],
-            low_yield=[one.key for one in self.scope.documents if not cited[one.key]],
+            sources=[PackSource(one.key, one.path, one.title, cited[one.key]) for one in self.scope.sources],
+            low_yield=[one.key for one in self.scope.sources if not cited[one.key]],
             subtopics=[],
             claims=len(claims),
             confidence={level: levels[level] for level in ("high", "medium", "low")},

@@ -21,7 +21,7 @@ _TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 
 @dataclass
 class Scope:
-    documents: list[CitedSource] = field(default_factory=list)
+    sources: list[CitedSource] = field(default_factory=list)
     missing: list[SourceRow] = field(default_factory=list)  # sources of the pack that cannot be read any more
     withheld: set[str] = field(default_factory=set)  # ids of those that have turned private
     problems: list[Problem] = field(default_factory=list)
@@ -55,7 +55,7 @@ def read_scope(vault: Vault, names: Sequence[str], pack: Path, known: list[Sourc
     for path, file in files.items():
         row = rows.get(path)
         try:
-            scope.documents.append(_document(vault, file, path, row.id if row else f"S{number + 1}", typed_by_user))
+            scope.sources.append(_source(vault, file, path, row.id if row else f"S{number + 1}", typed_by_user))
             number += row is None
         except AmemError as error:
             reason = error.cause.removeprefix(f"{file} ").removeprefix(f"{path} ").rstrip(".")
@@ -68,7 +68,7 @@ def read_scope(vault: Vault, names: Sequence[str], pack: Path, known: list[Sourc
 
 
 def _check_count(scope: Scope) -> None:
-    count = len(scope.documents)
+    count = len(scope.sources)
     # A pack that has lost sources must still be brought up to date.
     if count < FEWEST_SOURCES and not scope.missing:
         left_out = "".join(f" {problem}." for problem in scope.problems[:5])
@@ -84,15 +84,15 @@ def _check_count(scope: Scope) -> None:
         )
 
 
-def _document(vault: Vault, file: Path, path: str, key: str, typed_by_user: bool) -> CitedSource:
+def _source(vault: Vault, file: Path, path: str, key: str, typed_by_user: bool) -> CitedSource:
     if not typed_by_user and not is_in_reach(vault, file):
         raise AmemError("lies outside the vault and the content folders")
     if not path.isprintable() or (file.is_file() and file.stat().st_size > MAX_SOURCE_BYTES):
         raise AmemError("is larger than 2 MB" if path.isprintable() else "has a name that cannot be cited")
-    document = file_source(vault, file, path, key)
-    if document.entry.kind in ("pack", "template") and document.entry.properties.get("kind") != "finding":
-        raise AmemError("is a template" if document.entry.kind == "template" else "is amem's own output")
-    return document
+    source = file_source(vault, file, path, key)
+    if source.entry.kind in ("pack", "template") and source.entry.properties.get("kind") != "finding":
+        raise AmemError("is a template" if source.entry.kind == "template" else "is amem's own output")
+    return source
 
 
 def _files(vault: Vault, name: str, typed_by_user: bool) -> Iterator[Path]:

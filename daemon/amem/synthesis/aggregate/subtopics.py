@@ -25,27 +25,27 @@ _NO_LABEL = GENERIC | LINKING
 class Subtopic:
     name: str
     terms: frozenset[str]
-    document: CitedSource | None = None  # it is this one source's own subject
+    source: CitedSource | None = None  # it is this one source's own subject
 
 
 def subtopic_of(statement: Statement, subtopics: Sequence[Subtopic]) -> str:
     """The nearest heading counts most, then the source's title, then the sentence."""
-    document = statement.document
-    heading = frozenset(terms(statement.heading)) if statement.heading != document.title else frozenset()
-    for held in (heading, document.title_terms, statement.passage.terms if _ranges(document) else frozenset()):
+    source = statement.source
+    heading = frozenset(terms(statement.passage.heading)) if statement.passage.heading != source.title else frozenset()
+    for held in (heading, source.title_terms, statement.excerpt.terms if _ranges(source) else frozenset()):
         for subtopic in subtopics:
-            if subtopic.document is None and subtopic.terms <= held:
+            if subtopic.source is None and subtopic.terms <= held:
                 return subtopic.name
-    return next((subtopic.name for subtopic in subtopics if subtopic.document is document), OTHER)
+    return next((subtopic.name for subtopic in subtopics if subtopic.source is source), OTHER)
 
 
-def common_subject(documents: Sequence[CitedSource]) -> str:
+def common_subject(sources: Sequence[CitedSource]) -> str:
     """What most titles share, for a pack that was given no topic."""
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    for document in documents:
-        for held, phrase in {frozenset(terms(phrase)): phrase for phrase in _phrases(document.title)}.items():
+    for source in sources:
+        for held, phrase in {frozenset(terms(phrase)): phrase for phrase in _phrases(source.title)}.items():
             spellings[held][phrase] += 1
-    common = (held for held in spellings if spellings[held].total() > max(1, 0.4 * len(documents)))
+    common = (held for held in spellings if spellings[held].total() > max(1, 0.4 * len(sources)))
     best = max(common, key=lambda held: spellings[held].total() * len(held), default=None)
     return spellings[best].most_common(1)[0][0] if best else ""
 
@@ -60,28 +60,28 @@ def derive_subtopics(skimmed: Mapping[CitedSource, Sequence[Statement]], subject
         if len(chosen) == MOST_SUBTOPICS or any(subtopic.terms & other.terms for other in chosen):
             continue
         taken = {one for one in left if subtopic_of(one, [subtopic]) != OTHER}
-        if len({one.document for one in taken}) > 1 and len(taken) < 0.8 * len(everything):
+        if len({one.source for one in taken}) > 1 and len(taken) < 0.8 * len(everything):
             chosen.append(subtopic)
             left = [one for one in left if one not in taken]
-    loners = dict.fromkeys(one.document for one in left if not _ranges(one.document))
+    loners = dict.fromkeys(one.source for one in left if not _ranges(one.source))
     return chosen + [Subtopic(one.title, one.title_terms - _NO_LABEL - subject, one) for one in loners]
 
 
-def _ranges(document: CitedSource) -> bool:
+def _ranges(source: CitedSource) -> bool:
     """Minutes and interviews range over several matters. A how-to stays with its title's, whatever it mentions."""
-    specific = [term for term in document.title_terms - _NO_LABEL if not term.isdigit()]
-    return len(document.title.split()) < 4 or not specific or bool(document.date and len(specific) < 3)
+    specific = [term for term in source.title_terms - _NO_LABEL if not term.isdigit()]
+    return len(source.title.split()) < 4 or not specific or bool(source.date and len(specific) < 3)
 
 
 def _shared_phrases(skimmed: Mapping[CitedSource, Sequence[Statement]], subject: frozenset[str]) -> list[str]:
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
     votes: dict[frozenset[str], dict[CitedSource, float]] = defaultdict(dict)
-    for document, statements in skimmed.items():
-        for phrase, weight in _candidates(document, statements):
+    for source, statements in skimmed.items():
+        for phrase, weight in _candidates(source, statements):
             held = frozenset(terms(phrase))
             if held and not held <= subject | _NO_LABEL and (weight == _HEADING_VOTE or held.isdisjoint(subject)):
                 spellings[held][phrase] += 1
-                votes[held][document] = max(votes[held].get(document, 0), weight)
+                votes[held][source] = max(votes[held].get(source, 0), weight)
 
     def tells_apart(held: frozenset[str]) -> bool:
         if any(map(_ranges, votes[held])):
@@ -89,7 +89,7 @@ def _shared_phrases(skimmed: Mapping[CitedSource, Sequence[Statement]], subject:
         if _HEADING_VOTE in votes[held].values():
             return 2 * len(votes[held]) >= len(skimmed)
         # In a pack on pytest, every source has `tests`.
-        return sum(held <= document.vocabulary for document in skimmed) < _MOST_SOURCES_SHARE * len(skimmed)
+        return sum(held <= source.vocabulary for source in skimmed) < _MOST_SOURCES_SHARE * len(skimmed)
 
     shared = [held for held in votes if len(votes[held]) > 1 and tells_apart(held)]
     shared.sort(key=lambda held: -sum(votes[held].values()) * (1 + 0.3 * len(held)))
@@ -102,18 +102,18 @@ def _is_plain_word(name: str, statements: Sequence[Statement]) -> bool:
     return plain and not any(f"`{name}`" in statement.text for statement in statements)
 
 
-def _candidates(document: CitedSource, statements: Sequence[Statement]) -> Iterator[tuple[str, float]]:
+def _candidates(source: CitedSource, statements: Sequence[Statement]) -> Iterator[tuple[str, float]]:
     named = {name.lower() for statement in statements for name in names_in(statement.text)}
-    for phrase in _phrases(document.title):
+    for phrase in _phrases(source.title):
         # A word that ends the title or its phrase is a noun.
-        after = document.title.partition(phrase)[2].split()[:1]
+        after = source.title.partition(phrase)[2].split()[:1]
         if phrase.lower() in named or not terms(" ".join(after)):
             yield phrase, 4.5 if phrase.lower() in named else 2.0
-    yield from ((tag.rpartition("/")[2].replace("-", " "), 1.0) for tag in document.entry.tags if tag != "clippings")
-    for heading in dict.fromkeys(one.heading for one in statements if one.heading != document.title):
+    yield from ((tag.rpartition("/")[2].replace("-", " "), 1.0) for tag in source.entry.tags if tag != "clippings")
+    for heading in dict.fromkeys(one.passage.heading for one in statements if one.passage.heading != source.title):
         if len(heading.split()) <= 3 and len(heading) < 40:
             yield heading.strip(" :"), _HEADING_VOTE
-    for statement in statements if _ranges(document) else ():
+    for statement in statements if _ranges(source) else ():
         text = VALUE.sub(",", re.sub(r"`[^`]*`", ",", statement.text))
         yield from ((name, 0.6) for name in names_in(text))
         for found in _NOUN_PHRASE.findall(text):

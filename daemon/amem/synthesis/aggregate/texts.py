@@ -41,7 +41,7 @@ def brief(
     topic: str,
     claims: Sequence[PackClaim],
     worth: Mapping[PackClaim, float],
-    documents: Sequence[CitedSource],
+    sources: Sequence[CitedSource],
     writer: Writer,
 ) -> str:
     """The best claim of each subtopic, then the second best of each, for as long as they fit."""
@@ -50,21 +50,21 @@ def brief(
         return f"{head}\n\nThe sources yielded no claim on this topic. The log has the details.\n"
     shared = sum(len(claim.sources) > 1 for claim in claims)
     disputed = sum(claim.status == "contradicted" for claim in claims)
-    dates = sorted({document.date for document in documents if document.date})
+    dates = sorted({source.date for source in sources if source.date})
     subtopics = list(dict.fromkeys(claim.subtopic for claim in claims))
     opening = (
-        f"{counted(len(claims), 'claim')} from {counted(len(documents), 'source')}"
+        f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}"
         + (f" dated {dates[0]} to {dates[-1]}" if len(dates) > 1 else "")
         + f", with their evidence in {FINDINGS}. Citing several sources: {shared}. Contradicted: {disputed}."
     )
-    cited = Counter(source for claim in claims for source in claim.sources)
-    titles = {document.key: " ".join(document.title.split()[:12]) for document in documents}
-    paths = {document.key: f"{document.key} ({escape_path(document.path)})" for document in documents}
+    cited = Counter(key for claim in claims for key in claim.sources)
+    titles = {source.key: " ".join(source.title.split()[:12]) for source in sources}
+    paths = {source.key: f"{source.key} ({escape_path(source.path)})" for source in sources}
     first = [key for key, _ in cited.most_common(3)]
     order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
     # An undated note's sentence needs its title; a dated one's, its date.
-    labels = {document.key: document.date or titles[document.key] for document in documents}
+    labels = {source.key: source.date or titles[source.key] for source in sources}
 
     def rendered(chosen: list[PackClaim]) -> str:
         parts = [head, opening, WRITERS[writer].partition(". ")[0] + "."]
@@ -113,12 +113,12 @@ def _brief_line(claim: PackClaim, labels: Mapping[str, str]) -> str:
 
 def sources_table(scope: Scope, day_first: bool | None) -> str:
     rows = [SourceRow(row.id, row.path, "private" if row.id in scope.withheld else "missing") for row in scope.missing]
-    for document in scope.documents:
-        entry = document.entry
+    for source in scope.sources:
+        entry = source.entry
         captured = {"date": find_property(entry.properties, *_CAPTURE_KEYS) or ""}
-        day = str(note_date("", captured, day_first) or document.date or "")
-        origin = entry.url or ("vault" if not document.path.startswith(("./", "../")) else "file")
-        rows.append(SourceRow(document.key, document.path, redact(document.facts.type), day, redact(origin)))
+        day = str(note_date("", captured, day_first) or source.date or "")
+        origin = entry.url or ("vault" if not source.path.startswith(("./", "../")) else "file")
+        rows.append(SourceRow(source.key, source.path, redact(source.facts.type), day, redact(origin)))
     rows.sort(key=lambda row: int(row.id[1:]))
     return render_sources(SourceRow(*map(tsv_cell, row._replace(path=escape_path(row.path)))) for row in rows)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from amem.synthesis.aggregate.findings import PackFinding
 from amem.synthesis.aggregate.other_packs import OtherPacks
 from amem.synthesis.aggregate.results import Call, Stop
-from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_passages
+from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_excerpts
 from amem.synthesis.reading.recipes import caption, solution
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, read_statements
@@ -32,11 +32,11 @@ class Result:
 class Environment:
     """Nothing can be noted that the skim or a call has not returned."""
 
-    def __init__(self, documents: Sequence[CitedSource], others: OtherPacks, budget: int) -> None:
-        self.statements = {document: _statements(document) for document in documents}
+    def __init__(self, sources: Sequence[CitedSource], others: OtherPacks, budget: int) -> None:
+        self.statements = {source: _statements(source) for source in sources}
         self.others = others
         self.budget = budget
-        self.skimmed = {document: self._within(document, 1, skim_end(document)) for document in documents}
+        self.skimmed = {source: self._within(source, 1, skim_end(source)) for source in sources}
         self.start()
 
     def start(self) -> None:
@@ -48,22 +48,26 @@ class Environment:
     def calls_left(self) -> int:
         return self.budget - len(self.calls)
 
-    def inspect_file(self, document: CitedSource) -> Result:
-        return Result("inspect_file", document.key, self.statements[document])
+    def inspect_file(self, source: CitedSource) -> Result:
+        return Result("inspect_file", source.key, self.statements[source])
 
-    def inspect_section(self, document: CitedSource, first_line: int, last_line: int) -> Result:
+    def inspect_section(self, source: CitedSource, first_line: int, last_line: int) -> Result:
         first_line = max(first_line, 1)
-        last_line = min(last_line, first_line + WHOLE_FILE_LINES - 1, len(document.source.lines))
-        found = self._within(document, first_line, last_line)
-        return Result("inspect_section", f"{document.key}, L{first_line}-{last_line}", found)
+        last_line = min(last_line, first_line + WHOLE_FILE_LINES - 1, len(source.document.lines))
+        found = self._within(source, first_line, last_line)
+        return Result("inspect_section", f"{source.key}, L{first_line}-{last_line}", found)
 
     def search_sources(self, pattern: str) -> Result:
         """Statements that hold, with their heading, every word of one of the alternatives between `|`."""
         wanted = _alternatives(pattern)
         found: list[tuple[int, Statement]] = []
         for statements in self.statements.values():
-            headings = {heading: terms(heading) for heading in {one.heading for one in statements}}
-            own = (one for one in statements if any(want <= one.terms.union(headings[one.heading]) for want in wanted))
+            headings = {heading: terms(heading) for heading in {one.passage.heading for one in statements}}
+            own = (
+                one
+                for one in statements
+                if any(want <= one.terms.union(headings[one.passage.heading]) for want in wanted)
+            )
             found += enumerate(own)
         # Each source's first matches, so that a long one cannot crowd out the others.
         return Result(
@@ -93,24 +97,24 @@ class Environment:
             return "budget"
         return "no_new_information" if self._fruitless >= 2 else None
 
-    def _within(self, document: CitedSource, first_line: int, last_line: int) -> list[Statement]:
-        return [one for one in self.statements[document] if first_line <= one.first_line <= last_line]
+    def _within(self, source: CitedSource, first_line: int, last_line: int) -> list[Statement]:
+        return [one for one in self.statements[source] if first_line <= one.passage.first_line <= last_line]
 
 
-def _statements(document: CitedSource) -> list[Statement]:
-    statements = read_statements(document)
-    answers = [worth for one, worth in rank_passages(statements, TopicTerms({})).items() if not is_story(one)]
+def _statements(source: CitedSource) -> list[Statement]:
+    statements = read_statements(source)
+    answers = [worth for one, worth in rank_excerpts(statements, TopicTerms({})).items() if not is_story(one)]
     if solution(statements) is None and max(answers, default=0) < _ANSWER_WORTH:
-        statements += filter(None, [caption(document, len(statements))])
+        statements += filter(None, [caption(source, len(statements))])
     return statements
 
 
-def is_short(document: CitedSource) -> bool:
-    return len(document.source.lines) <= WHOLE_FILE_LINES
+def is_short(source: CitedSource) -> bool:
+    return len(source.document.lines) <= WHOLE_FILE_LINES
 
 
-def skim_end(document: CitedSource) -> int:
-    return WHOLE_FILE_LINES if is_short(document) else SKIM_LINES
+def skim_end(source: CitedSource) -> int:
+    return WHOLE_FILE_LINES if is_short(source) else SKIM_LINES
 
 
 def _alternatives(pattern: str) -> list[frozenset[str]]:

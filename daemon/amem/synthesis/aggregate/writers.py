@@ -10,14 +10,7 @@ from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.written import (
-    EVIDENCE,
-    MAX_CLAIMS,
-    RULES,
-    Unverified,
-    Verifier,
-    check_shape,
-)
+from amem.synthesis.written import EVIDENCE, MAX_CLAIMS, RULES, ClaimReader, check_shape, source_named, unverified
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import NUMBER_SCHEMA, TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
 from amem.text.vague_words import GENERIC
@@ -64,32 +57,30 @@ _MOST_BYTES = 24_000
 _MAX_NAME_CHARS = 60
 
 
-class _Findings:
-    """Verifies findings, and keeps the reasons of those that fail."""
-
+class _FindingReader(ClaimReader):
     def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]], topic: str) -> None:
-        self._verifier = Verifier(statements)
-        self._known = GENERIC.union(terms(f"{topic} {OTHER}"), *(document.vocabulary for document in statements))
-        self.failures = self._verifier.failures
+        super().__init__(statements)
+        self._known = GENERIC.union(terms(f"{topic} {OTHER}"), *(source.vocabulary for source in statements))
 
     def is_name(self, name: str) -> bool:
         own = set(terms(name))
         plain = 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "://" not in name
         return plain and 2 * len(own & self._known) >= len(own) and all(t in self._known for t in own if t.isdigit())
 
-    def read(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[PackFinding]:
+    def findings(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[PackFinding]:
         findings = []
-        places = None if seen is None else {(one.document, one.span.start) for one in seen}
+        places = None if seen is None else {(one.source, one.span.start) for one in seen}
         for at, item in enumerate(items):
             disputed = item["status"] == "contradicted"
-            if not (claim := self._verifier.claim(f"findings[{at}]", item, disputed=disputed)):
+            if not (claim := self.read(f"findings[{at}]", item, disputed=disputed)):
                 continue
-            if places is not None and any((one.document, one.span.start) not in places for one in claim.evidence):
-                self.failures.append(f"findings[{at}]: it quotes text that no call has returned")
+            evidence = self.statements(claim)
+            if places is not None and any((one.source, one.span.start) not in places for one in evidence):
+                self.faults.append(f"findings[{at}]: it quotes text that no call has returned")
                 continue
             name = squeeze(item["subtopic"])
             subtopic = name if self.is_name(name) else OTHER
-            findings.append(PackFinding(claim.evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
+            findings.append(PackFinding(evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
         return findings
 
 
@@ -98,10 +89,10 @@ def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, 
         {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
     ]
     check_shape(filled, FINDINGS_TASK.schema)
-    reader = _Findings(environment.statements, topic)
-    findings = reader.read(filled)
-    if reader.failures:
-        raise Unverified(reader.failures)
+    reader = _FindingReader(environment.statements, topic)
+    findings = reader.findings(filled)
+    if reader.faults:
+        raise unverified(reader.faults)
     return findings
 
 
@@ -138,14 +129,14 @@ class Steering:
             call = step["next"]
 
     def _ask(self, kind: TaskKind, material: Any, faults: Callable[[Any], list[str]]) -> Any:
-        note_ids = [document.entry.id for document in self._environment.statements]
+        note_ids = [source.entry.id for source in self._environment.statements]
         try:
             return self._model.ask(kind, material, note_ids, faults)
         except Rejected as rejected:
             return rejected.reply
 
-    def _reader(self) -> _Findings:
-        return _Findings(self._environment.statements, self._topic)
+    def _reader(self) -> _FindingReader:
+        return _FindingReader(self._environment.statements, self._topic)
 
     def _plan_faults(self, plan: Any) -> list[str]:
         reader = self._reader()
@@ -157,33 +148,33 @@ class Steering:
 
     def _step_faults(self, step: Any) -> list[str]:
         reader = self._reader()
-        reader.read(step["findings"], self._environment.seen)
-        return [*reader.failures, *self._call_faults(step)]
+        reader.findings(step["findings"], self._environment.seen)
+        return [*reader.faults, *self._call_faults(step)]
 
     def _call_faults(self, reply: Any) -> list[str]:
         call = reply["next"]
         if call["tool"].startswith("inspect"):
-            return [] if self._document(call) else [f"`{call['source'][:40]}` is not one of the sources"]
+            return [] if self._source(call) else [f"`{call['source'][:40]}` is not one of the sources"]
         return [] if terms(call["pattern"]) else ["`pattern` holds no word to look for"]
 
-    def _document(self, call: Mapping[str, Any]) -> CitedSource | None:
-        return Verifier(self._environment.statements).document(call["source"])
+    def _source(self, call: Mapping[str, Any]) -> CitedSource | None:
+        return source_named(call["source"], self._environment.statements)
 
     def _run(self, call: Mapping[str, Any]) -> Result:
         environment = self._environment
         if self._call_faults({"next": call}):
             return Result(call["tool"], "", error="refused: no such source, or no pattern")
-        if document := self._document(call) if call["tool"].startswith("inspect") else None:
-            if call["tool"] == "inspect_file" and is_short(document):
-                return environment.inspect_file(document)
-            start = min(max(int(call["first_line"]), 1), len(document.source.lines))
-            return environment.inspect_section(document, start, start + WHOLE_FILE_LINES)
+        if source := self._source(call) if call["tool"].startswith("inspect") else None:
+            if call["tool"] == "inspect_file" and is_short(source):
+                return environment.inspect_file(source)
+            start = min(max(int(call["first_line"]), 1), len(source.document.lines))
+            return environment.inspect_section(source, start, start + WHOLE_FILE_LINES)
         search = environment.search_sources if call["tool"] == "search_sources" else environment.cross_pack_check
         return search(squeeze(call["pattern"])[:100])
 
     def _note(self, items: Sequence[Mapping[str, Any]]) -> None:
         reader = self._reader()
-        for finding in reader.read(items, self._environment.seen):
+        for finding in reader.findings(items, self._environment.seen):
             finding.subtopic = next(
                 (name for name in self.subtopics if name.lower() == finding.subtopic.lower()), finding.subtopic
             )
@@ -192,29 +183,32 @@ class Steering:
                 known.evidence = list(dict.fromkeys(known.evidence + finding.evidence))
             else:
                 self.findings.append(finding)
-        self.dropped += reader.failures
+        self.dropped += reader.faults
 
     def _source_map(self, room: int) -> list[dict[str, Any]]:
         skimmed = self._environment.skimmed
         share = room // len(skimmed) - 60
         rows = []
-        for document, statements in skimmed.items():
-            headings = dict.fromkeys(one.heading for one in statements if one.heading not in ("", document.title))
-            covers = " | ".join([document.title, document.date or "", *headings, *(one.text for one in statements[:2])])
+        for source, statements in skimmed.items():
+            headings = dict.fromkeys(
+                one.passage.heading for one in statements if one.passage.heading not in ("", source.title)
+            )
+            covers = " | ".join([source.title, source.date or "", *headings, *(one.text for one in statements[:2])])
             covers = covers.encode()[: max(min(share, 600), 0)].decode("utf-8", "ignore")
-            rows.append({"source": document.key, "lines": len(document.source.lines), "covers": covers})
+            rows.append({"source": source.key, "lines": len(source.document.lines), "covers": covers})
         return rows
 
     def _state(self, result: Result) -> dict[str, Any]:
         environment = self._environment
         calls = [f"{call.tool}({call.arguments})" for call in environment.calls]
         noted = [
-            {"subtopic": one.subtopic, "source": one.evidence[0].document.key, "quote": one.evidence[0].text}
+            {"subtopic": one.subtopic, "source": one.evidence[0].source.key, "quote": one.evidence[0].text}
             for one in self.findings
         ]
-        passages = dict.fromkeys(one.passage for one in result.statements)
+        passages = dict.fromkeys(one.excerpt for one in result.statements)
         shown = [
-            {"source": one.document.key, "line": one.first_line, "text": one.one_line or one.text} for one in passages
+            {"source": one.source.key, "line": one.passage.first_line, "text": one.one_line or one.text}
+            for one in passages
         ]
         state = {
             "topic": self._topic,

@@ -11,7 +11,7 @@ from amem.synthesis.factcheck.results import CitationVerdict
 from amem.text.document import Citation, Document
 from amem.text.secrets import redact
 from amem.text.words import terms
-from amem.vault.access import Withheld, is_in_reach, open_document
+from amem.vault.access import Withheld, is_in_reach, note_document, open_document
 from amem.vault.vault import Vault
 
 _SIMILAR = 0.55
@@ -93,7 +93,7 @@ class CitationChecker:
             holds = " and ".join(["instr(body, ?)"] * len(probes))
             where = f"kind != 'pack' and key in (select key from texts where {holds})"
             for entry in self._vault.index.entries(where, *probes)[:_CANDIDATE_NOTES]:
-                source = Document(entry.path, self._vault.index.text(entry.key))
+                source = note_document(self._vault, entry)
                 if entry.path not in taken and 2 * sum(bool(_place(source, one)) for one in quoted) >= len(quoted):
                     return source
         return None
@@ -109,8 +109,7 @@ def _place(source: Document, wanted: CitedText) -> Citation | None:
 def _lost(source: Document, wanted: CitedText, quote: str) -> CitationVerdict:
     """Changed, if a sentence much like it is there; otherwise gone."""
     own = set(terms(quote))
-    public = source.redacted
-    sentences = Document(source.path, public.text).as_read if public.text != source.text else source.as_read
+    sentences = source.redacted.as_read
     candidates = sorted(sentences, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:10]
 
     def likeness(text: str, place: Citation) -> float:

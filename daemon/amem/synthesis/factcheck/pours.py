@@ -3,13 +3,14 @@
 import re
 from dataclasses import replace
 
-from amem.evidence.verify import check_claim
-from amem.search.facts import note_facts
+from amem.evidence.claims import Backing, Claim, find_backing, verify_claim
 from amem.synthesis.factcheck.citations import CitationChecker, CitedText
 from amem.synthesis.factcheck.results import CitationVerdict
+from amem.synthesis.reading.sources import CitedSource, note_source
 from amem.text.document import Citation, Document
-from amem.text.passages import split_sentences
+from amem.text.passages import Passage, split_sentences
 from amem.text.words import terms
+from amem.vault.access import note_document
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.pack import spellings, unescape_path
@@ -17,6 +18,7 @@ from vault_schema.pour import OMISSION, PourCitation, parse_pour
 from vault_schema.research_md import readable
 
 _TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
+_NEAREST_PASSAGES = 3
 _SEVERITY = ("gone", "changed", "moved", "intact")
 
 
@@ -60,7 +62,7 @@ def _listed(vault: Vault, checker: CitationChecker, cited: PourCitation) -> Cita
     path, lines = unescape_path(cited.path), (cited.first_line, cited.last_line)
     wanted = _wanted(f"[Entry {cited.entry}] {Citation(path, *lines)}", cited.text, lines)
     if entry := _entry(vault, cited.entry, path):
-        return checker.verdict(Document(entry.path, vault.index.text(entry.key)), wanted, renamed=entry.path != path)
+        return checker.verdict(note_document(vault, entry), wanted, renamed=entry.path != path)
     return _no_note(wanted.label)
 
 
@@ -75,16 +77,15 @@ def _inline(
     entries = {short_id: _entry(vault, short_id, paths.get(short_id, "")) for short_id in sorted(beside)}
     if (entry := entries[cited.entry]) is None:
         return _no_note(label)
-    source = Document(entry.path, vault.index.text(entry.key))
+    source = note_document(vault, entry)
     verdicts = [checker.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
     if cited.code:
         verdicts.append(checker.verdict(source, CitedText(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
     verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
     if verdict.status != "intact" and loosely and not cited.code:
-        verdict = (
-            _paraphrase(vault, spellings(cited.text)[-1], source, [one for one in entries.values() if one], label)
-            or verdict
-        )
+        others = (one for one in entries.values() if one and one.id != entry.id)
+        sources = [note_source(vault, one, one.id) for one in (entry, *others)]
+        verdict = _paraphrase(spellings(cited.text)[-1], sources, label) or verdict
     # The words may be those of another entry beside it, which has since turned private.
     return verdict if all(entries.values()) else replace(verdict, quote="")
 
@@ -94,16 +95,20 @@ def _parts(text: str) -> list[str]:
     return [sentence for part in text.split(OMISSION) for sentence in split_sentences(part)] or [""]
 
 
-def _paraphrase(vault: Vault, claim: str, source: Document, entries: list[Entry], label: str) -> CitationVerdict | None:
-    """With no quote to compare, all that can be told is that the note still holds the claim's numbers and words."""
-    own = set(terms(claim))
-    nearest = sorted(source.as_read, key=lambda pair: -len(own.intersection(terms(pair[0]))))[:3]
-    others = [vault.index.text(entry.key) for entry in entries if entry.path != source.path]
-    known = [text for text, _ in nearest] + [
-        f"{entry.title} {entry.date or ''} {note_facts(vault, entry).author or ''}" for entry in entries
-    ]
-    if nearest and own.intersection(terms(nearest[0][0])) and not check_claim(claim, known + others):
-        return CitationVerdict(
-            "intact", label, str(nearest[0][1]), "not a quote; its numbers and words are in the note", claim
-        )
-    return None
+def _paraphrase(text: str, sources: list[CitedSource], label: str) -> CitationVerdict | None:
+    """With no quote to compare, the claim is verified against each source's nearest passages. The first is cited."""
+    nearest = [_nearest(source, text) for source in sources]
+    quotes = [(source, passage.text) for source, own in zip(sources, nearest, strict=True) for passage in own]
+    lines = [passage.first_line for own in nearest for passage in own]
+    if not nearest[0] or not isinstance(verify_claim(text, quotes, lines), Claim):
+        return None
+    place = Citation(sources[0].path, nearest[0][0].first_line, nearest[0][0].last_line)
+    return CitationVerdict("intact", label, str(place), "not a quote; its numbers and words are in the note", text)
+
+
+def _nearest(source: CitedSource, text: str) -> list[Passage]:
+    """The quotable passages that share the most words with the text."""
+    own = set(terms(text))
+    shared = {one: len(own.intersection(terms(one.text))) for one in source.passages if one.kind != "heading"}
+    best = sorted(filter(shared.get, shared), key=lambda one: -shared[one])[:_NEAREST_PASSAGES]
+    return [one for one in best if isinstance(find_backing(source, one.text, one.first_line), Backing)]

@@ -35,13 +35,13 @@ def find_gaps(vault: Vault, retrieval: Retrieval, sections: Sections) -> list[st
         gaps.append("The notes only mention this topic in passing. Write or capture one that is about it.")
     elif len(core) < _FEW_NOTES:
         gaps.append(f"Only {len(core)} of the notes speak of this topic. Capture more with `amem capture`.")
-    if all(one.document.facts.clipping for one in core):
+    if all(one.source.facts.clipping for one in core):
         gaps.append("Every entry is a clipping. Write down what you make of them.")
     if unwritten := _unwritten(vault, core):
         gaps.append(f"Linked to, but never written: {_quoted(unwritten)}.")
     if unsettled := sum(contradiction.superseded_by is None for contradiction in sections.contradictions):
         gaps.append(f"The dates do not tell which side is current in {unsettled} of the contradictions. Record it.")
-    undated = sum(not one.document.date for one in core)
+    undated = sum(not one.source.date for one in core)
     if undated == len(core):
         gaps.append("No entry has a date, so there is no timeline. Add a `date` property where the order matters.")
     elif undated and sections.timeline:
@@ -57,36 +57,40 @@ def _open_points(core: list[FoundNote]) -> list[str]:
     """What the notes themselves call unsettled."""
     points = []
     for one in core:
-        document = one.document
+        source = one.source
         texts = [
             statement.text
             for statement in one.relevant
             if _OPEN.search(statement.text) and statement.stands_alone and not statement.code
-            if statement in one.direct or document.date
+            if statement in one.direct or source.date
         ]
         heading = ""
-        for block in document.source.blocks:
+        for block in source.document.blocks:
             heading = block.text.strip(" :") if block.kind == "heading" else heading
             if block.kind in ("item", "paragraph") and len(block.text) < 300:
                 text = squeeze(readable(block.text))
                 asks = text.endswith("?") and (_OPEN_HEADING.fullmatch(heading) or _OPEN.match(text))
                 if (
                     asks
-                    and document.source.is_safe(text)
+                    and source.document.is_safe(text)
                     and (one.dwells or one.topic.coverage(terms(text)) >= COVERED)
                 ):
                     texts.append(text)
-        points += [(text, document.key) for text in texts]
+        points += [(text, source.key) for text in texts]
     return [f"{inline(text)} [Entry {key}]" for text, key in dict(points).items()]
 
 
 def _unwritten(vault: Vault, core: list[FoundNote]) -> list[str]:
     counts: Counter[str] = Counter()
     for one in core:
-        lines = {line for statement in one.relevant for line in range(statement.first_line, statement.last_line + 1)}
-        links = (link for link in vault.index.links_from(one.document.entry) if link.line in lines)
+        lines = {
+            line
+            for statement in one.relevant
+            for line in range(statement.passage.first_line, statement.passage.last_line + 1)
+        }
+        links = (link for link in vault.index.links_from(one.source.entry) if link.line in lines)
         targets = (
             link.target for link in links if link.destination is None and not re.search(r"[./]|\d{4}", link.target)
         )
-        counts.update(dict.fromkeys((target for target in targets if one.document.source.is_safe(target)), 1))
+        counts.update(dict.fromkeys((target for target in targets if one.source.document.is_safe(target)), 1))
     return [target for target, _ in counts.most_common()]

@@ -8,7 +8,7 @@ from amem.evidence.clauses import names_in
 from amem.evidence.values import VALUE
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
-from amem.synthesis.reading.ranking import COVERED, TopicTerms, rank_passages
+from amem.synthesis.reading.ranking import COVERED, TopicTerms, rank_excerpts
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.text.vague_words import GENERIC
@@ -22,7 +22,7 @@ _FRAMING_SHARE = 0.12
 
 @dataclass(eq=False)
 class FoundNote:
-    document: CitedSource
+    source: CitedSource
     statements: list[Statement]
     hit: Hit
     step: Step
@@ -32,25 +32,25 @@ class FoundNote:
 
     @cached_property
     def _names(self) -> frozenset[str]:
-        entry = self.document.entry
-        names = (*entry.aliases, *entry.path.removesuffix(".md").split("/"), *self.document.facts.projects)
-        return self.document.title_terms.union(terms(" ".join(names)))
+        entry = self.source.entry
+        names = (*entry.aliases, *entry.path.removesuffix(".md").split("/"), *self.source.facts.projects)
+        return self.source.title_terms.union(terms(" ".join(names)))
 
     @cached_property
     def _labels(self) -> frozenset[str]:
-        return self._names.union(terms(" ".join(self.document.entry.tags)))
+        return self._names.union(terms(" ".join(self.source.entry.tags)))
 
     @cached_property
     def _background(self) -> frozenset[str]:
         """What goes without saying in this note: in minutes on Atlas, `caching` is `Atlas caching`."""
-        if not self._is_record or self.document.entry.kind == "daily":
+        if not self._is_record or self.source.entry.kind == "daily":
             return self._labels
         rarest = max(self.topic.weights, key=lambda term: self.topic.weights[term], default="")
         return self._labels.union(*(one.terms - {rarest} for one in self.statements))
 
     @property
     def _is_record(self) -> bool:
-        return bool(self.document.date) and len(self.statements) <= _SHORT_NOTE_STATEMENTS
+        return bool(self.source.date) and len(self.statements) <= _SHORT_NOTE_STATEMENTS
 
     @cached_property
     def is_about(self) -> bool:
@@ -60,18 +60,20 @@ class FoundNote:
     @cached_property
     def direct(self) -> list[Statement]:
         """Statements that name the topic, with the help of their heading and the note's title."""
-        return [one for one in self.statements if self._covers(one.passage.terms.union(terms(one.heading)))]
+        return [one for one in self.statements if self._covers(one.excerpt.terms.union(terms(one.passage.heading)))]
 
     @cached_property
     def relevant(self) -> list[Statement]:
         """Those, and what stands in the same paragraph."""
         if self.is_about:
             # Minutes that are tagged with the topic have sections on other matters too.
-            sections = {one.heading for one in self.direct if one.heading != self.document.title}
-            ranges = sections and self.document.date and self.topic.coverage(self._names) < COVERED
-            return [one for one in self.statements if not ranges or one.heading in sections or one in self.direct]
-        blocks = {one.block for one in self.direct}
-        return [one for one in self.statements if one.block in blocks]
+            sections = {one.passage.heading for one in self.direct if one.passage.heading != self.source.title}
+            ranges = sections and self.source.date and self.topic.coverage(self._names) < COVERED
+            return [
+                one for one in self.statements if not ranges or one.passage.heading in sections or one in self.direct
+            ]
+        blocks = {one.passage.block for one in self.direct}
+        return [one for one in self.statements if one.passage.block in blocks]
 
     @cached_property
     def dwells(self) -> bool:
@@ -81,20 +83,20 @@ class FoundNote:
     @cached_property
     def is_on_topic(self) -> bool:
         """The words of `machine learning` may also meet by chance, so in a mere mention they must stand together."""
-        if self.is_about or (len({one.passage for one in self.direct}) > 2 and len(self.topic.terms) > 2):
+        if self.is_about or (len({one.excerpt for one in self.direct}) > 2 and len(self.topic.terms) > 2):
             return True
         if not self.statements:
             return self.hit.passage_coverage >= COVERED and self._covers(frozenset(terms(self.hit.text)))
         return any(self._stand_together(one) for one in self.direct)
 
     @cached_property
-    def passages(self) -> dict[Statement, float]:
+    def excerpts(self) -> dict[Statement, float]:
         """What to show of it, best first."""
-        ranked = rank_passages(self.statements, self.topic)
+        ranked = rank_excerpts(self.statements, self.topic)
         if self.is_neighbour and not self.direct:
             return ranked
-        wanted = {one.passage for one in (self.relevant if self._is_record or self.is_about else self.direct)}
-        return {passage: worth for passage, worth in ranked.items() if passage in wanted}
+        wanted = {one.excerpt for one in (self.relevant if self._is_record or self.is_about else self.direct)}
+        return {excerpt: worth for excerpt, worth in ranked.items() if excerpt in wanted}
 
     @property
     def is_neighbour(self) -> bool:
@@ -109,9 +111,9 @@ class FoundNote:
         return own > _FRAMING_SHARE and self.topic.coverage(held | self._background) >= COVERED
 
     def _stand_together(self, statement: Statement) -> bool:
-        around = self._background.union(terms(statement.heading))
-        order = terms(statement.passage.text)
-        width = len(self.topic.terms) + (_GAP_IN_A_RECORD if self.document.date else 2)
+        around = self._background.union(terms(statement.passage.heading))
+        order = terms(statement.excerpt.text)
+        width = len(self.topic.terms) + (_GAP_IN_A_RECORD if self.source.date else 2)
         return any(self.topic.coverage(around.union(order[at : at + width])) >= COVERED for at in range(len(order)))
 
 

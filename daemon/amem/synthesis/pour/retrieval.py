@@ -68,7 +68,7 @@ class Retrieval:
             return self
         for concept in self._concepts(first)[:_FOLLOW_UPS]:
             self._search("follow-up", concept, 10)
-        if any(one.document.entry.tags for one in first):
+        if any(one.source.entry.tags for one in first):
             self.tag_topics = self._tag_topics(first)
             for concept in self.tag_topics[:_TAG_SEARCHES]:
                 self._search("tag", concept, 10)
@@ -79,7 +79,7 @@ class Retrieval:
     def refine(self, text: str) -> list[FoundNote]:
         """The notes on a sub-topic, those that touch the main topic first."""
         found = self._search("refinement", f"{text} {self.text}", 10, topic=self.weigh(text))
-        return sorted(found, key=lambda one: -self.topic.coverage(one.document.vocabulary))
+        return sorted(found, key=lambda one: -self.topic.coverage(one.source.vocabulary))
 
     def _search(
         self, step: Step, query: str, limit: int, types: tuple[str, ...] = (), topic: TopicTerms | None = None
@@ -103,7 +103,7 @@ class Retrieval:
             if one.is_neighbour:
                 wanted = (parent := kept.get(hit.parent_id or "")) is not None and not parent.concept
             elif not (wanted := one.is_on_topic) and step in ("follow-up", "tag", "gap"):
-                one = FoundNote(one.document, one.statements, hit, step, self.weigh(query), query)
+                one = FoundNote(one.source, one.statements, hit, step, self.weigh(query), query)
                 wanted = one.dwells and one.is_on_topic and related < _RELATED_PER_SEARCH
                 related += wanted
             if wanted:
@@ -117,11 +117,11 @@ class Retrieval:
 
     def _read(self, hit: Hit, step: Step, topic: TopicTerms) -> FoundNote | None:
         if known := self._found.get(hit.id):
-            return FoundNote(known.document, known.statements, hit, step, topic, score=hit.score)
+            return FoundNote(known.source, known.statements, hit, step, topic, score=hit.score)
         if (entry := self._vault.index.by_id(hit.id)) is None:
             return None
-        document = note_source(self._vault, entry, hit.short_id)
-        return FoundNote(document, read_statements(document, topic.terms), hit, step, topic, score=hit.score)
+        source = note_source(self._vault, entry, hit.short_id)
+        return FoundNote(source, read_statements(source, topic.terms), hit, step, topic, score=hit.score)
 
     def _keep(self, one: FoundNote) -> None:
         """Each entry once, with its best score. Having matched a search counts for more than being linked."""
@@ -154,7 +154,7 @@ class Retrieval:
 
     def _tag_topics(self, first: list[FoundNote]) -> list[str]:
         """The commonest tags in the namespaces of the first notes' tags; where tags are flat, the ones they share."""
-        own = Counter(tag for one in first for tag in one.document.entry.tags)
+        own = Counter(tag for one in first for tag in one.source.entry.tags)
         namespaces = {tag.partition("/")[0] for tag in own if "/" in tag} - {"project", "projects", "status", "type"}
         rows = self._vault.index.db.execute("select tag, count(*) from tags group by tag order by 2 desc, 1").fetchall()
         tags = [
@@ -174,11 +174,11 @@ class Retrieval:
 
     def _reference(self, first: list[FoundNote]) -> str | None:
         """The note, decision record or ticket that the first notes name most, and that no search has found."""
-        held = {one.document.path for one in self._found.values()}
+        held = {one.source.path for one in self._found.values()}
         counts: Counter[str] = Counter()
         for one in first:
-            for link, code in _REFERENCE.findall(" ".join(statement.written for statement in one.relevant)):
-                path = self._vault.index.resolve(wikilink_target(link), one.document.path) if link else None
+            for link, code in _REFERENCE.findall(" ".join(statement.passage.text for statement in one.relevant)):
+                path = self._vault.index.resolve(wikilink_target(link), one.source.path) if link else None
                 entry = self._vault.index.by_path(path) if path and path not in held else None
                 if entry or (code and self._holders(code) > 1):
                     counts[entry.title if entry else code] += 1

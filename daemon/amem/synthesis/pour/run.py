@@ -104,14 +104,14 @@ class _Pour:
             refinements.append(Refinement(subtopic, self._refine(subtopic, said, writer)))
             cited.update(refinements[-1].sections.cited())
             said += refinements[-1].sections.claims()
-        voices = {_voice(one) for one in retrieval.found if one.document.key in cited}
+        voices = {_voice(one) for one in retrieval.found if one.source.key in cited}
         return Poured(
             topic=retrieval.text,
             status="synthesis" if count > 1 else "single_entry" if count else "nothing_found",
             writer=writer,
             sections=sections,
             refinements=refinements,
-            entries=[_entry(one, one.document.key in cited, count == 1) for one in retrieval.found],
+            entries=[_entry(one, one.source.key in cited, count == 1) for one in retrieval.found],
             searches=retrieval.searches,
             tag_topics=retrieval.tag_topics,
             graph_expansion=expansion,
@@ -134,7 +134,7 @@ class _Pour:
         """From entries that are not quoted yet. If there are none, from what the quoted ones have left to say."""
         quotes = [quote for claim in said for quote in claim.quotes]
         found = self._retrieval.refine(subtopic)
-        found = [one for one in found if all(quote.entry != one.document.key for quote in quotes)] or found
+        found = [one for one in found if all(quote.entry != one.source.key for quote in quotes)] or found
         if not found:
             return Sections()
         digest = Digest(found, found[0].topic, quotes)
@@ -146,20 +146,20 @@ class _Pour:
 
 def _voice(one: FoundNote) -> str:
     """Notes without an author are the vault owner's; clippings without one may be anybody's."""
-    facts = one.document.facts
-    return (facts.author or "").casefold() or (one.document.path if facts.clipping else "")
+    facts = one.source.facts
+    return (facts.author or "").casefold() or (one.source.path if facts.clipping else "")
 
 
 def _entry(one: FoundNote, cited: bool, with_content: bool) -> PouredEntry:
-    hit, source = one.hit, one.document.source
-    opening = next((statement.text for statement in one.statements), "") or readable(one.document.title)
-    first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in source.blocks), default=1))
-    content = source.redacted.excerpt(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
+    hit, document = one.hit, one.source.document
+    opening = next((statement.text for statement in one.statements), "") or readable(one.source.title)
+    first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in document.blocks), default=1))
+    content = document.redacted.excerpt(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
     return PouredEntry(
         id=hit.id,
         short_id=hit.short_id,
         path=hit.path,
-        title=one.document.title,
+        title=one.source.title,
         type=redact(hit.type),
         author=hit.author and redact(hit.author),
         date=hit.date,

@@ -7,14 +7,8 @@ from typing import Any
 from amem.model import ModelError, Rejected
 from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
-from amem.synthesis.written import (
-    EVIDENCE,
-    RULES,
-    Unverified,
-    Verified,
-    Verifier,
-    check_shape,
-)
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, unverified
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
 from amem.vault.plain import plain_data
@@ -44,47 +38,42 @@ def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[Evid
     room = min(most_bytes, _MOST_BYTES)
     for rank in range(_PASSAGES_PER_ENTRY):
         for one, passages in ranked.items():
-            document = one.document
+            source = one.source
             texts = [passage.one_line for passage in passages if passage.one_line]
             if rank >= len(texts):
                 continue
-            facts = document.title, document.facts.author, document.date, one.hit.provenance
-            entry = entries.get(document.key) or EvidenceEntry(document.key, document.path, *facts, [])
+            facts = source.title, source.facts.author, source.date, one.hit.provenance
+            entry = entries.get(source.key) or EvidenceEntry(source.key, source.path, *facts, [])
             cost = json_size(texts[rank]) + (0 if entry.passages else json_size(plain_data(entry)))
             if cost <= room:
                 room -= cost
                 entry.passages.append(texts[rank])
-                entries[document.key] = entry
+                entries[source.key] = entry
     return list(entries.values())
 
 
 def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[str]]:
-    verifier = Verifier({one.document: one.statements for one in digest.evidence()})
+    reader = ClaimReader({one.source: one.statements for one in digest.evidence()})
 
-    def sound(place: str, items: list[Any], disputed: bool = False) -> list[Verified]:
-        claims = (verifier.claim(f"{place}[{at}]", item, disputed=disputed) for at, item in enumerate(items))
-        return [claim for claim in claims if claim]
+    def sound(place: str, items: list[Any], disputed: bool = False) -> list[tuple[str, list[Statement]]]:
+        claims = (reader.read(f"{place}[{at}]", item, disputed=disputed) for at, item in enumerate(items))
+        return [(claim.text, reader.statements(claim)) for claim in claims if claim]
 
-    paragraphs = [sound(f"summary[{at}].claims", part["claims"]) for at, part in enumerate(written["summary"])]
-    decisions = [
-        dated_claim(one.text, one.evidence, with_author=True) for one in sound("decisions", written["decisions"])
-    ]
-    sections = Sections(
-        summary=[
-            [PourClaim(one.text, list(map(quote_of, one.evidence))) for one in part] for part in paragraphs if part
-        ],
-        decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
-        contradictions=[_contradiction(one) for one in sound("contradictions", written["contradictions"], True)],
-    )
-    return sections, verifier.failures
+    summary = []
+    for at, part in enumerate(written["summary"]):
+        if claims := sound(f"summary[{at}].claims", part["claims"]):
+            summary.append([PourClaim(text, list(map(quote_of, evidence))) for text, evidence in claims])
+    decisions = [dated_claim(*claim, with_author=True) for claim in sound("decisions", written["decisions"])]
+    contradictions = [_contradiction(*claim) for claim in sound("contradictions", written["contradictions"], True)]
+    return Sections(summary=summary, decisions=decisions, contradictions=contradictions), reader.faults
 
 
-def _contradiction(claim: Verified) -> Contradiction:
-    evidence = sorted(claim.evidence, key=lambda one: one.document.date or "~")
-    first, last = evidence[0].document, evidence[-1].document
+def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
+    evidence = sorted(evidence, key=lambda one: one.source.date or "~")
+    first, last = evidence[0].source, evidence[-1].source
     sides = [dated_claim(one.one_line or one.text, [one], with_author=True) for one in evidence]
     later = last.key if first.date and last.date and first.date < last.date else None
-    return Contradiction("other", claim.text, sides, later)
+    return Contradiction("other", text, sides, later)
 
 
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
@@ -107,9 +96,9 @@ def _completed(digest: Digest, written: Sections, extractive: Sections) -> Secti
 def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any]) -> Sections:
     written = {"decisions": [], "contradictions": [], **synthesis}
     check_shape(written, POUR_TASK.schema)
-    sections, failures = _verify(digest, written)
-    if failures:
-        raise Unverified(failures)
+    sections, faults = _verify(digest, written)
+    if faults:
+        raise unverified(faults)
     return _completed(digest, sections, extractive)
 
 
@@ -129,8 +118,8 @@ def by_model(
     except ModelError as error:
         notices.append(f"The model failed, so the extractive writer took over. {error}")
         return None
-    sections, failures = _verify(digest, written)
-    notices += [f"Dropped a claim of the model's: {failure}." for failure in failures]
+    sections, faults = _verify(digest, written)
+    notices += [f"Dropped a claim of the model's: {fault}." for fault in faults]
     if not sections.summary:
         notices.append("No claim of the model's summary passed verification, so the extractive writer took over.")
         return None

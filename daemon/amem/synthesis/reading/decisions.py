@@ -3,8 +3,8 @@
 import re
 
 from amem.evidence.choices import REASON
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import Statement
+from amem.text import wording
 from amem.text.passages import is_lead_in
 
 _WE = r"\b(?:we|the team|the board)(?:['’](?:ve|re|ll)| have| has| are| will)?(?: \w+ly| now| all| also| then)? "
@@ -29,7 +29,7 @@ _UNDECIDED = re.compile(
 # Deciding to try something is part of a story.
 _TRIFLE = re.compile(
     r"\bdecided (?:it was time )?to (?:\w+ly |also |first )?(?:try|see|have|take|give|figure|find|dig|look|experiment"
-    r"|explore|investigate|learn|ask|check|test|play|write|start|spend|do|get|poke|dive|work|document)\b",
+    r"|explore|investigate|learn|ask|check|test|play|write|start|spend|do|get|poke|dive|work|source)\b",
     re.I,
 )
 _WEIGHED = re.compile(
@@ -49,6 +49,6 @@ def is_decision(statement: Statement) -> bool:
             return False
         # In a how-to, `I decided to …` and `we will use …` only move the story on, unless a choice is weighed.
         narrated = re.search(r"\bI\b", opening) or found[0].lower().startswith(("we will", "we'll", "we’ll"))
-        return not narrated or bool(statement.document.date or _WEIGHED.search(text, found.start()))
-    listed = _DECISION_HEADING.fullmatch(statement.heading.strip(" :")) is not None
+        return not narrated or bool(statement.source.date or _WEIGHED.search(text, found.start()))
+    listed = _DECISION_HEADING.fullmatch(statement.passage.heading.strip(" :")) is not None
     return listed and not statement.leans and not re.match(r"(?i)(?:none|no decisions?|nothing|n/a|tbd)\b", text)

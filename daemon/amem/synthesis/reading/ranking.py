@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from amem.evidence.clauses import names_in
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.statements import Statement
+from amem.text import wording
 from amem.text.passages import split_sentences
 from amem.text.vague_words import FRAMING, GENERIC
 from amem.text.words import terms
@@ -63,46 +63,46 @@ class TopicTerms:
         return sum(self.weights[term] for term in sorted(self.terms.intersection(held))) / total if total else 0.0
 
 
-def is_story(passage: Statement) -> bool:
+def is_story(excerpt: Statement) -> bool:
     """`I wanted to …` only sets the scene."""
-    return wording.STORY.search(passage.text) is not None and not wording.ANSWER.search(passage.text)
+    return wording.STORY.search(excerpt.text) is not None and not wording.ANSWER.search(excerpt.text)
 
 
-def rank_passages(statements: Sequence[Statement], topic: TopicTerms) -> dict[Statement, float]:
-    """The passages of one source that stand alone and say something, best first."""
+def rank_excerpts(statements: Sequence[Statement], topic: TopicTerms) -> dict[Statement, float]:
+    """The excerpts of one source that stand alone and say something, best first."""
     if not statements:
         return {}
-    source = _Ranking(statements)
-    passages = dict.fromkeys(statement.passage for statement in statements)
-    scores = {passage: source.worth(passage, topic) for passage in passages if source.can_show(passage)}
-    return {passage: scores[passage] for passage in sorted(scores, key=lambda one: -scores[one]) if scores[passage] > 0}
+    ranking = _Ranking(statements)
+    excerpts = dict.fromkeys(statement.excerpt for statement in statements)
+    scores = {excerpt: ranking.worth(excerpt, topic) for excerpt in excerpts if ranking.can_show(excerpt)}
+    return {excerpt: scores[excerpt] for excerpt in sorted(scores, key=lambda one: -scores[one]) if scores[excerpt] > 0}
 
 
 class _Ranking:
     def __init__(self, statements: Sequence[Statement]) -> None:
-        document = statements[0].document
+        source = statements[0].source
         self._counts = Counter(term for one in statements for term in one.terms - GENERIC)
-        self._title = document.title_terms - GENERIC
-        self._code = [block for block in document.source.blocks if block.kind == "code"]
+        self._title = source.title_terms - GENERIC
+        self._code = [block for block in source.document.blocks if block.kind == "code"]
         self._punctuates = 2 * sum(_is_closed(one.text) for one in statements) > len(statements)
 
-    def can_show(self, passage: Statement) -> bool:
-        prose = re.sub(r"`[^`]*`", "x", passage.text)
-        prose = _CODE_REFERENCE.sub("", prose) if passage.code else prose
-        in_list = passage.block is not None and passage.block.kind == "item"
+    def can_show(self, excerpt: Statement) -> bool:
+        prose = re.sub(r"`[^`]*`", "x", excerpt.text)
+        prose = _CODE_REFERENCE.sub("", prose) if excerpt.code else prose
+        in_list = excerpt.passage.block.kind == "item"
         return (
-            passage.stands_alone
-            and len(passage.terms - GENERIC) > 1
-            and (_is_closed(passage.text) or in_list or not self._punctuates)
+            excerpt.stands_alone
+            and len(excerpt.terms - GENERIC) > 1
+            and (_is_closed(excerpt.text) or in_list or not self._punctuates)
             and not _LOOSE_REFERENCE.search(next(iter(split_sentences(prose)), ""))
             and not (wording.CHATTER.match(prose) or wording.SUBJECTLESS.match(prose))
             and not wording.POINTS_AWAY.search(prose)
             and not re.search(r"://|\[(?:\.\.\.|…)\]", prose)
-            and (passage.code is not None or not _UNSEEN.search(prose))
+            and (excerpt.code is not None or not _UNSEEN.search(prose))
         )
 
-    def worth(self, passage: Statement, topic: TopicTerms) -> float:
-        text, own = passage.text, passage.terms
+    def worth(self, excerpt: Statement, topic: TopicTerms) -> float:
+        text, own = excerpt.text, excerpt.terms
         central = sum(math.log(self._counts[term]) for term in sorted(own) if self._counts[term]) / (len(own) + 4)
         titled = len(own & self._title) / max(len(self._title), 2)
         story = bool(wording.STORY.search(text))
@@ -111,31 +111,31 @@ class _Ranking:
             + 0.8 * topic.coverage(own)
             + 1.2 * titled
             + 0.5 * min(central, 1.2)
-            + 0.9 / (1 + passage.span.start / 3)
+            + 0.9 / (1 + excerpt.span.start / 3)
             + 0.4 * bool(wording.INSIGHT.search(text))
-            + 0.5 * bool(wording.ANSWER.search(text) and (titled or passage.code))
-            + 0.3 * bool(passage.code or re.search(r"[`\d]", text))
+            + 0.5 * bool(wording.ANSWER.search(text) and (titled or excerpt.code))
+            + 0.3 * bool(excerpt.code or re.search(r"[`\d]", text))
             + 0.15 * bool(names_in(text))
             - 0.9 * story
-            - 0.7 * bool(passage.code and _SHOWS_A_SAMPLE.search(text))
+            - 0.7 * bool(excerpt.code and _SHOWS_A_SAMPLE.search(text))
             - 0.2 * bool(re.search(r"\b(?:I|[Mm]y|me)\b", text))
             - 0.4 * bool(wording.HEDGE.search(text))
-            - 0.7 * bool(passage.block and passage.block.quoted and self._code)
+            - 0.7 * bool(excerpt.passage.block.quoted and self._code)
             - 0.3 * (not _is_closed(text))
-            - 0.7 * (len(own - GENERIC) < 6 and not passage.code and not passage.document.date)
+            - 0.7 * (len(own - GENERIC) < 6 and not excerpt.code and not excerpt.source.date)
             - 0.3 * (len(text) > 280)
-            - self._reliance_on_code(passage)
+            - self._reliance_on_code(excerpt)
         )
 
-    def _reliance_on_code(self, passage: Statement) -> float:
+    def _reliance_on_code(self, excerpt: Statement) -> float:
         """`The --rm option ensures …` explains code above it, which the reader of an excerpt has not seen."""
-        above = bisect_left(self._code, passage.first_line, key=lambda block: block.first_line)
-        if not above or passage.first_line - self._code[above - 1].last_line > _NEAR_LINES:
+        above = bisect_left(self._code, excerpt.passage.first_line, key=lambda block: block.first_line)
+        if not above or excerpt.passage.first_line - self._code[above - 1].last_line > _NEAR_LINES:
             return 0
-        spans = re.findall(r"`([^`]+)`", passage.text)
+        spans = re.findall(r"`([^`]+)`", excerpt.text)
         explains = any(span.removesuffix("()") in self._code[above - 1].text for span in spans)
-        definite = re.match(r"(?:Note (?:that|how) )?(?:[Tt]he |`)", passage.text) is not None
-        return 0.3 + 0.5 * (explains and not passage.code) + 0.6 * definite
+        definite = re.match(r"(?:Note (?:that|how) )?(?:[Tt]he |`)", excerpt.text) is not None
+        return 0.3 + 0.5 * (explains and not excerpt.code) + 0.6 * definite
 
 
 def _is_closed(text: str) -> bool:

@@ -13,10 +13,11 @@ from typing import Literal
 from amem.evidence.choices import read_choice
 from amem.evidence.clauses import Clause, differing_values, names_in, read_clauses, same_matter
 from amem.evidence.values import Value
-from amem.synthesis.reading import wording
 from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
+from amem.text import wording
+from amem.text.copies import common_share
 from amem.text.passages import is_lead_in
 from amem.text.vague_words import GENERIC, LINKING, stems
 from amem.text.words import terms
@@ -42,7 +43,7 @@ class Disagreement:
 
     @property
     def supersedes(self) -> bool:
-        before, after = self.earlier.document.date, self.later.document.date
+        before, after = self.earlier.source.date, self.later.source.date
         return bool(before and after and before < after)
 
     @property
@@ -60,10 +61,10 @@ class Relations:
         self._groups: dict[Statement, list[Statement]] = {}
         self._decisions = {statement for statement in statements if is_decision(statement)}
         self._assertions = set(filter(_is_assertion, statements))
-        self._mentions = Counter((one.document, term) for one in statements for term in one.terms & subject)
+        self._mentions = Counter((one.source, term) for one in statements for term in one.terms & subject)
         conflicts = []
         for one, other in _candidate_pairs(statements, self._decisions):
-            if (one.document.date or "") > (other.document.date or "~"):
+            if (one.source.date or "") > (other.source.date or "~"):
                 one, other = other, one
             if conflict := self._conflict(one, other):
                 conflicts.append(conflict)
@@ -80,19 +81,19 @@ class Relations:
 
     def _merge(self, one: Statement, other: Statement) -> None:
         mine, theirs = self._groups.get(one, [one]), self._groups.get(other, [other])
-        apart = {member.document for member in mine}.isdisjoint(member.document for member in theirs)
+        apart = {member.source for member in mine}.isdisjoint(member.source for member in theirs)
         if apart and _are_alike(mine[0], theirs[0]):
             self._groups.update(dict.fromkeys(group := mine + theirs, group))
 
     def _without_repeats(self, conflicts: list[Disagreement]) -> list[Disagreement]:
         """One conflict for each pair of positions: the one that ends in the latest word on the matter."""
         kept: dict[frozenset[Statement], Disagreement] = {}
-        for conflict in sorted(conflicts, key=lambda found: found.later.document.date or ""):
+        for conflict in sorted(conflicts, key=lambda found: found.later.source.date or ""):
             kept[frozenset(self._groups.get(side, [side])[0] for side in (conflict.earlier, conflict.later))] = conflict
         return list(kept.values())
 
     def _conflict(self, one: Statement, other: Statement) -> Disagreement | None:
-        if one.document.origin == other.document.origin and not one.document.entry.origin:
+        if one.source.origin == other.source.origin and not one.source.entry.origin:
             return None
         found = None
         if one in self._assertions and other in self._assertions:
@@ -121,11 +122,11 @@ class Relations:
 
     def _understood(self, statement: Statement) -> frozenset[str]:
         """In a note that keeps speaking of authentication, `the rollout` is `the authentication rollout`."""
-        return _around(statement).union(term for term in self._subject if self._mentions[statement.document, term] > 1)
+        return _around(statement).union(term for term in self._subject if self._mentions[statement.source, term] > 1)
 
     def _share_a_subject(self, one: Statement, other: Statement, mine: Clause, theirs: Clause) -> bool:
         """`The default port is 5432` and `The default port is 6379` may each be right in its own note."""
-        first, second = one.document, other.document
+        first, second = one.source, other.source
         common = mine.terms & theirs.terms
         if self._differ_in_setting(one, other):
             return False
@@ -137,24 +138,24 @@ class Relations:
         return bool(common & titles) or len(common) > 2 or bool(first.date and second.date)
 
     def _differ_in_setting(self, one: Statement, other: Statement) -> bool:
-        projects = [{name.casefold() for name in side.document.facts.projects} for side in (one, other)]
+        projects = [{name.casefold() for name in side.source.facts.projects} for side in (one, other)]
         settings = [(side.terms & _SETTINGS) or (_around(side) & _SETTINGS) for side in (one, other)]
         return any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in (projects, settings))
 
     def _own_name(self, statement: Statement, other: CitedSource) -> bool:
         """Whether its title or heading names something that the other source never mentions."""
-        headed = statement.document.title_terms.union(terms(statement.heading)) - GENERIC
-        return bool((headed & self._names_of(statement.document)) - other.vocabulary)
+        headed = statement.source.title_terms.union(terms(statement.passage.heading)) - GENERIC
+        return bool((headed & self._names_of(statement.source)) - other.vocabulary)
 
-    def _names_of(self, document: CitedSource) -> frozenset[str]:
+    def _names_of(self, source: CitedSource) -> frozenset[str]:
         """Words that the source's sentences only ever write with a capital, and that are not merely their first."""
-        if document not in self._names:
-            texts = [text for text, _ in document.source.as_read]
+        if source not in self._names:
+            texts = [text for text, _ in source.document.as_read]
             inner = {term for text in texts for name in names_in(text) for term in terms(name)}
-            opening = {term for text in texts for term in terms(text.partition(" ")[0])} & document.title_terms
+            opening = {term for text in texts for term in terms(text.partition(" ")[0])} & source.title_terms
             lower = set(terms(" ".join(word for text in texts for word in text.split() if word.islower())))
-            self._names[document] = frozenset((inner | opening) - lower)
-        return self._names[document]
+            self._names[source] = frozenset((inner | opening) - lower)
+        return self._names[source]
 
     def _is_reversal(self, one: Statement, other: Statement) -> bool:
         first, second = read_choice(one.text), read_choice(other.text)
@@ -164,7 +165,7 @@ class Relations:
         if (first.purpose and second.purpose and not same_purpose) or self._differ_in_setting(one, other):
             return False
         # One person's choices in undated notes belong to different jobs, unless they say otherwise.
-        one_story = bool(one.document.date and other.document.date) or not any(
+        one_story = bool(one.source.date and other.source.date) or not any(
             re.search(r"\bI\b", side.text) for side in (one, other)
         )
         for taken, left in ((first, second), (second, first)):
@@ -221,12 +222,12 @@ def _own_clauses(statement: Statement) -> list[Clause]:
 
 
 def _around(statement: Statement) -> frozenset[str]:
-    document = statement.document
-    return document.title_terms.union(terms(" ".join((statement.heading, *document.facts.projects))))
+    source = statement.source
+    return source.title_terms.union(terms(" ".join((statement.passage.heading, *source.facts.projects))))
 
 
 def _are_alike(one: Statement, other: Statement) -> bool:
-    if 3 * len(one.terms & other.terms) < len(one.terms | other.terms):
+    if common_share(one.terms, other.terms) < 1 / 3:
         return False
     if not all(side.whole and not side.leans and len(side.terms) > 2 for side in (one, other)):
         return False
@@ -243,7 +244,7 @@ def _are_alike(one: Statement, other: Statement) -> bool:
     # A word more is a rewording; one word in the place of another is a different claim.
     understood = every - mine.names - theirs.names if len(common) > 4 else frozenset()
     return (
-        len(common) >= _ALIKE_SHARE * len(every)
+        common_share(mine.terms, theirs.terms) >= _ALIKE_SHARE
         and same_matter(mine, theirs, _around(one) | understood, _around(other) | understood)
         and (mine.order[0] == theirs.order[0] or bool(mine.values) or not re.search(r"\b(?:than|over)\b", one.text))
     )
@@ -272,14 +273,14 @@ def _candidate_pairs(
     for number, held in enumerate(own):
         for term in held:
             holders[term].append(number)
-    spread = {term: len({statements[at].document for at in numbers}) for term, numbers in holders.items()}
+    spread = {term: len({statements[at].source for at in numbers}) for term, numbers in holders.items()}
     pairs = set()
     for number, one in enumerate(statements):
         shared = sorted((term for term in own[number] if spread[term] > 1), key=lambda term: len(holders[term]))
         for term in shared if one in decisions else shared[:_RAREST_TERMS]:
             for partner in holders[term][:_MOST_PARTNERS]:
                 other = statements[partner]
-                if other.document is one.document:
+                if other.source is one.source:
                     continue
                 enough = min(len(own[number]), len(own[partner]), 4) / 2
                 if len(other.terms.intersection(shared)) >= enough or (one in decisions and other in decisions):
@@ -293,7 +294,7 @@ def _without_series(conflicts: list[Disagreement]) -> list[Disagreement]:
     for conflict in conflicts:
         for side in (conflict.earlier, conflict.later):
             rivals[side].update(conflict.values)
-    daily = Counter(side for side in rivals if side.document.entry.kind == "daily")
+    daily = Counter(side for side in rivals if side.source.entry.kind == "daily")
     return [
         conflict
         for conflict in conflicts

@@ -1,31 +1,41 @@
 """A source as pour, aggregate and factcheck read it: a note, or a text file that lies anywhere."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from amem.search.facts import Facts, note_facts, stated_facts
 from amem.text.document import Document
+from amem.text.passages import Passage, passages
 from amem.text.secrets import redact
 from amem.text.words import terms
 from amem.vault.access import note_document, open_document
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.dates import note_date
+from vault_schema.markdown import Block
 from vault_schema.note import parse_note
 from vault_schema.origin import canonical_url, source_url
+from vault_schema.research_md import readable
+
+SENTENCE_END = re.compile(r"[.!。！][\"'”’)]{0,2}$")
+_LABEL = re.compile(r"\**[^\W\d][\w ]{1,24}\**(?:::?\**\s|：)")
+_TRAILING_MARK = re.compile(r" (?:\^[\w-]+|#[^\W\d][\w/-]*|\(\[(?:View Highlight|Location \d+)\]\([^()]*\)\))$")
+_MOST_TRAILING_MARKS = 20
 
 
 @dataclass(eq=False)
 class CitedSource:
     key: str  # what cites it: a short id in a pour, `S3` in a pack
-    source: Document
+    document: Document
     entry: Entry
     facts: Facts
 
     @property
     def path(self) -> str:
-        return self.source.path
+        return self.document.path
 
     @property
     def date(self) -> str | None:
@@ -35,13 +45,21 @@ class CitedSource:
     def title(self) -> str:
         return redact(self.entry.title)
 
+    @property
+    def credit(self) -> str:
+        return f"{self.title} {self.facts.author or ''}"
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return list(_read_passages(self.document.blocks))
+
     @cached_property
     def title_terms(self) -> frozenset[str]:
         return frozenset(terms(self.title))
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        return self.title_terms.union(terms(self.source.text))
+        return self.title_terms.union(terms(self.document.text))
 
     @property
     def origin(self) -> str:
@@ -57,8 +75,8 @@ def file_source(vault: Vault, file: Path, path: str, key: str) -> CitedSource:
     """`path` is how citations name the file."""
     if entry := vault.index.by_path(vault.relative(file) or ""):
         return note_source(vault, entry, key)
-    text = open_document(vault, file, path).text
-    note = parse_note(path, text)
+    document = open_document(vault, file, path)
+    note = parse_note(path, document.text)
     date, url = note_date(note.stem, note.properties, vault.rules.day_first), source_url(note.properties, note.body)
     entry = Entry(
         key=0,
@@ -72,6 +90,50 @@ def file_source(vault: Vault, file: Path, path: str, key: str) -> CitedSource:
         date=date.isoformat() if date else None,
         url=url,
         origin=canonical_url(url) if url else "",
-        hash=str(hash(text)),
+        hash=str(hash(document.text)),
     )
-    return CitedSource(key, Document(path, text), entry, stated_facts(vault.config, entry))
+    return CitedSource(key, document, entry, stated_facts(vault.config, entry))
+
+
+def _read_passages(blocks: list[Block]) -> Iterator[Passage]:
+    """Without trailing tags and block ids. The heading of a list's passages is the label above the list, if any."""
+    heading = label = ""
+    for block in _split_blocks(blocks):
+        if block.kind == "heading":
+            heading, label = readable(block.text[:200]), ""
+        elif block.kind == "paragraph" and not block.depth:
+            label = readable(block.text)[:-1] if len(block.text) < 40 and readable(block.text).endswith(":") else ""
+        for passage in passages([block]):
+            written = _without_marks(passage.text) if passage.kind == "sentence" else passage.written
+            yield replace(passage, written=written, heading=label if label and block.depth else heading)
+
+
+def _without_marks(sentence: str) -> str:
+    for _ in range(_MOST_TRAILING_MARKS):
+        sentence, removed = _TRAILING_MARK.subn("", sentence)
+        if not removed:
+            break
+    return sentence
+
+
+def _split_blocks(blocks: list[Block]) -> Iterator[Block]:
+    """Without callout titles. Lines that stand by themselves become blocks of their own."""
+    for block in blocks:
+        if block.kind not in ("paragraph", "item") or ("\n" not in block.text and not block.text.startswith("[!")):
+            yield block
+            continue
+        lines = block.text.split("\n")
+        callout = lines[0].startswith("[!")
+        start = int(callout)
+        for end in range(start + 1, len(lines) + 1):
+            if end == len(lines) or _starts_anew(lines[end - 1], lines[end]):
+                first, last = block.first_line + start, block.first_line + end - 1
+                text = "\n".join(lines[start:end])
+                yield replace(block, text=text, first_line=first, last_line=last, quoted=block.quoted and not callout)
+                start = end
+
+
+def _starts_anew(before: str, line: str) -> bool:
+    if line[:1].islower() or SENTENCE_END.search(before[-4:]):
+        return False
+    return len(before) < 45 or bool(_LABEL.match(before) or _LABEL.match(line)) or line.startswith(("![", "<"))

@@ -1,12 +1,12 @@
-"""What every writer's text passes before it is written: amem's own, a model's or an agent's."""
+"""A topic's claims: its limits around the verifier, and quotes in the form in which its documents show them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from amem.errors import AmemError
-from amem.evidence.verify import check_claim, check_command, check_quote
+from amem.evidence.claims import Backing, ClaimFault, Unverified, verify_claim
+from amem.evidence.verify import check_command, check_quote
 from amem.text.escaping import has_invisible, inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.texts import SourceText
@@ -20,51 +20,30 @@ MAX_QUOTES = 8
 MAX_STATEMENT_CHARS = 1500
 MAX_QUOTE_CHARS = 3000
 _NARRATION = re.compile(r"\bround \d|\b(?:this|previous|last|first|second|next|earlier|later) round\b", re.I)
+_TOO_LONG = f"the quote is longer than {MAX_QUOTE_CHARS:,} characters"
+
+# As a model or an agent hands it in: `text`, `quotes` of `source` and `quote`, and perhaps a `heading`.
+ClaimData = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Support:
-    source: str  # the id of a piece of evidence
-    quote: str  # its words, exactly
-
-
-@dataclass(frozen=True)
-class Claim:
-    text: str  # in the writer's own words
-    quotes: list[Support]
-    heading: str = ""
-
-
-class Unverified(AmemError):
-    """What was handed in was not written. `faults` names each claim that failed, and why."""
-
-    def __init__(self, faults: Sequence[str]) -> None:
-        super().__init__(f"Nothing was written: {'; '.join(faults)}.", "Correct or drop these and hand it in again.")
-        self.faults = list(faults)
+def unverified(faults: Sequence[str]) -> Unverified:
+    return Unverified(
+        faults, f"Nothing was written: {'; '.join(faults)}.", "Correct or drop these and hand it in again."
+    )
 
 
 @dataclass
-class Checked:
+class CheckedClaims:
     passages: list[TopicClaim] = field(default_factory=list)  # the claims that hold
     cited: list[SourceText] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
-def read_claims(data: Iterable[Mapping[str, Any]]) -> list[Claim]:
-    """From a model's reply, which has passed its schema."""
-    return [
-        Claim(
-            item["text"], [Support(each["source"], each["quote"]) for each in item["quotes"]], item.get("heading", "")
-        )
-        for item in data
-    ]
-
-
 def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> TopicQuote | str:
     """The quote with its place, or why it cannot be used."""
-    source = origin.source
+    source = origin.document.body
     if len(prose) + len(code) > MAX_QUOTE_CHARS:
-        return f"the quote is longer than {MAX_QUOTE_CHARS:,} characters"
+        return _TOO_LONG
     if (prose or not code) and (fault := check_quote(source, prose)):
         return fault
     if not origin.reference.is_note and "$(vault get " in prose + code:
@@ -75,7 +54,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
         return f"the code is not in {origin.path}, or holds a secret"
     if has_invisible(code) or "<%" in code or any(value in code for value in source.secret_values):
         return "the code holds a secret, hidden characters or a template command"
-    blocks = origin.blocks if code else ()
+    blocks = origin.document.blocks if code else ()
     language = next((one.language for one in blocks if one.first_line <= end.first_line <= one.last_line), "")
     reference = origin.reference
     return TopicQuote(
@@ -91,51 +70,67 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
     )
 
 
-def _supporting_quote(origin: SourceText, words: str) -> TopicQuote | str:
-    """A writer quotes prose, code, or prose with the fenced code that follows it."""
-    fenced = re.fullmatch(r"(.*?)(?:^|\n)```[\w+#-]*\n(.+)\n```", words.strip()[: 2 * MAX_QUOTE_CHARS], re.S)
-    if fenced:
-        return checked_quote(origin, fenced[1].strip(), fenced[2])
-    for block in origin.blocks:
-        if block.kind == "code" and words.strip() and words.strip() in block.text:
-            return checked_quote(origin, "", words.strip("\n"), block.first_line)
-    return checked_quote(origin, words)
+def _shown_quote(backing: Backing[SourceText]) -> TopicQuote | str:
+    """The whole sentences. If they hold a link, say, and so cannot be shown exactly, the words that were quoted."""
+    origin, code = backing.source, backing.code.written if backing.code else ""
+    line = next(filter(None, (*backing.prose, backing.code))).first_line
+    whole = checked_quote(origin, " ".join(passage.text for passage in backing.prose), code, line)
+    return whole if isinstance(whole, TopicQuote) else checked_quote(origin, backing.words, code, line)
 
 
-def check_claims(claims: Sequence[Claim], evidence: Mapping[str, SourceText], label: str = "claim") -> Checked:
-    checked = Checked()
+def as_markdown(quote: TopicQuote) -> str:
+    """As a writer is shown it, and may hand it in."""
+    return f"{quote.text}\n```\n{quote.code}\n```".strip() if quote.code else quote.text
+
+
+def check_claims(
+    claims: Sequence[ClaimData], evidence: Mapping[str, SourceText], label: str = "claim"
+) -> CheckedClaims:
+    checked = CheckedClaims()
     if len(claims) > MAX_CLAIMS:
         checked.faults.append(f"there are more than {MAX_CLAIMS} claims")
     for number, claim in enumerate(claims[:MAX_CLAIMS], 1):
-        outcome = _check_claim(claim, evidence)
+        outcome = _limit_fault(claim, evidence) or _verified(claim, evidence)
         if isinstance(outcome, str):
-            checked.faults.append(f'{label} {number} ("{_opening(claim.text)}"): {redact(outcome)}')
+            checked.faults.append(f'{label} {number} ("{_opening(claim["text"])}"): {redact(outcome)}')
         else:
             checked.passages.append(outcome)
-            checked.cited += (evidence[support.source] for support in claim.quotes)
+            checked.cited += (evidence[item["source"]] for item in claim["quotes"])
     return checked
 
 
-def _check_claim(claim: Claim, evidence: Mapping[str, SourceText]) -> TopicClaim | str:
-    if not 0 < len(claim.text.strip()) <= MAX_STATEMENT_CHARS:
+def _limit_fault(claim: ClaimData, evidence: Mapping[str, SourceText]) -> str | None:
+    if not 0 < len(claim["text"].strip()) <= MAX_STATEMENT_CHARS:
         return f"its text must have 1 to {MAX_STATEMENT_CHARS:,} characters"
-    if not 0 < len(claim.quotes) <= MAX_QUOTES:
+    if not 0 < len(claim["quotes"]) <= MAX_QUOTES:
         return f"it needs 1 to {MAX_QUOTES} quotes"
-    if claim.heading and (fault := question_fault(claim.heading)):
+    if claim.get("heading") and (fault := question_fault(claim["heading"])):
         return f"its heading {fault}"
+    for position, item in enumerate(claim["quotes"]):
+        if item["source"] not in evidence:
+            return f"quote {position + 1} names `{_opening(item['source'])}`, which is not among the evidence"
+        if len(item["quote"]) > MAX_QUOTE_CHARS:
+            return _quote_fault(claim, position, _TOO_LONG)
+    return None
+
+
+def _verified(data: ClaimData, evidence: Mapping[str, SourceText]) -> TopicClaim | str:
+    claim = verify_claim(data["text"], [(evidence[item["source"]], item["quote"]) for item in data["quotes"]])
+    if isinstance(claim, ClaimFault):
+        return claim.reason if claim.quote is None else _quote_fault(data, claim.quote, claim.reason)
     quotes = []
-    for number, support in enumerate(claim.quotes, 1):
-        if support.source not in evidence:
-            return f"quote {number} names `{_opening(support.source)}`, which is not among the evidence"
-        quote = _supporting_quote(evidence[support.source], support.quote)
+    for position, quote in enumerate(map(_shown_quote, claim.evidence)):
         if isinstance(quote, str):
-            return f'quote {number} ("{_opening(support.quote)}"): {quote}'
+            return _quote_fault(data, position, quote)
         quotes.append(quote)
-    said = [f"{quote.text} {quote.code}" for quote in quotes]
-    if _NARRATION.search(claim.heading) or (_NARRATION.search(claim.text) and "round" not in " ".join(said).lower()):
+    heading, said = data.get("heading", ""), " ".join(map(as_markdown, quotes))
+    if _NARRATION.search(heading) or (_NARRATION.search(claim.text) and "round" not in said.lower()):
         return "it tells of the rounds of research, not of the subject"
-    fault = check_claim(claim.text, [*said, *(quote.title for quote in quotes)])
-    return fault or TopicClaim(tuple(quotes), inline(claim.text), inline(claim.heading))
+    return TopicClaim(tuple(dict.fromkeys(quotes)), inline(claim.text), inline(heading))
+
+
+def _quote_fault(claim: ClaimData, position: int, reason: str) -> str:
+    return f'quote {position + 1} ("{_opening(claim["quotes"][position]["quote"])}"): {reason}'
 
 
 def question_fault(question: str) -> str | None:

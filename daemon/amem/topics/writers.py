@@ -8,9 +8,10 @@ from typing import Any
 from amem.model import Rejected
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
+from amem.text.document import Document
 from amem.text.escaping import visible
 from amem.text.secrets import redact
-from amem.topics.checks import Checked, check_claims, question_fault, question_faults, read_claims
+from amem.topics.claims import CheckedClaims, as_markdown, check_claims, question_fault, question_faults
 from amem.topics.texts import SourceText
 from vault_schema.topic_claims import TopicQuote
 
@@ -78,12 +79,10 @@ def present(
         reference = text.reference
         empty = EvidenceText(name, reference.plain_title, reference.url, reference.tier_text, "")
         share = room // (len(sources) - position) - json_size(asdict(empty))
-        # A line that holds a secret is left out, since it could not be quoted.
-        lines = zip(text.source.lines, text.source.redacted.lines, strict=False)
-        body = visible("\n".join(line if line == clean else _GAP.strip() for line, clean in lines)).strip()
+        body = _shown_text(text.document.body)
         if not whole or json_size(body) > share:
             own = [quote for quote in quotes if quote.path == text.path]
-            pieces = [_as_markdown(quote) for quote in own] or (body.split("\n\n") if whole else [])
+            pieces = [as_markdown(quote) for quote in own] or (body.split("\n\n") if whole else [])
             body = ""
             for piece in dict.fromkeys(pieces):
                 if json_size(longer := f"{body}{_GAP}{piece}" if body else piece) <= share:
@@ -96,8 +95,10 @@ def present(
     return evidence
 
 
-def _as_markdown(quote: TopicQuote) -> str:
-    return f"{quote.text}\n```\n{quote.code}\n```".strip() if quote.code else quote.text
+def _shown_text(document: Document) -> str:
+    """Without comments, and without the lines that hold a secret, since neither could be quoted."""
+    lines = zip(document.visible_lines(), document.lines, document.redacted.lines, strict=False)
+    return visible("\n".join(shown if line == clean else _GAP.strip() for shown, line, clean in lines)).strip()
 
 
 def ask_for_claims(
@@ -107,7 +108,7 @@ def ask_for_claims(
     sources: dict[str, SourceText],
     quotes: Sequence[TopicQuote],
     files: Iterable[Path],
-) -> tuple[Checked, list[str]]:
+) -> tuple[CheckedClaims, list[str]]:
     """The claims that hold, and any follow-ups. Raises ModelError, also if every claim fails.
 
     `files` are the topic's own documents that the facts and quotes come from.
@@ -122,15 +123,13 @@ def ask_for_claims(
     note_ids = [*map(str, files), *(text.note_id for text in shown.values() if text.note_id)]
 
     def faults(reply: Any) -> list[str]:
-        return check_claims(read_claims(reply["claims"]), shown).faults + question_faults(
-            reply.get("follow_ups", []), "follow-up"
-        )
+        return check_claims(reply["claims"], shown).faults + question_faults(reply.get("follow_ups", []), "follow-up")
 
     try:
         reply = model.ask(kind, material, note_ids, faults)
     except Rejected as rejected:
         reply = rejected.reply
-        if not check_claims(read_claims(reply["claims"]), shown).passages:
+        if not check_claims(reply["claims"], shown).passages:
             raise
     raised = [question.strip() for question in reply.get("follow_ups", []) if not question_fault(question)]
-    return check_claims(read_claims(reply["claims"]), shown), raised
+    return check_claims(reply["claims"], shown), raised

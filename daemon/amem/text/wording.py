@@ -35,6 +35,9 @@ POINTS_AWAY = _any(
     r"(?:this|these|that) (?:\w+ ){0,2}(?:issue|post|article|thread|comment|tweet|link|page|gist|commit|answer|tip"
     r"|notebook|tutorial|repo|repository|example|pr|til|video|guide|entry|one|transcript)s?",
 )
+REFERS_BACK = _any(r"again|above|below|earlier|as well")
+# It says what a text is going to do.
+PREVIEW = _any(r"this (?:post|article|guide|tutorial)|we(?:'ll| will)|you(?:'ll| will) learn|the rest of")
 ANNOUNCES = _any(r"the following|as follows|like (?:this|so)|here(?:'s|’s| is| are)|this time")
 CHATTER = _any(
     r"thanks|thank you|hat tip|via|see|subscribe|sign up|click|all rights reserved|read more|follow me|share this",
@@ -48,11 +51,14 @@ SUBJECTLESS = re.compile(
     r"|Good|Great|Needed|Spotted|Found|Figured|Learned|Used|Tried|Did|Got|Just|Based|Inspired|Adapted"
     r"|Explored|Discovered|Also|Seen|Taken|Borrowed)\b(?! \w+ (?:is|are)\b)"
 )
+# It gives the answer.
 ANSWER = _any(
     r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern"
     r"|incantation|key)",
     r"(?:one|the \w+) way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
 )
+EXPLAINS = _any(r"we (?:find|found|show)|results (?:show|suggest|indicate)|because|means that|can be used")
+# It sets the scene.
 STORY = _any(
     r"(?:i|we)(?:'ve|'d|'m| have| had| am)? (?:\w+ly |just |first |been )?(?:wanted|needed|asked"
     r"|attempted|tried|trying|ran|got"
