@@ -326,5 +326,5 @@ def test_a_page_is_fetched_once_in_a_run_and_its_text_stays_text(tea):
     finding = tea.text("findings/01-*.md")
     assert "> Green tea storage is easy with a tin in a dark cupboard." in finding and "> ```\n> list(tins)" in finding
     assert not any(text in finding for text in ("<img", "%%", "[[", "<b>", "dataviewjs", "robot"))
-    assert len(tea.services.requests_to("/notes%20(1).txt")) == 1
+    assert len(tea.services.requests_to("/notes%20(1).txt")) == 1 and tea.box.json("factcheck", tea.root)["ok"]
     assert secret not in json.dumps([data.decode() for _, data in snapshot(tea.root).values()])

@@ -36,8 +36,10 @@ class Citation(NamedTuple):
 class Document:
     """In finding a quote, line wrapping, indentation and `>` marks make no difference, and comments do not count."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, *, hides_comments: bool = True) -> None:
+        """A fetched page hides no comments: its `%%` is text."""
         self.path = path
+        self._hides_comments = hides_comments
         self.text = text
         self.lines = text.removesuffix("\n").split("\n")
 
@@ -55,7 +57,7 @@ class Document:
 
     def visible_lines(self, mark: str = "") -> list[str]:
         """Line for line without comments, and with `mark` where one opens."""
-        if not may_have_comment(self.text):
+        if not (self._hides_comments and may_have_comment(self.text)):
             return self.lines
         return without_comments(self.lines, parse_blocks(self.text), 1, mark)
 
@@ -63,11 +65,11 @@ class Document:
     def body(self) -> "Document":
         """Without its properties, on its true lines."""
         split = split_document(self.text)
-        return Document(self.path, "\n" * (split.body_line - 1) + split.body)
+        return Document(self.path, "\n" * (split.body_line - 1) + split.body, hides_comments=self._hides_comments)
 
     @cached_property
     def redacted(self) -> "Document":
-        return Document(self.path, redact(self.text))
+        return Document(self.path, redact(self.text), hides_comments=self._hides_comments)
 
     @cached_property
     def secret_values(self) -> list[str]:
@@ -95,7 +97,7 @@ class Document:
     def blocks(self) -> list[Block]:
         """Of its body, without comments."""
         split = split_document(self.text)
-        return visible_blocks(split.body, split.body_line)
+        return (visible_blocks if self._hides_comments else parse_blocks)(split.body, split.body_line)
 
     @cached_property
     def passages(self) -> list[Passage]:

@@ -83,7 +83,9 @@ def fetched_text(
 def _stored(reference: Reference, text: str) -> SourceText:
     # Named by its hash, so a stored text never changes under the quotes that cite it.
     path = f"{STORE}/{hashlib.sha256(text.encode('utf-8', 'replace')).hexdigest()[:12]}.md"
-    return SourceText(replace(reference, details={**reference.details, "stored": path}), Document(path, text))
+    return SourceText(
+        replace(reference, details={**reference.details, "stored": path}), Document(path, text, hides_comments=False)
+    )
 
 
 def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:

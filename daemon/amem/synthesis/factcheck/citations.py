@@ -17,6 +17,7 @@ from amem.vault.vault import Vault
 _SIMILAR = 0.55
 _CANDIDATE_NOTES = 20
 _PROBE_WORDS = 4
+_FETCHED = ".sources"  # the hidden folder in which a topic keeps the pages that it quotes
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,17 @@ class CitationChecker:
                     raise NotFound(f"{name} does not exist.")
                 if not self._may_read(file):
                     raise AmemError("it lies outside the vault and the content folders")
-                self._texts[file] = open_document(self._vault, file, name)
+                document = open_document(self._vault, file, name)
+                is_fetched = file.parent.name == _FETCHED
+                self._texts[file] = Document(name, document.text, hides_comments=False) if is_fetched else document
             except AmemError as error:
                 self._texts[file] = error
         return self._texts[file]
 
     def _may_read(self, file: Path) -> bool:
-        """A topic set keeps the pages that it quotes in a hidden folder of its own."""
         place = file.resolve()
         return self._typed_by_user or is_in_reach(
-            self._vault, place.parents[1] if place.parent.name == ".sources" else place
+            self._vault, place.parents[1] if place.parent.name == _FETCHED else place
         )
 
     def verdict(self, source: Document, wanted: CitedText, *, renamed: bool = False) -> CitationVerdict:
