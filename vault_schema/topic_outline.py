@@ -23,7 +23,6 @@ class FocusArea:
     profiles: tuple[str, ...] = ()  # as named; none means `web`
     round: int = 0
     line: int = 0
-    ticked: bool = False
     annotated: bool = False  # the user wrote something under it
 
     @property
@@ -79,8 +78,7 @@ def parse_outline(text: str) -> Outline:
                 continue
             following = next((line for line in lines[block.first_line : block.first_line + 3] if line.strip()), "")
             annotated = block.last_line > block.first_line or following[:1] in (" ", "\t")
-            ticked = marker[2] in ("x", "X")
-            areas.append(FocusArea(area.question, area.profiles, current, block.first_line, ticked, annotated))
+            areas.append(FocusArea(area.question, area.profiles, current, block.first_line, annotated))
     proposed = _PROPOSED.search(text)
     return Outline(areas, rounds, frozenset(proposed[1].split() if proposed else ()), strays)
 

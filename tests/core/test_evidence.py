@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.evidence.verify import check_claim, check_command, check_quote, check_url
+from amem.evidence.verify import check_claim, check_quote
 from amem.text.document import Citation, Document
 from amem.text.escaping import inline, tsv_cell, wikilink
 from amem.text.passages import sentences, split_sentences
@@ -35,13 +35,6 @@ def test_quotes():
     assert "not at n.md:L1" in check_quote(SOURCE, "200 entries", Citation("n.md", 1, 1))
     assert "does not exist" in check_quote(SOURCE, "Intro.", Citation("n.md", 1, 99))
     assert "cannot be shown exactly" in check_quote(SOURCE, "<b>x</b>")
-
-
-def test_commands_and_urls():
-    assert check_command([SOURCE], "scp a <host>:/srv", {"<host>": "host1"}) is None
-    assert "no source has" in check_command([SOURCE], "scp -r a host1:/srv")
-    assert check_url([SOURCE], "https://example.com/a") is None
-    assert "no source has" in check_url([SOURCE], "https://example.com/b")
 
 
 @pytest.mark.parametrize(

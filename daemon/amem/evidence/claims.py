@@ -18,7 +18,7 @@ from vault_schema.text import squeeze
 _MAX_CODE_LINES = 40
 _MAX_CODE_CHARS = 2000
 _FENCED_CODE = re.compile(r"(.*?)(?:^|\n)```[\w+#-]*\n(.+)\n```", re.S)
-_TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
+TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -126,7 +126,7 @@ def _readings(quote: str) -> list[tuple[str, str]]:
     if fenced := _FENCED_CODE.fullmatch(quote):
         return [(fenced[1].strip(), fenced[2])]
     readings = [(quote, ""), ("", quote)]
-    if trailing := _TRAILING_CODE.fullmatch(squeeze(quote)):
+    if trailing := TRAILING_CODE.fullmatch(squeeze(quote)):
         readings.append((trailing[1], trailing[2]))
     return readings
 

@@ -1,14 +1,14 @@
-"""The checks that a quote, a command or a writer's own words must pass. `claims` applies them to a claim.
+"""The checks that a quote or a writer's own words must pass. `claims` applies them to a claim.
 
 Each check returns why the text fails, or None if it passes.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from amem.text.document import Citation, Document
 from amem.text.escaping import has_invisible, inline
-from amem.text.secrets import has_secret, redact
+from amem.text.secrets import has_secret
 from amem.text.words import terms
 from vault_schema.origin import find_urls
 from vault_schema.text import squeeze
@@ -43,19 +43,9 @@ def check_quote(source: Document, quote: str, citation: Citation | None = None) 
     return None
 
 
-def check_command(
-    sources: Iterable[Document], command: str, substitutions: Mapping[str, str] | None = None
-) -> str | None:
-    """`substitutions` maps each placeholder in the command to the source text that it replaced."""
-    for placeholder, original in (substitutions or {}).items():
-        command = command.replace(placeholder, original)
-    if any(source.redacted.locate(command) for source in sources):
-        return None
-    return f"no source has the command `{redact(squeeze(command))[:120]}`"
-
-
-def check_url(sources: Iterable[Document], url: str) -> str | None:
-    return None if any(url in source.redacted.text for source in sources) else f"no source has the URL {redact(url)}"
+def has_code(source: Document, code: str) -> bool:
+    """False also if the code holds a secret."""
+    return source.redacted.locate(code) is not None
 
 
 def check_claim(claim: str, evidence: Iterable[str], context: str = "") -> str | None:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from amem.text.stop_words import STOP_WORDS
 from vault_schema.folding import CJK, UNSPACED, fold, spell_symbols
 
-__all__ = ["CJK", "character_pairs", "fold", "has_cjk", "is_unspaced", "stem", "terms", "tokens", "words"]
+__all__ = ["CJK", "character_pairs", "counted", "fold", "has_cjk", "is_unspaced", "stem", "terms", "tokens", "words"]
 
 # Python takes the vowel signs of Indic scripts for punctuation.
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -53,6 +53,10 @@ def stem(word: str) -> str:
 
         _stemmers.english = Stemmer.Stemmer("english", 0)
     return _stemmers.english.stemWord(word)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def character_pairs(run: str) -> list[str]:

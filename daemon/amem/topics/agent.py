@@ -9,7 +9,6 @@ from typing import Any
 from amem.errors import Conflict, NotFound
 from amem.home.files import bytes_if_present, write_atomic
 from amem.text.secrets import redact
-from amem.topics.carried import Carried
 from amem.topics.claims import ClaimData, check_claims, question_faults, unverified
 from amem.topics.conduct import require_conductable
 from amem.topics.extracts import find_extracts
@@ -17,10 +16,11 @@ from amem.topics.folder import Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan
+from amem.topics.recheck import Rechecked
 from amem.topics.research import Answer, composed, gather, prepare, save
 from amem.topics.settle import CLOSED, settle
-from amem.topics.sources.library import SearchServices
 from amem.topics.sources.notes import read_note
+from amem.topics.sources.search import SearchServices
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
 from amem.topics.writers import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
@@ -75,21 +75,21 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     job = _job(topic, resolved, spawn)
     task = prepare(topic, job)
     context: dict[str, Any] = {"subject": redact(topic.brief.subject), "question": job.question, "profile": job.profile}
-    if task.carried:
-        texts = list(task.carried.texts.values())
-        quotes = [quote for part in task.carried.parts for passage in part.passages for quote in passage.quotes]
-        context["notes"] = _statements(task.carried)
-        warnings += task.carried.warnings
+    if task.rechecked:
+        texts = list(task.rechecked.texts.values())
+        quotes = [quote for part in task.rechecked.parts for passage in part.passages for quote in passage.quotes]
+        context["notes"] = _statements(task.rechecked)
+        warnings += task.rechecked.warnings
     else:
-        library = SearchServices(vault.home)
-        earlier = _recall(topic, job.spawn, job.question) if task.notes is None else None
-        texts = list(earlier[1].values()) if earlier and earlier[1] else gather(task, library)
+        services = SearchServices(vault.home)
+        earlier = _load_assignment(topic, job.spawn, job.question) if task.notes is None else None
+        texts = list(earlier[1].values()) if earlier and earlier[1] else gather(task, services)
         quotes = [extract.quote for extract in find_extracts(task.query, texts)]
         context |= {"cap": job.cap, "known_questions": list(job.known_questions)}
-        warnings += library.warnings
+        warnings += services.warnings
     sources = numbered(texts)
-    _remember(topic, job.spawn, job.question, resolved, sources)
-    evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.carried)
+    _save_assignment(topic, job.spawn, job.question, resolved, sources)
+    evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.rechecked)
     return Assignment(
         topic.slug,
         "level-note" if job.lineage else "finding",
@@ -108,11 +108,11 @@ def hand_in_finding(
     topic = Topic(vault, slug)
     with vault.home.lock():
         status, _ = require_conductable(topic)
-        if (assigned := _recall(topic, spawn)) is None:
+        if (assigned := _load_assignment(topic, spawn)) is None:
             raise NotFound(f"`{spawn}` has not been assigned.", "Ask for the assignment first.")
         depth, sources = assigned
         job = _job(topic, depth, spawn)
-        if _recall(topic, spawn, job.question) is None:
+        if _load_assignment(topic, spawn, job.question) is None:
             raise Conflict(f"The question of `{spawn}` has changed since it was assigned.", "Ask for it again.")
         checked = check_claims(claims, sources)
         faults = checked.faults + question_faults(follow_ups, "follow-up")
@@ -120,7 +120,7 @@ def hand_in_finding(
             faults.append(f"there are {len(follow_ups)} follow-ups, and the cap is {job.cap}")
         if faults:
             raise unverified(faults)
-        notes = prepare(topic, job).carried if job.stage == "compose" else None
+        notes = prepare(topic, job).rechecked if job.stage == "compose" else None
         raised = [question.strip() for question in follow_ups] or (composed(notes).follow_ups if notes else [])
         if job.rejected:
             quarantine(job.path)
@@ -133,17 +133,17 @@ def hand_in_finding(
 
 def assign_synthesis(vault: Vault, slug: str) -> Assignment:
     topic = Topic(vault, slug)
-    carried = read_findings(topic)
-    sources = numbered(carried.texts.values())
-    _remember(topic, "synthesis", "", 0, sources)
-    quotes = [quote for part in carried.parts for passage in part.passages for quote in passage.quotes]
+    rechecked = read_findings(topic)
+    sources = numbered(rechecked.texts.values())
+    _save_assignment(topic, "synthesis", "", 0, sources)
+    quotes = [quote for part in rechecked.parts for passage in part.passages for quote in passage.quotes]
     context = {
         "subject": redact(topic.brief.subject),
-        "questions": [redact(parts[0].found.question) for parts in by_question(topic, carried)],
-        "findings": _statements(carried),
+        "questions": [redact(parts[0].found.question) for parts in by_question(topic, rechecked)],
+        "findings": _statements(rechecked),
     }
     evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
-    return Assignment(topic.slug, "synthesis", SYNTHESIS_TASK.instructions, context, evidence, None, carried.warnings)
+    return Assignment(topic.slug, "synthesis", SYNTHESIS_TASK.instructions, context, evidence, None, rechecked.warnings)
 
 
 def hand_in_synthesis(
@@ -155,10 +155,10 @@ def hand_in_synthesis(
 ) -> Synthesised:
     """Only sources that the findings cite may be quoted. Raises Unverified."""
     topic = Topic(vault, slug)
-    carried = read_findings(topic)
-    if (assigned := _recall(topic, "synthesis")) is None:
+    rechecked = read_findings(topic)
+    if (assigned := _load_assignment(topic, "synthesis")) is None:
         raise NotFound("The synthesis has not been assigned.", "Ask for the assignment first.")
-    sources = {name: text for name, text in assigned[1].items() if text.path in carried.texts}
+    sources = {name: text for name, text in assigned[1].items() if text.path in rechecked.texts}
     summed, detailed = (
         check_claims(overview, sources, "overview claim"),
         check_claims(findings, sources, "findings claim"),
@@ -167,16 +167,16 @@ def hand_in_synthesis(
     if faults or not overview or not findings:
         raise unverified(faults or ["`overview` and `findings` each need a claim"])
     result = write_dossier(
-        topic, carried, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
+        topic, rechecked, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
     )
     _record_path(topic, "synthesis").unlink(missing_ok=True)
     return result
 
 
-def _statements(carried: Carried) -> list[dict[str, Any]]:
+def _statements(rechecked: Rechecked) -> list[dict[str, Any]]:
     return [
         {"question": redact(part.found.question), "claims": [one.statement for one in part.passages if one.statement]}
-        for part in carried.parts
+        for part in rechecked.parts
     ]
 
 
@@ -195,8 +195,8 @@ def _record_path(topic: Topic, spawn: str) -> Path:
     return topic.root / ASSIGNMENTS / f"{''.join(c if c.isalnum() or c == '-' else '_' for c in spawn[:200])}.json"
 
 
-def _remember(topic: Topic, spawn: str, question: str, depth: int, sources: dict[str, SourceText]) -> None:
-    """Paths only: a note's text is read again when the work is handed in, so one that turned private is gone."""
+def _save_assignment(topic: Topic, spawn: str, question: str, depth: int, sources: dict[str, SourceText]) -> None:
+    """Records only paths. Notes are read again at the hand-in, so one that turned private cannot be quoted."""
     record = {"question": question, "depth": depth, "sources": {name: text.path for name, text in sources.items()}}
     with topic.vault.home.lock():
         for text in sources.values():
@@ -204,7 +204,7 @@ def _remember(topic: Topic, spawn: str, question: str, depth: int, sources: dict
         write_atomic(_record_path(topic, spawn), json.dumps({"version": 1, **record}, ensure_ascii=False, indent=1))
 
 
-def _recall(topic: Topic, spawn: str, question: str | None = None) -> tuple[int, dict[str, SourceText]] | None:
+def _load_assignment(topic: Topic, spawn: str, question: str | None = None) -> tuple[int, dict[str, SourceText]] | None:
     """The depth and the evidence that a spawn was assigned with."""
     try:
         record = json.loads(bytes_if_present(_record_path(topic, spawn)) or b"")

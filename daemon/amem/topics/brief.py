@@ -42,7 +42,7 @@ class Briefed:
 
 
 def new_folder(vault: Vault, subject: str, slug: str = "") -> Path:
-    """Where the set would go. Raises if it cannot, so that nobody is interviewed in vain."""
+    """The new set's folder. Raises if it cannot be made, so the CLI calls this before its interview."""
     require_writable(vault)
     if not subject.strip() or not (name := subject_slug(slug or subject)):
         raise AmemError("A topic needs a subject with a letter or digit in it.", "Name one, or give --slug as well.")

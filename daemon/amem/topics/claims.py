@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from amem.evidence.claims import Backing, ClaimFault, Unverified, verify_claim
-from amem.evidence.verify import check_command, check_quote
+from amem.evidence.verify import check_quote, has_code
 from amem.text.escaping import has_invisible, inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.texts import SourceText
@@ -39,7 +39,7 @@ class CheckedClaims:
     faults: list[str] = field(default_factory=list)
 
 
-def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> TopicQuote | str:
+def exact_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> TopicQuote | str:
     """The quote with its place, or why it cannot be used."""
     source = origin.document.body
     if len(prose) + len(code) > MAX_QUOTE_CHARS:
@@ -50,7 +50,7 @@ def checked_quote(origin: SourceText, prose: str, code: str = "", near_line: int
         return "a secret was taken out of it, so it is not the source's own words"
     place = source.locate(prose or code, near_line)
     end = source.locate(code, place.last_line) if code and place else place
-    if not place or not end or (code and check_command([source], code)):
+    if not place or not end or (code and not has_code(source, code)):
         return f"the code is not in {origin.path}, or holds a secret"
     if has_invisible(code) or "<%" in code or any(value in code for value in source.secret_values):
         return "the code holds a secret, hidden characters or a template command"
@@ -74,8 +74,8 @@ def _shown_quote(backing: Backing[SourceText]) -> TopicQuote | str:
     """The whole sentences. If they hold a link, say, and so cannot be shown exactly, the words that were quoted."""
     origin, code = backing.source, backing.code.written if backing.code else ""
     line = next(filter(None, (*backing.prose, backing.code))).first_line
-    whole = checked_quote(origin, " ".join(passage.text for passage in backing.prose), code, line)
-    return whole if isinstance(whole, TopicQuote) else checked_quote(origin, backing.words, code, line)
+    whole = exact_quote(origin, " ".join(passage.text for passage in backing.prose), code, line)
+    return whole if isinstance(whole, TopicQuote) else exact_quote(origin, backing.words, code, line)
 
 
 def as_markdown(quote: TopicQuote) -> str:

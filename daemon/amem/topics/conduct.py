@@ -2,7 +2,6 @@
 
 import queue
 import threading
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from amem.topics.ledger import Ledger, Started
 from amem.topics.plan import ResearchJob, ResearchPlan, make_plan, written_files
 from amem.topics.research import Answer, ResearchTask, perform, prepare, save
 from amem.topics.settle import CLOSED, settle
-from amem.topics.sources.library import SearchServices
+from amem.topics.sources.search import SearchServices
 from amem.topics.sources.service import SourceFailure
 from amem.topics.summary import Conducted, Failure, Halt, RefusedFile, replaced_run_text
 from amem.topics.upkeep import withdraw_private_quotes
@@ -100,12 +99,12 @@ class _WorkerPool:
 
     def __init__(self, topic: Topic, outline: Outline, ledger: Ledger, result: Conducted, announce: Announce) -> None:
         self._topic = topic
-        # As it was at the start: a question added meanwhile could take the number of one that is under way.
+        # The outline is not read again: a question added meanwhile could take the number of one under way.
         self._outline = outline
         self._ledger = ledger
         self._result = result
         self._announce = announce
-        self._library = SearchServices(topic.vault.home)
+        self._services = SearchServices(topic.vault.home)
         self._model = configured_model(topic.vault)
         self._offered: set[tuple[str, str, str]] = set()
         self._running: list[ResearchJob] = []
@@ -129,7 +128,7 @@ class _WorkerPool:
         self._result.unexpected = [
             spawn for spawn, mark in self._fingerprints().items() if self._expected.get(spawn) != mark
         ]
-        self._result.warnings += self._library.warnings
+        self._result.warnings += self._services.warnings
 
     def _next_batch(self) -> list[ResearchJob]:
         plan = make_plan(self._topic, self._result.depth, self._outline)
@@ -141,13 +140,9 @@ class _WorkerPool:
             if _identity(job) not in self._offered and (job.stage == "compose" or job.profile not in withheld)
         ]
         # arXiv answers one request at a time: one worker keeps it busy, and more would only hold up other work.
-        queued = Counter(job.profile for job in self._running if job.stage != "compose")
-        ranks = []
-        for job in ready:
-            is_paced = job.profile == "arxiv" and job.stage != "compose"
-            ranks.append((2 if queued["arxiv"] else 0) if is_paced else 1)
-            queued["arxiv"] += is_paced
-        ordered = [job for _, job in sorted(zip(ranks, ready, strict=True), key=lambda pair: pair[0])]
+        paced = [job for job in ready if _asks_arxiv(job)]
+        first = [] if any(map(_asks_arxiv, self._running)) else paced[:1]
+        ordered = [*first, *(job for job in ready if not _asks_arxiv(job)), *paced[len(first) :]]
         return ordered[: self._result.concurrency - len(self._running)]
 
     def _start(self, batch: list[ResearchJob]) -> None:
@@ -157,12 +152,12 @@ class _WorkerPool:
         for job in batch:
             self._offered.add(_identity(job))
             self._running.append(job)
-            # As daemons, workers do not keep an interrupted command waiting. They have nothing to lose.
+            # Daemon threads let an interrupted command exit at once. Workers write no document, so nothing is lost.
             threading.Thread(target=self._work, args=(job, prepare(self._topic, job)), daemon=True).start()
 
     def _work(self, job: ResearchJob, task: ResearchTask) -> None:
         try:
-            self._finished.put((job, perform(task, self._library, self._model)))
+            self._finished.put((job, perform(task, self._services, self._model)))
         except Exception as error:
             self._finished.put((job, error))
 
@@ -206,8 +201,12 @@ class _WorkerPool:
         self._result.failures.append(Failure(job.spawn, job.stage, job.question, job.profile, code, reason, step))
 
 
+def _asks_arxiv(job: ResearchJob) -> bool:
+    return job.profile == "arxiv" and job.stage != "compose"
+
+
 def _identity(job: ResearchJob) -> tuple[str, str, str]:
-    return (*job.known_questions, job.question)[0], job.profile, job.lineage
+    return job.pair_question, job.profile, job.lineage
 
 
 def _describe(job: ResearchJob) -> str:

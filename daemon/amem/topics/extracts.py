@@ -11,7 +11,7 @@ from amem.text import wording
 from amem.text.copies import common_share, contained_share
 from amem.text.passages import Passage
 from amem.text.words import terms, words
-from amem.topics.claims import checked_quote
+from amem.topics.claims import exact_quote
 from amem.topics.query import ResearchQuery
 from amem.topics.texts import SourceText
 from vault_schema.markdown import Block
@@ -69,9 +69,8 @@ def _extracts_of(
     title = set(terms(text.reference.plain_title))
     if not query.names <= title.union(terms(text.document.body.text)):
         return
-    # A source on something else may still answer in passing, but only with more of the question's words.
+    # A passage needs one more of the question's words if its title has none of them, or if this is a follow-up.
     is_aside = title.isdisjoint(query.terms)
-    # A follow-up is held to more of the question, or its phrase alone would bring in passages.
     needed = min(len(query.terms) // 2 + 1 + (is_aside or bool(query.focus)), 4, len(query.terms))
     following = dict(pairwise(text.document.blocks))
     paragraphs: dict[Block, list[Passage]] = defaultdict(list)
@@ -84,18 +83,18 @@ def _extracts_of(
             said = set(terms(prose))
             held = said.union(terms(code))
             is_relevant = len(query.terms & (said | labels)) >= needed and query.focus <= held
-            is_relevant &= not query.names or not query.names.isdisjoint(said | labels)
+            has_name = not query.names or not query.names.isdisjoint(said | labels)
             # Under a title that is on the question, a command is part of the answer whatever its words.
-            if is_relevant and (query.terms & said or code):
+            if is_relevant and has_name and (query.terms & said or code):
                 score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)
                 options.append((score * _worth(query, prose, code), own[first:last], prose, code))
     used: set[Passage] = set()
     for score, run, prose, code in sorted(options, key=lambda option: -option[0])[:_MOST_CHECKED]:
         if used.isdisjoint(run):
-            quote = checked_quote(text, prose, code, run[0].first_line)
+            quote = exact_quote(text, prose, code, run[0].first_line)
             if isinstance(quote, str) and code and len(run) == 1:
                 # The sentence holds a link, say. The code that it introduces can still be shown.
-                quote, score = checked_quote(text, "", code, run[0].last_line), score * 0.9
+                quote, score = exact_quote(text, "", code, run[0].last_line), score * 0.9
             if isinstance(quote, TopicQuote):
                 used.update(run)
                 yield quote, score

@@ -112,7 +112,7 @@ class Ledger:
     def record(self, jobs: list[ResearchJob]) -> None:
         self.require_current()
         for job in jobs:
-            self._record.spawned[job.spawn] = [job.question, job.profile, (*job.known_questions, job.question)[0]]
+            self._record.spawned[job.spawn] = [job.question, job.profile, job.pair_question]
         self._save()
 
     def end(self) -> None:
@@ -130,7 +130,8 @@ def _report(topic: Topic, outline: Outline, earlier: _Record) -> ReplacedRun:
         entry = Started(spawn, redact(question) if is_asked else None, profile)
         if found and found.faults and (is_asked or not is_note):
             report.invalid.append(entry)
-            report.quarantine += [] if is_note else [found.path]
+            if not is_note:
+                report.quarantine.append(found.path)
         elif found:
             (report.valid if is_asked else report.unasked).append(entry)
         elif is_asked:

@@ -90,7 +90,7 @@ class Round:
         return self.is_new(question) and question_digest(question) not in self.dismissed
 
     def open_threads(self) -> list[FocusArea]:
-        """Each finding's first follow-up, then each one's second. One from the user's notes stays with their notes."""
+        """Each finding's first follow-up, then each one's second. Each keeps the profile of its finding."""
         raised = [
             (position, FocusArea(question, (found.profile,)))
             for found in self.findings
@@ -113,7 +113,9 @@ class Round:
 
     def faults(self, proposals: Sequence[Proposal]) -> list[str]:
         allowed = self.topic.brief.profiles
-        faults = [f"there are {len(proposals)} focus areas, and room for {self.room}"] * (len(proposals) > self.room)
+        faults = []
+        if len(proposals) > self.room:
+            faults.append(f"there are {len(proposals)} focus areas, and room for {self.room}")
         for number, proposal in enumerate(proposals, 1):
             if fault := question_fault(proposal.question):
                 faults.append(f"focus area {number} {fault}")
@@ -172,9 +174,9 @@ def outline(
         topic.replace("outline.md", pending.text, text)
         topic.update_manifest(status=landing)
     areas = [area for area in parse_outline(text).areas if area.round == pending.number]
-    step = f"run `amem topic conduct {topic.slug}`" + (
-        f", then `amem topic synthesise {topic.slug}`" * (status in CLOSED)
-    )
+    step = f"run `amem topic conduct {topic.slug}`"
+    if status in CLOSED:
+        step += f", then `amem topic synthesise {topic.slug}`"
     return Outlined(
         topic.slug,
         topic.root / "outline.md",
@@ -223,7 +225,7 @@ def _from_model(pending: Round, model: ConfiguredModel) -> list[FocusArea]:
 def _revised(pending: Round, chosen: list[FocusArea], users_own: set[str]) -> tuple[str, list[str]]:
     """The outline's new text, and the questions that it no longer has."""
     topic = pending.topic
-    # As each will be read back, so that amem knows its own lines again.
+    # Spell each question as it will be read back, so that amem recognises its own lines later.
     chosen = [replace(area, question=parse_focus_area(inline(area.question)).question) for area in chosen]
     signatures = {area.signature for area in chosen}
     drop = [area for area in pending.replaceable if area.signature not in signatures]

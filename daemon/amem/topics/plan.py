@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -35,6 +35,11 @@ class ResearchJob:
     notes: tuple[Path, ...] = ()  # what a composer reads
     rejected: str | None = None  # why the file that is at `path` now was refused
     search_budget: int | None = None
+
+    @property
+    def pair_question(self) -> str:
+        """The outline's question that it belongs to."""
+        return self.known_questions[0] if self.known_questions else self.question
 
 
 @dataclass(frozen=True)
@@ -181,9 +186,9 @@ def _jobs(
     rejected = next(iter(occupant.faults), "it answers another question or profile") if occupant else None
     tree = topic.findings_folder / f"{stem}.levels"
     root = topic.read(tree / "1.md", "level-note")
-    pair = (stem, stem, area.question, profile, area.round)
+    finding = ResearchJob(stem, stem, area.question, profile, area.round, "single_pass", path, rejected=rejected)
     if plan.depth == 1 and (root is None or _refusal(root, area.question, profile, 1)):
-        return [ResearchJob(*pair, "single_pass", path, rejected=rejected, search_budget=budget)]
+        return [replace(finding, search_budget=budget)]
     known, notes, jobs = [area.question], [], []
     nodes: list[tuple[tuple[int, ...], str]] = [((), area.question)]
     for level in range(1, plan.depth + 1):
@@ -193,21 +198,20 @@ def _jobs(
             note = topic.read(tree / f"{lineage}.md", "level-note")
             refusal = _refusal(note, question, profile, level) if note else None
             if note is None or refusal:
-                node = (f"{stem}:{lineage}", stem, question, profile, area.round)
-                jobs.append(
-                    ResearchJob(
-                        *node,
-                        "research_nodes",
-                        tree / f"{lineage}.md",
-                        lineage,
-                        level,
-                        cap,
-                        tuple(known),
-                        (),
-                        refusal,
-                        budget,
-                    )
+                job = replace(
+                    finding,
+                    spawn=f"{stem}:{lineage}",
+                    question=question,
+                    stage="research_nodes",
+                    path=tree / f"{lineage}.md",
+                    lineage=lineage,
+                    level=level,
+                    cap=cap,
+                    known_questions=tuple(known),
+                    rejected=refusal,
+                    search_budget=budget,
                 )
+                jobs.append(job)
                 continue
             notes.append(note.path)
             raised = [] if note.withheld else note.document.texts("follow_ups")
@@ -222,18 +226,16 @@ def _jobs(
             if question_key(question) not in map(question_key, known) and not has_secret(question):
                 known.append(question)
                 nodes.append((positions, question))
-    return [ResearchJob(*pair, "compose", path, notes=tuple(notes), rejected=rejected)]
+    return [replace(finding, stage="compose", notes=tuple(notes))]
 
 
 def _refusal(note: FindingFile, question: str, profile: str, level: int) -> str | None:
     if note.faults:
         return note.faults[0]
-    fits = (question_key(note.question), note.profile, note.document.number("level")) == (
-        question_key(question),
-        profile,
-        level,
-    )
-    return None if fits else "it answers another question, profile or level"
+    answered = question_key(note.question), note.profile, note.document.number("level")
+    if answered != (question_key(question), profile, level):
+        return "it answers another question, profile or level"
+    return None
 
 
 def written_files(topic: Topic) -> dict[str, Path]:

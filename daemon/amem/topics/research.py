@@ -1,4 +1,4 @@
-"""One job, in three steps. Only the middle one runs in a worker, and it is handed no path to write to."""
+"""One research job: `prepare` reads the vault, `perform` runs in a worker thread, and `save` writes the file."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,14 +9,14 @@ from amem.model import ModelError
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
-from amem.topics.carried import Carried, carry, without_repeats
 from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
 from amem.topics.follow_ups import follow_ups
 from amem.topics.plan import ResearchJob
 from amem.topics.query import ResearchQuery, make_query, split_narrowed
-from amem.topics.sources.library import SearchServices
+from amem.topics.recheck import Rechecked, recheck, without_repeats
 from amem.topics.sources.notes import search_notes
+from amem.topics.sources.search import SearchServices
 from amem.topics.texts import SourceText, store
 from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, numbered
 from vault_schema.topic import question_key
@@ -38,11 +38,11 @@ class ResearchTask:
     search_budget: int
     files: tuple[Path, ...]  # the topic's documents that it draws on
     notes: list[SourceText] | None = None  # for the `vault` profile, whose search needs the index
-    carried: Carried | None = None  # for a composer, which fetches nothing
+    rechecked: Rechecked | None = None  # for a composer, which fetches nothing
 
     @property
     def kind(self) -> TaskKind:
-        return COMPOSE_TASK if self.carried else RESEARCH_TASK
+        return COMPOSE_TASK if self.rechecked else RESEARCH_TASK
 
 
 @dataclass(frozen=True)
@@ -61,22 +61,22 @@ def prepare(topic: Topic, job: ResearchJob) -> ResearchTask:
     task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1, files)
     if job.stage == "compose":
         notes = [note for path in job.notes if (note := topic.read(path, "level-note"))]
-        return replace(task, carried=carry(topic, notes))
+        return replace(task, rechecked=recheck(topic, notes))
     return replace(task, notes=search_notes(topic.vault, query)) if job.profile == "vault" else task
 
 
-def gather(task: ResearchTask, library: SearchServices) -> list[SourceText]:
+def gather(task: ResearchTask, services: SearchServices) -> list[SourceText]:
     """Raises SourceFailure."""
-    return task.notes if task.notes is not None else library.search(task.profile, task.query, task.search_budget)
+    return task.notes if task.notes is not None else services.search(task.profile, task.query, task.search_budget)
 
 
-def perform(task: ResearchTask, library: SearchServices, model: ConfiguredModel | None) -> Answer:
+def perform(task: ResearchTask, services: SearchServices, model: ConfiguredModel | None) -> Answer:
     facts: dict[str, Any] = {"question": task.question}
-    if task.carried:
-        answer, texts = composed(task.carried), list(task.carried.texts.values())
+    if task.rechecked:
+        answer, texts = composed(task.rechecked), list(task.rechecked.texts.values())
         quotes = [quote for passage in answer.passages for quote in passage.quotes]
     else:
-        texts = gather(task, library)
+        texts = gather(task, services)
         extracts = find_extracts(task.query, texts)
         chosen = choose(extracts, _EXTRACTS_PER_FOLLOW_UP) if task.query.focus else choose(extracts)
         raised = follow_ups(task.query, chosen, task.known_questions, task.cap)
@@ -91,31 +91,31 @@ def perform(task: ResearchTask, library: SearchServices, model: ConfiguredModel 
         checked, raised = ask_for_claims(model, task.kind, facts, numbered(texts), quotes, task.files)
     except ModelError as error:
         return replace(answer, warnings=[*answer.warnings, f"the model's text was not used: {error}"])
-    if task.carried and not checked.passages:
+    if task.rechecked and not checked.passages:
         return answer
     warnings = [*answer.warnings, *(f"the model's {fault}; it was left out" for fault in checked.faults)]
-    raised = answer.follow_ups if task.carried else raised[: task.cap]
+    raised = answer.follow_ups if task.rechecked else raised[: task.cap]
     return Answer(checked.passages, checked.cited, raised, "model", answer.references, warnings)
 
 
-def composed(carried: Carried) -> Answer:
+def composed(rechecked: Rechecked) -> Answer:
     """The tree's passages in one text: the question's own first, then each follow-up's under its heading."""
     passages: list[TopicClaim] = []
-    for part in carried.parts:
+    for part in rechecked.parts:
         heading = "" if part.found.document.number("level") == 1 else _heading(part.found.question)
         passages += (replace(passage, heading=heading) for passage in part.passages)
     passages = without_repeats(passages)
-    asked = {question_key(part.found.question) for part in carried.parts}
+    asked = {question_key(part.found.question) for part in rechecked.parts}
     unasked = (
-        next((text for text in part.follow_ups if question_key(text) not in asked), "") for part in carried.parts
+        next((text for text in part.follow_ups if question_key(text) not in asked), "") for part in rechecked.parts
     )
     return Answer(
         passages,
-        [carried.texts[quote.path] for passage in passages for quote in passage.quotes],
+        [rechecked.texts[quote.path] for passage in passages for quote in passage.quotes],
         list(dict.fromkeys(filter(None, unasked)))[:_MOST_OPEN_THREADS],
-        next((part.found.document.text("writer") for part in carried.parts), "") or "extracts",
-        carried.references,
-        carried.warnings,
+        next((part.found.document.text("writer") for part in rechecked.parts), "") or "extracts",
+        rechecked.references,
+        rechecked.warnings,
     )
 
 

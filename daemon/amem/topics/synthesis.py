@@ -13,11 +13,12 @@ from amem.tasks.configured_model import ConfiguredModel, configured_model
 from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.text.secrets import redact
-from amem.topics.carried import Carried, CarriedPart, carry, without_repeats
+from amem.text.words import counted
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
 from amem.topics.query import make_query
+from amem.topics.recheck import Rechecked, RecheckedFile, recheck, without_repeats
 from amem.topics.texts import as_label
 from amem.topics.upkeep import withdraw_private_quotes
 from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
@@ -60,40 +61,40 @@ class Dossier:
     open_threads: list[str] = field(default_factory=list)
 
 
-def read_findings(topic: Topic) -> Carried:
+def read_findings(topic: Topic) -> Rechecked:
     """Raises unless the set may be synthesised."""
     topic.require("synthesise", "researching", "synthesised")
     withdrawn = withdraw_private_quotes(topic.vault).problems
-    carried = carry(topic, topic.findings())
-    if not carried.parts:
+    rechecked = recheck(topic, topic.findings())
+    if not rechecked.parts:
         cause = f"`synthesise` needs at least one valid finding, and {topic.findings_folder} has none."
         raise Conflict(cause, f"Run `amem topic conduct {topic.slug}` first.")
-    carried.warnings[:0] = map(str, withdrawn)
-    return carried
+    rechecked.warnings[:0] = map(str, withdrawn)
+    return rechecked
 
 
-def by_question(topic: Topic, carried: Carried) -> list[list[CarriedPart]]:
+def by_question(topic: Topic, rechecked: Rechecked) -> list[list[RecheckedFile]]:
     """In the outline's order, which the user may have changed."""
-    groups: dict[str, list[CarriedPart]] = {question_key(area.question): [] for area in topic.outline().areas}
-    for part in carried.parts:
+    groups: dict[str, list[RecheckedFile]] = {question_key(area.question): [] for area in topic.outline().areas}
+    for part in rechecked.parts:
         groups.setdefault(question_key(part.found.question), []).append(part)
     return [parts for parts in groups.values() if parts]
 
 
 def synthesise(vault: Vault, slug: str) -> Synthesised:
     topic = Topic(vault, slug)
-    carried = read_findings(topic)
+    rechecked = read_findings(topic)
     model = configured_model(vault)
     dossier = Dossier("", "extracts")
     sections: list[str] = []
     leading: list[TopicClaim] = []
     shown: list[TopicQuote] = []
-    for parts in by_question(topic, carried):
+    for parts in by_question(topic, rechecked):
         if not any(part.references for part in parts):
             continue
         question = redact(parts[0].found.question)
-        passages = _best_passages(topic, carried, parts)
-        written = _written(model, topic, COMPOSE_TASK, {"question": question}, passages, carried)
+        passages = _best_passages(topic, rechecked, parts)
+        written = _written(model, topic, COMPOSE_TASK, {"question": question}, passages, rechecked)
         passages = written or _by_source(without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION])
         shown += (quote for passage in passages for quote in passage.quotes)
         leading += passages[:2]
@@ -101,13 +102,13 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         links = ", ".join(_finding_link(part) for part in parts if part.references)
         sections += (f"### {inline(question)}", render_passages(passages), f"In full: {links}.")
     dossier.findings = "\n\n".join(filter(None, sections))
-    dossier.overview = _written(model, topic, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, carried)
-    return write_dossier(topic, carried, dossier)
+    dossier.overview = _written(model, topic, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, rechecked)
+    return write_dossier(topic, rechecked, dossier)
 
 
-def _best_passages(topic: Topic, carried: Carried, parts: list[CarriedPart]) -> list[TopicClaim]:
+def _best_passages(topic: Topic, rechecked: Rechecked, parts: list[RecheckedFile]) -> list[TopicClaim]:
     """Best first, spread over profiles and sources. Discredited work comes last."""
-    texts = {quote.path: carried.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
+    texts = {quote.path: rechecked.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
     extracts = find_extracts(make_query(parts[0].found.question, topic.brief.subject), list(texts.values()))
     scores = {(one.quote.path, one.quote.text, one.quote.code): one.score for one in extracts}
     ranked: list[tuple[bool, float, TopicClaim]] = []
@@ -139,31 +140,31 @@ def _written(
     kind: TaskKind,
     facts: dict[str, str],
     passages: list[TopicClaim],
-    carried: Carried,
+    rechecked: Rechecked,
 ) -> list[TopicClaim]:
     quotes = [quote for passage in passages for quote in passage.quotes]
     if model is None or not quotes:
         return []
-    sources = numbered(carried.texts[quote.path] for quote in quotes)
-    files = (*topic.question_files, *(part.found.path for part in carried.parts))
+    sources = numbered(rechecked.texts[quote.path] for quote in quotes)
+    files = (*topic.question_files, *(part.found.path for part in rechecked.parts))
     try:
         checked, _ = ask_for_claims(model, kind, facts, sources, quotes, files)
     except ModelError as error:
-        carried.warnings.append(f"the model's text was not used: {error}")
+        rechecked.warnings.append(f"the model's text was not used: {error}")
         return []
-    carried.warnings += (f"the model's {fault}; it was left out" for fault in checked.faults)
+    rechecked.warnings += (f"the model's {fault}; it was left out" for fault in checked.faults)
     return checked.passages
 
 
-def _finding_link(part: CarriedPart) -> str:
+def _finding_link(part: RecheckedFile) -> str:
     name = as_label(_SOURCE_NAMES.get(part.found.profile, part.found.profile))
     return f"[from {name}](./findings/{quote(part.found.path.name)})"
 
 
-def write_dossier(topic: Topic, carried: Carried, dossier: Dossier) -> Synthesised:
+def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synthesised:
     path = topic.root / "synthesis.md"
-    references = cite_once(carried.references)
-    groups = by_question(topic, carried)
+    references = cite_once(rechecked.references)
+    groups = by_question(topic, rechecked)
     threads = [
         *map(inline, dossier.open_threads),
         *_open_threads(topic, groups, with_follow_ups=not dossier.open_threads),
@@ -177,8 +178,8 @@ def write_dossier(topic: Topic, carried: Carried, dossier: Dossier) -> Synthesis
     title = f"Synthesis: {inline(redact(topic.brief.subject))}"
     with topic.vault.home.lock():
         counts = topic.counts()
-        if any(topic.read(part.found.path, "finding") != part.found for part in carried.parts) or (
-            sum(not found.faults and not found.withheld for found in topic.findings()) != len(carried.parts)
+        if any(topic.read(part.found.path, "finding") != part.found for part in rechecked.parts) or (
+            sum(not found.faults and not found.withheld for found in topic.findings()) != len(rechecked.parts)
         ):
             raise Conflict("The findings changed while the dossier was being written.", "Run `synthesise` again.")
         earlier = topic.read(path, "synthesis")
@@ -188,9 +189,9 @@ def write_dossier(topic: Topic, carried: Carried, dossier: Dossier) -> Synthesis
         topic.update_manifest(status="synthesised", primary="synthesis.md", **counts)
     step = f"read it, then run `amem topic finalise {topic.slug}`"
     if written.path != path:
-        carried.warnings.append(f"{path} was edited and is kept; the new dossier is {written.path.name}")
+        rechecked.warnings.append(f"{path} was edited and is kept; the new dossier is {written.path.name}")
         step = f"merge {written.path.name} into synthesis.md and delete it, then run `amem topic finalise {topic.slug}`"
-    warnings = list(dict.fromkeys(carried.warnings))
+    warnings = list(dict.fromkeys(rechecked.warnings))
     return Synthesised(
         topic.slug,
         written.path,
@@ -204,16 +205,12 @@ def write_dossier(topic: Topic, carried: Carried, dossier: Dossier) -> Synthesis
     )
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _overview(groups: Sequence[list[CarriedPart]], references: list[Reference]) -> str:
+def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]) -> str:
     """With no writer to sum up, this says how well each question is supported and where to start reading."""
     kinds = Counter("from your notes" if one.is_note else f"tier-{one.tier}" for one in references)
     spread = ", ".join(f"{number if len(kinds) > 1 else 'all'} {kind}" for kind, number in sorted(kinds.items()))
     lines = [
-        f"{_count(len(groups), 'question')}, researched in {_count(len(references), 'source')}"
+        f"{counted(len(groups), 'question')}, researched in {counted(len(references), 'source')}"
         + (f" ({spread})." if spread else "."),
         "",
     ]
@@ -223,12 +220,14 @@ def _overview(groups: Sequence[list[CarriedPart]], references: list[Reference]) 
         firsts = itertools.chain.from_iterable(part.references[:1] for part in parts)
         leading = [one for first in firsts for one in own if not identities(first).isdisjoint(identities(one))]
         best = min([one for one in leading or own if not one.marks], key=lambda one: one.tier, default=None)
-        support = _count(len(own), "source") + (f"; start with {best.link}" if best else "") if own else "Nothing found"
+        support = (
+            counted(len(own), "source") + (f"; start with {best.link}" if best else "") if own else "Nothing found"
+        )
         lines.append(f"- **{inline(redact(parts[0].found.question))}** {support}.")
     return "\n".join(lines)
 
 
-def _open_threads(topic: Topic, groups: Sequence[list[CarriedPart]], *, with_follow_ups: bool) -> list[str]:
+def _open_threads(topic: Topic, groups: Sequence[list[RecheckedFile]], *, with_follow_ups: bool) -> list[str]:
     plan = make_plan(topic, 1)
     missing: dict[str, list[str]] = {}
     for question, profile in [(one.question, one.profile) for one in plan.unanswered] + [

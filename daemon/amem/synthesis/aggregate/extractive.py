@@ -18,7 +18,7 @@ from amem.text.vague_words import GENERIC, LINKING
 from amem.text.words import stem, tokens
 
 _NOTES_PER_RUN = 45
-_MARKED_PER_CALL = 20
+_NOTABLE_PER_CALL = 20
 _GOOD = 1.4
 _FAIR = 0.7
 _TOUCHED = 0.3
@@ -83,7 +83,7 @@ class Loop:
         ]
 
     def _calls(self) -> Iterator[tuple[str, Result, int, float]]:
-        """Each call with its purpose, and how many excerpts of what worth to note from it. Made only when asked for."""
+        """Makes each call on demand. Yields its purpose, its result, and how many excerpts of what worth to note."""
         environment = self._environment
         if not self._documents:
             yield "explore", environment.search_sources(" | ".join(sorted(self._topic.terms))), 0, _GOOD
@@ -95,7 +95,7 @@ class Loop:
                 rival = self._rivals[statement][0]
                 yield "resolve", environment.search_sources(_pattern(statement, rival.terms)), 0, _GOOD
         kept_back = min(len(self._names), environment.budget // 4)
-        for source, lines in self._drills():
+        for source, lines in self._sections_to_read():
             if environment.calls_left > kept_back and (lines or self._would_yield(source)):
                 result = environment.inspect_section(source, *lines) if lines else environment.inspect_file(source)
                 yield "drill", result, self._quota, _GOOD
@@ -116,28 +116,28 @@ class Loop:
     def _overall_pattern(self) -> str:
         return " | ".join(dict.fromkeys(_pattern(finding.evidence[0], most=1) for finding in self.findings[:30]))
 
-    def _drills(self) -> list[tuple[CitedSource, tuple[int, int] | None]]:
-        """Every source once, those with unread lines first; then the further sections of the long ones."""
-        drills: list[tuple[int, CitedSource, tuple[int, int] | None]] = []
+    def _sections_to_read(self) -> list[tuple[CitedSource, tuple[int, int] | None]]:
+        """What to read: the best section of each long source, then the short sources, then the other sections."""
+        reads: list[tuple[int, CitedSource, tuple[int, int] | None]] = []
         for source in self._documents:
             if is_short(source):
-                drills.append((1, source, None))
+                reads.append((1, source, None))
                 continue
             starts = range(1, len(source.document.lines) + 1, WHOLE_FILE_LINES)
             sections = [(start, start + WHOLE_FILE_LINES - 1) for start in starts]
-            sections.sort(key=lambda lines: -self._promise(source, *lines))
-            promising = (lines for lines in sections if self._promise(source, *lines))
-            drills += [(rank and rank + 1, source, lines) for rank, lines in enumerate(promising)]
-        return [(source, lines) for _, source, lines in sorted(drills, key=lambda drill: drill[0])]
+            sections.sort(key=lambda lines: -self._unnoted_worth(source, *lines))
+            promising = (lines for lines in sections if self._unnoted_worth(source, *lines))
+            reads += [(0 if rank == 0 else rank + 1, source, lines) for rank, lines in enumerate(promising)]
+        return [(source, lines) for _, source, lines in sorted(reads, key=lambda read: read[0])]
 
-    def _promise(self, source: CitedSource, first_line: int, last_line: int) -> float:
+    def _unnoted_worth(self, source: CitedSource, first_line: int, last_line: int) -> float:
         own = (one for one in self._environment.statements[source] if first_line <= one.passage.first_line <= last_line)
-        return sum(3 if self._is_marked(one) else self._is_new_and_good(one.excerpt, _GOOD) for one in own)
+        return sum(3 if self._is_notable(one) else self._is_new_and_good(one.excerpt, _GOOD) for one in own)
 
     def _would_yield(self, source: CitedSource) -> bool:
-        return self._promise(source, 1, skim_end(source)) > 0
+        return self._unnoted_worth(source, 1, skim_end(source)) > 0
 
-    def _is_marked(self, statement: Statement) -> bool:
+    def _is_notable(self, statement: Statement) -> bool:
         """A decision, or something that another source confirms or disputes."""
         return (self._is_related(statement) or self._relations.is_decision(statement)) and not self._is_noted(statement)
 
@@ -167,17 +167,17 @@ class Loop:
         """Every dispute; then decisions and what another source confirms; then the best of the rest."""
         seen = self._environment.seen
         statements = [one for one in statements if one.source in self._documents]
-        marked = []
+        notable = []
         for statement in statements:
             origins = {one.source.origin for one in self._relations.alike(statement) if one in seen}
             if rivals := [one for one in self._rivals.get(statement, ()) if one in seen]:
                 for one in (statement, *rivals):
                     self._record(one)
             elif len(origins) > 1 and statement.excerpt in self._worth:
-                marked.append(statement)
+                notable.append(statement)
             elif self._relations.is_decision(statement) and statement.excerpt.whole and not statement.excerpt.leans:
-                marked.append(statement.excerpt)
-        for statement in [one for one in marked if not self._is_noted(one)][:_MARKED_PER_CALL]:
+                notable.append(statement.excerpt)
+        for statement in [one for one in notable if not self._is_noted(one)][:_NOTABLE_PER_CALL]:
             self._record(statement)
         self._note_best(statements, quota, worth)
 
@@ -187,7 +187,7 @@ class Loop:
             (one.excerpt for one in skimmed if one.excerpt in self._worth), key=self._worth.__getitem__, default=None
         )
         answer = solution(skimmed) or next((one for one in skimmed if one.passage.kind == "heading"), None)
-        if answer and not any(map(self._is_marked, self._parts(answer))):
+        if answer and not any(map(self._is_notable, self._parts(answer))):
             openings = (one.excerpt for one in skimmed[:2] if one.excerpt in self._worth and not one.excerpt.code)
             opening = next((one for one in openings if not any(map(self._is_related, self._parts(one)))), None)
             if opening and answer.passage.kind == "sentence" and opening.span.stop <= answer.span.start:

@@ -1,10 +1,10 @@
-"""A finding while it is being put together, and as it is written down."""
+"""A finding of an aggregation, and the claim that it becomes in findings.md."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from amem.evidence.verify import check_command, check_quote
+from amem.evidence.verify import check_quote, has_code
 from amem.synthesis.reading.relations import Disagreement
 from amem.synthesis.reading.statements import Statement
 from amem.text import wording
@@ -110,7 +110,7 @@ def _clash(finding: PackFinding, conflict: Disagreement) -> str | None:
 def _evidence(statement: Statement) -> PackQuote:
     document, place, code = statement.source.document, statement.citation, statement.code
     exact = statement.is_exact and check_quote(document, statement.passage.text, place) is None
-    shown = code.text.strip("\n") if code and check_command([document], code.text) is None else ""
+    shown = code.text.strip("\n") if code and has_code(document, code.text) else ""
     return PackQuote(
         text=statement.passage.text if exact else inline(statement.text),
         exact=exact,

@@ -112,7 +112,7 @@ def _is_backed(text: str, evidence: Sequence[Statement]) -> bool:
 
 
 def _found_again(item: PackQuote, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
-    """In its own source; or, if that file is gone, in another, which then is the same one under a new name."""
+    """Looks in the quote's own source. If that file is gone it may have been renamed, so looks in all the others."""
     own = [source for source in statements if source.key == item.source]
     for source in own or statements:
         for text in spellings(item.text):

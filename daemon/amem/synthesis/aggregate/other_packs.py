@@ -10,7 +10,7 @@ from amem.home.files import read_text
 from amem.synthesis.aggregate.findings import PackFinding
 from amem.text.copies import common_share
 from amem.text.escaping import inline, wikilink
-from amem.text.words import terms
+from amem.text.words import counted, terms
 from amem.vault.access import open_document
 from amem.vault.generated import new_version_path, write_generated
 from amem.vault.vault import Vault
@@ -67,7 +67,7 @@ def add_to_index(vault: Vault, pack: Path, topic: str, claims: int, sources: int
     inside = vault.relative(pack / BRIEF) if vault.config.generate else None
     index = (vault.home.output if inside else vault.home.path) / INDEX_NAME
     link = wikilink(inside, pack.resolve().name) if inside else escape_path(str(pack.resolve()))
-    counts = f"{claims} claim{'s' * (claims != 1)} from {sources} source{'s' * (sources != 1)}"
+    counts = f"{counted(claims, 'claim')} from {counted(sources, 'source')}"
     with vault.home.lock():
         lines = {**_listed(index), **_listed(new_version_path(index)), link: f"- {link} — {counts}: {inline(topic)}"}
         return write_generated(vault, index, "# Packs\n\n" + "\n".join(lines.values()), "pack-index").path

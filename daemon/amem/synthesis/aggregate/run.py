@@ -9,7 +9,7 @@ from typing import Any
 
 from amem.errors import AmemError
 from amem.model import ModelError
-from amem.synthesis.aggregate import texts, writers
+from amem.synthesis.aggregate import reports, writers
 from amem.synthesis.aggregate.extractive import Loop
 from amem.synthesis.aggregate.findings import PackFinding, in_reading_order, written_claim
 from amem.synthesis.aggregate.merge import merge, read_pack
@@ -27,6 +27,7 @@ from amem.tasks.answers import purge_private_answers
 from amem.tasks.configured_model import configured_model
 from amem.text.escaping import inline
 from amem.text.secrets import redact
+from amem.text.words import counted
 from amem.vault.access import given_path
 from amem.vault.generated import write_generated
 from amem.vault.vault import Vault
@@ -64,11 +65,9 @@ def aggregate(
         return run.write(*run.extractively(), "extractive")
 
 
-def aggregate_evidence(
-    vault: Vault, names: Sequence[str], out: str | Path, *, topic: str = "", typed_by_user: bool = False
-) -> PackEvidence:
+def aggregate_evidence(vault: Vault, names: Sequence[str], out: str | Path, *, topic: str = "") -> PackEvidence:
     """Writes nothing. `out` is needed because the sources of a pack that is there keep their ids."""
-    run = _Aggregation(vault, names, out, topic, DEFAULT_BUDGET, typed_by_user)
+    run = _Aggregation(vault, names, out, topic, DEFAULT_BUDGET, typed_by_user=False)
     marked = [side for conflict in run.relations.conflicts for side in (conflict.earlier, conflict.later)]
     evidence = []
     for source, statements in run.environment.statements.items():
@@ -97,7 +96,7 @@ class _Aggregation:
         self._old, known = read_pack(self._folder)
         self.scope = read_scope(vault, names, self._folder, known, typed_by_user)
         self._narrow = bool(topic)
-        self._remarks: list[str] = []  # for the log, which holds nothing of this machine
+        self._remarks: list[str] = []  # for the log, so without paths of this machine
         sources = self.scope.sources
         shared = common_subject(sources)
         self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder_name()
@@ -108,7 +107,7 @@ class _Aggregation:
         self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | TopicTerms.of(shared).terms)
 
     def _folder_name(self) -> str:
-        """Of the sources, if they share one; else of the pack."""
+        """The name of the sources' folder if they share one, else of the pack's."""
         folders = {Path(source.path).parent.name for source in self.scope.sources}
         return (len(folders) == 1 and folders.pop().strip(".")) or self._folder.resolve().name
 
@@ -137,11 +136,11 @@ class _Aggregation:
             f"Dropped a claim of the model's: {reason}." for reason in dict.fromkeys(steering.dropped)
         ]
         if steering.dropped:
-            self._remarks.append(f"Dropped {texts.counted(len(steering.dropped), 'claim')} that failed verification.")
+            self._remarks.append(f"Dropped {counted(len(steering.dropped), 'claim')} that failed verification.")
         if not failure:
             return steering.findings, stop
         self.scope.notices.append(f"The model failed, so the extractive writer took over. {failure}")
-        made = texts.counted(len(self.environment.calls), "tool call")
+        made = counted(len(self.environment.calls), "tool call")
         self._remarks.append(f"The model failed after {made}. The extractive writer began again with the full budget.")
         self.environment.start()
         return None
@@ -165,18 +164,20 @@ class _Aggregation:
             preface = "Writer: extractive, with claims that another writer put in an earlier run."
         worth = dict(zip(claims, self._worth(findings), strict=True))
         contents = {
-            files.SOURCES: texts.sources_table(self.scope, self._vault.rules.day_first),
+            files.SOURCES: reports.sources_table(self.scope, self._vault.rules.day_first),
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
-            files.BRIEF: texts.brief(self.topic, claims, worth, self.scope.sources, writer),
+            files.BRIEF: reports.brief(self.topic, claims, worth, self.scope.sources, writer),
         }
         count = len(self.scope.sources) + len(self.scope.missing)
-        checks = texts.checklist(pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count)
+        checks = reports.checklist(
+            pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count
+        )
         pack = replace(pack, checks=checks, complete=all(check.ok for check in checks))
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
-        return self._save(pack, contents | {files.LOG: texts.log(pack, remarks)})
+        return self._save(pack, contents | {files.LOG: reports.log(pack, remarks)})
 
     def _conflicts(self, findings: list[PackFinding]) -> list[Disagreement]:
-        """Those that touch a finding. The other side becomes a finding too, so that both are cited."""
+        """The disagreements that involve a finding. Adds a finding for the other side, so that both are cited."""
 
         def is_cited(side: Statement) -> bool:
             return any(side.overlaps(one) for finding in findings for one in finding.evidence)
@@ -253,5 +254,5 @@ class _Aggregation:
             notices=pack.notices + kept,
         )
         return replace(
-            pack, report=texts.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")
+            pack, report=reports.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")
         )

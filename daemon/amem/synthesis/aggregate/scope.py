@@ -62,7 +62,8 @@ def read_scope(vault: Vault, names: Sequence[str], pack: Path, known: list[Sourc
             scope.problems.append(Problem(path, f"{reason}, so it is left out"))
             if row:
                 scope.missing.append(row)
-                scope.withheld.update([row.id] * isinstance(error, Withheld))
+                if isinstance(error, Withheld):
+                    scope.withheld.add(row.id)
     _check_count(scope)
     return scope
 

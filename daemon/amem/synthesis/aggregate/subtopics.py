@@ -25,14 +25,14 @@ _NO_LABEL = GENERIC | LINKING
 class Subtopic:
     name: str
     terms: frozenset[str]
-    source: CitedSource | None = None  # it is this one source's own subject
+    source: CitedSource | None = None  # set if the subtopic is just this source's title
 
 
 def subtopic_of(statement: Statement, subtopics: Sequence[Subtopic]) -> str:
     """The nearest heading counts most, then the source's title, then the sentence."""
     source = statement.source
     heading = frozenset(terms(statement.passage.heading)) if statement.passage.heading != source.title else frozenset()
-    for held in (heading, source.title_terms, statement.excerpt.terms if _ranges(source) else frozenset()):
+    for held in (heading, source.title_terms, statement.excerpt.terms if _has_many_subjects(source) else frozenset()):
         for subtopic in subtopics:
             if subtopic.source is None and subtopic.terms <= held:
                 return subtopic.name
@@ -63,12 +63,12 @@ def derive_subtopics(skimmed: Mapping[CitedSource, Sequence[Statement]], subject
         if len({one.source for one in taken}) > 1 and len(taken) < 0.8 * len(everything):
             chosen.append(subtopic)
             left = [one for one in left if one not in taken]
-    loners = dict.fromkeys(one.source for one in left if not _ranges(one.source))
+    loners = dict.fromkeys(one.source for one in left if not _has_many_subjects(one.source))
     return chosen + [Subtopic(one.title, one.title_terms - _NO_LABEL - subject, one) for one in loners]
 
 
-def _ranges(source: CitedSource) -> bool:
-    """Minutes and interviews range over several matters. A how-to stays with its title's, whatever it mentions."""
+def _has_many_subjects(source: CitedSource) -> bool:
+    """True for minutes and interviews, whose titles are short or vague. A how-to has one subject: its title."""
     specific = [term for term in source.title_terms - _NO_LABEL if not term.isdigit()]
     return len(source.title.split()) < 4 or not specific or bool(source.date and len(specific) < 3)
 
@@ -84,11 +84,11 @@ def _shared_phrases(skimmed: Mapping[CitedSource, Sequence[Statement]], subject:
                 votes[held][source] = max(votes[held].get(source, 0), weight)
 
     def tells_apart(held: frozenset[str]) -> bool:
-        if any(map(_ranges, votes[held])):
+        if any(map(_has_many_subjects, votes[held])):
             return True
         if _HEADING_VOTE in votes[held].values():
             return 2 * len(votes[held]) >= len(skimmed)
-        # In a pack on pytest, every source has `tests`.
+        # A word that most sources hold, such as `tests` in a pack on pytest, groups nothing.
         return sum(held <= source.vocabulary for source in skimmed) < _MOST_SOURCES_SHARE * len(skimmed)
 
     shared = [held for held in votes if len(votes[held]) > 1 and tells_apart(held)]
@@ -113,7 +113,7 @@ def _candidates(source: CitedSource, statements: Sequence[Statement]) -> Iterato
     for heading in dict.fromkeys(one.passage.heading for one in statements if one.passage.heading != source.title):
         if len(heading.split()) <= 3 and len(heading) < 40:
             yield heading.strip(" :"), _HEADING_VOTE
-    for statement in statements if _ranges(source) else ():
+    for statement in statements if _has_many_subjects(source) else ():
         text = VALUE.sub(",", re.sub(r"`[^`]*`", ",", statement.text))
         yield from ((name, 0.6) for name in names_in(text))
         for found in _NOUN_PHRASE.findall(text):
@@ -121,7 +121,7 @@ def _candidates(source: CitedSource, statements: Sequence[Statement]) -> Iterato
 
 
 def _phrases(text: str) -> Iterator[str]:
-    """Words and pairs of words that could name something. `Installing` names an activity that any note may hold."""
+    """Words and pairs of words that could name something. An opening verb, such as `Installing`, does not."""
     tokens = _PHRASE.findall(text)
     good = [
         (len(token) > 2 or token.isupper() or has_cjk(token))

@@ -11,7 +11,7 @@ from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_excerpts
 from amem.synthesis.reading.recipes import caption, solution
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, read_statements
-from amem.text.words import terms
+from amem.text.words import counted, terms
 
 WHOLE_FILE_LINES = 200
 SKIM_LINES = 80
@@ -82,11 +82,11 @@ class Environment:
 
     def log(self, result: Result, purpose: str, new_notes: int) -> None:
         """Every call comes through here once, so the log holds exactly the calls that were made."""
-        count, noun = (
-            (len(result.packs), "pack") if result.tool == "cross_pack_check" else (len(result.statements), "sentence")
-        )
-        outcome = result.error or f"{count} {noun}{'s' * (count != 1)}"
-        self.calls.append(Call(result.tool, result.arguments, purpose, outcome, new_notes))
+        if result.tool == "cross_pack_check":
+            outcome = counted(len(result.packs), "pack")
+        else:
+            outcome = counted(len(result.statements), "sentence")
+        self.calls.append(Call(result.tool, result.arguments, purpose, result.error or outcome, new_notes))
         self._fruitless = 0 if new_notes or result.packs else self._fruitless + 1
 
     def stop(self, subtopics: Iterable[str], confident: Iterable[PackFinding]) -> Stop | None:

@@ -5,19 +5,32 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Literal
 
 from amem.errors import AmemError, NotFound
-from amem.synthesis.factcheck.results import CitationVerdict
 from amem.text.document import Citation, Document
 from amem.text.secrets import redact
 from amem.text.words import terms
 from amem.vault.access import Withheld, is_in_reach, note_document, open_document
 from amem.vault.vault import Vault
 
+CitationStatus = Literal["intact", "moved", "changed", "gone"]
 _SIMILAR = 0.55
 _CANDIDATE_NOTES = 20
 _PROBE_WORDS = 4
 _FETCHED = ".sources"  # the hidden folder in which a topic keeps the pages that it quotes
+
+
+@dataclass(frozen=True)
+class CitationVerdict:
+    status: CitationStatus
+    citation: str  # as the file has it
+    now: str | None = None  # where the text, or what became of it, stands today
+    detail: str = ""
+    quote: str = ""  # never of a source that is gone, since it may have turned private
+    current: str = ""  # the sentence that has taken its place
+    file: str = ""  # the name of the checked file that cites it
+    line: int = 0
 
 
 @dataclass(frozen=True)

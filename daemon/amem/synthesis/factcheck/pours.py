@@ -1,11 +1,9 @@
 """The `[Entry …]` citations of a pour, whether it was saved with its evidence or just redirected to a file."""
 
-import re
 from dataclasses import replace
 
-from amem.evidence.claims import Backing, Claim, find_backing, verify_claim
-from amem.synthesis.factcheck.citations import CitationChecker, CitedText
-from amem.synthesis.factcheck.results import CitationVerdict
+from amem.evidence.claims import TRAILING_CODE, Backing, Claim, find_backing, verify_claim
+from amem.synthesis.factcheck.citations import CitationChecker, CitationVerdict, CitedText
 from amem.synthesis.reading.sources import CitedSource, note_source
 from amem.text.document import Citation, Document
 from amem.text.passages import Passage, split_sentences
@@ -17,7 +15,6 @@ from vault_schema.pack import spellings, unescape_path
 from vault_schema.pour import OMISSION, PourCitation, parse_pour
 from vault_schema.research_md import readable
 
-_TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
 _NEAREST_PASSAGES = 3
 _SEVERITY = ("gone", "changed", "moved", "intact")
 
@@ -33,8 +30,8 @@ def check_pour(vault: Vault, checker: CitationChecker, text: str) -> list[Citati
         said = [readable(part) for part in split_sentences(spellings(cited.text)[-1].replace(OMISSION, " "))]
         listed = cited.entry in paths and (not poured.extractive or all(part in " ".join(quotes) for part in said))
         if cited.code or not listed:
-            shared = not poured.extractive or len(beside) > 1
-            verdicts.append(replace(_inline(vault, checker, cited, beside, shared, paths), line=cited.line))
+            may_paraphrase = not poured.extractive or len(beside) > 1
+            verdicts.append(replace(_inline(vault, checker, cited, beside, may_paraphrase, paths), line=cited.line))
     return sorted(verdicts, key=lambda verdict: verdict.line)
 
 
@@ -45,7 +42,7 @@ def _entry(vault: Vault, short_id: str, path: str = "") -> Entry | None:
 
 
 def _wanted(label: str, text: str, lines: tuple[int, int] | None = None) -> CitedText:
-    coded = _TRAILING_CODE.fullmatch(text)
+    coded = TRAILING_CODE.fullmatch(text)
     whole = CitedText(label, spellings(text) if text else [], lines)
     if coded is None:
         return whole
@@ -71,7 +68,12 @@ def _no_note(label: str) -> CitationVerdict:
 
 
 def _inline(
-    vault: Vault, checker: CitationChecker, cited: PourCitation, beside: set[str], loosely: bool, paths: dict[str, str]
+    vault: Vault,
+    checker: CitationChecker,
+    cited: PourCitation,
+    beside: set[str],
+    may_paraphrase: bool,
+    paths: dict[str, str],
 ) -> CitationVerdict:
     label = f"[Entry {cited.entry}]"
     entries = {short_id: _entry(vault, short_id, paths.get(short_id, "")) for short_id in sorted(beside)}
@@ -82,11 +84,11 @@ def _inline(
     if cited.code:
         verdicts.append(checker.verdict(source, CitedText(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
     verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
-    if verdict.status != "intact" and loosely and not cited.code:
+    if verdict.status != "intact" and may_paraphrase and not cited.code:
         others = (one for one in entries.values() if one and one.id != entry.id)
         sources = [note_source(vault, one, one.id) for one in (entry, *others)]
         verdict = _paraphrase(spellings(cited.text)[-1], sources, label) or verdict
-    # The words may be those of another entry beside it, which has since turned private.
+    # Hide the quote if another entry that it cites is gone: the words may come from a note that is now private.
     return verdict if all(entries.values()) else replace(verdict, quote="")
 
 

@@ -3,16 +3,17 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Literal, NamedTuple, get_args
 
 from amem.errors import AmemError, NotFound
 from amem.synthesis.aggregate.scope import cited_file
-from amem.synthesis.factcheck.citations import CitationChecker, CitedText
+from amem.synthesis.factcheck.citations import CitationChecker, CitationStatus, CitationVerdict, CitedText
 from amem.synthesis.factcheck.pours import check_pour
-from amem.synthesis.factcheck.results import STATUSES, CitationVerdict, Factcheck, Kind
 from amem.text.document import Citation, Document
+from amem.text.words import counted
 from amem.vault.access import given_path, open_document
 from amem.vault.vault import Vault
 from vault_schema import pack
@@ -21,8 +22,26 @@ from vault_schema.properties import split_document
 from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, parse_research
 from vault_schema.topic_claims import parse_passages
 
-# A cited file, its name in the citation, what it should hold, and the checked file and line that say so.
-_Cited = tuple[Path, str, CitedText, str, int]
+Kind = Literal["pack", "pour", "research", "topic"]
+
+
+@dataclass(frozen=True)
+class Factcheck:
+    path: Path
+    kind: Kind
+    ok: bool  # nothing has changed or gone
+    counts: dict[CitationStatus, int]
+    citations: list[CitationVerdict]
+
+
+class _Listing(NamedTuple):
+    """One citation in the checked file."""
+
+    source: Path
+    name: str  # of the source, as the citation has it
+    cited: CitedText
+    file: str
+    line: int
 
 
 def factcheck_file(
@@ -50,7 +69,7 @@ def factcheck_file(
             f"{target} is no pack, pour, research.md or topic finding: it holds no citation that amem knows.",
             "Name such a file, or a skill.",
         )
-    counts = {status: sum(one.status == status for one in verdicts) for status in STATUSES}
+    counts = {status: sum(one.status == status for one in verdicts) for status in get_args(CitationStatus)}
     return Factcheck(file, kind, not counts["changed"] and not counts["gone"], counts, verdicts)
 
 
@@ -65,8 +84,7 @@ def factcheck_text(checked: Factcheck) -> str:
             )
             lines += [f"        was: {one.quote}", f"        now: {one.current}"] if one.current else []
     counts = ", ".join(f"{count} {status}" for status, count in checked.counts.items())
-    total = len(checked.citations)
-    return "\n".join([*lines, f"{checked.path}: {total} citation{'s' * (total != 1)}: {counts}."])
+    return "\n".join([*lines, f"{checked.path}: {counted(len(checked.citations), 'citation')}: {counts}."])
 
 
 def _named_file(vault: Vault, target: str | Path, typed_by_user: bool) -> Path:
@@ -88,19 +106,19 @@ def _named_file(vault: Vault, target: str | Path, typed_by_user: bool) -> Path:
     return file if typed_by_user else given_path(vault, file, typed_by_user=False)
 
 
-def _checked(checker: CitationChecker, cited: list[_Cited]) -> list[CitationVerdict]:
-    by_file: dict[Path, list[int]] = defaultdict(list)
-    for number, (file, *_) in enumerate(cited):
-        by_file[file].append(number)
-    verdicts: dict[int, CitationVerdict] = {}
-    for file, numbers in by_file.items():
-        own = checker.verdicts(file, cited[numbers[0]][1], [cited[number][2] for number in numbers], by_file)
-        verdicts.update(zip(numbers, own, strict=True))
-    return [replace(verdicts[number], file=name, line=line) for number, (*_, name, line) in enumerate(cited)]
+def _checked(checker: CitationChecker, listings: list[_Listing]) -> list[CitationVerdict]:
+    by_source: dict[Path, list[_Listing]] = defaultdict(list)
+    for listing in listings:
+        by_source[listing.source].append(listing)
+    verdicts = {
+        source: iter(checker.verdicts(source, own[0].name, [listing.cited for listing in own], by_source))
+        for source, own in by_source.items()
+    }
+    return [replace(next(verdicts[one.source]), file=one.file, line=one.line) for one in listings]
 
 
-def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
-    """A brief's line stands for the evidence of its claim in findings.md."""
+def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
+    """A line of brief.md is checked through the evidence of its claim in findings.md."""
     findings = file.with_name(file.name.replace("brief", "findings", 1))
     behind = {}
     if findings != file and findings.is_file():
@@ -111,7 +129,7 @@ def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
         alone = replace(written, text=said) if findings != file and not written.exact else written
         for item in behind.get((said, written.place), [alone]):
             wanted = CitedText(item.place, pack.spellings(item.text), (item.first_line, item.last_line), item.code)
-            yield _pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line
+            yield _Listing(_pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line)
 
 
 def _as_in_brief(text: str) -> str:
@@ -127,7 +145,7 @@ def _pack_source(vault: Vault, path: str, folder: Path) -> Path:
 
 def _research(
     vault: Vault, file: Path, text: str, find_research: Callable[[Vault, Path], Path | None] | None
-) -> Iterator[_Cited]:
+) -> Iterator[_Listing]:
     listed = parse_research(text)
     folder = (vault.root if listed.in_vault else file.parent) / listed.research
     if not os.path.isdir(folder) and find_research:
@@ -137,9 +155,9 @@ def _research(
             lines = excerpt.first_line, excerpt.last_line
             finder = None if excerpt.kind == "quote" else partial(_excerpt_place, excerpt)
             wanted = CitedText(str(Citation(excerpt.path, *lines)), [excerpt.text], lines, finder=finder)
-            yield _inside(folder, excerpt.path), excerpt.path, wanted, file.name, excerpt.line
+            yield _Listing(_inside(folder, excerpt.path), excerpt.path, wanted, file.name, excerpt.line)
         for layer in () if source.excerpts else source.layers[:1]:
-            yield _inside(folder, layer), layer, CitedText(layer, []), file.name, source.line
+            yield _Listing(_inside(folder, layer), layer, CitedText(layer, []), file.name, source.line)
 
 
 def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
@@ -147,19 +165,19 @@ def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
     return Citation(source.path, *lines) if lines else None
 
 
-def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Cited]:
+def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
     folder = next((parent for parent in file.parents[:4] if (parent / "manifest.md").is_file()), file.parent)
-    listing = Document(file.name, text)
+    checked = Document(file.name, text)
     for quote in (quote for passage in parse_passages(split_document(text).body) for quote in passage.quotes):
         lines = quote.first_line, quote.last_line
         label = str(Citation(quote.path, *lines))
         wanted = CitedText(label, pack.spellings(quote.text or quote.code), lines, quote.code if quote.text else "")
-        written = listing.locate(quote.text or quote.code)
+        written = checked.locate(quote.text or quote.code)
         source = _inside(folder if quote.path.startswith(".sources/") else vault.root, quote.path)
-        yield source, quote.path, wanted, file.name, written.first_line if written else 0
+        yield _Listing(source, quote.path, wanted, file.name, written.first_line if written else 0)
 
 
 def _inside(folder: Path, path: str) -> Path:
-    """A path that leads out of its folder names nothing."""
+    """For a path that leads out of the folder, a file that cannot exist."""
     file = Path(os.path.normpath(folder / path))
     return file if file.is_relative_to(os.path.normpath(folder)) else folder / "\0"

@@ -59,7 +59,7 @@ class Digest:
         """`said` is what the reader has been shown already."""
         self._found = found
         self._said = said
-        self._core = sorted((one for one in found if one.is_core), key=_standing)
+        self._core = sorted((one for one in found if one.is_core), key=_by_relevance)
         self._relations = Relations([statement for one in found for statement in one.statements], topic.terms)
         self._relevant = {statement for one in self._core for statement in one.relevant}
         self._conflicts = [
@@ -109,7 +109,7 @@ class Digest:
         return any(text and (text in statement.text or statement.text in text) for text in own)
 
     def _find_decisions(self) -> list[Statement]:
-        """Those on the topic, those that overturn one, and those nearby that name what the topic's sentences name."""
+        """Decisions that are on the topic, that overturn one, or that share a name with the topic's sentences."""
         named = {term for one in self._core for statement in one.direct for term in _names(statement)}
         disputed = {side for conflict in self._conflicts for side in (conflict.earlier, conflict.later)}
         return [
@@ -130,7 +130,7 @@ class Digest:
     def _summary(self) -> list[list[PourClaim]]:
         """A few sentences of each of the best notes, under its title. The last paragraph is for related notes."""
         said: list[Statement] = []
-        notes = sorted(self._core, key=_promise)
+        notes = sorted(self._core, key=_by_best_answer)
         strong = [one for one in notes if one.dwells and _best_answer(one) >= _SECOND_EXCERPT_WORTH]
         main = self._excerpts(strong, said, 3 * _NOTES_PER_PARAGRAPH - 1)
         room = (2 * _NOTES_PER_PARAGRAPH if any(one.source.date for one in notes) else _PLENTY + 1) - len(main)
@@ -146,11 +146,11 @@ class Digest:
         for one in notes:
             if len(excerpts) < most and (chosen := self._with_answer(one, self._choose(one, said), said)):
                 excerpts.append(self._claims(one, chosen))
-                said += [twin for excerpt in chosen for twin in self._twins(excerpt)]
+                said += [repeat for excerpt in chosen for repeat in self._with_repeats(excerpt)]
         return excerpts
 
     def _with_answer(self, one: FoundNote, chosen: list[Statement], said: list[Statement]) -> list[Statement]:
-        """Where a how-to's words only pose the problem, its answer is a block of code."""
+        """Adds a how-to's code block if the chosen sentences only state the problem."""
         answered = any(
             excerpt.code or (excerpt.span.start and one.excerpts[excerpt] >= _ANSWER_WORTH and not is_story(excerpt))
             for excerpt in chosen
@@ -174,10 +174,10 @@ class Digest:
         return [*opening, answer] if opening or one.is_about else chosen
 
     def _choose(self, one: FoundNote, said: list[Statement]) -> list[Statement]:
-        """The note's best excerpt; then its opening, which says what the other is about, or else its second best."""
+        """The note's best excerpt, and with it the note's opening or its second best."""
         decided = [decision.excerpt for decision in self._decisions if decision.source is one.source]
         worth = {
-            excerpt: value + (excerpt in decided) / 2 + (len(self._twins(excerpt)) > 1) / 2
+            excerpt: value + (excerpt in decided) / 2 + (len(self._with_repeats(excerpt)) > 1) / 2
             for excerpt, value in one.excerpts.items()
             if excerpt.one_line
             and not self._is_said(excerpt)
@@ -197,7 +197,7 @@ class Digest:
                 return sorted((best, excerpt), key=lambda chosen: chosen.span.start)
         return [best]
 
-    def _twins(self, excerpt: Statement) -> list[Statement]:
+    def _with_repeats(self, excerpt: Statement) -> list[Statement]:
         """The excerpt, and the sentences of other notes that say what it opens with."""
         statements = next(one.statements for one in self._found if one.source is excerpt.source)
         return [excerpt, *self._relations.alike(statements[excerpt.span.start])[1:]]
@@ -206,9 +206,9 @@ class Digest:
         label = f"{one.source.title} (related: {one.concept})" if one.concept else one.source.title
         claims: list[PourClaim] = []
         for excerpt in chosen:
-            twins = self._twins(excerpt)
-            excerpt = one.statements[excerpt.span.start] if len(twins) > 1 else excerpt
-            quotes, text = [quote_of(twin) for twin in (excerpt, *twins[1:])], excerpt.one_line or excerpt.text
+            repeats = self._with_repeats(excerpt)
+            excerpt = one.statements[excerpt.span.start] if len(repeats) > 1 else excerpt
+            quotes, text = [quote_of(repeat) for repeat in (excerpt, *repeats[1:])], excerpt.one_line or excerpt.text
             if claims and len(quotes) == len(claims[-1].quotes) == 1:
                 follows = chosen[0].span.stop == excerpt.span.start and chosen[0].passage.block == excerpt.passage.block
                 before = claims.pop()
@@ -240,19 +240,19 @@ class Digest:
         said: list[Statement] = []
         for decision in self._decisions:
             if len(claims) < _MOST_DECISIONS and not any(decision.overlaps(other) for other in said):
-                twins = self._relations.alike(decision)[1:]
-                evidence = [decision if twins else decision.excerpt, *twins]
+                repeats = self._relations.alike(decision)[1:]
+                evidence = [decision if repeats else decision.excerpt, *repeats]
                 claims.append(dated_claim(evidence[0].one_line or decision.text, evidence, with_author=True))
                 said += evidence
         return sorted(claims, key=lambda claim: claim.date or "~")
 
 
-def _standing(one: FoundNote) -> tuple[bool, bool, bool, float]:
+def _by_relevance(one: FoundNote) -> tuple[bool, bool, bool, float]:
     """Notes about the topic, then own writing before clippings, then by rank."""
     return not one.is_about, not one.dwells, not one.source.facts.curated, -one.hit.score
 
 
-def _promise(one: FoundNote) -> tuple[bool, bool, float]:
+def _by_best_answer(one: FoundNote) -> tuple[bool, bool, float]:
     """Of notes that match equally well, those that have the most to say in words."""
     return not one.dwells, not one.source.facts.curated, -(_best_answer(one) + 2 * one.hit.score + one.is_about)
 

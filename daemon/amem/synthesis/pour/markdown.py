@@ -2,6 +2,7 @@
 
 from amem.synthesis.pour.results import Contradiction, PourClaim, Poured, PouredEntry, Refinement, Sections
 from amem.text.escaping import inline, table_cell
+from amem.text.words import counted
 from vault_schema.fences import fenced
 from vault_schema.pack import escape_path, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
@@ -48,7 +49,7 @@ class Renderer:
         own, refinements = self._poured.sections, self._poured.refinements
         count = 1 + sum(map(bool, (own.timeline, own.decisions, own.contradictions, own.gaps)))
         count += sum(bool(refinement.sections.cited()) for refinement in refinements)
-        return f"Synthesis complete. {_entries(len(self._cited()))} cited across {count} section{'s' * (count != 1)}."
+        return f"Synthesis complete. {_entries(len(self._cited()))} cited across {counted(count, 'section')}."
 
     def _cited(self) -> list[PouredEntry]:
         return [entry for entry in self._poured.entries if entry.cited]
@@ -98,7 +99,8 @@ class Renderer:
         return [part for heading, body in bodies.items() if body for part in (f"{level} {heading}", body)]
 
     def _claim(self, claim: PourClaim) -> str:
-        label = f"**{bare_label(claim.label).rstrip('.:')}{':' * bool(claim.text)}**" if claim.label else ""
+        colon = ":" if claim.text else ""
+        label = f"**{bare_label(claim.label).rstrip('.:')}{colon}**" if claim.label else ""
         citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
         line = " ".join(filter(None, (label, inline(claim.text), *citations)))
         return f"{line}\n{fenced(claim.code, claim.language)}" if claim.code else line
@@ -126,18 +128,20 @@ class Renderer:
 
     def _table(self, short_ids: list[str]) -> str:
         graph = self._poured.graph_expansion is not None
-        columns = ["#", "Short ID", "Type", "Author", "Date", "Preview", "Similarity", *["Provenance"] * graph, "Note"]
+        columns = ["#", "Short ID", "Type", "Author", "Date", "Preview", "Similarity"]
+        columns += ["Provenance", "Note"] if graph else ["Note"]
         rows = [columns, ["---"] * len(columns)]
         for number, entry in enumerate((self._entries[short_id] for short_id in short_ids), 1):
             way = f"graph (via {parent})" if (parent := self._parent(entry)) else "search"
             facts = (f"[{entry.type}]", entry.author or "", entry.date or "", entry.preview, f"{entry.similarity:.0%}")
-            rows.append([str(number), entry.short_id, *map(table_cell, (*facts, *[way] * graph, entry.path))])
+            place = (way, entry.path) if graph else (entry.path,)
+            rows.append([str(number), entry.short_id, *map(table_cell, (*facts, *place))])
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
     def _evidence(self) -> str:
         every = (self._poured.sections, *(refinement.sections for refinement in self._poured.refinements))
         quotes = {quote for sections in every for claim in sections.claims() for quote in claim.quotes if quote.text}
-        # Every note's path is named, by which amem knows to stop searching this file if one turns private.
+        # List the path of every note used, so that amem stops indexing this file if one turns private.
         named = {quote.entry for quote in quotes}
         others = (entry for entry in self._poured.entries if entry.short_id not in named)
         mentioned = " ".join(self._poured.sections.gaps)
@@ -155,7 +159,7 @@ class Renderer:
 
 
 def bare_label(label: str) -> str:
-    """A title can neither close the bold text around it nor pass for a citation."""
+    """Escapes a title, so that it cannot close the bold text around it or look like a citation."""
     return inline(label).replace("*", "&#42;").replace("[Entry", "&#91;Entry")
 
 

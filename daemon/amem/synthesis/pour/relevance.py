@@ -42,7 +42,7 @@ class FoundNote:
 
     @cached_property
     def _background(self) -> frozenset[str]:
-        """What goes without saying in this note: in minutes on Atlas, `caching` is `Atlas caching`."""
+        """Terms that apply to the whole note: in minutes on Atlas, `caching` means `Atlas caching`."""
         if not self._is_record or self.source.entry.kind == "daily":
             return self._labels
         rarest = max(self.topic.weights, key=lambda term: self.topic.weights[term], default="")
@@ -50,6 +50,7 @@ class FoundNote:
 
     @property
     def _is_record(self) -> bool:
+        """A short dated note, such as minutes."""
         return bool(self.source.date) and len(self.statements) <= _SHORT_NOTE_STATEMENTS
 
     @cached_property
@@ -64,7 +65,7 @@ class FoundNote:
 
     @cached_property
     def relevant(self) -> list[Statement]:
-        """Those, and what stands in the same paragraph."""
+        """The direct statements and the rest of their paragraphs; of a note about the topic, nearly all."""
         if self.is_about:
             # Minutes that are tagged with the topic have sections on other matters too.
             sections = {one.passage.heading for one in self.direct if one.passage.heading != self.source.title}
@@ -77,12 +78,12 @@ class FoundNote:
 
     @cached_property
     def dwells(self) -> bool:
-        """More than a passing mention."""
+        """It gives the topic more than a passing mention."""
         return self.is_about or len(self.direct) > max(1, min(4, _RECURRING_SHARE * len(self.statements)))
 
     @cached_property
     def is_on_topic(self) -> bool:
-        """The words of `machine learning` may also meet by chance, so in a mere mention they must stand together."""
+        """In a passing mention the topic's words must stand close together, since they may also meet by chance."""
         if self.is_about or (len({one.excerpt for one in self.direct}) > 2 and len(self.topic.terms) > 2):
             return True
         if not self.statements:
@@ -104,6 +105,7 @@ class FoundNote:
 
     @property
     def is_core(self) -> bool:
+        """It matched the topic itself, not a related concept or a link."""
         return not self.concept and not self.is_neighbour
 
     def _covers(self, held: frozenset[str]) -> bool:

@@ -53,7 +53,7 @@ class Retrieval:
         return GraphExpansion(*self._expansion) if self._graph else None
 
     def weigh(self, text: str) -> TopicTerms:
-        """A word that no note holds stays as typed, unless two letters are swapped: `revolution` is no `resolution`."""
+        """Corrects a word that no note holds only for swapped letters, so `revolution` is not read as `resolution`."""
         weights = {}
         for term in read_query(self._lexicon, text).terms:
             doubtful = term.typed and sorted(term.typed) != sorted(term.text)
@@ -90,10 +90,11 @@ class Retrieval:
         if step == "broad":
             self.missing = list(recalled.missing)
             for typed, near in recalled.corrections.items():
-                doubtful = stem(typed) in self.topic.terms
-                self.missing += [typed] * doubtful
-                remark = f". Did you mean `{near}`?" if doubtful else f", so it was read as `{near}`."
-                self.notices.append(f"No note has `{typed}`{remark}")
+                if stem(typed) in self.topic.terms:
+                    self.missing.append(typed)
+                    self.notices.append(f"No note has `{typed}`. Did you mean `{near}`?")
+                else:
+                    self.notices.append(f"No note has `{typed}`, so it was read as `{near}`.")
         kept: dict[str, FoundNote] = {}
         related = 0
         for hit in sorted(recalled.results, key=lambda hit: hit.depth):
@@ -131,7 +132,7 @@ class Retrieval:
             self._found[one.hit.id] = one
 
     def _holders(self, phrase: str) -> int:
-        """Packs do not count, or saving a pour would change the next one."""
+        """How many notes hold the phrase. Packs do not count, or saving a pour would change the next one."""
         query = (
             "select count(*) from fulltext join notes on key = fulltext.rowid where fulltext match ? and kind != 'pack'"
         )

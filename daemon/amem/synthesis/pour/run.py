@@ -104,7 +104,7 @@ class _Pour:
             refinements.append(Refinement(subtopic, self._refine(subtopic, said, writer)))
             cited.update(refinements[-1].sections.cited())
             said += refinements[-1].sections.claims()
-        voices = {_voice(one) for one in retrieval.found if one.source.key in cited}
+        authors = {_author_key(one) for one in retrieval.found if one.source.key in cited}
         return Poured(
             topic=retrieval.text,
             status="synthesis" if count > 1 else "single_entry" if count else "nothing_found",
@@ -115,7 +115,7 @@ class _Pour:
             searches=retrieval.searches,
             tag_topics=retrieval.tag_topics,
             graph_expansion=expansion,
-            single_author=len(voices) == 1,
+            single_author=len(authors) == 1,
             notices=[*retrieval.notices, *dict.fromkeys(self._notices)],
         )
 
@@ -131,7 +131,7 @@ class _Pour:
         return writers.by_model(self._model, topic, digest, extractive, self._notices) if self._model else None
 
     def _refine(self, subtopic: str, said: list[PourClaim], writer: Writer) -> Sections:
-        """From entries that are not quoted yet. If there are none, from what the quoted ones have left to say."""
+        """Uses the entries that are not quoted yet, or else the unquoted parts of the others."""
         quotes = [quote for claim in said for quote in claim.quotes]
         found = self._retrieval.refine(subtopic)
         found = [one for one in found if all(quote.entry != one.source.key for quote in quotes)] or found
@@ -139,13 +139,13 @@ class _Pour:
             return Sections()
         digest = Digest(found, found[0].topic, quotes)
         sections = digest.sections()
-        if not sections.cited():
-            return sections
-        return (writer == "model" and self._by_model(subtopic, digest, sections)) or sections
+        if writer == "model" and sections.cited():
+            return self._by_model(subtopic, digest, sections) or sections
+        return sections
 
 
-def _voice(one: FoundNote) -> str:
-    """Notes without an author are the vault owner's; clippings without one may be anybody's."""
+def _author_key(one: FoundNote) -> str:
+    """Who wrote it. A note without an author is the owner's; each clipping without one counts as another author."""
     facts = one.source.facts
     return (facts.author or "").casefold() or (one.source.path if facts.clipping else "")
 
@@ -164,7 +164,7 @@ def _entry(one: FoundNote, cited: bool, with_content: bool) -> PouredEntry:
         author=hit.author and redact(hit.author),
         date=hit.date,
         similarity=round(one.score, 3),
-        preview=opening[:_PREVIEW_CHARS] + "..." * (len(opening) > _PREVIEW_CHARS),
+        preview=f"{opening[:_PREVIEW_CHARS]}..." if len(opening) > _PREVIEW_CHARS else opening,
         link=hit.link,
         found_by=one.step,
         provenance=hit.provenance,

@@ -77,7 +77,7 @@ def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
 
 
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
-    """Dates stay amem's own, and a decision or contradiction that amem can show is not lost to a writer's silence."""
+    """Adds amem's timeline and gaps, and the decisions and contradictions that the writer left out."""
 
     def places(*claims: PourClaim) -> set[tuple[str, int]]:
         return {(quote.entry, quote.lines[0]) for claim in claims for quote in claim.quotes}

@@ -26,9 +26,9 @@ _LOOSE_REFERENCE = re.compile(
     r"|instead(?! of)|too(?=[.!])|as well(?! as)|again|(?<=[`x] )there(?! (?:is|are|was)))\b",
     re.I,
 )
-# With its code, `like this:` or `run this command:` points at something that is there.
 _SHOWS_A_SAMPLE = re.compile(r"\b(?:look(?:s|ed)?(?: \w+)? like|for example|following contents)\b", re.I)
 _UNSEEN = re.compile(r"\bthe (?:script|snippet|example|command|recipe)\b(?![ -](?:line|that|which|for))", re.I)
+# `Run this command:` may be shown, since its code is shown with it.
 _CODE_REFERENCE = re.compile(r"\b(?:this|these)(?: [\w`.-]+){0,3}:$|\bhere(?:'s|’s| is)\b", re.I)
 
 
@@ -38,7 +38,7 @@ class TopicTerms:
 
     @classmethod
     def weighed(cls, rarities: Mapping[str, float]) -> "TopicTerms":
-        """In `decisions about caching`, it is `caching` that a note must hold."""
+        """Words that only frame a topic weigh little: in `decisions about caching`, `caching` matters."""
         specific = [rarity for term, rarity in rarities.items() if term not in FRAMING]
         # A common word still counts: `travel` alone does not cover `time travel`.
         least = _LEAST_WEIGHT * max(specific or rarities.values(), default=0)
@@ -64,7 +64,7 @@ class TopicTerms:
 
 
 def is_story(excerpt: Statement) -> bool:
-    """`I wanted to …` only sets the scene."""
+    """True if it only sets the scene, as `I wanted to …` does."""
     return wording.STORY.search(excerpt.text) is not None and not wording.ANSWER.search(excerpt.text)
 
 

@@ -29,7 +29,7 @@ _MOST_PARTNERS = 40
 _ALIKE_SHARE = 0.7
 _SERIES_VALUES = 4
 _SETTINGS = stems("staging production development sandbox local linux macos windows android ios mobile desktop")
-# Verbs that allow one answer. Something can be added to two places, but is hosted in one.
+# Verbs that allow only one answer: a site is hosted in one place, while a link can be added to two.
 _ONE_PLACE = re.compile(r"\b(?:host|store|keep|deploy|build|write|run|use|manage|move|migrate|hold|base|go|chose)\b")
 _OWN_PAST = re.compile(r"\bwe (?!moved|pushed|postponed|rescheduled|decided|agreed|changed)(?:\w+ed|met|had)\b", re.I)
 
@@ -121,11 +121,11 @@ class Relations:
         return None
 
     def _understood(self, statement: Statement) -> frozenset[str]:
-        """In a note that keeps speaking of authentication, `the rollout` is `the authentication rollout`."""
+        """Terms that the statement may leave unsaid: its title, its heading, and topic words that its note repeats."""
         return _around(statement).union(term for term in self._subject if self._mentions[statement.source, term] > 1)
 
     def _share_a_subject(self, one: Statement, other: Statement, mine: Clause, theirs: Clause) -> bool:
-        """`The default port is 5432` and `The default port is 6379` may each be right in its own note."""
+        """Whether both speak of one thing. Two notes may each give `the default port` of a different program."""
         first, second = one.source, other.source
         common = mine.terms & theirs.terms
         if self._differ_in_setting(one, other):

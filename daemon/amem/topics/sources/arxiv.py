@@ -94,7 +94,7 @@ class Arxiv:
         return fetched_text(title, f"https://arxiv.org/abs/{number}", abstract, tier, "arXiv", details, marks)
 
     def _is_withdrawn(self, number: str) -> bool:
-        """A comment may speak of another paper's withdrawal. Only an empty latest version settles it."""
+        """True if its latest version is empty. A comment alone may be about another paper's withdrawal."""
         params = {"verb": "GetRecord", "identifier": f"oai:arXiv.org:{number}", "metadataPrefix": "arXivRaw"}
         record = _xml(self._service.get(oai_url(self._settings), params))
         versions = record.findall(".//{*}version") if record is not None else []

@@ -58,7 +58,8 @@ class Web:
                 if not 0 < len(url) <= _MAX_URL_CHARS or (name := canonical_url(url)) in tried:
                     continue
                 outcome = tried[name] = self._page(name, url, dig(result, str, "title"))
-                texts += [] if isinstance(outcome, str) else [outcome]
+                if isinstance(outcome, SourceText):
+                    texts.append(outcome)
                 if len(texts) >= wanted or len(tried) >= wanted * _TRIES_PER_PAGE:
                     results = _Results([], False)
                     break

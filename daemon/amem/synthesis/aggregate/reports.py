@@ -14,7 +14,7 @@ from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.sources import CitedSource
 from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
-from amem.text.words import terms
+from amem.text.words import counted, terms
 from vault_schema.dates import note_date
 from vault_schema.pack import FINDINGS, PackClaim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
 from vault_schema.properties import find_property
@@ -31,10 +31,6 @@ _STOPS: dict[Stop, str] = {
     "nothing_left": "no call was left to make",
     "agent": "none; an agent read the sources itself, and amem did not see its calls",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def brief(
@@ -63,7 +59,7 @@ def brief(
     first = [key for key, _ in cited.most_common(3)]
     order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
-    # An undated note's sentence needs its title; a dated one's, its date.
+    # A claim is labelled with its source's date, or else its title.
     labels = {source.key: source.date or titles[source.key] for source in sources}
 
     def rendered(chosen: list[PackClaim]) -> str:
@@ -96,18 +92,20 @@ def _by_turns(claims: Sequence[PackClaim], worth: Mapping[PackClaim, float]) -> 
     return sorted(turns, key=lambda claim: turns[claim])[:200]
 
 
+def _status_label(claim: PackClaim) -> str:
+    if claim.is_superseded:
+        return "Superseded"
+    if claim.status == "contradicted":
+        return "Latest" if claim.confidence == "medium" else "Contradicted"
+    return "Uncertain" if claim.status == "uncertain" else ""
+
+
 def _brief_line(claim: PackClaim, labels: Mapping[str, str]) -> str:
-    mark = (
-        "Superseded"
-        if claim.is_superseded
-        else {"contradicted": "Contradicted", "uncertain": "Uncertain"}.get(claim.status)
-    )
-    mark = "Latest" if mark and claim.status == "contradicted" and claim.confidence == "medium" else mark
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
     source = labels[claim.sources[0]] if len(claim.sources) == 1 else f"{len(claim.sources)} sources"
     said = set(terms(source))
     repeats = claim.subtopic.startswith(inline(source)) or (not source[:1].isdigit() and said <= set(terms(text)))
-    label = bare_label(", ".join(filter(None, (mark, "" if repeats else source))))
+    label = bare_label(", ".join(filter(None, (_status_label(claim), "" if repeats else source))))
     return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
 
 
@@ -124,7 +122,7 @@ def sources_table(scope: Scope, day_first: bool | None) -> str:
 
 
 def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[PackCheck]:
-    """Judged from the texts as they are written."""
+    """Checks the rendered files, so that a fault in rendering shows too."""
     claims = parse_findings(findings_text).claims
     words = len(brief_text.split()) + _STAMP_WORDS
     bare = sum(not claim.evidence for claim in claims)
@@ -223,7 +221,10 @@ def report(pack: Pack, command: str) -> str:
         f"Aggregator tool calls: {len(pack.calls)} / budget {pack.budget}",
         f"Subtopics: {len(pack.subtopics)}",
         f"Claims extracted: {pack.claims} ({levels})",
-        *[f"Claims superseded: {pack.superseded}"] * bool(pack.superseded),
+    ]
+    if pack.superseded:
+        lines.append(f"Claims superseded: {pack.superseded}")
+    lines += [
         f"Cross-pack overlaps: {_overlaps(pack)}",
         f"Sources with low yield: {_low_yield(pack)}",
         f"Writer: {pack.writer}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from amem.evidence.claims import ClaimFault, verify_claim
 from amem.text.escaping import inline
 from amem.text.secrets import has_secret
-from amem.topics.claims import as_markdown, checked_quote, question_fault
+from amem.topics.claims import as_markdown, exact_quote, question_fault
 from amem.topics.extracts import repeats
 from amem.topics.folder import FindingFile, Topic
 from amem.topics.sources.notes import read_note
@@ -16,7 +16,7 @@ from vault_schema.topic_claims import TopicClaim, TopicQuote, parse_passages
 
 
 @dataclass(frozen=True)
-class CarriedPart:
+class RecheckedFile:
     found: FindingFile
     passages: list[TopicClaim]  # those whose quotes still hold
     references: list[Reference]
@@ -24,8 +24,8 @@ class CarriedPart:
 
 
 @dataclass
-class Carried:
-    parts: list[CarriedPart] = field(default_factory=list)
+class Rechecked:
+    parts: list[RecheckedFile] = field(default_factory=list)
     texts: dict[str, SourceText] = field(default_factory=dict)  # by path
     warnings: list[str] = field(default_factory=list)
 
@@ -34,21 +34,21 @@ class Carried:
         return [reference for part in self.parts for reference in part.references]
 
 
-def carry(topic: Topic, documents: list[FindingFile]) -> Carried:
-    carried = Carried()
+def recheck(topic: Topic, documents: list[FindingFile]) -> Rechecked:
+    rechecked = Rechecked()
     cited = (parse_references(found.document.sections["sources"]) for found in documents if not found.faults)
-    # A work that one service calls retracted is so wherever it was found.
+    # If one service marks a work as retracted, mark it in every finding.
     marks = {name: one.marks for references in cited for one in references if one.marks for name in identities(one)}
     for found in documents:
         name = found.path.relative_to(topic.root)
         if found.faults or found.withheld:
-            carried.warnings.append(f"{name} was left out: {next(iter(found.faults), 'it is private or excluded')}")
+            rechecked.warnings.append(f"{name} was left out: {next(iter(found.faults), 'it is private or excluded')}")
             continue
         passages = []
         for number, passage in enumerate(parse_passages(found.document.sections["findings"]), 1):
-            outcome = _rechecked(topic, carried.texts, marks, passage)
+            outcome = _recheck_claim(topic, rechecked.texts, marks, passage)
             if isinstance(outcome, str):
-                carried.warnings.append(f"passage {number} of {name} was left out: {outcome}")
+                rechecked.warnings.append(f"passage {number} of {name} was left out: {outcome}")
             elif outcome.quotes:
                 passages.append(outcome)
         references = [
@@ -58,11 +58,11 @@ def carry(topic: Topic, documents: list[FindingFile]) -> Carried:
             and (not reference.is_note or read_note(topic.vault, reference.note_path))
         ]
         raised = [question for question in found.document.texts("follow_ups") if not question_fault(question)]
-        carried.parts.append(CarriedPart(found, passages, references, raised))
-    return carried
+        rechecked.parts.append(RecheckedFile(found, passages, references, raised))
+    return rechecked
 
 
-def _rechecked(
+def _recheck_claim(
     topic: Topic, texts: dict[str, SourceText], marks: dict[str, tuple[str, ...]], passage: TopicClaim
 ) -> TopicClaim | str:
     quotes = []
@@ -78,7 +78,7 @@ def _rechecked(
         known = sorted({mark for name in identities(origin.reference) for mark in marks.get(name, ())})
         if known and not origin.reference.marks:
             origin = replace(origin, reference=replace(origin.reference, marks=tuple(known)))
-        checked = checked_quote(texts.setdefault(origin.path, origin), quote.text, quote.code, quote.first_line)
+        checked = exact_quote(texts.setdefault(origin.path, origin), quote.text, quote.code, quote.first_line)
         if isinstance(checked, str):
             return checked
         quotes.append(checked)
