@@ -20,7 +20,7 @@ from pathlib import Path
 import yaml
 
 from amem.distill.run import distill
-from amem.distill.upkeep import refresh_research
+from amem.distill.sync import refresh_research
 from amem.vault.vault import Vault
 
 SOURCE_WORDS = 1500

@@ -58,7 +58,10 @@ class Box:
 
     def configure(self, **settings):
         self._settings.update(settings)
-        (self.home / "config.yaml").write_text(yaml.safe_dump(self._settings, allow_unicode=True), "utf-8")
+        (self.home / "config.yaml").write_text(self._config_text(), "utf-8")
+
+    def _config_text(self):
+        return yaml.safe_dump(self._settings, allow_unicode=True)
 
     def write(self, path, content):
         file = self.vault / path
@@ -96,6 +99,8 @@ class Box:
 
     def start_daemon(self, command=(*AMEM, "run"), **options):
         """`amem run` as a process of its own, stopped at the end of the test. Its output goes to daemon.log."""
+        if (self.home / "config.yaml").read_text("utf-8") == self._config_text():
+            self.configure(watch={"pause_seconds": 0.15, **self._settings.get("watch", {})})
         with (self.root / "daemon.log").open("ab") as log:
             daemon = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
         self._daemons.append(daemon)

@@ -59,7 +59,7 @@ _PACKAGE = re.compile(r"[a-z][a-z0-9-]*+/[a-z][a-z0-9-]*+(?:@[\w.^~-]++)?")
 _FILE_WORD = re.compile(r"(?i)file$|^(?:readme|licen[cs]e|changelog|secrets?|credentials?)$")
 
 
-class Cited(NamedTuple):
+class CitedLines(NamedTuple):
     target: str  # the note, as a link names it
     first_line: int  # 0 where the citation gives no lines
     last_line: int
@@ -75,7 +75,7 @@ class SkillStep:
     number: int
     title: str
     text: str  # the whole step as Markdown, with `\$1` read as `$1`
-    citations: list[Cited]
+    citations: list[CitedLines]
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,22 +155,22 @@ def _steps(blocks: list[Block], lines: list[str]) -> list[SkillStep]:
     return steps
 
 
-def read_citations(text: str) -> list[Cited]:
+def read_citations(text: str) -> list[CitedLines]:
     """The links on `Source:` lines, each with its ranges of lines."""
     cited = []
     for line in _CITATION_LINE.findall(text):
         for link in _LINK.finditer(line):
             for first, last in _RANGE.findall(link["ranges"]) or [("0", "")]:
-                cited.append(Cited(_target(link), int(first), int(last or first)))
+                cited.append(CitedLines(_target(link), int(first), int(last or first)))
     return list(dict.fromkeys(cited))
 
 
-def with_citations(text: str, rewrite: Callable[[Cited], str | None]) -> str:
+def with_citations(text: str, rewrite: Callable[[CitedLines], str | None]) -> str:
     """`rewrite` gives a citation's new text, or None to leave its link as it is."""
 
     def link(found: re.Match[str]) -> str:
         ranges = _RANGE.findall(found["ranges"]) or [("0", "")]
-        new = [rewrite(Cited(_target(found), int(first), int(last or first))) for first, last in ranges]
+        new = [rewrite(CitedLines(_target(found), int(first), int(last or first))) for first, last in ranges]
         return ", ".join(filter(None, new)) if all(new) else found[0]
 
     return _CITATION_LINE.sub(lambda line: _LINK.sub(link, line[0]), text)

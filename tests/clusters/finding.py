@@ -1,7 +1,14 @@
 """Shortcuts for the cluster tests."""
 
-from amem.skills.find.clusters import list_clusters, update_clusters
+from amem.skills.find.clusters import list_clusters
 from amem.skills.find.qualify import qualify
+from amem.skills.find.sync import CLUSTERS, clusters_token
+from amem.vault.products import Changes
+
+
+def update_clusters(vault, thorough=False):
+    CLUSTERS.catch_up(vault, Changes(thorough=thorough))
+    return clusters_token(vault)
 
 
 def clusters_of(box, which="qualifying", thorough=False):

@@ -9,10 +9,11 @@ import sys
 import pytest
 
 from amem.home.state import back_up_state
-from amem.skills.find import grouping, intake, neighbours, refresh
-from amem.skills.find.clusters import has_drifted, list_clusters, update_clusters
+from amem.skills.find import grouping, intake, neighbours, regroup
+from amem.skills.find.clusters import list_clusters
+from amem.skills.find.store import open_store
 from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
-from clusters.finding import clusters_of, only_cluster
+from clusters.finding import clusters_of, only_cluster, update_clusters
 
 OWN, PAGE, PI = SWAP
 
@@ -20,7 +21,7 @@ OWN, PAGE, PI = SWAP
 @pytest.fixture
 def as_large_vault(box, monkeypatch):
     """Saves go the way that they do among thousands of notes."""
-    monkeypatch.setattr(refresh, "SMALL_VAULT_NOTES", 0)
+    monkeypatch.setattr(regroup, "SMALL_VAULT_NOTES", 0)
     box.configure(clusters={"drift": 0.5})
 
 
@@ -157,18 +158,18 @@ def test_local_work_keeps_identities_and_a_thorough_pass_is_a_rebuild(box, as_la
         after = list_clusters(vault, "all")
         assert_identities_passed_on(before, after)
         before = after
-    assert has_drifted(vault)
+    assert open_store(vault).has_drifted(0.5)
     refreshed = clusters_of(box, "all", thorough=True)
-    assert not has_drifted(vault) and rebuilt(box) == refreshed
+    assert not open_store(vault).has_drifted(0.5) and rebuilt(box) == refreshed
 
 
 def test_a_save_reads_one_note_and_judges_its_neighbourhood(box, as_large_vault, monkeypatch):
     box.write_all({path: text for path, text in ALL.items() if path != PI})
     clusters_of(box)
     read, judged = [], []
-    read_profile, group_notes = intake.read_profile, refresh.group_notes
+    read_profile, group_notes = intake.read_profile, regroup.group_notes
     monkeypatch.setattr(intake, "read_profile", lambda *args: read.append(args[0].path) or read_profile(*args))
-    monkeypatch.setattr(refresh, "group_notes", lambda *args: judged.extend(args[0]) or group_notes(*args))
+    monkeypatch.setattr(regroup, "group_notes", lambda *args: judged.extend(args[0]) or group_notes(*args))
     box.write(PI, SWAP[PI])
     assert set(SWAP) in [set(cluster.notes) for cluster in clusters_of(box)]
     assert read == [PI] and set(SWAP) <= {member.entry.path for member in judged} and len(judged) < len(ALL) / 3
@@ -189,7 +190,7 @@ def test_a_pass_that_fails_halfway_loses_nothing(box, monkeypatch):
     first = only_cluster(box)
     box.write_all(JOBS["recipe"])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(refresh, "_tier", lambda *_: 1 / 0)
+        patch.setattr(regroup, "_tier", lambda *_: 1 / 0)
         clusters_of(box)
     assert list_clusters(box.open()) == [first]
     after = clusters_of(box)
@@ -198,10 +199,11 @@ def test_a_pass_that_fails_halfway_loses_nothing(box, monkeypatch):
 
 SCRIPT = """
 import sys
-from amem.skills.find.clusters import list_clusters, update_clusters
+from amem.skills.find.clusters import list_clusters
+from amem.skills.find.sync import CLUSTERS
 from amem.vault.vault import with_vault
-print(with_vault(lambda vault: update_clusters(vault, True) and list_clusters(vault, "all")))
-print([name for name in ("numpy", "pyromark", "amem.skills.find.refresh") if name in sys.modules])
+print(with_vault(lambda vault: CLUSTERS.catch_up(vault) and list_clusters(vault, "all")))
+print([name for name in ("numpy", "pyromark", "amem.skills.find.regroup") if name in sys.modules])
 """
 
 

@@ -2,10 +2,10 @@ import pytest
 from skills_ref.validator import validate_metadata
 
 from amem.errors import NotFound
-from amem.skills.find.clusters import best_how_tos, cluster_of, count_clusters, find_cluster, update_clusters
+from amem.skills.find.clusters import best_how_tos, cluster_of, count_clusters, find_cluster
 from amem.skills.find.naming import slug_of
 from clusters.cluster_notes import ALL, ESSAYS, JOBS, SAME_TOOL, SWAP, sh
-from clusters.finding import clusters_of, groups_of, only_cluster
+from clusters.finding import clusters_of, groups_of, only_cluster, update_clusters
 
 
 @pytest.mark.parametrize("similarity", [0.04, 0.05, 0.06])

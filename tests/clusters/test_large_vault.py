@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from amem.home.offload import WORTHWHILE_NOTES
+from amem.home.worker import WORTHWHILE_NOTES
 
 
 def test_the_clusters_are_the_same_without_the_second_process(box, monkeypatch):

@@ -13,7 +13,7 @@ import networkx as nx
 import pytest
 
 from amem.home.home import Home
-from amem.home.offload import WORTHWHILE_NOTES
+from amem.home.worker import WORTHWHILE_NOTES
 from amem.vault.graph import LinkGraph
 from amem.vault.reconcile import reconcile
 from amem.vault.vault import Vault

@@ -136,7 +136,7 @@ CONFIRMED = {"used": True, "draft_words": "let no light through", "source_words"
 
 
 def test_a_model_settles_a_borderline_source_and_the_daemon_keeps_to_it(desk):
-    from amem.distill.upkeep import refresh_research
+    from amem.distill.sync import refresh_research
 
     desk.watch()
     with ModelStandIn(desk.box, "openai") as server:

@@ -7,7 +7,7 @@ import pytest
 
 from amem.distill import review
 from amem.distill.projects import remembered_research
-from amem.distill.upkeep import MANY_NOTES, refresh_research
+from amem.distill.sync import MANY_NOTES, refresh_research
 from amem.errors import NotFound
 from amem.home.events import events_after
 from amem.home.home import Home
@@ -53,7 +53,7 @@ def test_it_follows_the_draft_and_the_research_and_says_so(watched):
 
 def test_with_nothing_changed_it_loads_no_matcher(watched):
     code = (
-        "import sys; from amem.distill.upkeep import refresh_research; from amem.vault.vault import Vault;"
+        "import sys; from amem.distill.sync import refresh_research; from amem.vault.vault import Vault;"
         "refresh_research(Vault(), unattended=True);"
         "print({'amem.distill.run', 'pyromark'} & set(sys.modules))"
     )

@@ -1,44 +1,17 @@
-"""`amem run` as a real process. The index is read directly, since any command would bring it up to date itself."""
+"""`amem run` as a real process."""
 
-import json
 import os
 import shutil
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 
 import pytest
 
+from running.daemons import THIRD_NOTE, indexed, query, record, start
 from support import AMEM, snapshot, wait_for
-
-THIRD_NOTE = "Server/HTTPS certificate for nginx with certbot.md"
-
-
-def query(box, sql):
-    try:
-        with closing(sqlite3.connect(f"file:{box.home}/cache/index.db?mode=ro", uri=True)) as db:
-            return db.execute(sql).fetchall()
-    except sqlite3.OperationalError:
-        return []
-
-
-def indexed(box):
-    return dict(query(box, "select path, body from notes join texts using (key)"))
-
-
-def record(box):
-    file = box.home / "daemon.json"
-    return json.loads(file.read_text()) if file.exists() else {}
-
-
-def start(box, **options):
-    daemon = box.start_daemon(**options)
-    wait_for(lambda: record(box).get("caught_up") and record(box)["pid"] == daemon.pid)
-    return daemon
 
 
 def test_saves_become_a_draft_and_a_research_md(box):

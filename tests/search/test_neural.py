@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from amem.search.embedder import Embedder
-from amem.search.upkeep import refresh_vectors
+from amem.search.sync import VECTORS
+from amem.vault.products import Changes
 from http_stand_in import Answer, StandIn, as_json
 from needs import EMBEDDING_MODEL as MODEL
 from search.search_notes import paths, search
@@ -26,7 +27,7 @@ NOTES = {
 
 def embed(box, model=MODEL, *, thorough=True):
     box.configure(search={"embedding_model": str(model)})
-    return refresh_vectors(box.open(), thorough=thorough).problems
+    return VECTORS.catch_up(box.open(), Changes(thorough=thorough)).problems
 
 
 @pytest.fixture

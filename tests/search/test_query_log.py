@@ -5,7 +5,8 @@ import pytest
 from amem.home.state import back_up_state
 from amem.search import log
 from amem.search.recall import recall
-from amem.search.upkeep import refresh_vectors
+from amem.search.sync import VECTORS
+from amem.vault.products import Changes
 
 
 @pytest.fixture
@@ -73,6 +74,6 @@ def test_turning_private_erases_the_queries_that_the_note_answered(box, vault):
     box.write("a.md", "---\namem: private\n---\nRotate the wombat keys.\n")
     (box.vault / "c.md").unlink()
     vault.catch_up()
-    refresh_vectors(vault, thorough=False)
+    VECTORS.catch_up(vault, Changes(thorough=False))
     assert queries(vault) == ["cat", "dog"]
     assert not [path for path in box.home.rglob("*") if path.is_file() and b"wombat" in path.read_bytes()]

@@ -9,17 +9,18 @@ import threading
 
 import pytest
 
-from amem.search import keywords, latent, latent_upkeep
+from amem.search import keywords, latent, latent_fit
 from amem.search.recall import recall
-from amem.search.upkeep import refresh_vectors
+from amem.search.sync import VECTORS
 from amem.search.vector_store import open_store, read_status
+from amem.vault.products import Changes
 from search.search_notes import paths, search, subject_notes
 from support import SHARED_DATA, needs_shared_data, snapshot
 
 
 def refresh(box, *, thorough=True):
     vault = box.open()
-    assert refresh_vectors(vault, thorough=thorough).problems == []
+    assert VECTORS.catch_up(vault, Changes(thorough=thorough)).problems == []
     return read_status(open_store(vault, "latent"))
 
 
@@ -83,8 +84,8 @@ def test_a_save_is_folded_in_and_drift_brings_a_refit(box):
 
 
 def test_notes_beyond_the_sample_get_vectors_too(box, monkeypatch):
-    monkeypatch.setattr(latent_upkeep, "MOST_FITTED_NOTES", 30)
-    monkeypatch.setattr(latent_upkeep, "_FOLDED_AT_ONCE", 16)
+    monkeypatch.setattr(latent_fit, "MOST_FITTED_NOTES", 30)
+    monkeypatch.setattr(latent_fit, "_FOLDED_AT_ONCE", 16)
     box.write_all(subject_notes())
     refresh(box)
     hits = search(box, "flour yeast dough oven crust", "--limit", 12)["results"]
@@ -124,34 +125,34 @@ def test_a_vault_with_nothing_to_learn_from(box, text):
 
 def test_nothing_is_written_when_nothing_changed(fitted):
     vault = fitted.open()
-    refresh_vectors(vault, thorough=True)
+    VECTORS.catch_up(vault, Changes(thorough=True))
     stored = {path: state for path, state in snapshot(fitted.home / "cache").items() if path.suffix != ".db-shm"}
-    refresh_vectors(vault, thorough=True)
+    VECTORS.catch_up(vault, Changes(thorough=True))
     assert stored.items() <= snapshot(fitted.home / "cache").items()
 
 
 def imported(action):
     script = (
         "import sys; from amem.vault.vault import with_vault; from amem.search.recall import recall;"
-        f"from amem.search.upkeep import refresh_vectors; with_vault(lambda vault: {action});"
-        "print(*sorted({'numpy'} & set(sys.modules)))"
+        "from amem.search.sync import VECTORS; from amem.vault.products import Changes;"
+        f"with_vault(lambda vault: {action}); print(*sorted({{'numpy'}} & set(sys.modules)))"
     )
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
 
 
 def test_heavy_imports_wait_until_they_are_needed(fitted):
-    assert imported("refresh_vectors(vault, thorough=True)") == []
+    assert imported("VECTORS.catch_up(vault, Changes(thorough=True))") == []
     assert imported("recall(vault, 'piano')") == ["numpy"]
     fitted.write("new.md", "quillomander piano")
     assert imported("recall(vault, 'quillomander')") == []
-    assert imported("refresh_vectors(vault, thorough=False)") == ["numpy"]
+    assert imported("VECTORS.catch_up(vault, Changes(thorough=False))") == ["numpy"]
 
 
 def test_neither_a_search_nor_a_save_waits_for_a_fit(fitted):
     vault, answers = fitted.open(), []
 
     def meanwhile():
-        refresh_vectors(vault, thorough=False)
+        VECTORS.catch_up(vault, Changes(thorough=False))
         answers.append(recall(vault, "piano", log=False))
 
     with vault.home.turn("vectors"), vault.home.lock():

@@ -1,4 +1,4 @@
-from amem.skills.audit import audit_skill, audit_text, find_skill
+from amem.skills.commands.audit import audit_skill, audit_text, find_skill
 from http_stand_in import StandIn, html
 from skills.workflows import LOGS, change_logs, drafted, edit, installed, make_private
 

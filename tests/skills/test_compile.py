@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from skills_ref import validate
 
-from amem.skills.compile import compile_skill, select_notes
-from amem.skills.composing import writer_evidence
+from amem.skills.commands.compile import compile_skill
+from amem.skills.commands.select import select_notes
+from amem.skills.drafts.compose import writer_evidence
 from amem.skills.write.results import Unverified
 from skills.workflows import (
     DATABASE,

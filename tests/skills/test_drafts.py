@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from amem.home.events import events_after
-from amem.skills.views import draft_paths
-from amem.skills.waiting import waiting
+from amem.skills.commands.views import draft_paths
+from amem.skills.drafts.status import waiting
 from skills.workflows import (
     DATABASE,
     FOURTH_LOG,
@@ -50,9 +50,9 @@ def test_with_nothing_changed_nothing_is_written_or_composed(box):
     drafted(box)
     before = snapshot(box.vault)
     program = (
-        "import sys; from amem.vault.vault import with_vault; from amem.skills.upkeep import refresh_skills;"
-        "print(with_vault(lambda vault: refresh_skills(vault, thorough=True)).written,"
-        "[name for name in ('amem.skills.composing', 'numpy') if name in sys.modules])"
+        "import sys; from amem.vault.vault import with_vault; from amem.skills.drafts.sync import refresh_skills;"
+        "print(with_vault(lambda vault: refresh_skills(vault)).written,"
+        "[name for name in ('amem.skills.drafts.compose', 'numpy') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[] []\n"
     delete_cache(box)
@@ -241,6 +241,6 @@ def test_saving_an_unrelated_note_reads_no_draft(box):
     box.write("Thoughts.md", "Autumn came early this year.\n")
     program = (
         "import sys; from amem.cli.main import main; main(['sync'], standalone_mode=False);"
-        "print('amem.skills.drafts' in sys.modules)"
+        "print('amem.skills.drafts.files' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("False\n")

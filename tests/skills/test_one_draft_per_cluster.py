@@ -3,8 +3,6 @@ import shutil
 
 import pytest
 
-from amem.skills.upkeep import refresh_skills
-from amem.vault.vault import with_vault
 from skills.workflows import DATABASE, FOURTH_LOG, LOGS, VIDEO, drafts, drafts_citing
 
 NOTES = {**LOGS, **FOURTH_LOG, **DATABASE, **VIDEO}
@@ -35,8 +33,8 @@ def test_random_histories_never_give_a_cluster_two_drafts(box, seed):
             box.json("compile-skill", *chance.choice(clusters)["notes"], "--draft")
         if chance.random() < 0.3:
             continue
-        thorough = chance.random() < 0.5
-        assert not with_vault(lambda vault: refresh_skills(vault, thorough=thorough)).problems  # noqa: B023
+        if chance.random() < 0.5:
+            assert not box.json("sync")["problems"]
         for cluster in box.json("clusters", "--all")["clusters"]:
             citing = {str(draft) for member in cluster["notes"] for draft in drafts_citing(box, member)}
             assert len(citing) <= 1

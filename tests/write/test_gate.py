@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from amem.skills.compile import compile_skill
+from amem.skills.commands.compile import compile_skill
 from amem.skills.write.excerpts import excerpts
 from amem.skills.write.parts import Aim
 from amem.skills.write.results import Unverified

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from amem.skills.composing import writer_evidence
+from amem.skills.drafts.compose import writer_evidence
 from amem.skills.gate.sources import find_note_secrets
 from amem.text.secrets import find_secrets, has_secret, redact
 from write.workbench import Bench, everything

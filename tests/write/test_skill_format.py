@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault_schema.skill import (
-    Cited,
+    CitedLines,
     Provenance,
     escape_arguments,
     name_fault,
@@ -44,8 +44,8 @@ def test_a_text_that_the_user_restyled_reads_back():
     assert (document.name, document.description, document.title) == ("do-it", "Do it. Use when asked.", "Do it")
     assert document.inputs == {"<host>": ["a.test", "b.test"]}
     assert [step.citations for step in document.steps] == [
-        [Cited("Notes/Log in", 3, 5), Cited("Notes/Log in", 9, 9), Cited("a#b", 2, 2)],
-        [Cited("Other", 0, 0)],
+        [CitedLines("Notes/Log in", 3, 5), CitedLines("Notes/Log in", 9, 9), CitedLines("a#b", 2, 2)],
+        [CitedLines("Other", 0, 0)],
     ]
     assert document.sources == [Provenance("Notes/Log in", "https://x.test/a?b=1"), Provenance("Other", "")]
     assert "amem:skill" not in document.body

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from amem.skills.composing import writer_evidence
+from amem.skills.drafts.compose import writer_evidence
 from amem.skills.gate.untrusted import addresses_agent
 from vault_schema.skill import load_faults, parse_skill
 from write.workbench import Bench, everything, how_to

@@ -35,7 +35,7 @@ def connect() -> None:
 def claude(hook: bool | None, undo: bool, dry_run: bool, yes: bool) -> None:
     """Register the MCP server with Claude Code. Add `/amem`, and a skill that says when to search your notes."""
     from amem.service.connect import plan_connection
-    from amem.skills.hook import has_hook
+    from amem.skills.install.hook import has_hook
 
     asks = may_prompt() and not yes and not dry_run
 

@@ -4,8 +4,8 @@ import click
 
 from amem.cli import output
 from amem.cli.output import on_vault, plural, reports
+from amem.skills.commands.views import cluster_overview
 from amem.skills.find.report import ClusterReport, ListedCluster
-from amem.skills.overview import cluster_overview
 
 
 @click.command()

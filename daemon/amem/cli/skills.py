@@ -12,6 +12,7 @@ from amem.cli import output, skills_text
 from amem.cli.output import on_vault, reports
 from amem.errors import AmemError
 from amem.home.home import Home
+from amem.skills.drafts.approve import InstallRefused
 from amem.skills.results import Changed, Compiled
 from amem.vault.vault import Vault
 
@@ -35,7 +36,7 @@ def compile_skill(targets: tuple[str, ...], **options: Any) -> None:
 
     It is installed if it passes the gate, and otherwise stays a draft. Compiling the same notes again updates it.
     """
-    from amem.skills.compile import compile_skill as compile_notes
+    from amem.skills.commands.compile import compile_skill as compile_notes
 
     _show_compiled(on_vault(lambda vault: compile_notes(vault, targets, **options)))
 
@@ -63,15 +64,20 @@ def skills() -> None:
 @reports
 def list_skills() -> None:
     """List the drafts that wait, best first, and the installed skills."""
-    from amem.skills import views
+    from amem.skills.commands import views
 
-    board, shelf = on_vault(lambda vault: (views.board(vault), views.shelf(vault)))
-    data = {**vars(board), "installed": shelf.skills, "budget": shelf.budget, "counted_by": shelf.counted_by}
-    output.show(data, lambda: skills_text.listing(board, shelf))
+    board, installed = on_vault(lambda vault: (views.board(vault), views.list_installed(vault)))
+    data = {
+        **vars(board),
+        "installed": installed.skills,
+        "budget": installed.budget,
+        "counted_by": installed.counted_by,
+    }
+    output.show(data, lambda: skills_text.listing(board, installed))
 
 
 def _detail(skill: str, *, installed: bool = False) -> Any:
-    from amem.skills import views
+    from amem.skills.commands import views
 
     def look(vault: Vault) -> views.Detail:
         detail = views.skill_detail(vault, skill, installed=installed)
@@ -108,7 +114,7 @@ def diff(skill: str) -> None:
 @reports
 def approve(skill: str, text_hash: str | None, project_dir: Path | None) -> None:
     """Install a draft, with your edits, if it passes the gate and is still the text that you read."""
-    from amem.skills import actions, views
+    from amem.skills.commands import actions, views
 
     if text_hash is None and output.may_prompt():
         detail = _detail(skill)
@@ -120,7 +126,7 @@ def approve(skill: str, text_hash: str | None, project_dir: Path | None) -> None
         shown = views.last_shown(vault, skill) if text_hash is None else text_hash
         try:
             return actions.approve(vault, skill, shown, project_dir=project_dir)
-        except actions.Refused as refusal:
+        except InstallRefused as refusal:
             return refusal.as_result()
 
     _show_compiled(on_vault(run))
@@ -131,7 +137,7 @@ def approve(skill: str, text_hash: str | None, project_dir: Path | None) -> None
 @reports
 def dismiss(skill: str) -> None:
     """Stop suggesting a draft, cluster or note. For an installed skill, skip the update that waits."""
-    from amem.skills import actions
+    from amem.skills.commands import actions
 
     _show_changed(on_vault(lambda vault: actions.dismiss(vault, skill)))
 
@@ -141,7 +147,7 @@ def dismiss(skill: str) -> None:
 @reports
 def undo(skill: str) -> None:
     """Take back a dismissal, or bring back the version from before the last update or removal."""
-    from amem.skills import actions
+    from amem.skills.commands import actions
 
     _show_changed(on_vault(lambda vault: actions.undo(vault, skill)))
 
@@ -153,7 +159,7 @@ def undo(skill: str) -> None:
 @reports
 def remove(skill: str, project_dir: Path | None, forget: bool) -> None:
     """Uninstall a skill that amem wrote."""
-    from amem.skills import actions
+    from amem.skills.commands import actions
 
     _show_changed(on_vault(lambda vault: actions.remove(vault, skill, project_dir=project_dir, forget=forget)))
 
@@ -164,9 +170,9 @@ def remove(skill: str, project_dir: Path | None, forget: bool) -> None:
 @reports
 def add(skill: str, notes: tuple[str, ...]) -> None:
     """Add notes to a suggestion or a skill. Like every correction, this outranks the judge, and lasts."""
-    from amem.skills import correcting
+    from amem.skills.commands import correct
 
-    _show_changed(on_vault(lambda vault: correcting.add_notes(vault, skill, notes)))
+    _show_changed(on_vault(lambda vault: correct.add_notes(vault, skill, notes)))
 
 
 @skills.command()
@@ -175,9 +181,9 @@ def add(skill: str, notes: tuple[str, ...]) -> None:
 @reports
 def drop(skill: str, notes: tuple[str, ...]) -> None:
     """Take notes out of a suggestion or a skill."""
-    from amem.skills import correcting
+    from amem.skills.commands import correct
 
-    _show_changed(on_vault(lambda vault: correcting.drop_notes(vault, skill, notes)))
+    _show_changed(on_vault(lambda vault: correct.drop_notes(vault, skill, notes)))
 
 
 @skills.command()
@@ -187,9 +193,9 @@ def drop(skill: str, notes: tuple[str, ...]) -> None:
 @reports
 def split(skill: str, notes: tuple[str, ...], name: str | None) -> None:
     """Make some notes of a suggestion a suggestion of their own."""
-    from amem.skills import correcting
+    from amem.skills.commands import correct
 
-    _show_changed(on_vault(lambda vault: correcting.split(vault, skill, notes, name)))
+    _show_changed(on_vault(lambda vault: correct.split(vault, skill, notes, name)))
 
 
 @skills.command()
@@ -198,9 +204,9 @@ def split(skill: str, notes: tuple[str, ...], name: str | None) -> None:
 @reports
 def merge(skill: str, other: str) -> None:
     """Move all notes of the suggestion OTHER into SKILL."""
-    from amem.skills import correcting
+    from amem.skills.commands import correct
 
-    _show_changed(on_vault(lambda vault: correcting.merge(vault, skill, other)))
+    _show_changed(on_vault(lambda vault: correct.merge(vault, skill, other)))
 
 
 @skills.command()
@@ -209,19 +215,19 @@ def merge(skill: str, other: str) -> None:
 @reports
 def rename(skill: str, name: str) -> None:
     """Give a suggestion or a skill another name, such as deploy-blog, or a title, such as 'Deploy the blog'."""
-    from amem.skills import correcting
+    from amem.skills.commands import correct
 
-    _show_changed(on_vault(lambda vault: correcting.rename(vault, skill, name)))
+    _show_changed(on_vault(lambda vault: correct.rename(vault, skill, name)))
 
 
 @skills.command()
 @reports
 def review() -> None:
     """List the installed skills, least used first. When the budget is full, this lets you add one more."""
-    from amem.skills import views
+    from amem.skills.commands import views
 
-    shelf = on_vault(views.review)
-    output.show(shelf, lambda: skills_text.review(shelf))
+    installed = on_vault(views.review)
+    output.show(installed, lambda: skills_text.review(installed))
 
 
 @skills.command()
@@ -229,7 +235,7 @@ def review() -> None:
 @reports
 def hook(wanted: bool | None) -> None:
     """Print, install or remove the Claude Code hook that counts how often each skill is used."""
-    from amem.skills.hook import has_hook, hook_settings, set_hook, settings_file
+    from amem.skills.install.hook import has_hook, hook_settings, set_hook, settings_file
 
     home = Home()
     changed = wanted is not None and set_hook(home, wanted=wanted)
@@ -241,7 +247,7 @@ def hook(wanted: bool | None) -> None:
 @skills.command("record-use", hidden=True)
 def record_use() -> None:
     """Read a hook's JSON from stdin. Output would reach the model and exit 2 would block it, so neither happens."""
-    from amem.skills import hook
+    from amem.skills.install import hook
 
     with suppress(Exception):
         hook.record_use(Home(), json.loads(sys.stdin.buffer.read()))

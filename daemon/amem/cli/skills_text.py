@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from amem.cli.output import plural
-from amem.skills.results import Board, Budget, Compiled, InstalledSkill, Mark, Shelf, Suggestion
+from amem.skills.results import Board, Compiled, Grade, InstalledSkill, InstalledSkills, SkillBudget, Suggestion
 from amem.tasks.task import HOW_TO_RUN
 
 if TYPE_CHECKING:
-    from amem.skills.views import Detail
+    from amem.skills.commands.views import Detail
 
 _OUTCOMES = {"installed": "Installed", "updated": "Updated", "unchanged": "Already installed", "draft": "Draft of"}
 
@@ -25,28 +25,28 @@ def compiled(result: Compiled) -> str:
     return "\n".join(lines)
 
 
-def listing(board: Board, shelf: Shelf) -> str:
+def listing(board: Board, installed: InstalledSkills) -> str:
     waiting = [_suggestion_row(s) for s in board.suggestions if s.state not in ("installed", "dismissed")]
     lines = ["Waiting for you, best first:", *_table(waiting)] if waiting else ["No draft waits for you."]
     if not waiting and (board.near_misses or board.how_tos):
         lines.append("Suggestions.md shows what nearly qualifies, and the best single how-tos.")
-    if shelf.skills:
-        lines += ["", "Installed:", *_table([_installed_row(skill) for skill in shelf.skills])]
+    if installed.skills:
+        lines += ["", "Installed:", *_table([_installed_row(skill) for skill in installed.skills])]
     if board.covered:
         lines += ["", "Covered by a skill that you have:", *_table([[job.title, job.skill] for job in board.covered])]
     if board.open_tasks:
         lines += ["", "Tasks are open for a model; see `amem tasks list`."]
     if board.dismissed:
         lines += ["", f"Dismissed: {', '.join(board.dismissed)}"]
-    return "\n".join([*lines, "", _budget(shelf.budget)])
+    return "\n".join([*lines, "", _budget(installed.budget)])
 
 
-def review(shelf: Shelf) -> str:
-    lines = ["Least used first:", *_table([_installed_row(s) for s in shelf.skills])] if shelf.skills else []
-    lines.append(_budget(shelf.budget))
-    if any(skill.uses is None for skill in shelf.skills):
+def review(installed: InstalledSkills) -> str:
+    lines = ["Least used first:", *_table([_installed_row(s) for s in installed.skills])] if installed.skills else []
+    lines.append(_budget(installed.budget))
+    if any(skill.uses is None for skill in installed.skills):
         lines.append("Unknown means that nothing was counting; `amem skills hook --install` starts a count.")
-    if shelf.skills:
+    if installed.skills:
         lines.append("`amem skills remove NAME` makes room. After this review, one more skill may pass the budget.")
     return "\n".join(lines)
 
@@ -61,7 +61,7 @@ def changes(detail: "Detail") -> str:
     return f"{detail.diff}\n" if detail.diff else "The draft and the installed skill are the same.\n"
 
 
-def grade(mark: Mark) -> str:
+def grade(mark: Grade) -> str:
     summary = f"Grade {mark.score:.2f}, which {'passes' if mark.passes else 'does not pass'}: {mark.checked}"
     hazards = (f"It {hazard}." for hazard in mark.hazards)
     return "\n".join([summary, *(f"  - {reason}" for reason in (*mark.reasons, *hazards))])
@@ -113,7 +113,7 @@ def _installed_row(skill: InstalledSkill) -> list[str]:
     ]
 
 
-def _budget(budget: Budget) -> str:
+def _budget(budget: SkillBudget) -> str:
     return (
         f"Budget: {budget.skills} of {plural(budget.max_skills, 'skill')} from amem; "
         f"{budget.description_chars:,} of {budget.max_description_chars:,} characters of description in all."

@@ -1,5 +1,6 @@
 """Merges a burst of requests into one run."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -35,6 +36,12 @@ class Debouncer(Generic[T]):
             self._items.add(item)
         if is_first:
             self.look_in(self.quiet)
+
+    def hurry(self) -> None:
+        """Run what has gathered without waiting."""
+        with self._lock:
+            self._first = -math.inf
+        self.look_in(0)
 
     def look_in(self, seconds: float) -> None:
         when = datetime.now(UTC) + timedelta(seconds=seconds)

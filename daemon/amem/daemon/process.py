@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from loguru import logger
 
 from amem import __version__
-from amem.daemon.keeper import Keeper
 from amem.daemon.logs import start_logging
 from amem.daemon.notify import Notifier
+from amem.daemon.scheduler import Scheduler
 from amem.errors import AmemError
 from amem.home.home import Home
 from amem.home.lock import Busy
@@ -39,35 +39,35 @@ def run_daemon() -> None:
         start_logging(home)
         logger.info("amem {} serves {}.", __version__, home.vault)
         stack.callback(remove_record, home)
-        keeper = Keeper(home)
-        keeper.start()
-        stack.callback(keeper.stop)
+        scheduler = Scheduler(home)
+        scheduler.start()
+        stack.callback(scheduler.stop)
         # Before the first scan ends: systemd waits only 90 seconds.
         notifier.send("READY=1")
-        _serve_http(home, keeper, stack)
-        _wait(stop, keeper, notifier, home.config.watch.poll_seconds)
+        _serve_http(home, scheduler, stack)
+        _wait(stop, scheduler, notifier, home.config.watch.poll_seconds)
         notifier.send("STOPPING=1")
         logger.info("Stopping.")
 
 
-def _serve_http(home: Home, keeper: Keeper, stack: ExitStack) -> None:
+def _serve_http(home: Home, scheduler: Scheduler, stack: ExitStack) -> None:
     from amem.web.server import start_server
 
-    server = start_server(home, keeper.graph)
+    server = start_server(home, scheduler.graph)
     stack.callback(server.stop)
-    keeper.notice("HTTP API", str(server.problem) if server.problem else None)
+    scheduler.notice("HTTP API", str(server.problem) if server.problem else None)
     if server.url:
         logger.info("The HTTP API is at {}; `amem ui` opens the review page.", server.url)
 
 
-def _wait(stop: threading.Event, keeper: Keeper, notifier: Notifier, tick_seconds: float) -> None:
+def _wait(stop: threading.Event, scheduler: Scheduler, notifier: Notifier, tick_seconds: float) -> None:
     tick_seconds = min(tick_seconds, notifier.ping_seconds or tick_seconds)
     while True:
-        if notifier.ping_seconds and keeper.is_alive():
+        if notifier.ping_seconds and scheduler.is_alive():
             notifier.send("WATCHDOG=1")
         before = time.time()
         if stop.wait(tick_seconds):
             return
         if abs(time.time() - before - tick_seconds) > _CLOCK_JUMP_SECONDS:
             logger.info("The machine slept or its clock was set; catching up.")
-            keeper.restart_schedule()
+            scheduler.restart_schedule()

@@ -14,10 +14,9 @@ from watchdog.observers.polling import PollingObserver
 from amem.settings.config import Config
 from amem.vault.scan import is_hidden
 
-# The hint for a change outside the vault, where there is nothing to index.
-OUTSIDE = None
+# A path in the vault as text, or a Path outside it, where there is nothing to index.
+Hint = str | Path
 EVERYTHING = ""
-Hint = str | None
 
 # Opening and closing are left out, or amem's own reads would wake it.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -40,7 +39,7 @@ LIMIT_NOTICE = (
 
 
 class Watcher:
-    """Watches each folder; its value is the folder's path in the vault, or OUTSIDE."""
+    """Watches each folder; its value is the hint for that folder as a whole."""
 
     def __init__(self, config: Config, home_path: Path, on_hint: Callable[[Hint], None]) -> None:
         self.watching: list[Path] = []
@@ -124,7 +123,7 @@ class _Handler(events.FileSystemEventHandler):
             if self._place == EVERYTHING and path in self._settings:
                 self._on_hint(EVERYTHING)
             elif not is_hidden(path) and not absolute.startswith(self._home_prefix):
-                self._on_hint(OUTSIDE if self._place is None else f"{self._place}/{path}".strip("/"))
+                self._on_hint(Path(absolute) if isinstance(self._place, Path) else f"{self._place}/{path}".strip("/"))
 
 
 class _LimitAlarm(logging.Handler):

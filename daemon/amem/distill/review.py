@@ -5,7 +5,7 @@ from typing import Literal
 from amem.distill import run
 from amem.distill.projects import OUTPUT_NAME, content_projects, project_id
 from amem.distill.report import NothingToDistill, ProjectStatus
-from amem.distill.upkeep import Refreshed, Upkeep
+from amem.distill.sync import Refreshed, Upkeep
 from amem.errors import NotFound
 from amem.vault.vault import Vault
 

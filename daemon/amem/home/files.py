@@ -78,3 +78,12 @@ def _write_beside(path: Path, content: str | bytes, mode: int) -> Path:
             temporary.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from None
     return temporary
+
+
+def file_signature(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file does. None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns

@@ -21,7 +21,7 @@ from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill
 
 if TYPE_CHECKING:
-    from amem.skills.views import Detail
+    from amem.skills.commands.views import Detail
 
 Targets = Annotated[
     list[str], Field(min_length=1, description="One cluster's id or slug, one #tag, one folder, or note paths.")
@@ -45,7 +45,7 @@ def amem_clusters(
 ) -> CallToolResult:
     """List the groups of notes that describe one job, best first. A group qualifies for a skill if it is procedural,
     recurring and self-contained; each check comes with its reason. One that is not `judged` is a guess by rule."""
-    from amem.skills.overview import cluster_overview
+    from amem.skills.commands.views import cluster_overview
 
     return answer(lambda vault: cluster_overview(vault, include_rejected, limit))
 
@@ -53,8 +53,8 @@ def amem_clusters(
 def amem_skill_evidence(targets: Targets) -> CallToolResult:
     """Get all that you need to write a skill yourself: the rules, amem's outline and the notes with line numbers.
     Hand your text to amem_compile_skill as `body` and `description`."""
-    from amem.skills.compile import select_notes
-    from amem.skills.composing import writer_evidence
+    from amem.skills.commands.select import select_notes
+    from amem.skills.drafts.compose import writer_evidence
 
     def gather(vault: Vault) -> Any:
         chosen = select_notes(vault, targets)
@@ -73,9 +73,9 @@ def _draft(
     references: dict[str, str] | None,
     procedure: bool,
 ) -> Drafted:
-    from amem.skills.approval import project_folder
-    from amem.skills.compile import compile_skill
-    from amem.skills.views import skill_detail
+    from amem.skills.commands.compile import compile_skill
+    from amem.skills.commands.views import skill_detail
+    from amem.skills.drafts.approve import project_folder
 
     def compile_draft(vault: Vault) -> Drafted:
         project = project_folder(Path(project_dir) if project_dir else None)
@@ -134,7 +134,7 @@ def amem_compile_skill(
     """Make a Claude Code skill from notes that describe one job, and grade it. It is installed only if the user
     agrees when the client asks, and that question may show only two lines. So first call this with `install: false`
     and show the user the whole `text` and what was `checked`. A rejection says which criterion or claim failed."""
-    from amem.skills.actions import approve
+    from amem.skills.commands.actions import approve
 
     def finish(vault: Vault) -> dict[str, Any]:
         result = drafted.result

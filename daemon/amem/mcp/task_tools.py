@@ -19,7 +19,7 @@ def amem_tasks_list() -> CallToolResult:
     """List the questions that amem has for a capable model, best first, with the tokens that they take to read, and the
     drafts that wait for the user's approval. Answering one may open another."""
     from amem.service.tasks import list_tasks
-    from amem.skills.ranking import build_board
+    from amem.skills.drafts.board import build_board
 
     def describe(vault: Vault) -> dict[str, Any]:
         listed = list_tasks(vault)

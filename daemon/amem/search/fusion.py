@@ -13,7 +13,7 @@ from amem.search.latent import load_space
 from amem.search.matrix import Floats, Keys, Matrix, load_matrix, unit
 from amem.search.query import Query
 from amem.search.results import Ranking
-from amem.search.vector_store import Space, Store
+from amem.search.vector_store import Space, VectorStore
 from amem.vault.vault import Vault
 
 KEYWORD_WEIGHT = 0.4
@@ -57,7 +57,7 @@ def fuse(
     vault: Vault,
     query: Query,
     keyword_scores: dict[int, float],
-    stores: dict[Space, Store],
+    stores: dict[Space, VectorStore],
     sieve: Sieve,
     *,
     only_matches: bool,
@@ -90,7 +90,7 @@ def fuse(
     return fused, similarities, "neural" if neural else "hybrid", notices
 
 
-def _latent_signal(store: Store, query: Query) -> _Signal | None:
+def _latent_signal(store: VectorStore, query: Query) -> _Signal | None:
     counts = {term.form: term.trust * term.weight / term.rarity * (1 + math.log(term.count)) for term in query.terms}
     with store.snapshot() as status:
         space = load_space(store.db, status.dimensions, counts)
@@ -99,7 +99,7 @@ def _latent_signal(store: Store, query: Query) -> _Signal | None:
     return _Signal(matrix, unit(direction), store.outdated) if len(matrix.keys) and direction.any() else None
 
 
-def _neural_signal(vault: Vault, store: Store, query: Query) -> _Signal | None:
+def _neural_signal(vault: Vault, store: VectorStore, query: Query) -> _Signal | None:
     from amem.search.embedder import load_embedder
 
     embedder = load_embedder(vault.home, download=False)

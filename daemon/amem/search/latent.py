@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from amem.search.matrix import Floats, Matrix, pack, unit, unpack
 from amem.search.term_counts import TermCounter
+from amem.vault.hashing import number_of
 
 DIMENSIONS = 128
 MOST_TERMS = 40_000
@@ -102,16 +103,19 @@ def _orthonormal(columns: Floats, most: int | None = None) -> Floats:
 def store_space(db: sqlite3.Connection, space: TermSpace) -> None:
     packed, size = pack(space.vectors), 2 * space.vectors.shape[1]
     rarities = space.rarities.tolist()
-    rows = ((term, rarities[row], packed[row * size : (row + 1) * size]) for term, row in space.numbers.items())
+    rows = (
+        (number_of(term), rarities[row], packed[row * size : (row + 1) * size]) for term, row in space.numbers.items()
+    )
     db.executemany("insert into terms values (?, ?, ?)", rows)
 
 
 def load_space(db: sqlite3.Connection, dimensions: int, terms: Iterable[str]) -> TermSpace:
     """The part of the stored space that holds these terms."""
     query = "select term, rarity, vector from terms where term in (select value from json_each(?))"
-    rows = db.execute(query, (json.dumps(list(terms)),)).fetchall()
+    by_hash = {number_of(term): term for term in terms}
+    rows = db.execute(query, (json.dumps(list(by_hash)),)).fetchall()
     return TermSpace(
-        {row[0]: number for number, row in enumerate(rows)},
+        {by_hash[row[0]]: number for number, row in enumerate(rows)},
         np.array([row[1] for row in rows], np.float32),
         unpack(b"".join(row[2] for row in rows), dimensions),
     )

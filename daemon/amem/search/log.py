@@ -10,6 +10,7 @@ from amem.home.lock import file_lock
 from amem.home.state import back_up_state, backup_file
 from amem.text.escaping import visible
 from amem.text.secrets import redact
+from amem.vault.access import PrivateNotes
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.text import squeeze
 
@@ -52,18 +53,9 @@ def clear_log(vault: Vault) -> int:
     return _erase(vault, [logged.id for logged in logged_queries(vault)])
 
 
-def forget_withheld(vault: Vault) -> None:
+def forget_private_queries(vault: Vault, notes: PrivateNotes) -> None:
     """Erase the queries whose best answer has turned private: their words are that note's words."""
-    logged = logged_queries(vault)
-    if not logged or not vault.index.meta("complete"):
-        return
-    best = json.dumps([query.note_ids[0] for query in logged if query.note_ids])
-    among = "id in (select value from json_each(?))"
-    indexed = vault.index.db.execute(f"select id from notes where {among}", (best,)).fetchall()
-    # A note that has only left the vault may come back.
-    away = vault.state.execute(f"select id from note_ids where gone is not null and {among}", (best,)).fetchall()
-    known = {row[0] for row in (*indexed, *away)}
-    _erase(vault, [query.id for query in logged if query.note_ids and query.note_ids[0] not in known])
+    _erase(vault, [query.id for query in logged_queries(vault) if query.note_ids and query.note_ids[0] in notes])
 
 
 def _erase(vault: Vault, numbers: list[int]) -> int:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from amem.search.vector_store import Space, Status
+from amem.search.vector_store import Space, VectorStatus
 
 Floats = NDArray[np.float32]
 Keys = NDArray[np.int64]
@@ -40,7 +40,7 @@ class Matrix:
         return type(self)(self.keys[rows], self.vectors[rows])
 
 
-_loaded: dict[Space, tuple[Status, Matrix]] = {}
+_loaded: dict[Space, tuple[VectorStatus, Matrix]] = {}
 
 
 def unit(vectors: Floats) -> Floats:
@@ -55,7 +55,7 @@ def unpack(data: bytes, dimensions: int) -> Floats:
     return np.frombuffer(data, "<i2").reshape(-1, dimensions) * np.float32(1 / _SCALE)
 
 
-def load_matrix(db: sqlite3.Connection, space: Space, status: Status) -> Matrix:
+def load_matrix(db: sqlite3.Connection, space: Space, status: VectorStatus) -> Matrix:
     known = _loaded.get(space)
     if known is None or known[0] != status:
         rows = db.execute("select keys, vectors from blocks order by number").fetchall()

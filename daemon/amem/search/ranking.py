@@ -9,7 +9,7 @@ from amem.search.filters import Sieve
 from amem.search.keywords import Matches, titled_notes
 from amem.search.query import Query
 from amem.search.results import Ranking
-from amem.search.vector_store import Space, Store, current_store
+from amem.search.vector_store import Space, VectorStore, current_store
 from amem.vault.vault import Vault
 
 # Up to this many words, a query names what the note must hold; a longer one describes it.
@@ -54,8 +54,8 @@ def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
     return ranked
 
 
-def _useful_stores(vault: Vault, query: Query) -> dict[Space, Store]:
-    stores: dict[Space, Store] = {}
+def _useful_stores(vault: Vault, query: Query) -> dict[Space, VectorStore]:
+    stores: dict[Space, VectorStore] = {}
     if query.terms and (latent := current_store(vault, "latent")):
         known = "select 1 from terms where term in (select value from json_each(?))"
         if latent.db.execute(known, (json.dumps([term.form for term in query.terms]),)).fetchall():

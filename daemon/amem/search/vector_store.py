@@ -11,19 +11,20 @@ from amem.home.database import transaction
 from amem.vault.vault import Vault
 
 Space = Literal["latent", "neural"]
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = """
 create table status (only integer primary key check (only = 1), value text not null);
 -- The vectors of notes with neighbouring keys share a row: a search reads few rows, and a save rewrites one.
 create table blocks (number integer primary key, keys blob not null, vectors blob not null);
-create table terms (term text not null unique, rarity real not null, vector blob not null);
+-- The space outlasts the notes that it was fitted on, so it holds a hash of each term: one may be a private note's.
+create table terms (term integer not null unique, rarity real not null, vector blob not null);
 -- The notes that wait for the neural model.
 create table pending (key integer not null unique)
 """
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class VectorStatus:
     model: str  # what made the vectors; those of two models cannot be compared
     cursor: str  # the index as it was when they were made
     dimensions: int = 0
@@ -36,15 +37,15 @@ def open_store(vault: Vault, space: Space) -> sqlite3.Connection:
 
 
 @dataclass(frozen=True, slots=True)
-class Store:
+class VectorStore:
     """A store as one search sees it."""
 
     db: sqlite3.Connection
-    status: Status
+    status: VectorStatus
     outdated: list[int]  # notes that have changed or gone since their vectors were made
 
     @contextmanager
-    def snapshot(self) -> Iterator[Status]:
+    def snapshot(self) -> Iterator[VectorStatus]:
         """Terms and vectors from one fit, also if another process replaces them meanwhile."""
         self.db.execute("begin")
         try:
@@ -53,7 +54,7 @@ class Store:
             self.db.rollback()
 
 
-def current_store(vault: Vault, space: Space) -> Store | None:
+def current_store(vault: Vault, space: Space) -> VectorStore | None:
     """None unless it has vectors for this index. Makes no store, since that would wait for the write lock."""
     if not (vault.home.cache / f"vectors-{space}.db").exists():
         return None
@@ -62,28 +63,28 @@ def current_store(vault: Vault, space: Space) -> Store | None:
     if status is None or not status.dimensions or not same_epoch(status.cursor, vault.index.cursor()):
         return None
     changes = vault.index.changes_since(status.cursor)
-    return Store(db, status, [*changes.changed, *changes.removed])
+    return VectorStore(db, status, [*changes.changed, *changes.removed])
 
 
 @contextmanager
-def saving(vault: Vault, space: Space, before: Status | None, cursor: str) -> Iterator[sqlite3.Connection | None]:
+def saving(vault: Vault, space: Space, before: VectorStatus | None, cursor: str) -> Iterator[sqlite3.Connection | None]:
     """One transaction under the write lock, for work that began at `before` and read the index at `cursor`.
 
-    Gives None if the store vanished or a note turned private meanwhile: that work must not be kept.
+    Gives None if the store or the index was replaced meanwhile: that work must not be kept.
     """
     with vault.home.lock(), transaction(open_store(vault, space)) as db:
         yield db if read_status(db) == before and same_epoch(cursor, vault.index.cursor()) else None
 
 
-def read_status(db: sqlite3.Connection) -> Status | None:
+def read_status(db: sqlite3.Connection) -> VectorStatus | None:
     row = db.execute("select value from status").fetchone()
-    return Status(**json.loads(row[0])) if row else None
+    return VectorStatus(**json.loads(row[0])) if row else None
 
 
-def write_status(db: sqlite3.Connection, status: Status) -> None:
+def write_status(db: sqlite3.Connection, status: VectorStatus) -> None:
     db.execute("insert or replace into status values (1, ?)", (json.dumps(asdict(status)),))
 
 
 def same_epoch(cursor: str, other: str) -> bool:
-    """False once the index was rebuilt or purged, after which nothing derived from it may be kept."""
+    """False once the index was rebuilt, after which nothing derived from it may be kept."""
     return cursor.partition(":")[0] == other.partition(":")[0]

@@ -13,7 +13,7 @@ from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.home.home import claude_path
 from amem.service.agent_files import GUIDE, GUIDE_NAME, command_text, subagent_text
 from amem.service.setup import AMEM_COMMAND
-from amem.skills import hook
+from amem.skills.install import hook
 from amem.vault.generated import remove_generated, write_generated
 from amem.vault.vault import Vault
 from vault_schema.stamp import add_stamp, is_unedited, read_stamp

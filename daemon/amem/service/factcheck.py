@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from amem.distill.projects import remembered_research
-from amem.skills.audit import Audit, audit_skill, audit_text, find_skill
+from amem.skills.commands.audit import Audit, audit_skill, audit_text, find_skill
 from amem.synthesis.factcheck.run import Factcheck, factcheck_file, factcheck_text
 from amem.vault.vault import Vault
 

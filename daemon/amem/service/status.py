@@ -7,8 +7,8 @@ from amem.errors import Unavailable
 from amem.home.state import damaged_files
 from amem.service.daemon_record import DaemonRecord, running_daemon
 from amem.service.tasks import TaskCount, count_tasks
+from amem.skills.drafts.status import waiting
 from amem.skills.results import Waiting
-from amem.skills.waiting import waiting
 from amem.vault.generated import waiting_versions
 from amem.vault.reconcile import require_vault
 from amem.vault.vault import Vault

@@ -1,20 +1,24 @@
 """One pass over everything that amem keeps up to date."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from amem.distill.upkeep import refresh_research
+from amem.distill.sync import RESEARCH
 from amem.errors import Problem, explain
 from amem.home.database import is_corruption
 from amem.home.state import back_up_state
-from amem.search.upkeep import fitting_meanwhile, refresh_vectors
-from amem.skills.upkeep import refresh_skills
-from amem.topics.upkeep import withdraw_private_quotes
+from amem.search.sync import VECTORS, fitting_meanwhile
+from amem.skills.drafts.sync import DRAFTS
+from amem.skills.find.sync import CLUSTERS
+from amem.topics.sync import TOPIC_QUOTES
 from amem.vault.generated import Outcome
+from amem.vault.products import Changes
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.vault import Vault
+
+# Withdrawing topic quotes changes the index, and drafts are made from clusters.
+PRODUCTS = (TOPIC_QUOTES, CLUSTERS, DRAFTS, RESEARCH, VECTORS)
 
 
 @dataclass
@@ -33,39 +37,34 @@ class SyncReport:
 
 def sync(vault: Vault) -> SyncReport:
     scan_problems = reconcile(vault).scan_problems
-    report = derive(vault, thorough=True, unattended=False)
+    report = run_pass(vault, Changes(thorough=True))
     if vault.config.model.provider != "none" and not report.interrupted:
-        from amem.skills.asking import run_model
+        from amem.skills.drafts.tasks import run_model
 
         report.add(run_model(vault, unattended=False))
     report.problems[:0] = [*scan_problems, *vault.index.problems()]
     return report
 
 
-def derive(vault: Vault, *, thorough: bool, unattended: bool) -> SyncReport:
-    """Everything that follows from the index. A `thorough` pass also redoes what has drifted as the vault changed."""
+def is_pass_due(vault: Vault, changes: Changes) -> bool:
+    return changes.thorough or any(product.is_due(vault, changes) for product in PRODUCTS)
+
+
+def run_pass(vault: Vault, changes: Changes) -> SyncReport:
     report = SyncReport(vault.index.count())
-
-    def skills() -> Outcome:
-        with fitting_meanwhile(vault) if thorough else nullcontext():
-            return refresh_skills(vault, thorough=thorough)
-
-    steps: list[Callable[[], Outcome]] = [
-        lambda: withdraw_private_quotes(vault),
-        skills,
-        lambda: refresh_research(vault, unattended=unattended),
-        lambda: refresh_vectors(vault, thorough=thorough),
-    ]
-    for step in steps:
-        require_vault(vault)
-        try:
-            outcome = step()
-        except Exception as error:
-            # A read-only vault or a full disk stops one feature's writing, not the others.
-            if is_corruption(error) or (known := explain(error)) is None:
-                raise
-            report.interrupted = str(known)
-            continue
-        report.add(outcome)
+    with ExitStack() as fitting:
+        if changes.thorough:
+            fitting.enter_context(fitting_meanwhile(vault))
+        for product in PRODUCTS:
+            require_vault(vault)
+            if product is VECTORS:
+                fitting.close()
+            try:
+                report.add(product.catch_up(vault, changes))
+            except Exception as error:
+                # A read-only vault or a full disk stops one product's writing, not the others.
+                if is_corruption(error) or (known := explain(error)) is None:
+                    raise
+                report.interrupted = str(known)
     back_up_state(vault.home, vault.state)
     return report

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from amem.skills.asking import current_tasks, submit
-from amem.skills.task_kinds import SKILL_TASKS
-from amem.skills.upkeep import TURN, catch_up_drafts
+from amem.skills.drafts.sync import TURN, catch_up_drafts
+from amem.skills.drafts.tasks import current_tasks, submit
+from amem.skills.write.task_kinds import SKILL_TASKS
 from amem.tasks.answering import Tasks, task_text
 from amem.tasks.task import HOW_TO_RUN
 from amem.vault.vault import Vault

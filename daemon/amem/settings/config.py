@@ -14,6 +14,8 @@ class WatchSettings:
     """`poll` is for network shares, which send no file events."""
     quiet_seconds: float = 0.05
     """How long a file must rest before it is read."""
+    pause_seconds: float = 5
+    """How long typing must pause before drafts and research.md follow. Obsidian saves every two seconds."""
     poll_seconds: float = 5
     """The time between scans when polling, and between looks for a folder that has gone."""
     rescan_minutes: float = 15

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count
+from pathlib import Path
 
 from amem.home.database import transaction
-from amem.skills.provenance import SourceNote, kinship, load_sources, shared_notes
+from amem.skills.provenance import SourceNote, load_sources, overlap, shared_notes
+from amem.vault.rules import DRAFTS_FOLDER
 from amem.vault.vault import Vault
 from vault_schema.skill import MAX_NAME_CHARS
 
@@ -87,14 +89,12 @@ def rename_job(vault: Vault, job: Job, slug: str) -> None:
 
 
 def closest_job(vault: Vault, jobs: Iterable[Job], sources: Sequence[SourceNote]) -> Job | None:
-    related = [(closeness, job) for job in jobs if (closeness := kinship(vault, job.sources, sources))]
+    related = [(closeness, job) for job in jobs if (closeness := overlap(vault, job.sources, sources))]
     return max(related, key=lambda pair: pair[0])[1] if related else None
 
 
 def unused_slug(vault: Vault, wanted: str, reserved: Iterable[str] = ()) -> str:
     """`wanted`, numbered if it is reserved, or another job, an earlier version or a file among the drafts has it."""
-    from amem.skills.drafts import draft_path
-
     rows = vault.state.execute("select slug from skill_jobs union select slug from skill_history").fetchall()
     taken = {row[0] for row in rows}.union(reserved)
     numbered = (f"{wanted[: MAX_NAME_CHARS - 6].rstrip('-')}-{n}" if n > 1 else wanted for n in count(1))
@@ -126,3 +126,11 @@ class Dismissals:
 
     def lift(self, slugs: Iterable[str]) -> None:
         self._state.executemany("delete from skill_dismissals where slug = ?", [(slug,) for slug in slugs])
+
+
+def drafts_folder(vault: Vault) -> Path:
+    return vault.home.output / DRAFTS_FOLDER
+
+
+def draft_path(vault: Vault, slug: str) -> Path:
+    return drafts_folder(vault) / f"{slug}.md"

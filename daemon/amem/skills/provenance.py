@@ -37,7 +37,7 @@ def shared_notes(sources: Iterable[SourceNote], others: Sequence[SourceNote]) ->
     return sum(source.id in ids or source.page in pages for source in sources)
 
 
-def kinship(vault: Vault, earlier: Sequence[SourceNote], now: Sequence[SourceNote]) -> float:
+def overlap(vault: Vault, earlier: Sequence[SourceNote], now: Sequence[SourceNote]) -> float:
     """Above 0 if `now` is the job that was made from `earlier`; the higher, the closer. Lost notes do not count."""
     shared = shared_notes(earlier, now)
     if not shared:

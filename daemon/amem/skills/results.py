@@ -6,7 +6,7 @@ from typing import Literal
 MOST_RUNNERS_UP = 10  # near misses on the board, and as many single how-tos
 State = Literal["draft", "refused", "update_waiting", "installed", "queued", "dismissed"]
 Writing = Literal["outline", "written", "reviewed"]
-Status = Literal["installed", "updated", "unchanged", "draft", "rejected"]
+CompileStatus = Literal["installed", "updated", "unchanged", "draft", "rejected"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Criterion:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Grade:
     """The gate's grade. The score says how far the text has been checked, and `checked` says so in words."""
 
     score: float
@@ -38,7 +38,7 @@ class Suggestion:
     checks: dict[str, Criterion]  # of its cluster; empty if it has none
     draft: str | None = None
     hash: str | None = None  # what an approval must name
-    grade: Mark | None = None
+    grade: Grade | None = None
     description: str = ""
     edited: bool = False
     requested: bool = False
@@ -63,7 +63,7 @@ class NearMiss:
 
 
 @dataclass(frozen=True)
-class HowTo:
+class SingleHowTo:
     path: str
     title: str
     steps: int
@@ -86,7 +86,7 @@ class Board:
 
     suggestions: list[Suggestion]  # best first
     near_misses: list[NearMiss]
-    how_tos: list[HowTo]
+    how_tos: list[SingleHowTo]
     dismissed: list[str]
     covered: list[Covered]
     open_tasks: list[str]  # their kinds
@@ -105,7 +105,7 @@ class Waiting:
 
 @dataclass(frozen=True)
 class Compiled:
-    status: Status
+    status: CompileStatus
     slug: str | None = None
     path: str | None = None  # the installed SKILL.md, or the draft
     score: float | None = None
@@ -144,7 +144,7 @@ class InstalledSkill:
 
 
 @dataclass(frozen=True)
-class Budget:
+class SkillBudget:
     skills: int  # those that amem made
     max_skills: int
     description_chars: int  # of the user's and their plugins' skills, whoever made them
@@ -152,7 +152,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class InstalledSkills:
     skills: list[InstalledSkill]  # least used first, unknown last
-    budget: Budget
+    budget: SkillBudget
     counted_by: list[str]  # `hook`, `transcripts`

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from amem.skills.vault_files import text_if_present, without_marks
+from amem.skills.linked_files import text_if_present, without_marks
 from amem.vault.hashing import digest
 from vault_schema.properties import render_document, split_document
 from vault_schema.skill import ALLOWED_PROPERTIES

@@ -13,6 +13,7 @@ from amem.tasks.answers import is_answered
 from amem.tasks.task import StandingKind, Task, TaskKind, TaskNote, WrongAnswer
 from amem.text.escaping import visible
 from amem.text.secrets import redact
+from amem.vault.access import PrivateNotes
 from amem.vault.vault import Vault
 from vault_schema.text import FormatError, decode
 
@@ -41,7 +42,7 @@ class Tasks:
             return task
         if is_answered(self.vault, task_id):
             raise Conflict(f"The task {task_id} has been answered already.", _LIST_AGAIN)
-        row = self._shown().execute("select task from shown where id = ?", (task_id,)).fetchone()
+        row = _shown(self.vault).execute("select task from shown where id = ?", (task_id,)).fetchone()
         if kind is None or row is None:
             raise NotFound(f"No task `{task_id[:40]}` is open: it never was, or its material has changed.", _LIST_AGAIN)
         fields = json.loads(row[0])
@@ -52,7 +53,7 @@ class Tasks:
 
     def material(self, task: Task) -> str:
         """As it may leave amem. The task is remembered, so that an unrelated save does not waste the answer."""
-        shown = self._shown()
+        shown = _shown(self.vault)
         newest = shown.execute("replace into shown values (?, ?)", (task.id, json.dumps(asdict(task)))).lastrowid
         shown.execute("delete from shown where rowid <= ?", ((newest or 0) - _REMEMBERED_TASKS,))
         return visible(redact(self.kinds[task.kind].material(self.vault, task)))
@@ -70,9 +71,6 @@ class Tasks:
         outcome = self.kinds[task.kind].keep(self.vault, task, answer)
         back_up_state(self.vault.home, self.vault.state, force=True)
         return outcome
-
-    def _shown(self) -> sqlite3.Connection:
-        return self.vault.cache_db("tasks", 1, "create table shown (id text primary key, task text not null)")
 
 
 def task_text(task: Task, kind: TaskKind, material: str) -> str:
@@ -93,3 +91,13 @@ def parse_answer(data: bytes) -> Any:
         return json.loads(decode(data), strict=False)
     except (ValueError, FormatError, RecursionError) as error:
         raise WrongAnswer([f"it is not JSON ({error})"]) from None
+
+
+def forget_shown_tasks(vault: Vault, notes: PrivateNotes) -> None:
+    for task_id, task in _shown(vault).execute("select id, task from shown").fetchall():
+        if any(TaskNote(*note).id in notes for note in json.loads(task)["notes"]):
+            _shown(vault).execute("delete from shown where id = ?", (task_id,))
+
+
+def _shown(vault: Vault) -> sqlite3.Connection:
+    return vault.cache_db("tasks", 1, "create table shown (id text primary key, task text not null)")

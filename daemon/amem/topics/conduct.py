@@ -18,7 +18,7 @@ from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.search import SearchServices
 from amem.topics.sources.service import SourceFailure
 from amem.topics.summary import Conducted, Failure, Halt, RefusedFile, replaced_run_text
-from amem.topics.upkeep import withdraw_private_quotes
+from amem.topics.sync import withdraw_private_quotes
 from amem.vault.vault import Vault
 from vault_schema.topic_outline import Outline
 

@@ -16,7 +16,7 @@ from amem.topics.claims import question_fault, unverified
 from amem.topics.folder import Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.settle import CLOSED
-from amem.topics.upkeep import withdraw_private_quotes
+from amem.topics.sync import withdraw_private_quotes
 from amem.vault.vault import Vault
 from vault_schema.properties import split_document
 from vault_schema.topic import STATES, question_key

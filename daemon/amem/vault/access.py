@@ -78,5 +78,11 @@ def is_note_withheld(vault: Vault, note_id: str, last_path: str = "") -> bool:
     return not path or is_withheld(vault, path)
 
 
-def withheld_count(vault: Vault) -> int:
-    return vault.index.db.execute("select count(*) from files where withheld is not null").fetchone()[0]
+class PrivateNotes:
+    """The ids of the notes that amem has read, and that are private or excluded now."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+
+    def __contains__(self, note_id: str) -> bool:
+        return is_note_withheld(self._vault, note_id)

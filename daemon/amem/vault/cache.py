@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from amem.home.database import connect, database_files, is_corruption, user_version
@@ -46,11 +47,20 @@ def _open_if_usable(path: Path, version: int) -> sqlite3.Connection | None:
 
 
 def open_index(home: Home) -> Index:
-    first_rows = f"insert into meta values ('epoch', '{new_epoch()}'), ('revision', 0)"
+    first_rows = f"insert into meta values ('epoch', '{new_epoch()}'), ('revision', 0), ('privacy_revision', 0)"
     db = open_cache_database(home, INDEX_NAME, INDEX_VERSION, SCHEMA + first_rows)
     # A purge rewrites the whole file, so the many pages that FTS merges free need no overwriting.
     db.execute("pragma secure_delete=fast")
     return Index(db)
+
+
+def empty_write_logs(home: Home) -> bool:
+    """Deleted rows stay in a database's write-ahead log until it is emptied. False if a reader held one up."""
+    is_busy = False
+    for log in home.cache.glob("*.db-wal"):
+        with closing(connect(log.with_suffix(".db"))) as db:
+            is_busy |= bool(db.execute("pragma wal_checkpoint(truncate)").fetchone()[0])
+    return not is_busy
 
 
 def new_epoch() -> str:

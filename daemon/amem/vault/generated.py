@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from amem.errors import Conflict, Problem
-from amem.home.files import bytes_if_present, replace_if_unchanged
+from amem.home.files import bytes_if_present, file_signature, replace_if_unchanged
 from amem.vault.vault import Vault
 from vault_schema.properties import render_document, split_document
 from vault_schema.stamp import Stamp, add_stamp, is_unedited, read_stamp
@@ -23,15 +23,17 @@ class Written:
 
 @dataclass
 class Outcome:
-    """What one feature's part of a sync did."""
+    """What one product's part of a pass did."""
 
     written: list[Path] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    signatures: dict[Path, object] = field(default_factory=dict)  # of the written files, as amem left them
 
     def record(self, written: Written) -> None:
         if written.changed:
             self.written.append(written.path)
+            self.signatures[written.path] = file_signature(written.path)
 
     def add(self, other: "Outcome") -> None:
         self.written += other.written

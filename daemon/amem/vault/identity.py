@@ -11,6 +11,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from amem.home.database import transaction
+from vault_schema.links import name_key
 
 _NAMESPACE = uuid.UUID("6f2d1c0e-5b7a-4c59-9a3e-8d41f0b7a6e2")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -38,6 +39,10 @@ def sketch_of(body: str) -> bytes:
 
 def live_paths(state: sqlite3.Connection) -> list[str]:
     return [row[0] for row in state.execute("select path from note_ids where gone is null").fetchall()]
+
+
+def known_names(state: sqlite3.Connection) -> set[str]:
+    return {name_key(row[0]) for row in state.execute("select path from note_ids").fetchall()}
 
 
 def mark_gone(state: sqlite3.Connection, paths: Iterable[str]) -> None:

@@ -44,7 +44,7 @@ class LinkRow(NamedTuple):
     added_by_amem: bool
 
 
-class Changes(NamedTuple):
+class ChangedKeys(NamedTuple):
     cursor: str  # pass it to the next call
     changed: list[int]  # keys of new and changed notes
     removed: list[int]  # apply these first; they may name keys that you never saw
@@ -70,6 +70,10 @@ class Index:
 
     def set_meta(self, name: str, value: Any) -> None:
         self.db.execute("insert or replace into meta values (?, ?)", (name, value))
+
+    def raise_privacy_revision(self) -> None:
+        """Tells every product that it has something to forget."""
+        self.db.execute("update meta set value = value + 1 where name = 'privacy_revision'")
 
     def count(self) -> int:
         return self.db.execute("select count(*) from notes").fetchone()[0]
@@ -183,16 +187,16 @@ class Index:
         """Changes whenever a note or a link does."""
         return f"{self.meta('epoch')}:{self.meta('revision')}"
 
-    def changes_since(self, cursor: str | None, *, links: bool = False) -> Changes:
+    def changes_since(self, cursor: str | None, *, links: bool = False) -> ChangedKeys:
         """What to redo for data derived at `cursor`. With `links`, also notes whose links now lead elsewhere."""
         now = self.cursor()
         epoch, _, revision = (cursor or "").partition(":")
         if epoch != now.partition(":")[0]:
-            return Changes(now, self._keys("select key from notes order by key"), [], True)
+            return ChangedKeys(now, self._keys("select key from notes order by key"), [], True)
         column = "links_revision" if links else "revision"
         changed = self._keys(f"select key from notes where {column} > ?", int(revision))
         removed = self._keys("select key from removals where revision > ?", int(revision))
-        return Changes(now, sorted(changed), removed, False)
+        return ChangedKeys(now, sorted(changed), removed, False)
 
     def _keys(self, query: str, *values: Any) -> list[int]:
         return [row[0] for row in self.db.execute(query, values).fetchall()]

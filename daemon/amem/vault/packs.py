@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from amem.vault.reading import Reading, read_note
+from amem.vault.reading import NoteReading, read_note
 from amem.vault.vault import Vault
 
 _NOTE_PATH_END = re.compile(r"\.md\b", re.I)
@@ -11,7 +11,7 @@ _PATH_START = re.compile(r"(?:^|(?<=[\s(\[`\"|]))", re.M)
 _LONGEST_PATH = 400
 
 
-def packs_to_review(vault: Vault) -> Iterator[Reading]:
+def packs_to_review(vault: Vault) -> Iterator[NoteReading]:
     """New readings of the packs that must leave the index, or may come back."""
     db = vault.index.db
     withheld = {row[0] for row in db.execute("select path from files where withheld = 'note'").fetchall()}
@@ -21,7 +21,7 @@ def packs_to_review(vault: Vault) -> Iterator[Reading]:
             yield reading
     for entry in vault.index.entries("kind = 'pack'") if withheld else ():
         if _names_any(vault.index.text(entry.key), withheld):
-            yield Reading(entry.path, "withheld pack", entry.hash)
+            yield NoteReading(entry.path, "withheld pack", entry.hash)
 
 
 def _names_any(text: str, paths: set[str]) -> bool:

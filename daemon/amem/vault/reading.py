@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from amem.home.files import read_bytes
-from amem.home.offload import WORTHWHILE_NOTES, offloaded
+from amem.home.worker import WORTHWHILE_NOTES, WorkerFailed, worker
 from amem.vault import fulltext
 from amem.vault.identity import claimed_id, sketch_of
 from amem.vault.rules import Kind, Rules
@@ -39,7 +39,7 @@ class Content(NamedTuple):
     sketch: bytes
 
 
-class Reading(NamedTuple):
+class NoteReading(NamedTuple):
     path: str
     # `withheld`: private, excluded or not UTF-8. `skipped`: amem's output, or too large.
     # `unreadable`: keep what was known.
@@ -54,18 +54,19 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:32]
 
 
-def read_notes(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[Reading]:
+def read_notes(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[NoteReading]:
     """A reading for each path, in order. Many notes are parsed by a second process while this one stores them."""
     done = 0
     if len(known_hashes) >= WORTHWHILE_NOTES:
-        with offloaded(_read_here, root, rules, known_hashes) as readings:
+        # If the worker fails, this process reads the rest.
+        with suppress(WorkerFailed), worker(_read_here, root, rules, known_hashes) as readings:
             for reading in readings:
                 done += 1
                 yield reading
     yield from _read_here(root, rules, dict(islice(known_hashes.items(), done, None)))
 
 
-def _read_here(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[Reading]:
+def _read_here(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[NoteReading]:
     return (read_note(root, rules, path, known_hashes[path]) for path in _read_ahead(root, rules, list(known_hashes)))
 
 
@@ -84,34 +85,34 @@ def _read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
         yield from paths[start : start + _READ_AHEAD_FILES]
 
 
-def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> Reading:
+def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReading:
     if rules.is_excluded(path):
-        return Reading(path, "withheld")
+        return NoteReading(path, "withheld")
     try:
         text = decode(read_bytes(f"{root}/{path}"))
     except EncodingError as error:
         # It may say `amem: private`.
-        return Reading(path, "withheld", problem=f"{error.message}. Until then it is treated as private")
+        return NoteReading(path, "withheld", problem=f"{error.message}. Until then it is treated as private")
     except FormatError as error:
-        return Reading(path, "skipped", problem=f"{error.message}, so it is not indexed; split, move or exclude it")
+        return NoteReading(path, "skipped", problem=f"{error.message}, so it is not indexed; split, move or exclude it")
     except FileNotFoundError:
-        return Reading(path, "unreadable")
+        return NoteReading(path, "unreadable")
     except OSError as error:
         problem = f"cannot be read ({error.strerror}); check its permissions, or download it if it is in the cloud"
-        return Reading(path, "unreadable", problem=problem)
+        return NoteReading(path, "unreadable", problem=problem)
     digest = text_hash(text)
     if digest == known_hash:
-        return Reading(path, "unchanged", digest)
+        return NoteReading(path, "unchanged", digest)
     note = parse_note(path, text)
     if note.private:
-        return Reading(path, "withheld", digest)
+        return NoteReading(path, "withheld", digest)
     if (kind := rules.kind(note)) is None:
-        return Reading(path, "skipped", digest)
+        return NoteReading(path, "skipped", digest)
     content = _content(note, kind, rules)
     if note.error is None or kind == "template":
-        return Reading(path, "note", digest, content=content)
+        return NoteReading(path, "note", digest, content=content)
     problem = f"{note.error.message}. The body is indexed all the same; correct this line"
-    return Reading(path, "note", digest, problem, note.error.line, content)
+    return NoteReading(path, "note", digest, problem, note.error.line, content)
 
 
 def _content(note: Note, kind: Kind, rules: Rules) -> Content:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 
 from amem.errors import Problem, Unavailable
@@ -13,12 +14,13 @@ from amem.home.home import LONG_WORK_SECONDS
 from amem.home.progress import progress
 from amem.vault import identity
 from amem.vault.cache import discard_cache, new_epoch
+from amem.vault.index_writer import IndexWriter
 from amem.vault.packs import packs_to_review
-from amem.vault.reading import Reading, read_notes
+from amem.vault.reading import NoteReading, read_notes
 from amem.vault.rules import Rules, is_note_name
 from amem.vault.scan import UNSETTLED, Scan, scan
-from amem.vault.store import Store
 from amem.vault.vault import Vault
+from vault_schema.links import name_key
 
 BATCH_NOTES = 1000
 _BATCH_CHARS = 32_000_000
@@ -51,7 +53,7 @@ def reconcile(vault: Vault, hints: Collection[str] | None = None, wait: float = 
         require_vault(vault)
         _apply(vault, found, _known_signatures(vault, scopes), complete)
         if index.meta("packs_due"):
-            _store_readings(vault, Store(index), packs_to_review(vault), {})
+            _store_readings(vault, _writer(vault), packs_to_review(vault), {})
             index.set_meta("packs_due", 0)
         if index.meta("purge_due"):
             _purge(vault)
@@ -77,6 +79,11 @@ def require_vault(vault: Vault) -> None:
     raise Unavailable(f"The vault {root} {cause}, so work is paused and nothing is withdrawn.", advice)
 
 
+def _writer(vault: Vault) -> IndexWriter:
+    known_names = cache(lambda: identity.known_names(vault.state))
+    return IndexWriter(vault.index, lambda path: name_key(path) in known_names())
+
+
 def _state_inode(vault: Vault) -> int:
     vault.state.execute("select 1 from note_ids limit 1").fetchall()
     return vault.home.state_file.stat().st_ino
@@ -92,6 +99,8 @@ def _start_afresh(vault: Vault, fingerprint: str) -> None:
             # Some notes may be excluded now.
             index.set_meta("purge_due", 1)
             index.set_meta("epoch", new_epoch())
+            index.raise_privacy_revision()
+            discard_cache(vault.home, keep_index=True)
         index.set_meta("complete", 0)
         index.set_meta("fingerprint", fingerprint)
 
@@ -110,7 +119,7 @@ def _apply(vault: Vault, found: Scan, known: dict[str, int], complete: bool) -> 
     signatures = found.signatures
     if complete and signatures == known and UNSETTLED not in known.values():
         return
-    store = Store(vault.index)
+    store = _writer(vault)
     gone = _gone(known, found)
     new = {path: UNSETTLED if is_note_name(path) else signatures[path] for path in sorted(signatures.keys() - known)}
     if gone or new or not complete:
@@ -133,7 +142,7 @@ def _gone(paths: Iterable[str], found: Scan) -> list[str]:
 
 
 def _read_notes(
-    vault: Vault, store: Store, paths: list[str], signatures: dict[str, int], known: dict[str, int]
+    vault: Vault, store: IndexWriter, paths: list[str], signatures: dict[str, int], known: dict[str, int]
 ) -> None:
     def known_hash(path: str) -> str:
         query = "select hash from files where path = ?"
@@ -146,7 +155,9 @@ def _read_notes(
         _store_readings(vault, store, progress(readings, len(paths), "Indexing"), signatures)
 
 
-def _store_readings(vault: Vault, store: Store, readings: Iterable[Reading], signatures: dict[str, int]) -> None:
+def _store_readings(
+    vault: Vault, store: IndexWriter, readings: Iterable[NoteReading], signatures: dict[str, int]
+) -> None:
     registry = identity.IdRegistry(vault.state)
     for batch in _batches(iter(readings)):
         sightings = [identity.Sighting(item.path, item.hash, item.content.sketch) for item in batch if item.content]
@@ -154,7 +165,7 @@ def _store_readings(vault: Vault, store: Store, readings: Iterable[Reading], sig
             store.update_notes(batch, signatures, registry.assign(sightings) if sightings else {})
 
 
-def _batches(readings: Iterator[Reading]) -> Iterator[list[Reading]]:
+def _batches(readings: Iterator[NoteReading]) -> Iterator[list[NoteReading]]:
     while True:
         batch, size = [], 0
         for reading in islice(readings, BATCH_NOTES):
@@ -168,13 +179,10 @@ def _batches(readings: Iterator[Reading]) -> Iterator[list[Reading]]:
 
 
 def _purge(vault: Vault) -> None:
-    """Leave no trace of text that has turned private: not in old FTS segments, the WAL or a feature's cache."""
+    """Leave no trace in the index of text that has turned private: not in old FTS segments, free pages or the log."""
     index = vault.index
     with vault.home.lock():
-        with transaction(index.db) as db:
-            db.execute("insert into fulltext (fulltext) values ('optimize')")
-            index.set_meta("epoch", new_epoch())
-        discard_cache(vault.home, keep_index=True)
+        index.db.execute("insert into fulltext (fulltext) values ('optimize')")
         index.db.execute("vacuum")
         if not index.db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
             index.set_meta("purge_due", 0)

@@ -22,6 +22,7 @@ Kind = Literal["note", "daily", "template", "pack"]
 # Stamps of files that are neither searched nor counted.
 OUTPUT_STAMPS = frozenset({"draft", "pack-index", "pack-log", "reference", "research", "skill", "suggestions"})
 DRAFTS_FOLDER = "skill-drafts"
+SUGGESTIONS_FILE = "Suggestions.md"
 _PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
 _LONGEST_SETTING = 200
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]*(?:templates?|templater|模板|템플릿|szablony|modèles|vorlagen)/")
@@ -65,7 +66,7 @@ class Rules:
         if (
             (stamp and stamp.kind in OUTPUT_STAMPS)
             or note.path.startswith(f"{self._output}/{DRAFTS_FOLDER}/")
-            or note.path == f"{self._output}/Suggestions.md"
+            or note.path == f"{self._output}/{SUGGESTIONS_FILE}"
             or note.text.startswith("# Research Sources\n\n> Distilled from")
         ):
             return None

@@ -2,7 +2,7 @@
 
 from amem.vault import fulltext
 
-INDEX_VERSION = 4
+INDEX_VERSION = 5
 SCHEMA = f"""
 create table meta (name text primary key, value) without rowid;
 
@@ -15,6 +15,7 @@ create table files (
     hash text not null default '',
     problem text,
     problem_line integer,
+    had_text integer not null default 0,  -- some text of it has been indexed, and may linger in the file
     withheld text  -- 'note' if it is private or excluded, 'pack' if it quotes such a note
 );
 create index files_withheld on files (withheld) where withheld is not null;

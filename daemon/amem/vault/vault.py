@@ -59,7 +59,7 @@ class Vault:
         return db
 
     def cache_db(self, name: str, version: int, schema: str) -> sqlite3.Connection:
-        """A feature's own disposable database. Everything in cache/ is deleted when a note turns private."""
+        """A feature's own disposable database. If it holds a note's text, a product must `forget` that."""
         file_name = f"{name}.db"
         path = self.home.cache / file_name
         if file_name in self._databases and self._opened_files[path] != _identity(path):

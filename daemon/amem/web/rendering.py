@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from amem.skills.views import Detail
+from amem.skills.commands.views import Detail
 from amem.skills.write.results import StepSource
 from amem.vault.live_graph import LiveGraph, Neighbourhood
 from amem.vault.vault import Vault

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from amem.skills.find.cards import shown_card
 from amem.skills.find.neighbours import Nearest
-from amem.skills.find.store import AMONG, Store
+from amem.skills.find.store import AMONG, ClusterStore
 
 BATCH_CARDS = 150
 BATCH_BYTES = 28_000
@@ -16,7 +16,7 @@ def card_bytes(path: str, card: str) -> int:
     return len(shown_card(path, card).encode("utf-8", "replace")) + 6
 
 
-def batch_all(store: Store, nearest: Mapping[int, Nearest]) -> None:
+def batch_all(store: ClusterStore, nearest: Mapping[int, Nearest]) -> None:
     """Join the most alike notes first, as long as they fit one batch. What is left is packed by folder."""
     notes = {
         node: (path, card_bytes(path, card)) for node, path, card in store.rows("select node, path, card from notes")
@@ -36,7 +36,7 @@ def batch_all(store: Store, nearest: Mapping[int, Nearest]) -> None:
     store.db.executemany("update notes set batch = ?, position = ? where node = ?", sorted(rows, key=lambda r: r[2]))
 
 
-def batch_new(store: Store, nearest: Mapping[int, Nearest]) -> None:
+def batch_new(store: ClusterStore, nearest: Mapping[int, Nearest]) -> None:
     """A new note goes beside its nearest. One that was edited stays where it was."""
     for node in store.column(f"select node from notes where batch is null and node in {AMONG}", nearest):
         query = "select batch, position from notes where node = ? and batch is not null"

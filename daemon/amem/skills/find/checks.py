@@ -6,7 +6,7 @@ from amem.settings.config import ClusterSettings
 from amem.skills.find.gaps import Gap
 from amem.skills.find.lookups import Lookups
 from amem.skills.find.origins import Member, Origins
-from amem.skills.find.profile import Facts
+from amem.skills.find.profile import StepFacts
 from amem.skills.find.records import Check
 from amem.text.secrets import redact
 
@@ -94,14 +94,14 @@ def self_contained(members: Sequence[Member]) -> Check:
     return Check(False, listed)
 
 
-def deciding_gap(facts: Facts, gaps: Sequence[Gap]) -> Gap | None:
+def deciding_gap(facts: StepFacts, gaps: Sequence[Gap]) -> Gap | None:
     """One pointer among many steps of its own does not make a note depend on a page."""
     own = facts.steps + facts.commands - len(gaps)
     fatal = next((gap for gap in gaps if gap.kind in ("bare", "cut")), None)
     return fatal or (gaps[0] if gaps and facts.steps and own < 3 * len(gaps) else None)
 
 
-def how_to_score(facts: Facts) -> float:
+def how_to_score(facts: StepFacts) -> float:
     """From 0 to 1, a note's merit as a skill on its own: several steps, real commands and little else to read."""
     if not facts.is_how_to or facts.kind != "note" or max(facts.steps, facts.commands) < 2:
         return 0

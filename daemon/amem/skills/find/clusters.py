@@ -1,21 +1,13 @@
-"""The clusters of a vault. Call `update_clusters` first; the other functions only read what it stored."""
+"""The clusters of a vault, as `sync.CLUSTERS` last stored them."""
 
 import json
 import sqlite3
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
-from amem.home.database import transaction
-from amem.search.log import log_marker
-from amem.skills.find.corrections import read_corrections
-from amem.skills.find.judgements import COVER, JUDGE
 from amem.skills.find.records import Check, Cluster, HowTo, Judgement, Tier, Verdict
-from amem.skills.find.store import AMONG, Store, node_of, open_store
-from amem.skills.installed import skills_marker
-from amem.tasks.answers import answers_marker
+from amem.skills.find.store import AMONG, ClusterStore, node_of, open_store
 from amem.text.secrets import redact
-from amem.vault.access import withheld_count
-from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 
 Selection = Literal["qualifying", "near", "covered", "all"]
@@ -25,45 +17,6 @@ _SELECTIONS = {
     "covered": f"tier = {Tier.COVERED}",
     "all": "1",
 }
-
-
-def update_clusters(vault: Vault, thorough: bool = False) -> str:
-    """Catch up with all that clusters depend on. The token stays the same until a cluster or how-to may have changed.
-
-    A `thorough` pass also works out the term weights afresh if the vault has drifted.
-    """
-    store = open_store(vault)
-    if not _moved(vault, store) and not (thorough and has_drifted(vault)):
-        return store.meta("token")
-    with vault.home.turn("clusters"):
-        store = open_store(vault)
-        if (moved := _moved(vault, store)) or (thorough and has_drifted(vault)):
-            from amem.skills.find.refresh import refresh
-
-            changes = vault.index.changes_since(None if "settings" in moved else store.meta("cursor"))
-            with transaction(store.db):
-                refresh(vault, store, changes, moved.keys() - {"cursor"}, thorough=thorough)
-                store.set_meta(**{**moved, "cursor": changes.cursor})
-    return store.meta("token")
-
-
-def _moved(vault: Vault, store: Store) -> dict[str, str]:
-    """The present marker of each input that has changed since the last pass."""
-    now = {
-        "cursor": vault.index.cursor(),
-        "settings": repr(vault.config.clusters),
-        "log": log_marker(vault),
-        "answers": answers_marker(vault, JUDGE, COVER),
-        "corrections": digest(read_corrections(vault)),
-        "skills": skills_marker(),
-        "withheld": str(withheld_count(vault)),
-    }
-    return {name: marker for name, marker in now.items() if marker != store.meta(name)}
-
-
-def has_drifted(vault: Vault) -> bool:
-    """True if so many notes have changed that a thorough pass would work out the term weights afresh."""
-    return open_store(vault).has_drifted(vault.config.clusters.drift)
 
 
 def list_clusters(vault: Vault, which: Selection = "qualifying", limit: int | None = None) -> list[Cluster]:
@@ -98,7 +51,7 @@ def cluster_of(vault: Vault, note_id: str) -> Cluster | None:
     return _cluster(row) if row else None
 
 
-def stored_judgements(store: Store) -> list[Judgement]:
+def stored_judgements(store: ClusterStore) -> list[Judgement]:
     return [Judgement(*job) for job in json.loads(store.meta("judgements") or "[]")]
 
 

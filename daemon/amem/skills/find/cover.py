@@ -8,7 +8,7 @@ from amem.skills.find.judge import skills_text
 from amem.skills.find.judgements import COVER
 from amem.skills.find.records import Judgement
 from amem.skills.find.store import open_store
-from amem.skills.installed import Listed, job_skills
+from amem.skills.install.installed import ListedSkill, job_skills
 from amem.skills.provenance import notes_with_ids
 from amem.tasks.answers import keep_answer
 from amem.tasks.task import (
@@ -32,7 +32,7 @@ SCHEMA = object_schema(covered=list_schema(object_schema(job=NUMBER_SCHEMA, skil
 _JOB_BYTES = 400
 
 
-def _due(vault: Vault) -> tuple[list[Judgement], list[Listed]]:
+def _due(vault: Vault) -> tuple[list[Judgement], list[ListedSkill]]:
     """amem's own skills ask nothing: each is known to be the skill of its job."""
     skills = [skill for skill in job_skills() if not skill.by_amem]
     hashes = {skill.hash for skill in skills}
@@ -51,7 +51,7 @@ def open_tasks(vault: Vault) -> Iterator[Task]:
         yield Task(COVER, notes, len(INSTRUCTIONS + material) + 600, state=digest(material))
 
 
-def _text(vault: Vault, jobs: list[Judgement], skills: list[Listed]) -> str:
+def _text(vault: Vault, jobs: list[Judgement], skills: list[ListedSkill]) -> str:
     listed = "\n".join(f"{number}. {job.name}: {job.why}" for number, job in enumerate(jobs, 1))
     return f"Jobs:\n{listed}\n\n{skills_text(skills, material_bytes(vault))}"
 

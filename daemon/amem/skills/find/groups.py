@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from amem.skills.find.corrections import Correction
 from amem.skills.find.records import Judgement
-from amem.skills.find.store import AMONG, Store, node_of
+from amem.skills.find.store import AMONG, ClusterStore, node_of
 
 
 class Group(NamedTuple):
@@ -16,7 +16,7 @@ class Group(NamedTuple):
 
 
 def settle_groups(
-    store: Store, judgements: list[Judgement], corrections: Iterable[Correction], queries: int
+    store: ClusterStore, judgements: list[Judgement], corrections: Iterable[Correction], queries: int
 ) -> list[Group]:
     """No note is in two groups. `queries` is how often a lone how-to must have been the best hit of a search."""
     present = _present(store, (note_id for job in judgements for note_id in job.note_ids))
@@ -31,7 +31,7 @@ def settle_groups(
     return _corrected([*groups, *(Group([node]) for node in sorted(alone))], list(corrections))
 
 
-def _present(store: Store, note_ids: Iterable[str]) -> set[int]:
+def _present(store: ClusterStore, note_ids: Iterable[str]) -> set[int]:
     return set(store.column(f"select node from notes where node in {AMONG}", map(node_of, note_ids)))
 
 

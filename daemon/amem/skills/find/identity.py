@@ -9,13 +9,11 @@ from dataclasses import replace
 from itertools import count
 
 from amem.home.database import transaction
-from amem.home.state import scrub_state
 from amem.skills.find.naming import slug_of
 from amem.skills.find.records import Cluster
 from amem.skills.find.store import AMONG
-from amem.vault.index import Entry
+from amem.vault.access import PrivateNotes
 from amem.vault.vault import Vault
-from vault_schema.links import name_key
 
 ID_CHARS = 8
 _KEPT_DORMANT = 5000
@@ -52,30 +50,22 @@ def pass_on_identities(
     return [named[position] for position in range(len(clusters))]
 
 
-def forget_withheld(vault: Vault) -> None:
+def forget_private_slugs(vault: Vault, notes: PrivateNotes) -> None:
     """Drop the id and slug of a cluster whose slug reveals a private note."""
     index, state = vault.index, vault.state
-    query = (
-        f"select cluster_id, ltrim(note_id, '{_FORMER}') as note, path from cluster_notes"
-        " left join note_ids on note_ids.id = note"
-    )
-    readable: dict[str, list[Entry]] = defaultdict(list)
-    suspect = set()
-    for cluster_id, note_id, path in state.execute(query).fetchall():
-        if entry := index.by_id(note_id):
-            readable[cluster_id].append(entry)
-        # The file is still there, under this path or in an excluded folder, but no longer among the notes.
-        elif path is None or not all(map(index.by_path, index.namesakes(name_key(path)))):
-            suspect.add(cluster_id)
+    members: dict[str, list[str]] = defaultdict(list)
+    for cluster_id, note_id in state.execute("select cluster_id, note_id from cluster_notes").fetchall():
+        members[cluster_id].append(note_id.removeprefix(_FORMER))
+    suspect = [cluster_id for cluster_id, ids in members.items() if any(note_id in notes for note_id in ids)]
     for cluster_id in suspect:
         (slug,) = state.execute("select slug from cluster_ids where id = ?", (cluster_id,)).fetchone()
-        texts = [f"{entry.path} {slug_of(entry.title)} {index.text(entry.key)}" for entry in readable[cluster_id]]
+        readable = filter(None, map(index.by_id, members[cluster_id]))
+        texts = [f"{entry.path} {slug_of(entry.title)} {index.text(entry.key)}" for entry in readable]
         known = " ".join(texts).lower()
         words = [word for word in slug.split("-") if word not in ("use", cluster_id) and len(word) > 1]
         if not texts or not all(word.removesuffix("e") in known for word in words):
             with vault.home.lock():
                 state.execute("delete from cluster_ids where id = ?", (cluster_id,))
-                scrub_state(vault.home, state)
 
 
 def _inherit(

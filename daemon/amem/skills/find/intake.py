@@ -4,26 +4,27 @@ import json
 import marshal
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from amem.home.database import connect
-from amem.home.offload import WORTHWHILE_NOTES, offloaded
 from amem.home.progress import progress
+from amem.home.worker import WORTHWHILE_NOTES, WorkerFailed, worker
 from amem.skills.find.checks import how_to_score
 from amem.skills.find.profile import Wording, read_profile
-from amem.skills.find.store import AMONG, Store, node_of
+from amem.skills.find.store import AMONG, ClusterStore, node_of
 from amem.skills.find.vectors import PLACE_MARK, RAREST, Vector, Weights
-from amem.vault.hashing import digest
-from amem.vault.index import Changes, Index
+from amem.vault.hashing import digest, number_of
+from amem.vault.index import ChangedKeys, Index
 from vault_schema.links import name_key
 
 BATCH = 500
 _Profiled = tuple[tuple[Any, ...], bytes, list[str]]  # a row of `notes`, the wording, and the names that it needs
 
 
-def take_changes(store: Store, index: Index, changes: Changes) -> tuple[set[int], set[str]]:
+def take_changes(store: ClusterStore, index: Index, changes: ChangedKeys) -> tuple[set[int], set[str]]:
     """Profile the changed notes. Gives the nodes that came, went or changed, and the names of all changed files."""
     keys = [*changes.removed, *changes.changed]
     old = store.rows(f"select batch, position, node, path from notes where key in {AMONG}", keys)
@@ -44,7 +45,7 @@ def take_changes(store: Store, index: Index, changes: Changes) -> tuple[set[int]
     return nodes, names
 
 
-def weigh_all(store: Store, index: Index) -> dict[int, Vector]:
+def weigh_all(store: ClusterStore, index: Index) -> dict[int, Vector]:
     """Work out the weights afresh, and every note's vector."""
     nodes = store.column("select node from notes order by node")
     query = "select source, destination from links where destination is not null and not added_by_amem"
@@ -54,13 +55,15 @@ def weigh_all(store: Store, index: Index) -> dict[int, Vector]:
         counts.update(wording.counts.keys())
     spreads = {term: count for term, count in counts.items() if count > RAREST}
     store.clear("spreads", "drifted")
-    store.db.executemany("insert into spreads values (?, ?)", sorted(spreads.items()))
+    store.db.executemany(
+        "replace into spreads values (?, ?)", sorted((number_of(term), count) for term, count in spreads.items())
+    )
     store.set_meta(weighed=len(nodes))
     weights = Weights(len(nodes), spreads)
     return {node: weights.vector(wording, places.pop(node)) for node, wording in _wordings(store, nodes)}
 
 
-def weigh_changed(store: Store, index: Index, nodes: Collection[int]) -> dict[int, Vector]:
+def weigh_changed(store: ClusterStore, index: Index, nodes: Collection[int]) -> dict[int, Vector]:
     """The vectors of these notes, on the stored weights."""
     notes = store.rows(f"select node, key, path from notes where node in {AMONG}", nodes)
     query = (
@@ -74,12 +77,13 @@ def weigh_changed(store: Store, index: Index, nodes: Collection[int]) -> dict[in
     return {node: weights.vector(wording, places[node]) for node, wording in wordings.items()}
 
 
-def stored_weights(store: Store, terms: Iterable[str]) -> Weights:
-    spreads = store.rows(f"select * from spreads where term in {AMONG}", set(terms))
-    return Weights(store.meta("weighed") or 0, dict(map(tuple, spreads)))
+def stored_weights(store: ClusterStore, terms: Iterable[str]) -> Weights:
+    by_hash = {number_of(term): term for term in set(terms)}
+    spreads = store.rows(f"select * from spreads where term in {AMONG}", by_hash)
+    return Weights(store.meta("weighed") or 0, {by_hash[term]: count for term, count in spreads})
 
 
-def _places(store: Store, notes: Sequence[Any], links: Iterable[Any]) -> dict[int, list[str]]:
+def _places(store: ClusterStore, notes: Sequence[Any], links: Iterable[Any]) -> dict[int, list[str]]:
     """Terms that two notes share if one links to the other, a third links to both, or they are in one folder."""
     links = [(source, destination) for source, destination in links if source != destination]
     nodes = dict(map(tuple, store.rows(f"select key, node from notes where key in {AMONG}", set(chain(*links)))))
@@ -91,29 +95,21 @@ def _places(store: Store, notes: Sequence[Any], links: Iterable[Any]) -> dict[in
     return {node: [f"{PLACE_MARK}/{path.rpartition('/')[0]}", *sorted(linked[key])] for node, key, path in notes}
 
 
-def _wordings(store: Store, nodes: Sequence[int]) -> Iterator[tuple[int, Wording]]:
+def _wordings(store: ClusterStore, nodes: Sequence[int]) -> Iterator[tuple[int, Wording]]:
     for start in range(0, len(nodes), BATCH):
         for node, data in store.rows(f"select * from wordings where node in {AMONG}", nodes[start : start + BATCH]):
             yield node, Wording(*marshal.loads(data))
 
 
 def _shared_out(index: Index, keys: list[int]) -> Iterator[_Profiled | None]:
-    """Of many notes, a second process reads every other one."""
-    if len(keys) < WORTHWHILE_NOTES:
-        yield from _read_profiles(index, keys)
-        return
-    own, handed_over = keys[::2], keys[1::2]
-    with offloaded(_read_profiles_elsewhere, index.file, handed_over) as received:
-
-        def others() -> Iterator[_Profiled | None]:
-            done = 0
-            for profiled in received:
-                done += 1
-                yield profiled
-            yield from _read_profiles(index, handed_over[done:])
-
-        for pair in zip_longest(_read_profiles(index, own), others()):
-            yield from pair
+    """Of many notes, a worker reads every other one. If it fails, this process reads the rest."""
+    done = 0
+    if len(keys) >= WORTHWHILE_NOTES:
+        with suppress(WorkerFailed), worker(_read_profiles_elsewhere, index.file, keys[1::2]) as others:
+            for pair in zip(_read_profiles(index, keys[::2]), others, strict=False):
+                done += 2
+                yield from pair
+    yield from _read_profiles(index, keys[done:])
 
 
 def _read_profiles_elsewhere(file: Path, keys: list[int]) -> Iterator[_Profiled | None]:

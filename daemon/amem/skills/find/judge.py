@@ -12,8 +12,8 @@ from amem.skills.find.cards import shown_card
 from amem.skills.find.clusters import stored_judgements
 from amem.skills.find.judgements import JUDGE, SUPERSEDED
 from amem.skills.find.naming import MAX_NAME_CHARS, slug_of
-from amem.skills.find.store import AMONG, Store, node_of, open_store
-from amem.skills.installed import Listed, job_skills
+from amem.skills.find.store import AMONG, ClusterStore, node_of, open_store
+from amem.skills.install.installed import ListedSkill, job_skills
 from amem.tasks.answers import keep_answer
 from amem.tasks.task import (
     NUMBER_SCHEMA,
@@ -108,7 +108,7 @@ def _chunks(cards: list[sqlite3.Row], room: float) -> Iterator[list[sqlite3.Row]
         yield chunk
 
 
-def _neighbours(store: Store, asked: list[sqlite3.Row]) -> list[sqlite3.Row]:
+def _neighbours(store: ClusterStore, asked: list[sqlite3.Row]) -> list[sqlite3.Row]:
     """The other notes that are most like these, so that a job is seen whole though its notes are in two batches."""
     nodes = {row["node"] for row in asked}
     strengths: Counter[int] = Counter()
@@ -120,7 +120,7 @@ def _neighbours(store: Store, asked: list[sqlite3.Row]) -> list[sqlite3.Row]:
     return [found[node] for node in closest if node in found]
 
 
-def skills_text(skills: Sequence[Listed], room: int) -> str:
+def skills_text(skills: Sequence[ListedSkill], room: int) -> str:
     """Descriptions are cut evenly, so that every skill is named."""
     each = min(300, int(room * _SKILLS_SHARE) // max(len(skills), 1))
     lines = [f"- {skill.folder.name}: {redact(skill.description)}".encode()[:each] for skill in skills]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from amem.search.log import LoggedQuery
-from amem.skills.find.store import AMONG, Store
+from amem.skills.find.store import AMONG, ClusterStore
 from amem.text.words import terms
 
 
@@ -37,6 +37,6 @@ def _is_rewording(a: frozenset[str], b: frozenset[str]) -> bool:
     return 2 * len(a & b) > min(len(a), len(b))
 
 
-def stored_lookups(store: Store, note_ids: Iterable[str] | None = None) -> dict[str, Lookups]:
+def stored_lookups(store: ClusterStore, note_ids: Iterable[str] | None = None) -> dict[str, Lookups]:
     rows = store.rows("select * from lookups" + ("" if note_ids is None else f" where id in {AMONG}"), note_ids)
     return {note_id: Lookups(*counts) for note_id, *counts in rows}

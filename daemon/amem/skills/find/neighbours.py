@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from heapq import nlargest
 from itertools import chain, islice
 
-from amem.skills.find.store import AMONG, Store
+from amem.skills.find.store import AMONG, ClusterStore
 from amem.skills.find.vectors import Vector, likeness
 
 LISTED_TERMS = 14
@@ -23,7 +23,7 @@ Nearest = list[tuple[int, int]]  # (node, likeness), the most alike first
 class Neighbours:
     """For one pass. Links join the notes that the rule may group, where they are at least `least` alike."""
 
-    def __init__(self, store: Store, least: float) -> None:
+    def __init__(self, store: ClusterStore, least: float) -> None:
         self._store, self._least = store, least
         self._vectors: dict[int, tuple[bool, Vector] | None] = {}
         self._leaders: dict[str, list[tuple[int, int]]] = {}

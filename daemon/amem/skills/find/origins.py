@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from amem.skills.find.profile import MAX_CHARS, Facts
+from amem.skills.find.profile import MAX_CHARS, StepFacts
 from amem.skills.find.sources import SUMMARY_WORD
 from amem.skills.find.vectors import SAME, Vector, likeness
 from amem.text.copies import contained_share, word_runs
@@ -30,7 +30,7 @@ class Member:
     """A note, as the checks see it."""
 
     entry: Entry
-    facts: Facts
+    facts: StepFacts
     vector: Vector
     index: Index
 

@@ -6,12 +6,12 @@ from itertools import chain
 from amem.skills.find.intake import stored_weights
 from amem.skills.find.origins import Member
 from amem.skills.find.profile import read_profile
-from amem.skills.find.store import Store
+from amem.skills.find.store import ClusterStore
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 
 
-def read_members(vault: Vault, store: Store, entries: Sequence[Entry]) -> list[Member]:
+def read_members(vault: Vault, store: ClusterStore, entries: Sequence[Entry]) -> list[Member]:
     """Also daily notes and packs, which are never grouped. A template has no steps."""
     by_key = {entry.key: entry for entry in entries}
     profiles = {

@@ -26,7 +26,7 @@ _COMMAND_CHARS = 200
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
 
 
-class Facts(NamedTuple):
+class StepFacts(NamedTuple):
     kind: NoteKind
     has_steps: bool
     is_how_to: bool
@@ -45,7 +45,7 @@ class Facts(NamedTuple):
         return self.has_steps and (self.kind == "note" or self.is_marked)
 
     @classmethod
-    def from_json(cls, text: str) -> "Facts":
+    def from_json(cls, text: str) -> "StepFacts":
         facts = cls(**json.loads(text))
         return facts._replace(gaps=[Gap(*gap) for gap in facts.gaps])
 
@@ -56,7 +56,7 @@ class Wording(NamedTuple):
 
 
 class Profile(NamedTuple):
-    facts: Facts
+    facts: StepFacts
     wording: Wording
     card: str  # empty if no judge need see the note
 
@@ -67,7 +67,7 @@ def read_profile(entry: Entry, body: str, first_line: int) -> Profile:
     procedure = read_procedure(body, first_line, title)
     pages, sources = read_sources(entry, body)
     is_procedure = "procedure" in marks
-    facts = Facts(
+    facts = StepFacts(
         kind="note" if is_procedure else note_kind(entry, title, body, len(procedure.steps)),
         has_steps=is_procedure or procedure.has_steps,
         is_how_to=is_procedure or procedure.is_how_to,

@@ -5,12 +5,13 @@ from itertools import combinations
 
 from amem.errors import AmemError
 from amem.skills.find import checks
-from amem.skills.find.clusters import cluster_of, judgement_of, update_clusters
+from amem.skills.find.clusters import cluster_of, judgement_of
 from amem.skills.find.lookups import stored_lookups
 from amem.skills.find.origins import Member, find_origins
 from amem.skills.find.picked import read_members
 from amem.skills.find.records import Check, Verdict
 from amem.skills.find.store import open_store
+from amem.skills.find.sync import CLUSTERS
 from amem.skills.find.vectors import SAME, common_ground
 from amem.skills.find.verdicts import VOUCHED_FOR
 from amem.vault.index import Entry
@@ -25,7 +26,7 @@ def qualify(vault: Vault, entries: Sequence[Entry], recurring: bool = False, pro
     """With `recurring`, the user has said that the job recurs; with `procedure`, that the notes give its steps."""
     if not entries:
         raise AmemError("There are no notes to judge.", "Name a cluster, a tag, a folder or some notes.")
-    update_clusters(vault)
+    CLUSTERS.catch_up(vault)
     settings, store, ids = vault.config.clusters, open_store(vault), {entry.id for entry in entries}
     cluster = cluster_of(vault, entries[0].id)
     if cluster and ids == set(cluster.note_ids) and cluster.verdict.qualifies:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from amem.skills.find.clusters import best_how_tos, count_clusters, list_clusters, update_clusters
+from amem.skills.find.clusters import best_how_tos, count_clusters, list_clusters
 from amem.skills.find.records import Check, HowTo
+from amem.skills.find.sync import CLUSTERS
 from amem.vault.vault import Vault
 
 HOW_TOS = 5
@@ -40,7 +41,7 @@ def cluster_report(
     vault: Vault, drafts: Mapping[str, Path], *, everything: bool = False, limit: int | None = None
 ) -> ClusterReport:
     """`drafts` gives each draft's path by its cluster's id."""
-    update_clusters(vault)
+    CLUSTERS.catch_up(vault)
     listed = [
         ListedCluster(
             cluster.id,

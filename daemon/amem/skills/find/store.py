@@ -1,15 +1,15 @@
 """cache/clusters.db: each note's profile and vector, the links between similar notes, and the clusters."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from amem.vault.hashing import number_of
 from amem.vault.vault import Vault
 
 # Raise it with any change to the tables, or to how notes are read, weighed or grouped.
-VERSION = 13
+VERSION = 14
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
 -- The notes that have a card. `node` comes from the note's id, so that ties fall the same way after a rebuild.
@@ -38,7 +38,8 @@ create table nearest (node integer primary key, nearest blob not null);
 -- The names of other notes that a note's verdict depends on.
 create table needs (name text not null, node integer not null, primary key (name, node)) without rowid;
 create index needs_node on needs (node);
-create table spreads (term text primary key, notes integer not null) without rowid;
+-- How many notes have each term. It outlasts them, so it holds a hash: the term may be a private note's.
+create table spreads (term integer primary key, notes integer not null);
 create table drifted (node integer primary key);
 create table lookups (id text primary key, among_top integer not null, first integer not null) without rowid;
 create table postings (
@@ -67,7 +68,7 @@ create index members_cluster on members (cluster)
 AMONG = "(select value from json_each(?))"
 
 
-class Store:
+class ClusterStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
@@ -102,8 +103,8 @@ class Store:
 
 
 def node_of(note_id: str) -> int:
-    return int.from_bytes(hashlib.blake2b(note_id.encode(), digest_size=7).digest())
+    return number_of(note_id)
 
 
-def open_store(vault: Vault) -> Store:
-    return Store(vault.cache_db("clusters", VERSION, SCHEMA))
+def open_store(vault: Vault) -> ClusterStore:
+    return ClusterStore(vault.cache_db("clusters", VERSION, SCHEMA))

@@ -14,10 +14,10 @@ from amem.skills.find.origins import Member, find_origins
 from amem.skills.find.profile import MAX_CHARS, read_wording
 from amem.skills.find.records import Check, Cluster, JobName, Verdict
 from amem.skills.find.steps import read_procedure
-from amem.skills.find.store import Store
+from amem.skills.find.store import ClusterStore
 from amem.skills.find.vectors import SAME, Vector, common_ground, likeness
-from amem.skills.installed import job_skills, load_installs
-from amem.skills.vault_files import text_if_present
+from amem.skills.install.installed import job_skills, load_installs
+from amem.skills.linked_files import text_if_present
 from amem.skills.version import SKILL_FILE
 from amem.vault.hashing import digest
 from amem.vault.vault import Vault
@@ -30,7 +30,7 @@ _CHOSEN = Check(True, "You chose these notes for this job.")
 class Verdicts:
     """For one pass."""
 
-    def __init__(self, vault: Vault, store: Store) -> None:
+    def __init__(self, vault: Vault, store: ClusterStore) -> None:
         self._store, self._settings = store, vault.config.clusters
         skills = job_skills()
         self._skill_names = {skill.folder.name for skill in skills}
@@ -100,7 +100,7 @@ class Verdicts:
         return None
 
 
-def _skill_vectors(store: Store, texts: Mapping[str, str]) -> dict[str, Vector]:
+def _skill_vectors(store: ClusterStore, texts: Mapping[str, str]) -> dict[str, Vector]:
     wordings = {}
     for name, text in texts.items():
         document = split_document(text[:MAX_CHARS])

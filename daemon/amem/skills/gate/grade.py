@@ -7,7 +7,7 @@ from amem.skills.gate.checks import dropped_warnings, form_faults, shared_action
 from amem.skills.gate.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.gate.hazards import hazards
 from amem.skills.gate.sources import CleanNote
-from amem.skills.results import Mark, Writing
+from amem.skills.results import Grade, Writing
 from amem.text.secrets import redact
 from vault_schema.markdown import parse_blocks
 from vault_schema.skill import parse_skill
@@ -32,7 +32,7 @@ class Authorship:
 
 def grade_skill(
     text: str, references: Mapping[str, str], notes: Sequence[CleanNote], authorship: Authorship, threshold: float
-) -> Mark:
+) -> Grade:
     """What the owner has edited passes whatever its sources and its review say, unless it has a hard fault."""
     review, is_edited = authorship.review, authorship.is_edited
     document = parse_skill(text[:MAX_SKILL_CHARS])
@@ -73,7 +73,7 @@ def grade_skill(
         reasons.append("Review: `skills.threshold` asks for one, and this text has not had it.")
     writing: Writing = "outline" if authorship.is_outline else "reviewed" if is_reviewed else "written"
     code = (block.text for block in parse_blocks(everything) if block.kind == "code")
-    return Mark(
+    return Grade(
         score,
         passes=not faults and (is_edited or (score > UNBACKED and score >= threshold)),
         parts=parts,

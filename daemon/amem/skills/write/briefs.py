@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from amem.errors import Conflict
+from amem.skills.drafts.pairing import cluster_named, job_title
 from amem.skills.find.records import Cluster
 from amem.skills.jobs import Job, load_jobs
-from amem.skills.pairing import cluster_named, job_title
 from amem.skills.provenance import notes_with_ids
 from amem.skills.write.parts import Aim
 from amem.skills.write.written import WrittenSkill, kept_writing

@@ -15,7 +15,7 @@ class StepSource:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TracedStep:
     number: int
     title: str
     sources: list[StepSource]
@@ -30,7 +30,7 @@ class EvidenceNote:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class WriterEvidence:
     """All that a writer needs, and all that it may use."""
 
     instructions: str

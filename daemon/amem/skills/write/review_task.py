@@ -6,7 +6,7 @@ from typing import Any
 from amem.skills.find.judge import one_line, skills_text
 from amem.skills.gate.grade import TRIGGER_FAULT
 from amem.skills.gate.sources import clean_notes
-from amem.skills.installed import job_skills
+from amem.skills.install.installed import job_skills
 from amem.skills.write.briefs import JobBrief, brief_of, open_briefs
 from amem.skills.write.excerpts import excerpts, notes_text
 from amem.skills.write.write_task import lines_cited, prose_text

@@ -11,7 +11,7 @@ from amem.skills.write.markup import cited_lines
 from amem.skills.write.written import WRITE, Prose, changed_lines, for_todays_notes, keep_writing, prose_faults
 from amem.tasks.task import TEXT_SCHEMA, StandingKind, Task, TaskNote, list_schema, material_bytes, object_schema
 from amem.vault.vault import Vault
-from vault_schema.skill import Cited, read_citations, with_citations
+from vault_schema.skill import CitedLines, read_citations, with_citations
 
 RULES = """\
 Write what an expert would hand to a capable colleague: one short procedure that works from start to finish, not a \
@@ -122,7 +122,7 @@ def _changes(notes: Sequence[CleanNote], earlier: dict[str, str], faults: list[s
 def _read(vault: Vault, task: Task, answer: Any) -> tuple[list[CleanNote], Prose]:
     notes = clean_notes(vault, brief_of(vault, task).entries)
 
-    def labelled(cited: Cited) -> str | None:
+    def labelled(cited: CitedLines) -> str | None:
         label = re.fullmatch(r"note (\d{1,3})", cited.target)
         is_label = label and 1 <= int(label[1]) <= len(notes)
         return cited_lines(notes[int(label[1]) - 1], *cited[1:]) if label and is_label else None

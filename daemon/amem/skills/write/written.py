@@ -7,18 +7,18 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from amem.home.database import transaction
+from amem.skills.drafts.cited_lines import line_checksum
 from amem.skills.gate.checks import form_faults, markup_faults, unbacked
 from amem.skills.gate.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.gate.hazards import warning
 from amem.skills.gate.sources import CleanNote, linked_path
-from amem.skills.passages import line_checksum
 from amem.skills.write.markup import cited_lines, footer, safe
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import Task
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.markdown import parse_blocks
-from vault_schema.skill import Cited, parse_skill, render_skill, with_citations
+from vault_schema.skill import CitedLines, parse_skill, render_skill, with_citations
 
 WRITE, REVIEW = "write", "review"
 WARNINGS_HEADING = "## Ask first"
@@ -144,7 +144,7 @@ def for_todays_notes(written: WrittenSkill, notes: Sequence[CleanNote]) -> Prose
     """Its citations follow notes that were renamed and lines that have moved."""
     by_path = {written.paths[note.entry.id]: note for note in notes if note.entry.id in written.paths}
 
-    def moved(cited: Cited) -> str | None:
+    def moved(cited: CitedLines) -> str | None:
         path = linked_path(by_path, cited.target)
         note = by_path.get(path or "")
         if note is None or (note.path == path and note.entry.hash == written.hashes[note.entry.id]):

@@ -5,12 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
-from amem.skills import actions, correcting
-from amem.skills.compile import compile_skill
+from amem.skills.commands import actions, correct
+from amem.skills.commands.compile import compile_skill
+from amem.skills.commands.views import Detail, board, cluster_overview, list_installed, review, skill_detail
 from amem.skills.find.report import ClusterReport
-from amem.skills.overview import cluster_overview
-from amem.skills.results import Board, Changed, Compiled, Shelf
-from amem.skills.views import Detail, board, review, shelf, skill_detail
+from amem.skills.results import Board, Changed, Compiled, InstalledSkills
 from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
 from amem.web.inputs import Body, Name, note_reference
@@ -84,13 +83,13 @@ def make_draft(context: Shared, body: DraftRequest) -> JsonReply:
     return context.answer(draft)
 
 
-@router.get("/skills", responses=returns(Shelf))
+@router.get("/skills", responses=returns(InstalledSkills))
 def installed_skills(context: Shared, fresh: Fresh = True) -> JsonReply:
     """The installed skills, least used first, and the budget."""
-    return context.answer(shelf, catch_up=fresh)
+    return context.answer(list_installed, catch_up=fresh)
 
 
-@router.post("/review", responses=returns(Shelf))
+@router.post("/review", responses=returns(InstalledSkills))
 def confirm_review(context: Shared) -> JsonReply:
     """Record that a person has looked over the installed skills, which lets one more past a full budget."""
     return context.answer(review)
@@ -135,31 +134,31 @@ def remove(context: Shared, slug: Slug) -> JsonReply:
 @router.post("/skills/{slug}/add", responses=returns(Changed))
 def add_notes(context: Shared, slug: Slug, body: NotesRequest) -> JsonReply:
     """Add notes to a suggestion or a skill."""
-    return context.answer(lambda vault: correcting.add_notes(vault, slug, _notes(vault, body)))
+    return context.answer(lambda vault: correct.add_notes(vault, slug, _notes(vault, body)))
 
 
 @router.post("/skills/{slug}/drop", responses=returns(Changed))
 def drop_notes(context: Shared, slug: Slug, body: NotesRequest) -> JsonReply:
     """Take notes out of a suggestion or a skill."""
-    return context.answer(lambda vault: correcting.drop_notes(vault, slug, _notes(vault, body)))
+    return context.answer(lambda vault: correct.drop_notes(vault, slug, _notes(vault, body)))
 
 
 @router.post("/skills/{slug}/split", responses=returns(Changed))
 def split(context: Shared, slug: Slug, body: SplitRequest) -> JsonReply:
     """Make some of its notes a suggestion of their own. The answer has the new slug."""
-    return context.answer(lambda vault: correcting.split(vault, slug, _notes(vault, body), body.name))
+    return context.answer(lambda vault: correct.split(vault, slug, _notes(vault, body), body.name))
 
 
 @router.post("/skills/{slug}/merge", responses=returns(Changed))
 def merge(context: Shared, slug: Slug, body: MergeRequest) -> JsonReply:
     """Move all notes of another suggestion into this one."""
-    return context.answer(lambda vault: correcting.merge(vault, slug, body.other))
+    return context.answer(lambda vault: correct.merge(vault, slug, body.other))
 
 
 @router.post("/skills/{slug}/rename", responses=returns(Changed))
 def rename(context: Shared, slug: Slug, body: RenameRequest) -> JsonReply:
     """Give it another name or title. The answer has its slug, which may be new."""
-    return context.answer(lambda vault: correcting.rename(vault, slug, body.name))
+    return context.answer(lambda vault: correct.rename(vault, slug, body.name))
 
 
 def _notes(vault: Vault, body: NotesRequest) -> list[str]:

@@ -1,0 +1,1 @@
+"""What the CLI, MCP and HTTP ask of skills."""
