@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from typing import Literal
 
 
 class FormatError(ValueError):
@@ -20,12 +21,12 @@ class EncodingError(FormatError):
         super().__init__("is not UTF-8 text; save it as UTF-8")
 
 
-def decode(data: bytes) -> str:
-    """UTF-8 as text with `\\n` line ends. Raises EncodingError for any other encoding, and for binary data."""
+def decode(data: bytes, errors: Literal["strict", "replace"] = "strict") -> str:
+    """UTF-8 with `\\n` line ends. Raises EncodingError for binary data, UTF-16, and a stray byte that is not replaced."""
     if b"\0" in data:
         raise EncodingError
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode("utf-8-sig", errors)
     except UnicodeDecodeError:
         raise EncodingError from None
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -250,8 +250,6 @@ def test_any_history_of_changes_equals_a_rebuild(box, seed):
 @needs_shared_data
 def test_the_shared_link_cases(box):
     for number, case in enumerate(json.loads((SHARED_DATA / "links/cases.json").read_text("utf-8"))):
-        if case["name"] == "cp1252-note":  # amem reads only UTF-8
-            continue
         box.vault = box.root / f"case{number}"
         box.configure(vault=str(box.vault))
         for name, spec in case["files"].items():

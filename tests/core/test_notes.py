@@ -20,8 +20,16 @@ def test_every_way_of_saving_gives_the_same_text(encoding, newline):
     assert decode(NOTE.replace("\n", newline).encode(encoding)) == NOTE
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252", "gbk"])
-def test_a_note_in_another_encoding_is_reported_and_treated_as_private(box, encoding):
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk"])
+def test_bytes_that_are_not_utf8_are_reported_and_garble_only_themselves(box, encoding):
+    box.write_all({"Old.md": "# Menu\n\nThe café sells [[Soil]].\n".encode(encoding), "Soil.md": "\ufffd"})
+    [problem] = box.json("sync")["problems"]
+    assert (problem["path"], problem["line"]) == ("Old.md", 3) and "is not UTF-8" in problem["message"]
+    assert box.json("links", "Old.md")["out"] == [{"path": "Soil.md", "line": 3}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_a_note_in_utf16_is_reported_and_treated_as_private(box, encoding):
     text = "# Café\n\nThe safe is behind the zeppelin.\n"
     box.write_all({"Old.md": text, "Start.md": "[[Old]]"})
     assert box.json("recall", "zeppelin", "--no-log")["results"]

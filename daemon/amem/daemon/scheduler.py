@@ -21,6 +21,7 @@ from amem.daemon.debounce import Debouncer
 from amem.daemon.watcher import EVERYTHING, LIMIT_NOTICE, Hint, Watcher
 from amem.errors import Problem, Unavailable, explain
 from amem.home.events import emit
+from amem.home.files import file_signature
 from amem.home.home import Home
 from amem.home.worker import stop_workers, worker
 from amem.search.log import log_marker
@@ -72,6 +73,7 @@ class Scheduler:
             self._scheduler, "model", self._ask_model, _MODEL_QUIET_SECONDS, _LONGEST_MODEL_WAIT
         )
         self._watcher = Watcher(home.config, home.path, self._hints.add)
+        self._own_writes: set[tuple[Path, object]] = set()  # of the last pass
         self._linked_folders: list[str] = []
         self._last_seen: dict[str, object] = {}
         self._logged_problems: dict[str, set[Problem]] = {}
@@ -230,7 +232,8 @@ class Scheduler:
 
     def _derive(self, saves: set[Path | None]) -> None:
         thorough = None in saves
-        changes = Changes(None if thorough else frozenset(filter(None, saves)), thorough, unattended=True)
+        files = frozenset(path for path in saves if path and (path, file_signature(path)) not in self._own_writes)
+        changes = Changes(None if thorough else files, thorough, unattended=True)
 
         def run(vault: Vault) -> None:
             if is_pass_due(vault, changes):
@@ -249,6 +252,7 @@ class Scheduler:
 
     def _run_pass(self, changes: Changes) -> None:
         report, has_tasks = self._in_worker(jobs.derive, changes)
+        self._own_writes = {(path, file_signature(path)) for path in (*report.written, *report.removed)}
         for verb, paths in (("Wrote", report.written), ("Withdrew", report.removed)):
             # A draft's name comes from its notes, which may turn private later.
             for place in dict.fromkeys(_DRAFT_NAME.sub(r"\1", str(path)) for path in paths):

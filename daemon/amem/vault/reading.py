@@ -23,6 +23,7 @@ from vault_schema.properties import find_property
 from vault_schema.text import EncodingError, FormatError, decode
 from vault_schema.yaml_text import as_text
 
+_REPLACED = "\ufffd"
 _READ_AHEAD_FILES = 100
 _READ_AHEAD_BYTES = 65_536
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -41,7 +42,7 @@ class Content(NamedTuple):
 
 class NoteReading(NamedTuple):
     path: str
-    # `withheld`: private, excluded or not UTF-8. `skipped`: amem's output, or too large.
+    # `withheld`: private, excluded, binary or UTF-16. `skipped`: amem's output, or too large.
     # `unreadable`: keep what was known.
     outcome: Literal["note", "unchanged", "withheld", "withheld pack", "skipped", "unreadable"]
     hash: str = ""
@@ -89,7 +90,7 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReadi
     if rules.is_excluded(path):
         return NoteReading(path, "withheld")
     try:
-        text = decode(read_bytes(f"{root}/{path}"))
+        text = decode(data := read_bytes(f"{root}/{path}"), "replace")
     except EncodingError as error:
         # It may say `amem: private`.
         return NoteReading(path, "withheld", problem=f"{error.message}. Until then it is treated as private")
@@ -109,6 +110,10 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReadi
     if (kind := rules.kind(note)) is None:
         return NoteReading(path, "skipped", digest)
     content = _content(note, kind, rules)
+    if text.count(_REPLACED) > data.count(_REPLACED.encode()):
+        line = text.count("\n", 0, text.index(_REPLACED)) + 1
+        problem = f"{EncodingError().message}. Until then, amem reads {_REPLACED} for each character that it cannot"
+        return NoteReading(path, "note", digest, problem, line, content)
     if note.error is None or kind == "template":
         return NoteReading(path, "note", digest, content=content)
     problem = f"{note.error.message}. The body is indexed all the same; correct this line"
