@@ -161,3 +161,7 @@ def test_deep_nesting_is_read_and_a_flood_of_elements_is_refused():
     assert "deep inside" in markdown("<blockquote><div>" * 120 + "<p>This sentence lies deep inside of the page.</p>")
     with pytest.raises(AmemError, match="elements"):
         read_page("<" * 1_000_000, URL)
+
+
+def test_a_stray_byte_garbles_only_itself():
+    assert decode_page("<p>café ".encode() + b"\xff", "utf-8") == "<p>café \ufffd"

@@ -41,7 +41,7 @@ def read_document(
         return Material("pdf", read_pdf(data, name, settings))
     is_html = "html" in media_type or suffix in (".html", ".htm", ".xhtml") or bool(_HTML_START.match(data))
     try:
-        decoded = decode_page(data, charset, is_html=is_html) if is_html or url else decode(data)
+        decoded = decode_page(data, charset) if is_html or url else decode(data)
     except EncodingError as error:
         if suffix in (*SUBTITLE_SUFFIXES, *_MARKDOWN_SUFFIXES, *_TEXT_SUFFIXES):
             raise NoContent(f"{name} {error.message}.") from None

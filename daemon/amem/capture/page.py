@@ -20,17 +20,12 @@ _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with Sin
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 
 
-def decode_page(data: bytes, charset: str = "", *, is_html: bool = True) -> str:
+def decode_page(data: bytes, charset: str = "") -> str:
     """A web page, or other text from the web, given its HTTP charset. Raises FormatError for binary data."""
-    from bs4 import UnicodeDammit
+    from w3lib.encoding import html_to_unicode
 
-    if not data:  # the library would log a warning
-        return ""
-    # Pages labelled ISO-8859-1 often hold the curly quotes of Windows-1252.
-    decoded = UnicodeDammit(
-        data, user_encodings=[charset], is_html=is_html, smart_quotes_to="html" if is_html else None
-    )
-    return decode((decoded.unicode_markup or "").encode("utf-8", "replace"))
+    _, text = html_to_unicode(f"text/html; charset={charset}", data)
+    return decode(text.encode("utf-8", "replace"))
 
 
 def read_page(html: str, url: str = "", *, name: str = "") -> Page:

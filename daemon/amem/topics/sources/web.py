@@ -157,7 +157,7 @@ class Web:
 
             page = read_pdf(reply.body, reply.url, self._home.config.capture)
         elif reply.media_type in ("text/plain", "text/markdown"):
-            text = decode_page(reply.body, reply.charset, is_html=False)
+            text = decode_page(reply.body, reply.charset)
             return fetched_text(title, reply.url, _without_links(text), tier, venue, {})
         elif "html" in reply.media_type or not reply.media_type:
             page = read_page(decode_page(reply.body, reply.charset), reply.url)
