@@ -22,7 +22,7 @@ class EncodingError(FormatError):
 
 
 def decode(data: bytes, errors: Literal["strict", "replace"] = "strict") -> str:
-    """UTF-8 with `\\n` line ends. Raises EncodingError for binary data, UTF-16, and a stray byte that is not replaced."""
+    """UTF-8 with `\\n` line ends. Raises EncodingError for binary data, UTF-16 and, if strict, a stray byte."""
     if b"\0" in data:
         raise EncodingError
     try:
