@@ -19,6 +19,7 @@ from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
 from amem.topics.query import make_query
 from amem.topics.recheck import Rechecked, RecheckedFile, recheck, without_repeats
+from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
 from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
 from amem.vault.generated import new_version_path
