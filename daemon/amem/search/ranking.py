@@ -10,6 +10,7 @@ from amem.search.keywords import Matches, titled_notes
 from amem.search.query import Query
 from amem.search.results import Ranking
 from amem.search.vector_store import Space, VectorStore, current_store
+from amem.vault.hashing import number_of
 from amem.vault.vault import Vault
 
 # Up to this many words, a query names what the note must hold; a longer one describes it.
@@ -58,7 +59,7 @@ def _useful_stores(vault: Vault, query: Query) -> dict[Space, VectorStore]:
     stores: dict[Space, VectorStore] = {}
     if query.terms and (latent := current_store(vault, "latent")):
         known = "select 1 from terms where term in (select value from json_each(?))"
-        if latent.db.execute(known, (json.dumps([term.form for term in query.terms]),)).fetchall():
+        if latent.db.execute(known, (json.dumps([number_of(term.form) for term in query.terms]),)).fetchall():
             stores["latent"] = latent
     if query.terms and vault.config.search.embedding_model and (neural := current_store(vault, "neural")):
         stores["neural"] = neural
