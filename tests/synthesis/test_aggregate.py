@@ -4,10 +4,8 @@ import re
 
 import pytest
 
-from amem.errors import AmemError
 from amem.search.log import logged_queries
 from amem.synthesis.aggregate import tools
-from amem.synthesis.aggregate.run import aggregate
 from mcp_server.client import connected
 from model_stand_in import Failure, ModelStandIn, cut_off
 from support import snapshot
@@ -244,9 +242,9 @@ def test_files_outside_the_vault_and_bad_ones_among_them(box):
     assert not any(part in written for part in (TOKEN, "walrus", str(box.root), "[[x]]"))
     assert box.json("factcheck", "out")["ok"] and box.json("aggregate", "raw", "--out", "out")["written"] == []
     assert pack["index"] == str(box.home / "Packs.md") and not snapshot(box.vault)
-    for sources, out in ((["../raw"], "pack"), ([str(raw / "*")], "pack"), (["."], "../out"), (["."], ".obsidian/x")):
-        with pytest.raises(AmemError, match="not in the vault"):
-            aggregate(box.open(), sources, out)
+    with connected() as agent:
+        for source, out in (("../raw", "pack"), (str(raw / "*"), "pack"), (".", "../out"), (".", ".obsidian/x")):
+            assert "not in the vault" in agent.refusal("aggregate", sources=[source], out=out)
 
 
 def finding(text, source, quote, status="supported"):

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from amem.errors import AmemError
-from amem.synthesis.factcheck.run import factcheck_file
+from mcp_server.client import connected
 from support import SHARED_DATA, copy_tree, needs_shared_data
 from synthesis.planted import PLANTED
 
@@ -86,10 +85,10 @@ def test_a_remote_caller_reads_nothing_outside_the_vault(box):
     (box.root / "outside.md").write_text("The safe opens with code 4417 on weekdays.")
     box.write("p/findings.md", '## Claim: x\n- "The safe opens with code 1 on weekdays." — S1 (../../outside.md:L1)')
     assert box.json("factcheck", "p", code=1)["counts"]["changed"] == 1
-    [verdict] = factcheck_file(box.open(), "p").citations
-    assert (verdict.status, verdict.current) == ("gone", "")
-    with pytest.raises(AmemError, match="not in the vault"):
-        factcheck_file(box.open(), "../outside.md")
+    with connected() as agent:
+        [verdict] = agent.call("factcheck", target="p")["citations"]
+        assert (verdict["status"], verdict["current"]) == ("gone", "")
+        assert "not in the vault" in agent.refusal("factcheck", target="../outside.md")
 
 
 def test_a_research_file(box):
@@ -114,8 +113,8 @@ def test_a_topic_finding(box):
     quotes = (("Basil dislikes cold nights.", ".sources/1a.md:L1"), ("Tomatoes need ten hours of sun", "Garden.md:L3"))
     body = "".join(f"> {text}\n>\n> — [T](https://example.com) `{place}`\n\n" for text, place in quotes)
     box.write("t/findings/01-sun-web.md", f"---\ntype: topic-research\nkind: finding\n---\n## Findings\n\n{body}")
-    checked = factcheck_file(box.open(), "t/findings/01-sun-web.md")
-    assert [(one.status, one.line) for one in checked.citations] == [("intact", 7), ("changed", 11)]
+    checked = box.json("factcheck", "t/findings/01-sun-web.md", code=1)
+    assert [(one["status"], one["line"]) for one in checked["citations"]] == [("intact", 7), ("changed", 11)]
 
 
 def test_a_skill_goes_to_the_skill_audit(box):

@@ -277,10 +277,12 @@ def test_a_kept_reply_goes_when_a_note_that_it_saw_turns_private_and_only_then(t
     with ModelStandIn(team) as server:
         server.always(model_writes(lambda entries: synthesis(sound(entries))))
         team.run("pour", "caching")
+    (team.home / "cache/model").mkdir()
+    (team.home / "cache/model/earlier.json").write_text('"A reply that an earlier version kept"')
     for path, is_kept in (("Garden.md", True), ("Atlas/Kickoff.md", False)):
         team.write(path, note("Gone", "Nothing.", amem="private"))
         team.run("sync")
-        assert team.holds("Alice decided on Redis") == is_kept
+        assert team.holds("Alice decided on Redis") == is_kept and not team.holds("an earlier version")
 
 
 def test_what_a_model_invents_is_retried_once_then_dropped_and_reported(team):

@@ -1,9 +1,5 @@
 """Rounds, and briefs and outlines as their owners edit them."""
 
-import pytest
-
-from amem.errors import Conflict
-from amem.topics.outline import outline
 from model_stand_in import ModelStandIn
 from support import snapshot
 from topics.services import CAFFEINE, STORAGE, WATER
@@ -104,8 +100,7 @@ def test_an_edit_made_while_the_model_plans_is_not_overwritten(tea):
 
     with ModelStandIn(tea.box, "anthropic") as model:
         model.always(plan)
-        with pytest.raises(Conflict, match="was kept"):
-            outline(tea.box.open(), "tea")
+        assert "was kept" in tea.run("outline", code=1).stderr
     assert WATER in tea.text("outline.md") and CAFFEINE not in tea.text("outline.md")
 
 

@@ -1,6 +1,7 @@
 """The answers that are kept, in state.db. They cost the user something, so they outlast the cache."""
 
 import json
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,6 +87,8 @@ def _is_withheld(vault: Vault, note_id: str) -> bool:
 
 def purge_private_answers(vault: Vault) -> None:
     """An answer may repeat anything that its task showed, so all of it goes when one of those notes turns private."""
+    # Earlier versions kept replies here, with no record of their notes.
+    shutil.rmtree(vault.home.cache / "model", ignore_errors=True)
     shown = {row[0] for row in vault.state.execute("select distinct note_id from task_notes").fetchall()}
     if shown:
         shown.difference_update(row[0] for row in vault.index.db.execute("select id from notes").fetchall())

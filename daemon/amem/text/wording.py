@@ -54,7 +54,7 @@ SUBJECTLESS = re.compile(
 # It gives the answer.
 ANSWER = _any(
     r"turns out|turned out|the (?:\w+ )?(?:trick|solution|fix|answer|workaround|secret|recipe|pattern"
-    r"|incantation|key)",
+    r"|incantation)|the key",
     r"(?:one|the \w+) way to|you can|here(?:'s|’s) how|lets you|solved|fixed (?:it|this|that) by|ended up",
 )
 EXPLAINS = _any(r"we (?:find|found|show)|results (?:show|suggest|indicate)|because|means that|can be used")
