@@ -12,13 +12,12 @@ from amem.text.secrets import redact
 from amem.topics.claims import ClaimData, check_claims, question_faults, unverified
 from amem.topics.conduct import require_conductable
 from amem.topics.extracts import find_extracts
-from amem.topics.folder import Topic, quarantine
+from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
-from amem.topics.plan import ResearchJob, make_plan
+from amem.topics.plan import ResearchJob, make_plan, record_progress
 from amem.topics.recheck import Rechecked
 from amem.topics.research import Answer, composed, gather, prepare, save
-from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.notes import read_note
 from amem.topics.sources.search import SearchServices
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
@@ -127,7 +126,7 @@ def hand_in_finding(
         answer = Answer(checked.passages, checked.cited, raised, "agent", notes.references if notes else [])
         path = save(topic, job, depth, answer)
         _record_path(topic, spawn).unlink()
-        remaining = [job.spawn for job in settle(topic, depth).jobs]
+        remaining = [job.spawn for job in record_progress(topic, depth).jobs]
     return Accepted(topic.slug, path, "researching", status if status in CLOSED else None, remaining)
 
 

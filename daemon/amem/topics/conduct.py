@@ -9,12 +9,11 @@ from amem.errors import AmemError, Conflict
 from amem.home.files import bytes_if_present
 from amem.tasks.configured_model import configured_model
 from amem.text.secrets import redact
-from amem.topics.folder import Topic, quarantine
+from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import Ledger, Started
-from amem.topics.plan import ResearchJob, ResearchPlan, make_plan, written_files
+from amem.topics.plan import ResearchJob, ResearchPlan, make_plan, record_progress, written_files
 from amem.topics.research import Answer, ResearchTask, perform, prepare, save
-from amem.topics.settle import CLOSED, settle
 from amem.topics.sources.search import SearchServices
 from amem.topics.sources.service import SourceFailure
 from amem.topics.summary import Conducted, Failure, Halt, RefusedFile, replaced_run_text
@@ -60,7 +59,7 @@ def conduct(
     _WorkerPool(topic, outline, ledger, result, announce).go()
     with vault.home.lock():
         ledger.end()
-        _conclude(topic, settle(topic, result.depth), result)
+        _conclude(topic, record_progress(topic, result.depth), result)
     return result
 
 

@@ -28,6 +28,7 @@ from vault_schema.topic import (
 from vault_schema.topic_outline import FocusArea, Outline, parse_focus_area, parse_outline
 
 STAMP = "topic"
+CLOSED = ("synthesised", "complete")
 FINDING_NAME = re.compile(r"(\d{2,6})-.*\.md")
 _STATUS_LINE = re.compile(r"^\*\*Status:\*\* .*$", re.M)
 _NEXT_VERB = {"briefed": "outline", "outlined": "conduct", "researching": "synthesise", "synthesised": "finalise"}

@@ -13,9 +13,8 @@ from amem.text.escaping import inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.brief import PROFILE_USES
 from amem.topics.claims import question_fault, unverified
-from amem.topics.folder import Topic, require_valid
+from amem.topics.folder import CLOSED, Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
-from amem.topics.settle import CLOSED
 from amem.topics.sync import withdraw_private_quotes
 from amem.vault.vault import Vault
 from vault_schema.properties import split_document

@@ -4,16 +4,18 @@ import itertools
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from amem.errors import Conflict
 from amem.text.secrets import has_secret, redact
 from amem.topics.folder import FINDING_NAME, FindingFile, Topic
 from vault_schema.topic import PROFILES, follow_up_cap, question_key, question_slug
-from vault_schema.topic_outline import FocusArea, Outline
+from vault_schema.topic_outline import FocusArea, Outline, parse_outline, set_boxes
 
 Stage = Literal["single_pass", "research_nodes", "compose"]
 MOST_SEARCHES_PER_QUESTION = 3
 MAX_QUESTION_CHARS = 1000
+_WRITE_ATTEMPTS = 3
 _NUMBERED = re.compile(r"\.?(\d{2,6})-(.*?)(?:\.levels|\.md(?:(?:\.\d+)?\.invalid)?)")
 
 
@@ -249,3 +251,18 @@ def written_files(topic: Topic) -> dict[str, Path]:
 def spawn_path(topic: Topic, spawn: str) -> Path:
     stem, _, lineage = spawn.partition(":")
     return topic.findings_folder / (f"{stem}.levels/{lineage}.md" if lineage else f"{stem}.md")
+
+
+def record_progress(topic: Topic, depth: int, **changes: Any) -> ResearchPlan:
+    """Ticks the outline's boxes from the findings on disk, and sets the manifest to `researching`. Hold the lock."""
+    for attempt in range(1, _WRITE_ATTEMPTS + 1):
+        before = topic.outline_text()
+        plan = make_plan(topic, depth, parse_outline(before))
+        try:
+            topic.replace("outline.md", before, set_boxes(before, {item.line: item.complete for item in plan.items}))
+            break
+        except Conflict:  # its owner saved it just now
+            if attempt == _WRITE_ATTEMPTS:
+                raise
+    topic.update_manifest(status="researching", **topic.counts(), **changes)
+    return plan

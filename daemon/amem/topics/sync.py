@@ -46,7 +46,7 @@ TOPIC_QUOTES = Product("topic quotes", forget)
 
 def _withdraw(vault: Vault, slug: str, outcome: Outcome) -> None:
     from amem.topics.folder import Topic, quarantine, topics_folder
-    from amem.topics.settle import settle
+    from amem.topics.plan import record_progress
     from vault_schema.topic import parse_document, render_properties
     from vault_schema.topic_citations import parse_references
 
@@ -72,6 +72,8 @@ def _withdraw(vault: Vault, slug: str, outcome: Outcome) -> None:
             outcome.problems.append(Problem(path.relative_to(vault.root).as_posix(), message))
     if len(outcome.removed) > before:
         try:
-            settle(Topic(vault, slug), 1, **({} if (root / "synthesis.md").exists() else {"primary": "brief.md"}))
+            record_progress(
+                Topic(vault, slug), 1, **({} if (root / "synthesis.md").exists() else {"primary": "brief.md"})
+            )
         except AmemError as error:
             outcome.problems.append(Problem(root.relative_to(vault.root).as_posix(), str(error)))
