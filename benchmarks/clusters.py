@@ -16,20 +16,21 @@ from amem.home.home import Home
 from amem.skills.find.clusters import count_clusters
 from amem.skills.find.sync import CLUSTERS
 from amem.vault.products import Changes
+from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
 
 SAVES = 20
 
 
 def measure(vault: Vault) -> dict[str, float]:
-    seconds = {"index": cpu_seconds(vault.catch_up)}
+    seconds = {"index": cpu_seconds(lambda: catch_up_index(vault))}
     for name in ("first pass", "nothing changed"):
         seconds[name] = cpu_seconds(partial(CLUSTERS.catch_up, vault, Changes(thorough=True)))
     saves = []
     for entry in random.Random(1).choices(vault.index.entries(), k=SAVES):
         with (vault.root / entry.path).open("a", encoding="utf-8") as file:
             file.write(f"\nThen restart it:\n\n```sh\nsystemctl restart unit{time.time_ns()}\n```\n")
-        vault.catch_up()
+        catch_up_index(vault)
         saves.append(cpu_seconds(partial(CLUSTERS.catch_up, vault)))
     return {**seconds, "one save, median": statistics.median(saves), "one save, slowest": max(saves)}
 

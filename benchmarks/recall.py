@@ -15,6 +15,7 @@ from amem.home.home import Home
 from amem.search.recall import recall
 from amem.search.sync import VECTORS
 from amem.vault.products import Changes
+from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
 
 
@@ -25,12 +26,12 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 
 
 def measure(vault: Vault, queries: list[str]) -> dict[str, float]:
-    seconds = {"index": cpu_seconds(vault.catch_up)}
+    seconds = {"index": cpu_seconds(lambda: catch_up_index(vault))}
     for name in ("fit the vectors", "nothing changed"):
         seconds[name] = cpu_seconds(partial(VECTORS.catch_up, vault, Changes(thorough=True)))
     entries = random.Random(1).choices(vault.index.entries(), k=50)
     (vault.root / "benchmark.md").write_text(vault.index.text(entries[0].key), "utf-8")
-    vault.catch_up()
+    catch_up_index(vault)
     seconds["fold in one save"] = cpu_seconds(partial(VECTORS.catch_up, vault, Changes(thorough=False)))
     searches = [partial(recall, vault, query, log=False) for query in queries or [entry.title for entry in entries]]
     searches[0]()

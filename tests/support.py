@@ -12,6 +12,7 @@ import yaml
 from click.testing import CliRunner
 
 from amem.cli.main import main
+from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -81,7 +82,7 @@ class Box:
         """An up-to-date Vault, closed at the end of the test."""
         vault = Vault()
         self._vaults.append(vault)
-        vault.catch_up()
+        catch_up_index(vault)
         return vault
 
     def run(self, *args, code=0, stdin=None):

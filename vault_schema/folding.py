@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CJK = r"\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Scripts that put no spaces between words: CJK, and the letters of Thai, Lao, Myanmar and Khmer.
@@ -10,6 +11,7 @@ UNSPACED = CJK + r"\u0e01-\u0e30\u0e32\u0e40-\u0e46\u0e81-\u0eb0\u0eb2\u0ec0-\u0
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\xad]+")
 # Letters that Unicode does not take apart, as people type them on a keyboard without them.
 _PLAIN_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ı": "i", "œ": "oe", "æ": "ae", "þ": "th"}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SPECIAL_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 # The symbol comes first in each pattern, which lets the search skip ahead to it.
 _PLUS_PLUS = re.compile(r"\+\+(?<=(?<![A-Za-z0-9])[CcGg]\+\+)")
@@ -20,6 +22,12 @@ def fold(text: str) -> str:
     """Lower case, without accents."""
     if text.isascii():
         return text.lower()
+    # Most text is nearly all ASCII, with the same few quote marks and letters between.
+    return _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text).lower()
+
+
+@lru_cache(maxsize=2000)
+def _fold_run(text: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _SPECIAL_LETTER.sub(lambda found: _PLAIN_LETTERS[found[0]], bare))
 

@@ -1,6 +1,7 @@
 """A note's body as a flat list of blocks, each with its lines in the file."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -16,7 +17,7 @@ _LEAVES: dict[str, BlockKind] = {
     "HtmlBlock": "html",
 }
 _BARE_TEXT: tuple[BlockKind, Any] = ("paragraph", None)
-_CONTAINERS = frozenset({"List", "Item", "BlockQuote", "FootnoteDefinition"})
+_BLOCKS = frozenset({*_LEAVES, "List", "Item", "BlockQuote", "FootnoteDefinition"})
 _CONTINUATION = re.compile(r"\n[ \t>]*+")
 _IMAGE = re.compile(r"!\[\[[^\[\]\n]*+\]\]|!\[[^\[\]\n]*+\]\([^()\n]*+\)")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]")
@@ -25,7 +26,8 @@ _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,3}|==|~~)(?=[^\s*_])([^*\n]{0,
 _CODE_SPAN = re.compile(r"(``[^`\n](?:[^`\n]|`(?!`)){0,2000}+``|`[^`\n]++`)")
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would double the time that it takes to make one. Nothing changes a block.
+@dataclass(slots=True, unsafe_hash=True)
 class Block:
     """`item` is the first text of a list item; its later paragraphs and code follow with the same `depth`."""
 
@@ -60,13 +62,8 @@ def events(body: str) -> Any:
 
 def parse_blocks(body: str, first_line: int = 1) -> list[Block]:
     reader = _BlockReader(body.encode("utf-8", "replace"), first_line)
-    for event, span in events(body):
-        reader.take(event, span["start"], span["end"])
+    reader.read(events(body))
     return reader.blocks
-
-
-def _name_and_detail(event: Any) -> tuple[str, Any]:
-    return (event, None) if type(event) is str else next(iter(event.items()))
 
 
 class _BlockReader:
@@ -81,28 +78,37 @@ class _BlockReader:
         self._inline: list[int] = []  # start and end of the inline content so far
         self._pieces: list[str] = []
 
-    def take(self, event: Any, start: int, end: int) -> None:
-        action, value = _name_and_detail(event)
-        if action in ("Start", "End"):
-            name, detail = _name_and_detail(value)
-            if name in _LEAVES or name in _CONTAINERS:
-                self._flush(start, end)
-                if action == "Start":
-                    self._open(name, detail)
-                else:
-                    self._close(name)
-                return
-        if action == "TaskListMarker":
-            self._task = True
-        elif action == "Rule":
-            self._flush(start, end)
-        elif self._leaf and self._leaf[0] in ("code", "html"):
-            self._pieces.append(value)
-        elif self._inline:
-            self._inline[1] = max(self._inline[1], end)
-        else:
-            # The parser leaves the backslash of a leading escape out of the range.
-            self._inline = [start - (self._data[start - 1 : start] == b"\\"), end]
+    def read(self, parsed: Iterable[tuple[Any, Any]]) -> None:
+        """A large vault has millions of events, so the loop makes few calls."""
+        value: Any
+        for event, span in parsed:
+            if type(event) is str:
+                action, value = event, None
+            else:
+                ((action, value),) = event.items()
+            if action == "Start" or action == "End":
+                name, detail = (value, None) if type(value) is str else next(iter(value.items()))
+                if name in _BLOCKS:
+                    if self._inline or self._leaf:
+                        self._flush(span["start"], span["end"])
+                    if action == "Start":
+                        self._open(name, detail)
+                    elif name not in _LEAVES:
+                        self._close(name)
+                    continue
+            if self._inline and action != "Rule":
+                if span["end"] > self._inline[1]:
+                    self._inline[1] = span["end"]
+            elif action == "TaskListMarker":
+                self._task = True
+            elif action == "Rule":
+                self._flush(span["start"], span["end"])
+            elif self._leaf and self._leaf[0] in ("code", "html"):
+                self._pieces.append(value)
+            else:
+                # The parser leaves the backslash of a leading escape out of the range.
+                start = span["start"]
+                self._inline = [start - (self._data[start - 1 : start] == b"\\"), span["end"]]
 
     def _open(self, name: str, detail: Any) -> None:
         if name in _LEAVES:
@@ -130,7 +136,7 @@ class _BlockReader:
             if self._inline and kind != "table":
                 start, end = self._inline
             text = self._data[start:end].decode("utf-8", "ignore") if self._inline else ""
-            text = _CONTINUATION.sub("\n", text).rstrip()
+            text = (_CONTINUATION.sub("\n", text) if "\n" in text else text).rstrip()
         self._leaf, self._inline, self._pieces = None, [], []
         if not text:
             return
@@ -147,7 +153,7 @@ class _BlockReader:
                 ordered=bool(self._lists) and self._lists[-1],
                 task=is_item and self._task,
                 quoted=self._quotes > 0,
-                language=next(iter((fence or "").lower().split()), ""),
+                language=next(iter(fence.lower().split()), "") if fence else "",
                 fenced=fence is not None,
             )
         )

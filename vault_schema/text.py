@@ -1,7 +1,7 @@
 """Bytes turned into text, with true line numbers."""
 
-import re
 from bisect import bisect_right
+from itertools import accumulate
 from typing import Literal
 
 
@@ -41,8 +41,8 @@ class LineMap:
     """Line numbers for offsets into a text, or into its UTF-8 bytes."""
 
     def __init__(self, text: str | bytes, first_line: int = 1) -> None:
-        breaks = re.finditer("\n", text) if isinstance(text, str) else re.finditer(b"\n", text)
-        self._starts = [found.end() for found in breaks]
+        lines = text.split("\n") if isinstance(text, str) else text.split(b"\n")
+        self._starts = list(accumulate([len(line) + 1 for line in lines[:-1]]))
         self._first_line = first_line
 
     def line(self, offset: int) -> int:

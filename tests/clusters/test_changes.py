@@ -12,6 +12,7 @@ from amem.home.state import back_up_state
 from amem.skills.find import grouping, intake, neighbours, regroup
 from amem.skills.find.clusters import list_clusters
 from amem.skills.find.store import open_store
+from amem.vault.reconcile import catch_up_index
 from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
 from clusters.finding import clusters_of, only_cluster, update_clusters
 
@@ -153,7 +154,7 @@ def test_local_work_keeps_identities_and_a_thorough_pass_is_a_rebuild(box, as_la
     vault = box.open()
     for _ in range(45):
         change_at_random(box, rng)
-        vault.catch_up()
+        catch_up_index(vault)
         update_clusters(vault)
         after = list_clusters(vault, "all")
         assert_identities_passed_on(before, after)
@@ -201,7 +202,7 @@ SCRIPT = """
 import sys
 from amem.skills.find.clusters import list_clusters
 from amem.skills.find.sync import CLUSTERS
-from amem.vault.vault import with_vault
+from amem.vault.session import with_vault
 print(with_vault(lambda vault: CLUSTERS.catch_up(vault) and list_clusters(vault, "all")))
 print([name for name in ("numpy", "pyromark", "amem.skills.find.regroup") if name in sys.modules])
 """

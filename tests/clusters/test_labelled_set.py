@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from amem.skills.find.picked import read_members
+from amem.skills.find.intake import read_members
 from amem.skills.find.qualify import qualify
 from amem.skills.find.store import open_store
 from clusters.finding import groups_of

@@ -1,6 +1,7 @@
 import random
 
 from amem.vault.live_graph import LiveGraph
+from amem.vault.reconcile import catch_up_index
 
 
 def contents(links):
@@ -20,6 +21,6 @@ def test_the_graph_that_is_kept_current_equals_a_new_one(box):
         else:
             links = " ".join(f"[[Note {rng.randrange(8)}]]" for _ in range(3))
             file.write_text("---\namem: private\n---\n" * (action == "private") + links)
-        vault.catch_up()
+        catch_up_index(vault)
         assert contents(live.catch_up(vault.index)) == contents(LiveGraph().catch_up(vault.index))
     assert kept.graph.edges

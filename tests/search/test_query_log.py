@@ -7,6 +7,7 @@ from amem.search import log
 from amem.search.recall import recall
 from amem.search.sync import VECTORS
 from amem.vault.products import Changes
+from amem.vault.reconcile import catch_up_index
 
 
 @pytest.fixture
@@ -73,7 +74,7 @@ def test_turning_private_erases_the_queries_that_the_note_answered(box, vault):
     back_up_state(vault.home, vault.state, force=True)
     box.write("a.md", "---\namem: private\n---\nRotate the wombat keys.\n")
     (box.vault / "c.md").unlink()
-    vault.catch_up()
+    catch_up_index(vault)
     VECTORS.catch_up(vault, Changes(thorough=False))
     assert queries(vault) == ["cat", "dog"]
     assert not [path for path in box.home.rglob("*") if path.is_file() and b"wombat" in path.read_bytes()]

@@ -133,7 +133,7 @@ def test_nothing_is_written_when_nothing_changed(fitted):
 
 def imported(action):
     script = (
-        "import sys; from amem.vault.vault import with_vault; from amem.search.recall import recall;"
+        "import sys; from amem.vault.session import with_vault; from amem.search.recall import recall;"
         "from amem.search.sync import VECTORS; from amem.vault.products import Changes;"
         f"with_vault(lambda vault: {action}); print(*sorted({{'numpy'}} & set(sys.modules)))"
     )

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from skills_ref import validate
 
+from amem.evidence.claims import Unverified
 from amem.skills.commands.compile import compile_skill
 from amem.skills.commands.select import select_notes
 from amem.skills.drafts.compose import writer_evidence
-from amem.skills.write.results import Unverified
 from skills.workflows import (
     DATABASE,
     FOURTH_LOG,

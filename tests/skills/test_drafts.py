@@ -50,7 +50,7 @@ def test_with_nothing_changed_nothing_is_written_or_composed(box):
     drafted(box)
     before = snapshot(box.vault)
     program = (
-        "import sys; from amem.vault.vault import with_vault; from amem.skills.drafts.sync import refresh_skills;"
+        "import sys; from amem.vault.session import with_vault; from amem.skills.drafts.sync import refresh_skills;"
         "print(with_vault(lambda vault: refresh_skills(vault)).written,"
         "[name for name in ('amem.skills.drafts.compose', 'numpy') if name in sys.modules])"
     )

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from amem.evidence.claims import Unverified
 from amem.skills.commands.compile import compile_skill
 from amem.skills.write.excerpts import excerpts
 from amem.skills.write.parts import Aim
-from amem.skills.write.results import Unverified
 from amem.skills.write.written import Prose, skill_text
 from support import SHARED_DATA, copy_tree, needs_shared_data
 from write.workbench import Bench, how_to

@@ -11,7 +11,8 @@ import click
 from amem.errors import AmemError, explain
 from amem.text.escaping import visible
 from amem.vault.plain import plain_data
-from amem.vault.vault import Vault, with_vault
+from amem.vault.session import with_vault
+from amem.vault.vault import Vault
 
 STALE_NOTICE = "The index is stale: another amem is still indexing, or the vault is away. This is what it has so far."
 

@@ -13,7 +13,7 @@ from amem.search import log as query_log
 from amem.search import recall as search
 from amem.search.filters import Filters
 from amem.search.results import Hit, Recalled
-from amem.vault.vault import VaultSession
+from amem.vault.session import VaultSession
 
 # Queries on stdin that follow each other within this time share one check of the disk.
 _FRESH_SECONDS = 0.05

@@ -9,6 +9,7 @@ import click
 from amem.cli.output import fail, on_vault, plural, reports, show, wants_json
 from amem.errors import Unavailable
 from amem.vault.plain import plain_data
+from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def status() -> None:
 
     def read(vault: Vault) -> tuple["HomeStatus", Any]:
         with suppress(Unavailable):
-            vault.catch_up()
+            catch_up_index(vault)
         return read_status(vault), read_address(vault.home)
 
     state, address = on_vault(read, catch_up=False)

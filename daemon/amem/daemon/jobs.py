@@ -8,7 +8,8 @@ from amem.errors import Problem
 from amem.service.sync import SyncReport, run_pass
 from amem.vault.products import Changes
 from amem.vault.reconcile import Reconciled, reconcile
-from amem.vault.vault import Vault, with_vault
+from amem.vault.session import with_vault
+from amem.vault.vault import Vault
 
 _NICENESS = 5
 

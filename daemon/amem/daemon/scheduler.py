@@ -31,7 +31,8 @@ from amem.vault.live_graph import LiveGraph
 from amem.vault.products import Changes
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import DRAFTS_FOLDER
-from amem.vault.vault import Vault, VaultSession, with_vault
+from amem.vault.session import VaultSession, with_vault
+from amem.vault.vault import Vault
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from amem.text.stop_words import STOP_WORDS
-from amem.text.words import CJK, fold, has_cjk, stem
+from amem.text.words import has_cjk, stem
+from vault_schema.folding import CJK, fold
 
 _WORD = re.compile(rf"\d{{1,12}}(?:[.,]\d{{1,12}}){{1,4}}|%|[{CJK}]|[^\W_{CJK}](?:[^\W_{CJK}]|[\u0300-\u036f])*+")
 _CJK_CHARACTER = re.compile(rf"[{CJK}]")

@@ -19,7 +19,7 @@ from amem.errors import AmemError, explain
 T = TypeVar("T")
 
 # Below this many notes, starting a process costs more than it saves.
-WORTHWHILE_NOTES = 1500
+WORTHWHILE_NOTES = 500
 _ITEMS_AHEAD = 2000
 _LARGE_ITEM_BYTES = 200_000
 _running: set[subprocess.Popen[bytes]] = set()

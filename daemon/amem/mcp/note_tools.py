@@ -6,8 +6,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from amem.mcp import hints
-from amem.mcp.replies import answer
+from amem.mcp.replies import READS, WRITES_AND_FETCHES, answer
 from amem.text.document import Document
 from amem.text.secrets import has_secret, redact
 from amem.vault import views
@@ -52,7 +51,7 @@ def amem_recall(
             # A cut may run through a secret, so a line that holds one is redacted before it is cut.
             if not hit["clipped"] or has_secret(lines):
                 hit["text"] = redact(lines)[:_LONGEST_PASSAGE] if hit["clipped"] else lines
-        keys = _HIT_KEYS + _GRAPH_KEYS * graph
+        keys = _HIT_KEYS + _GRAPH_KEYS if graph else _HIT_KEYS
         return {**found, "results": [{key: hit[key] for key in keys} for hit in found["results"]]}
 
     return answer(search)
@@ -90,7 +89,7 @@ def amem_capture(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_recall, title="Search notes", annotations=hints.READS)
-    server.add_tool(amem_read, title="Read a note", annotations=hints.READS)
-    server.add_tool(amem_links, title="Show links", annotations=hints.READS)
-    server.add_tool(amem_capture, title="Capture a page", annotations=hints.WRITES_AND_FETCHES)
+    server.add_tool(amem_recall, title="Search notes", annotations=READS)
+    server.add_tool(amem_read, title="Read a note", annotations=READS)
+    server.add_tool(amem_links, title="Show links", annotations=READS)
+    server.add_tool(amem_capture, title="Capture a page", annotations=WRITES_AND_FETCHES)

@@ -5,19 +5,27 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from amem.errors import explain
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 from amem.vault.plain import plain_data
-from amem.vault.pool import VaultPool
+from amem.vault.session import VaultPool
 from amem.vault.vault import Vault
 
 T = TypeVar("T")
 # Claude Code delivers only a preview of a reply of about 50,000 characters or more.
 MAX_REPLY_BYTES = 45_000
 _vaults = VaultPool()
+
+# They tell a client what a tool may do. No tool destroys what a person wrote.
+READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
+READS_AND_FETCHES = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
+WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+WRITES_AND_FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+# An approved update replaces the installed skill.
+REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
 def on_vault(action: Callable[[Vault], T]) -> T:

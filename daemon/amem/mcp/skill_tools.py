@@ -12,8 +12,7 @@ from pydantic import BaseModel, Field
 
 from amem.errors import AmemError
 from amem.home.home import claude_path
-from amem.mcp import hints
-from amem.mcp.replies import answer, on_vault
+from amem.mcp.replies import READS, REPLACES, answer, on_vault
 from amem.skills.results import Compiled
 from amem.text.escaping import visible
 from amem.vault.plain import plain_data
@@ -152,6 +151,6 @@ def amem_compile_skill(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_clusters, title="List jobs", annotations=hints.READS)
-    server.add_tool(amem_skill_evidence, title="Get a skill's evidence", annotations=hints.READS)
-    server.add_tool(amem_compile_skill, title="Compile a skill", annotations=hints.REPLACES)
+    server.add_tool(amem_clusters, title="List jobs", annotations=READS)
+    server.add_tool(amem_skill_evidence, title="Get a skill's evidence", annotations=READS)
+    server.add_tool(amem_compile_skill, title="Compile a skill", annotations=REPLACES)

@@ -6,9 +6,8 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from amem.mcp import hints
+from amem.mcp.replies import READS, WRITES, on_vault
 from amem.mcp.replies import answer as reply_with
-from amem.mcp.replies import on_vault
 from amem.vault.vault import Vault
 
 TaskId = Annotated[str, Field(description="As amem_tasks_list gives it.", max_length=100)]
@@ -56,6 +55,6 @@ def amem_tasks_answer(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_tasks_list, title="List open tasks", annotations=hints.READS)
-    server.add_tool(amem_tasks_show, title="Read a task", annotations=hints.READS)
-    server.add_tool(amem_tasks_answer, title="Answer a task", annotations=hints.WRITES)
+    server.add_tool(amem_tasks_list, title="List open tasks", annotations=READS)
+    server.add_tool(amem_tasks_show, title="Read a task", annotations=READS)
+    server.add_tool(amem_tasks_answer, title="Answer a task", annotations=WRITES)

@@ -7,8 +7,7 @@ from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
 from amem.errors import AmemError
-from amem.mcp import hints
-from amem.mcp.replies import answer
+from amem.mcp.replies import WRITES_AND_FETCHES, answer
 from amem.vault.vault import Vault
 
 TopicName = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
@@ -97,5 +96,5 @@ def amem_topic_write(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_topic, title="Research a topic", annotations=hints.WRITES_AND_FETCHES)
-    server.add_tool(amem_topic_write, title="Write a topic's document", annotations=hints.WRITES_AND_FETCHES)
+    server.add_tool(amem_topic, title="Research a topic", annotations=WRITES_AND_FETCHES)
+    server.add_tool(amem_topic_write, title="Write a topic's document", annotations=WRITES_AND_FETCHES)

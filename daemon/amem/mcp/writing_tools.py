@@ -6,8 +6,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
-from amem.mcp import hints
-from amem.mcp.replies import answer
+from amem.mcp.replies import READS, READS_AND_FETCHES, WRITES, answer
 from amem.mcp.topic_tools import WrittenQuote
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
@@ -121,7 +120,7 @@ def amem_factcheck(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_pour, title="Sum up a topic", annotations=hints.READS)
-    server.add_tool(amem_aggregate, title="Aggregate sources", annotations=hints.WRITES)
-    server.add_tool(amem_distill, title="Write research.md", annotations=hints.WRITES)
-    server.add_tool(amem_factcheck, title="Check citations", annotations=hints.READS_AND_FETCHES)
+    server.add_tool(amem_pour, title="Sum up a topic", annotations=READS)
+    server.add_tool(amem_aggregate, title="Aggregate sources", annotations=WRITES)
+    server.add_tool(amem_distill, title="Write research.md", annotations=WRITES)
+    server.add_tool(amem_factcheck, title="Check citations", annotations=READS_AND_FETCHES)

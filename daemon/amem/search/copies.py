@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from amem.text.copies import common_share, word_runs
-from amem.text.words import fold, words
+from amem.text.words import words
 from amem.vault.index import Entry, Index
+from vault_schema.folding import fold
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from amem.settings.config import Config
-from amem.text.words import fold
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.folding import fold
 from vault_schema.note import file_stem
 from vault_schema.properties import find_property
 from vault_schema.text import squeeze

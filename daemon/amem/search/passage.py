@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from amem.search.query import Query, Term
-from amem.text.words import fold, is_unspaced, stem, tokens
+from amem.text.words import is_unspaced, stem, tokens
 from amem.vault.index import Entry
-from vault_schema.folding import spell_symbols
+from vault_schema.folding import fold, spell_symbols
 from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.text import squeeze
 

@@ -48,7 +48,9 @@ def recall(
         query=query,
         results=sorted(hits, key=lambda hit: -hit.score),
         ranking=ranked.method,
-        corrections={term.typed: term.text + "*" * term.is_prefix for term in parsed.terms if term.typed},
+        corrections={
+            term.typed: f"{term.text}*" if term.is_prefix else term.text for term in parsed.terms if term.typed
+        },
         missing=[term.text for term in parsed.terms if not term.notes],
         graph_expansion=GraphExpansion(len(seeds), len(hits)) if graph else None,
         notices=notices,

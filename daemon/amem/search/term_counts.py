@@ -8,9 +8,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from amem.text.words import terms
+from amem.text.words import pieces, terms_of_piece
 from amem.vault.index import Index
-from vault_schema.folding import spell_symbols
 
 Counts = tuple[NDArray[np.int32], NDArray[np.float32]]  # term numbers, and the damped count of each
 # A note's start says what it is about; the keyword index holds the rest.
@@ -18,13 +17,11 @@ MOST_CHARS = 20_000
 TITLE_REPEATS = 2
 _LONGEST_TERM = 30
 _MOST_REMEMBERED = 200_000
-_ASCII_SEPARATORS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128))
-_SEPARATORS = _ASCII_SEPARATORS + bytes(range(128, 256))
 _ADDRESS = re.compile(r"http(?:s?://[^\s)>]++)")
 
 
 class TermCounter(dict[bytes, tuple[int, ...]]):
-    """Splits text as bytes, and works out the terms of each distinct piece only once."""
+    """Numbers the terms of each distinct piece of text only once."""
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}
@@ -32,13 +29,12 @@ class TermCounter(dict[bytes, tuple[int, ...]]):
     def __missing__(self, piece: bytes) -> tuple[int, ...]:
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found = (term for term in terms(piece.decode()) if len(term) <= _LONGEST_TERM)
+        found = (term for term in terms_of_piece(piece) if len(term) <= _LONGEST_TERM)
         numbers = self[piece] = tuple(self.numbers.setdefault(term, len(self.numbers)) for term in found)
         return numbers
 
     def count(self, text: str) -> Counts:
-        pieces = spell_symbols(_ADDRESS.sub(" ", text)).encode("utf-8", "replace").translate(_SEPARATORS).split()
-        numbers = np.fromiter(chain.from_iterable(map(self.__getitem__, pieces)), np.int32)
+        numbers = np.fromiter(chain.from_iterable(map(self.__getitem__, pieces(_ADDRESS.sub(" ", text)))), np.int32)
         distinct, counts = np.unique(numbers, return_counts=True)
         return distinct, 1 + np.log(counts, dtype=np.float32)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from itertools import filterfalse
 
 from amem.text.words import words
 
@@ -9,9 +10,11 @@ _RUN_WORDS = 4
 _URL = re.compile(r"https?://\S++")
 
 
-def word_runs(text: str) -> set[int]:
+def word_runs(text: str, *, numbers: bool = True) -> set[int]:
     """A hash of each run of four words. Addresses are left out, since they differ between copies."""
     found = words(_URL.sub("", text))
+    if not numbers:
+        found = list(filterfalse(str.isdigit, found))
     return set(map(hash, zip(*(found[start:] for start in range(_RUN_WORDS)), strict=False)))
 
 

@@ -9,7 +9,11 @@ from vault_schema.fences import is_widget
 from vault_schema.markdown import Block
 from vault_schema.text import LineMap, squeeze
 
-_BOUNDARY = re.compile(r"`[^`\n]{1,300}+`|(?P<end>(?<![.!?])[.!?]++[\"'”’)*_\]]{0,3}+(?=\s)|[。！？][”’）」]?)")
+# A code span, or the end of a sentence. The first character comes first, which lets the search skip ahead to it.
+_BOUNDARY = re.compile(
+    r"[`.!?。！？](?:(?<=`)[^`\n]{1,300}+`"
+    r"|(?P<end>(?<=[.!?])(?<![.!?]{2})[.!?]*+[\"'”’)*_\]]{0,3}+(?=\s)|(?<=[。！？])[”’）」]?))"
+)
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|mr|mrs|ms|dr|prof|fig|approx|al|st|no)|\b[A-Z])$", re.I)
 _CONTINUES = re.compile(r"\s+[a-z][a-z]*+(?![A-Z0-9_-])")
 _TABLE_RULE = re.compile(r"[\s|:-]*")
@@ -35,11 +39,11 @@ class Passage:
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for found in _BOUNDARY.finditer(text):
-        if not found["end"]:
+        if found["end"] is None:
             continue
-        if found["end"][0] == "." and _ABBREVIATION.search(text[max(start, found.start() - 8) : found.start()]):
+        if found[0][0] == "." and _ABBREVIATION.search(text[max(start, found.start() - 8) : found.start()]):
             continue
-        if found["end"] != "." and found["end"].isascii() and _CONTINUES.match(text, found.end()):
+        if found[0] != "." and found[0].isascii() and _CONTINUES.match(text, found.end()):
             continue
         yield from _trimmed(text, start, found.end())
         start = found.end()

@@ -3,16 +3,16 @@
 import re
 import threading
 from functools import cache, lru_cache
+from itertools import chain
 
 from amem.text.stop_words import STOP_WORDS
 from vault_schema.folding import CJK, UNSPACED, fold, spell_symbols
-
-__all__ = ["CJK", "character_pairs", "counted", "fold", "has_cjk", "is_unspaced", "stem", "terms", "tokens", "words"]
 
 # Python takes the vowel signs of Indic scripts for punctuation.
 _LETTER = rf"[^\W_{UNSPACED}]"
 _SPACED_WORD = rf"{_LETTER}++(?:[\u0900-\u0963\u0971-\u0dff]++{_LETTER}*+)*+"
 _ASCII_SEPARATORS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
+_BYTE_SEPARATORS = "".join(_ASCII_SEPARATORS.values()).encode() + bytes(range(128, 256))
 _stemmers = threading.local()
 
 
@@ -65,12 +65,20 @@ def character_pairs(run: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """What the text is about: stems without stop words, and CJK text as pairs of characters."""
-    if text.isascii():
-        return [stem(word) for word in tokens(text) if word not in STOP_WORDS]
+    return list(chain.from_iterable(map(terms_of_piece, pieces(text))))
+
+
+def pieces(text: str) -> list[bytes]:
+    """The text cut at ASCII spaces and punctuation, which is quick. A piece is mostly one word, and comes often."""
+    return spell_symbols(text).encode("utf-8", "replace").translate(_BYTE_SEPARATORS).split()
+
+
+@lru_cache(maxsize=100_000)
+def terms_of_piece(piece: bytes) -> tuple[str, ...]:
     found: list[str] = []
-    for token in tokens(text):
+    for token in tokens(piece.decode()):
         if is_unspaced(token):
             found += (pair for pair in character_pairs(token) if pair not in STOP_WORDS)
         elif token not in STOP_WORDS:
             found.append(stem(token))
-    return found
+    return tuple(found)

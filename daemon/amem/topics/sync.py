@@ -7,6 +7,7 @@ from amem.home.files import read_text, write_atomic
 from amem.vault.access import PrivateNotes
 from amem.vault.generated import Outcome
 from amem.vault.products import Product
+from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
 from vault_schema.stamp import is_unedited
 from vault_schema.text import FormatError
@@ -32,7 +33,7 @@ def withdraw_private_quotes(vault: Vault) -> Outcome:
     if outcome.removed:
         vault.index.set_meta("purge_due", 1)
         vault.index.raise_privacy_revision()
-        vault.catch_up()
+        catch_up_index(vault)
     return outcome
 
 

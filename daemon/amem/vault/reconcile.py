@@ -19,7 +19,7 @@ from amem.vault.packs import packs_to_review
 from amem.vault.reading import NoteReading, read_notes
 from amem.vault.rules import Rules, is_note_name
 from amem.vault.scan import UNSETTLED, Scan, scan
-from amem.vault.vault import Vault
+from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.links import name_key
 
 BATCH_NOTES = 1000
@@ -58,6 +58,17 @@ def reconcile(vault: Vault, hints: Collection[str] | None = None, wait: float = 
         if index.meta("purge_due"):
             _purge(vault)
         return Reconciled(index.cursor() != before, found.problems, found.linked_folders)
+
+
+def catch_up_index(vault: Vault) -> None:
+    """For a reader. Sets `vault.stale` if another process is still indexing, or the vault is away."""
+    try:
+        reconcile(vault, wait=READER_WAIT_SECONDS)
+        vault.stale = False
+    except Unavailable:
+        if not vault.root.is_dir() and not vault.index.count():
+            raise
+        vault.stale = True
 
 
 def require_vault(vault: Vault) -> None:

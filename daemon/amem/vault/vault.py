@@ -1,20 +1,17 @@
 """The handle that every feature takes: one home, its vault, its index and its state."""
 
 import sqlite3
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
-from amem.errors import NotFound, Unavailable
-from amem.home.database import is_corruption
+from amem.errors import NotFound
 from amem.home.home import Home
-from amem.home.state import open_state, restore_if_damaged
-from amem.vault.cache import INDEX_NAME, discard_cache, open_cache_database, open_index
+from amem.home.state import open_state
+from amem.vault.cache import INDEX_NAME, open_cache_database, open_index
 from amem.vault.index import Entry, Index
 from amem.vault.rules import Rules
 
-T = TypeVar("T")
 READER_WAIT_SECONDS = 2
 
 
@@ -76,18 +73,6 @@ class Vault:
     def _remember(self, path: Path) -> None:
         self._opened_files[path] = _identity(path)
 
-    def catch_up(self) -> None:
-        """Bring the index up to date for a reader. Sets `stale` if another process is at it or the vault is away."""
-        from amem.vault.reconcile import reconcile
-
-        try:
-            reconcile(self, wait=READER_WAIT_SECONDS)
-            self.stale = False
-        except Unavailable:
-            if not self.root.is_dir() and not self.index.count():
-                raise
-            self.stale = True
-
     def relative(self, path: Path) -> str | None:
         """The vault-relative form of a path on disk; None if it lies outside."""
         for candidate in (path.resolve(), path.parent.resolve() / path.name, path.absolute()):
@@ -115,46 +100,3 @@ def _identity(path: Path) -> tuple[int, int]:
     except FileNotFoundError:
         return 0, 0
     return status.st_ino, 0 if path.suffix == ".db" else status.st_mtime_ns
-
-
-class VaultSession:
-    """Keeps a Vault open between calls, reopens it when its files change, and recovers from a corrupt database."""
-
-    def __init__(self, home_path: Path | None = None) -> None:
-        self._home_path = home_path
-        self._vault: Vault | None = None
-
-    def run(self, action: Callable[[Vault], T], *, catch_up: bool = True) -> T:
-        try:
-            return self._run(action, catch_up)
-        except sqlite3.DatabaseError as error:
-            if not is_corruption(error):
-                raise
-        self.close()
-        home = Home(self._home_path)
-        if not restore_if_damaged(home):
-            discard_cache(home)
-        return self._run(action, catch_up)
-
-    def _run(self, action: Callable[[Vault], T], catch_up: bool) -> T:
-        if self._vault is None or self._vault.is_outdated():
-            self.close()
-            self._vault = Vault(Home(self._home_path))
-        self._vault.stale = False
-        if catch_up:
-            self._vault.catch_up()
-        return action(self._vault)
-
-    def close(self) -> None:
-        if self._vault:
-            self._vault.close()
-        self._vault = None
-
-
-def with_vault(action: Callable[[Vault], T], *, catch_up: bool = True, home_path: Path | None = None) -> T:
-    """Run `action` on the vault as it is on disk now."""
-    session = VaultSession(home_path)
-    try:
-        return session.run(action, catch_up=catch_up)
-    finally:
-        session.close()

@@ -12,7 +12,8 @@ from fastapi import Depends, Query, Request
 from amem.home.home import Home
 from amem.vault.live_graph import LiveGraph
 from amem.vault.plain import plain_data
-from amem.vault.pool import VaultPool
+from amem.vault.reconcile import catch_up_index
+from amem.vault.session import VaultPool
 from amem.vault.vault import Vault
 from amem.web.replies import JsonReply
 
@@ -62,7 +63,7 @@ class Context:
         def describe(vault: Vault) -> dict[str, Any]:
             # The watcher cannot be trusted while it is still building the index.
             if catch_up or not vault.index.meta("complete"):
-                vault.catch_up()
+                catch_up_index(vault)
             return {**plain_data(action(vault)), "stale": vault.stale}
 
         return JsonReply(self.run(describe))

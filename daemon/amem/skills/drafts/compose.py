@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from amem.evidence.claims import Unverified
 from amem.skills.drafts.status import JobStatus
 from amem.skills.find.naming import slug_of
 from amem.skills.find.records import Cluster
@@ -14,7 +15,7 @@ from amem.skills.write.excerpts import excerpts
 from amem.skills.write.markup import OUTLINE_NOTICE
 from amem.skills.write.outline import write_outline
 from amem.skills.write.parts import Aim
-from amem.skills.write.results import EvidenceNote, Unverified, WriterEvidence
+from amem.skills.write.results import EvidenceNote, WriterEvidence
 from amem.skills.write.write_task import RULES
 from amem.skills.write.written import (
     WRITE,
@@ -94,7 +95,10 @@ def hand_in(vault: Vault, job: Job, entries: Sequence[Entry], cluster: Cluster |
         linked = {path: text for path, text in outline.references.items() if path in prose.body}
         prose = prose._replace(references=linked | prose.references)
     if faults := prose_faults(prose, notes):
-        raise Unverified(faults)
+        listed = "".join(f"\n- {fault}" for fault in faults)
+        raise Unverified(
+            faults, f"The skill did not pass the verifier:{listed}\n", "Fix each of these and hand it in again."
+        )
     written = kept_writing(vault, job.slug, entries)
     if not written or written.prose != prose or written.is_behind(entries):
         keep_writing(vault, _task(job, notes), prose, notes, "agent")

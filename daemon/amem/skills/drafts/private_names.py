@@ -1,4 +1,4 @@
-"""A slug is made of its notes' words, so it must not outlast the only notes that had them turning private."""
+"""Renames a job or a dismissal whose slug reveals a private note."""
 
 import re
 from collections.abc import Sequence

@@ -35,7 +35,7 @@ def procedural(members: Sequence[Member], *, is_wanted: bool = False) -> Check:
         )
     steps, commands = sum(m.facts.steps for m in how_tos), sum(m.facts.commands for m in how_tos)
     found = f"{_count(steps, 'step')} in {_count(len(how_tos), 'note')}"
-    found += f", with {_count(commands, 'command')} or snippet{'s' * (commands > 1)}." if commands else "."
+    found += f", with {_count(commands, 'command')} or snippet{'s' if commands > 1 else ''}." if commands else "."
     return Check(True, f"{found} {lacking}." if others else found)
 
 

@@ -47,9 +47,19 @@ _OPTIONAL = re.compile(
     r"\b(?:more|further|see also|background|examples?|context|why|discussion|optional(?:ly)?|alternative(?:ly)?|related"
     r"|siehe auch|voir aussi)\b|更多|延伸"
 )
-_ESSENTIAL = re.compile(
-    r"\b(?:follow|steps|instructions|commands|the rest|remaining|video|screenshot|original)\b|按照|照着|步骤|视频|如图"
+_ESSENTIAL_WORDS = (
+    "follow",
+    "steps",
+    "instructions",
+    "commands",
+    "the rest",
+    "remaining",
+    "video",
+    "screenshot",
+    "original",
 )
+_ESSENTIAL_UNSPACED = ("按照", "照着", "步骤", "视频", "如图")
+_ESSENTIAL = re.compile(rf"\b(?:{'|'.join(_ESSENTIAL_WORDS)})\b|{'|'.join(_ESSENTIAL_UNSPACED)}")
 
 
 class Gap(NamedTuple):
@@ -86,7 +96,7 @@ def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:
     if _CUT.match(lower):
         yield Gap("cut", block.first_line)
     # Most paragraphs are told apart here, without being split into sentences.
-    elif is_step or _ESSENTIAL.search(lower):
+    elif is_step or any(map(lower.__contains__, _ESSENTIAL_WORDS + _ESSENTIAL_UNSPACED)):
         for sentence in split_sentences(text.replace("。http", " http")):
             if gap := _gap(sentence, block.first_line, is_step):
                 yield gap

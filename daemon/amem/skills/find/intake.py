@@ -13,11 +13,13 @@ from amem.home.database import connect
 from amem.home.progress import progress
 from amem.home.worker import WORTHWHILE_NOTES, WorkerFailed, worker
 from amem.skills.find.checks import how_to_score
+from amem.skills.find.origins import Member
 from amem.skills.find.profile import Wording, read_profile
 from amem.skills.find.store import AMONG, ClusterStore, node_of
 from amem.skills.find.vectors import PLACE_MARK, RAREST, Vector, Weights
 from amem.vault.hashing import digest, number_of
-from amem.vault.index import ChangedKeys, Index
+from amem.vault.index import ChangedKeys, Entry, Index
+from amem.vault.vault import Vault
 from vault_schema.links import name_key
 
 BATCH = 500
@@ -139,3 +141,18 @@ def _read_profiles(index: Index, keys: list[int]) -> Iterator[_Profiled | None]:
             )
             needs = [name_key(name) for name in (*facts.sources, *(gap.target for gap in facts.gaps)) if name]
             yield row, marshal.dumps(tuple(wording)), needs
+
+
+def read_members(vault: Vault, store: ClusterStore, entries: Sequence[Entry]) -> list[Member]:
+    """Also daily notes and packs, which are never grouped. A template has no steps."""
+    by_key = {entry.key: entry for entry in entries}
+    profiles = {
+        key: read_profile(by_key[key], "" if by_key[key].kind == "template" else body, first_line)
+        for key, body, first_line in vault.index.bodies(by_key)
+    }
+    weights = stored_weights(store, chain.from_iterable(profile.wording.counts for profile in profiles.values()))
+    return [
+        Member(entry, profiles[key].facts, weights.vector(profiles[key].wording), vault.index)
+        for key, entry in by_key.items()
+        if key in profiles
+    ]

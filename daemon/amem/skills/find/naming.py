@@ -8,8 +8,9 @@ from amem.skills.find.orders import is_order
 from amem.skills.find.records import JobName
 from amem.text.secrets import find_secrets
 from amem.text.stop_words import STOP_WORDS
-from amem.text.words import fold, terms, tokens
+from amem.text.words import terms, tokens
 from amem.vault.index import Entry
+from vault_schema.folding import fold
 from vault_schema.note import file_stem
 from vault_schema.origin import without_conflict_suffix
 from vault_schema.skill import name_fault

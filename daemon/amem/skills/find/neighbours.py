@@ -44,7 +44,7 @@ class Neighbours:
     def rebuild(self, vectors: dict[int, Vector]) -> dict[int, Nearest]:
         self._store.clear("vectors", "postings", "links", "nearest")
         self._links = {node: {} for node in vectors}
-        nearest = self._insert(vectors)
+        nearest = self._insert(vectors, is_whole_vault=True)
         self._save_links(vectors)
         return nearest
 
@@ -72,7 +72,7 @@ class Neighbours:
             self._vectors[node] = (row[1], marshal.loads(row[2])) if row else None
         return self._vectors[node]
 
-    def _insert(self, vectors: dict[int, Vector]) -> dict[int, Nearest]:
+    def _insert(self, vectors: dict[int, Vector], *, is_whole_vault: bool = False) -> dict[int, Nearest]:
         db = self._store.db
         grouped = set(self._store.column(f"select node from notes where may_be_grouped and node in {AMONG}", vectors))
         self._vectors.update((node, (node in grouped, vector)) for node, vector in vectors.items())
@@ -82,8 +82,13 @@ class Neighbours:
         for node, vector in vectors.items():
             for term, weight in _listed(vector):
                 by_term[term].append((term, weight, node))
-        postings = chain.from_iterable(sorted(by_term.pop(term)) for term in sorted(by_term))
-        db.executemany("insert into postings values (?, ?, ?)", postings)
+        postings = [sorted(by_term.pop(term)) for term in sorted(by_term)]
+        db.executemany("insert into postings values (?, ?, ?)", chain.from_iterable(postings))
+        if is_whole_vault:
+            self._leaders = {
+                rows[0][0]: [(n, weight) for _, weight, n in rows[: -NOTES_PER_TERM - 1 : -1]] for rows in postings
+            }
+        del postings
 
         nearest = {node: self._nearest(node, vector) for node, vector in vectors.items()}
         db.executemany("insert into nearest values (?, ?)", ((n, marshal.dumps(near)) for n, near in nearest.items()))

@@ -21,7 +21,6 @@ COPIED_SHARE = 0.7
 _MAY_BE_COPY = 0.4 * SAME  # spares most pairs from having their texts read
 _FEWEST_RUNS = 15
 _FENCE = re.compile(r"\n[ \t>]*+(?:```|~~~)[^\n]*+")
-_NUMBER = re.compile(r"\b\d++\b")
 _FOLDER_PAGES = ("readme", "index", "_index")
 
 
@@ -137,4 +136,4 @@ def _is_copy(a: Member, b: Member) -> bool:
 
 def _wording(text: str) -> set[int]:
     """Without numbers: notes from one template differ in little else."""
-    return word_runs(_NUMBER.sub(" ", text))
+    return word_runs(text, numbers=False)

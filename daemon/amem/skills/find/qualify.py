@@ -6,9 +6,9 @@ from itertools import combinations
 from amem.errors import AmemError
 from amem.skills.find import checks
 from amem.skills.find.clusters import cluster_of, judgement_of
+from amem.skills.find.intake import read_members
 from amem.skills.find.lookups import stored_lookups
 from amem.skills.find.origins import Member, find_origins
-from amem.skills.find.picked import read_members
 from amem.skills.find.records import Check, Verdict
 from amem.skills.find.store import open_store
 from amem.skills.find.sync import CLUSTERS

@@ -13,11 +13,11 @@ from amem.skills.find.corrections import read_corrections
 from amem.skills.find.grouping import LIKENESS_PER_GROUND, group_notes, neighbourhood
 from amem.skills.find.groups import Group, settle_groups
 from amem.skills.find.identity import pass_on_identities
+from amem.skills.find.intake import read_members
 from amem.skills.find.judgements import judged_cards, read_judgements
 from amem.skills.find.lookups import count_lookups, stored_lookups
 from amem.skills.find.neighbours import Neighbours
 from amem.skills.find.origins import Member
-from amem.skills.find.picked import read_members
 from amem.skills.find.profile import StepFacts
 from amem.skills.find.records import Cluster, Judgement, Tier
 from amem.skills.find.store import AMONG, ClusterStore, node_of

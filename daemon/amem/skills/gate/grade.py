@@ -97,5 +97,5 @@ def _checked(authorship: Authorship, *, is_verified: bool) -> str:
 
 
 def _listed(label: str, found: Sequence[str]) -> list[str]:
-    more = [f"and {len(found) - _MOST_LISTED} more"] * (len(found) > _MOST_LISTED)
+    more = [f"and {len(found) - _MOST_LISTED} more"] if len(found) > _MOST_LISTED else []
     return [f"{label}: {reason.rstrip('.')}." for reason in (*found[:_MOST_LISTED], *more)]

@@ -60,7 +60,8 @@ class Grounds:
         failures = [f"no note has `{span[:120]}`" for span in spans if not self._has_span(span, inputs)]
         text = _CODE_SPAN.sub(" ", text)
         for url in find_urls(text):
-            failures += [f"no note has the URL {url}"] * (url.rstrip("/") not in self._urls)
+            if url.rstrip("/") not in self._urls:
+                failures.append(f"no note has the URL {url}")
             text = text.replace(url, " ")
         numbers = _NUMBER.findall(_NOT_A_FIGURE.sub(" ", text))
         return failures + [f"no note has the number {n}" for n in numbers if self._numbers.isdisjoint(_values(n))]

@@ -51,7 +51,7 @@ def set_hook(home: Home, *, wanted: bool) -> bool:
             for group in hooks.get(event, [])
             if (others := [hook for hook in group["hooks"] if not _is_ours(home, hook)]) or not group["hooks"]
         ]
-        hooks[event] = groups + ours * wanted
+        hooks[event] = groups + ours if wanted else groups
         if not hooks[event]:
             del hooks[event]
     if not hooks:

@@ -20,7 +20,9 @@ class Usage:
         self._vault = vault
         self._has_hook = has_hook(vault.home)
         self._last_session = _read_transcripts(vault) if vault.config.skills.read_transcripts else {}
-        self.counted_by = ["hook"] * self._has_hook + ["transcripts"] * bool(self._last_session)
+        self.counted_by = ["hook"] if self._has_hook else []
+        if self._last_session:
+            self.counted_by.append("transcripts")
 
     def of(self, name: str, project: str | None, installed_at: float) -> tuple[int | None, float | None]:
         """The count and the last use. No use is 0 only if something would have seen one; otherwise it is unknown."""

@@ -70,7 +70,8 @@ class Layout:
             words += length
             is_first = bool(number) and at == 0
             if block.kind == "code":
-                chunks += [f"{number}. {'Run' if read_code(block).commands else 'Use'}:"] * is_first
+                if is_first:
+                    chunks.append(f"{number}. {'Run' if read_code(block).commands else 'Use'}:")
                 chunks += self._code(note, block)
                 depths = []
             elif is_first:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from amem.errors import AmemError
-
 
 @dataclass(frozen=True, slots=True)
 class StepSource:
@@ -38,12 +36,3 @@ class WriterEvidence:
     description: str
     draft: str  # the outline
     notes: list[EvidenceNote]
-
-
-class Unverified(AmemError):
-    """A writer's text says something that the notes do not."""
-
-    def __init__(self, failures: list[str]) -> None:
-        listed = "".join(f"\n- {failure}" for failure in failures)
-        super().__init__(f"The skill did not pass the verifier:{listed}\n", "Fix each of these and hand it in again.")
-        self.failures = failures

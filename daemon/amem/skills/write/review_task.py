@@ -119,7 +119,7 @@ def _keep(vault: Vault, task: Task, answer: Any) -> str:
     for fault in answer["faults"][:_MOST_FAULTS]:
         quote = one_line(fault["quote"])[:_QUOTE_CHARS]
         (doubts if fault["kind"] == "doubt" else found).append(
-            _LABELS[fault["kind"]] + (f" (“{quote}”)" * bool(quote)) + f": {one_line(fault['why'])[:_WHY_CHARS]}"
+            _LABELS[fault["kind"]] + (f" (“{quote}”)" if quote else "") + f": {one_line(fault['why'])[:_WHY_CHARS]}"
         )
     keep_answer(vault, task, {"of": int(task.state), "faults": found, "doubts": doubts})
     return f"Kept: the skill {'failed' if found else 'passed'} its review."
