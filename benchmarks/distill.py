@@ -20,7 +20,7 @@ from pathlib import Path
 import yaml
 
 from amem.distill.run import distill
-from amem.distill.sync import refresh_research
+from amem.distill.sync import RESEARCH
 from amem.vault.vault import Vault
 
 SOURCE_WORDS = 1500
@@ -85,13 +85,13 @@ def measure(root: Path, sources: int, words: int) -> tuple[float, float]:
     os.environ["AMEM_HOME"] = str(root / "home")
     prose, saves = Prose(), []
     with Vault() as vault:
-        first = cpu_seconds(lambda: refresh_research(vault, unattended=True))
+        first = cpu_seconds(lambda: RESEARCH.catch_up(vault))
         for number in range(5):
             paragraphs = draft.read_text().split("\n\n")
             paragraphs[number] += f" {prose.sentence()}"
             draft.write_text("\n\n".join(["A new first line.", *paragraphs]))
-            saves.append(cpu_seconds(lambda: refresh_research(vault, unattended=True)))
-        idle = cpu_seconds(lambda: refresh_research(vault, unattended=True))
+            saves.append(cpu_seconds(lambda: RESEARCH.catch_up(vault)))
+        idle = cpu_seconds(lambda: RESEARCH.catch_up(vault))
         used = len(distill(vault, [draft]).used)
     save = sorted(saves)[2]
     print(f"{sources:5} sources: first run {first:6.2f} s, a save {save:.3f} s, no change {idle:.3f} s; {used} used")

@@ -2,7 +2,6 @@ import pytest
 
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import COMB, HONEY, MITES, ROBBING, SMOKE, SUMMARY_ONLY, WINTER, matches, titles
-from model_stand_in import Failure, ModelStandIn
 
 VAGUE = "Dark frames that let no light through should be melted."
 
@@ -130,36 +129,3 @@ def test_an_unclear_decision_is_refused(desk, options, said):
     failure = desk.distill("Text.", *options, code=1)
     assert said in failure["error"] + failure["advice"]
     assert not desk.output.exists()
-
-
-CONFIRMED = {"used": True, "draft_words": "let no light through", "source_words": "if no light comes through"}
-
-
-def test_a_model_settles_a_borderline_source_and_the_daemon_keeps_to_it(desk):
-    from amem.distill.sync import refresh_research
-
-    desk.watch()
-    with ModelStandIn(desk.box, "openai") as server:
-        server.reply(CONFIRMED)
-        assert titles(desk.distill(VAGUE, "--no-model")["borderline"]) == [COMB]
-        assert refresh_research(desk.box.open(), unattended=True).written == []
-        assert server.requests == []
-        assert [(one["title"], one["decided_by"]) for one in desk.distill()["used"]] == [(COMB, "model")]
-        assert refresh_research(desk.box.open(), unattended=True).written == []
-        assert len(server.requests) == 1
-
-
-def test_a_model_can_rule_a_source_out(desk):
-    with ModelStandIn(desk.box, "anthropic") as server:
-        server.reply({"used": False, "draft_words": "", "source_words": ""})
-        report = desk.distill(VAGUE)
-    assert (report["used"], report["borderline"], titles(report["excluded"])) == ([], [], [COMB])
-
-
-@pytest.mark.parametrize("reply", [{**CONFIRMED, "source_words": "words that it made up"}, Failure(401)])
-def test_invented_evidence_or_a_failure_leaves_it_borderline(desk, reply):
-    with ModelStandIn(desk.box, "openai") as server:
-        server.always(lambda request: reply)
-        report = desk.distill(VAGUE)
-    assert (report["used"], titles(report["borderline"])) == ([], [COMB])
-    assert "model" in report["problems"][0]["message"]

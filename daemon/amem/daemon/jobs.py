@@ -25,7 +25,7 @@ def derive(home_path: Path, changes: Changes) -> Iterator[tuple[SyncReport, bool
 
 
 def ask_model(home_path: Path) -> Iterator[list[Problem]]:
-    from amem.skills.drafts.tasks import run_model
+    from amem.service.tasks import run_model
 
     os.nice(_NICENESS)
     yield with_vault(lambda vault: run_model(vault, unattended=True).problems, catch_up=False, home_path=home_path)
@@ -34,6 +34,6 @@ def ask_model(home_path: Path) -> Iterator[list[Problem]]:
 def _has_tasks(vault: Vault) -> bool:
     if vault.config.model.provider == "none" or not vault.config.model.unattended:
         return False
-    from amem.skills.write.task_kinds import open_kinds
+    from amem.service.tasks import has_tasks_for_model
 
-    return bool(open_kinds(vault))
+    return has_tasks_for_model(vault)

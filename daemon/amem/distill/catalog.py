@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
-from amem.distill.files import digest, inside, is_withheld, read_public, signature
-from amem.distill.research import INDEX_NAME, Research
+from amem.distill.cache import MAX_LAYERS
+from amem.distill.research import INDEX_NAME, Research, inside
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.files import read_text
+from amem.vault.access import Withheld, is_file_withheld
+from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
+from amem.vault.scan import path_signature
 from vault_schema.note import parse_note
 from vault_schema.research_index import SourceRecord, parse_index, record_from_note
 from vault_schema.research_topic import topic_sources
@@ -18,7 +21,6 @@ from vault_schema.text import FormatError
 
 Role = Literal["page", "highlights", "full", "module", "summary"]
 LAYER_ROLES: dict[str, Role] = {"uri_source_page": "page", "uri_highlights": "highlights", "uri_full": "full"}
-MAX_LAYERS = 256
 _NOT_TEXT = (".pdf", ".epub", ".docx", ".mp3", ".mp4", ".png", ".jpg")
 
 
@@ -39,7 +41,9 @@ class Loaded:
 
 class Listing(NamedTuple):
     key: str
-    signature: str
+    signature: str  # changes when the source does
+    place: str  # in index.yaml; it shifts whenever an earlier entry grows
+    files: dict[str, int | str]  # those that it is read from, with their signatures
     load: Callable[[], Loaded | None]  # None: private, excluded or no source
 
 
@@ -100,16 +104,16 @@ class Catalog:
         files = [(name, self._local_path(path), lines) for name, path, lines in named if path][: MAX_LAYERS - 1]
         original = self._vault_original(record)
         self.originals += original
-        signatures = [self._research.files.get(path) or signature(self._research.root / path) for _, path, _ in files]
-        mark = digest(record.fields, files, signatures, [signature(self._vault.root / path) for path in original])
+        signatures = self._research.signatures(path for _, path, _ in files)
+        signatures |= {f"{self._vault.root}/{path}": path_signature(self._vault.root / path) for path in original}
 
         def load() -> Loaded | None:
-            if any(is_withheld(self._vault, self._vault.root / path) for path in original):
+            if any(is_file_withheld(self._vault, self._vault.root / path) for path in original):
                 return None
             loaded = Loaded(record)
             return loaded if all(self._add_layer(loaded, *file) for file in files) else None
 
-        return Listing(key, f"{mark} {record.place}", load)
+        return Listing(key, digest([ascii(record.fields), files, signatures]), record.place, signatures, load)
 
     def _add_layer(self, loaded: Loaded, name: str, path: str, lines: Sequence[tuple[int, int]]) -> bool:
         """False if the file is private, which makes its whole source private."""
@@ -128,9 +132,11 @@ class Catalog:
         return True
 
     def _read(self, path: str) -> str | None:
-        if (file := inside(self._research.root, path)) is None:
-            raise AmemError("This path leaves the research directory, so it is not read.", "Copy the file into it.")
-        return read_public(self._vault, file)
+        """None if the file is private or excluded."""
+        try:
+            return self._research.open(path).text
+        except Withheld:
+            return None
 
     def _local_path(self, written: str) -> str:
         """Some tools write the author's whole vault path before a file's path in the research directory."""
@@ -148,9 +154,9 @@ class Catalog:
         return [file.relative_to(self._vault.root).as_posix()] if file else []
 
     def _notes(self) -> Iterator[Listing]:
-        for path, mark in self._research.files.items():
+        for path, signature in self._research.files.items():
             if path.isprintable():
-                yield Listing(path, f"{mark} ", partial(self._note, path))
+                yield Listing(path, str(signature), "", self._research.signatures([path]), partial(self._note, path))
 
     def _note(self, path: str) -> Loaded | None:
         folder = self._research.vault_folder

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from amem.distill.clauses import best_stretch
 from amem.distill.echoes import NEARLY, TELLING
-from amem.distill.files import digest, inside, read_public
 from amem.distill.ideas import LIKELY
 from amem.distill.judge import Case, Leaning
 from amem.distill.library import Library
@@ -17,6 +16,7 @@ from amem.distill.tokens import length, terms
 from amem.errors import AmemError
 from amem.evidence import verify
 from amem.text.document import Document
+from amem.vault.hashing import digest
 from vault_schema.research_md import ExcerptKind, readable
 
 MAX_CLAIM_WORDS = 30
@@ -70,7 +70,7 @@ def take_excerpts(library: Library, case: Case, leanings: list[Leaning]) -> list
         [(reading.key, quote) for reading, quote in case.near_quotes],
         [cited.reading.key for cited in case.cited if case.source.record.video_id],
     ]
-    key = digest("excerpts", case.source.number, marks)
+    key = digest(["excerpts", case.source.number, marks])
     return [Taken(*item) for item in library.memo(key, lambda: _Extractor(library, case).take(leanings))]
 
 
@@ -243,13 +243,11 @@ class _Extractor:
 
     def _source(self, layer: int) -> Document:
         if layer not in self._texts:
-            research, path = self._library.research, self._layers[layer].path
-            file = research.root / path if research.kind == "notes" else inside(research.root, path)
+            path = self._layers[layer].path
             try:
-                text = read_public(research.vault, file) if file else None
+                self._texts[layer] = self._library.research.open(path)
             except AmemError:
-                text = None
-            self._texts[layer] = Document(path, text or "")
+                self._texts[layer] = Document(path, "")
         return self._texts[layer]
 
     def _caveats(self, item: _Wanted) -> Iterator[Taken | None]:

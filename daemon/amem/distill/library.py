@@ -2,39 +2,29 @@
 
 import json
 import math
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from amem.distill.catalog import MAX_LAYERS, Catalog, LayerText, Listing, Loaded, Role
-from amem.distill.files import digest
-from amem.distill.passages import MAX_PASSAGES, SourcePassage, chunks, read_passages
+from amem.distill.cache import LAYER_SPAN, NO_SOURCE, SOURCE_SPAN, erase_deleted_text, open_sources, remove_source
+from amem.distill.catalog import Catalog, LayerText, Listing, Loaded, Role
+from amem.distill.passages import SourcePassage, chunks, read_passages
 from amem.distill.research import Research
-from amem.distill.wiki import WikiPage, read_wiki
+from amem.distill.wiki import WikiPage, read_wiki, wiki_paths
 from amem.errors import Problem
 from amem.home.database import transaction
 from amem.home.progress import progress
 from amem.text.secrets import redact
 from amem.text.words import has_cjk
+from amem.vault.hashing import digest
 from vault_schema.origin import canonical_url
 from vault_schema.research_index import SourceRecord
 
-CACHE_VERSION = 3
-# A chunk's row id is its source's number, its layer and its first passage, so that order never depends on history.
-_LAYER_SPAN = MAX_PASSAGES
-_SOURCE_SPAN = _LAYER_SPAN * MAX_LAYERS
 _NUMBERS = 2**34
 _BATCH = 200
-_SCHEMA = """
-create table meta (name text primary key, value text not null) without rowid;
-create table sources (number integer primary key, signature text not null, data text);
-create table layers (id integer primary key, passages text not null);
-create table memos (key text primary key, value text not null) without rowid;
-create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'");
-create virtual table vocabulary using fts5vocab(chunks, row)
-"""
 _UNSEEN_CHUNKS = 40
 _LEAST_CHANCE = 0.001
 _FREE_SURPRISE = 1.0
@@ -61,7 +51,7 @@ class Source:
 
     @cached_property
     def id(self) -> str:
-        return digest(self.record.text("original_path"), self.record.title)[:10]
+        return digest([self.record.text("original_path"), self.record.title])[:10]
 
     @cached_property
     def work(self) -> str:
@@ -72,7 +62,7 @@ class Source:
 class Library:
     def __init__(self, research: Research) -> None:
         self.research = research
-        self._db = research.vault.cache_db(research.cache_name, CACHE_VERSION, _SCHEMA)
+        self._db = open_sources(research.vault, research.cache_name)
         self._meta = {name: json.loads(value) for name, value in self._rows("select name, value from meta")}
         if self._meta.get("fingerprint") != research.fingerprint(self._meta.get("originals", ())):
             self._refresh()
@@ -107,50 +97,54 @@ class Library:
     def _refresh(self) -> None:
         catalog = Catalog(self.research)
         fingerprint = self.research.fingerprint(catalog.originals)
-        numbered = _numbered(catalog.listings)
-        # What follows the space is the place in index.yaml, which shifts whenever an earlier entry grows.
-        marks = {number: listing.signature.split(" ", 1) for number, listing in numbered.items()}
-        known = dict(self._rows("select number, signature from sources"))
-        stale = sorted(number for number in {*known, *marks} if known.get(number) != marks.get(number, [None])[0])
-        order = [[number, place] for number, (_, place) in marks.items()]
+        listings = _numbered(catalog.listings)
+        has_lost_text = self._read_sources(listings)
+        order = [[number, listing.place] for number, listing in listings.items()]
         wiki = read_wiki(self.research)
-        must_scrub = len(wiki) < len(self._meta.get("wiki", ()))
-        pending = iter(progress(stale, len(stale), "Reading the research", "sources"))
-        while batch := list(islice(pending, _BATCH)):
-            with transaction(self._db):
-                self._db.execute("delete from meta")
-                self._db.execute("delete from memos")
-                layers_before = {number: self._remove(number) for number in batch if number in known}
-                for number in batch:
-                    loaded = numbered[number].load() if number in numbered else None
-                    if number in numbered:
-                        data = self._add(number, loaded) if loaded else None
-                        self._db.execute("insert into sources values (?, ?, ?)", (number, marks[number][0], data))
-                    must_scrub |= (len(loaded.layers) if loaded else 0) < layers_before.get(number, 0)
+        has_lost_text |= len(wiki) < len(self._meta.get("wiki", ()))
         with transaction(self._db):
             if order != self._meta.get("order"):
                 self._db.execute("delete from memos")
+            remove_source(self._db, NO_SOURCE)
+            self._add_files(NO_SOURCE, self.research.signatures(wiki_paths(self.research)))
             self._meta = {"fingerprint": fingerprint, "originals": catalog.originals, "order": order, "wiki": wiki}
             self._meta["problems"] = catalog.problems
             rows = [(name, json.dumps(value)) for name, value in self._meta.items()]
             self._db.executemany("insert or replace into meta values (?, ?)", rows)
-        if must_scrub:
-            # FTS5 keeps a deleted row's words until its segments merge, and the log keeps old pages.
-            self._db.execute("insert into chunks (chunks) values ('optimize')")
-            self._rows("pragma wal_checkpoint(truncate)")
+        if has_lost_text:
+            erase_deleted_text(self._db)
 
-    def _remove(self, number: int) -> int:
-        bounds = (number * _SOURCE_SPAN, (number + 1) * _SOURCE_SPAN - 1)
-        self._db.execute("delete from chunks where rowid between ? and ?", bounds)
-        self._db.execute("delete from sources where number = ?", (number,))
-        return self._db.execute("delete from layers where id between ? and ?", bounds).rowcount
+    def _read_sources(self, listings: dict[int, Listing]) -> bool:
+        """Only those that have changed. True if one has lost a layer, which may have turned private."""
+        known = dict(self._rows("select number, signature from sources"))
+        wanted = {number: listing.signature for number, listing in listings.items()}
+        stale = sorted(number for number in {*known, *wanted} if known.get(number) != wanted.get(number))
+        pending = iter(progress(stale, len(stale), "Reading the research", "sources"))
+        has_lost_layer = False
+        while batch := list(islice(pending, _BATCH)):
+            with transaction(self._db):
+                self._db.execute("delete from meta")
+                self._db.execute("delete from memos")
+                layers_before = {number: remove_source(self._db, number) for number in batch if number in known}
+                for number in batch:
+                    loaded = listings[number].load() if number in listings else None
+                    if number in listings:
+                        data = self._add(number, loaded) if loaded else None
+                        self._db.execute("insert into sources values (?, ?, ?)", (number, wanted[number], data))
+                        self._add_files(number, listings[number].files)
+                    has_lost_layer |= (len(loaded.layers) if loaded else 0) < layers_before.get(number, 0)
+        return has_lost_layer
+
+    def _add_files(self, number: int, files: dict[str, int | str]) -> None:
+        rows = [(number, os.fsencode(path), signature) for path, signature in files.items()]
+        self._db.executemany("insert into files values (?, ?, ?)", rows)
 
     def _add(self, number: int, loaded: Loaded) -> str:
         layers = loaded.layers or [LayerText("summary", "", loaded.record.text("summary"))]
         count = 0
         for position, layer in enumerate(layers):
             passages = read_passages(layer.text, is_page=layer.role == "page", lines=layer.lines)
-            base = number * _SOURCE_SPAN + position * _LAYER_SPAN
+            base = number * SOURCE_SPAN + position * LAYER_SPAN
             rows = [(base + first, terms) for first, terms in chunks(passages)]
             self._db.executemany("insert into chunks (rowid, terms) values (?, ?)", rows)
             self._db.execute("insert into layers values (?, ?)", (base, json.dumps(passages)))
@@ -166,7 +160,7 @@ class Library:
         return json.dumps(data)
 
     def passages(self, source: int, layer: int) -> list[SourcePassage]:
-        base = source * _SOURCE_SPAN + layer * _LAYER_SPAN
+        base = source * SOURCE_SPAN + layer * LAYER_SPAN
         if base not in self._passages:
             stored = self._rows("select passages from layers where id = ?", base)[0][0]
             self._passages[base] = [SourcePassage(*passage) for passage in json.loads(stored)]
@@ -191,19 +185,17 @@ class Library:
         query = " OR ".join(dict.fromkeys(map(_phrase, phrases)))
         if not query:
             return []
-        bounds = (
-            "" if source is None else f"and rowid between {source * _SOURCE_SPAN} and {(source + 1) * _SOURCE_SPAN}"
-        )
+        bounds = "" if source is None else f"and rowid between {source * SOURCE_SPAN} and {(source + 1) * SOURCE_SPAN}"
         select = f"select rowid from chunks where chunks match ? {bounds} order by bm25(chunks), rowid limit ?"
         return [
-            Spot(row // _SOURCE_SPAN, row % _SOURCE_SPAN // _LAYER_SPAN, row % _LAYER_SPAN)
+            Spot(row // SOURCE_SPAN, row % SOURCE_SPAN // LAYER_SPAN, row % LAYER_SPAN)
             for (row,) in self._rows(select, query, limit)
         ]
 
     def _holders_of(self, phrase: Sequence[str]) -> dict[int, int]:
         query = _phrase(phrase)
         if query not in self._holders:
-            select = f"select rowid / {_SOURCE_SPAN}, count(*) from chunks where chunks match ? group by 1"
+            select = f"select rowid / {SOURCE_SPAN}, count(*) from chunks where chunks match ? group by 1"
             self._holders[query] = dict(self._rows(select, query))
         return self._holders[query]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from amem.distill.cache import MAX_PASSAGES
 from amem.distill.tokens import length, terms
 from amem.text.passages import sentence_spans
 from amem.text.secrets import redact
@@ -15,7 +16,6 @@ from vault_schema.text import LineMap
 
 # `quote`: the source's own words, as a source page gives them. `retold`: the rest of that page, which a model wrote.
 Kind = Literal["prose", "quote", "retold", "heading", "row", "code"]
-MAX_PASSAGES = 2**20
 URL = re.compile(
     r"(?:https?://|www\.)[^\s<>]+|(?<![\w./-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|edu|gov|io)\b(?:/[^\s<>]*)?"
 )

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from amem.distill.files import digest, walk
-from amem.distill.memory import past_runs
 from amem.distill.research import (
     DEFAULT_ROOT,
     RESEARCH_PREFIX,
@@ -14,29 +12,43 @@ from amem.distill.research import (
     index_folder,
     named_research,
     research_directories,
+    walk,
 )
+from amem.distill.state import past_runs, read_decisions
 from amem.errors import AmemError, NotFound
+from amem.home.files import file_signature
 from amem.home.home import Home
+from amem.vault.generated import new_version_path
+from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
+from amem.vault.scan import path_signature
 from amem.vault.vault import Vault
 
+TURN = "distill"
 OUTPUT_NAME = "research.md"
 MAX_DRAFTS = 2000
 _OUTPUT_ENDINGS = (".research.md", ".research.new.md")
 
 
 @dataclass(frozen=True)
-class Job:
+class Target:
     """One research.md to make."""
 
     output: Path
     drafts: tuple[Path, ...]
     research: Path
-    writing: tuple[Path, ...]  # every draft of the project, since none of them is a source
+    all_drafts: tuple[Path, ...]  # of the whole project, since none of them is a source
+
+    def drafts_hash(self, vault: Vault) -> str:
+        """Changes with a draft, and with the user's decisions on the sources."""
+        return digest([[(draft, path_signature(draft)) for draft in self.drafts], read_decisions(vault, self.output)])
+
+    def output_hash(self) -> str:
+        return digest([file_signature(self.output), file_signature(new_version_path(self.output))])
 
 
 def project_id(output: Path) -> str:
-    return digest(output)[:12]
+    return digest([output])[:12]
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,7 @@ def content_projects(vault: Vault) -> list[Project]:
     return sorted(projects.values(), key=lambda project: project.folder)
 
 
-def project_jobs(vault: Vault, project: Project) -> list[Job]:
+def project_targets(vault: Vault, project: Project) -> list[Target]:
     if not project.folder.is_dir():
         raise NotFound(
             f"The content folder {project.folder} does not exist.", "Check `distill.projects` in config.yaml."
@@ -81,10 +93,10 @@ def project_jobs(vault: Vault, project: Project) -> list[Job]:
     if not (drafts := _drafts_in(vault, project.folder, research)):
         return []
     research = research or find_research([project.folder], _last_choice(vault, project.folder))
-    return _jobs(project.folder, drafts, drafts, research, project.per_draft)
+    return _targets(project.folder, drafts, drafts, research, project.per_draft)
 
 
-def requested_jobs(vault: Vault, contents: Sequence[Path], research: Path | None, per_draft: bool) -> list[Job]:
+def requested_targets(vault: Vault, contents: Sequence[Path], research: Path | None, per_draft: bool) -> list[Target]:
     paths = list(dict.fromkeys(_existing(vault, path) for path in contents or [Path.cwd()]))
     folders = [path if path.is_dir() else path.parent for path in paths]
     folder = next((top for top in folders if all(other.is_relative_to(top) for other in folders)), folders[0])
@@ -113,18 +125,22 @@ def requested_jobs(vault: Vault, contents: Sequence[Path], research: Path | None
         raise NotFound(f"There is no draft in {', '.join(map(str, paths))}.", "Give Markdown files or their folder.")
     writing = _drafts_in(vault, pairing.folder, root) if pairing and pairing.folder != root else []
     per_draft = per_draft or (pairing.per_draft if pairing else vault.config.distill.per_draft)
-    return _jobs(folder, drafts, [*writing, *drafts], root, per_draft)
+    return _targets(folder, drafts, [*writing, *drafts], root, per_draft)
 
 
 def is_output_name(name: str) -> bool:
     return f".{name.lower()}".endswith(_OUTPUT_ENDINGS)
 
 
-def _jobs(folder: Path, drafts: list[Path], writing: Iterable[Path], research: Path, per_draft: bool) -> list[Job]:
+def _targets(
+    folder: Path, drafts: list[Path], writing: Iterable[Path], research: Path, per_draft: bool
+) -> list[Target]:
     everything = tuple(sorted(set(writing)))
     if per_draft:
-        return [Job(draft.with_name(f"{draft.stem}.{OUTPUT_NAME}"), (draft,), research, everything) for draft in drafts]
-    return [Job(folder / OUTPUT_NAME, tuple(sorted(drafts)), research, everything)]
+        return [
+            Target(draft.with_name(f"{draft.stem}.{OUTPUT_NAME}"), (draft,), research, everything) for draft in drafts
+        ]
+    return [Target(folder / OUTPUT_NAME, tuple(sorted(drafts)), research, everything)]
 
 
 def _existing(vault: Vault, written: Path) -> Path:

@@ -8,12 +8,12 @@ from typing import Any
 from amem.distill.addresses import Addresses
 from amem.distill.drafts import Span
 from amem.distill.echoes import Echo
-from amem.distill.files import digest
 from amem.distill.ideas import Hit, IdeaFinder
 from amem.distill.library import Library
 from amem.distill.mentions import Mention, Sentence
 from amem.distill.misquotes import NearQuote, near_quotes
 from amem.distill.names import Names
+from amem.vault.hashing import digest
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Reader:
         return Addresses(self.library)
 
     def read(self, span: Span) -> Reading:
-        key = digest(span.kind, [line.raw for line in span.sentences])
+        key = digest([span.kind, [line.raw for line in span.sentences]])
         mentions, hits, quotes = self.library.memo(key, lambda: self._read(span))
         return Reading(span, key, [Mention(*one) for one in mentions], _hits(hits), [NearQuote(*one) for one in quotes])
 

@@ -1,23 +1,27 @@
 """A folder of research: which kind it is, where it is, and a cheap look at whether it has changed."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from amem.distill.files import digest, is_excluded, signature, walk
+from amem.distill.cache import OUTSIDE_PREFIX
 from amem.distill.report import SeveralResearchFolders
 from amem.errors import AmemError, NotFound
+from amem.text.document import Document
+from amem.vault.access import is_excluded, open_document
+from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
+from amem.vault.scan import path_signature
 from amem.vault.vault import Vault
 
 INDEX_NAME = "index.yaml"
 RESEARCH_PREFIX = "research-"
 DEFAULT_ROOT = "working-dir"
 STORED_TEXTS = ".sources"
-_OUTSIDE = "outside-"
+_NEVER_ENTERED = frozenset({"node_modules", "__pycache__"})
 ResearchKind = Literal["index", "topic", "notes"]
 
 
@@ -33,49 +37,75 @@ class Research:
         return self.vault.relative(self.root)
 
     @property
+    def is_indexed(self) -> bool:
+        """Its sources are notes of the vault, and are read from the index."""
+        return self.kind == "notes" and self.vault_folder is not None
+
+    @property
     def cache_name(self) -> str:
         """Projects that lie inside their research each leave out their own drafts, so each has its own cache."""
         writing = os.path.commonpath([os.path.dirname(draft) for draft in self.drafts]) if self.drafts else None
-        return f"{_OUTSIDE * (self.vault_folder is None)}research-{digest(self.root)}-{digest(writing)[:8]}"
+        prefix = OUTSIDE_PREFIX if self.vault_folder is None else ""
+        return f"{prefix}research-{digest(self.root)}-{digest(writing)[:8]}"
 
     @cached_property
     def files(self) -> dict[str, int | str]:
         """Each file's path from the root, with a value that changes when the file does."""
-        if self.kind == "notes" and self.vault_folder is not None:
-            return self._indexed_notes(self.vault_folder)
+        if self.is_indexed:
+            return self._indexed_notes()
         found: dict[str, int | str] = {}
         for top in (self.root, self.root / STORED_TEXTS) if self.kind == "topic" else (self.root,):
             for folder, _, names in walk(top):
                 prefix = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
                 for name in names:
                     if self.kind != "notes" or (is_note_name(name) and prefix + name not in self.drafts):
-                        found[prefix + name] = signature(f"{folder}/{name}")
+                        found[prefix + name] = path_signature(f"{folder}/{name}")
         return found
 
-    def _indexed_notes(self, folder: str) -> dict[str, int | str]:
-        prefix = f"{folder}/" if folder else ""
+    def _indexed_notes(self) -> dict[str, int | str]:
+        prefix = f"{self.vault_folder}/" if self.vault_folder else ""
         query = "select path, hash from notes where kind != 'template' and path >= ? and path < ? order by path"
         rows = self.vault.index.db.execute(query, (prefix, f"{prefix}\U0010ffff")).fetchall()
         return {name: text_hash for path, text_hash in rows if (name := path[len(prefix) :]) not in self.drafts}
 
     @cached_property
     def _own_fingerprint(self) -> str:
-        return digest(self.root, self.kind, self.files, self.vault.rules.fingerprint)
+        return digest([self.root, self.kind, self.files, self.vault.rules.fingerprint])
 
     def fingerprint(self, originals: Iterable[str]) -> str:
         """`originals` are the notes that sources were copied from: one that turns private takes its copy along."""
-        return digest(self._own_fingerprint, [signature(self.vault.root / path) for path in originals])
+        return digest([self._own_fingerprint, [path_signature(self.vault.root / path) for path in originals]])
+
+    def signatures(self, paths: Iterable[str]) -> dict[str, int | str]:
+        """By each file's whole path; for a note that is read from the index, by its path there."""
+        top = self.vault_folder if self.is_indexed else self.root
+        whole = {os.path.join(top or "", path): path for path in paths}
+        return {file: self.files.get(path) or path_signature(file) for file, path in whole.items()}
+
+    def open(self, path: str) -> Document:
+        """Raises Withheld for a private or excluded file, or an AmemError if it cannot be read."""
+        file = self.root / path if self.is_indexed else inside(self.root, path)
+        if file is None:
+            raise AmemError("This path leaves the research directory, so it is not read.", "Copy the file into it.")
+        return open_document(self.vault, file)
 
 
-def outside_caches(vault: Vault) -> set[str]:
-    """The index does not see a file outside the vault turn private, so these caches need their own watch."""
-    return {path.stem for path in vault.home.cache.glob(f"{_OUTSIDE}research-*.db")}
+def walk(root: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """(folder, its folders, its files), visible ones only and in name order. Links to folders are not followed."""
+    for name, folders, files in os.walk(root):
+        folder = Path(name)
+        visible = sorted(child for child in folders if child[0] != "." and child not in _NEVER_ENTERED)
+        folders[:] = [child for child in visible if not skip(folder / child)]
+        yield folder, visible, sorted(file for file in files if file[0] != ".")
 
 
-def discard_cache(vault: Vault, name: str) -> None:
-    with vault.home.lock():
-        for path in vault.home.cache.glob(f"{name}.db*"):
-            path.unlink(missing_ok=True)
+def inside(root: Path, written: str) -> Path | None:
+    """The file that an index names, unless the name or a symbolic link leads out of `root`."""
+    try:
+        path = (root / written.replace("\\", "/")).resolve()
+    except (OSError, ValueError, RuntimeError):
+        return None
+    return path if path.is_relative_to(root) else None
 
 
 def open_research(vault: Vault, root: Path, drafts: Sequence[Path] = ()) -> Research:
@@ -87,8 +117,8 @@ def open_research(vault: Vault, root: Path, drafts: Sequence[Path] = ()) -> Rese
         return Research(vault, index, "index", frozenset())
     if (root / "manifest.md").is_file() and (root / "brief.md").is_file():
         return Research(vault, root, "topic", frozenset())
-    inside = (draft.relative_to(root).as_posix() for draft in drafts if draft.is_relative_to(root))
-    return Research(vault, root, "notes", frozenset(inside))
+    own = (draft.relative_to(root).as_posix() for draft in drafts if draft.is_relative_to(root))
+    return Research(vault, root, "notes", frozenset(own))
 
 
 def index_folder(root: Path) -> Path | None:

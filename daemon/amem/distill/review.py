@@ -1,44 +1,51 @@
 """The content projects as the review page shows them, and a person's decisions on their sources."""
 
+from collections.abc import Iterator
 from typing import Literal
 
-from amem.distill import run
-from amem.distill.projects import OUTPUT_NAME, content_projects, project_id
+from amem.distill.projects import OUTPUT_NAME, TURN, Project, content_projects, project_id
 from amem.distill.report import NothingToDistill, ProjectStatus
-from amem.distill.sync import Refreshed, Upkeep
+from amem.distill.research import open_research
+from amem.distill.run import named_source, open_library
+from amem.distill.state import keep_decisions
+from amem.distill.sync import TargetResult, distill_project
 from amem.errors import NotFound
 from amem.vault.vault import Vault
+
+_INCLUDED = {"include": True, "exclude": False, "forget": None}
 
 
 def list_projects(vault: Vault) -> list[ProjectStatus]:
     """One entry for each research.md, as the drafts stand now. It writes no research.md and asks no model."""
-    return [_status(refreshed) for refreshed in _current(vault)]
+    with vault.home.turn(TURN):
+        return [_status(project, result) for project, result in _previews(vault)]
 
 
-def decide(vault: Vault, project: str, source: str, decision: Literal["include", "exclude", "forget"]) -> ProjectStatus:
-    """Remember the decision on `source`, an id or a title, and write the project's research.md again."""
-    found = next((one for one in _current(vault) if _status(one).id == project), None)
-    if found is None:
-        raise NotFound(f"No content project has the id `{project}`.", "List the projects again.")
-    if found.error or not found.job:
-        raise found.error or NotFound(f"{found.project.folder} has no drafts.")
-    upkeep = Upkeep(vault, unattended=True, write=vault.config.generate)
-    include, exclude, forget = ([source] * (decision == name) for name in ("include", "exclude", "forget"))
-    with vault.home.turn("distill"):
-        run.decide(upkeep.library(found.job), found.job, include, exclude, forget)
-        return next(_status(one) for one in upkeep.refresh(found.project) if one.job == found.job)
+def decide(vault: Vault, wanted: str, source: str, decision: Literal["include", "exclude", "forget"]) -> ProjectStatus:
+    """Keep the decision on `source`, an id or a title, and rewrite the research.md with the id `wanted`."""
+    with vault.home.turn(TURN):
+        found = next((pair for pair in _previews(vault) if _status(*pair).id == wanted), None)
+        if found is None:
+            raise NotFound(f"No content project has the id `{wanted}`.", "List the projects again.")
+        project, (target, _, error) = found
+        if error or not target:
+            raise error or NotFound(f"{project.folder} has no drafts.")
+        library = open_library(open_research(vault, target.research, target.all_drafts), target)
+        keep_decisions(vault, target.output, {named_source(library, source).id: _INCLUDED[decision]})
+        results = distill_project(vault, project, write=vault.config.generate)
+        return _status(project, next(result for result in results if result.target in (target, None)))
 
 
-def _current(vault: Vault) -> list[Refreshed]:
-    upkeep = Upkeep(vault, unattended=True, write=False)
-    with vault.home.turn("distill"):
-        found = [refreshed for project in content_projects(vault) for refreshed in upkeep.refresh(project)]
-    return [refreshed for refreshed in found if not isinstance(refreshed.error, NothingToDistill)]
+def _previews(vault: Vault) -> Iterator[tuple[Project, TargetResult]]:
+    for project in content_projects(vault):
+        for result in distill_project(vault, project, write=False):
+            if not isinstance(result.error, NothingToDistill):
+                yield project, result
 
 
-def _status(refreshed: Refreshed) -> ProjectStatus:
-    folder, job = refreshed.project.folder, refreshed.job
-    path = job.output if job else folder / OUTPUT_NAME
-    name = f"{folder.name}/{job.drafts[0].name}" if job and refreshed.project.per_draft else folder.name
-    error = str(refreshed.error) if refreshed.error else None
-    return ProjectStatus(project_id(path), name, folder, path, refreshed.report, error)
+def _status(project: Project, result: TargetResult) -> ProjectStatus:
+    folder, target = project.folder, result.target
+    path = target.output if target else folder / OUTPUT_NAME
+    name = f"{folder.name}/{target.drafts[0].name}" if target and project.per_draft else folder.name
+    error = str(result.error) if result.error else None
+    return ProjectStatus(project_id(path), name, folder, path, result.report, error)

@@ -1,30 +1,32 @@
 """`amem distill`: from drafts and their research to research.md and a report."""
 
-import dataclasses
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from amem.distill import reasons
+from amem.distill.attribute import Question, attribute_kind, drop_outdated_verdicts, read_verdicts, task_file
+from amem.distill.cache import LastResult
 from amem.distill.drafts import Span, read_spans
 from amem.distill.excerpts import module_opening, take_excerpts
-from amem.distill.files import read_public
 from amem.distill.judge import Case, drawn_on, judge
 from amem.distill.library import Library, Source
-from amem.distill.memory import Memory
 from amem.distill.pointers import Pointers
-from amem.distill.projects import Job, project_id, requested_jobs
+from amem.distill.projects import TURN, Target, project_id, requested_targets
 from amem.distill.reading import Reader
 from amem.distill.render import FORMAT_VERSION, Block, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
 from amem.distill.research import INDEX_NAME, Research, open_research
-from amem.distill.second_opinion import settle_borderline
+from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, stored_path
 from amem.distill.tokens import words
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.events import emit
 from amem.home.files import bytes_if_present
-from amem.model import Model, open_model
-from amem.vault.generated import write_generated
+from amem.tasks.standing import StandingTasks
+from amem.vault.access import Withheld, open_document
+from amem.vault.generated import Outcome, write_generated
+from amem.vault.plain import plain_data
 from amem.vault.rules import OUTPUT_STAMPS
 from amem.vault.vault import Vault
 from vault_schema.research_md import VAULT_PREFIX, is_research_file
@@ -33,6 +35,7 @@ from vault_schema.stamp import read_stamp
 STAMP_KIND = "research"
 MAX_DRAFT_CHARS = 3_000_000
 _MOST_STEPS_UP = 3
+_QUESTION_CHARS = 1500
 
 
 def distill(
@@ -48,45 +51,57 @@ def distill(
     use_model: bool = True,
 ) -> Report:
     """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources, and last."""
-    jobs = requested_jobs(vault, contents, research, per_draft)
-    if len(jobs) > 1 and (include or exclude):
+    targets = requested_targets(vault, contents, research, per_draft)
+    if len(targets) > 1 and (include or exclude):
         raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")
-    model = open_model(vault) if use_model and vault.config.distill.use_model else None
-    reports, nothing = [], None
-    with vault.home.turn("distill"):
-        library = open_library(jobs[0], open_research(vault, jobs[0].research, jobs[0].writing))
-        for job in jobs:
-            if include or exclude or forget:
-                decide(library, job, include, exclude, forget)
-            try:
-                reports.append(run_job(library, job, model, overwrite=overwrite))
-            except NothingToDistill as error:
-                nothing = error
-    if nothing and not reports:
-        raise nothing
-    return dataclasses.replace(reports[0], others=reports[1:])
+    with vault.home.turn(TURN):
+        library = open_library(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+        decisions = _decisions(library, include, exclude, forget)
+        for target in targets if decisions else ():
+            keep_decisions(vault, target.output, decisions)
+        reports, questions = _distill_all(library, targets, overwrite)
+    may_ask = use_model and vault.config.distill.use_model and vault.config.model.provider != "none"
+    if questions and may_ask and not vault.stale:
+        # Outside the turn, which no call to a model may hold up.
+        tasks = StandingTasks(vault, [attribute_kind(lambda _: questions)], lambda _: Outcome(), TURN)
+        problems = tasks.run_model(unattended=False).problems
+        with vault.home.turn(TURN):
+            library = open_library(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+            written = {report.path for report in reports if report.changed}
+            reports, _ = _distill_all(library, targets, overwrite)
+        reports = [replace(report, changed=report.changed or report.path in written) for report in reports]
+        reports[0].problems.extend(problems)
+    return replace(reports[0], others=reports[1:])
 
 
-def open_library(job: Job, research: Research) -> Library:
-    if research.kind == "notes" and f"{research.root.name}/{INDEX_NAME}`".encode() in (
-        bytes_if_present(job.output) or b""
-    ):
-        advice = f"Put it back, or delete {job.output} to use the folder as plain notes."
-        raise NotFound(f"{research.root / INDEX_NAME} has gone.", advice)
-    return Library(research)
+def _distill_all(library: Library, targets: list[Target], overwrite: bool) -> tuple[list[Report], list[Question]]:
+    reports: list[Report] = []
+    questions: list[Question] = []
+    for target in targets:
+        try:
+            report, its_questions = distill_target(library, target, overwrite=overwrite)
+        except NothingToDistill:
+            if not reports and target is targets[-1]:
+                raise
+        else:
+            reports.append(report)
+            questions += its_questions
+    return reports, questions
 
 
-def decide(library: Library, job: Job, include: Sequence[str], exclude: Sequence[str], forget: Sequence[str]) -> None:
+def _decisions(
+    library: Library, include: Sequence[str], exclude: Sequence[str], forget: Sequence[str]
+) -> dict[str, bool | None]:
     decisions: dict[str, bool | None] = {}
     for names, decision in ((forget, None), (include, True), (exclude, False)):
-        for source in (_named_source(library, name) for name in names):
+        for source in (named_source(library, name) for name in names):
             if decisions.get(source.id) not in (None, decision):
                 raise AmemError(f"“{source.record.title}” is both included and excluded.", "Choose one.")
             decisions[source.id] = decision
-    Memory(library.research.vault, job.output).decide(decisions)
+    return decisions
 
 
-def _named_source(library: Library, name: str) -> Source:
+def named_source(library: Library, name: str) -> Source:
     sources, wanted = library.sources.values(), " ".join(words(name))
     titles = {source.number: " ".join(words(source.record.title)) for source in sources}
     matches = (
@@ -106,25 +121,49 @@ def _named_source(library: Library, name: str) -> Source:
     return matches[0]
 
 
-def run_job(library: Library, job: Job, model: Model | None, *, write: bool = True, overwrite: bool = False) -> Report:
+def open_library(research: Research, target: Target) -> Library:
+    was_indexed = f"{research.root.name}/{INDEX_NAME}`".encode() in (bytes_if_present(target.output) or b"")
+    if research.kind == "notes" and was_indexed:
+        advice = f"Put it back, or delete {target.output} to use the folder as plain notes."
+        raise NotFound(f"{research.root / INDEX_NAME} has gone.", advice)
+    return Library(research)
+
+
+def target_result(library: Library, target: Target, *, write: bool) -> LastResult:
+    """As `distill_target`, in the form that the cache keeps."""
     vault = library.research.vault
-    memory = Memory(vault, job.output)
-    names, spans, problems = _read_drafts(vault, job)
+    # Taken first, so that the next pass sees a save that is made meanwhile.
+    inputs = target.drafts_hash(vault) + library.fingerprint
+    try:
+        report, questions = distill_target(library, target, write=write)
+    except NothingToDistill:
+        report, questions = None, []
+    verdicts = read_verdicts(vault, stored_path(vault, target.output))
+    output = target.output_hash() if write else ""
+    return LastResult(inputs, library.originals, output, plain_data(report), questions, verdicts)
+
+
+def distill_target(
+    library: Library, target: Target, *, write: bool = True, overwrite: bool = False
+) -> tuple[Report, list[Question]]:
+    """The report, and a question on each source that the rules leave borderline, whether or not it has a verdict."""
+    vault = library.research.vault
+    names, spans, problems = _read_drafts(vault, target)
     reader = Reader(library)
     cases = judge(reader, [reader.read(span) for span in spans])
-    _apply_decisions(library, cases, memory.decisions())
-    problems += (Problem(str(job.output), fault) for fault in settle_borderline(library, cases.values(), memory, model))
+    _apply_decisions(library, cases, read_decisions(vault, target.output))
+    questions = _apply_verdicts(library, target, cases)
     listed = [cases[number] for number in library.sources if number in cases]
     used = sorted((case for case in listed if case.is_used), key=lambda case: -case.source.record.score)
     pointers = Pointers(library)
     built = [_build(library, case, pointers) for case in used]
     blocks = [block for block, _ in built]
     library.save_memos()
-    text = render(_location(library.research, job), list(names.values()), len(library.sources), blocks)
+    text = render(_location(library.research, target), list(names.values()), len(library.sources), blocks)
     borderline = sorted((case for case in listed if case.standing == "borderline"), key=lambda case: -case.closeness)
     explicit = sum(case.standing == "explicit" for case in used)
     report = Report(
-        path=job.output,
+        path=target.output,
         research=library.research.root,
         content=list(names.values()),
         total=len(library.sources),
@@ -143,35 +182,41 @@ def run_job(library: Library, job: Job, model: Model | None, *, write: bool = Tr
         problems=[*library.problems, *problems],
     )
     if not write:
-        return report
-    memory.keep_run(job.drafts, job.research, [*names, *_quoted_files(library, blocks)])
-    written = write_generated(vault, job.output, text, STAMP_KIND, FORMAT_VERSION, overwrite=overwrite)
+        return report, questions
+    drop_outdated_verdicts(vault, stored_path(vault, target.output), {question.key for question in questions})
+    keep_run(
+        vault, PastRun(target.output, list(target.drafts), target.research, [*names, *_quoted_files(library, blocks)])
+    )
+    written = write_generated(vault, target.output, text, STAMP_KIND, FORMAT_VERSION, overwrite=overwrite)
     if written.changed:
         counts = {"used": len(used), "total": report.total, "borderline": len(borderline)}
-        emit(vault.state, "research_written", path=str(written.path), project=project_id(job.output), **counts)
-    return dataclasses.replace(report, path=written.path, changed=written.changed, kept=written.kept)
+        emit(vault.state, "research_written", path=str(written.path), project=project_id(target.output), **counts)
+    return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions
 
 
-def _read_drafts(vault: Vault, job: Job) -> tuple[dict[Path, str], list[Span], list[Problem]]:
+def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Span], list[Problem]]:
     names, spans, errors, size = {}, [], {}, 0
-    for path in job.drafts:
+    for path in target.drafts:
         try:
-            text = read_public(vault, path)
+            text = open_document(vault, path).text
+        except Withheld:
+            continue
         except AmemError as error:
             errors[path] = error
             continue
-        stamp = read_stamp(text or "")
-        if text is None or (stamp and stamp.kind in OUTPUT_STAMPS) or is_research_file(text):
+        stamp = read_stamp(text)
+        if (stamp and stamp.kind in OUTPUT_STAMPS) or is_research_file(text):
             continue
         if (size := size + len(text)) > MAX_DRAFT_CHARS:
             raise AmemError(
                 f"With {path}, the drafts are over {MAX_DRAFT_CHARS:,} characters.", "Distill them in parts."
             )
-        names[path] = os.fsencode(os.path.relpath(path, job.output.parent)).decode(errors="replace")
+        names[path] = _draft_name(path, target)
         spans += read_spans(names[path], text)
     if not names:
         raise next(
-            iter(errors.values()), NothingToDistill(job.drafts[0] if len(job.drafts) == 1 else job.output.parent)
+            iter(errors.values()),
+            NothingToDistill(target.drafts[0] if len(target.drafts) == 1 else target.output.parent),
         )
     return names, spans, [Problem(str(path), str(error)) for path, error in errors.items()]
 
@@ -182,6 +227,38 @@ def _apply_decisions(library: Library, cases: dict[int, Case], decisions: dict[s
             case = cases.setdefault(number, Case(source))
             if not (included and case.is_used):
                 case.standing, case.decided_by = "traceable" if included else "unused", "user"
+
+
+def _apply_verdicts(library: Library, target: Target, cases: dict[int, Case]) -> list[Question]:
+    vault = library.research.vault
+    verdicts, questions = read_verdicts(vault, stored_path(vault, target.output)), []
+    for case in sorted(cases.values(), key=lambda case: -case.closeness):
+        if case.standing == "borderline" and case.leanings:
+            questions.append(question := _question(library, target, case))
+            if (is_used := verdicts.get(question.key)) is not None:
+                case.standing, case.decided_by = "traceable" if is_used else "unused", "model"
+    return questions
+
+
+def _question(library: Library, target: Target, case: Case) -> Question:
+    """The closest passages of the draft and of the source, each with a little of its context."""
+    vault, source = library.research.vault, case.source
+    span, hit = case.leanings[0].reading.span, case.leanings[0].hit
+    positions = [position for position, _ in hit.passages]
+    passages = library.passages(source.number, hit.layer)[max(0, min(positions) - 1) : max(positions) + 3]
+    sentences = span.sentences[max(0, hit.first - 1) : hit.last + 2]
+    draft = next(path for path in target.drafts if _draft_name(path, target) == span.file)
+    return Question(
+        output=stored_path(vault, target.output),
+        title=source.record.title[:200],
+        source=" ".join(passage.text for passage in passages)[:_QUESTION_CHARS],
+        draft=" ".join(line.raw for line in sentences)[:_QUESTION_CHARS],
+        files=[task_file(vault, file) for file in (draft, *_source_files(library, source))],
+    )
+
+
+def _draft_name(path: Path, target: Target) -> str:
+    return os.fsencode(os.path.relpath(path, target.output.parent)).decode(errors="replace")
 
 
 def _build(library: Library, case: Case, pointers: Pointers) -> tuple[Block, Modules | None]:
@@ -210,18 +287,22 @@ def _left_out(case: Case, reason: str) -> LeftOut:
     return LeftOut(case.source.record.title, reason, case.source.id)
 
 
+def _source_files(library: Library, source: Source) -> list[Path]:
+    """Its layers, and the note in the vault that it was copied from."""
+    research, original = library.research, source.record.text("original_path").removesuffix(".md")
+    layers = [research.root / layer.path for layer in source.layers if layer.path]
+    return layers + [research.vault.root / path for path in library.originals if path.removesuffix(".md") == original]
+
+
 def _quoted_files(library: Library, blocks: list[Block]) -> list[Path]:
-    research = library.research
-    paths = [layer.path for block in blocks for layer in block.source.layers if layer.path]
-    paths += (pointer.path for block in blocks for pointer in block.pointers)
-    originals = {block.source.record.text("original_path").removesuffix(".md") for block in blocks}
-    copied = [research.vault.root / path for path in library.originals if path.removesuffix(".md") in originals]
-    return [*(research.root / path for path in dict.fromkeys(paths)), *copied]
+    files = [file for block in blocks for file in _source_files(library, block.source)]
+    files += (library.research.root / pointer.path for block in blocks for pointer in block.pointers)
+    return list(dict.fromkeys(files))
 
 
-def _location(research: Research, job: Job) -> str:
+def _location(research: Research, target: Target) -> str:
     """Where the research is, in words that hold on any machine."""
-    vault, folder = research.vault, job.output.parent
+    vault, folder = research.vault, target.output.parent
     path = os.path.relpath(research.root, folder)
     if research.vault_folder is not None and (research.kind == "notes" or not folder.is_relative_to(vault.root)):
         path = f"{VAULT_PREFIX}{research.vault_folder or '.'}"

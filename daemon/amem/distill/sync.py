@@ -1,251 +1,205 @@
-"""Keeps each content project's research.md current. Where nothing has changed, it only looks at file times."""
+"""research.md as a product. With nothing changed, an update only compares the signatures of files."""
 
-import json
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from amem.distill.files import digest, is_withheld, signature
-from amem.distill.memory import Memory, Run, past_runs
-from amem.distill.projects import Job, Project, content_projects, project_jobs
+from amem.distill.attribute import read_verdicts
+from amem.distill.cache import (
+    LastResult,
+    all_results,
+    changed_sources,
+    drop_results,
+    keep_result,
+    last_result,
+    purge_changed_sources,
+    source_caches,
+)
+from amem.distill.projects import TURN, Project, Target, content_projects, project_targets
 from amem.distill.report import NothingToDistill, Report
-from amem.distill.research import Research, discard_cache, open_research, outside_caches
-from amem.errors import AmemError, Problem, explain
+from amem.distill.research import Research, open_research
+from amem.distill.state import PastRun, forget_run, past_runs, stored_path
+from amem.errors import AmemError, Problem, Unavailable, explain
 from amem.home.database import is_corruption
-from amem.vault.access import PrivateNotes
-from amem.vault.generated import Outcome, new_version_path, remove_generated
-from amem.vault.plain import plain_data
+from amem.tasks.answers import purge_private_answers
+from amem.vault.access import PrivateNotes, is_file_withheld
+from amem.vault.generated import Outcome, Written, new_version_path, remove_generated
 from amem.vault.products import Changes, Product
-from amem.vault.rules import is_note_name
-from amem.vault.vault import Vault
-
-if TYPE_CHECKING:
-    from amem.distill.library import Library
-    from amem.model import Model
-
-MANY_NOTES = 500
-_WAIT_SECONDS = 300
-# Raise it when the same drafts and sources would give another file.
-_REPORTS_VERSION = 2
-_SCHEMA = "create table reports (output blob primary key, data text not null) without rowid"
+from amem.vault.vault import READER_WAIT_SECONDS, Vault
 
 
-class Refreshed(NamedTuple):
-    project: Project
-    job: Job | None
+class TargetResult(NamedTuple):
+    target: Target | None  # None if the project's drafts or research could not be found
     report: Report | None = None
     error: AmemError | None = None
 
 
-def refresh_research(vault: Vault, *, unattended: bool) -> Outcome:
+def update(vault: Vault, changes: Changes) -> Outcome:
     outcome = Outcome()
-    projects, runs = content_projects(vault), past_runs(vault)
-    if not vault.config.generate:
-        projects, runs = [], {}
-    if not (projects or runs or outside_caches(vault)):
-        return outcome
-    upkeep = Upkeep(vault, unattended=unattended, write=True)
-    with vault.home.turn("distill"):
-        for refreshed in (refreshed for project in projects for refreshed in upkeep.refresh(project)):
-            report, job = refreshed.report, refreshed.job
-            if report and job:
-                runs.pop(job.output, None)
-                outcome.written += [report.path] * report.changed
-                outcome.problems += (problem for problem in report.problems if problem not in outcome.problems)
-            elif refreshed.error and not isinstance(refreshed.error, NothingToDistill):
-                problem = Problem(str(refreshed.project.folder), str(refreshed.error))
-                outcome.problems += [problem] * (problem not in outcome.problems)
-        for run in runs.values():
+    with vault.home.turn(TURN):
+        projects, runs = _touched_projects(vault, changes), _past_runs(vault)
+        current = set()
+        for project in projects:
+            for target, report, error in distill_project(vault, project, write=True):
+                if target and report:
+                    current.add(target.output)
+                    outcome.record(Written(report.path, report.changed, report.kept))
+                    outcome.problems += report.problems
+                elif not isinstance(error, NothingToDistill):
+                    outcome.problems.append(Problem(str(project.folder), str(error)))
+        for run in (run for run in runs if run.output not in current):
             try:
-                upkeep.look_after(run, any(run.output.is_relative_to(one.folder) for one in projects), outcome)
+                _withdraw(vault, run, projects, changes, outcome)
             except Exception as error:
                 outcome.problems.append(Problem(str(run.output), str(_explained(error))))
-        upkeep.scrub_caches(runs.values())
+        redone = (path for path in all_results(vault) if changes.files is None or _is_in(path, projects))
+        drop_results(vault, set(redone) - current)
+        if _reach_outside(vault, changes):
+            purge_private_answers(vault)
+            for name in source_caches(vault, outside_only=True):
+                purge_changed_sources(vault, name)
+    outcome.problems = list(dict.fromkeys(outcome.problems))
     return outcome
 
 
-def update(vault: Vault, changes: Changes) -> Outcome:
-    return refresh_research(vault, unattended=changes.unattended)
-
-
 def forget(vault: Vault, notes: PrivateNotes) -> Outcome:
-    for path in vault.home.cache.glob("research-*.db"):
-        discard_cache(vault, path.stem)
+    """The `update` that follows rewrites each research.md and report that drew on the notes."""
+    with vault.home.turn(TURN):
+        purge_private_answers(vault)
+        for name in source_caches(vault):
+            purge_changed_sources(vault, name)
     return Outcome()
 
 
 def is_affected(vault: Vault, changes: Changes) -> bool:
-    quoted = (path for run in past_runs(vault).values() for path in run.quoted)
-    return changes.touch(*vault.home.named_folders, *quoted)
+    projects = _touched_projects(vault, changes)
+    outside = source_caches(vault, outside_only=True) if _reach_outside(vault, changes) else []
+    return (
+        not all(_is_project_current(vault, project) for project in projects)
+        or any(_has_lost_drafts(run, projects) or _quotes_private(vault, run, changes) for run in _past_runs(vault))
+        or any(changed_sources(vault, name) for name in outside)
+    )
 
 
 RESEARCH = Product("research.md", forget, update, is_affected)
 
 
-class Upkeep:
-    """One pass. Without `write` it only reports, and asks no model."""
+def catch_up_research(vault: Vault) -> None:
+    """For a command that only reads. It says `stale` rather than wait for another process."""
+    try:
+        with vault.home.turn(TURN, READER_WAIT_SECONDS):
+            if not vault.stale:
+                RESEARCH.catch_up(vault)
+    except (Unavailable, OSError):
+        vault.stale = True
 
-    def __init__(self, vault: Vault, *, unattended: bool, write: bool) -> None:
-        self._vault = vault
-        self._unattended = unattended
-        self._write = write
-        self._db = vault.cache_db("research-reports", _REPORTS_VERSION, _SCHEMA)
-        self._research: dict[tuple[Path, tuple[Path, ...]], Research] = {}
-        self._library: Library | None = None
-        self._current: set[str] = set()  # the caches that this pass found up to date, or made so
 
-    @cached_property
-    def _model(self) -> "Model | None":
-        from amem.model import open_model
-
-        wanted = self._write and self._vault.config.distill.use_model
-        return open_model(self._vault, unattended=self._unattended) if wanted else None
-
-    def refresh(self, project: Project) -> Iterator[Refreshed]:
+def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[TargetResult]:
+    """The report on each of its targets, made anew only if it is out of date. One failure stops no other target."""
+    try:
+        if not (targets := project_targets(vault, project)):
+            return
+        research = open_research(vault, targets[0].research, targets[0].all_drafts)
+    except Exception as error:
+        yield TargetResult(None, error=_explained(error))
+        return
+    library = None
+    for target in targets:
         try:
-            jobs = project_jobs(self._vault, project)
+            result = _current_result(research, target, must_be_written=write)
+            is_new = result is None
+            if result is None:
+                from amem.distill.run import open_library, target_result
+
+                library = library or open_library(research, target)
+                result = target_result(library, target, write=write)
+                keep_result(vault, target.output, result)
+            if result.report is None:
+                raise NothingToDistill(target.drafts[0])
+            report = Report.from_data({**result.report, "changed": is_new and result.report["changed"]})
+            yield TargetResult(target, report)
         except Exception as error:
-            yield Refreshed(project, None, error=_explained(error))
+            yield TargetResult(target, error=_explained(error))
+
+
+def _current_result(research: Research, target: Target, *, must_be_written: bool) -> LastResult | None:
+    vault = research.vault
+    last = last_result(vault, target.output)
+    if last is None or (last.output != target.output_hash() and (last.output or must_be_written)):
+        return None
+    inputs = target.drafts_hash(vault) + research.fingerprint(last.originals)
+    verdicts = read_verdicts(vault, stored_path(vault, target.output))
+    return last if (inputs, verdicts) == (last.inputs, last.verdicts) else None
+
+
+def _is_project_current(vault: Vault, project: Project) -> bool:
+    """False also for a broken project, so that a pass reports it."""
+    try:
+        if not (targets := project_targets(vault, project)):
+            return True
+        research = open_research(vault, targets[0].research, targets[0].all_drafts)
+    except (AmemError, OSError):
+        return False
+    return all(_current_result(research, target, must_be_written=True) for target in targets)
+
+
+def _past_runs(vault: Vault) -> list[PastRun]:
+    return list(past_runs(vault).values()) if vault.config.generate else []
+
+
+def _touched_projects(vault: Vault, changes: Changes) -> list[Project]:
+    """Those with a change among their drafts, in their research, or in a note that a source was copied from."""
+    runs = _past_runs(vault)
+
+    def is_touched(project: Project) -> bool:
+        if changes.touch(project.folder, project.research or project.folder):
+            return True
+        for run in (run for run in runs if run.output.is_relative_to(project.folder)):
+            last = last_result(vault, run.output)
+            if last is None or changes.touch(run.research, *(vault.root / path for path in last.originals)):
+                return True
+        return False
+
+    return list(filter(is_touched, content_projects(vault))) if vault.config.generate else []
+
+
+def _reach_outside(vault: Vault, changes: Changes) -> bool:
+    """The index does not see a file outside the vault turn private, so `forget` is not called for it."""
+    return changes.files is None or any(not file.is_relative_to(vault.root) for file in changes.files)
+
+
+def _is_in(output: Path, projects: list[Project]) -> bool:
+    return any(output.is_relative_to(project.folder) for project in projects)
+
+
+def _has_lost_drafts(run: PastRun, projects: list[Project]) -> bool:
+    return _is_in(run.output, projects) and run.output.parent.is_dir() and not any(map(Path.exists, run.drafts))
+
+
+def _quotes_private(vault: Vault, run: PastRun, changes: Changes) -> bool:
+    return any(changes.touch(file) and is_file_withheld(vault, file) for file in run.quoted)
+
+
+def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Changes, outcome: Outcome) -> None:
+    """A research.md that is not kept current still loses what turns private, and goes with a project's last draft."""
+    if not run.output.parent.is_dir():  # Its disk may be unmounted.
+        return
+    if (run.output.exists() or new_version_path(run.output).exists()) and not _has_lost_drafts(run, projects):
+        if not _quotes_private(vault, run, changes):
             return
-        for job in jobs:
-            try:
-                report = self._report(job)
-                self._current.add(self._open(job).cache_name)
-                yield Refreshed(project, job, report)
-            except Exception as error:
-                yield Refreshed(project, job, error=_explained(error))
+        from amem.distill.run import distill_target, open_library
 
-    def _open(self, job: Job) -> Research:
-        key = (job.research, job.writing)
-        if key not in self._research:
-            self._research[key] = open_research(self._vault, *key)
-        return self._research[key]
-
-    def library(self, job: Job) -> "Library":
-        from amem.distill.run import open_library
-
-        if self._library is None or self._library.research is not self._open(job):
-            self._library = open_library(job, self._open(job))
-        return self._library
-
-    def _report(self, job: Job) -> Report:
-        research, known = self._open(job), self._load(job.output)
-        memory = Memory(self._vault, job.output)
-        inputs = digest([(draft, signature(draft)) for draft in job.drafts], memory.decisions())
-        if self._is_current(job, research, known, inputs):
-            if known["report"] is None:
-                raise NothingToDistill(job.drafts[0])
-            return Report.from_data({**known["report"], "changed": False})
-        from amem.distill.run import run_job
-
-        library = self.library(job)
-        try:
-            report = run_job(library, job, self._model, write=self._write)
-        except NothingToDistill:
-            report = None
-        known = {
-            "inputs": inputs,
-            "research": library.fingerprint,
-            "originals": library.originals,
-            "output": _output_mark(job.output),
-            "quoted": _quoted_mark(memory),
-            "report": plain_data(report),
-            "written": self._write,
-            "asked": self._model is not None,
-            "at": time.time(),
-        }
-        self._store(job.output, known)
-        if report is None:
-            raise NothingToDistill(job.drafts[0])
-        return report
-
-    def _is_current(self, job: Job, research: Research, known: dict[str, Any], inputs: str) -> bool:
-        if known.get("inputs") != inputs or known["output"] != _output_mark(job.output):
-            return False
-        if self._write and not known["written"]:
-            return False
-        if known["research"] != research.fingerprint(known["originals"]):
-            # With a whole vault as research every save is a change, and nearly none matters to the draft.
-            may_wait = self._unattended and research.kind == "notes" and len(research.files) > MANY_NOTES
-            is_recent = 0 <= time.time() - known["at"] < _WAIT_SECONDS
-            return may_wait and is_recent and known["quoted"] == _quoted_mark(Memory(self._vault, job.output))
-        return known["asked"] or not (known["report"] and known["report"]["borderline"] and self._model)
-
-    def look_after(self, run: Run, in_project: bool, outcome: Outcome) -> None:
-        """For a research.md that is not kept current: it must still lose what turns private."""
-        vault, key = self._vault, run.output.with_suffix(".quoted")
-        if not run.output.parent.is_dir():
+        target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts))
+        # A file that cannot be rewritten, as with a broken index.yaml, is removed.
+        with suppress(AmemError):
+            research = open_research(vault, target.research, target.all_drafts)
+            report, _ = distill_target(open_library(research, target), target)
+            outcome.record(Written(report.path, report.changed, report.kept))
             return
-        drafts_gone = in_project and not any(draft.exists() for draft in run.contents)
-        if not drafts_gone and (run.output.exists() or new_version_path(run.output).exists()):
-            mark = digest([signature(path) for path in run.quoted], vault.rules.fingerprint)
-            if self._load(key).get("mark") == mark:
-                return
-            if not any(is_withheld(vault, path) for path in run.quoted):
-                self._store(key, {"mark": mark})
-                return
-            from amem.distill.run import run_job
-
-            self._store(run.output, {})
-            job = _job_of(run)
-            try:
-                outcome.written += [run_job(self.library(job), job, None).path]
-                return
-            except AmemError:
-                pass  # The last good file may outlive a broken index.yaml, but not with private text in it.
-        if remove_generated(vault, run.output):
-            outcome.removed.append(run.output)
-        Memory(vault, run.output).forget_run()
-        self._store(run.output, {})
-
-    def scrub_caches(self, runs: Iterable[Run]) -> None:
-        """Research outside the vault that no project kept current: its cache follows the files, or goes."""
-        for run in runs:
-            with suppress(AmemError):
-                self._open(_job_of(run))
-        opened = {research.cache_name: research for research in self._research.values()}
-        for name in sorted(outside_caches(self._vault)):
-            if name not in opened or not (name in self._current or self._scrub(opened[name])):
-                discard_cache(self._vault, name)
-                self._store(Path(name), {})
-
-    def _scrub(self, research: Research) -> bool:
-        """False if the cache may still hold private text."""
-        key, mark = Path(research.cache_name), research.fingerprint(())
-        if self._load(key).get("mark") != mark:
-            from amem.distill.library import Library
-
-            try:
-                Library(research)
-            except AmemError:
-                if any(is_withheld(self._vault, research.root / path) for path in research.files if is_note_name(path)):
-                    return False
-            self._store(key, {"mark": mark})
-        return True
-
-    def _load(self, output: Path) -> dict[str, Any]:
-        rows = self._db.execute("select data from reports where output = ?", (bytes(output),)).fetchall()
-        return json.loads(rows[0][0]) if rows else {}
-
-    def _store(self, output: Path, data: dict[str, Any]) -> None:
-        self._db.execute("insert or replace into reports values (?, ?)", (bytes(output), json.dumps(data)))
-        # The log would keep the last report, which may quote a draft that has just turned private.
-        self._db.execute("pragma wal_checkpoint(truncate)").fetchall()
-
-
-def _job_of(run: Run) -> Job:
-    return Job(run.output, tuple(run.contents), run.research, tuple(run.contents))
-
-
-def _output_mark(output: Path) -> list[int]:
-    return [signature(path, ours=True) for path in (output, new_version_path(output))]
-
-
-def _quoted_mark(memory: Memory) -> str:
-    return digest([signature(path, ours=True) for path in memory.quoted()])
+    if remove_generated(vault, run.output):
+        outcome.removed.append(run.output)
+    forget_run(vault, run.output)
 
 
 def _explained(error: Exception) -> AmemError:

@@ -3,10 +3,8 @@
 import re
 from typing import NamedTuple
 
-from amem.distill.files import inside, read_public
 from amem.distill.research import Research
 from amem.errors import AmemError
-from amem.text.secrets import redact
 from vault_schema.note import parse_note
 from vault_schema.properties import find_property
 from vault_schema.yaml_text import as_list
@@ -31,19 +29,21 @@ def links_to(links: list[str], path: str) -> bool:
     return any(f"/{key}".endswith(f"/{link}") or link.endswith(f"/{key}") for link in links)
 
 
+def wiki_paths(research: Research) -> list[str]:
+    return [
+        path for path in research.files if research.kind == "index" and _PAGE.fullmatch(path) and path.isprintable()
+    ]
+
+
 def read_wiki(research: Research) -> list[WikiPage]:
     pages = []
-    for path in research.files if research.kind == "index" else ():
-        if not _PAGE.fullmatch(path) or not path.isprintable() or (file := inside(research.root, path)) is None:
-            continue
+    for path in wiki_paths(research):
         try:
-            text = read_public(research.vault, file)
+            note = parse_note(path, research.open(path).redacted.text)
         except AmemError:
             continue
-        if text is not None:
-            note = parse_note(path, redact(text))
-            names = [*as_list(find_property(note.properties, "name")), note.title, note.stem, *note.aliases]
-            targets = [*(link.target for link in note.links), *as_list(find_property(note.properties, "sources"))]
-            links = {link_key(re.sub(r"^(?:\.+/)+", "", target.strip("[]"))) for target in targets}
-            pages.append(WikiPage(path, list(dict.fromkeys(names)), sorted(links)))
+        names = [*as_list(find_property(note.properties, "name")), note.title, note.stem, *note.aliases]
+        targets = [*(link.target for link in note.links), *as_list(find_property(note.properties, "sources"))]
+        links = {link_key(re.sub(r"^(?:\.+/)+", "", target.strip("[]"))) for target in targets}
+        pages.append(WikiPage(path, list(dict.fromkeys(names)), sorted(links)))
     return pages

@@ -39,7 +39,7 @@ def sync(vault: Vault) -> SyncReport:
     scan_problems = reconcile(vault).scan_problems
     report = run_pass(vault, Changes(thorough=True))
     if vault.config.model.provider != "none" and not report.interrupted:
-        from amem.skills.drafts.tasks import run_model
+        from amem.service.tasks import run_model
 
         report.add(run_model(vault, unattended=False))
     report.problems[:0] = [*scan_problems, *vault.index.problems()]

@@ -14,6 +14,7 @@ from amem.vault.rules import is_note_name
 # A note with this signature is read again next time.
 UNSETTLED = 0
 _ATTACHMENT = 1
+_MISSING = 2
 _MAX_LINKED_FOLDERS = 3
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_100_000_000
@@ -41,6 +42,27 @@ def scan(root: Path, scopes: Iterable[str] = ("",)) -> Scan:
         elif not is_hidden(scope):
             scanner.descend(scope)
     return scanner.found
+
+
+def path_signature(path: Path | str | bytes) -> int:
+    """For a file that the index does not hold. One that was written this instant never gives the same value twice."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return _MISSING
+    now = time.time_ns()
+    signature = _signature(status, now)
+    return now if signature == UNSETTLED else signature
+
+
+def _signature(status: os.stat_result, now: int) -> int:
+    # A second write in the same tick of the file system's clock would leave the times as they are.
+    changed = status.st_ctime_ns
+    tick = _CLOCK_TICK_NS if changed % _SECOND_NS else _COARSE_TICK_NS
+    if -60 * _SECOND_NS < now - changed < tick:
+        return UNSETTLED
+    # The change time catches an edit that keeps size and modification time.
+    return hash((status.st_size, status.st_mtime_ns, changed, status.st_ino))
 
 
 class _Scanner:
@@ -82,7 +104,7 @@ class _Scanner:
                 # Every command pays for this loop, so ordinary files and folders take a short cut.
                 try:
                     if path.isascii() and entry.is_file(follow_symlinks=False):
-                        signatures[path] = self._signature(entry.stat()) if is_note_name(path) else _ATTACHMENT
+                        signatures[path] = _signature(entry.stat(), self._now) if is_note_name(path) else _ATTACHMENT
                         continue
                     if path.isascii() and entry.is_dir(follow_symlinks=False):
                         pending.append((f"{path}/", links))
@@ -113,7 +135,7 @@ class _Scanner:
         if stat.S_ISDIR(status.st_mode):
             return links
         if record:
-            self.found.signatures[path] = self._signature(status) if is_note_name(path) else _ATTACHMENT
+            self.found.signatures[path] = _signature(status, self._now) if is_note_name(path) else _ATTACHMENT
         return None
 
     def _link_target(self, path: str, links: tuple[Path, ...]) -> Path | None:
@@ -129,15 +151,6 @@ class _Scanner:
             self.found.problems.append(Problem(path, message))
             return None
         return target
-
-    def _signature(self, status: os.stat_result) -> int:
-        # A second write in the same tick of the file system's clock would leave the times as they are.
-        changed = status.st_ctime_ns
-        tick = _CLOCK_TICK_NS if changed % _SECOND_NS else _COARSE_TICK_NS
-        if -60 * _SECOND_NS < self._now - changed < tick:
-            return UNSETTLED
-        # The change time catches an edit that keeps size and modification time.
-        return hash((status.st_size, status.st_mtime_ns, changed, status.st_ino))
 
     def _lists(self, folder: str, name: str) -> bool:
         try:

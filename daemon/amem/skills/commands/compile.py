@@ -13,8 +13,7 @@ from amem.skills.drafts.compose import drop_outdated_writing, hand_in
 from amem.skills.drafts.grade import grade_version
 from amem.skills.drafts.status import JobStatus, load_statuses, match_status, status_of
 from amem.skills.drafts.store import DraftStore, move_job
-from amem.skills.drafts.sync import TURN, changing_skills
-from amem.skills.drafts.tasks import run_model
+from amem.skills.drafts.sync import TURN, changing_skills, refresh_skills
 from amem.skills.find.clusters import cluster_of, list_clusters
 from amem.skills.find.naming import name_job
 from amem.skills.find.qualify import qualify
@@ -24,7 +23,9 @@ from amem.skills.jobs import Dismissals, Job, closest_job, load_jobs, save_job, 
 from amem.skills.provenance import notes_with_ids, overlap, sources_of
 from amem.skills.results import Compiled
 from amem.skills.version import Version
+from amem.skills.write.task_kinds import SKILL_TASKS
 from amem.skills.write.written import Prose
+from amem.tasks.standing import StandingTasks
 from amem.vault.generated import Outcome
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -86,7 +87,8 @@ def compile_skill(
     if vault.config.model.provider != "none" and vault.config.generate:
         with changing_skills(vault):
             job, _ = request(keep_writing=True)
-        notices = [f"{p.path}: {p.message}" for p in run_model(vault, unattended=False, slug=job.slug).problems]
+        tasks = StandingTasks(vault, SKILL_TASKS, refresh_skills, TURN, job.slug)
+        notices = [f"{p.path}: {p.message}" for p in tasks.run_model(unattended=False).problems]
         selection, prose = replace(selection, slug=selection.slug and job.slug), None
     with changing_skills(vault):
         job, version = request()

@@ -36,7 +36,7 @@ _STATE_QUERIES = (
     "select * from skill_dismissals",
     "select * from skill_installs",
     "select id from skill_changes",
-    "select number from task_answers where subject != ''",
+    "select number from task_answers where kind in ('write', 'review')",
     "select id, sources from skill_history",
 )
 _NOTE_ID = re.compile(r'"([0-9a-f-]{36})"')

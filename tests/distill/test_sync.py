@@ -1,17 +1,21 @@
+import os
 import random
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
 
 import pytest
 
 from amem.distill import review
 from amem.distill.projects import remembered_research
-from amem.distill.sync import MANY_NOTES, refresh_research
+from amem.distill.sync import RESEARCH
 from amem.errors import NotFound
 from amem.home.events import events_after
 from amem.home.home import Home
 from amem.vault.access import is_in_reach
+from amem.vault.products import Changes
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import COMB, FORAGE, MITES, SMOKE, SWARMING
 from support import copy_tree, wait_for
@@ -21,7 +25,7 @@ BORROWS = "Too much smoke drives the queen off the comb. Amara Okonjo"
 
 
 def refresh(desk):
-    return refresh_research(desk.box.open(), unattended=True)
+    return RESEARCH.catch_up(desk.box.open())
 
 
 def stored_anywhere(box, word):
@@ -53,9 +57,9 @@ def test_it_follows_the_draft_and_the_research_and_says_so(watched):
 
 def test_with_nothing_changed_it_loads_no_matcher(watched):
     code = (
-        "import sys; from amem.distill.sync import refresh_research; from amem.vault.vault import Vault;"
-        "refresh_research(Vault(), unattended=True);"
-        "print({'amem.distill.run', 'pyromark'} & set(sys.modules))"
+        "import sys; from amem.distill.sync import RESEARCH; from amem.vault.vault import Vault;"
+        "RESEARCH.catch_up(Vault());"
+        "print({'amem.distill.run', 'pyromark', 'httpx2'} & set(sys.modules))"
     )
     wait_for(lambda: subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n", 20)
 
@@ -88,18 +92,68 @@ def test_it_goes_with_its_last_draft_but_not_with_an_unmounted_disk(watched):
     assert refresh(watched).removed == [watched.output]
 
 
-def test_in_a_large_vault_the_daemon_lets_an_unused_note_wait(desk):
+def test_only_a_change_that_can_reach_a_research_md_calls_for_a_pass(desk):
     box = desk.box
-    box.write_all({f"Notes/{number}.md": "Plain." for number in range(MANY_NOTES + 1)})
-    box.write_all({"Essays/a.md": "See [[7]] and [[New]]."})
-    box.configure(distill={"projects": [{"content": "Essays", "research": "."}]})
-    output = box.vault / "Essays/research.md"
-    assert refresh(desk).written == [output]
-    box.write("New.md", "Plain.")
-    assert refresh(desk).written == []
-    assert refresh_research(box.open(), unattended=False).written == [output]
-    box.write("Notes/7.md", "# Seven")
-    assert refresh(desk).written == [output]
+    box.write_all({"Essays/a.md": "See [[Seven]].", "Clippings/Seven.md": "Plain.", "Clippings/Swarming.md": "Bees."})
+    box.write_all({"Once/a.md": "See [[Old]].", "Shelf/Old.md": "Plain."})
+    pairing = {"content": "Essays", "research": "Clippings"}
+    box.configure(content=[str(desk.folder.parent)], distill={"projects": [pairing]})
+    desk.draft(BORROWS)
+    box.run("distill", box.vault / "Once", "--research", box.vault / "Shelf")
+
+    def is_due(file, text):
+        # A file that was written this instant always counts as changed.
+        wait_for(lambda: refresh(desk) and not RESEARCH.is_due(box.open(), Changes()))
+        file.write_text(text)
+        return RESEARCH.is_affected(box.open(), Changes(frozenset([file])))
+
+    assert is_due(desk.folder / "draft.md", "Ingrid Halvorsen")
+    assert is_due(desk.research / "raw/comb.md", "Old comb.")
+    assert is_due(box.vault / "Clippings/New.md", "Plain.")
+    assert is_due(box.vault / "Essays/b.md", "Plain.")
+    assert not is_due(box.vault / "Daily.md", "Plain.")
+    assert not is_due(box.vault / "Essays/board.canvas", "{}")
+    assert not is_due(box.vault / "Clippings/Diary.md", PRIVATE)
+    assert not is_due(desk.folder.parent / "loose.md", "In no project.")
+    assert not is_due(box.vault / "Shelf/Old.md", "Edited, but no project keeps it current.")
+    assert is_due(box.vault / "Shelf/Old.md", PRIVATE)
+
+
+def test_a_pass_follows_an_original_and_remembered_research_and_skips_other_projects(watched):
+    def passed(file):
+        return RESEARCH.update(watched.box.open(), Changes(frozenset([file]))).written
+
+    watched.draft("See [[Swarming]].")
+    assert passed(watched.box.write("Daily.md", "Plain.")) == []
+    assert passed(watched.folder / "draft.md") == [watched.output]
+    assert passed(watched.box.write("Clippings/Swarming.md", PRIVATE)) == [watched.output]
+    assert SWARMING not in watched.text
+
+
+@pytest.mark.parametrize("is_project", [True, False])
+@pytest.mark.parametrize("note", ["Clippings/Comb.md", "Clippings/Unused.md", "Essays/diary.md"])
+def test_a_private_source_or_draft_is_purged_and_no_cache_is_rebuilt(box, is_project, note):
+    notes = {
+        "Clippings/Comb.md": "# Comb\n\nOld comb darkens with every brood cycle and harbours spores.\n",
+        "Clippings/Unused.md": "# Unused\n\nNothing about bees.\n",
+        "Essays/a.md": "See [[Comb]]: old comb darkens with every brood cycle and harbours spores.\n",
+        "Essays/diary.md": 'He said "old comb darkens with each brood cycle and harbours spores".\n',
+    }
+    notes[note] = notes[note].replace("spores", "zqvxword spores").replace("bees", "zqvxword")
+    box.write_all(notes)
+    if is_project:
+        box.configure(distill={"projects": [{"content": "Essays", "research": "Clippings"}]})
+    else:
+        box.run("distill", box.vault / "Essays", "--research", box.vault / "Clippings")
+    box.run("sync")
+    with ExitStack() as held:
+        # Held open, so that no new file can get the same inode.
+        before = {file: held.enter_context(file.open("rb")) for file in (box.home / "cache").glob("research-*.db")}
+        box.write(note, PRIVATE + notes[note])
+        box.run("sync")
+        assert [file.stat().st_ino for file in before] == [os.fstat(one.fileno()).st_ino for one in before.values()]
+    assert (len(before), stored_anywhere(box, "zqvxword")) == (2, [])
+    assert "zqvxword" not in (box.vault / "Essays/research.md").read_text()
 
 
 def test_the_daemon_keeps_to_a_decision(watched):
@@ -156,6 +210,7 @@ def test_a_source_that_turns_private_leaves_the_file_and_the_cache(desk, is_proj
 @pytest.mark.parametrize("then", ["nothing", "a sync", "broken index", "output deleted", "refused"])
 def test_an_unused_source_that_turns_private_leaves_the_cache_of_a_one_off_run(desk, then):
     desk.put("raw/comb.md", "Old comb zzyzxifies the honey.")
+    time.sleep(0.05)  # A file that was written this instant counts as changed, and would be purged at once.
     desk.distill("Ingrid Halvorsen", *["--include", "no such title"] * (then == "refused"), code=then == "refused")
     if then == "a sync":
         refresh(desk)
