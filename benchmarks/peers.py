@@ -106,7 +106,7 @@ async def compare(tool: Tool, cold: float, vault: Path | None) -> dict[str, floa
         figures["warm search"] = await warm_search_seconds(tool, client)
         if vault:
             figures["save to searchable p95"] = await save_seconds(tool, client, vault)
-    print(f"{tool.name}: " + ", ".join(f"{name} {value:.3f} s" for name, value in figures.items()), flush=True)
+    print(f"{tool.name}: " + ", ".join(f"{name} {value:.4f} s" for name, value in figures.items()), flush=True)
     return figures
 
 
@@ -124,6 +124,10 @@ async def run_amem(root: Path) -> dict[str, float]:
         "amem", [AMEM, "mcp"], home.environment, lambda query: ("amem_recall", {"query": query, "limit": RESULTS})
     )
     figures = await compare(tool, home.run("sync")[0], home.vault)
+    with home.daemon():
+        async with tool.client() as client:
+            figures["warm search"] = await warm_search_seconds(tool, client)
+    print(f"  warm search beside the daemon, which is compared: {figures['warm search']:.4f} s")
     ours, empty = await start_seconds(
         tool, Tool("empty", [sys.executable, "-c", EMPTY_SERVER], home.environment, tool.search)
     )

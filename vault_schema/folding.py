@@ -34,4 +34,6 @@ def _fold_run(text: str) -> str:
 
 def spell_symbols(text: str) -> str:
     """`c++` as `cpp` and `c#` as `csharp`, since both would otherwise be the word `c`."""
+    if "++" not in text and "#" not in text:
+        return text
     return _SHARP.sub("sharp ", _PLUS_PLUS.sub("pp ", text))

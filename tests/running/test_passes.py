@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from running.daemons import THIRD_NOTE, indexed, start
+from mcp_server.client import connected
+from running.daemons import THIRD_NOTE, indexed, query, start
 from support import wait_for
 
 PAUSE = 1.0
@@ -98,3 +99,26 @@ def test_a_word_that_only_private_notes_share_leaves_every_cache(box):
     box.write_all({path: f"---\namem: private\n---\n{text}" for path, text in notes.items()})
     box.run("sync")
     assert not [file for file in box.home.rglob("*") if file.is_file() and b"zqvxword" in file.read_bytes()]
+
+
+def test_mcp_trusts_the_index_only_while_a_daemon_has_no_backlog(box):
+    # A linked file's edits send no event, so only a comparison with the disk finds them.
+    target = box.root / "target.md"
+    target.write_text("before")
+    (box.vault / "link.md").symlink_to(target)
+    box.configure(watch={"quiet_seconds": 0.9})
+    daemon = start(box)
+    backlog = box.home / "locks/backlog.lock"
+    with connected() as agent:
+        wait_for(lambda: "Suggestions.md" in str(query(box, "select path from files")) and not backlog.exists())
+        assert agent.call("read", note="link.md")["text"] == "before"
+        target.write_text("unheard")
+        assert agent.call("read", note="link.md")["text"] == "before"
+        box.write("new.md", "just saved")
+        wait_for(backlog.exists)
+        assert agent.call("read", note="new.md")["text"] == "just saved"
+        daemon.kill()
+        daemon.wait()
+        backlog.unlink(missing_ok=True)
+        target.write_text("with no daemon")
+        assert agent.call("read", note="link.md")["text"] == "with no daemon"

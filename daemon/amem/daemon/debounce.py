@@ -37,6 +37,9 @@ class Debouncer(Generic[T]):
         if is_first:
             self.look_in(self.quiet)
 
+    def is_empty(self) -> bool:
+        return not self._items
+
     def hurry(self) -> None:
         """Run what has gathered without waiting."""
         with self._lock:

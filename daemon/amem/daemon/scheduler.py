@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import deepcopy
 from datetime import UTC
 from itertools import chain, islice
@@ -25,7 +26,7 @@ from amem.home.files import file_signature
 from amem.home.home import Home
 from amem.home.worker import stop_workers, worker
 from amem.search.log import log_marker
-from amem.service.daemon_record import DaemonRecord, write_record
+from amem.service.daemon_record import DaemonRecord, backlog_file, write_record
 from amem.service.sync import is_pass_due
 from amem.vault.live_graph import LiveGraph
 from amem.vault.products import Changes
@@ -56,6 +57,7 @@ class Scheduler:
         self._record = DaemonRecord(os.getpid(), time.time(), as_service="AMEM_SERVICE" in os.environ)
         self._saved_record: DaemonRecord | None = None
         self._record_lock = threading.RLock()
+        self._backlog_lock = threading.Lock()
         self._session = VaultSession(home.path)
         self._scheduler = BackgroundScheduler(
             executors={name: ThreadPoolExecutor(1) for name in ("index", "derive", "model")},
@@ -73,7 +75,7 @@ class Scheduler:
         self._questions: Debouncer[None] = Debouncer(
             self._scheduler, "model", self._ask_model, _MODEL_QUIET_SECONDS, _LONGEST_MODEL_WAIT
         )
-        self._watcher = Watcher(home.config, home.path, self._hints.add)
+        self._watcher = Watcher(home.config, home.path, self._hear)
         self._own_writes: set[tuple[Path, object]] = set()  # of the last pass
         self._linked_folders: list[str] = []
         self._last_seen: dict[str, object] = {}
@@ -91,7 +93,7 @@ class Scheduler:
         """Also after the clock has jumped, since the scheduler's times are wall-clock times."""
         self._schedule_periodic_jobs()
         self._scheduler.add_job(self._look_around, executor="index")
-        self._hints.add(EVERYTHING)
+        self._hear(EVERYTHING)
         self._hints.look_in(0)
         self._saves.look_in(0)
         self._questions.look_in(0)
@@ -158,7 +160,7 @@ class Scheduler:
             self._attempt("set-up", lambda: self._session.run(self._check, catch_up=False))
         if self._retry_at is not None and time.monotonic() >= self._retry_at:
             self._retry_at = None
-            self._hints.add(EVERYTHING)
+            self._hear(EVERYTHING)
 
     def _check(self, vault: Vault) -> None:
         if vault.config != self._home.config:
@@ -167,13 +169,13 @@ class Scheduler:
             self._hints.quiet = vault.config.watch.quiet_seconds
             self._saves.quiet = vault.config.watch.pause_seconds
             self._watcher.stop()
-            self._watcher = Watcher(vault.config, vault.home.path, self._hints.add)
+            self._watcher = Watcher(vault.config, vault.home.path, self._hear)
             self._schedule_periodic_jobs()
         was_paused = self._record.vault_readable is False
         if not self._can_read(vault):
             return
         if self._watch() or was_paused or not vault.index.meta("complete"):
-            self._hints.add(EVERYTHING)
+            self._hear(EVERYTHING)
         if self._changed("searches", log_marker(vault)):
             self._saves.add(vault.home.state_file)
 
@@ -206,8 +208,17 @@ class Scheduler:
         with worker(job, self._home.path, *arguments) as results:
             return next(results)
 
+    def _hear(self, hint: Hint) -> None:
+        """The backlog file tells the MCP server not to trust the index for now."""
+        with self._backlog_lock, suppress(OSError):
+            self._hints.add(hint)
+            backlog_file(self._home).touch()
+
     def _index(self, hints: set[Hint]) -> None:
         self._attempt("index", lambda: self._session.run(lambda vault: self._reconcile(vault, hints), catch_up=False))
+        with self._backlog_lock, suppress(OSError):
+            if self._hints.is_empty():
+                backlog_file(self._home).unlink()
 
     def _reconcile(self, vault: Vault, hints: set[Hint]) -> None:
         if self._stopping or not self._can_read(vault):

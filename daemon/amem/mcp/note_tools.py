@@ -7,9 +7,9 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from amem.mcp.replies import READS, WRITES_AND_FETCHES, answer
-from amem.text.document import Document
 from amem.text.secrets import has_secret, redact
 from amem.vault import views
+from amem.vault.access import note_document
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 
@@ -22,7 +22,7 @@ _GRAPH_KEYS = ("provenance", "depth", "parent_id")
 
 def _lines_without_keys(vault: Vault, path: str, first: int, last: int) -> str:
     """`reply` redacts what it is given, but a few lines from the middle of a private key do not look like one."""
-    source = Document(path, vault.index.text(vault.find(path).key))
+    source = note_document(vault, vault.index.by_path(path) or vault.find(path))
     return (source.redacted if "PRIVATE KEY" in source.text else source).excerpt(first, last)
 
 

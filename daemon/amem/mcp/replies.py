@@ -8,16 +8,17 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from amem.errors import explain
+from amem.service.daemon_record import is_watched
 from amem.text.escaping import visible
 from amem.text.secrets import redact
 from amem.vault.plain import plain_data
-from amem.vault.session import VaultPool
+from amem.vault.session import VaultPool, VaultSession
 from amem.vault.vault import Vault
 
 T = TypeVar("T")
 # Claude Code delivers only a preview of a reply of about 50,000 characters or more.
 MAX_REPLY_BYTES = 45_000
-_vaults = VaultPool()
+_vaults = VaultPool(lambda: VaultSession(is_watched=is_watched))
 
 # They tell a client what a tool may do. No tool destroys what a person wrote.
 READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from amem.settings.config import Config
 from amem.vault.index import Entry
@@ -85,15 +86,20 @@ def _is_clipping(config: Config, entry: Entry) -> bool:
 def _subfolders(path: str, parents: Iterable[str], *, or_file: bool = False) -> list[str]:
     """What lies right under any of `parents` on this path. `Projects` also means `Work/01 Projects`."""
     *folders, name = path.split("/")
-    plain = [_SORTING_PREFIX.sub("", fold(folder)) for folder in folders]
+    plain = list(map(_plain_folder, folders))
     found = []
     for parent in parents:
-        wanted = [_SORTING_PREFIX.sub("", fold(part)) for part in parent.split("/") if part]
+        wanted = [_plain_folder(part) for part in parent.split("/") if part]
         children = [*folders, file_stem(name)] if or_file and wanted else folders
         ends = (end for end in range(len(wanted), len(children)) if plain[end - len(wanted) : end] == wanted)
         if (end := next(ends, None)) is not None:
             found.append(children[end])
     return found
+
+
+@lru_cache(maxsize=1000)
+def _plain_folder(name: str) -> str:
+    return _SORTING_PREFIX.sub("", fold(name))
 
 
 def _names(values: Iterable[str]) -> tuple[str, ...]:

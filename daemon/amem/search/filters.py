@@ -13,7 +13,7 @@ from vault_schema.dates import find_date
 from vault_schema.links import fold_path
 
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2]))?")
-_FIRST_BATCH = 32
+_FIRST_BATCH = 8
 _LARGEST_BATCH = 2048
 
 

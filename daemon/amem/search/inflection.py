@@ -3,6 +3,7 @@
 A form counts only if it mostly occurs in notes of that language, so English `pasta` never finds `past`.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 from amem.search.lexicon import Lexicon, expression
@@ -62,6 +63,7 @@ class Inflector:
         return 2 * self._lexicon.count_matches(f"{expression(word)} AND {signs}") >= self._lexicon.count(word)
 
 
+@cache
 def _signs(language: _Language) -> str:
     return " AND ".join(f"({' OR '.join(map(expression, group.split()))})" for group in language.signs)
 

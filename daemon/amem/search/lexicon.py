@@ -3,8 +3,10 @@
 import json
 import sqlite3
 import string
+import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import lru_cache
 from typing import NamedTuple
 
 from amem.text.stop_words import STOP_WORDS
@@ -36,12 +38,18 @@ def expression(text: str, is_prefix: bool = False) -> str:
     return '"' + searchable(text).replace('"', " ") + ('"*' if is_prefix else '"')
 
 
+@lru_cache(maxsize=1)
+def _counts_at(cursor: str, hour: int) -> dict[str, int]:
+    """Also by the hour, so that it cannot grow for ever."""
+    return {}
+
+
 class Lexicon:
-    """For one search: it remembers what it has counted."""
+    """For one search. What it has counted is remembered until the index changes."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._counts: dict[str, int] = {}
+        self._counts = _counts_at(index.cursor(), int(time.time()) // 3600)
         self.total = index.count()
 
     def count(self, text: str, is_prefix: bool = False) -> int:
@@ -56,9 +64,10 @@ class Lexicon:
         return self._counts[match]
 
     def has_match(self, match: str) -> bool:
-        return bool(
-            self._index.db.execute("select 1 from fulltext where fulltext match ? limit 1", (match,)).fetchall()
-        )
+        if (key := f"any {match}") not in self._counts:
+            query = "select 1 from fulltext where fulltext match ? limit 1"
+            self._counts[key] = len(self._index.db.execute(query, (match,)).fetchall())
+        return bool(self._counts[key])
 
     def guess(self, word: str) -> Guess | None:
         """What was meant by a word that no note holds: a slip of one key, a word's start, or a longer slip."""

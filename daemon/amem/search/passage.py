@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from amem.search.query import Query, Term
 from amem.text.words import is_unspaced, stem, tokens
@@ -31,8 +33,7 @@ class BestLines:
     held: list[Term]  # the query's terms in title, heading and text
 
 
-@dataclass(frozen=True, slots=True)
-class _Piece:
+class _Piece(NamedTuple):
     """A block, or a part of a long one. Lines count from 0 in the body."""
 
     first: int
@@ -52,6 +53,7 @@ class PassageFinder:
         self._weights += [0.3 * term.rarity for term in query.phrases] + [3 * term.rarity for term in query.required]
         self._forms = [[" ".join(map(stem, word.split())) for word in term.spellings] for term in self._terms]
         self._starts = [[_start(form.split()[0]) for form in forms] for forms in self._forms]
+        self._any_start = re.compile("|".join(re.escape(start) for starts in self._starts for start in starts))
         self._stemmed_phrases = [f" {' '.join(map(stem, phrase.text.split()))} " for phrase in self._phrases]
         if not query.terms:
             self._weights = [1.0]
@@ -61,7 +63,7 @@ class PassageFinder:
             start, end = self._best_stretch(body)
             body, body_line = body[start:end], body_line + body.count("\n", 0, start)
         lines = body.split("\n")
-        pieces = self._pieces(body, lines)
+        pieces = [_Piece(*cut[:5], self._found_in(cut[5])) for cut in _cut_into_pieces(body)]
         titled = self._found_in(" ".join([entry.title, entry.path.rpartition("/")[2][:-3], *entry.aliases]))
         if not pieces:
             return BestLines((1, 1), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
@@ -81,35 +83,15 @@ class PassageFinder:
         if not self._query.terms:
             return frozenset([0] if self._query.text in text else [])
         folded = fold(spell_symbols(text))
-        likely = [position for position, starts in enumerate(self._starts) if any(start in folded for start in starts)]
-        if not likely:
+        if not self._any_start.search(folded):
             return frozenset()
+        likely = [position for position, starts in enumerate(self._starts) if any(map(folded.__contains__, starts))]
         joined = f" {' '.join(map(stem, tokens(text)))} "
         found = [position for position in likely if _holds(self._terms[position], self._forms[position], joined)]
         for position, phrase in enumerate(self._stemmed_phrases, len(self._terms)):
             if phrase in joined or (is_unspaced(phrase.strip()) and phrase.strip() in joined):
                 found.append(position)
         return frozenset(found)
-
-    def _pieces(self, body: str, lines: list[str]) -> list[_Piece]:
-        pieces: list[_Piece] = []
-        heading = ""
-        for block in parse_blocks(body, 0):
-            if block.kind == "heading":
-                heading = squeeze(plain_text(block.text[:MAX_CHARS]))
-            only_links = block.kind in ("paragraph", "item") and _PICTURE_OR_LINKS.fullmatch(block.text)
-            kind = "links" if only_links else block.kind
-            first = max(block.first_line, pieces[-1].last + 1 if pieces else 0)
-            while first <= block.last_line:
-                last, size = first, len(lines[first])
-                while last < min(block.last_line, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
-                    last += 1
-                    size += len(lines[last]) + 1
-                text = "\n".join(lines[first : last + 1])
-                found = self._found_in(_LINK_TARGET.sub("]", text))
-                pieces.append(_Piece(first, last, kind, heading, size, found))
-                first = last + 1
-        return pieces
 
     def _best_run(self, pieces: list[_Piece], titled: frozenset[int]) -> list[_Piece]:
         """Neighbouring pieces of one section. What the title already says counts for less."""
@@ -160,6 +142,28 @@ class PassageFinder:
 
     def _value(self, text: str) -> float:
         return sum(self._weights[position] for position in self._found_in(text))
+
+
+@lru_cache(maxsize=500)
+def _cut_into_pieces(body: str) -> list[tuple[int, int, str, str, int, str]]:
+    """Each `_Piece`'s fields that no query changes, and its text. An agent's searches often meet the same notes."""
+    lines = body.split("\n")
+    pieces: list[tuple[int, int, str, str, int, str]] = []
+    heading = ""
+    for block in parse_blocks(body, 0):
+        if block.kind == "heading":
+            heading = squeeze(plain_text(block.text[:MAX_CHARS]))
+        only_links = block.kind in ("paragraph", "item") and _PICTURE_OR_LINKS.fullmatch(block.text)
+        first = max(block.first_line, pieces[-1][1] + 1 if pieces else 0)
+        while first <= block.last_line:
+            last, size = first, len(lines[first])
+            while last < min(block.last_line, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
+                last += 1
+                size += len(lines[last]) + 1
+            text = _LINK_TARGET.sub("]", "\n".join(lines[first : last + 1]))
+            pieces.append((first, last, "links" if only_links else block.kind, heading, size, text))
+            first = last + 1
+    return pieces
 
 
 def _start(form: str) -> str:

@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 
 from amem.home.files import write_atomic
 from amem.home.home import Home
 from amem.home.lock import is_locked
 
 DAEMON_LOCK = "daemon"
+_HARMLESS_NOTICES = {"HTTP API", "model"}
 
 
 @dataclass
@@ -38,3 +40,16 @@ def running_daemon(home: Home) -> DaemonRecord | None:
     except (OSError, ValueError, TypeError):
         return None
     return record if is_locked(home.lock_file(DAEMON_LOCK)) else None
+
+
+def backlog_file(home: Home) -> Path:
+    """It exists from a file event until the daemon has indexed that change."""
+    return home.lock_file("backlog")
+
+
+def is_watched(home: Home) -> bool:
+    """True if a healthy daemon has indexed every change that it has heard of."""
+    daemon = None if backlog_file(home).exists() else running_daemon(home)
+    return bool(
+        daemon and daemon.caught_up and daemon.mode == "events" and not daemon.notices.keys() - _HARMLESS_NOTICES
+    )

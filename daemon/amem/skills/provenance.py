@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from amem.vault.access import is_note_withheld, is_withheld
 from amem.vault.hashing import digest
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.skill import parse_skill
+from vault_schema.text import squeeze
 
 _FEWEST_NOTES_OF_A_PART = 3
 
@@ -71,3 +73,7 @@ def cites_withheld(vault: Vault, text: str, sources: Sequence[SourceNote] = ()) 
     targets = {source.target for source in document.sources}
     targets.update(cited.target for step in document.steps for cited in step.citations)
     return any(not linked_note(vault, target, sources) and is_withheld(vault, target) for target in targets)
+
+
+def line_checksum(line: str) -> str:
+    return f"{crc32(squeeze(line).encode('utf-8', 'replace')):08x}"

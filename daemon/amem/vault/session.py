@@ -20,8 +20,10 @@ _KEPT_SESSIONS = 2
 class VaultSession:
     """Keeps a Vault open between calls, reopens it when its files change, and recovers from a corrupt database."""
 
-    def __init__(self, home_path: Path | None = None) -> None:
+    def __init__(self, home_path: Path | None = None, is_watched: Callable[[Home], bool] = lambda _: False) -> None:
+        """While `is_watched`, an open vault is not compared with the disk again."""
         self._home_path = home_path
+        self._is_watched = is_watched
         self._vault: Vault | None = None
 
     def run(self, action: Callable[[Vault], T], *, catch_up: bool = True) -> T:
@@ -40,6 +42,8 @@ class VaultSession:
         if self._vault is None or self._vault.is_outdated():
             self.close()
             self._vault = Vault(Home(self._home_path))
+        elif catch_up and not self._vault.stale and self._is_watched(self._vault.home):
+            catch_up = False
         self._vault.stale = False
         if catch_up:
             catch_up_index(self._vault)
@@ -61,8 +65,8 @@ def with_vault(action: Callable[[Vault], T], *, catch_up: bool = True, home_path
 
 
 class VaultPool:
-    def __init__(self, home_path: Path | None = None) -> None:
-        self._home_path = home_path
+    def __init__(self, new_session: Callable[[], VaultSession]) -> None:
+        self._new_session = new_session
         self._idle: queue.LifoQueue[VaultSession] = queue.LifoQueue(_KEPT_SESSIONS)
 
     def run(self, action: Callable[[Vault], T], *, catch_up: bool = True) -> T:
@@ -70,7 +74,7 @@ class VaultPool:
         try:
             session = self._idle.get_nowait()
         except queue.Empty:
-            session = VaultSession(self._home_path)
+            session = self._new_session()
         try:
             return session.run(action, catch_up=catch_up)
         finally:

@@ -13,7 +13,7 @@ from amem.home.home import Home
 from amem.vault.live_graph import LiveGraph
 from amem.vault.plain import plain_data
 from amem.vault.reconcile import catch_up_index
-from amem.vault.session import VaultPool
+from amem.vault.session import VaultPool, VaultSession
 from amem.vault.vault import Vault
 from amem.web.replies import JsonReply
 
@@ -51,7 +51,7 @@ class Context:
         self.url = f"http://127.0.0.1:{port}"
         self.credentials = Credentials(token)
         self.stopping = asyncio.Event()
-        self._vaults = VaultPool(home.path)
+        self._vaults = VaultPool(lambda: VaultSession(home.path))
 
     def run(self, action: Callable[[Vault], T]) -> T:
         """Run `action` on the index without first comparing it with the disk."""

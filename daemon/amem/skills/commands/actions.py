@@ -6,9 +6,10 @@ from pathlib import Path
 from amem.errors import Conflict, NotFound
 from amem.skills.drafts.adopt import adopt
 from amem.skills.drafts.approve import InstallRefused, dismiss_job, install_version, is_taken, project_folder
-from amem.skills.drafts.pairing import cluster_named, find_status, status_named
+from amem.skills.drafts.pairing import find_status, status_named
 from amem.skills.drafts.status import load_statuses, status_of
 from amem.skills.drafts.sync import changing_skills
+from amem.skills.find.clusters import cluster_named
 from amem.skills.find.naming import name_job
 from amem.skills.install.budget import over_budget
 from amem.skills.install.changes import FolderChange, changes_for, forget_history, make_changes, previous_versions

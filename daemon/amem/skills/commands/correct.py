@@ -7,10 +7,11 @@ from amem.errors import AmemError, Conflict, NotFound
 from amem.home.database import transaction
 from amem.skills.commands.compile import require_free_name
 from amem.skills.commands.select import MAX_NOTES
-from amem.skills.drafts.pairing import cluster_named, find_status, status_named
+from amem.skills.drafts.pairing import find_status, status_named
 from amem.skills.drafts.status import JobStatus, match_status, status_of
 from amem.skills.drafts.store import move_job
 from amem.skills.drafts.sync import changing_skills
+from amem.skills.find.clusters import cluster_named
 from amem.skills.find.corrections import read_corrections, record_correction
 from amem.skills.find.judge import one_line
 from amem.skills.find.naming import MAX_NAME_CHARS, name_job, slug_of

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
-from amem.skills.drafts.pairing import cluster_named, member_notes, pair_with_clusters, status_named
+from amem.skills.drafts.pairing import member_notes, pair_with_clusters, status_named
 from amem.skills.drafts.status import JobStatus, load_statuses
+from amem.skills.find.clusters import cluster_named
 from amem.skills.find.records import Cluster
 from amem.skills.find.sync import CLUSTERS
 from amem.skills.provenance import notes_with_ids

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from amem.errors import AmemError
-from amem.skills.drafts.cited_lines import line_checksum, with_passages
+from amem.skills.drafts.cited_lines import with_passages
 from amem.skills.drafts.files import Draft, untick
 from amem.skills.drafts.grade import grade_version, notes_behind, your_lines
 from amem.skills.drafts.status import JobStatus, load_statuses, status_of
@@ -12,7 +12,7 @@ from amem.skills.install.budget import over_budget, small_window_warning, spend_
 from amem.skills.install.changes import FolderChange, changes_for, make_changes
 from amem.skills.install.installed import Install, ListedSkill, load_installs, skills_root
 from amem.skills.jobs import Dismissals, load_jobs, save_job
-from amem.skills.provenance import cites_withheld
+from amem.skills.provenance import cites_withheld, line_checksum
 from amem.skills.results import Changed, Compiled, CompileStatus, Grade
 from amem.skills.version import SKILL_FILE, Version
 from amem.vault.generated import write_generated

@@ -1,10 +1,9 @@
 """Hashes of the passages that a skill cites, so that an audit can tell later whether a note still says the same."""
 
 from collections.abc import Sequence
-from zlib import crc32
 
 from amem.skills.gate.sources import clean_notes
-from amem.skills.provenance import SourceNote, linked_note, sources_of
+from amem.skills.provenance import SourceNote, line_checksum, linked_note, sources_of
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.skill import CitedLines, parse_skill
@@ -38,10 +37,6 @@ def locate_passage(lines: Sequence[str], passage: str) -> tuple[int, int] | None
 
 def _checksums(lines: Sequence[str]) -> list[tuple[int, str]]:
     return [(number, line_checksum(line)) for number, line in enumerate(lines, 1) if squeeze(line)]
-
-
-def line_checksum(line: str) -> str:
-    return f"{crc32(squeeze(line).encode('utf-8', 'replace')):08x}"
 
 
 def _range(cited: CitedLines) -> str:

@@ -5,7 +5,6 @@ import sqlite3
 from dataclasses import asdict
 
 from amem import __version__
-from amem.skills.drafts.cited_lines import line_checksum
 from amem.skills.drafts.edits import own_lines
 from amem.skills.drafts.files import Draft
 from amem.skills.drafts.status import JobStatus
@@ -13,7 +12,7 @@ from amem.skills.gate.grade import Authorship, grade_skill
 from amem.skills.gate.sources import clean_notes
 from amem.skills.install.installed import Install
 from amem.skills.jobs import DRAFT, OUTLINE
-from amem.skills.provenance import cited_notes, notes_with_ids
+from amem.skills.provenance import cited_notes, line_checksum, notes_with_ids
 from amem.skills.results import Grade
 from amem.skills.version import Version
 from amem.skills.write.markup import OUTLINE_NOTICE

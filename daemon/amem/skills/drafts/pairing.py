@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from amem.errors import NotFound
 from amem.skills.drafts.status import JobStatus, load_statuses, match_status
-from amem.skills.find.clusters import cluster_of, find_cluster
+from amem.skills.find.clusters import cluster_named, cluster_of
 from amem.skills.find.records import Cluster
 from amem.skills.jobs import Dismissals, Job, load_jobs
 from amem.skills.provenance import notes_with_ids, overlap, sources_of
@@ -44,21 +44,6 @@ def _clusters_near(vault: Vault, job: Job) -> list[Cluster]:
 def member_notes(vault: Vault, job: Job, cluster: Cluster | None) -> list[Entry]:
     following = cluster.note_ids if cluster else [source.id for source in job.sources]
     return notes_with_ids(vault, {*job.chosen, *following} - set(job.passed_over))
-
-
-def job_title(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None) -> str:
-    """The cluster's name, unless the user took other notes than it has."""
-    from amem.skills.find.naming import name_job
-
-    is_whole = cluster and set(cluster.note_ids) <= {entry.id for entry in entries}
-    return cluster.name if cluster and is_whole else name_job(entries).name
-
-
-def cluster_named(vault: Vault, reference: str) -> Cluster | None:
-    try:
-        return find_cluster(vault, reference)
-    except NotFound:
-        return None
 
 
 def status_named(vault: Vault, reference: str) -> JobStatus | None:

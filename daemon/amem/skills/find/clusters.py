@@ -91,3 +91,10 @@ def _cluster(row: sqlite3.Row) -> Cluster:
     fields = json.loads(row["record"])
     verdict = Verdict(**{name: Check(**check) for name, check in fields["verdict"].items()})
     return Cluster(**{**fields, "verdict": verdict})
+
+
+def cluster_named(vault: Vault, reference: str) -> Cluster | None:
+    try:
+        return find_cluster(vault, reference)
+    except NotFound:
+        return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from amem.errors import Conflict
-from amem.skills.drafts.pairing import cluster_named, job_title
+from amem.skills.find.clusters import cluster_named
 from amem.skills.find.records import Cluster
 from amem.skills.jobs import Job, load_jobs
 from amem.skills.provenance import notes_with_ids
@@ -46,7 +46,7 @@ class JobBrief:
 
 
 def aim_of(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None, owners_title: str = "") -> Aim:
-    return Aim(owners_title or job_title(vault, entries, cluster), cluster.best_note if cluster else "")
+    return Aim(owners_title or _job_title(entries, cluster), cluster.best_note if cluster else "")
 
 
 def open_briefs(vault: Vault) -> list[JobBrief]:
@@ -67,3 +67,11 @@ def brief_of(vault: Vault, task: Task) -> JobBrief:
     if brief := next((brief for brief in open_briefs(vault) if brief.job.slug == task.subject), None):
         return brief
     raise Conflict(f"The job of {task.id} has no draft any more.", "`amem tasks list` shows the open tasks.")
+
+
+def _job_title(entries: Sequence[Entry], cluster: Cluster | None) -> str:
+    """The cluster's name, unless the user took other notes than it has."""
+    from amem.skills.find.naming import name_job
+
+    is_whole = cluster and set(cluster.note_ids) <= {entry.id for entry in entries}
+    return cluster.name if cluster and is_whole else name_job(entries).name

@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from amem.home.database import transaction
-from amem.skills.drafts.cited_lines import line_checksum
 from amem.skills.gate.checks import form_faults, markup_faults, unbacked
 from amem.skills.gate.faults import MAX_SKILL_CHARS, hard_faults
 from amem.skills.gate.hazards import warning
 from amem.skills.gate.sources import CleanNote, linked_path
+from amem.skills.provenance import line_checksum
 from amem.skills.write.markup import cited_lines, footer, safe
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import Task
