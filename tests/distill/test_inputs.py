@@ -254,3 +254,17 @@ def test_a_persons_research_md_is_replaced_only_when_asked(desk, theirs):
 def test_an_index_typed_with_tabs_and_no_break_spaces_is_read():
     index = parse_index("sources:\n\t- title:\u00a0A\n\t  origin: pdf\n")
     assert [(one.title, one.origin) for one in index.sources] == [("A", "pdf")]
+
+
+@pytest.mark.parametrize("comment", ["%% zzyzx %%", "<!-- zzyzx -->", "%% zzyzx\n\nzzyzx %%"])
+def test_a_comment_in_a_source_is_never_shown(box, comment):
+    claim = "Old comb darkens with every brood cycle and harbours foulbrood spores"
+    box.write("Clippings/Comb.md", f"# Comb {comment}\n\n{claim} {comment}. However, frost kills them {comment}.\n")
+    draft = box.write("Essays/a.md", f"As [[Comb]] says, {claim.lower()}.")
+    box.run("distill", draft, "--research", box.vault / "Clippings")
+    text = draft.with_name("research.md").read_text()
+    assert (claim in text, "zzyzx" in text) == (True, False)
+
+
+def test_a_comment_in_a_draft_cites_nothing(desk):
+    assert desk.distill("Bees. %% Ask Ingrid Halvorsen. %%")["used"] == []

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from amem.distill.cache import all_results
 from amem.distill.state import stored_path
-from amem.distill.tokens import length
 from amem.errors import Conflict
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import TEXT_SCHEMA, StandingKind, Task, TaskNote, object_schema
 from amem.text.document import Document
+from amem.text.words import word_count
 from amem.vault.access import is_file_withheld
 from amem.vault.vault import Vault
 
@@ -103,7 +103,7 @@ def _faults(question: Question, answer: Any) -> list[str]:
     return [
         f"`{side}_words` must be at least {_FEWEST_WORDS} words copied exactly from the {side}"
         for side, text in (("draft", question.draft), ("source", question.source))
-        if length(words := answer[f"{side}_words"]) < _FEWEST_WORDS or not Document(side, text).locate(words)
+        if word_count(words := answer[f"{side}_words"]) < _FEWEST_WORDS or not Document(side, text).locate(words)
     ]
 
 

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from amem.distill.cache import MAX_LAYERS
-from amem.distill.research import INDEX_NAME, Research, inside
+from amem.distill.research import INDEX_NAME, Research, as_document, inside, visible_text
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.files import read_text
+from amem.text.comments import may_have_comment
 from amem.vault.access import Withheld, is_file_withheld
 from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
@@ -172,4 +173,6 @@ class Catalog:
                 return Loaded(record, [], ["uri_full"], [Problem(str(self._research.root / path), str(error))])
         if text is None or self._vault.rules.kind(note := parse_note(path, text)) in (None, "template"):
             return None
+        if may_have_comment(text):
+            note = parse_note(path, visible_text(as_document(path, text)))
         return Loaded(record_from_note(note, original), [LayerText("full", path, text)])

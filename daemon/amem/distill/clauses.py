@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from amem.distill.tokens import length
+from amem.text.words import word_count
 
 _CUT = re.compile(r"(?P<firm>[;:](?=\s)|\s[—–-](?=\s)|[；：])|(?P<soft>,(?=\s)|\s(?=\()|[，、])|\s|(?<=[^\x00-\u2fff])")
 _EDGES = " \n,;:—–-，；：、"
@@ -14,7 +14,7 @@ _INSIDE_BRACKETS = 12
 
 def best_stretch(text: str, most: int, worth: Callable[[str], float]) -> tuple[int, int]:
     """The start and end of the most worthwhile stretch of at most `most` words."""
-    if length(text) <= most:
+    if word_count(text) <= most:
         return 0, len(text)
     cuts = [(0, "edge"), *((cut.end(), cut.lastgroup) for cut in _CUT.finditer(text)), (len(text), "edge")]
     # Never inside code or bold text, and seldom inside brackets or quotation marks.
@@ -24,11 +24,11 @@ def best_stretch(text: str, most: int, worth: Callable[[str], float]) -> tuple[i
     for position, (start, start_kind) in enumerate(cuts):
         opening = _COSTS[start_kind][0] + _INSIDE_BRACKETS * (depths[start] or text[start:].lstrip().startswith("("))
         ends = [
-            (end, kind) for end, kind in cuts[position + 1 : position + 4 * most] if length(text[start:end]) <= most
+            (end, kind) for end, kind in cuts[position + 1 : position + 4 * most] if word_count(text[start:end]) <= most
         ]
         for end, end_kind in (cut for cut in ends if cut[1] or cut is ends[-1]):
             cost = opening + _COSTS[end_kind][1] + _INSIDE_BRACKETS * depths[end]
-            best = max(best, (worth(text[start:end]) + length(text[start:end]) / 8 - cost, -start, end))
+            best = max(best, (worth(text[start:end]) + word_count(text[start:end]) / 8 - cost, -start, end))
     start, end = -best[1], best[2]
     piece = text[start:end]
     return end - len(piece.lstrip(_EDGES)), start + len(piece.rstrip(_EDGES))

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from amem.distill.mentions import Sentence
-from amem.distill.tokens import terms, words
+from amem.text.words import token_terms, words
 
 WORK_NOUNS = frozenset(
-    terms(
+    token_terms(
         "post article paper essay chapter book talk video tutorial guide piece writeup report study blog docs "
         "documentation notebook episode lecture announcement walkthrough primer preprint whitepaper keynote interview "
         "podcast titled entitled survey review newsletter handbook manual clipping notebooklm faq"
     )
 )
-CODE_NOUNS = frozenset(terms("repo repository library project package crate codebase github framework"))
-_PART_NOUNS = frozenset(terms("section page entry lesson recipe"))
+CODE_NOUNS = frozenset(token_terms("repo repository library project package crate codebase github framework"))
+_PART_NOUNS = frozenset(token_terms("section page entry lesson recipe"))
 # Without `report`, `review`, `guide` and the like, which a writer's own team has too.
 _PUBLISHED = r"(?:blog )?(?:post|article|paper|essay|chapter|talk|video|write-?up|announcement|keynote|lecture|episode)"
 _THE = r"(?:\b[Tt]h(?:e|at)|\w['’]s)"
@@ -71,7 +71,7 @@ def nicknames(sentence: Sentence) -> Iterator[tuple[int, int]]:
     for found in _NICKNAME.finditer(sentence.text):
         start, stop = found.span(1 if found[1] else 2)
         inside = [at for at, token in enumerate(sentence.tokens) if start <= token.start < stop]
-        goes_on = found[3] and not found[2].endswith(".") and terms(found[3])
+        goes_on = found[3] and not found[2].endswith(".") and token_terms(found[3])
         if inside and not goes_on:
             yield inside[0], inside[-1] + 1
 

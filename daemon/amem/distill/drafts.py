@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from amem.distill.passages import split_prose, without_toml_header
-from amem.text.secrets import redact
-from vault_schema.markdown import Block, parse_blocks
+from amem.distill.passages import short_passages
+from amem.text.document import Citation, Document
+from amem.text.passages import Passage
+from vault_schema.markdown import Block
 from vault_schema.note import RELATED_PROPERTY
 from vault_schema.properties import SplitText, split_document
 from vault_schema.text import LineMap, squeeze
@@ -18,6 +19,7 @@ SpanKind = Literal["prose", "quote", "heading", "code", "reference"]
 _KINDS: dict[str, SpanKind] = {"heading": "heading", "code": "code"}
 _MAX_SENTENCES = 6
 _MAX_LINE_CHARS = 3000
+_LINE = re.compile(rf"(\S.{{0,{_MAX_LINE_CHARS - 1}}}).*")
 _DEFINITION = re.compile(r"[ \t>]{0,8}(?:[-*+] )?\\?\[(\^[^\]\s]{1,40}|\d{1,4}|[^\]\[]{1,60}(?=\]:))\\?\](?![(\[]):?\s")
 _NUMBERED = re.compile(r"[ \t]{0,8}(\d{1,4})[.)]\s")
 _MARKER = re.compile(r"\[(\^[^\]\s]{1,40}|\d[\d,;\s–-]{0,40})\\?\](?!\()|(?<=\])\[([^\[\]\n]{1,60})\]")
@@ -29,31 +31,21 @@ _REFERENCE_HEADING = re.compile(
 _SOURCE_KEYS = frozenset({"sources", "source", "references", "reference", "citations", "bibliography"})
 
 
-class Line(NamedTuple):
-    raw: str  # inline Markdown on one line
-    first_line: int
-    last_line: int
-
-
 @dataclass(frozen=True)
 class Span:
     file: str
     kind: SpanKind
-    sentences: list[Line]
+    sentences: list[Passage]
     label: str = ""  # of a reference: `3` for `[3]`, `^a` for a footnote, or the property that lists it
 
     def place(self, first: int = 0, last: int | None = None) -> str:
-        return place(self.file, self.sentences[first].first_line, self.sentences[last or first].last_line)
+        return str(Citation(self.file, self.sentences[first].first_line, self.sentences[last or first].last_line))
 
     def citations(self) -> Iterator[tuple[int, str]]:
         """(sentence, label) for each `[3]`, `[1, 4-6]`, `[^note]` and `[text][label]`."""
         for position, sentence in enumerate(self.sentences if self.kind in ("prose", "quote") else ()):
-            for numbers, name in _markers(sentence.raw):
+            for numbers, name in _markers(sentence.text):
                 yield from ((position, label.lower()) for label in _labels(numbers or name))
-
-
-def place(path: str, first: int, last: int) -> str:
-    return f"{path}:L{first}" + (f"-{last}" if last > first else "")
 
 
 def _markers(text: str) -> list[tuple[str, str]]:
@@ -67,12 +59,12 @@ def _labels(marker: str) -> list[str]:
     return [str(number) for first, last in ranges for number in range(int(first), int(last or first) + 1)[:30]]
 
 
-def read_spans(name: str, text: str) -> list[Span]:
-    document = split_document(redact(without_toml_header(text)))
-    lines = dict(enumerate(document.body.split("\n"), document.body_line))
-    spans = list(_property_spans(name, document))
+def read_spans(draft: Document) -> list[Span]:
+    """Without comments and secrets."""
+    name, blocks = draft.path, draft.redacted.blocks
+    lines = dict(enumerate(draft.redacted.body.visible_lines(), 1))
+    spans = list(_property_spans(name, split_document(draft.redacted.text)))
     in_references = False
-    blocks = parse_blocks(document.body, document.body_line)
     cited_list = _cited_list(blocks, lines)
     for block in blocks:
         if block.kind == "heading" or (len(block.text) < 30 and _REFERENCE_HEADING.fullmatch(block.text)):
@@ -104,15 +96,14 @@ def _block_spans(name: str, block: Block, written: list[str], in_references: boo
         for start, end in zip(starts, [*starts[1:], len(written)], strict=True):
             yield _reference(name, numbered[start:end])
         return
-    if is_text:
-        lines = LineMap(block.text, block.first_line)
+    # A URL in HTML or in a query still names its source, so those are read as code is.
+    sentences = list(
+        short_passages(replace(block, kind="code", language="") if block.kind in ("html", "code") else block)
+    )
+    if not is_text:
         sentences = [
-            Line(squeeze(block.text[start:end]), lines.line(start), lines.line(end - 1))
-            for start, end in split_prose(block.text, 0, len(block.text))
+            line for one in sentences for line in one.parts(row.span(1) for row in _LINE.finditer(one.written))
         ]
-    else:
-        rows = enumerate(block.text.split("\n"), block.first_line + block.fenced)
-        sentences = [Line(squeeze(row)[:_MAX_LINE_CHARS], number, number) for number, row in rows if row.strip()]
     kind = _KINDS.get(block.kind, "quote" if block.quoted else "prose")
     parts = -(-len(sentences) // _MAX_SENTENCES)
     for part in range(parts):
@@ -122,8 +113,13 @@ def _block_spans(name: str, block: Block, written: list[str], in_references: boo
 def _reference(name: str, lines: list[tuple[int, str]]) -> Span:
     text = " ".join(line for _, line in lines)
     label = _DEFINITION.match(text) or _NUMBERED.match(text)
-    entry = squeeze(text[label.end() :] if label else text)[:_MAX_LINE_CHARS]
-    return Span(name, "reference", [Line(entry, lines[0][0], lines[-1][0])], label[1].lower() if label else "")
+    entry = squeeze(text[label.end() :] if label else text)
+    return _reference_span(name, entry, lines[0][0], lines[-1][0], label[1].lower() if label else "")
+
+
+def _reference_span(name: str, entry: str, first: int, last: int, label: str) -> Span:
+    block = Block("item", entry[:_MAX_LINE_CHARS], first, last)
+    return Span(name, "reference", [Passage("sentence", block.text, first, last, "", block)], label)
 
 
 def _property_spans(name: str, document: SplitText) -> Iterator[Span]:
@@ -135,4 +131,4 @@ def _property_spans(name: str, document: SplitText) -> Iterator[Span]:
             entry = f"[[{text}]]" if document.block.endswith("[[", 0, offset) else squeeze(text)
             if key.lower() in _SOURCE_KEYS or "[[" in entry:
                 number = lines.line(offset)
-                yield Span(name, "reference", [Line(entry[:_MAX_LINE_CHARS], number, number)], f"`{key[:40]}`")
+                yield _reference_span(name, entry, number, number, f"`{key[:40]}`")

@@ -9,8 +9,7 @@ from typing import Literal, NamedTuple
 from amem.distill.library import Library
 from amem.distill.mentions import Sentence, marked_phrases
 from amem.distill.passages import SourcePassage
-from amem.distill.tokens import Token, is_number, length, terms, tokens
-from amem.text.words import has_cjk
+from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms, word_count
 
 EchoKind = Literal["wording", "term", "figure"]
 ENOUGH = 1.0
@@ -33,7 +32,7 @@ _COINS = re.compile(
 _NAMES = re.compile(r"\b(?:call(?:ed|s)?|named|known as|termed)(?: (?:it|this|the|an?))*[ \"“'`]+$|叫做?.?$", re.I)
 _NAMES_LOOSELY = re.compile(r"\b(?:call(?:ed|s)?|named?|term(?:ed)?|refers?)\b[^.]{0,40}$", re.I)
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|\w(?:_|::|\+)\w|\w\w\.[a-z]{1,4}$")
-_LABEL_NOUNS = frozenset(terms("pattern loop principle rule law effect method paradox trap invariant"))
+_LABEL_NOUNS = frozenset(token_terms("pattern loop principle rule law effect method paradox trap invariant"))
 
 
 class Echo(NamedTuple):
@@ -52,7 +51,7 @@ class EchoFinder:
         self._source = source
         self._passage = passage
         self._position = position
-        self._tokens = tokens(passage.text)
+        self._tokens = placed_tokens(passage.text)
 
     def find(self, sentence: Sentence, drafted: list[Token]) -> Iterator[Echo]:
         """`drafted` are the sentence's tokens, with those that name a source blanked."""
@@ -85,7 +84,7 @@ class EchoFinder:
         content = [token for token in run if token.term]
         text = self._text(run)
         # A small word at either end is often there by chance, and `a::b::c` is one word.
-        size = (length(text) + length(self._passage.text[content[0].start : content[-1].end])) / 2
+        size = (word_count(text) + word_count(self._passage.text[content[0].start : content[-1].end])) / 2
         count = min(len(content) / (1 + has_cjk(text)), size)
         if size < 4 or count < 2:
             return 0
@@ -142,7 +141,7 @@ class EchoFinder:
         if len(set(its_terms)) < 2 or not is_prose or re.search(r"[,;:()./]", text):
             return 0
         is_unusual = self._surprise(part) >= 4
-        following = terms(passage.text[part[-1].end : part[-1].end + 20])[:2] if len(part) > 2 else []
+        following = token_terms(passage.text[part[-1].end : part[-1].end + 20])[:2] if len(part) > 2 else []
         is_label = is_unusual and not _LABEL_NOUNS.isdisjoint([its_terms[-1], *following])
         if is_coined or (is_marked and is_named) or (is_capital and (is_named or is_label)):
             return ENOUGH

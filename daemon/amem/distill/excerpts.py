@@ -12,10 +12,10 @@ from amem.distill.judge import Case, Leaning
 from amem.distill.library import Library
 from amem.distill.names import timestamps
 from amem.distill.passages import SourcePassage
-from amem.distill.tokens import length, terms
 from amem.errors import AmemError
 from amem.evidence import verify
 from amem.text.document import Document
+from amem.text.words import token_terms, word_count
 from amem.vault.hashing import digest
 from vault_schema.research_md import ExcerptKind, readable
 
@@ -77,7 +77,9 @@ def take_excerpts(library: Library, case: Case, leanings: list[Leaning]) -> list
 def module_opening(library: Library, case: Case, layer: int) -> Taken | None:
     """What a module spec says first, for a module that the draft names but takes no passage from."""
     passages = library.passages(case.source.number, layer)
-    first = next((at for at, one in enumerate(passages) if one.is_sentence and length(one.text) >= _FEWEST_WORDS), None)
+    first = next(
+        (at for at, one in enumerate(passages) if one.is_sentence and word_count(one.text) >= _FEWEST_WORDS), None
+    )
     return None if first is None else _Extractor(library, case).claim(_Wanted(layer, first, [], False, True))
 
 
@@ -106,7 +108,7 @@ class _Extractor:
         ranked = [*claims[:3], *quotes[:1], *nuances[:1], *quotes[1:], *claims[3:6], *nuances[1:], *claims[6:]]
         room, kept = float(REPOSITORY_BODY_WORDS if self._is_repository else BODY_WORDS) - _POINTER_WORDS, []
         for item in ranked:
-            if (room := room - length(item.text) - 3) >= 0:
+            if (room := room - word_count(item.text) - 3) >= 0:
                 kept.append(item)
         return sorted(kept, key=lambda item: (item.layer, item.first_line))
 
@@ -126,7 +128,9 @@ class _Extractor:
     def _misquoted(self) -> Iterator[_Wanted]:
         for _, near in self._case.near_quotes:
             for position in range(near.first_passage, near.last_passage + 1):
-                yield _Wanted(near.layer, position, terms(near.wording), quote=True, claim=not self._case.leanings)
+                yield _Wanted(
+                    near.layer, position, token_terms(near.wording), quote=True, claim=not self._case.leanings
+                )
 
     def _leaned_on(self, leanings: list[Leaning]) -> Iterator[_Wanted]:
         def rank(leaning: Leaning) -> float:
@@ -140,13 +144,15 @@ class _Extractor:
             alike = sorted((other for other in leanings if other.overlaps(leaning)), key=rank, reverse=True)
             best = [alike[0], *[other for other in alike if module(other) is not None][:1]]
             is_best = any(other.hit.layer == hit.layer for other in best)
-            drafted = terms(" ".join(line.raw for line in leaning.reading.span.sentences[hit.first : hit.last + 1]))
+            drafted = token_terms(
+                " ".join(line.text for line in leaning.reading.span.sentences[hit.first : hit.last + 1])
+            )
             echoed = {echo.passage for echo in hit.echoes if echo.strength >= TELLING}
             passages = self._passages(hit.layer)
             prose = [(at, share) for at, share in hit.passages if passages[at].kind not in ("code", "heading")]
             telling = [at for at, share in prose if share >= max(4, 0.35 * prose[0][1]) or at in echoed]
             for order, position in enumerate(telling[:3] or self._explanation(passages, hit.passages[0][0])):
-                is_cut = length(passages[position].text) > MAX_CLAIM_WORDS and hit.score >= LIKELY and not order
+                is_cut = word_count(passages[position].text) > MAX_CLAIM_WORDS and hit.score >= LIKELY and not order
                 quote = position in echoed or passages[position].kind == "quote" or is_cut
                 yield _Wanted(hit.layer, position, drafted, quote, is_best, number)
 
@@ -169,14 +175,14 @@ class _Extractor:
 
     def _at_timestamps(self) -> Iterator[_Wanted]:
         for cited in self._case.cited if self._case.source.record.video_id else ():
-            raw = cited.reading.span.sentences[cited.mention.sentence].raw
+            raw = cited.reading.span.sentences[cited.mention.sentence].text
             for moment in timestamps(raw) + [int(seconds) for seconds in re.findall(r"[?&#]t=(\d{1,6})s?\b", raw)]:
                 for layer in reversed(range(len(self._layers))):
                     passages = self._passages(layer)
                     starts = [(start, -at) for at, one in enumerate(passages) for start in timestamps(one.text[:14])]
                     if near := [pair for pair in starts if 0 <= moment - pair[0] <= _NEAR_SECONDS]:
                         spoken = self._explanation(passages, -max(near)[1])
-                        yield from (_Wanted(layer, at, terms(raw), quote=False, claim=True) for at in spoken)
+                        yield from (_Wanted(layer, at, token_terms(raw), quote=False, claim=True) for at in spoken)
                         break
 
     def _room(self, layer: int) -> int:
@@ -184,16 +190,16 @@ class _Extractor:
         return max(15, MAX_CLAIM_WORDS - 1 - self._is_repository - len(self._layers[layer].path.split()))
 
     def _worth(self, drafted: Sequence[str]) -> Callable[[str], float]:
-        return lambda text: sum(map(self._library.weight, sorted(set(drafted).intersection(terms(text)))))
+        return lambda text: sum(map(self._library.weight, sorted(set(drafted).intersection(token_terms(text)))))
 
     def claim(self, item: _Wanted) -> Taken | None:
         passages = self._passages(item.layer)
         passage = first = passages[item.position]
         text = _cells(passage.text) if passage.kind == "row" else passage.text
         before = passages[max(0, item.position - 1)]
-        needs_context = passage.is_sentence and (_DANGLING.match(text) or length(text) < _FEWEST_WORDS + 2)
+        needs_context = passage.is_sentence and (_DANGLING.match(text) or word_count(text) < _FEWEST_WORDS + 2)
         has_context = before is not passage and before.block == passage.block
-        if needs_context and has_context and length(before.text) + length(text) <= self._room(item.layer):
+        if needs_context and has_context and word_count(before.text) + word_count(text) <= self._room(item.layer):
             text, first = f"{before.text} {text}", before
         claim = self._bullet("claim", text, item, first.first_line, passage.last_line)
         return claim and claim._replace(module=self._module(item.layer, item.position), leaning=item.leaning)
@@ -201,7 +207,7 @@ class _Extractor:
     def _bullet(self, kind: ExcerptKind, text: str, item: _Wanted, first: int, last: int) -> Taken | None:
         start, end = best_stretch(text, self._room(item.layer), self._worth(item.terms))
         shown = text[start:end]
-        if length(shown) < 3 or verify.check_claim(shown, [text]):
+        if word_count(shown) < 3 or verify.check_claim(shown, [text]):
             return None
         return Taken(kind, "…" * (start > 0) + shown + "…" * (end < len(text)), item.layer, first, last)
 
@@ -217,13 +223,13 @@ class _Extractor:
             if (item.layer, at) in quoted and passages[at].block == passage.block
         ]
         raw, worth = (
-            " ".join(row) if length(" ".join(row)) <= _MAX_QUOTE_WORDS else passage.raw,
+            " ".join(row) if word_count(" ".join(row)) <= _MAX_QUOTE_WORDS else passage.raw,
             self._worth(item.terms),
         )
         piece = max(_NOT_QUOTED.split(raw), key=worth).strip(" \n,;:—–-().") if _NOT_QUOTED.search(raw) else raw
         text = piece[slice(*best_stretch(piece, _MAX_QUOTE_WORDS, worth))]
         is_whole = not text.endswith(":") and text.count("(") == text.count(")") and text.count("**") % 2 == 0
-        if length(text) < _FEWEST_WORDS or not is_whole or worth(text) < 0.7 * worth(passage.text):
+        if word_count(text) < _FEWEST_WORDS or not is_whole or worth(text) < 0.7 * worth(passage.text):
             return None
         # A source page's quote counts only if the source, where it is at hand, has those very words.
         originals = [at for at, layer in enumerate(self._layers) if layer.role in ("full", "module")]
@@ -258,14 +264,16 @@ class _Extractor:
         for distance, passage in enumerate(passages[item.position : item.position + 10]):
             follows = distance <= 2 and passage.block == claim.block
             turn = _CAVEAT.search(passage.text) or (_TURN.search(passage.text) if follows and distance else None)
-            is_statement = passage.is_sentence and length(passage.text) > _FEWEST_WORDS and passage.text[-1] not in ":?"
+            is_statement = (
+                passage.is_sentence and word_count(passage.text) > _FEWEST_WORDS and passage.text[-1] not in ":?"
+            )
             if (
                 turn
                 and is_statement
                 and passage.section == claim.section
                 and (follows or on_the_claim(passage.text) >= 4)
             ):
-                about = item._replace(terms=terms(passage.text[turn.start() :][:120]))
+                about = item._replace(terms=token_terms(passage.text[turn.start() :][:120]))
                 yield self._bullet("nuance", passage.text, about, passage.first_line, passage.last_line)
 
 
@@ -277,8 +285,8 @@ def _unique(found: Iterable[Taken | None], besides: Sequence[Taken] = (), most: 
     """The first `most` that do not say again what an earlier one says."""
     kept: list[Taken] = []
     for item in filter(None, found):
-        own = set(terms(item.text))
-        if all(len(own.intersection(terms(other.text))) < 0.7 * len(own) for other in (*besides, *kept)):
+        own = set(token_terms(item.text))
+        if all(len(own.intersection(token_terms(other.text))) < 0.7 * len(own) for other in (*besides, *kept)):
             kept.append(item)
         if len(kept) == most:
             break

@@ -10,8 +10,7 @@ from amem.distill.echoes import ENOUGH, Echo, EchoFinder
 from amem.distill.library import Library, Spot
 from amem.distill.mentions import Sentence
 from amem.distill.passages import SourcePassage
-from amem.distill.tokens import Token, tokens
-from amem.text.words import has_cjk
+from amem.text.words import Token, has_cjk, placed_tokens
 
 # A score is a sum of surprise, in nats, less what chance would give two stretches of that length.
 FAINT = 5.0
@@ -188,7 +187,7 @@ class IdeaFinder:
         written = {
             token.term: token.term if has_cjk(token.term) else passages[position].text[token.start : token.end]
             for position, values in merged.items()
-            for token in (tokens(passages[position].text) if values else ())
+            for token in (placed_tokens(passages[position].text) if values else ())
             if values.get(token.term, 0) >= 0.8 and token.word != "percent"
         }
         return Hit(

@@ -11,7 +11,7 @@ from amem.distill.library import Library, Source
 from amem.distill.mentions import Mention
 from amem.distill.misquotes import NearQuote
 from amem.distill.reading import Reader, Reading
-from amem.distill.tokens import terms
+from amem.text.words import token_terms
 
 Standing = Literal["explicit", "traceable", "borderline", "unused"]
 _WITH_AN_ECHO = 12.0
@@ -183,7 +183,7 @@ def _bears_out(case: Case, hint: Cited, leaning: Leaning) -> bool:
         return False
     if places or hint.mention.how in ("citation number", "notebook title"):
         return leaning.lead > 0
-    others = set(terms(" ".join(hit.shared))) - set(terms(hint.mention.detail))
+    others = set(token_terms(" ".join(hit.shared))) - set(token_terms(hint.mention.detail))
     return leaning.lead >= _LEAD and len(others) >= (4 if hint.mention.how == "title" else 3)
 
 

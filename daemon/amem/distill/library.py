@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from amem.distill.cache import LAYER_SPAN, NO_SOURCE, SOURCE_SPAN, erase_deleted_text, open_sources, remove_source
 from amem.distill.catalog import Catalog, LayerText, Listing, Loaded, Role
 from amem.distill.passages import SourcePassage, chunks, read_passages
-from amem.distill.research import Research
+from amem.distill.research import Research, as_document
 from amem.distill.wiki import WikiPage, read_wiki, wiki_paths
 from amem.errors import Problem
 from amem.home.database import transaction
@@ -143,7 +143,9 @@ class Library:
         layers = loaded.layers or [LayerText("summary", "", loaded.record.text("summary"))]
         count = 0
         for position, layer in enumerate(layers):
-            passages = read_passages(layer.text, is_page=layer.role == "page", lines=layer.lines)
+            passages = read_passages(
+                as_document(layer.path, layer.text), is_page=layer.role == "page", lines=layer.lines
+            )
             base = number * SOURCE_SPAN + position * LAYER_SPAN
             rows = [(base + first, terms) for first, terms in chunks(passages)]
             self._db.executemany("insert into chunks (rowid, terms) values (?, ?)", rows)

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from amem.distill.drafts import SpanKind
 from amem.distill.passages import URL
-from amem.distill.tokens import Token, tokens
+from amem.text.passages import Passage
+from amem.text.words import Token, placed_tokens
 from vault_schema.research_md import readable
 
 How = Literal[
@@ -32,14 +33,16 @@ class Mention(NamedTuple):
 
 
 class Sentence:
-    def __init__(self, raw: str, kind: SpanKind, position: int) -> None:
-        self.raw = raw
+    """A passage of a draft as it reads, with its tokens. `position` is its place in its span."""
+
+    def __init__(self, passage: Passage, kind: SpanKind, position: int) -> None:
+        self.raw = passage.text
         self.kind = kind
         self.position = position
         # A wikilink without display text names a file, and is no prose.
-        unlinked = _WIKILINK.sub(lambda link: link[0] if "|" in link[0] else " ", raw)
+        unlinked = _WIKILINK.sub(lambda link: link[0] if "|" in link[0] else " ", self.raw)
         self.text = URL.sub(" ", unlinked if kind == "code" else readable(unlinked))
-        self.tokens: list[Token] = tokens(self.text)
+        self.tokens: list[Token] = placed_tokens(self.text)
         self.words = [token.word for token in self.tokens]
 
     def written(self, first: int, end: int) -> str:
@@ -53,4 +56,4 @@ class Sentence:
 
 def marked_phrases(raw: str, *, links: bool = True) -> set[tuple[str, ...]]:
     stretches = (next(filter(None, groups)) for groups in _MARKED.findall(raw) if links or not groups[-1])
-    return {tuple(token.word for token in tokens(stretch)) for stretch in stretches}
+    return {tuple(token.word for token in placed_tokens(stretch)) for stretch in stretches}

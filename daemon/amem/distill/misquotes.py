@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from amem.distill.library import Library
 from amem.distill.mentions import Sentence
-from amem.distill.tokens import Token, terms, tokens
+from amem.text.words import Token, placed_tokens, token_terms
 
 _QUOTED = re.compile(r"[\"“„«「]([^\"“”„«»「」]{1,1000}+)[\"”“»」]")
 # What a careful writer may do to a quote: leave words out, and put words in brackets.
@@ -43,7 +43,7 @@ def near_quotes(library: Library, sentences: list[Sentence]) -> Iterator[NearQuo
         ends = [len(span_text(sentences[: at + 1])) for at in range(len(sentences))]
         sentence = next(at for at, its_end in enumerate(ends) if start < its_end or at == len(ends) - 1)
         for part in _GAP.split(text[start:end]):
-            if (found := _closest(library, tokens(part))) is not None:
+            if (found := _closest(library, placed_tokens(part))) is not None:
                 yield NearQuote(*found, sentence, start, end)
                 break
 
@@ -58,7 +58,9 @@ def _closest(library: Library, quoted: list[Token]) -> tuple[int, int, int, int,
     for spot in library.search([(term,) for term in sorted(wanted)], 8):
         start = max(0, spot.passage - 2)
         passages = list(enumerate(library.passages(spot.source, spot.layer)[start : spot.passage + _REACH], start))
-        theirs = [(at, token) for at, passage in passages if passage.kind != "code" for token in tokens(passage.text)]
+        theirs = [
+            (at, token) for at, passage in passages if passage.kind != "code" for token in placed_tokens(passage.text)
+        ]
         their_words = [token.word for _, token in theirs]
         if f" {' '.join(words)} " in f" {' '.join(their_words)} ":
             return None
@@ -72,7 +74,7 @@ def _closest(library: Library, quoted: list[Token]) -> tuple[int, int, int, int,
         tail = len(texts[max(texts)].text) - theirs[end - 1][1].end
         tail *= any(character.isalnum() for character in wording[len(wording) - tail :])
         wording = wording[theirs[first][1].start : len(wording) - tail]
-        if rank >= best_likeness and len(wanted.intersection(terms(wording))) >= _FEWEST_TERMS:
+        if rank >= best_likeness and len(wanted.intersection(token_terms(wording))) >= _FEWEST_TERMS:
             best, best_likeness = (spot.source, spot.layer, min(texts), max(texts), wording), rank
     return best
 

@@ -13,8 +13,7 @@ from amem.distill import cues
 from amem.distill.cues import CODE_NOUNS, WORK_NOUNS
 from amem.distill.library import Library, Source
 from amem.distill.mentions import How, Mention, Sentence
-from amem.distill.tokens import Token, is_number, terms, tokens
-from amem.text.words import has_cjk
+from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms
 
 _ATTRIBUTES = re.compile(
     r"['’]s\b| et al\b|,? \(?(?:19|20)\d\d|, [A-Z]\.| (?:and|&) [A-Z]| (?:argue|write|wrote|say|said|note|show"
@@ -59,7 +58,7 @@ class Names:
         record = source.record
 
         def add(how: How, text: str, *, is_surname: bool = False) -> None:
-            found = tokens(text[:400])
+            found = placed_tokens(text[:400])
             key = tuple(token.word for token in found)
             if found and " ".join(key) not in _NOBODY:
                 name = self._names.setdefault((how, is_surname, key), _Name(how, text, found, [], is_surname))
@@ -83,7 +82,7 @@ class Names:
             person = f"{given} {family}" if comma else author
             parts = person.split()
             add("author", person)
-            if 2 <= len(parts) <= 4 and parts[-1][0].isupper() and terms(parts[0] + "x" * (len(parts[0]) < 3)):
+            if 2 <= len(parts) <= 4 and parts[-1][0].isupper() and token_terms(parts[0] + "x" * (len(parts[0]) < 3)):
                 add("author", parts[-1], is_surname=True)
                 add("author", f"{parts[0]} {parts[-1]}")
         add("channel", record.text("youtube_channel"))
@@ -158,7 +157,7 @@ class Names:
         is_rare = not self._is_plain_word(name.tokens)
         if name.is_surname:
             given = re.search(r"\b([A-Z][a-z]+) $", before[-30:])
-            if given and terms(given[1]) and not _ATTRIBUTED.search(before[-20:]) and (first > 1 or not cited):
+            if given and token_terms(given[1]) and not _ATTRIBUTED.search(before[-20:]) and (first > 1 or not cited):
                 return None
             if re.match(r" [A-Z][a-z]", after):
                 return None
@@ -306,7 +305,7 @@ class Names:
         spellings = [
             text[other.start].isupper()
             for text in self._sentences_near([token.term])
-            for other in tokens(text)[1:]
+            for other in placed_tokens(text)[1:]
             if other.word == token.word
         ]
         return sum(spellings) >= max(2, 0.7 * len(spellings))
@@ -319,13 +318,13 @@ class Names:
         return has_cjk(token.word) or any(
             other.term == token.term and not text[other.start].isupper()
             for text in self._sentences_near([token.term])
-            for other in tokens(text)
+            for other in placed_tokens(text)
         )
 
     def _is_made_up(self, name: _Name) -> bool:
         """A long word that no other source has, such as `hivewatch`."""
         is_long = len(name.text) >= _MADE_UP_CHARS
-        return is_long and not self._library.others_with(terms(name.text), name.sources[0].number)
+        return is_long and not self._library.others_with(token_terms(name.text), name.sources[0].number)
 
     def combine(self, sentence: Sentence, found: list[Mention]) -> list[Mention]:
         """Hints in one sentence that together leave one source make it sure."""
@@ -362,13 +361,15 @@ class Names:
         support += bool(record.video_id and (named or by_maker) and _TIMESTAMP.search(sentence.text))
         present = {token.term for token in sentence.tokens} - {""}
         near = " ".join(sentence.text[max(0, hint.start - 25) : hint.end + 40] for hint in hints)
-        is_work = sentence.kind == "reference" or not WORK_NOUNS.isdisjoint(terms(near.replace("write-up", "writeup")))
+        is_work = sentence.kind == "reference" or not WORK_NOUNS.isdisjoint(
+            token_terms(near.replace("write-up", "writeup"))
+        )
         if by_maker and (year := re.search(r"(?:19|20)\d\d", record.text("published_date"))):
             is_citation = re.search(rf"[(,.] ?{year[0]}[a-z]?[).;,]", sentence.text)
             support += year[0] in present and bool(is_citation or is_work)
         if kinds - named and is_work:
-            own = set(terms(" ".join([record.text("publication"), *record.texts("authors")])))
-            telling = (present & set(terms(record.title))) - WORK_NOUNS - own
+            own = set(token_terms(" ".join([record.text("publication"), *record.texts("authors")])))
+            telling = (present & set(token_terms(record.title))) - WORK_NOUNS - own
             telling = {term for term in telling if self._library.weight(term) > 1}
             if len(telling) > 1 or (telling and len(self._titles_with(telling)) == 1):
                 support += len(telling) // (1 if by_maker else 2)

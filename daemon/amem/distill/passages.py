@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from amem.distill.cache import MAX_PASSAGES
-from amem.distill.tokens import length, terms
-from amem.text.passages import sentence_spans
-from amem.text.secrets import redact
-from vault_schema.fences import is_widget
-from vault_schema.markdown import Block, parse_blocks
-from vault_schema.properties import split_document
+from amem.text.document import Document
+from amem.text.passages import Passage, passages
+from amem.text.words import token_terms, word_count
+from vault_schema.markdown import Block
 from vault_schema.research_md import readable
-from vault_schema.text import LineMap
 
 # `quote`: the source's own words, as a source page gives them. `retold`: the rest of that page, which a model wrote.
 Kind = Literal["prose", "quote", "retold", "heading", "row", "code"]
@@ -27,14 +25,11 @@ _PAGE_FURNITURE = re.compile(r"Synthesis:|— \[|\[\[[^\n]{0,500}\|Raw source\]\
 _PAGE_QUOTE = re.compile(r'["“](.+)["”]\s*(?:\n[—–-] .*)?', re.S)
 _CALLOUT = re.compile(r"\[![\w-]+\][+-]?[^\n]*\n?")
 _TRAILER = re.compile(r"(?: \((?:\[(?:View Highlight|Location[^\]]*)\]\([^()\s]*\))\)| \^[\w-]+)+$")
-_TABLE_RULE = re.compile(r"[\s|:-]*")
+_HTML_BLOCK = "html block"
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200}+)\]:", re.M)
 _BRACKETS = re.compile(r"\[([^\[\]]{1,200}+)\]")
-_LINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]|\[[^\[\]]{1,200}+\]\(")
 _CHUNK_TERMS = 45
-_TOML_HEADER = re.compile(r"\+\+\+\r?\n.*?\n\+\+\+(?=\r?\n|\Z)", re.S)
-_MAX_HEADER_CHARS = 10_000
 
 
 class SourcePassage(NamedTuple):
@@ -52,86 +47,93 @@ class SourcePassage(NamedTuple):
         return self.kind in ("prose", "quote", "retold")
 
 
-def without_toml_header(text: str) -> str:
-    """The settings that Hugo and Zola keep between `+++` lines are no prose. The lines keep their numbers."""
-    header = _TOML_HEADER.match(text[:_MAX_HEADER_CHARS])
-    return "\n" * header[0].count("\n") + text[header.end() :] if header else text
-
-
-def read_passages(text: str, *, is_page: bool = False, lines: Sequence[Sequence[int]] = ()) -> list[SourcePassage]:
-    """Secrets are gone from the result. With `lines`, only the blocks that start in one of those ranges."""
-    document = split_document(redact(without_toml_header(text)))
+def read_passages(document: Document, *, is_page: bool, lines: Sequence[Sequence[int]] = ()) -> list[SourcePassage]:
+    """Without comments and secrets. With `lines`, only the blocks that start in one of those ranges."""
+    blocks = document.redacted.blocks
+    labels = {label.lower() for label in _LINK_DEFINITION.findall(document.text)}
     found: list[SourcePassage] = []
-    section, skipping = 0, False
-    labels = {label.lower() for label in _LINK_DEFINITION.findall(document.body)}
-    blocks = parse_blocks(document.body, document.body_line)
+    section, is_skipped = 0, False
     for number, block in enumerate(blocks):
         if block.kind == "heading":
             section += 1
-            skipping = readable(block.text).lower() in _NOT_THE_SOURCE
-        if skipping or (lines and not any(first <= block.first_line <= last for first, last in lines)):
+            is_skipped = readable(block.text).lower() in _NOT_THE_SOURCE
+        if is_skipped or (lines and not any(first <= block.first_line <= last for first, last in lines)):
             continue
-        line_map = LineMap(block.text, block.first_line + block.fenced)
-        is_attributed = block.quoted and any(
-            one.quoted and one.text[:2] == "— " for one in blocks[number + 1 : number + 2]
-        )
-        for kind, start, end in _pieces(block, is_page, is_attributed):
-            raw = block.text[start:end]
-            plain = _TAG.sub(" ", raw) if block.kind == "html" else raw if kind == "code" else readable(raw)
-            if labels and "[" in plain and kind != "code":
-                plain = _BRACKETS.sub(lambda link: link[1] if link[1].lower() in labels else link[0], plain)
-            if "$(vault get " not in raw and (its_terms := terms(URL.sub(" ", plain))):
-                place = line_map.line(start), line_map.line(end - 1)
-                found.append(SourcePassage(raw, plain.strip(), *place, kind, section, number, " ".join(its_terms)))
+        is_attributed = any(one.quoted and one.text.startswith("— ") for one in blocks[number + 1 : number + 2])
+        for kind, passage in _block_passages(block, is_page, is_attributed):
+            raw, plain = passage.written, _as_read(passage, labels)
+            if "$(vault get " not in raw and (terms := token_terms(URL.sub(" ", plain))):
+                place = passage.first_line, passage.last_line
+                found.append(SourcePassage(raw, plain.strip(), *place, kind, section, number, " ".join(terms)))
             elif is_page and found and found[-1].block == number and raw.startswith("[["):
-                # A source page cites after the full stop.
+                # A source page puts its citation after the full stop.
                 found[-1] = found[-1]._replace(raw=f"{found[-1].raw} {raw}")
     return found[:MAX_PASSAGES]
 
 
-def _pieces(block: Block, is_page: bool, is_attributed: bool) -> Iterator[tuple[Kind, int, int]]:
-    text = block.text
-    if block.kind == "heading":
-        yield "heading", 0, len(text)
-    elif block.kind == "table":
-        rows = [row for row in re.finditer(r"[^\n]+", text) if not _TABLE_RULE.fullmatch(row[0])]
-        yield from (("row", *row.span()) for row in rows)
-    elif block.kind in ("code", "html"):
-        rows = [] if is_widget(block.language) else list(_PIECE.finditer(text))
-        for first in range(0, len(rows), _CODE_LINES):
-            yield "code", rows[first].start(), rows[first : first + _CODE_LINES][-1].end()
-    elif block.quoted and _PAGE_FURNITURE.match(text):
-        return
-    elif is_page and is_attributed and not text.startswith(('"', "“")):
-        yield from (("quote", *span) for span in split_prose(text, 0, len(text)))
-    elif is_page and block.quoted and (quote := _PAGE_QUOTE.fullmatch(text[:5000])):
-        yield from (("quote", *span) for span in split_prose(text, *quote.span(1)))
-    else:
-        callout = _CALLOUT.match(text) if block.quoted else None
-        trailer = _TRAILER.search(text, max(0, len(text) - 400))
-        spans = split_prose(text, callout.end() if callout else 0, trailer.start() if trailer else len(text))
-        yield from (("retold" if is_page else "prose", *span) for span in spans)
+def _as_read(passage: Passage, link_labels: set[str]) -> str:
+    if passage.kind == "code":
+        return _TAG.sub(" ", passage.written) if passage.block.language == _HTML_BLOCK else passage.written
+    plain = readable(passage.written)
+    return _BRACKETS.sub(lambda link: link[1] if link[1].lower() in link_labels else link[0], plain)
 
 
-def split_prose(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Sentences; one that never ends, as in a transcript, is cut into lines."""
-    # A full stop inside a link ends no sentence.
-    masked = _LINK.sub(lambda link: re.sub(r"[.!?](?= )", "_", link[0]), text[start:end])
-    for first, last in sentence_spans(masked):
-        first, last = first + start, last + start
-        if last - first < 3000 and length(readable(text[first:last])) <= _MAX_SENTENCE_WORDS:
-            yield first, last
+def _block_passages(block: Block, is_page: bool, is_attributed: bool) -> Iterator[tuple[Kind, Passage]]:
+    kind: Kind = "retold" if is_page else "prose"
+    if block.kind == "html":
+        block = replace(block, kind="code", language=_HTML_BLOCK)
+    elif block.kind in ("paragraph", "item"):
+        if block.quoted and _PAGE_FURNITURE.match(block.text):
+            return
+        if quote := _page_quote(block.text, is_attributed) if is_page and block.quoted else None:
+            kind = "quote"
+        start, end = quote or _without_callout_and_trailer(block)
+        first_line = block.first_line + block.text.count("\n", 0, start)
+        block = replace(block, text=block.text[start:end], first_line=first_line)
+    for passage in short_passages(block):
+        if passage.kind == "code":
+            yield from (("code", part) for part in passage.parts(_code_spans(passage.written)))
         else:
-            yield from (piece.span() for piece in _PIECE.finditer(text, first, last))
+            yield kind if passage.kind == "sentence" else passage.kind, passage
 
 
-def chunks(passages: Sequence[SourcePassage]) -> Iterator[tuple[int, str]]:
+def _page_quote(text: str, is_attributed: bool) -> tuple[int, int] | None:
+    """Where the source's own words start and end in a block quote of its source page."""
+    if is_attributed and not text.startswith(('"', "“")):
+        return 0, len(text)
+    quote = _PAGE_QUOTE.fullmatch(text[:5000])
+    return quote.span(1) if quote else None
+
+
+def _without_callout_and_trailer(block: Block) -> tuple[int, int]:
+    callout = _CALLOUT.match(block.text) if block.quoted else None
+    trailer = _TRAILER.search(block.text, max(0, len(block.text) - 400))
+    return callout.end() if callout else 0, trailer.start() if trailer else len(block.text)
+
+
+def _code_spans(code: str) -> Iterator[tuple[int, int]]:
+    rows = list(_PIECE.finditer(code))
+    for first in range(0, len(rows), _CODE_LINES):
+        yield rows[first].start(), rows[first : first + _CODE_LINES][-1].end()
+
+
+def short_passages(block: Block) -> Iterator[Passage]:
+    """Its passages, with a sentence that never ends, as in a transcript, cut into lines."""
+    for passage in passages([block]):
+        text = passage.written
+        if passage.kind == "sentence" and (len(text) >= 3000 or word_count(readable(text)) > _MAX_SENTENCE_WORDS):
+            yield from passage.parts(piece.span() for piece in _PIECE.finditer(text))
+        else:
+            yield passage
+
+
+def chunks(rows: Sequence[SourcePassage]) -> Iterator[tuple[int, str]]:
     """(first passage, terms) of each run of passages that is searched as one."""
     first, size = 0, 0
-    for position, passage in enumerate(passages):
+    for position, passage in enumerate(rows):
         size += passage.terms.count(" ") + 1
-        following = passages[position + 1] if position + 1 < len(passages) else None
+        following = rows[position + 1] if position + 1 < len(rows) else None
         at_break = following is not None and following.block != passage.block and size * 2 >= _CHUNK_TERMS
         if following is None or size >= _CHUNK_TERMS or at_break:
-            yield first, " ".join(item.terms for item in passages[first : position + 1])
+            yield first, " ".join(item.terms for item in rows[first : position + 1])
             first, size = position + 1, 0

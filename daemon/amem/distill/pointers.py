@@ -11,8 +11,8 @@ from amem.distill.judge import Case, Leaning
 from amem.distill.library import Library
 from amem.distill.reading import Reading
 from amem.distill.report import Modules
-from amem.distill.tokens import terms
 from amem.distill.wiki import WikiPage, links_to
+from amem.text.words import token_terms
 from vault_schema.research_md import LAYER_FIELDS, readable
 
 MAX_WIKI_POINTERS = 5
@@ -27,14 +27,14 @@ class Pointer(NamedTuple):
 class Pointers:
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._terms = cache(lambda text: f" {' '.join(terms(readable(text)))} ")
+        self._terms = cache(lambda text: f" {' '.join(token_terms(readable(text)))} ")
 
     def _place_of(self, name: str, readings: list[Reading]) -> str | None:
         if not self._terms(name).strip():
             return None
         for reading in readings:
             for position, line in enumerate(reading.span.sentences):
-                if self._terms(name) in self._terms(line.raw):
+                if self._terms(name) in self._terms(line.text):
                     return reading.span.place(position)
         return None
 
@@ -59,7 +59,7 @@ class Pointers:
         # A comparison or a question has a long name, which no draft repeats word for word.
         wanted = set(self._terms(page.names[0]).split())
         for reading in readings if len(wanted) >= 3 else ():
-            present = {term for line in reading.span.sentences for term in self._terms(line.raw).split()}
+            present = {term for line in reading.span.sentences for term in self._terms(line.text).split()}
             if len(wanted & present) >= 0.7 * len(wanted):
                 return f"the draft takes this up at {reading.span.place()}"
         return None
@@ -83,7 +83,7 @@ class Pointers:
                 )
         for at in order:
             # `eval` or `agents` alone is a plain word, unless the draft calls it a module.
-            is_plain = len(terms(names[at])) == 1
+            is_plain = len(token_terms(names[at])) == 1
             spellings = [f"{names[at]} {noun}" for noun in ("module", "package")] if is_plain else [names[at]]
             for place in filter(None, (self._place_of(name, _readings(case, leanings)) for name in spellings)):
                 triggers.setdefault(at, f"the draft names this module at {place}")

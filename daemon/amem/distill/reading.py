@@ -26,7 +26,7 @@ class Reading:
 
 
 def sentences_of(span: Span) -> list[Sentence]:
-    return [Sentence(line.raw, span.kind, position) for position, line in enumerate(span.sentences)]
+    return [Sentence(passage, span.kind, position) for position, passage in enumerate(span.sentences)]
 
 
 class Reader:
@@ -42,7 +42,7 @@ class Reader:
         return Addresses(self.library)
 
     def read(self, span: Span) -> Reading:
-        key = digest([span.kind, [line.raw for line in span.sentences]])
+        key = digest([span.kind, [line.text for line in span.sentences]])
         mentions, hits, quotes = self.library.memo(key, lambda: self._read(span))
         return Reading(span, key, [Mention(*one) for one in mentions], _hits(hits), [NearQuote(*one) for one in quotes])
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from amem.distill.drafts import place
 from amem.distill.echoes import ENOUGH, NEARLY, TELLING
 from amem.distill.judge import Case, Cited, Leaning
 from amem.distill.library import Library
 from amem.distill.misquotes import span_text
 from amem.distill.reading import sentences_of
 from amem.distill.report import Misquote
+from amem.text.document import Citation
 from vault_schema.research_md import LAYER_FIELDS
 
 _SHOWN_WORDS = 14
@@ -76,7 +76,7 @@ def source_place(library: Library, case: Case, layer: int, first: int, last: int
     if not (path := case.source.layers[layer].path):
         return f"its summary ({case.source.record.place})"
     passages = library.passages(case.source.number, layer)
-    return place(path, passages[first].first_line, passages[last].last_line)
+    return str(Citation(path, passages[first].first_line, passages[last].last_line))
 
 
 def _leaning(library: Library, case: Case, leaning: Leaning) -> str:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from amem.distill.drafts import place
 from amem.distill.excerpts import STRUCTURAL_TAG, Taken
 from amem.distill.library import Source
 from amem.distill.pointers import Pointer
+from amem.text.document import Citation
 from amem.text.escaping import inline, visible
 from vault_schema.research_index import SourceRecord
 from vault_schema.research_md import HEADING
@@ -127,7 +127,7 @@ def _code(text: str) -> str:
 
 
 def _place(source: Source, item: Taken) -> str:
-    return _code(place(source.layers[item.layer].path, item.first_line, item.last_line))
+    return _code(str(Citation(source.layers[item.layer].path, item.first_line, item.last_line)))
 
 
 def _bullet(source: Source, item: Taken) -> str:

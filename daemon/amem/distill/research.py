@@ -1,6 +1,7 @@
 """A folder of research: which kind it is, where it is, and a cheap look at whether it has changed."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +17,15 @@ from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
 from amem.vault.scan import path_signature
 from amem.vault.vault import Vault
+from vault_schema.properties import split_document
 
 INDEX_NAME = "index.yaml"
 RESEARCH_PREFIX = "research-"
 DEFAULT_ROOT = "working-dir"
 STORED_TEXTS = ".sources"
 _NEVER_ENTERED = frozenset({"node_modules", "__pycache__"})
+_TOML_HEADER = re.compile(r"\+\+\+\r?\n.*?\n\+\+\+(?=\r?\n|\Z)", re.S)
+_MAX_HEADER_CHARS = 10_000
 ResearchKind = Literal["index", "topic", "notes"]
 
 
@@ -87,7 +91,20 @@ class Research:
         file = self.root / path if self.is_indexed else inside(self.root, path)
         if file is None:
             raise AmemError("This path leaves the research directory, so it is not read.", "Copy the file into it.")
-        return open_document(self.vault, file)
+        return as_document(path, open_document(self.vault, file).text)
+
+
+def as_document(path: str, text: str) -> Document:
+    """Blanks the settings that Hugo and Zola keep between `+++` lines. In a fetched page, `%%` opens no comment."""
+    if header := _TOML_HEADER.match(text[:_MAX_HEADER_CHARS]):
+        text = "\n" * header[0].count("\n") + text[header.end() :]
+    return Document(path, text, hides_comments=not path.startswith(f"{STORED_TEXTS}/"))
+
+
+def visible_text(document: Document) -> str:
+    """Its properties as they are, and its body without comments."""
+    properties = split_document(document.text).body_line - 1
+    return "\n".join([*document.lines[:properties], *document.body.visible_lines()[properties:]])
 
 
 def walk(root: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[tuple[Path, list[str], list[str]]]:

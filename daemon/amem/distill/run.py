@@ -17,13 +17,13 @@ from amem.distill.projects import TURN, Target, project_id, requested_targets
 from amem.distill.reading import Reader
 from amem.distill.render import FORMAT_VERSION, Block, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
-from amem.distill.research import INDEX_NAME, Research, open_research
+from amem.distill.research import INDEX_NAME, Research, as_document, open_research
 from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, stored_path
-from amem.distill.tokens import words
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.events import emit
 from amem.home.files import bytes_if_present
 from amem.tasks.standing import StandingTasks
+from amem.text.words import words
 from amem.vault.access import Withheld, open_document
 from amem.vault.generated import Outcome, write_generated
 from amem.vault.plain import plain_data
@@ -212,7 +212,7 @@ def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Sp
                 f"With {path}, the drafts are over {MAX_DRAFT_CHARS:,} characters.", "Distill them in parts."
             )
         names[path] = _draft_name(path, target)
-        spans += read_spans(names[path], text)
+        spans += read_spans(as_document(names[path], text))
     if not names:
         raise next(
             iter(errors.values()),
@@ -252,7 +252,7 @@ def _question(library: Library, target: Target, case: Case) -> Question:
         output=stored_path(vault, target.output),
         title=source.record.title[:200],
         source=" ".join(passage.text for passage in passages)[:_QUESTION_CHARS],
-        draft=" ".join(line.raw for line in sentences)[:_QUESTION_CHARS],
+        draft=" ".join(line.text for line in sentences)[:_QUESTION_CHARS],
         files=[task_file(vault, file) for file in (draft, *_source_files(library, source))],
     )
 

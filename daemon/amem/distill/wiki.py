@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from amem.distill.research import Research
+from amem.distill.research import Research, visible_text
 from amem.errors import AmemError
 from vault_schema.note import parse_note
 from vault_schema.properties import find_property
@@ -39,7 +39,7 @@ def read_wiki(research: Research) -> list[WikiPage]:
     pages = []
     for path in wiki_paths(research):
         try:
-            note = parse_note(path, research.open(path).redacted.text)
+            note = parse_note(path, visible_text(research.open(path).redacted))
         except AmemError:
             continue
         names = [*as_list(find_property(note.properties, "name")), note.title, note.stem, *note.aliases]

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from vault_schema.fences import is_widget
 from vault_schema.markdown import Block
 from vault_schema.text import LineMap, squeeze
 
-# A code span, or the end of a sentence. The first character comes first, which lets the search skip ahead to it.
+# A code span, a link or the end of a sentence. The first character comes first, so the search can skip ahead to it.
 _BOUNDARY = re.compile(
-    r"[`.!?。！？](?:(?<=`)[^`\n]{1,300}+`"
+    r"[`\[.!?。！？](?:(?<=`)[^`\n]{1,300}+`|(?<=\[)(?:\[[^\[\]\n]{1,500}+\]\]|[^\[\]]{1,200}+\]\()"
     r"|(?P<end>(?<=[.!?])(?<![.!?]{2})[.!?]*+[\"'”’)*_\]]{0,3}+(?=\s)|(?<=[。！？])[”’）」]?))"
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|mr|mrs|ms|dr|prof|fig|approx|al|st|no)|\b[A-Z])$", re.I)
@@ -34,6 +34,13 @@ class Passage:
     def text(self) -> str:
         """Inline Markdown as written, on one line."""
         return squeeze(self.written)
+
+    def parts(self, spans: Iterable[tuple[int, int]]) -> Iterator["Passage"]:
+        """A passage for each (start, end) in `written`."""
+        lines = LineMap(self.written, self.first_line)
+        for start, end in spans:
+            first, last = lines.line(start), lines.line(end - 1)
+            yield replace(self, written=self.written[start:end], first_line=first, last_line=last)
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ import re
 import threading
 from functools import cache, lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from amem.text.stop_words import STOP_WORDS
 from vault_schema.folding import CJK, UNSPACED, fold, spell_symbols
@@ -13,6 +14,19 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _SPACED_WORD = rf"{_LETTER}++(?:[\u0900-\u0963\u0971-\u0dff]++{_LETTER}*+)*+"
 _ASCII_SEPARATORS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _BYTE_SEPARATORS = "".join(_ASCII_SEPARATORS.values()).encode() + bytes(range(128, 256))
+# Text is not folded before tokens are placed in it, so an accent may follow its letter as a mark of its own.
+_PLACED_WORD = (
+    rf"\d{{1,12}}(?:[.,]\d{{1,12}}){{1,4}}|%|[{CJK}]|{_SPACED_WORD}(?:[\u0300-\u036f]++(?:{_SPACED_WORD})?+)*+"
+    rf"|(?:(?![{CJK}])[{UNSPACED}])++"
+)
+_THOUSANDS = r"\d{1,3}(?:,\d{3})+"
+_BRITISH_ENDING = r"(?<=\w{3})is(?=(?:e[sdr]?|ing|ations?)$)"
+_UNITS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBER_WORDS = {word: str(number) for number, word in enumerate(f"{_UNITS} eighteen nineteen".split(), 2)} | {
+    word: str(number * 10) for number, word in enumerate(_TENS.split(), 2)
+}
+_MAX_WORD_CHARS = 60
 _stemmers = threading.local()
 
 
@@ -82,3 +96,51 @@ def terms_of_piece(piece: bytes) -> tuple[str, ...]:
         elif token not in STOP_WORDS:
             found.append(stem(token))
     return tuple(found)
+
+
+class Token(NamedTuple):
+    """A word in its place, for comparing two texts word by word. Numbers stay whole, and `six` equals `6`."""
+
+    word: str  # folded
+    term: str  # what it is compared by; empty for a stop word
+    start: int
+    end: int
+
+
+def placed_tokens(text: str) -> list[Token]:
+    """Each CJK character is a token, whose term is the pair that it begins."""
+    found = [Token(*_word_and_term(match[0]), *match.span()) for match in _pattern(_PLACED_WORD).finditer(text)]
+    for position, token in enumerate(found) if has_cjk(text) else ():
+        if has_cjk(token.word):
+            pair = text[token.start : token.start + 2]
+            is_term = len(pair) == 2 and has_cjk(pair[1]) and pair not in STOP_WORDS
+            found[position] = token._replace(term=pair if is_term else "")
+    return found
+
+
+def token_terms(text: str) -> list[str]:
+    """The terms of `placed_tokens`."""
+    if has_cjk(text):
+        return [token.term for token in placed_tokens(text) if token.term]
+    return [term for _, term in map(_word_and_term, _pattern(_PLACED_WORD).findall(text)) if term]
+
+
+@lru_cache(maxsize=200_000)
+def _word_and_term(written: str) -> tuple[str, str]:
+    word = "percent" if written == "%" else fold(written[:_MAX_WORD_CHARS])
+    if is_number(word):
+        return word, word.replace(",", "" if _pattern(_THOUSANDS).fullmatch(word) else ".")
+    if word in _NUMBER_WORDS:
+        return word, _NUMBER_WORDS[word]
+    if word in STOP_WORDS or not word[:1].isalnum() or " " in word:
+        return word, ""
+    return word, stem(_pattern(_BRITISH_ENDING).sub("iz", word))
+
+
+def is_number(term: str) -> bool:
+    return term[:1].isdigit()
+
+
+def word_count(text: str) -> float:
+    """Two CJK characters count as one word."""
+    return len(text.split()) + (len(_pattern(f"[{CJK}]").findall(text)) / 2 if has_cjk(text) else 0)
