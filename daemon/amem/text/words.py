@@ -27,6 +27,7 @@ _NUMBER_WORDS = {word: str(number) for number, word in enumerate(f"{_UNITS} eigh
     word: str(number * 10) for number, word in enumerate(_TENS.split(), 2)
 }
 _MAX_WORD_CHARS = 60
+_MOST_KNOWN_PIECES = 100_000
 _stemmers = threading.local()
 
 
@@ -77,9 +78,22 @@ def character_pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
 
 
+class _KnownPieces(dict[bytes, tuple[str, ...]]):
+    """Twice as quick as `lru_cache`, and every word of every note comes through here."""
+
+    def __missing__(self, piece: bytes) -> tuple[str, ...]:
+        if len(self) > _MOST_KNOWN_PIECES:
+            self.clear()
+        found = self[piece] = terms_of_piece(piece)
+        return found
+
+
+_known_pieces = _KnownPieces()
+
+
 def terms(text: str) -> list[str]:
     """What the text is about: stems without stop words, and CJK text as pairs of characters."""
-    return list(chain.from_iterable(map(terms_of_piece, pieces(text))))
+    return list(chain.from_iterable(map(_known_pieces.__getitem__, pieces(text))))
 
 
 def pieces(text: str) -> list[bytes]:
@@ -87,7 +101,6 @@ def pieces(text: str) -> list[bytes]:
     return spell_symbols(text).encode("utf-8", "replace").translate(_BYTE_SEPARATORS).split()
 
 
-@lru_cache(maxsize=100_000)
 def terms_of_piece(piece: bytes) -> tuple[str, ...]:
     found: list[str] = []
     for token in tokens(piece.decode()):

@@ -29,6 +29,27 @@ from amem.vault.vault import Vault
 
 # Up to here, weighing all notes afresh costs about as much as a neighbourhood, and each note moves the weights.
 SMALL_VAULT_NOTES = 300
+_MOST_KEPT_MEMBERS = 10_000
+
+
+class _Members:
+    """Reads each note once in an update, though it is first proposed for a group and then checked in it."""
+
+    def __init__(self, vault: Vault, store: ClusterStore, neighbours: Neighbours) -> None:
+        self._index, self._store, self._neighbours = vault.index, store, neighbours
+        self._known: dict[int, Member] = {}
+
+    def of(self, nodes: list[int]) -> list[Member]:
+        if len(self._known) > _MOST_KEPT_MEMBERS:
+            self._known.clear()
+        unread = (node for node in nodes if node not in self._known)
+        rows = self._store.rows(f"select node, key, facts from notes where node in {AMONG}", unread)
+        entries = self._index.by_keys(key for _, key, _ in rows) if rows else {}
+        for node, key, facts in rows:
+            if key in entries:
+                vector = self._neighbours.vector(node)
+                self._known[node] = Member(entries[key], StepFacts.from_json(facts), vector, self._index)
+        return [self._known[node] for node in sorted(nodes) if node in self._known]
 
 
 def regroup(
@@ -63,8 +84,9 @@ def regroup(
         batch_new(store, nearest)
         affected |= relinked
     if is_everything or affected or other_inputs or read_corrections(vault):
-        _propose(vault, store, neighbours, affected)
-        _settle(vault, store, neighbours, None if is_everything or "skills" in other_inputs else affected)
+        members = _Members(vault, store, neighbours)
+        _propose(vault, store, neighbours, members, affected)
+        _settle(vault, store, members, None if is_everything or "skills" in other_inputs else affected)
         store.set_meta(token=os.urandom(8).hex())
 
 
@@ -87,7 +109,9 @@ def _mark_judged(vault: Vault, store: ClusterStore, nodes: Collection[int] | Non
     return flipped
 
 
-def _propose(vault: Vault, store: ClusterStore, neighbours: Neighbours, nodes: Collection[int]) -> None:
+def _propose(
+    vault: Vault, store: ClusterStore, neighbours: Neighbours, members: _Members, nodes: Collection[int]
+) -> None:
     """Apply the rule again in the neighbourhoods of these notes."""
     neighbourhoods, replaced = _neighbourhoods(store, neighbours, nodes)
     for table in ("places", "proposals"):
@@ -96,8 +120,8 @@ def _propose(vault: Vault, store: ClusterStore, neighbours: Neighbours, nodes: C
     store.db.executemany("insert into places values (?, ?)", places)
     crowded = [group for group in neighbourhoods if len(group) > 1]
     for group in progress(crowded, len(crowded), "Grouping notes", "groups"):
-        members = _members(vault, store, neighbours, group, "and not is_judged")
-        for found in group_notes(members, vault.config.clusters.similarity):
+        unjudged = store.column(f"select node from notes where node in {AMONG} and not is_judged", group)
+        for found in group_notes(members.of(unjudged), vault.config.clusters.similarity):
             found_nodes = sorted(node_of(member.entry.id) for member in found)
             store.db.execute("insert into proposals values (?, ?)", (group[0], json.dumps(found_nodes)))
 
@@ -123,19 +147,7 @@ def _neighbourhoods(
     return found, replaced
 
 
-def _members(
-    vault: Vault, store: ClusterStore, neighbours: Neighbours, nodes: list[int], where: str = ""
-) -> list[Member]:
-    rows = store.rows(f"select node, key, facts from notes where node in {AMONG} {where} order by node", nodes)
-    entries = vault.index.by_keys(key for _, key, _ in rows)
-    return [
-        Member(entries[key], StepFacts.from_json(facts), neighbours.vector(node), vault.index)
-        for node, key, facts in rows
-        if key in entries
-    ]
-
-
-def _settle(vault: Vault, store: ClusterStore, neighbours: Neighbours, affected: set[int] | None) -> None:
+def _settle(vault: Vault, store: ClusterStore, stored_members: _Members, affected: set[int] | None) -> None:
     """Make clusters of the groups that are new or hold an affected note; with None, of all."""
     judgements = [Judgement(*job) for job in json.loads(store.meta("judgements"))]
     groups = settle_groups(store, judgements, read_corrections(vault).values(), vault.config.clusters.queries)
@@ -151,11 +163,11 @@ def _settle(vault: Vault, store: ClusterStore, neighbours: Neighbours, affected:
     for key, group in due.items():
         if group.correction:
             # The owner may have added a note that has no card, such as a daily note.
-            known = [member.entry for member in _members(vault, store, neighbours, group.nodes)]
+            known = [member.entry for member in stored_members.of(group.nodes)]
             added = filter(None, map(vault.index.by_id, group.correction.note_ids))
             members = read_members(vault, store, list({entry.id: entry for entry in (*known, *added)}.values()))
         else:
-            members = _members(vault, store, neighbours, group.nodes)
+            members = stored_members.of(group.nodes)
         if verdicts and members:
             made[key] = verdicts.cluster(group, members)
 

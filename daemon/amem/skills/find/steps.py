@@ -37,7 +37,7 @@ _STEP_LABEL = re.compile(
 )
 _TYPED_NUMBER = re.compile(r"\d\d?(?:[、．）]|\\?[.)] |\.(?=[^\x00-\x7f]))|[（(]\d\d?[)）]|[①-⑳]")
 _NOT_AN_ACTION = re.compile(r"\*\*[^*\n]{1,60}(?:\*\* ?[:：–—-]|[:：]\*\*)|!?\[|https?:|.*[?？]$")
-_ENGLISH = re.compile(r"\b(?:the|and|of|to|with|for|that|are|you)\b")
+_ENGLISH = frozenset(["the", "and", "of", "to", "with", "for", "that", "are", "you"])
 
 
 class Step(NamedTuple):
@@ -175,7 +175,7 @@ def listed_positions(blocks: list[Block]) -> Iterator[int]:
 
 def _reads_as_english(blocks: list[Block]) -> bool:
     sample = " ".join(block.text[:200] for block in blocks[:30] if block.kind != "code")
-    return len(_ENGLISH.findall(sample)) * 120 > len(sample)
+    return sum(map(_ENGLISH.__contains__, sample.split())) * 120 > len(sample)
 
 
 def _is_list_of_actions(items: list[Block], is_english: bool) -> bool:

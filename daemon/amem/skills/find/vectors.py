@@ -25,6 +25,7 @@ _PLACE_WEIGHT = 2.0
 # As if the vault had this many more notes on other things: in a vault of three, what they share still counts.
 _UNSEEN_NOTES = 60
 _COUNT_WEIGHTS = [math.log2(1 + count) for count in range(33)]
+_COMMAND_COUNT_WEIGHTS = [weight + _COMMAND_WEIGHT for weight in _COUNT_WEIGHTS]
 
 
 class Weights:
@@ -38,7 +39,7 @@ class Weights:
     def vector(self, wording: Wording, places: Iterable[str] = ()) -> Vector:
         rarity, rarest = self._rarity.get, self._rarest
         weights = {
-            term: (_COUNT_WEIGHTS[count if count < 32 else 32] + (term[0] == COMMAND_MARK) * _COMMAND_WEIGHT)
+            term: (_COMMAND_COUNT_WEIGHTS if term[0] == COMMAND_MARK else _COUNT_WEIGHTS)[count if count < 32 else 32]
             * rarity(term, rarest)
             for term, count in wording.counts.items()
         }
