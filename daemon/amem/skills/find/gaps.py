@@ -96,7 +96,7 @@ def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:
     if _CUT.match(lower):
         yield Gap("cut", block.first_line)
     # Most paragraphs are told apart here, without being split into sentences.
-    elif is_step or any(map(lower.__contains__, _ESSENTIAL_WORDS + _ESSENTIAL_UNSPACED)):
+    elif is_step or (any(map(lower.__contains__, _ESSENTIAL_WORDS + _ESSENTIAL_UNSPACED)) and _ESSENTIAL.search(lower)):
         for sentence in split_sentences(text.replace("。http", " http")):
             if gap := _gap(sentence, block.first_line, is_step):
                 yield gap
