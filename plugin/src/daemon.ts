@@ -1,4 +1,4 @@
-// The calls that the plugin makes. docs/http-api.md describes them.
+// The calls that the plugin makes. The daemon describes them at /v1/openapi.json.
 import { requestUrl } from "obsidian";
 import { locateDaemon } from "./locate";
 
