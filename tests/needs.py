@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 TOOLS = Path(os.environ.get("TEST_TOOLS") or Path(__file__).resolve().parent.parent / ".ci/tools")
@@ -20,5 +21,8 @@ NEEDS = {
     "setpriv": (os.geteuid() != 0 or shutil.which("setpriv"), "install the package util-linux"),
     "systemd-analyze": (shutil.which("systemd-analyze"), "install the package systemd (Linux only)"),
     "Claude Code": (CLAUDE.exists(), "install npm, then run .ci/install-claude-code"),
-    "embedding model": (EMBEDDING_MODEL.is_dir(), "run .venv/bin/python .ci/fetch-models"),
+    "embedding model": (
+        EMBEDDING_MODEL.is_dir() and find_spec("onnxruntime"),
+        "install the `neural` extra, then run .venv/bin/python .ci/fetch-models",
+    ),
 }

@@ -64,9 +64,14 @@ def tokens(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     if not hasattr(_stemmers, "english"):
-        import Stemmer
+        try:
+            from Stemmer import Stemmer
 
-        _stemmers.english = Stemmer.Stemmer("english", 0)
+            _stemmers.english = Stemmer("english", 0)
+        except ImportError:  # the same algorithm in Python, where the compiled one is not to be had
+            from snowballstemmer.english_stemmer import EnglishStemmer
+
+            _stemmers.english = EnglishStemmer()
     return _stemmers.english.stemWord(word)
 
 
