@@ -42,8 +42,9 @@ def pytest_terminal_summary(terminalreporter):
 
 @pytest.fixture(autouse=True)
 def isolated_home(tmp_path, monkeypatch):
+    prefixes = ("ANTHROPIC_", "CLAUDE", "OPENAI_", "AMEM_", "XDG_", "NOTIFY_", "WATCHDOG_")
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "CLAUDE", "OPENAI_", "AMEM_", "XDG_", "NOTIFY_", "WATCHDOG_")):
+        if name.startswith(prefixes) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))

@@ -22,6 +22,7 @@ class Failure:
     status: int
     message: str = "The stand-in was told to fail"
     retry_after: str | None = "0"
+    body: object = None  # in place of the usual shape
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,20 @@ class Text:
     text: str
     stop: str = "end"  # or "length" or "refusal"
     prompt_tokens: int | None = None
+    thinking_tokens: int = 0
+
+
+def thinker(tokens, reply):
+    """A model that thinks for `tokens` first, unless its effort is `none`. Thinking counts toward the limit."""
+
+    def answer(request):
+        thought = 0 if request.effort == "none" else tokens
+        limit = request.body["max_tokens"]
+        if thought >= limit:
+            return Text("", "length", thinking_tokens=limit)
+        return Text(json.dumps(reply), thinking_tokens=thought)
+
+    return answer
 
 
 def cut_off(reply):
@@ -57,6 +72,12 @@ class Request:
         if self.provider == "anthropic":
             return self.body["output_config"]["format"]["schema"]
         return self.body["response_format"]["json_schema"]["schema"]
+
+    @property
+    def effort(self):
+        if self.body.get("thinking") == {"type": "disabled"}:
+            return "none"
+        return self.body.get("reasoning_effort") or self.body.get("output_config", {}).get("effort")
 
     @property
     def is_retry(self):
@@ -136,14 +157,15 @@ def _is_supported(schema):
 
 def _success(request, reply):
     sent = reply.prompt_tokens or len((request.instructions + request.input).encode()) // 3
-    received = len(reply.text) // 4 + 1
+    received = len(reply.text) // 4 + 1 + reply.thinking_tokens
+    thinking = [{"type": "thinking", "thinking": "", "signature": "c2ln"}] if reply.thinking_tokens else []
     if request.provider == "anthropic":
         return {
             "id": "msg_01",
             "type": "message",
             "role": "assistant",
             "model": request.body["model"],
-            "content": [{"type": "text", "text": reply.text}],
+            "content": [*thinking, {"type": "text", "text": reply.text}] if reply.text else thinking,
             "stop_reason": {"end": "end_turn", "length": "max_tokens", "refusal": "refusal"}[reply.stop],
             "usage": {"input_tokens": sent, "output_tokens": received},
         }
@@ -160,12 +182,14 @@ def _success(request, reply):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        request = Request(ROUTES.get(self.path), {key.lower(): value for key, value in self.headers.items()}, body)
+        request = Request(
+            ROUTES.get(self.path.partition("?")[0]), {key.lower(): value for key, value in self.headers.items()}, body
+        )
         reply = self.server.stand_in.answer(request) if request.provider else Failure(404, "Not found")
         failed = isinstance(reply, Failure)
         if failed:
             error = {"type": _ERROR_TYPES.get(reply.status, "api_error"), "message": reply.message}
-            payload = {"type": "error", "error": error}
+            payload = reply.body or {"type": "error", "error": error}
         else:
             payload = _success(request, reply)
         data = json.dumps(payload).encode()

@@ -10,7 +10,7 @@ from amem.model import ModelError, Rejected, open_model
 from amem.tasks import answers
 from amem.tasks.configured_model import configured_model
 from amem.tasks.task import TaskKind
-from model_stand_in import KEY, Failure, ModelStandIn, Text, cut_off
+from model_stand_in import KEY, Failure, ModelStandIn, Text, cut_off, thinker
 
 SCHEMA = {
     "type": "object",
@@ -234,11 +234,95 @@ def test_the_newer_name_for_the_reply_limit_is_used_on_request(box):
         assert "max_tokens" not in server.requests[1].body
 
 
-@pytest.mark.parametrize("suffix", ["/", "/v1", "/v1/"])
+@pytest.mark.parametrize("suffix", ["/", "/v1", "/v1/", "/v1?api-version=2024-10-21"])
 def test_the_url_may_be_spelt_in_any_usual_way(box, server, suffix):
     box.configure(model={**server.settings, "url": server.url + suffix})
     server.reply(GOOD)
     assert ask(box) == GOOD
+
+
+def test_a_model_that_thinks_past_its_limit_gets_room_for_the_rest_of_the_run(box, server):
+    server.always(thinker(6000, GOOD))
+    model = open_model(box.open())
+    assert model.ask("Answer.", "a", SCHEMA) == model.ask("Answer.", "b", SCHEMA) == GOOD
+    assert [request.body["max_tokens"] for request in server.requests] == [4000, 16_000, 16_000]
+    assert [bool(request.effort) for request in server.requests] == [False, True, True]
+    assert not any(request.is_retry for request in server.requests)
+
+
+@pytest.mark.parametrize("first", [Text("<think>Let me see {", "length"), Text('{"an', "length", thinking_tokens=1300)])
+def test_in_a_small_window_thinking_is_turned_off(box, first):
+    with ModelStandIn(box, context_tokens=4096) as server:
+        server.reply(first, thinker(6000, GOOD))
+        assert ask(box) == GOOD
+        assert server.requests[1].body["max_tokens"] < 4096
+
+
+def test_a_hosted_model_that_must_think_works_at_the_default_window(box):
+    def answer(request):
+        refusal = Failure(400, f"Unsupported value: 'reasoning_effort' does not support '{request.effort}'.")
+        return refusal if request.effort else thinker(6000, GOOD)(request)
+
+    with ModelStandIn(box, context_tokens=0) as server:
+        server.always(answer)
+        assert ask(box) == GOOD
+        assert [request.effort for request in server.requests] == [None, "none", "low", None]
+
+
+def test_a_chosen_effort_is_always_sent(box, server):
+    server.always(thinker(50_000, GOOD))
+    box.configure(model={**server.settings, "effort": "high"})
+    with pytest.raises(ModelError, match=r"on thinking\. Lower `model.effort`"):
+        ask(box)
+    box.configure(model={**server.settings, "effort": "none"})
+    server.reply(Failure(400, "This model does not support that reasoning effort"))
+    with pytest.raises(ModelError, match=r"model\.effort"):
+        ask(box)
+    assert ask(box) == GOOD
+    assert [request.effort for request in server.requests] == ["high", "high", "none", "none"]
+
+
+@pytest.mark.parametrize("taken", ["json_object", None])
+def test_a_server_without_json_schema_is_asked_for_less(box, taken):
+    def form(request):
+        return request.body.get("response_format", {}).get("type")
+
+    refusal = Failure(400, "This response_format type is unavailable now")
+    with ModelStandIn(box) as server:
+        server.always(lambda request: GOOD if form(request) == taken else refusal)
+        model = open_model(box.open())
+        assert model.ask("Answer.", "a", SCHEMA) == model.ask("Answer.", "b", SCHEMA) == GOOD
+        assert [form(request) for request in server.requests if form(request) != taken] == (
+            ["json_schema"] if taken else ["json_schema", "json_object"]
+        )
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Failure(400, "Your credit balance is too low to access the Anthropic API."),
+        Failure(400, "You have reached your specified workspace API usage limits."),
+        Failure(402, "Payment is needed"),
+        Failure(429, body={"error": {"message": "Capped", "details": {"error_code": "enforced_spend_limit_reached"}}}),
+        Failure(429, body={"error": {"message": "You exceeded your current quota", "code": "insufficient_quota"}}),
+        Failure(200, body={"error": {"code": 402, "message": "Payment is needed"}}),
+    ],
+)
+def test_an_unpaid_account_ends_the_run_at_once(box, server, failure):
+    server.always(failure)
+    model = open_model(box.open())
+    for question in "ab":
+        with pytest.raises(ModelError, match="Add credit"):
+            model.ask("Answer.", question, SCHEMA)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("status", [200, 404])
+@pytest.mark.parametrize("body", [[{"error": {"message": "No such model"}}], {"error": "No such model"}])
+def test_an_error_keeps_its_message_in_any_shape(box, server, status, body):
+    server.always(Failure(status, body=body))
+    with pytest.raises(ModelError, match="No such model"):
+        ask(box)
 
 
 def test_threads_share_one_model(box, server):

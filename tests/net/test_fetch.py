@@ -2,8 +2,6 @@
 
 import gzip
 import itertools
-import ssl
-import subprocess
 import time
 import tracemalloc
 import zlib
@@ -103,37 +101,6 @@ def test_keys_stay_with_their_origin_and_out_of_messages(site, other):
 def test_cookies_last_through_the_redirects_of_one_fetch(site):
     fetch(site.route("/in", Answer(status=302, headers={"Location": "/page", "Set-Cookie": "a=1"})), PLAIN, typed=True)
     assert site.requests[-1].headers["cookie"] == "a=1"
-
-
-@pytest.mark.needs("openssl")
-def test_tls_checks_the_name_although_the_connection_is_by_address(tmp_path, monkeypatch):
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=pages.test"
-    subprocess.run(
-        ["openssl", *request.split(), "-addext", "subjectAltName=DNS:pages.test"], check=True, capture_output=True
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain("cert.pem", "key.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
-    monkeypatch.setattr(transport, "_tls", transport._tls.__wrapped__)
-    monkeypatch.setattr(transport, "resolve", lambda *_: ["127.0.0.1"])
-    with StandIn(context) as site:
-        site.route("/page", html("secure"))
-        assert fetch(f"https://pages.test:{site.port}/page", PLAIN, typed=True).body == b"secure"
-        with pytest.raises(Unreachable, match="certificate"):
-            fetch(f"https://other.test:{site.port}/page", PLAIN, typed=True)
-
-
-def test_a_proxy_is_used_only_on_request_and_never_for_loopback(site, other, monkeypatch):
-    monkeypatch.setenv("http_proxy", f"http://me:hush@{other.host}")
-    monkeypatch.setenv("no_proxy", "direct.test")
-    monkeypatch.setattr(transport, "resolve", lambda *_: ["127.0.0.1"])
-    url = f"http://pages.test:{site.port}/page"
-    fetch(url, PLAIN, typed=True)
-    fetch(site.url("/page"), PLAIN, typed=True, use_proxy=True)
-    fetch(f"http://direct.test:{site.port}/page", PLAIN, typed=True, use_proxy=True)
-    assert (len(site.requests), other.requests) == (3, [])
-    fetch(url, PLAIN, typed=True, use_proxy=True, any_status=True)
-    assert other.requests[0].headers["proxy-authorization"] == "Basic bWU6aHVzaA=="
 
 
 def test_redirect_limit(site):

@@ -8,13 +8,15 @@ import threading
 from typing import Any
 
 from amem.model.budget import ModelBudget, estimate_tokens
+from amem.model.complaints import SIZE_ADVICE, read_complaint
 from amem.model.dialects import Anthropic, Completion, OpenAI, Prompt
 from amem.model.errors import ModelError
-from amem.net.errors import OverLimit, TooSlow, Unreachable, UrlRefused
+from amem.net.errors import NetworkSetupError, OverLimit, TooSlow, Unreachable, UrlRefused
 from amem.net.fetch import HttpReply, fetch
 from amem.net.retry import TryAgain, with_retries
 from amem.settings.config import NetworkSettings
 from amem.settings.model import ModelSettings
+from amem.text.escaping import visible
 from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
@@ -22,9 +24,6 @@ _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT_SECONDS = 60
 _COMMAND_SECONDS = 60
 _MAX_REPLY_MEGABYTES = 4
-_BUSY_ADVICE = "Check that it is running, or try again later."
-_KEY_ADVICE = "Check the key that `model.key_env` or `model.key_command` gives."
-_SIZE_ADVICE = "Set `model.context_tokens` to the server's real context window, or give the server a larger one."
 
 
 class _BadRequest(ModelError):
@@ -59,9 +58,7 @@ class ModelServer:
             self._budget.settle(sent + prompt.reply_tokens, used)
         # Ollama silently cuts a prompt that is too long. A whole prompt has at least as many tokens as words.
         if 0 < completion.prompt_tokens < 0.8 * len(f"{prompt.system} {prompt.user}".split()):
-            raise ModelError(
-                f"{self._name} read only {completion.prompt_tokens:,} tokens of the request.", _SIZE_ADVICE
-            )
+            raise ModelError(f"{self._name} read only {completion.prompt_tokens:,} tokens of the request.", SIZE_ADVICE)
         return completion
 
     def _request(self, prompt: Prompt) -> Completion:
@@ -69,8 +66,8 @@ class ModelServer:
             raise ModelError(self._down.cause, self._down.advice)
         body = self._dialect.body(prompt)
         reply = self._post(body)
-        status = reply.status
-        if status == 200:
+        complaint = read_complaint(reply.status, reply.body)
+        if complaint is None:
             try:
                 return self._dialect.read(json.loads(reply.body))
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -78,16 +75,16 @@ class ModelServer:
                     f"{self._name} sent something that is no `{self._settings.provider}` reply.",
                     "Check `model.provider` and `model.url`.",
                 ) from None
-        complaint = self._complaint(reply.body)
-        cause = f"{self._name} answered {status}" + (f": {complaint}." if complaint else ".")
-        if status in (408, 409, 429) or status >= 500:
-            raise TryAgain(ModelError(cause, _BUSY_ADVICE), reply.retry_after)
-        if status == 400 and self._dialect.adapt(complaint, body):
+        if complaint.status in (400, 422, 500, 501) and self._dialect.adapt(complaint.whole, body):
             return self._request(prompt)
-        if status in (400, 413, 422):
-            too_long = status == 413 or "context" in complaint or "too long" in complaint
-            raise _BadRequest(cause, _SIZE_ADVICE if too_long else "Check that the model can reply to a JSON schema.")
-        raise ModelError(cause, _KEY_ADVICE if status in (401, 403) else "Check `model.url` and `model.name`.")
+        message = complaint.message.replace(self._key, "…") if self._key else complaint.message
+        message = squeeze(redact(visible(message)))[:300].rstrip(".")
+        cause = f"{self._name} answered {complaint.status}" + (f": {message}." if message else ".")
+        if complaint.may_pass:
+            raise TryAgain(ModelError(cause, complaint.advice), reply.retry_after)
+        if complaint.is_about_the_request:
+            raise _BadRequest(cause, complaint.advice)
+        raise ModelError(cause, complaint.advice)
 
     def _post(self, body: dict[str, Any]) -> HttpReply:
         with self._lock:
@@ -104,7 +101,6 @@ class ModelServer:
                 method="POST",
                 content=json.dumps(body).encode(),
                 headers=headers,
-                use_proxy=True,
                 any_status=True,
             )
         except TooSlow:
@@ -117,16 +113,11 @@ class ModelServer:
             raise ModelError(cause, "Check `model.url`.") from None
         except UrlRefused as error:
             raise ModelError(error.cause, "Correct `model.url` in config.yaml.") from None
+        except NetworkSetupError as error:
+            raise ModelError(error.cause, error.advice) from None
         except Unreachable as error:
-            raise TryAgain(ModelError(f"The model server at {error.cause}", _BUSY_ADVICE)) from None
-
-    def _complaint(self, data: bytes) -> str:
-        try:
-            error = json.loads(data)["error"]
-            message = str(error["message"] if isinstance(error, dict) else error)
-        except (ValueError, LookupError, TypeError, RecursionError):
-            return ""
-        return squeeze(redact(message.replace(self._key, "…") if self._key else message))[:300].rstrip(".")
+            advice = "Check that it is running, or try again later."
+            raise TryAgain(ModelError(f"The model server at {error.cause}", advice)) from None
 
 
 def _read_key(settings: ModelSettings) -> str:

@@ -23,6 +23,10 @@ class Unreachable(FetchError):
     """The name is unknown, or the connection failed or broke off."""
 
 
+class NetworkSetupError(Unreachable):
+    """A proxy or a certificate stands in the way. Asking again will not help, but the advice will."""
+
+
 class BadStatus(FetchError):
     """The server answered with an error."""
 
@@ -36,3 +40,6 @@ def private_address(host: str) -> UrlRefused:
         f"{host} is a local or private address, which a link, a redirect or an agent may not lead to.",
         "If you trust it, list it under `network.allow_private_hosts` in config.yaml.",
     )
+
+
+TRUST_PROXY = "If your proxy looks names up itself and may be trusted to, set `network.trust_proxy` in config.yaml."

@@ -14,9 +14,10 @@ import httpcore2
 import httpx2
 
 from amem import __version__
-from amem.net.errors import BadStatus, OverLimit, TooSlow, Unreachable, UrlRefused, private_address
-from amem.net.guard import is_allowed_host, is_local_host, is_public_address
-from amem.net.transport import CheckedTransport, resolve
+from amem.net.errors import TRUST_PROXY, BadStatus, NetworkSetupError, OverLimit, TooSlow, Unreachable, UrlRefused
+from amem.net.guard import is_allowed_host, is_fake_address, is_public_address
+from amem.net.proxy import proxy_for
+from amem.net.transport import CheckedTransport, addresses_for_proxy, public_addresses
 from amem.settings.config import NetworkSettings
 from amem.text.escaping import visible
 from amem.text.secrets import redact
@@ -71,7 +72,6 @@ def fetch(
     headers: Mapping[str, str] | None = None,
     public_headers: Mapping[str, str] | None = None,
     cookies: CookieJar | None = None,
-    use_proxy: bool = False,
     any_status: bool = False,
 ) -> HttpReply:
     """Request `url`, or raise a FetchError. `typed` is for a URL that the user typed or configured: it may be local.
@@ -86,7 +86,8 @@ def fetch(
     jar = httpx2.Cookies(cookies)
     for _ in range(settings.max_redirects + 1):
         may_be_private = (typed and target.host == first.host) or _is_allowed(target, settings)
-        with _explained(first, settings), CheckedTransport(target, deadline, may_be_private, use_proxy) as transport:
+        transport = CheckedTransport(target, deadline, may_be_private, settings.trust_proxy)
+        with _explained(first, settings, transport), transport:
             sent = httpx2.Headers(_HEADERS)
             sent.update(public_headers)
             if _keeps_origin(first, target):
@@ -103,9 +104,12 @@ def fetch(
                 return HttpReply(
                     str(target.copy_with(userinfo=b"")), response.status_code, dict(response.headers), body
                 )
-        # A typed URL that began in public cannot be redirected into the private network.
-        typed = typed and not is_public_address(transport.address)
         target = _parse(response.headers["location"], target)
+        if transport.proxy or is_fake_address(transport.address):
+            typed = typed and _keeps_origin(first, target)
+        else:
+            # A typed URL that began in public cannot be redirected into the private network.
+            typed = typed and not is_public_address(transport.address)
         if response.status_code not in _KEEPS_METHOD and method != "HEAD":
             method, content = "GET", None
     raise OverLimit(
@@ -115,11 +119,11 @@ def fetch(
 
 
 @contextmanager
-def _explained(url: httpx2.URL, settings: NetworkSettings) -> Iterator[None]:
+def _explained(url: httpx2.URL, settings: NetworkSettings, transport: CheckedTransport) -> Iterator[None]:
     """Turns the library's errors into FetchErrors, which show no key."""
     try:
         yield
-    except (httpx2.ReadTimeout, httpx2.WriteTimeout):
+    except (httpx2.ReadTimeout, httpx2.WriteTimeout, httpcore2.ReadTimeout):
         cause = f"{_shown(url)} took longer than {settings.timeout_seconds:g} s."
         raise TooSlow(cause, "Try again, or raise `network.timeout_seconds` in config.yaml.") from None
     except (httpx2.LocalProtocolError, UnicodeError):
@@ -127,7 +131,20 @@ def _explained(url: httpx2.URL, settings: NetworkSettings) -> Iterator[None]:
         raise UrlRefused(cause, "Check the URL and any key.") from None
     except httpx2.RequestError as error:
         reason = visible(str(error))[:200].rstrip(".") or "no answer came"
-        raise Unreachable(f"{_shown(url)} cannot be reached: {reason}.", "Check the URL and your connection.") from None
+        raise _unreachable(url, reason, transport, refused=isinstance(error, httpx2.ProxyError)) from None
+
+
+def _unreachable(url: httpx2.URL, reason: str, transport: CheckedTransport, *, refused: bool) -> Unreachable:
+    if "certificate" in reason.lower():
+        advice = "If your company signs it, add its root to the system's store, or name a PEM file in SSL_CERT_FILE."
+        return NetworkSetupError(f"{_shown(url)} has a certificate that amem does not trust: {reason}.", advice)
+    if not transport.proxy:
+        return Unreachable(f"{_shown(url)} cannot be reached: {reason}.", "Check the URL and your connection.")
+    cause = f"{_shown(url)} cannot be reached through the proxy {transport.proxy.url.host.decode()}: {reason}."
+    advice = "Check the proxy's address and login, or list the host in NO_PROXY."
+    if refused and transport.pins_address:
+        return NetworkSetupError(cause, f"{advice} It was given an address, not a name. {TRUST_PROXY}")
+    return Unreachable(cause, advice)
 
 
 def check_url(url: str, settings: NetworkSettings) -> None:
@@ -139,9 +156,9 @@ def check_url(url: str, settings: NetworkSettings) -> None:
     if _is_allowed(target, settings):
         return
     host = target.raw_host.decode()
+    check = addresses_for_proxy if proxy_for(target) else public_addresses
     try:
-        if is_local_host(host) or not all(map(is_public_address, resolve(host, 0, settings.timeout_seconds))):
-            raise private_address(host)
+        check(host, settings.timeout_seconds, settings.trust_proxy)
     except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
         raise Unreachable(f"The name {host} is unknown.", "Check the URL and your connection.") from None
 

@@ -13,6 +13,8 @@ _SPECIAL = tuple(
 )
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# What Clash, Surge and sing-box answer for every name in fake-IP mode.
+_FAKE = tuple(map(ipaddress.ip_network, ("198.18.0.0/15", "2001:2::/48", "fc00::/18", "fdfe:dcba:9876::/48")))
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain")
 
 
@@ -20,6 +22,12 @@ def is_public_address(address: str) -> bool:
     """False for loopback, private, link-local, shared, multicast and reserved addresses, and for a name."""
     parsed = parse_address(address)
     return parsed is not None and _is_public(parsed)
+
+
+def is_fake_address(address: str) -> bool:
+    """True for an address that stands for a name, which a proxy will look up later."""
+    parsed = parse_address(address)
+    return parsed is not None and any(parsed in block for block in _FAKE)
 
 
 def _is_public(address: IpAddress) -> bool:

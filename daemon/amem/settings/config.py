@@ -147,6 +147,8 @@ class NetworkSettings:
 
     allow_private_hosts: tuple[str, ...] = ()
     """Local or private hosts (`wiki.corp`, `10.0.0.5:8080`) that search results, notes and agents may lead to."""
+    trust_proxy: bool = False
+    """`true` lets your proxy look up the names in links. amem then cannot always see that one is private."""
     max_megabytes: float = 25
     """The largest reply that amem reads, counted after decompression."""
     timeout_seconds: float = 30

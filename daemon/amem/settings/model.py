@@ -21,7 +21,9 @@ class ModelSettings:
     context_tokens: int = 0
     """The model's context window. 0 means 100,000 for `anthropic` and 4,096, Ollama's default, for `openai`."""
     reply_tokens: int = 4000
-    """The longest reply. It never takes more than a third of the context window."""
+    """The longest reply, up to a third of the context window. A model whose thinking uses it up is given more."""
+    effort: str = ""
+    """How much the model thinks, in its server's words: `none`, `low`, `medium`, `high`. Empty leaves it open."""
     temperature: float | None = None
     """Sent only if set, since recent hosted models refuse it."""
     request_seconds: float = 120

@@ -32,7 +32,9 @@ class ConfiguredModel:
         self._home = vault.home
         self._model = model
         settings = vault.config.model
-        self._identity = settings.provider, settings.url, settings.name, settings.temperature
+        self._identity = [settings.provider, settings.url, settings.name, settings.temperature]
+        if settings.effort:
+            self._identity.append(settings.effort)
         self.input_bytes = model.input_bytes
 
     @property
