@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from amem.distill.clauses import best_stretch
+from amem.distill.excerpts import best_stretch
 from amem.text.document import Document
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import HONEY, MITES, REPOSITORY, ROBBING, SUMMARY_ONLY, SWARMING, VIDEO, WINTER, titles

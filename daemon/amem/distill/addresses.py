@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from amem.distill.library import Library, Source
-from amem.distill.mentions import How, Mention, Sentence
+from amem.distill.corpus import Corpus, ResearchSource
+from amem.distill.mentions import DraftSentence, How, Mention
 from vault_schema.links import fold_path, wikilink_target
 from vault_schema.origin import canonical_url
 from vault_schema.research_index import video_id
@@ -25,7 +25,7 @@ _LINK = re.compile(r"\[\[([^\[\]\n]{1,500}+)\]\]|\]\((?:<([^<>]{1,500}+)>|([^\s(
 _PATH_OR_ID = re.compile(r"[\w@.+/-]++", re.A)
 _EXTENSION = re.compile(r"\.(?:md|pdf|txt)\b", re.I)
 _PAGE_ENDING = re.compile(r"(?:\.html?|\.git|/amp)$")
-# Sites where anyone publishes: naming one names no source.
+# Anyone publishes on these sites, so the domain alone identifies no source.
 _PLATFORMS = re.compile(
     r"(?:[a-z]{2,3}\.)?(?:github|gitlab|youtube|youtu|medium|substack|arxiv|doi|wikipedia|reddit|twitter|x|linkedin"
     r"|google|stackoverflow|news\.ycombinator|dev|notion|amazon|facebook|huggingface|zhihu)\.[a-z.]{2,6}"
@@ -39,16 +39,17 @@ _MOST_SHARERS = 30
 
 
 class Addresses:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._by_host: dict[str, list[tuple[str, Source]]] = defaultdict(list)
-        self._ids: dict[str, list[tuple[Source, How]]] = defaultdict(list)
-        self._files: dict[str, list[tuple[str, Source, How]]] = defaultdict(list)  # by the last part, without `.md`
-        self._titles: dict[str, list[Source]] = defaultdict(list)
-        for source in library.sources.values():
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._by_host: dict[str, list[tuple[str, ResearchSource]]] = defaultdict(list)
+        self._ids: dict[str, list[tuple[ResearchSource, How]]] = defaultdict(list)
+        # By the last part of the path, without `.md`.
+        self._files: dict[str, list[tuple[str, ResearchSource, How]]] = defaultdict(list)
+        self._titles: dict[str, list[ResearchSource]] = defaultdict(list)
+        for source in corpus.sources.values():
             self._add(source)
 
-    def _add(self, source: Source) -> None:
+    def _add(self, source: ResearchSource) -> None:
         record = source.record
         for url in dict.fromkeys(map(_comparable, record.urls)):
             self._by_host[re.split("[/?]", url)[0]].append((url, source))
@@ -66,7 +67,7 @@ class Addresses:
                 self._ids[name].append((source, how))
         original = record.text("original_path")
         # A finding of a topic set is a source itself, so its name does not also name the works that it cites.
-        fields = ("uri_full",) if self._library.research.kind == "topic" else LAYER_FIELDS
+        fields = ("uri_full",) if self._corpus.research.kind == "topic" else LAYER_FIELDS
         paths = [*map(record.text, fields), *(layer.path for layer in source.layers if layer.role == "module")]
         paths.append(original.removeprefix("pdf://") if "://" not in original or original.startswith("pdf:") else "")
         files: dict[str, How] = dict.fromkeys(filter(None, paths), "file name")
@@ -77,7 +78,7 @@ class Addresses:
         for title in (record.title, *record.texts("aliases")):
             self._titles[fold_path(title)].append(source)
 
-    def find(self, sentence: Sentence) -> Iterator[Mention]:
+    def find(self, sentence: DraftSentence) -> Iterator[Mention]:
         raw, at = sentence.raw, sentence.position
         for address in _ADDRESS.findall(raw):
             found = self._by_url(address.rstrip(".,;:!?*_"), at)
@@ -118,10 +119,12 @@ class Addresses:
         matching = [
             (path, source) for path, source, _ in self._files.get(_name(target), ()) if _same_file(target, path)
         ]
-        if self._library.research.kind == "notes" and matching:
+        if self._corpus.research.kind == "notes" and matching:
             # Of notes that share a name, Obsidian takes the one with the shortest path.
             matching = [min(matching, key=lambda pair: len(pair[1].record.text("original_path")))]
-        sources = [source for _, source in matching] or self._titles.get(fold_path(target), []) * is_wikilink
+        sources = [source for _, source in matching]
+        if is_wikilink and not sources:
+            sources = self._titles.get(fold_path(target), [])
         yield from _mentions(
             sources, "wikilink" if is_wikilink else "file name", at, matching[0][0] if matching else ""
         )
@@ -130,7 +133,7 @@ class Addresses:
         matching = [entry for entry in self._files.get(_name(written), ()) if _same_file(written, entry[0])]
         alone = len({source.work for _, source, _ in matching}) == 1
         for path, source, how in matching[:_MOST_SHARERS]:
-            # `src/main.rs` is telling only where the index lists just that path.
+            # `src/main.rs` identifies a repository only if index.yaml lists that very path.
             is_listed = how == "repository file" and "/" in path and fold_path(written).endswith(fold_path(path))
             sure = alone and (is_listed or not _IN_EVERY_REPOSITORY.fullmatch(written.lower()))
             if "." in written or "-" in written or is_listed or written.count("/") > 1:
@@ -144,8 +147,10 @@ class Addresses:
                 return
 
 
-def _mentions(sources: Iterable[Source], how: How, at: int, detail: str, *, sure: bool = False) -> list[Mention]:
-    """Sure where one work has the address. Of two clippings of that work, the first stands for both."""
+def _mentions(
+    sources: Iterable[ResearchSource], how: How, at: int, detail: str, *, sure: bool = False
+) -> list[Mention]:
+    """They are sure if only one work has the address. Of two clippings of a work, the first is taken."""
     works = {source.work: source for source in reversed(list(sources))}
     if len(works) > _MOST_SHARERS:
         return []
@@ -159,7 +164,7 @@ def _comparable(written: str) -> str:
     return _PAGE_ENDING.sub("", unquote(canonical_url(url)).lower())
 
 
-def _is_within(url: str, known: str, source: Source) -> bool:
+def _is_within(url: str, known: str, source: ResearchSource) -> bool:
     """The same page with a query, or any page of a repository."""
     if url.startswith(f"{known}?") and "/" in known:
         return not re.search(r"[?&](?:id|p|v|title|page_id)=", url)

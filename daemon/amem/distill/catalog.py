@@ -1,6 +1,11 @@
-"""The sources in a folder of research, each with the files that speak for it."""
+"""Lists and reads the sources and wiki pages in a folder of research.
+
+A source has up to three files, its layers: a page that retells it, highlights, and the full text. A repository has a
+further layer for each module spec.
+"""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,13 +21,17 @@ from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
 from amem.vault.scan import path_signature
 from vault_schema.note import parse_note
+from vault_schema.properties import find_property
 from vault_schema.research_index import SourceRecord, parse_index, record_from_note
 from vault_schema.research_topic import topic_sources
 from vault_schema.text import FormatError
+from vault_schema.yaml_text import as_list
 
 Role = Literal["page", "highlights", "full", "module", "summary"]
 LAYER_ROLES: dict[str, Role] = {"uri_source_page": "page", "uri_highlights": "highlights", "uri_full": "full"}
 _NOT_TEXT = (".pdf", ".epub", ".docx", ".mp3", ".mp4", ".png", ".jpg")
+_PAGE = re.compile(r"wiki/(?:concepts|entities|comparisons|questions|sources)/[^/]+\.md", re.I)
+_PATH_PARTS = 3
 
 
 class LayerText(NamedTuple):
@@ -33,7 +42,7 @@ class LayerText(NamedTuple):
 
 
 @dataclass
-class Loaded:
+class LoadedSource:
     record: SourceRecord
     layers: list[LayerText] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # the fields that name a file which could not be read
@@ -45,7 +54,7 @@ class Listing(NamedTuple):
     signature: str  # changes when the source does
     place: str  # in index.yaml; it shifts whenever an earlier entry grows
     files: dict[str, int | str]  # those that it is read from, with their signatures
-    load: Callable[[], Loaded | None]  # None: private, excluded or no source
+    load: Callable[[], LoadedSource | None]  # None: private, excluded or no source
 
 
 class Catalog:
@@ -108,15 +117,15 @@ class Catalog:
         signatures = self._research.signatures(path for _, path, _ in files)
         signatures |= {f"{self._vault.root}/{path}": path_signature(self._vault.root / path) for path in original}
 
-        def load() -> Loaded | None:
+        def load() -> LoadedSource | None:
             if any(is_file_withheld(self._vault, self._vault.root / path) for path in original):
                 return None
-            loaded = Loaded(record)
+            loaded = LoadedSource(record)
             return loaded if all(self._add_layer(loaded, *file) for file in files) else None
 
         return Listing(key, digest([ascii(record.fields), files, signatures]), record.place, signatures, load)
 
-    def _add_layer(self, loaded: Loaded, name: str, path: str, lines: Sequence[tuple[int, int]]) -> bool:
+    def _add_layer(self, loaded: LoadedSource, name: str, path: str, lines: Sequence[tuple[int, int]]) -> bool:
         """False if the file is private, which makes its whole source private."""
         try:
             text = "" if path.lower().endswith(_NOT_TEXT) else self._read(path)
@@ -159,7 +168,7 @@ class Catalog:
             if path.isprintable():
                 yield Listing(path, str(signature), "", self._research.signatures([path]), partial(self._note, path))
 
-    def _note(self, path: str) -> Loaded | None:
+    def _note(self, path: str) -> LoadedSource | None:
         folder = self._research.vault_folder
         original = posixpath.join(self._research.root.name if folder is None else folder, path)
         if folder is not None:
@@ -170,9 +179,45 @@ class Catalog:
                 text = self._read(path)
             except AmemError as error:
                 record = SourceRecord({"title": path, "uri_full": path, "original_path": original}, f"{path}:L1")
-                return Loaded(record, [], ["uri_full"], [Problem(str(self._research.root / path), str(error))])
+                return LoadedSource(record, [], ["uri_full"], [Problem(str(self._research.root / path), str(error))])
         if text is None or self._vault.rules.kind(note := parse_note(path, text)) in (None, "template"):
             return None
         if may_have_comment(text):
             note = parse_note(path, visible_text(as_document(path, text)))
-        return Loaded(record_from_note(note, original), [LayerText("full", path, text)])
+        return LoadedSource(record_from_note(note, original), [LayerText("full", path, text)])
+
+
+class WikiPage(NamedTuple):
+    path: str
+    names: list[str]
+    links: list[str]  # each as `link_key` gives it
+
+
+def link_key(target: str) -> str:
+    """The end of a path, since links may start with the author's vault path and may leave out `.md`."""
+    return "/".join(target.lower().removesuffix(".md").split("/")[-_PATH_PARTS:])
+
+
+def links_to(links: list[str], path: str) -> bool:
+    key = link_key(path)
+    return any(f"/{key}".endswith(f"/{link}") or link.endswith(f"/{key}") for link in links)
+
+
+def wiki_paths(research: Research) -> list[str]:
+    return [
+        path for path in research.files if research.kind == "index" and _PAGE.fullmatch(path) and path.isprintable()
+    ]
+
+
+def read_wiki(research: Research) -> list[WikiPage]:
+    pages = []
+    for path in wiki_paths(research):
+        try:
+            note = parse_note(path, visible_text(research.open(path).redacted))
+        except AmemError:
+            continue
+        names = [*as_list(find_property(note.properties, "name")), note.title, note.stem, *note.aliases]
+        targets = [*(link.target for link in note.links), *as_list(find_property(note.properties, "sources"))]
+        links = {link_key(re.sub(r"^(?:\.+/)+", "", target.strip("[]"))) for target in targets}
+        pages.append(WikiPage(path, list(dict.fromkeys(names)), sorted(links)))
+    return pages

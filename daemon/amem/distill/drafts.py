@@ -71,7 +71,7 @@ def read_spans(draft: Document) -> list[Span]:
             in_references = bool(_REFERENCE_HEADING.fullmatch(block.text[:100]))
         written = [lines.pop(number, "") for number in range(block.first_line, block.last_line + 1)]
         spans += _block_spans(name, block, written, in_references or block.first_line in cited_list)
-    # A link's definition is no block.
+    # The parser gives no block for a link definition.
     spans += (_reference(name, [(number, line)]) for number, line in lines.items() if _DEFINITION.match(line))
     return sorted((span for span in spans if span.sentences), key=lambda span: span.sentences[0].first_line)
 

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from amem.distill.echoes import ENOUGH, Echo, EchoFinder
-from amem.distill.library import Library, Spot
-from amem.distill.mentions import Sentence
+from amem.distill.corpus import ChunkStart, Corpus
+from amem.distill.mentions import DraftSentence
 from amem.distill.passages import SourcePassage
+from amem.distill.repeats import CONCLUSIVE, Repeat, RepeatFinder
 from amem.text.words import Token, has_cjk, placed_tokens
 
-# A score is a sum of surprise, in nats, less what chance would give two stretches of that length.
+# A score adds up the weights of the shared terms, less what two stretches of that length share by chance.
 FAINT = 5.0
 LIKELY = 10.0
 STRONG = 17.0
 _CHANCE_PER_TERM = 0.17
 _PAIR_BONUS = 1.0
 _OWN_PAIR_BONUS = 2.0
-_ECHO_BONUS = 7.0
+_REPEAT_BONUS = 7.0
 _CODE_SHARE = 0.5
 _RARE_WEIGHT = 2.5
 _MOST_PASSAGES = 7
@@ -30,25 +30,27 @@ _KEPT_PER_SOURCE = 8
 _HITS_PER_LAYER = 3
 
 
-class Hit(NamedTuple):
+class SourceHit(NamedTuple):
+    """A few sentences of a span, and the passages of one source that they resemble."""
+
     source: int
     layer: int
     score: float
     first: int  # sentences of the span
     last: int
     passages: list[tuple[int, float]]  # those that the draft leans on, the closest first, each with its share
-    echoes: list[Echo]
-    shared: list[str]  # the words in common that say something, the most telling first
+    repeats: list[Repeat]
+    shared: list[str]  # the words in common, the rarest first
 
     @property
     def strength(self) -> float:
-        return max((echo.strength for echo in self.echoes), default=0)
+        return max((repeat.strength for repeat in self.repeats), default=0)
 
 
 class _Gains(NamedTuple):
     size: int
     values: dict[int, dict[str, float]]  # for each sentence, what it shares with one passage
-    echoes: list[Echo]
+    repeats: list[Repeat]
 
 
 class _Window(NamedTuple):
@@ -61,16 +63,16 @@ class _Window(NamedTuple):
 
 
 class IdeaFinder:
-    """For one span. `hidden` are the stretches of its sentences that name a source, and so are no idea."""
+    """For one span. `hidden` are the stretches of its sentences that name a source; they are not compared."""
 
-    def __init__(self, library: Library, sentences: list[Sentence], hidden: Sequence[tuple[int, int, int]]) -> None:
-        self._library = library
+    def __init__(self, corpus: Corpus, sentences: list[DraftSentence], hidden: Sequence[tuple[int, int, int]]) -> None:
+        self._corpus = corpus
         self._sentences = sentences
         self._tokens = [_blanked(sentence, hidden) for sentence in sentences]
         content = [[token for token in found if token.term] for found in self._tokens]
         self._sizes = list(map(len, content))
-        known = {token.term for found in content for token in found if library.count(token.term)}
-        self._weights = {term: library.weight(term) for term in known}
+        known = {token.term for found in content for token in found if corpus.count(token.term)}
+        self._weights = {term: corpus.weight(term) for term in known}
         self._sets = [known.intersection(token.term for token in found) for found in content]
         # The parts of one identifier always come together, so they make no pair.
         self._pairs = [
@@ -83,35 +85,35 @@ class IdeaFinder:
             for sentence, found in zip(sentences, content, strict=True)
         ]
 
-    def hits(self, source: int | None = None) -> list[Hit]:
+    def hits(self, source: int | None = None) -> list[SourceHit]:
         nearby: dict[tuple[int, int], set[int]] = defaultdict(set)
-        for spot in self._candidates(source):
-            nearby[spot.source, spot.layer].update(range(max(0, spot.passage - 3), spot.passage + _REACH))
+        for chunk in self._candidates(source):
+            nearby[chunk.source, chunk.layer].update(range(max(0, chunk.passage - 3), chunk.passage + _REACH))
         found = [hit for key, positions in sorted(nearby.items()) for hit in self._layer_hits(*key, sorted(positions))]
-        # The layers of one source must not crowd out its rivals.
+        # Limit the hits of each source, so that other sources keep a place.
         kept, counts = [], Counter[int]()
-        for hit in sorted(found, key=lambda hit: (hit.strength < ENOUGH, -hit.score)):
+        for hit in sorted(found, key=lambda hit: (hit.strength < CONCLUSIVE, -hit.score)):
             if counts[hit.source] < _KEPT_PER_SOURCE if hit.source in counts else len(counts) < _KEPT_SOURCES:
                 counts[hit.source] += 1
                 kept.append(hit)
         return kept
 
-    def _candidates(self, source: int | None) -> list[Spot]:
-        spots = self._library.search(self._telling(self._weights), 10, source)
+    def _candidates(self, source: int | None) -> list[ChunkStart]:
+        chunks = self._corpus.search(self._rarest(self._weights), 10, source)
         for terms, pairs in zip(self._sets, self._pairs, strict=True):
-            telling = sorted(pair for pair in pairs if self._sum(pair) >= 3)
-            spots += self._library.search([*self._telling(terms), *telling[:_QUERY_TERMS]], 4, source)
-        return spots
+            weighty = sorted(pair for pair in pairs if self._sum(pair) >= 3)
+            chunks += self._corpus.search([*self._rarest(terms), *weighty[:_QUERY_TERMS]], 4, source)
+        return chunks
 
-    def _telling(self, terms: Iterable[str]) -> list[tuple[str]]:
+    def _rarest(self, terms: Iterable[str]) -> list[tuple[str]]:
         ranked = sorted(terms, key=lambda term: (-self._weights[term], term))[:_QUERY_TERMS]
         return [(term,) for term in ranked if self._weights[term] >= 1]
 
     def _sum(self, pair: tuple[str, str]) -> float:
         return self._weights[pair[0]] + self._weights[pair[1]]
 
-    def _layer_hits(self, source: int, layer: int, positions: list[int]) -> Iterator[Hit]:
-        passages = self._library.passages(source, layer)
+    def _layer_hits(self, source: int, layer: int, positions: list[int]) -> Iterator[SourceHit]:
+        passages = self._corpus.passages(source, layer)
         gains = {at: self._gains(source, passages[at], at) for at in positions if at < len(passages)}
         for _ in range(_HITS_PER_LAYER):
             best = max(self._windows(passages, gains), default=None)
@@ -119,11 +121,13 @@ class IdeaFinder:
                 return
             taken = {at: gains[at] for at in range(best.start, best.end + 1)}
             yield self._hit(source, layer, best, taken)
-            # The next hit must rest on something else: other sentences, or other words of these.
+            # Remove what this hit shares, so that the next one needs other sentences or other words.
             for at in range(best.first, best.last + 1):
                 spent = {key for its in taken.values() for key in its.values.get(at, ())}
                 for its in gains.values():
-                    its.echoes[:] = (echo for echo in its.echoes if echo.sentence != at or _key(echo) not in spent)
+                    its.repeats[:] = (
+                        repeat for repeat in its.repeats if repeat.sentence != at or _key(repeat) not in spent
+                    )
                     if left := {key: value for key, value in its.values.pop(at, {}).items() if key not in spent}:
                         its.values[at] = left
 
@@ -138,25 +142,26 @@ class IdeaFinder:
             shared = its_terms.intersection(terms)
             values = {term: self._weights[term] * share for term in shared if self._weights[term]}
             for pair in its_pairs & pairs:
-                is_own = self._sum(pair) >= 2 and not self._library.others_with(pair, source)
-                values[" ".join(pair)] = (_OWN_PAIR_BONUS if is_own else _PAIR_BONUS) * share / (1 + has_cjk(pair[0]))
+                is_own = self._sum(pair) >= 2 and not self._corpus.others_with(pair, source)
+                bonus = (_OWN_PAIR_BONUS if is_own else _PAIR_BONUS) * share
+                values[" ".join(pair)] = bonus / 2 if has_cjk(pair[0]) else bonus
             if not its_pairs.isdisjoint(pairs) or any(self._weights[term] > _RARE_WEIGHT for term in shared):
-                finder = finder or EchoFinder(self._library, source, passage, position)
-                for echo in finder.find(self._sentences[at], self._tokens[at]):
-                    gains.echoes.append(echo)
-                    values[_key(echo)] = min(echo.strength, ENOUGH) ** 2 * _ECHO_BONUS
+                finder = finder or RepeatFinder(self._corpus, source, passage, position)
+                for repeat in finder.find(self._sentences[at], self._tokens[at]):
+                    gains.repeats.append(repeat)
+                    values[_key(repeat)] = min(repeat.strength, CONCLUSIVE) ** 2 * _REPEAT_BONUS
             if values:
                 gains.values[at] = values
         return gains
 
     def _windows(self, passages: list[SourcePassage], gains: dict[int, _Gains]) -> Iterator[_Window]:
         """Each pair of a few sentences and a few passages that begins and ends on something shared."""
-        telling = {
+        weighty = {
             position
             for position, its in gains.items()
             if any(sum(values.values()) >= 1.5 for values in its.values.values())
         }
-        for start in sorted(telling):
+        for start in sorted(weighty):
             by_sentence: dict[int, dict[str, float]] = defaultdict(dict)
             size, decisive = 0, set()
             for end in range(start, start + _MOST_PASSAGES):
@@ -165,45 +170,45 @@ class IdeaFinder:
                 size += gains[end].size
                 for at, values in gains[end].values.items():
                     by_sentence[at].update(values)
-                decisive |= {echo.sentence for echo in gains[end].echoes if echo.strength >= ENOUGH}
-                if end in telling and (decisive or sum(sum(its.values()) for its in by_sentence.values()) > FAINT + 2):
+                decisive |= {repeat.sentence for repeat in gains[end].repeats if repeat.strength >= CONCLUSIVE}
+                if end in weighty and (decisive or sum(sum(its.values()) for its in by_sentence.values()) > FAINT + 2):
                     for first, last, total in _stretches(by_sentence):
                         chance = _CHANCE_PER_TERM * math.sqrt(size * sum(self._sizes[first : last + 1]))
                         is_decisive = bool(decisive) and any(first <= at <= last for at in decisive)
                         yield _Window(is_decisive, round(total - chance, 2), first, last, start, end)
 
-    def _hit(self, source: int, layer: int, window: _Window, gains: dict[int, _Gains]) -> Hit:
+    def _hit(self, source: int, layer: int, window: _Window, gains: dict[int, _Gains]) -> SourceHit:
         sentences = range(window.first, window.last + 1)
         merged = {
             position: {key: value for at in sentences for key, value in its.values.get(at, {}).items()}
             for position, its in gains.items()
         }
         shares = [(position, round(math.fsum(values.values()), 2)) for position, values in merged.items() if values]
-        found = [echo for its in gains.values() for echo in its.echoes if echo.sentence in sentences]
-        echoes: dict[str, Echo] = {}
-        for echo in sorted(found, key=lambda echo: -echo.strength):
-            echoes.setdefault(echo.text.lower(), echo)
-        passages = self._library.passages(source, layer)
+        found = [repeat for its in gains.values() for repeat in its.repeats if repeat.sentence in sentences]
+        repeats: dict[str, Repeat] = {}
+        for repeat in sorted(found, key=lambda repeat: -repeat.strength):
+            repeats.setdefault(repeat.text.lower(), repeat)
+        passages = self._corpus.passages(source, layer)
         written = {
             token.term: token.term if has_cjk(token.term) else passages[position].text[token.start : token.end]
             for position, values in merged.items()
             for token in (placed_tokens(passages[position].text) if values else ())
             if values.get(token.term, 0) >= 0.8 and token.word != "percent"
         }
-        return Hit(
+        return SourceHit(
             source,
             layer,
             window.score,
             window.first,
             window.last,
             sorted(shares, key=lambda share: -share[1]),
-            list(echoes.values()),
+            list(repeats.values()),
             [written[term] for term in sorted(written, key=lambda term: -self._weights[term])[:12]],
         )
 
 
-def _key(echo: Echo) -> str:
-    return f"{echo.kind}:{echo.text.lower()}"
+def _key(repeat: Repeat) -> str:
+    return f"{repeat.kind}:{repeat.text.lower()}"
 
 
 def _stretches(by_sentence: dict[int, dict[str, float]]) -> Iterator[tuple[int, int, float]]:
@@ -216,7 +221,7 @@ def _stretches(by_sentence: dict[int, dict[str, float]]) -> Iterator[tuple[int, 
             yield first, last, math.fsum(merged.values())
 
 
-def _blanked(sentence: Sentence, hidden: Sequence[tuple[int, int, int]]) -> list[Token]:
+def _blanked(sentence: DraftSentence, hidden: Sequence[tuple[int, int, int]]) -> list[Token]:
     spans = [(start, end) for at, start, end in hidden if at == sentence.position]
     return [
         token._replace(word="", term="") if any(start <= token.start < end for start, end in spans) else token

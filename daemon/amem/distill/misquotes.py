@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from amem.distill.library import Library
-from amem.distill.mentions import Sentence
+from amem.distill.corpus import Corpus
+from amem.distill.mentions import DraftSentence
 from amem.text.words import Token, placed_tokens, token_terms
 
 _QUOTED = re.compile(r"[\"“„«「]([^\"“”„«»「」]{1,1000}+)[\"”“»」]")
-# What a careful writer may do to a quote: leave words out, and put words in brackets.
+# An ellipsis or words in brackets are no misquote.
 _GAP = re.compile(r"\.\.\.|\. \. \.|…|\[[^\[\]]{0,60}\]")
 _FEWEST_CHARS = 12
 _FEWEST_WORDS = 5
@@ -30,11 +30,11 @@ class NearQuote(NamedTuple):
     end: int
 
 
-def span_text(sentences: list[Sentence]) -> str:
+def span_text(sentences: list[DraftSentence]) -> str:
     return " ".join(sentence.text for sentence in sentences)
 
 
-def near_quotes(library: Library, sentences: list[Sentence]) -> Iterator[NearQuote]:
+def near_quotes(corpus: Corpus, sentences: list[DraftSentence]) -> Iterator[NearQuote]:
     text = span_text(sentences)
     stretches = [found.span(1) for found in _QUOTED.finditer(text) if len(found[1]) >= _FEWEST_CHARS]
     if not stretches and sentences[0].kind == "quote":
@@ -43,21 +43,21 @@ def near_quotes(library: Library, sentences: list[Sentence]) -> Iterator[NearQuo
         ends = [len(span_text(sentences[: at + 1])) for at in range(len(sentences))]
         sentence = next(at for at, its_end in enumerate(ends) if start < its_end or at == len(ends) - 1)
         for part in _GAP.split(text[start:end]):
-            if (found := _closest(library, placed_tokens(part))) is not None:
+            if (found := _closest(corpus, placed_tokens(part))) is not None:
                 yield NearQuote(*found, sentence, start, end)
                 break
 
 
-def _closest(library: Library, quoted: list[Token]) -> tuple[int, int, int, int, str] | None:
+def _closest(corpus: Corpus, quoted: list[Token]) -> tuple[int, int, int, int, str] | None:
     """None if some source has these very words, or none has anything like them."""
     words = [token.word for token in quoted]
     wanted = {token.term for token in quoted} - {""}
     if len(words) < _FEWEST_WORDS or len(wanted) < _FEWEST_TERMS:
         return None
     best, best_likeness = None, (False, _ALIKE)
-    for spot in library.search([(term,) for term in sorted(wanted)], 8):
-        start = max(0, spot.passage - 2)
-        passages = list(enumerate(library.passages(spot.source, spot.layer)[start : spot.passage + _REACH], start))
+    for chunk in corpus.search([(term,) for term in sorted(wanted)], 8):
+        start = max(0, chunk.passage - 2)
+        passages = list(enumerate(corpus.passages(chunk.source, chunk.layer)[start : chunk.passage + _REACH], start))
         theirs = [
             (at, token) for at, passage in passages if passage.kind != "code" for token in placed_tokens(passage.text)
         ]
@@ -72,10 +72,11 @@ def _closest(library: Library, quoted: list[Token]) -> tuple[int, int, int, int,
         rank = (all(passage.kind != "retold" for passage in texts.values()), likeness)
         wording = " ".join(passage.text for passage in texts.values())
         tail = len(texts[max(texts)].text) - theirs[end - 1][1].end
-        tail *= any(character.isalnum() for character in wording[len(wording) - tail :])
+        if not any(character.isalnum() for character in wording[len(wording) - tail :]):
+            tail = 0  # Keep the closing punctuation.
         wording = wording[theirs[first][1].start : len(wording) - tail]
         if rank >= best_likeness and len(wanted.intersection(token_terms(wording))) >= _FEWEST_TERMS:
-            best, best_likeness = (spot.source, spot.layer, min(texts), max(texts), wording), rank
+            best, best_likeness = (chunk.source, chunk.layer, min(texts), max(texts), wording), rank
     return best
 
 

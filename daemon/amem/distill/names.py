@@ -9,10 +9,21 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from amem.distill import cues
-from amem.distill.cues import CODE_NOUNS, WORK_NOUNS
-from amem.distill.library import Library, Source
-from amem.distill.mentions import How, Mention, Sentence
+from amem.distill.corpus import Corpus, ResearchSource
+from amem.distill.mentions import (
+    CODE_NOUNS,
+    WORK_NOUNS,
+    DraftSentence,
+    How,
+    Mention,
+    count_capitals,
+    is_beside,
+    is_indefinite,
+    is_label,
+    is_part_of_a_work,
+    nicknames,
+    stands_alone,
+)
 from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms
 
 _ATTRIBUTES = re.compile(
@@ -33,15 +44,15 @@ class _Name(NamedTuple):
     how: How
     text: str
     tokens: list[Token]
-    sources: list[Source]  # one for each work that has the name
+    sources: list[ResearchSource]  # one for each work that has the name
     is_surname: bool = False
 
 
 class Names:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
         self._names: dict[tuple[How, bool, tuple[str, ...]], _Name] = {}
-        for source in library.sources.values():
+        for source in corpus.sources.values():
             self._add(source)
         self._starting: dict[str, list[_Name]] = defaultdict(list)
         self._in_titles: dict[tuple[str, str], list[tuple[_Name, int]]] = defaultdict(list)
@@ -54,7 +65,7 @@ class Names:
                 if name.tokens[at].term:
                     self._in_titles[name.tokens[at].word, name.tokens[at + 1].word].append((name, at))
 
-    def _add(self, source: Source) -> None:
+    def _add(self, source: ResearchSource) -> None:
         record = source.record
 
         def add(how: How, text: str, *, is_surname: bool = False) -> None:
@@ -82,14 +93,15 @@ class Names:
             person = f"{given} {family}" if comma else author
             parts = person.split()
             add("author", person)
-            if 2 <= len(parts) <= 4 and parts[-1][0].isupper() and token_terms(parts[0] + "x" * (len(parts[0]) < 3)):
+            # `The Economist` has no surname, but `An Nguyen` has.
+            if 2 <= len(parts) <= 4 and parts[-1][0].isupper() and (len(parts[0]) < 3 or token_terms(parts[0])):
                 add("author", parts[-1], is_surname=True)
                 add("author", f"{parts[0]} {parts[-1]}")
         add("channel", record.text("youtube_channel"))
         add("notebook title", record.text("nlm_notebook_title"))
         add("publication", record.text("publication"))
 
-    def find(self, sentence: Sentence) -> list[Mention]:
+    def find(self, sentence: DraftSentence) -> list[Mention]:
         found: list[Mention] = []
         for first, word in enumerate(sentence.words):
             for name in self._starting.get(word, ()):
@@ -99,13 +111,13 @@ class Names:
                         name, name.how, sentence, first, end, self._judge(name, sentence, first, end)
                     )
             found += self._partial_titles(sentence, first)
-        for first, end in cues.nicknames(sentence) if sentence.kind != "code" else ():
+        for first, end in nicknames(sentence) if sentence.kind != "code" else ():
             found += self._by_nickname(sentence, first, end)
         sure = [mention for mention in found if mention.sure]
         # A name inside a longer one, such as `Tokio` in a whole title, belongs to the longer one.
         return [mention for mention in found if not any(_covers(other, mention) for other in sure)]
 
-    def _by_nickname(self, sentence: Sentence, first: int, end: int) -> list[Mention]:
+    def _by_nickname(self, sentence: DraftSentence, first: int, end: int) -> list[Mention]:
         """A word that is in one title only, and is rare or is most of that title."""
         found = sentence.tokens[first:end]
         wanted = {token.term for token in found} - {""}
@@ -113,9 +125,9 @@ class Names:
         if len(names) != 1:
             return []
         share = len(wanted) / _sizes(names[0].tokens)[1]
-        is_telling = share >= 0.5 or len(wanted) > 1 or not self._is_plain_word(found)
+        is_distinctive = share >= 0.5 or len(wanted) > 1 or not self._is_plain_word(found)
         is_chapter = share >= 1 and "chapter" in sentence.words
-        if not is_chapter and (not is_telling or self._is_topic(found, names[0].sources[0])):
+        if not is_chapter and (not is_distinctive or self._is_topic(found, names[0].sources[0])):
             return []
         return self._mentions(names[0], "partial title", sentence, first, end, True)
 
@@ -126,14 +138,14 @@ class Names:
         return list({name.sources[0].work: name for name in having}.values())
 
     def _mentions(
-        self, name: _Name, how: How, sentence: Sentence, first: int, end: int, sure: bool | None
+        self, name: _Name, how: How, sentence: DraftSentence, first: int, end: int, sure: bool | None
     ) -> list[Mention]:
         if sure is None or len(name.sources) > _MOST_SHARERS:
             return []
         place = sentence.position, sentence.tokens[first].start, sentence.tokens[end - 1].end
         return [Mention(one.number, how, sure and len(name.sources) == 1, *place, name.text) for one in name.sources]
 
-    def _judge(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+    def _judge(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         """True if this surely is the name, False if it may be, None if it is not."""
         if name.how == "repository name":
             return self._is_repository(name, sentence, first, end)
@@ -147,10 +159,10 @@ class Names:
         if name.how == "publication":
             return False
         if has_cjk(written) or (len(name.tokens) > 1 and not name.is_surname):
-            return written == name.text or cues.capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
+            return written == name.text or count_capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
         return self._is_person(name, sentence, first, end)
 
-    def _is_person(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+    def _is_person(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         """For a surname, a handle or an organisation of one word."""
         before, after = sentence.text[: sentence.tokens[first].start], sentence.text[sentence.tokens[end - 1].end :]
         cited = bool(_ATTRIBUTES.match(after) or _ATTRIBUTED.search(before[-20:]))
@@ -173,7 +185,7 @@ class Names:
         published = re.search(r"(?:19|20)\d\d", name.sources[0].record.text("published_date"))
         return not cited or not published or abs(int(cited[1]) - int(published[0])) <= 1
 
-    def _is_repository(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+    def _is_repository(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         written = sentence.written(first, end)
         around = sentence.text[max(0, sentence.tokens[first].start - 1) : sentence.tokens[end - 1].end + 2]
         if re.search(rf"-{re.escape(written)}|{re.escape(written)}-\w", around):
@@ -182,25 +194,25 @@ class Names:
             return True
         if sentence.kind == "code":
             return None
-        is_named = f"`{written}`" in sentence.raw or cues.is_beside(CODE_NOUNS, sentence, first, end, reach=1)
-        return is_named or sentence.kind == "reference" or cues.capitals(sentence, first, end) > 1
+        is_named = f"`{written}`" in sentence.raw or is_beside(CODE_NOUNS, sentence, first, end, reach=1)
+        return is_named or sentence.kind == "reference" or count_capitals(sentence, first, end) > 1
 
-    def _is_title(self, name: _Name, sentence: Sentence, first: int, end: int) -> bool | None:
+    def _is_title(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         found = sentence.tokens[first:end]
         size, content = _sizes(found)
         written = sentence.written(first, end)
         is_capital = not written[0].islower() or name.text[0].islower()
         is_marked = is_capital and tuple(sentence.words[first:end]) in sentence.marked
         is_whole = name.how != "partial title"
-        is_work = cues.is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
-        capitals = cues.capitals(sentence, first, end)
+        is_work = is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
+        capitals = count_capitals(sentence, first, end)
         if is_marked or capitals or content >= 3:
-            is_work |= cues.is_part_of_a_work(sentence, first, end)
-        elif content <= 2 and name.how != "notebook title" and cues.is_indefinite(sentence, first):
+            is_work |= is_part_of_a_work(sentence, first, end)
+        elif content <= 2 and name.how != "notebook title" and is_indefinite(sentence, first):
             is_work = False
         if name.how == "notebook title" and (content >= 4 or (is_capital and "notebooklm" in sentence.words)):
             return True
-        if sentence.kind == "reference" and is_capital and (is_marked or cues.stands_alone(sentence, first, end)):
+        if sentence.kind == "reference" and is_capital and (is_marked or stands_alone(sentence, first, end)):
             return is_whole or content >= 2
         if size <= 1:
             if is_whole and is_capital and is_work and (is_marked or capitals):
@@ -209,7 +221,7 @@ class Names:
             if is_coined and (is_marked or capitals or written == name.text):
                 return is_whole and not self._is_topic(found, name.sources[0])
             return False if is_whole and (is_marked or capitals or is_work) else None
-        if not is_work and is_marked and size <= 3 and cues.is_label(sentence, first, end):
+        if not is_work and is_marked and size <= 3 and is_label(sentence, first, end):
             return False if is_whole else None
         if not (is_work or is_whole) and written.islower() and content < 4:
             return None
@@ -230,7 +242,7 @@ class Names:
             return content >= 2 and not self._is_topic(found, name.sources[0])
         return False if is_whole and content else None
 
-    def _partial_titles(self, sentence: Sentence, first: int) -> Iterator[Mention]:
+    def _partial_titles(self, sentence: DraftSentence, first: int) -> Iterator[Mention]:
         runs = []
         for name, at in self._in_titles.get(tuple(sentence.words[first : first + 2]), ())[:200]:  # type: ignore[arg-type]
             title = [token.word for token in name.tokens]
@@ -253,7 +265,7 @@ class Names:
                     name, "partial title", sentence, first, first + longest, sure and len(best) == 1
                 )
 
-    def _is_partial_title(self, name: _Name, sentence: Sentence, first: int, end: int, lead: int) -> bool | None:
+    def _is_partial_title(self, name: _Name, sentence: DraftSentence, first: int, end: int, lead: int) -> bool | None:
         is_marked = any(
             tuple(sentence.words[start:stop]) in sentence.marked
             for start in range(first - lead, first + 1)
@@ -263,13 +275,14 @@ class Names:
             end -= 1
         found = sentence.tokens[first:end]
         content, share = _sizes(found)[1], _sizes(found)[1] / _sizes(name.tokens)[1]
-        # A title as someone recalls it may have lost a word.
+        # A title that is quoted from memory may lack a word.
         opening = first - lead
-        opening -= opening > 0 and sentence.tokens[opening - 1].term in {token.term for token in name.tokens} - {""}
-        is_work = cues.is_beside(WORK_NOUNS, sentence, opening, end, reach=3)
+        if opening > 0 and sentence.tokens[opening - 1].term in {token.term for token in name.tokens} - {""}:
+            opening -= 1
+        is_work = is_beside(WORK_NOUNS, sentence, opening, end, reach=3)
         # Quoted in lower case, it is as likely an error message or a saying.
         is_marked &= is_work or content >= 4 or not sentence.written(first - lead, end).islower()
-        is_capital = sentence.kind != "heading" and cues.capitals(sentence, first, end) >= min(content, 3)
+        is_capital = sentence.kind != "heading" and count_capitals(sentence, first, end) >= min(content, 3)
         if _loosely_follows(name.tokens, sentence.tokens[first:]):
             return True
         if content >= 2 and is_marked and is_work:
@@ -282,12 +295,12 @@ class Names:
             return is_work or (is_marked and is_capital)
         return is_marked or is_work or (is_capital and share >= 0.5) or (content >= 4 and share >= 0.5)
 
-    def _is_topic(self, found: list[Token], source: Source) -> bool:
-        """Other sources say it too, so a draft on the subject would."""
+    def _is_topic(self, found: list[Token], source: ResearchSource) -> bool:
+        """True if several other sources have the phrase, so that any draft on the subject might."""
         phrase = [token.term for token in found if token.term]
-        return not phrase or self._library.others_with(phrase, source.number) >= 2
+        return not phrase or self._corpus.others_with(phrase, source.number) >= 2
 
-    def _is_product(self, name: _Name, sentence: Sentence, found: list[Token]) -> bool:
+    def _is_product(self, name: _Name, sentence: DraftSentence, found: list[Token]) -> bool:
         """Such as `Acme Cloud` in research on Acme: everyone writes it with capitals, so they mark no title."""
         if not (self._is_topic(found[:1], name.sources[0]) and self._has_proper_noun(sentence, found)):
             return False
@@ -295,11 +308,11 @@ class Names:
         return any(f" {written}" in text for text in self._sentences_near([one.term for one in found if one.term]))
 
     def _sentences_near(self, phrase: list[str]) -> Iterator[str]:
-        for spot in self._library.search([phrase], 8) if any(phrase) else ():
-            passages = self._library.passages(spot.source, spot.layer)[spot.passage : spot.passage + 6]
+        for chunk in self._corpus.search([phrase], 8) if any(phrase) else ():
+            passages = self._corpus.passages(chunk.source, chunk.layer)[chunk.passage : chunk.passage + 6]
             yield from (passage.text for passage in passages if passage.is_sentence)
 
-    def _has_proper_noun(self, sentence: Sentence, found: list[Token]) -> bool:
+    def _has_proper_noun(self, sentence: DraftSentence, found: list[Token]) -> bool:
         """A word that the sources always write with its capital, so that the capital marks no title."""
         token = next(token for token in found if sentence.text[token.start].isupper())
         spellings = [
@@ -324,10 +337,10 @@ class Names:
     def _is_made_up(self, name: _Name) -> bool:
         """A long word that no other source has, such as `hivewatch`."""
         is_long = len(name.text) >= _MADE_UP_CHARS
-        return is_long and not self._library.others_with(token_terms(name.text), name.sources[0].number)
+        return is_long and not self._corpus.others_with(token_terms(name.text), name.sources[0].number)
 
-    def combine(self, sentence: Sentence, found: list[Mention]) -> list[Mention]:
-        """Hints in one sentence that together leave one source make it sure."""
+    def combine(self, sentence: DraftSentence, found: list[Mention]) -> list[Mention]:
+        """Makes a mention sure where the hints in one sentence together single out its source."""
         hints: dict[int, list[Mention]] = defaultdict(list)
         named = {mention.source for mention in found if mention.sure}
         for mention in found:
@@ -350,15 +363,17 @@ class Names:
         kept = (one for one in found if one.sure or one.source in named or (one.how, one.detail) not in spent)
         return [mention for mention in (*settled, *kept) if mention.how != "publication"]
 
-    def _support(self, sentence: Sentence, hints: list[Mention], by_repository: bool) -> int:
-        record = self._library.sources[hints[0].source].record
+    def _support(self, sentence: DraftSentence, hints: list[Mention], by_repository: bool) -> int:
+        record = self._corpus.sources[hints[0].source].record
         kinds = {hint.how.removeprefix("partial ") for hint in hints}
         by_maker = kinds & {"author", "channel"}
         named = kinds & {"title", "repository name", "repository file"}
         support = len(kinds) - 1 if named else 0
         support += max(0, len({hint.detail.split()[-1] for hint in hints if hint.how == "author"}) - 1)
-        support += by_repository and "repository name" in kinds
-        support += bool(record.video_id and (named or by_maker) and _TIMESTAMP.search(sentence.text))
+        if by_repository and "repository name" in kinds:
+            support += 1
+        if record.video_id and (named or by_maker) and _TIMESTAMP.search(sentence.text):
+            support += 1
         present = {token.term for token in sentence.tokens} - {""}
         near = " ".join(sentence.text[max(0, hint.start - 25) : hint.end + 40] for hint in hints)
         is_work = sentence.kind == "reference" or not WORK_NOUNS.isdisjoint(
@@ -366,13 +381,14 @@ class Names:
         )
         if by_maker and (year := re.search(r"(?:19|20)\d\d", record.text("published_date"))):
             is_citation = re.search(rf"[(,.] ?{year[0]}[a-z]?[).;,]", sentence.text)
-            support += year[0] in present and bool(is_citation or is_work)
+            if year[0] in present and (is_citation or is_work):
+                support += 1
         if kinds - named and is_work:
             own = set(token_terms(" ".join([record.text("publication"), *record.texts("authors")])))
-            telling = (present & set(token_terms(record.title))) - WORK_NOUNS - own
-            telling = {term for term in telling if self._library.weight(term) > 1}
-            if len(telling) > 1 or (telling and len(self._titles_with(telling)) == 1):
-                support += len(telling) // (1 if by_maker else 2)
+            rare = (present & set(token_terms(record.title))) - WORK_NOUNS - own
+            rare = {term for term in rare if self._corpus.weight(term) > 1}
+            if len(rare) > 1 or (rare and len(self._titles_with(rare)) == 1):
+                support += len(rare) // (1 if by_maker else 2)
         return support
 
 
@@ -389,7 +405,7 @@ def _sizes(found: list[Token]) -> tuple[float, float]:
 
 
 def _loosely_follows(title: list[Token], drafted: list[Token]) -> bool:
-    """Nearly all of a long title, in order, as someone recalls it."""
+    """True if the draft has nearly all the words of a long title, in order."""
     wanted = [token.term for token in title if token.term]
     present = [token.term for token in drafted[: len(title) + 1] if token.term]
     shared = sum(block.size for block in SequenceMatcher(None, wanted, present).get_matching_blocks())

@@ -18,6 +18,7 @@ URL = re.compile(
     r"(?:https?://|www\.)[^\s<>]+|(?<![\w./-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|edu|gov|io)\b(?:/[^\s<>]*)?"
 )
 _MAX_SENTENCE_WORDS = 90
+_MAX_PASSAGE_CHARS = 3000
 _PIECE = re.compile(r"\S(?:[^\n]{0,300}(?=\n|$)|[^\n]{0,240}(?= )|[^\n]{0,240})")
 _CODE_LINES = 6
 _NOT_THE_SOURCE = frozenset({"connections", "metadata", "references", "bibliography", "sources", "related", "see also"})
@@ -118,10 +119,11 @@ def _code_spans(code: str) -> Iterator[tuple[int, int]]:
 
 
 def short_passages(block: Block) -> Iterator[Passage]:
-    """Its passages, with a sentence that never ends, as in a transcript, cut into lines."""
+    """Its passages. One that goes on and on, as in a transcript, is cut into lines; code stays whole."""
     for passage in passages([block]):
         text = passage.written
-        if passage.kind == "sentence" and (len(text) >= 3000 or word_count(readable(text)) > _MAX_SENTENCE_WORDS):
+        is_long = passage.kind != "code" and len(text) >= _MAX_PASSAGE_CHARS
+        if is_long or (passage.kind == "sentence" and word_count(readable(text)) > _MAX_SENTENCE_WORDS):
             yield from passage.parts(piece.span() for piece in _PIECE.finditer(text))
         else:
             yield passage

@@ -1,17 +1,17 @@
-"""Where a writer can read on: the wiki pages and module specs that bear on the draft by way of one source."""
+"""The wiki pages and module specs that a source's block points to for further reading."""
 
 import posixpath
 import re
 from functools import cache
 from typing import NamedTuple
 
-from amem.distill.excerpts import Taken
+from amem.distill.catalog import WikiPage, links_to
+from amem.distill.corpus import Corpus
+from amem.distill.excerpts import SourceExcerpt
 from amem.distill.ideas import LIKELY
-from amem.distill.judge import Case, Leaning
-from amem.distill.library import Library
-from amem.distill.reading import Reading
+from amem.distill.judge import Borrowing, Case
+from amem.distill.matching import MatchedSpan
 from amem.distill.report import Modules
-from amem.distill.wiki import WikiPage, links_to
 from amem.text.words import token_terms
 from vault_schema.research_md import LAYER_FIELDS, readable
 
@@ -25,46 +25,52 @@ class Pointer(NamedTuple):
 
 
 class Pointers:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
         self._terms = cache(lambda text: f" {' '.join(token_terms(readable(text)))} ")
 
-    def _place_of(self, name: str, readings: list[Reading]) -> str | None:
+    def _place_of(self, name: str, matched_spans: list[MatchedSpan]) -> str | None:
         if not self._terms(name).strip():
             return None
-        for reading in readings:
-            for position, line in enumerate(reading.span.sentences):
+        for matched in matched_spans:
+            for position, line in enumerate(matched.span.sentences):
                 if self._terms(name) in self._terms(line.text):
-                    return reading.span.place(position)
+                    return matched.span.place(position)
         return None
 
-    def wiki(self, case: Case, leanings: list[Leaning]) -> list[Pointer]:
+    def wiki(self, case: Case, borrowings: list[Borrowing]) -> list[Pointer]:
         """Pages that draw on the source, and whose subject the draft names where it uses that source."""
         record = case.source.record
         paths = [path for path in map(record.text, LAYER_FIELDS) if path]
-        own = [link for page in self._library.wiki if page.path in paths for link in page.links]
+        own = [link for page in self._corpus.wiki if page.path in paths for link in page.links]
         own += (reference.strip("[]").lower().removesuffix(".md") for reference in record.texts("wiki_refs"))
-        readings = _readings(case, leanings)
+        matched_spans = _matched_spans(case, borrowings)
         found = []
-        for page in self._library.wiki:
+        for page in self._corpus.wiki:
             is_linked = links_to(own, page.path) or any(links_to(page.links, path) for path in paths)
-            if is_linked and not page.path.startswith("wiki/sources/") and (reason := self._subject(page, readings)):
+            if (
+                is_linked
+                and not page.path.startswith("wiki/sources/")
+                and (reason := self._subject(page, matched_spans))
+            ):
                 found.append(Pointer(page.path, reason))
         return found[:MAX_WIKI_POINTERS]
 
-    def _subject(self, page: WikiPage, readings: list[Reading]) -> str | None:
+    def _subject(self, page: WikiPage, matched_spans: list[MatchedSpan]) -> str | None:
         for name in page.names:
-            if place := self._place_of(name, readings):
+            if place := self._place_of(name, matched_spans):
                 return f"the draft discusses {page.names[0]} at {place}"
         # A comparison or a question has a long name, which no draft repeats word for word.
         wanted = set(self._terms(page.names[0]).split())
-        for reading in readings if len(wanted) >= 3 else ():
-            present = {term for line in reading.span.sentences for term in self._terms(line.text).split()}
+        for matched in matched_spans if len(wanted) >= 3 else ():
+            present = {term for line in matched.span.sentences for term in self._terms(line.text).split()}
             if len(wanted & present) >= 0.7 * len(wanted):
-                return f"the draft takes this up at {reading.span.place()}"
+                return f"the draft takes this up at {matched.span.place()}"
         return None
 
-    def modules(self, case: Case, leanings: list[Leaning], excerpts: list[Taken]) -> tuple[list[Pointer], Modules]:
+    def modules(
+        self, case: Case, borrowings: list[Borrowing], excerpts: list[SourceExcerpt]
+    ) -> tuple[list[Pointer], Modules]:
         """The repository's main document, then each relevant module with what made it so."""
         layers = case.source.layers
         index = self._module_index(case)
@@ -76,18 +82,20 @@ class Pointers:
             if is_file and (at := self._module_of(case, cited.mention.detail, names, index)) is not None:
                 triggers.setdefault(at, f"the draft names {cited.mention.detail} at {cited.place}")
         for excerpt in excerpts:
-            if excerpt.module is not None and excerpt.leaning is not None:
-                leaning = leanings[excerpt.leaning]
+            if excerpt.module is not None and excerpt.borrowing is not None:
+                borrowing = borrowings[excerpt.borrowing]
                 triggers.setdefault(
-                    excerpt.module, f"the passage on {', '.join(leaning.hit.shared[:3])} at {leaning.place}"
+                    excerpt.module, f"the passage on {', '.join(borrowing.hit.shared[:3])} at {borrowing.place}"
                 )
         for at in order:
             # `eval` or `agents` alone is a plain word, unless the draft calls it a module.
             is_plain = len(token_terms(names[at])) == 1
             spellings = [f"{names[at]} {noun}" for noun in ("module", "package")] if is_plain else [names[at]]
-            for place in filter(None, (self._place_of(name, _readings(case, leanings)) for name in spellings)):
+            for place in filter(None, (self._place_of(name, _matched_spans(case, borrowings)) for name in spellings)):
                 triggers.setdefault(at, f"the draft names this module at {place}")
-        near = {leaning.hit.layer for leaning in case.leanings if leaning.score >= LIKELY and leaning.lead > 0}
+        near = {
+            borrowing.hit.layer for borrowing in case.borrowings if borrowing.score >= LIKELY and borrowing.lead > 0
+        }
         pointers = [Pointer(layer.path, "overview and module index") for layer in layers if layer.role == "full"]
         pointers += (Pointer(layers[at].path, triggers[at], at) for at in order if at in triggers)
         used, borderline = ([names[at] for at in order if at in group] for group in (triggers, near - set(triggers)))
@@ -95,7 +103,7 @@ class Pointers:
 
     def _module_index(self, case: Case) -> list[str]:
         for at, layer in enumerate(case.source.layers):
-            passages = self._library.passages(case.source.number, at) if layer.role == "full" else []
+            passages = self._corpus.passages(case.source.number, at) if layer.role == "full" else []
             for heading in passages:
                 if heading.kind == "heading" and "module index" in heading.text.lower():
                     listed = [passage for passage in passages if passage.section == heading.section]
@@ -118,9 +126,9 @@ class Pointers:
         return next((at for test in tests for at in names if test(at)), None)
 
 
-def _readings(case: Case, leanings: list[Leaning]) -> list[Reading]:
-    tied = [one.reading for one in leanings] + [one.reading for one in case.cited] + [one[0] for one in case.markers]
-    return [reading for reading in {id(one): one for one in tied}.values() if reading.span.kind != "reference"]
+def _matched_spans(case: Case, borrowings: list[Borrowing]) -> list[MatchedSpan]:
+    tied = [one.matched for one in borrowings] + [one.matched for one in case.cited] + [one[0] for one in case.markers]
+    return [matched for matched in {id(one): one for one in tied}.values() if matched.span.kind != "reference"]
 
 
 def _module_name(path: str) -> str:

@@ -157,7 +157,7 @@ def _last_choice(vault: Vault, folder: Path) -> Path | None:
 
 
 def _is_research(folder: Path) -> bool:
-    """Also while its index.yaml is being replaced."""
+    """True for a research directory, even while its index.yaml is briefly missing."""
     if folder.name == DEFAULT_ROOT:
         return bool(research_directories(folder))
     is_named = folder.name.startswith(RESEARCH_PREFIX)

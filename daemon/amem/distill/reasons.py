@@ -1,32 +1,34 @@
-"""Why a source is in or nearly in, in a sentence or two that point to the draft and to the source."""
+"""The reason given for each used or borderline source, with its lines in the draft and in the source."""
 
 from collections.abc import Sequence
 
-from amem.distill.echoes import ENOUGH, NEARLY, TELLING
-from amem.distill.judge import Case, Cited, Leaning
-from amem.distill.library import Library
+from amem.distill.corpus import Corpus
+from amem.distill.judge import Borrowing, Case, PlacedMention
+from amem.distill.matching import sentences_of
 from amem.distill.misquotes import span_text
-from amem.distill.reading import sentences_of
+from amem.distill.repeats import CONCLUSIVE, PROBABLE, SUGGESTIVE
 from amem.distill.report import Misquote
 from amem.text.document import Citation
+from amem.text.words import counted
 from vault_schema.research_md import LAYER_FIELDS
 
 _SHOWN_WORDS = 14
 
 
-def used_reason(library: Library, case: Case, leanings: list[Leaning], modules: Sequence[str] = ()) -> str:
+def used_reason(corpus: Corpus, case: Case, borrowings: list[Borrowing], modules: Sequence[str] = ()) -> str:
     """One sentence of evidence, and at most one of remarks."""
-    evidence = ["Included by you"] * (case.decided_by == "user")
+    evidence = ["Included by you"] if case.decided_by == "user" else []
     if case.cited:
         cited = case.cited[0]
         more = len({one.place for one in case.cited}) - 1
-        others = f" and in {more} more place{'s' * (more > 1)}" if more else ""
-        evidence.append(f"Cited by {_naming(case, cited)}{others}{'' if leanings else _record_place(case)}")
-    if leanings:
+        others = f" and in {counted(more, 'more place')}" if more else ""
+        evidence.append(f"Cited by {_naming(case, cited)}{others}{'' if borrowings else _record_place(case)}")
+    if borrowings:
         confirmed = ", as the model confirmed" if case.decided_by == "model" else ""
-        evidence.append(f"{_leaning(library, case, leanings[0])}{confirmed}")
-    remarks = [f"The quotation at {one.draft} differs from {one.source}" for one in misquotes(library, case)[:1]]
-    remarks += [f"Modules: {', '.join(modules)}"] * bool(modules)
+        evidence.append(f"{_borrowing(corpus, case, borrowings[0])}{confirmed}")
+    remarks = [f"The quotation at {one.draft} differs from {one.source}" for one in misquotes(corpus, case)[:1]]
+    if modules:
+        remarks.append(f"Modules: {', '.join(modules)}")
     return " ".join(_sentence(clauses) for clauses in (evidence, [*remarks, *_missing(case)]) if clauses)
 
 
@@ -34,8 +36,8 @@ def _sentence(clauses: list[str]) -> str:
     return "; ".join([clauses[0], *(clause[0].lower() + clause[1:] for clause in clauses[1:])]) + "."
 
 
-def borderline_reason(library: Library, case: Case) -> str:
-    parts = [f"{_leaning(library, case, leaning)}, which may be chance." for leaning in case.leanings[:1]]
+def borderline_reason(corpus: Corpus, case: Case) -> str:
+    parts = [f"{_borrowing(corpus, case, borrowing)}, which may be chance." for borrowing in case.borrowings[:1]]
     for hint in case.hinted[:1]:
         what = "could be other sources too" if hint.mention.how != "title" else "may be ordinary words"
         if hint.mention.how == "citation number":
@@ -47,56 +49,57 @@ def borderline_reason(library: Library, case: Case) -> str:
 def citation(case: Case) -> str:
     """The one bullet of a source that the draft names, but takes no particular passage from."""
     record = case.source.record
-    title = record.title.split()
     maker = ", ".join(record.texts("authors")[:2]) or record.text("publication")
     by = f" ({maker})" if 0 < len(maker.split()) <= 6 else ""
-    shown = " ".join(title[:_SHOWN_WORDS]) + "…" * (len(title) > _SHOWN_WORDS)
-    return f"{'Cited' if case.cited else 'Included'} as a whole: “{shown}”{by}."
+    return f"{'PlacedMention' if case.cited else 'Included'} as a whole: “{_shortened(record.title)}”{by}."
+
+
+def _shortened(text: str) -> str:
+    words = text.split()
+    return " ".join(words[:_SHOWN_WORDS]) + ("…" if len(words) > _SHOWN_WORDS else "")
 
 
 def _record_place(case: Case) -> str:
     return f" (source: {case.source.record.place})"
 
 
-def _naming(case: Case, cited: Cited) -> str:
-    mention, span = cited.mention, cited.reading.span
+def _naming(case: Case, cited: PlacedMention) -> str:
+    mention, span = cited.mention, cited.matched.span
     shown = mention.detail
     if mention.how == "partial title":
         shown = sentences_of(span)[mention.sentence].text[mention.start : mention.end]
     name = f"{mention.how} “{shown}”" if shown and mention.how != "title" else mention.how
     if span.label.startswith("`"):
         return f"{name} in the {span.label.strip('`')} property at {cited.place}"
-    markers = [reading.span.place(at) for reading, at, label in case.markers if label == span.label]
+    markers = [matched.span.place(at) for matched, at, label in case.markers if label == span.label]
     if markers:
         return f"{name} in reference [{span.label}] at {cited.place}, used at {markers[0]}"
     return f"{name} at {cited.place}"
 
 
-def source_place(library: Library, case: Case, layer: int, first: int, last: int) -> str:
+def source_place(corpus: Corpus, case: Case, layer: int, first: int, last: int) -> str:
     if not (path := case.source.layers[layer].path):
         return f"its summary ({case.source.record.place})"
-    passages = library.passages(case.source.number, layer)
+    passages = corpus.passages(case.source.number, layer)
     return str(Citation(path, passages[first].first_line, passages[last].last_line))
 
 
-def _leaning(library: Library, case: Case, leaning: Leaning) -> str:
-    hit, span = leaning.hit, leaning.reading.span
+def _borrowing(corpus: Corpus, case: Case, borrowing: Borrowing) -> str:
+    hit, span = borrowing.hit, borrowing.matched.span
     if (
-        (hit.strength >= NEARLY and hit.echoes[0].kind == "term")
-        or hit.strength >= ENOUGH
-        or (hit.strength >= TELLING and hit.echoes[0].kind == "figure")
+        (hit.strength >= PROBABLE and hit.repeats[0].kind == "term")
+        or hit.strength >= CONCLUSIVE
+        or (hit.strength >= SUGGESTIVE and hit.repeats[0].kind == "figure")
     ):
-        echo = hit.echoes[0]
-        words = echo.text.split()
-        shown = " ".join(words[:_SHOWN_WORDS]) + "…" * (len(words) > _SHOWN_WORDS)
-        where = source_place(library, case, hit.layer, echo.passage, echo.passage)
-        return f"The {echo.kind} “{shown}” at {span.place(echo.sentence)} is in {where}"
+        repeat = hit.repeats[0]
+        where = source_place(corpus, case, hit.layer, repeat.passage, repeat.passage)
+        return f"The {repeat.kind} “{_shortened(repeat.text)}” at {span.place(repeat.sentence)} is in {where}"
     positions = [position for position, _ in hit.passages]
-    where = source_place(library, case, hit.layer, min(positions), max(positions))
-    coined = [f"“{echo.text}”" for echo in hit.echoes if echo.kind == "term" and echo.strength >= TELLING]
+    where = source_place(corpus, case, hit.layer, min(positions), max(positions))
+    coined = [f"“{repeat.text}”" for repeat in hit.repeats if repeat.kind == "term" and repeat.strength >= SUGGESTIVE]
     if coined:
-        return f"The passage at {leaning.place} is close to {where}, and has its term {' and '.join(coined[:2])}"
-    return f"The passage at {leaning.place} is close to {where} (both have: {', '.join(hit.shared[:6])})"
+        return f"The passage at {borrowing.place} is close to {where}, and has its term {' and '.join(coined[:2])}"
+    return f"The passage at {borrowing.place} is close to {where} (both have: {', '.join(hit.shared[:6])})"
 
 
 def _missing(case: Case) -> list[str]:
@@ -107,14 +110,14 @@ def _missing(case: Case) -> list[str]:
     return [f"Missing on disk: {', '.join(source.missing)}"] if source.missing else []
 
 
-def misquotes(library: Library, case: Case) -> list[Misquote]:
+def misquotes(corpus: Corpus, case: Case) -> list[Misquote]:
     return [
         Misquote(
             case.source.record.title,
-            reading.span.place(near.sentence),
-            span_text(sentences_of(reading.span))[near.start : near.end],
-            source_place(library, case, near.layer, near.first_passage, near.last_passage),
+            matched.span.place(near.sentence),
+            span_text(sentences_of(matched.span))[near.start : near.end],
+            source_place(corpus, case, near.layer, near.first_passage, near.last_passage),
             near.wording,
         )
-        for reading, near in case.near_quotes
+        for matched, near in case.near_quotes
     ]

@@ -1,6 +1,5 @@
 """research.md as text. Whatever a source or a draft holds stays text in it."""
 
-import html
 import json
 import re
 import time
@@ -8,14 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from amem.distill.excerpts import STRUCTURAL_TAG, Taken
-from amem.distill.library import Source
+from amem.distill.corpus import ResearchSource
+from amem.distill.excerpts import STRUCTURAL_TAG, SourceExcerpt
 from amem.distill.pointers import Pointer
 from amem.text.document import Citation
-from amem.text.escaping import inline, visible
+from amem.text.escaping import code_span, inline, tag_value, visible
 from vault_schema.research_index import SourceRecord
 from vault_schema.research_md import HEADING
-from vault_schema.text import squeeze
 from vault_schema.yaml_text import as_text
 
 FORMAT_VERSION = 1
@@ -24,21 +22,18 @@ _ALWAYS = ("uri_highlights", "uri_full", "uri_source_page", "original_path", "or
 _ORIGIN_PREFIXES = {"readwise_": "readwise", "nlm_": "notebooklm", "github_": "github"}
 # Any other name of one word might be an HTML element, such as `style`.
 _SAFE_NAMES = frozenset({"authors", "publication", "assets", "aliases", "citekey", "doi"})
-_ACTIVE = re.compile(r"[<>\n]|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#(?=[^\s#\d])|\\$")
-_LIVE_CODE = re.compile(r"`(?=\$?=)")
-_ENTITIES = {"<": "&lt;", ">": "&gt;"}
 
 
 @dataclass(frozen=True)
-class Block:
-    source: Source
+class SourceBlock:
+    source: ResearchSource
     reason: str
-    excerpts: list[Taken]
+    excerpts: list[SourceExcerpt]
     pointers: list[Pointer]
     citation: str  # stands in for the claims where the draft only cites the source
 
 
-def render(research: str, content: list[str], total: int, blocks: list[Block]) -> str:
+def render(research: str, content: list[str], total: int, blocks: list[SourceBlock]) -> str:
     header = [
         f"{HEADING}\n",
         f"> Distilled from {_code(research)}",
@@ -49,14 +44,14 @@ def render(research: str, content: list[str], total: int, blocks: list[Block]) -
     return "\n\n---\n\n".join(["\n".join(header), *("\n".join(_block(block)) for block in blocks)]) + "\n"
 
 
-def _block(block: Block) -> Iterator[str]:
+def _block(block: SourceBlock) -> Iterator[str]:
     record = block.source.record
     is_repository = record.origin == "github"
-    title = record.title + " — GitHub repo" * is_repository
-    yield f"<details>\n<summary>{_value(title)} (score: {record.score:.2f})</summary>\n"
+    title = f"{record.title} — GitHub repo" if is_repository else record.title
+    yield f"<details>\n<summary>{tag_value(title)} (score: {record.score:.2f})</summary>\n"
     # A line that starts with <summary> opens raw HTML. The tags before it are still read as Markdown.
     for name in _ALWAYS:
-        yield f"<{name}>{_value(_core_field(record, name)).replace('`', '&#96;')}</{name}>"
+        yield f"<{name}>{tag_value(_core_field(record, name)).replace('`', '&#96;')}</{name}>"
     yield _tag("summary", record.text("summary") or "null")
     yield from (_tag(name, value) for name, value in _other_fields(record))
     yield _tag("match_reason", block.reason)
@@ -105,14 +100,7 @@ def _as_written(value: Any) -> str:
 
 
 def _tag(name: str, value: str) -> str:
-    return f"<{name}>{_value(value)}</{name}>"
-
-
-def _value(text: str) -> str:
-    """On one line and inert, and such that `html.unescape` gives the text back. A plain URL stays as it is."""
-    text = visible(text)
-    text = text if html.unescape(text) == text else text.replace("&", "&amp;")
-    return _LIVE_CODE.sub("&#96;", _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], f"&#{ord(found[0])};"), text))
+    return f"<{name}>{tag_value(value)}</{name}>"
 
 
 def _text(text: str) -> str:
@@ -122,15 +110,16 @@ def _text(text: str) -> str:
 
 
 def _code(text: str) -> str:
-    shown = squeeze(visible(text)).replace("`", "%60")
-    return f"`{'./' * shown.startswith(('=', '$='))}{shown}`"
+    """A path between single backticks, as `parse_research` expects it. Dataview would run one that starts with `=`."""
+    shown = visible(text).strip().replace("`", "%60")
+    return code_span(f"./{shown}" if shown.startswith(("=", "$=")) else shown)
 
 
-def _place(source: Source, item: Taken) -> str:
+def _place(source: ResearchSource, item: SourceExcerpt) -> str:
     return _code(str(Citation(source.layers[item.layer].path, item.first_line, item.last_line)))
 
 
-def _bullet(source: Source, item: Taken) -> str:
+def _bullet(source: ResearchSource, item: SourceExcerpt) -> str:
     layer = source.layers[item.layer]
     if layer.role == "summary":
         return f"- {_text(item.text)}"
@@ -140,5 +129,5 @@ def _bullet(source: Source, item: Taken) -> str:
     return f"- {label}{_text(item.text)} ({_place(source, item)})"
 
 
-def _quote(source: Source, item: Taken) -> str:
+def _quote(source: ResearchSource, item: SourceExcerpt) -> str:
     return "\n".join(f"> {line}" for line in (*f'"{item.text}"'.split("\n"), f"— {_place(source, item)}"))

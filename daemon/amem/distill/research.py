@@ -34,7 +34,7 @@ class Research:
     vault: Vault
     root: Path
     kind: ResearchKind
-    drafts: frozenset[str]  # the writing that lies inside a folder of notes, and is no source
+    drafts: frozenset[str]  # those inside a folder of notes, which are no sources
 
     @cached_property
     def vault_folder(self) -> str | None:
@@ -77,7 +77,7 @@ class Research:
         return digest([self.root, self.kind, self.files, self.vault.rules.fingerprint])
 
     def fingerprint(self, originals: Iterable[str]) -> str:
-        """`originals` are the notes that sources were copied from: one that turns private takes its copy along."""
+        """`originals` are the notes that sources were copied from: a source is private if its original is."""
         return digest([self._own_fingerprint, [path_signature(self.vault.root / path) for path in originals]])
 
     def signatures(self, paths: Iterable[str]) -> dict[str, int | str]:

@@ -8,14 +8,14 @@ from pathlib import Path
 from amem.distill import reasons
 from amem.distill.attribute import Question, attribute_kind, drop_outdated_verdicts, read_verdicts, task_file
 from amem.distill.cache import LastResult
+from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.drafts import Span, read_spans
 from amem.distill.excerpts import module_opening, take_excerpts
 from amem.distill.judge import Case, drawn_on, judge
-from amem.distill.library import Library, Source
+from amem.distill.matching import SpanMatcher
 from amem.distill.pointers import Pointers
 from amem.distill.projects import TURN, Target, project_id, requested_targets
-from amem.distill.reading import Reader
-from amem.distill.render import FORMAT_VERSION, Block, render
+from amem.distill.render import FORMAT_VERSION, SourceBlock, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
 from amem.distill.research import INDEX_NAME, Research, as_document, open_research
 from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, stored_path
@@ -50,36 +50,36 @@ def distill(
     overwrite: bool = False,
     use_model: bool = True,
 ) -> Report:
-    """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources, and last."""
+    """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources; these are kept."""
     targets = requested_targets(vault, contents, research, per_draft)
     if len(targets) > 1 and (include or exclude):
         raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")
     with vault.home.turn(TURN):
-        library = open_library(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
-        decisions = _decisions(library, include, exclude, forget)
+        corpus = open_corpus(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+        decisions = _decisions(corpus, include, exclude, forget)
         for target in targets if decisions else ():
             keep_decisions(vault, target.output, decisions)
-        reports, questions = _distill_all(library, targets, overwrite)
+        reports, questions = _distill_all(corpus, targets, overwrite)
     may_ask = use_model and vault.config.distill.use_model and vault.config.model.provider != "none"
     if questions and may_ask and not vault.stale:
-        # Outside the turn, which no call to a model may hold up.
+        # The lock is released meanwhile, so that a slow model holds up no other process.
         tasks = StandingTasks(vault, [attribute_kind(lambda _: questions)], lambda _: Outcome(), TURN)
         problems = tasks.run_model(unattended=False).problems
         with vault.home.turn(TURN):
-            library = open_library(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+            corpus = open_corpus(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
             written = {report.path for report in reports if report.changed}
-            reports, _ = _distill_all(library, targets, overwrite)
+            reports, _ = _distill_all(corpus, targets, overwrite)
         reports = [replace(report, changed=report.changed or report.path in written) for report in reports]
         reports[0].problems.extend(problems)
     return replace(reports[0], others=reports[1:])
 
 
-def _distill_all(library: Library, targets: list[Target], overwrite: bool) -> tuple[list[Report], list[Question]]:
+def _distill_all(corpus: Corpus, targets: list[Target], overwrite: bool) -> tuple[list[Report], list[Question]]:
     reports: list[Report] = []
     questions: list[Question] = []
     for target in targets:
         try:
-            report, its_questions = distill_target(library, target, overwrite=overwrite)
+            report, its_questions = distill_target(corpus, target, overwrite=overwrite)
         except NothingToDistill:
             if not reports and target is targets[-1]:
                 raise
@@ -90,19 +90,19 @@ def _distill_all(library: Library, targets: list[Target], overwrite: bool) -> tu
 
 
 def _decisions(
-    library: Library, include: Sequence[str], exclude: Sequence[str], forget: Sequence[str]
+    corpus: Corpus, include: Sequence[str], exclude: Sequence[str], forget: Sequence[str]
 ) -> dict[str, bool | None]:
     decisions: dict[str, bool | None] = {}
     for names, decision in ((forget, None), (include, True), (exclude, False)):
-        for source in (named_source(library, name) for name in names):
+        for source in (named_source(corpus, name) for name in names):
             if decisions.get(source.id) not in (None, decision):
                 raise AmemError(f"“{source.record.title}” is both included and excluded.", "Choose one.")
             decisions[source.id] = decision
     return decisions
 
 
-def named_source(library: Library, name: str) -> Source:
-    sources, wanted = library.sources.values(), " ".join(words(name))
+def named_source(corpus: Corpus, name: str) -> ResearchSource:
+    sources, wanted = corpus.sources.values(), " ".join(words(name))
     titles = {source.number: " ".join(words(source.record.title)) for source in sources}
     matches = (
         [one for one in sources if name in (one.id, one.record.title, one.record.text("original_path"))]
@@ -117,59 +117,59 @@ def named_source(library: Library, name: str) -> Source:
 
         nearest = get_close_matches(name, [one.record.title for one in sources], 1, 0.4)
         advice = f"Did you mean “{nearest[0]}”?" if nearest else "Give its title as the report shows it."
-        raise NotFound(f"No source in {library.research.root} is called “{name}”.", advice)
+        raise NotFound(f"No source in {corpus.research.root} is called “{name}”.", advice)
     return matches[0]
 
 
-def open_library(research: Research, target: Target) -> Library:
+def open_corpus(research: Research, target: Target) -> Corpus:
     was_indexed = f"{research.root.name}/{INDEX_NAME}`".encode() in (bytes_if_present(target.output) or b"")
     if research.kind == "notes" and was_indexed:
         advice = f"Put it back, or delete {target.output} to use the folder as plain notes."
         raise NotFound(f"{research.root / INDEX_NAME} has gone.", advice)
-    return Library(research)
+    return Corpus(research)
 
 
-def target_result(library: Library, target: Target, *, write: bool) -> LastResult:
+def target_result(corpus: Corpus, target: Target, *, write: bool) -> LastResult:
     """As `distill_target`, in the form that the cache keeps."""
-    vault = library.research.vault
+    vault = corpus.research.vault
     # Taken first, so that the next pass sees a save that is made meanwhile.
-    inputs = target.drafts_hash(vault) + library.fingerprint
+    inputs = target.drafts_hash(vault) + corpus.fingerprint
     try:
-        report, questions = distill_target(library, target, write=write)
+        report, questions = distill_target(corpus, target, write=write)
     except NothingToDistill:
         report, questions = None, []
     verdicts = read_verdicts(vault, stored_path(vault, target.output))
     output = target.output_hash() if write else ""
-    return LastResult(inputs, library.originals, output, plain_data(report), questions, verdicts)
+    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts)
 
 
 def distill_target(
-    library: Library, target: Target, *, write: bool = True, overwrite: bool = False
+    corpus: Corpus, target: Target, *, write: bool = True, overwrite: bool = False
 ) -> tuple[Report, list[Question]]:
     """The report, and a question on each source that the rules leave borderline, whether or not it has a verdict."""
-    vault = library.research.vault
+    vault = corpus.research.vault
     names, spans, problems = _read_drafts(vault, target)
-    reader = Reader(library)
-    cases = judge(reader, [reader.read(span) for span in spans])
-    _apply_decisions(library, cases, read_decisions(vault, target.output))
-    questions = _apply_verdicts(library, target, cases)
-    listed = [cases[number] for number in library.sources if number in cases]
+    matcher = SpanMatcher(corpus)
+    cases = judge(matcher, [matcher.read(span) for span in spans])
+    _apply_decisions(corpus, cases, read_decisions(vault, target.output))
+    questions = _apply_verdicts(corpus, target, cases)
+    listed = [cases[number] for number in corpus.sources if number in cases]
     used = sorted((case for case in listed if case.is_used), key=lambda case: -case.source.record.score)
-    pointers = Pointers(library)
-    built = [_build(library, case, pointers) for case in used]
+    pointers = Pointers(corpus)
+    built = [_build(corpus, case, pointers) for case in used]
     blocks = [block for block, _ in built]
-    library.save_memos()
-    text = render(_location(library.research, target), list(names.values()), len(library.sources), blocks)
-    borderline = sorted((case for case in listed if case.standing == "borderline"), key=lambda case: -case.closeness)
-    explicit = sum(case.standing == "explicit" for case in used)
+    corpus.save_memos()
+    text = render(_location(corpus.research, target), list(names.values()), len(corpus.sources), blocks)
+    borderline = sorted((case for case in listed if case.status == "borderline"), key=lambda case: -case.closeness)
+    explicit = sum(case.status == "explicit" for case in used)
     report = Report(
         path=target.output,
-        research=library.research.root,
+        research=corpus.research.root,
         content=list(names.values()),
-        total=len(library.sources),
+        total=len(corpus.sources),
         tokens=len(text) // 4,
         used=[_used(case, block) for case, block in zip(used, blocks, strict=True)],
-        borderline=[_left_out(case, reasons.borderline_reason(library, case)) for case in borderline],
+        borderline=[_left_out(case, reasons.borderline_reason(corpus, case)) for case in borderline],
         excluded=[
             _left_out(case, "Excluded by you." if case.decided_by == "user" else "The model found no use of it.")
             for case in listed
@@ -178,14 +178,14 @@ def distill_target(
         explicit=explicit,
         traceable=len(used) - explicit,
         modules=[modules for _, modules in built if modules and modules.total],
-        misquotes=[misquote for case in listed for misquote in reasons.misquotes(library, case)],
-        problems=[*library.problems, *problems],
+        misquotes=[misquote for case in listed for misquote in reasons.misquotes(corpus, case)],
+        problems=[*corpus.problems, *problems],
     )
     if not write:
         return report, questions
     drop_outdated_verdicts(vault, stored_path(vault, target.output), {question.key for question in questions})
     keep_run(
-        vault, PastRun(target.output, list(target.drafts), target.research, [*names, *_quoted_files(library, blocks)])
+        vault, PastRun(target.output, list(target.drafts), target.research, [*names, *_quoted_files(corpus, blocks)])
     )
     written = write_generated(vault, target.output, text, STAMP_KIND, FORMAT_VERSION, overwrite=overwrite)
     if written.changed:
@@ -221,31 +221,31 @@ def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Sp
     return names, spans, [Problem(str(path), str(error)) for path, error in errors.items()]
 
 
-def _apply_decisions(library: Library, cases: dict[int, Case], decisions: dict[str, bool]) -> None:
-    for number, source in library.sources.items() if decisions else ():
+def _apply_decisions(corpus: Corpus, cases: dict[int, Case], decisions: dict[str, bool]) -> None:
+    for number, source in corpus.sources.items() if decisions else ():
         if (included := decisions.get(source.id)) is not None:
             case = cases.setdefault(number, Case(source))
             if not (included and case.is_used):
-                case.standing, case.decided_by = "traceable" if included else "unused", "user"
+                case.status, case.decided_by = "traceable" if included else "unused", "user"
 
 
-def _apply_verdicts(library: Library, target: Target, cases: dict[int, Case]) -> list[Question]:
-    vault = library.research.vault
+def _apply_verdicts(corpus: Corpus, target: Target, cases: dict[int, Case]) -> list[Question]:
+    vault = corpus.research.vault
     verdicts, questions = read_verdicts(vault, stored_path(vault, target.output)), []
     for case in sorted(cases.values(), key=lambda case: -case.closeness):
-        if case.standing == "borderline" and case.leanings:
-            questions.append(question := _question(library, target, case))
+        if case.status == "borderline" and case.borrowings:
+            questions.append(question := _question(corpus, target, case))
             if (is_used := verdicts.get(question.key)) is not None:
-                case.standing, case.decided_by = "traceable" if is_used else "unused", "model"
+                case.status, case.decided_by = "traceable" if is_used else "unused", "model"
     return questions
 
 
-def _question(library: Library, target: Target, case: Case) -> Question:
+def _question(corpus: Corpus, target: Target, case: Case) -> Question:
     """The closest passages of the draft and of the source, each with a little of its context."""
-    vault, source = library.research.vault, case.source
-    span, hit = case.leanings[0].reading.span, case.leanings[0].hit
+    vault, source = corpus.research.vault, case.source
+    span, hit = case.borrowings[0].matched.span, case.borrowings[0].hit
     positions = [position for position, _ in hit.passages]
-    passages = library.passages(source.number, hit.layer)[max(0, min(positions) - 1) : max(positions) + 3]
+    passages = corpus.passages(source.number, hit.layer)[max(0, min(positions) - 1) : max(positions) + 3]
     sentences = span.sentences[max(0, hit.first - 1) : hit.last + 2]
     draft = next(path for path in target.drafts if _draft_name(path, target) == span.file)
     return Question(
@@ -253,7 +253,7 @@ def _question(library: Library, target: Target, case: Case) -> Question:
         title=source.record.title[:200],
         source=" ".join(passage.text for passage in passages)[:_QUESTION_CHARS],
         draft=" ".join(line.text for line in sentences)[:_QUESTION_CHARS],
-        files=[task_file(vault, file) for file in (draft, *_source_files(library, source))],
+        files=[task_file(vault, file) for file in (draft, *_source_files(corpus, source))],
     )
 
 
@@ -261,25 +261,25 @@ def _draft_name(path: Path, target: Target) -> str:
     return os.fsencode(os.path.relpath(path, target.output.parent)).decode(errors="replace")
 
 
-def _build(library: Library, case: Case, pointers: Pointers) -> tuple[Block, Modules | None]:
-    leanings = drawn_on(case)
-    excerpts = take_excerpts(library, case, leanings)
+def _build(corpus: Corpus, case: Case, pointers: Pointers) -> tuple[SourceBlock, Modules | None]:
+    borrowings = drawn_on(case)
+    excerpts = take_excerpts(corpus, case, borrowings)
     if case.source.record.origin != "github":
-        reason = reasons.used_reason(library, case, leanings)
-        return Block(case.source, reason, excerpts, pointers.wiki(case, leanings), reasons.citation(case)), None
-    found, modules = pointers.modules(case, leanings, excerpts)
+        reason = reasons.used_reason(corpus, case, borrowings)
+        return SourceBlock(case.source, reason, excerpts, pointers.wiki(case, borrowings), reasons.citation(case)), None
+    found, modules = pointers.modules(case, borrowings, excerpts)
     specs = {pointer.module: pointer.reason for pointer in found if pointer.module is not None}
     contracts = {excerpt.module: excerpt for excerpt in excerpts}
-    in_order = (contracts.get(layer) or module_opening(library, case, layer) for layer in specs)
+    in_order = (contracts.get(layer) or module_opening(corpus, case, layer) for layer in specs)
     excerpts = [*(excerpt for excerpt in excerpts if excerpt.module not in specs), *filter(None, in_order)]
     triggers = [f"{name} ({trigger})" for name, trigger in zip(modules.used, specs.values(), strict=True)]
-    reason = reasons.used_reason(library, case, leanings, triggers)
-    return Block(case.source, reason, excerpts, found, reasons.citation(case)), modules
+    reason = reasons.used_reason(corpus, case, borrowings, triggers)
+    return SourceBlock(case.source, reason, excerpts, found, reasons.citation(case)), modules
 
 
-def _used(case: Case, block: Block) -> Used:
+def _used(case: Case, block: SourceBlock) -> Used:
     source = case.source
-    match: Match = "explicit" if case.standing == "explicit" else "traceable"
+    match: Match = "explicit" if case.status == "explicit" else "traceable"
     return Used(source.record.title, match, block.reason, source.id, source.record.origin, case.decided_by)
 
 
@@ -287,21 +287,21 @@ def _left_out(case: Case, reason: str) -> LeftOut:
     return LeftOut(case.source.record.title, reason, case.source.id)
 
 
-def _source_files(library: Library, source: Source) -> list[Path]:
+def _source_files(corpus: Corpus, source: ResearchSource) -> list[Path]:
     """Its layers, and the note in the vault that it was copied from."""
-    research, original = library.research, source.record.text("original_path").removesuffix(".md")
+    research, original = corpus.research, source.record.text("original_path").removesuffix(".md")
     layers = [research.root / layer.path for layer in source.layers if layer.path]
-    return layers + [research.vault.root / path for path in library.originals if path.removesuffix(".md") == original]
+    return layers + [research.vault.root / path for path in corpus.originals if path.removesuffix(".md") == original]
 
 
-def _quoted_files(library: Library, blocks: list[Block]) -> list[Path]:
-    files = [file for block in blocks for file in _source_files(library, block.source)]
-    files += (library.research.root / pointer.path for block in blocks for pointer in block.pointers)
+def _quoted_files(corpus: Corpus, blocks: list[SourceBlock]) -> list[Path]:
+    files = [file for block in blocks for file in _source_files(corpus, block.source)]
+    files += (corpus.research.root / pointer.path for block in blocks for pointer in block.pointers)
     return list(dict.fromkeys(files))
 
 
 def _location(research: Research, target: Target) -> str:
-    """Where the research is, in words that hold on any machine."""
+    """Where the research is, as a path that is the same on any machine."""
     vault, folder = research.vault, target.output.parent
     path = os.path.relpath(research.root, folder)
     if research.vault_folder is not None and (research.kind == "notes" or not folder.is_relative_to(vault.root)):
@@ -312,7 +312,7 @@ def _location(research: Research, target: Target) -> str:
 
 
 def _is_far(root: Path, folder: Path) -> bool:
-    """The way from one to the other would tell of this machine, or of its user's name."""
+    """True if the relative path between them would reveal this machine's layout or its user's name."""
     shared = Path(os.path.commonpath([root, folder]))
     enters_home = root.is_relative_to(Path.home()) and not folder.is_relative_to(Path.home())
     return enters_home or shared == shared.parent or len(folder.relative_to(shared).parts) > _MOST_STEPS_UP

@@ -104,16 +104,16 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
     except Exception as error:
         yield TargetResult(None, error=_explained(error))
         return
-    library = None
+    corpus = None
     for target in targets:
         try:
             result = _current_result(research, target, must_be_written=write)
             is_new = result is None
             if result is None:
-                from amem.distill.run import open_library, target_result
+                from amem.distill.run import open_corpus, target_result
 
-                library = library or open_library(research, target)
-                result = target_result(library, target, write=write)
+                corpus = corpus or open_corpus(research, target)
+                result = target_result(corpus, target, write=write)
                 keep_result(vault, target.output, result)
             if result.report is None:
                 raise NothingToDistill(target.drafts[0])
@@ -188,13 +188,13 @@ def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Chan
     if (run.output.exists() or new_version_path(run.output).exists()) and not _has_lost_drafts(run, projects):
         if not _quotes_private(vault, run, changes):
             return
-        from amem.distill.run import distill_target, open_library
+        from amem.distill.run import distill_target, open_corpus
 
         target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts))
         # A file that cannot be rewritten, as with a broken index.yaml, is removed.
         with suppress(AmemError):
             research = open_research(vault, target.research, target.all_drafts)
-            report, _ = distill_target(open_library(research, target), target)
+            report, _ = distill_target(open_corpus(research, target), target)
             outcome.record(Written(report.path, report.changed, report.kept))
             return
     if remove_generated(vault, run.output):

@@ -1,5 +1,6 @@
 """Users' text stays text: in Markdown, in a table cell, in TSV and on a terminal."""
 
+import html
 import re
 from urllib.parse import quote
 
@@ -12,7 +13,9 @@ _INVISIBLE = re.compile(
 )
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`]{1,500}+`(?!`))")
 # HTML, links, embeds, comments and tags: what a renderer would act on rather than show.
-_ACTIVE = re.compile(r"<(?=[A-Za-z/!?%])|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#(?=[^\s#\d])|`")
+_MARKUP = r"\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#(?=[^\s#\d])"
+_ACTIVE = re.compile(rf"<(?=[A-Za-z/!?%])|{_MARKUP}|`")
+_TAG_ACTIVE = re.compile(rf"[<>\n]|{_MARKUP}|\\$|`(?=\$?=)")
 _BLOCK_START = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+*](?= |$)|-(?=--)|=(?===)|~(?=~~)|\$(?=\$))")
 # Dataview runs a code span that starts with `=` or `$=`.
 _LIVE_CODE = re.compile(r"`\$?=")
@@ -45,7 +48,15 @@ def inline(text: str) -> str:
 
 def _escape(found: re.Match[str]) -> str:
     # An entity, unlike a backslash, cannot be cancelled by a backslash in the text.
-    return "&lt;" if found[0] == "<" else f"&#{ord(found[0])};"
+    return {"<": "&lt;", ">": "&gt;"}.get(found[0], f"&#{ord(found[0])};")
+
+
+def tag_value(text: str) -> str:
+    """For the inside of an HTML tag: one inert line, from which `html.unescape` gives the text back."""
+    text = visible(text)
+    if html.unescape(text) != text:
+        text = text.replace("&", "&amp;")
+    return _TAG_ACTIVE.sub(_escape, text)
 
 
 def table_cell(text: str) -> str:

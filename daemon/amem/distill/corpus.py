@@ -10,10 +10,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from amem.distill.cache import LAYER_SPAN, NO_SOURCE, SOURCE_SPAN, erase_deleted_text, open_sources, remove_source
-from amem.distill.catalog import Catalog, LayerText, Listing, Loaded, Role
+from amem.distill.catalog import Catalog, LayerText, Listing, LoadedSource, Role, WikiPage, read_wiki, wiki_paths
 from amem.distill.passages import SourcePassage, chunks, read_passages
 from amem.distill.research import Research, as_document
-from amem.distill.wiki import WikiPage, read_wiki, wiki_paths
 from amem.errors import Problem
 from amem.home.database import transaction
 from amem.home.progress import progress
@@ -25,6 +24,7 @@ from vault_schema.research_index import SourceRecord
 
 _NUMBERS = 2**34
 _BATCH = 200
+_MOST_MEMOS = 50_000
 _UNSEEN_CHUNKS = 40
 _LEAST_CHANCE = 0.001
 _FREE_SURPRISE = 1.0
@@ -36,14 +36,14 @@ class Layer(NamedTuple):
     path: str
 
 
-class Spot(NamedTuple):
+class ChunkStart(NamedTuple):
     source: int
     layer: int
     passage: int
 
 
 @dataclass(frozen=True)
-class Source:
+class ResearchSource:
     number: int
     record: SourceRecord
     layers: list[Layer]
@@ -55,11 +55,11 @@ class Source:
 
     @cached_property
     def work(self) -> str:
-        """The same for two clippings of one page."""
+        """Identifies the article or page itself, so two clippings of it have the same value."""
         return next(map(canonical_url, self.record.urls), str(self.number))
 
 
-class Library:
+class Corpus:
     def __init__(self, research: Research) -> None:
         self.research = research
         self._db = open_sources(research.vault, research.cache_name)
@@ -70,7 +70,7 @@ class Library:
         self.originals: list[str] = self._meta["originals"]
         self.problems = [Problem(*problem) for problem in self._meta["problems"]]
         self.wiki = [WikiPage(*page) for page in self._meta["wiki"]]
-        self.sources: dict[int, Source] = {}
+        self.sources: dict[int, ResearchSource] = {}
         self._load_sources()
         self._passages: dict[int, list[SourcePassage]] = {}
         self._counts: dict[str, int] = {}
@@ -88,7 +88,7 @@ class Library:
             if number in stored:
                 data = json.loads(stored[number])
                 record = SourceRecord(data["fields"], place or data["place"])
-                self.sources[number] = Source(
+                self.sources[number] = ResearchSource(
                     number, record, [Layer(*item) for item in data["layers"]], data["missing"]
                 )
                 self.problems += (Problem(*problem) for problem in data["problems"])
@@ -139,7 +139,7 @@ class Library:
         rows = [(number, os.fsencode(path), signature) for path, signature in files.items()]
         self._db.executemany("insert into files values (?, ?, ?)", rows)
 
-    def _add(self, number: int, loaded: Loaded) -> str:
+    def _add(self, number: int, loaded: LoadedSource) -> str:
         layers = loaded.layers or [LayerText("summary", "", loaded.record.text("summary"))]
         count = 0
         for position, layer in enumerate(layers):
@@ -175,14 +175,14 @@ class Library:
         return self._counts[term]
 
     def weight(self, term: str) -> float:
-        """How surprising it is to meet the term in a passage of this research."""
+        """How rare the term is in this research, as a surprise in nats."""
         if term not in self._weights:
             chance = self.count(term) / (self.chunk_count + _UNSEEN_CHUNKS)
             surprise = max(0.0, -math.log(max(chance, _LEAST_CHANCE)) - _FREE_SURPRISE)
             self._weights[term] = surprise * (_CJK_SHARE if has_cjk(term) else 1)
         return self._weights[term]
 
-    def search(self, phrases: Iterable[Sequence[str]], limit: int, source: int | None = None) -> list[Spot]:
+    def search(self, phrases: Iterable[Sequence[str]], limit: int, source: int | None = None) -> list[ChunkStart]:
         """The chunks that best match any of the phrases, each a row of terms."""
         query = " OR ".join(dict.fromkeys(map(_phrase, phrases)))
         if not query:
@@ -190,7 +190,7 @@ class Library:
         bounds = "" if source is None else f"and rowid between {source * SOURCE_SPAN} and {(source + 1) * SOURCE_SPAN}"
         select = f"select rowid from chunks where chunks match ? {bounds} order by bm25(chunks), rowid limit ?"
         return [
-            Spot(row // SOURCE_SPAN, row % SOURCE_SPAN // LAYER_SPAN, row % LAYER_SPAN)
+            ChunkStart(row // SOURCE_SPAN, row % SOURCE_SPAN // LAYER_SPAN, row % LAYER_SPAN)
             for (row,) in self._rows(select, query, limit)
         ]
 
@@ -201,7 +201,7 @@ class Library:
             self._holders[query] = dict(self._rows(select, query))
         return self._holders[query]
 
-    def repeats(self, phrase: Sequence[str]) -> int:
+    def chunks_with(self, phrase: Sequence[str]) -> int:
         """How many chunks have these terms in a row."""
         return sum(self._holders_of(phrase).values())
 
@@ -217,10 +217,10 @@ class Library:
             self._new_memos[key] = json.dumps(compute())
         return json.loads(self._new_memos[key])
 
-    def save_memos(self, most: int = 50_000) -> None:
+    def save_memos(self) -> None:
         if self._new_memos:
             with transaction(self._db):
-                if self._rows("select count(*) from memos")[0][0] > most:
+                if self._rows("select count(*) from memos")[0][0] > _MOST_MEMOS:
                     self._db.execute("delete from memos")
                 self._db.executemany("insert or replace into memos values (?, ?)", self._new_memos.items())
             self._new_memos.clear()
