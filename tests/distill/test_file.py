@@ -224,3 +224,8 @@ def test_the_real_examples_with_their_own_synthesis_as_the_draft(box, name):
     assert all(
         source.pointers and all((project / name / one).is_file() for one in source.pointers) for source in sources
     )
+
+
+def test_a_source_that_is_only_named_is_cited_as_a_whole(desk):
+    desk.distill("Ingrid Halvorsen")
+    assert f"- Cited as a whole: “{MITES}” (Ingrid Halvorsen)." in desk.text

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -25,7 +27,11 @@ BORROWS = "Too much smoke drives the queen off the comb. Amara Okonjo"
 
 
 def refresh(desk):
-    return RESEARCH.catch_up(desk.box.open())
+    report = desk.box.json("sync")
+    written, removed = (
+        [Path(path) for path in report[key] if path.endswith("research.md")] for key in ("written", "removed")
+    )
+    return SimpleNamespace(written=written, removed=removed, problems=report["problems"])
 
 
 def stored_anywhere(box, word):
@@ -72,7 +78,7 @@ def test_a_broken_project_keeps_its_file_and_stops_no_other(watched):
     watched.put("index.yaml", "sources: [")
     outcome = refresh(watched)
     assert (outcome.written, watched.text) == ([other / "research.md"], good)
-    assert "index.yaml:1" in outcome.problems[0].message
+    assert "index.yaml:1" in outcome.problems[0]["message"]
 
 
 def test_a_home_that_only_indexes_writes_nothing(desk):
@@ -119,7 +125,7 @@ def test_only_a_change_that_can_reach_a_research_md_calls_for_a_pass(desk):
     assert is_due(box.vault / "Shelf/Old.md", PRIVATE)
 
 
-def test_a_pass_follows_an_original_and_remembered_research_and_skips_other_projects(watched):
+def test_a_pass_follows_an_original_note_and_skips_other_projects(watched):
     def passed(file):
         return RESEARCH.update(watched.box.open(), Changes(frozenset([file]))).written
 
@@ -128,6 +134,24 @@ def test_a_pass_follows_an_original_and_remembered_research_and_skips_other_proj
     assert passed(watched.folder / "draft.md") == [watched.output]
     assert passed(watched.box.write("Clippings/Swarming.md", PRIVATE)) == [watched.output]
     assert SWARMING not in watched.text
+
+
+def test_a_pass_follows_a_research_directory_that_a_link_leads_to(desk):
+    moved = desk.research.rename(desk.box.vault / "Bees")
+    desk.research.symlink_to(moved)
+    desk.watch()
+    desk.draft(BORROWS)
+    refresh(desk)
+    changes = Changes(frozenset([desk.box.write("Bees/raw/smoke.md", "Rewritten.")]))
+    assert RESEARCH.is_affected(desk.box.open(), changes)
+    assert RESEARCH.update(desk.box.open(), changes).written == [desk.output]
+
+
+def test_a_broken_project_calls_for_no_pass_until_it_is_touched(watched):
+    index = watched.put("index.yaml", "sources: [")
+    refresh(watched)
+    saves = [watched.box.write("Daily.md", "Plain."), index]
+    assert [RESEARCH.is_affected(watched.box.open(), Changes(frozenset([file]))) for file in saves] == [False, True]
 
 
 @pytest.mark.parametrize("is_project", [True, False])

@@ -119,7 +119,7 @@ class _Extractor:
     def _said_once(
         self, claims: list[SourceExcerpt], quotes: list[SourceExcerpt], borrowings: list[Borrowing]
     ) -> tuple[list[SourceExcerpt], list[SourceExcerpt]]:
-        """Drops claims that repeat a quote. If none would be left, one stays, and its quote only if the draft has it."""
+        """Drops claims that repeat a quote. One always stays; its quote then stays only if the draft has it."""
         said = " ".join(readable(quote.text) for quote in quotes)
         if others := [claim for claim in claims if claim.module is not None or claim.text not in said]:
             return others, quotes

@@ -51,7 +51,7 @@ def citation(case: Case) -> str:
     record = case.source.record
     maker = ", ".join(record.texts("authors")[:2]) or record.text("publication")
     by = f" ({maker})" if 0 < len(maker.split()) <= 6 else ""
-    return f"{'PlacedMention' if case.cited else 'Included'} as a whole: “{_shortened(record.title)}”{by}."
+    return f"{'Cited' if case.cited else 'Included'} as a whole: “{_shortened(record.title)}”{by}."
 
 
 def _shortened(text: str) -> str:

@@ -50,7 +50,7 @@ def distill(
     overwrite: bool = False,
     use_model: bool = True,
 ) -> Report:
-    """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources; these are kept."""
+    """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources."""
     targets = requested_targets(vault, contents, research, per_draft)
     if len(targets) > 1 and (include or exclude):
         raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")

@@ -39,22 +39,15 @@ def update(vault: Vault, changes: Changes) -> Outcome:
     outcome = Outcome()
     with vault.home.turn(TURN):
         projects, runs = _touched_projects(vault, changes), _past_runs(vault)
-        current = set()
-        for project in projects:
-            for target, report, error in distill_project(vault, project, write=True):
-                if target and report:
-                    current.add(target.output)
-                    outcome.record(Written(report.path, report.changed, report.kept))
-                    outcome.problems += report.problems
-                elif not isinstance(error, NothingToDistill):
-                    outcome.problems.append(Problem(str(project.folder), str(error)))
+        current = {output for project in projects for output in _write_project(vault, project, outcome)}
         for run in (run for run in runs if run.output not in current):
             try:
                 _withdraw(vault, run, projects, changes, outcome)
             except Exception as error:
                 outcome.problems.append(Problem(str(run.output), str(_explained(error))))
-        redone = (path for path in all_results(vault) if changes.files is None or _is_in(path, projects))
-        drop_results(vault, set(redone) - current)
+        # A report that was not brought up to date may hold text that has turned private.
+        reported = {output for output, result in all_results(vault).items() if result.report} - current
+        drop_results(vault, [output for output in reported if changes.files is None or _is_in(output, projects)])
         if _reach_outside(vault, changes):
             purge_private_answers(vault)
             for name in source_caches(vault, outside_only=True):
@@ -123,6 +116,19 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
             yield TargetResult(target, error=_explained(error))
 
 
+def _write_project(vault: Vault, project: Project, outcome: Outcome) -> list[Path]:
+    """Returns the outputs that are current now."""
+    outputs = []
+    for target, report, error in distill_project(vault, project, write=True):
+        if target and report:
+            outputs.append(target.output)
+            outcome.record(Written(report.path, report.changed, report.kept))
+            outcome.problems += report.problems
+        elif not isinstance(error, NothingToDistill):
+            outcome.problems.append(Problem(str(project.folder), str(error)))
+    return outputs
+
+
 def _current_result(research: Research, target: Target, *, must_be_written: bool) -> LastResult | None:
     vault = research.vault
     last = last_result(vault, target.output)
@@ -157,7 +163,8 @@ def _touched_projects(vault: Vault, changes: Changes) -> list[Project]:
             return True
         for run in (run for run in runs if run.output.is_relative_to(project.folder)):
             last = last_result(vault, run.output)
-            if last is None or changes.touch(run.research, *(vault.root / path for path in last.originals)):
+            originals = [vault.root / path for path in last.originals] if last else []
+            if changes.touch(run.research, *originals):
                 return True
         return False
 
