@@ -41,7 +41,8 @@ def test_the_demo_shows_a_save_turning_into_a_suggestion_on_one_screen(tmp_path,
 
 @pytest.mark.parametrize(("options", "code", "said"), [([], 0, "1 skipped, "), (["--require-needs"], 1, "Failed: ")])
 def test_a_missing_program_is_named_and_fails_only_when_required(tmp_path, options, code, said):
-    command = [sys.executable, "-m", "pytest", "tests/net/test_fetch.py", "-m", "needs", "-p", "no:cacheprovider"]
+    marked = "tests/net/test_proxies.py::test_tls_checks_the_name_although_the_connection_is_by_address"
+    command = [sys.executable, "-m", "pytest", marked, "-p", "no:cacheprovider"]
     environment = {**os.environ, "PATH": str(tmp_path)}
     done = subprocess.run([*command, *options], cwd=REPOSITORY, env=environment, capture_output=True, text=True)
     assert done.returncode == code

@@ -19,6 +19,7 @@ def test_install_waits_for_proof_and_uninstall_stops_it(box, manager_calls, kind
     assert verb in manager_calls.read_text()
     assert (running_daemon(home).pid, running_daemon(home).vault_readable) == (installed.pid, True)
     assert str(box.claude).encode() in installed.file.read_bytes()
+    assert installed.file.stat().st_mode & 0o077 == 0
     uninstall_service(kind(home))
     wait_for(lambda: not running_daemon(home))
     assert not installed.file.exists()
@@ -39,6 +40,21 @@ def test_each_home_has_its_own_service(box):
     assert Systemd(Home(box.root / "user/.amem")).name == "amem.service"
     assert len({Systemd(Home(box.root / name)).name for name in ("a", "b")}) == 2
     assert plistlib.loads(Launchd(Home()).definition())["EnvironmentVariables"]["AMEM_HOME"] == str(box.home)
+
+
+def test_the_service_gets_the_shells_proxies_and_certificates_and_nothing_unset(box, monkeypatch):
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    monkeypatch.setenv("https_proxy", "http://me:100%25@127.0.0.1:3128")
+    monkeypatch.setenv("NO_PROXY", "wiki.test")
+    monkeypatch.setenv("SSL_CERT_FILE", "root.pem")
+    unit, agent = Systemd(Home()).definition().decode(), plistlib.loads(Launchd(Home()).definition())
+    assert 'Environment="https_proxy=http://me:100%%25@127.0.0.1:3128"' in unit
+    assert "NoNewPrivileges" not in unit, "it would bind `model.key_command` too"
+    variables = agent["EnvironmentVariables"]
+    assert (variables["NO_PROXY"], variables["SSL_CERT_FILE"]) == ("wiki.test", os.path.abspath("root.pem"))
+    assert (agent["MaterializeDatalessFiles"], agent["ProcessType"]) == (True, "Interactive")
+    box.run("connect", "claude", "--yes")
+    assert "CLAUDE_CONFIG_DIR" not in unit + str(variables) + (box.root / "user/.claude.json").read_text()
 
 
 @pytest.mark.needs("systemd-analyze")

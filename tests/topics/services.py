@@ -181,6 +181,8 @@ class Services(StandIn):
         return [{"url": self.url(f"/pages/{page.name}"), "title": page.title} for page in matching(self.pages, query)]
 
     def searxng(self, request):
+        if not request.headers.get("accept-language"):
+            return Answer("Too Many Requests", 429)
         found = self._results(request.query["q"]) if request.query["pageno"] == "1" else []
         return as_json({"results": [{**one, "content": "A snippet."} for one in found], "unresponsive_engines": []})
 

@@ -262,6 +262,26 @@ def test_brave_pages_within_its_budget_and_limits(tea, monkeypatch):
     assert not any("x-subscription-token" in request.headers for request in tea.services.requests_to("/pages/storage"))
 
 
+def test_the_language_and_country_are_passed_on(tea, monkeypatch):
+    monkeypatch.setenv("TEST_BRAVE_KEY", BRAVE_KEY)
+    tea.configure(web={"language": "pt-BR"})
+    search("web", budget=1)
+    tea.configure(web={**BRAVE, "language": "pt-BR", "country": "br"})
+    search("web", budget=1)
+    searxng, brave = (request.query for request in tea.services.searches())
+    assert (searxng["language"], brave["search_lang"], brave["country"]) == ("pt-BR", "pt-br", "BR")
+
+
+def test_a_fault_in_the_network_set_up_keeps_its_advice(tea, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"socks4://{tea.services.host}")
+    monkeypatch.setattr("amem.net.proxy.is_local_host", lambda host: host == "127.0.0.1")
+    page = tea.services.url("/pages/a").replace("127.0.0.1", "localhost")
+    tea.services.route("/search", as_json({"results": [{"url": page}]}))
+    assert "socks5://" in failure("web").next_step
+    tea.configure(web={"url": page})
+    assert "socks5://" in failure("web").next_step and failure("web").halts
+
+
 def test_brave_failures(tea, monkeypatch, waits):
     def limited(code, remaining, limit="1, 2000"):
         headers = {"X-RateLimit-Limit": limit, "X-RateLimit-Remaining": remaining, "X-RateLimit-Reset": "1, 99999"}

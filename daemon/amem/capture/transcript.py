@@ -1,5 +1,6 @@
 """Captions as timestamped paragraphs, with each key frame where it appears."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from amem.text.escaping import escaped
@@ -17,10 +18,22 @@ def timestamp(seconds: float) -> str:
 
 
 def preferred_language(offered: Collection[str], wanted: Iterable[str]) -> str:
-    """`en` also takes `en-GB` and `eng`. With no match, the first one offered."""
-    matches = (name for language in wanted for name in offered if name.lower().startswith(language.lower()[:2]))
-    exact = (name for language in list(wanted)[:1] for name in offered if name.lower() == language.lower())
-    return next(exact, None) or next(matches, None) or next(iter(offered))
+    """`de` also takes `de-AT`, `deu` and `ger`. With no match, the first one offered."""
+    for tag in wanted:
+        exact = [name for name in offered if name.lower() == tag.lower()]
+        if matches := exact or [name for name in offered if _language(name) == _language(tag)]:
+            return matches[0]
+    return next(iter(offered))
+
+
+def _language(tag: str) -> str:
+    from langcodes import Language
+
+    code = re.split(r"[-_.]", tag.lower())[0]
+    try:
+        return Language.get(code).prefer_macrolanguage().language or code
+    except ValueError:  # no tag, but perhaps a name such as `English`
+        return code[:2]
 
 
 def render_transcript(cues: Sequence[Cue], pictures: Sequence[tuple[float, str]] = (), url: str = "") -> str:

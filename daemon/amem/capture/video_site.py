@@ -6,13 +6,13 @@ import re
 import time
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from amem.capture.material import NoContent
 from amem.capture.media import too_slow
 from amem.capture.transcript import preferred_language
 from amem.errors import AmemError, Unavailable
-from amem.net.errors import TooSlow, Unreachable
+from amem.net.errors import NetworkSetupError, TooSlow, Unreachable
 from amem.net.fetch import check_url, fetch
 from amem.settings.config import Config, NetworkSettings
 from amem.text.escaping import visible
@@ -20,14 +20,27 @@ from amem.text.secrets import redact
 from vault_schema.text import squeeze
 
 _CAPTION_FORMATS = ("vtt", "srt")
+# A whole file is better than an HLS playlist of its parts.
+_CAPTION_PROTOCOLS = (None, "https", "http", "m3u8_native", "m3u8")
+# Warnings that explain missing captions.
+_WITHHELD = {
+    "po token": "The site asks for a proof-of-origin (PO) token: install one of yt-dlp's PO token plugins",
+    "javascript runtime": "yt-dlp needs a JavaScript runtime for this site: install Deno or a current Node.js",
+}
 # Only what yt-dlp downloads itself: other protocols are handed to programs whose requests amem cannot check.
 _FORMAT = "bv*[height<=?720][protocol^=http]/wv*[protocol^=http]"
 _KEY_HEADERS = ("Authorization", "Cookie")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
-class _Silent:
-    debug = info = warning = error = staticmethod(lambda *_: None)
+class _WarningLog:
+    debug = info = error = staticmethod(lambda *_: None)
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def warning(self, message: str) -> None:
+        self.text += f"{message}\n"
 
 
 class WebVideo:
@@ -42,6 +55,7 @@ class WebVideo:
         self._name = redact(url.partition("?")[0] if not known else url)
         self._limits = config.network
         self._failure: AmemError | None = None
+        self._log = _WarningLog()
         self._client = yt_dlp.YoutubeDL(self._options(known))
         # `captions` chooses the track; yt-dlp's own choice fails on one that names no language.
         self._client.process_subtitles = lambda *_: None
@@ -57,7 +71,8 @@ class WebVideo:
     def _options(self, known: bool) -> dict[str, Any]:
         return {
             "allowed_extractors": ["default", "-generic"] if known else ["generic", "html5"],
-            "logger": _Silent(),
+            "logger": self._log,
+            "js_runtimes": {"deno": {}, "node": {}, "quickjs": {}},
             "noprogress": True,
             "noplaylist": True,
             "playlist_items": "1",
@@ -83,19 +98,45 @@ class WebVideo:
         wanted = (*self._config.capture.caption_languages, self.details.get("language") or "en")
         written, automatic = (
             {
-                language or "": usable[0]
+                language or "": min(usable, key=lambda track: _CAPTION_PROTOCOLS.index(track.get("protocol")))
                 for language, tracks in (self.details.get(kind) or {}).items()
-                if (usable := [track for track in tracks if track.get("ext") in _CAPTION_FORMATS])
+                if (usable := list(filter(_is_readable, tracks)))
             }
             for kind in ("subtitles", "automatic_captions")
         )
         tracks = written or {name: track for name, track in automatic.items() if name.endswith("-orig")} or automatic
-        if not tracks:
-            return None
-        track = tracks[preferred_language(tracks, wanted)]
+        captions = self._call(self._read_track, tracks[preferred_language(tracks, wanted)]) if tracks else None
+        remedy = next((remedy for sign, remedy in _WITHHELD.items() if sign in self._log.text.lower()), None)
+        if not captions and (tracks or remedy):
+            advice = f"{remedy or 'Upgrade yt-dlp'}, or pass a .srt or .vtt file with --subtitles."
+            raise NoContent(f"{self._name} may have captions, but the site handed over none.", advice)
+        return captions
+
+    def _read_track(self, track: dict[str, Any]) -> bytes:
+        from yt_dlp.networking import Request
+
         if "data" in track:
             return track["data"].encode()
-        return self._call(lambda: self._client.urlopen(track["url"]).read(int(self._limits.max_megabytes * 2**20)))
+        target, _ = self._client._parse_impersonate_targets(track.get("impersonate"))
+        extensions = {} if target is None else {"impersonate": target}
+        headers = track.get("http_headers") or self.details.get("http_headers")
+        limit = int(self._limits.max_megabytes * 2**20)
+
+        def read(url: str) -> tuple[bytes, str]:
+            with self._client.urlopen(Request(url, headers=headers, extensions=extensions)) as reply:
+                return reply.read(limit), reply.url
+
+        body, address = read(track["url"])
+        if not body.startswith(b"#EXTM3U"):
+            return body
+        # Not yt-dlp's own HLS downloader, which may hand the playlist to ffmpeg.
+        parts = bytearray()
+        for line in map(str.strip, body.decode("utf-8", "replace").splitlines()):
+            if line and not line.startswith("#"):
+                parts += read(urljoin(address, line))[0] + b"\n\n"
+            if len(parts) > limit:
+                raise NoContent(f"The captions of {self._name} are larger than `network.max_megabytes`.", "Raise it.")
+        return bytes(parts)
 
     def download(self) -> Path:
         settings = self._config.capture
@@ -128,17 +169,27 @@ class WebVideo:
             raise self._failure
 
     def _open(self, request: Any) -> Any:
+        from yt_dlp.networking.exceptions import CertificateVerifyError
+
         self._keep_limits({})
         url = request if isinstance(request, str) else request.url
         try:
             if self._direct:
                 check_url(url, self._config.network)
-                return self._direct(request)
+                try:
+                    return self._direct(request)
+                except CertificateVerifyError:
+                    # yt-dlp knows neither the system's store nor a company's root, and amem's client does.
+                    self._direct = None
             is_typed = self._typed and urlsplit(url)[:2] == urlsplit(self._url)[:2]
             return open_checked(self._client, request, self._limits, typed=is_typed)
         except AmemError as error:
             self._failure = error
             raise
+
+
+def _is_readable(track: dict[str, Any]) -> bool:
+    return track.get("ext") in _CAPTION_FORMATS and track.get("protocol") in _CAPTION_PROTOCOLS
 
 
 def open_checked(downloader: Any, request: Any, limits: NetworkSettings, *, typed: bool = False) -> Any:
@@ -161,6 +212,8 @@ def open_checked(downloader: Any, request: Any, limits: NetworkSettings, *, type
             cookies=downloader.cookiejar,
             any_status=True,
         )
+    except NetworkSetupError:
+        raise
     except (Unreachable, TooSlow) as error:
         # Extractors go on without a request that they do not need, if it fails with yt-dlp's own error.
         raise TransportError(error.cause) from None

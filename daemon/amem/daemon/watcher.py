@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -107,11 +108,12 @@ class _Handler(events.FileSystemEventHandler):
     def __init__(
         self, folder: Path, place: Hint, settings: set[str], home_path: Path, on_hint: Callable[[Hint], None]
     ) -> None:
-        self._prefix_length = len(f"{folder}/")
+        self._folder = folder
         self._place = place
         self._settings = settings
         # A home inside a watched folder would otherwise wake the daemon with its own writes.
-        self._home_prefix = f"{home_path}/" if home_path != folder and home_path.is_relative_to(folder) else "\0"
+        is_inside = home_path != folder and home_path.is_relative_to(folder)
+        self._home_prefix = normalize("NFC", f"{home_path.relative_to(folder)}/") if is_inside else "\0"
         self._on_hint = on_hint
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
@@ -119,11 +121,14 @@ class _Handler(events.FileSystemEventHandler):
             self._on_hint(self._place)
             return
         for absolute in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
-            path = absolute[self._prefix_length :]
+            # By depth, not by length: macOS may spell the folder's accents otherwise than the config does.
+            path = "/".join(absolute.split("/")[len(self._folder.parts) :])
             if self._place == EVERYTHING and path in self._settings:
                 self._on_hint(EVERYTHING)
-            elif not is_hidden(path) and not absolute.startswith(self._home_prefix):
-                self._on_hint(Path(absolute) if isinstance(self._place, Path) else f"{self._place}/{path}".strip("/"))
+            elif not is_hidden(path) and not normalize("NFC", path).startswith(self._home_prefix):
+                self._on_hint(
+                    self._folder / path if isinstance(self._place, Path) else f"{self._place}/{path}".strip("/")
+                )
 
 
 class _LimitAlarm(logging.Handler):

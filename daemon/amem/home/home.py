@@ -22,6 +22,11 @@ def claude_path() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
 
 
+def claude_environment() -> dict[str, str]:
+    """For a process that starts elsewhere. Even set to its default, the variable moves `.claude.json`."""
+    return {"CLAUDE_CONFIG_DIR": str(claude_path())} if os.environ.get("CLAUDE_CONFIG_DIR") else {}
+
+
 class Home:
     """Paths and settings. Making one reads config.yaml and creates nothing."""
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from amem.errors import AmemError
 from amem.home.files import bytes_if_present, replace_if_unchanged
-from amem.home.home import claude_path
+from amem.home.home import claude_environment, claude_path
 from amem.service.agent_files import GUIDE, GUIDE_NAME, command_text, subagent_text
 from amem.service.setup import AMEM_COMMAND
 from amem.skills.install import hook
@@ -90,7 +90,7 @@ def _plan_server(plan: ConnectionPlan, vault: Vault, connected: bool) -> tuple[s
     free_name = "amem" if "amem" not in servers else f"amem-{vault.home.label}"
     name = next((name for name, served in homes.items() if served == home), free_name)
     program, *arguments = (*AMEM_COMMAND, "mcp")
-    environment = {"AMEM_HOME": home, "CLAUDE_CONFIG_DIR": str(claude_path())}
+    environment = {"AMEM_HOME": home, **claude_environment()}
     wanted = {"type": "stdio", "command": program, "args": arguments, "env": environment} if connected else None
     if servers.get(name) != wanted:
         action: Literal["add", "update", "remove"] = "remove"

@@ -11,12 +11,14 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotFound, Unavailable
 from amem.home.files import write_atomic
-from amem.home.home import Home, claude_path
+from amem.home.home import Home, claude_environment
+from amem.net.certificates import CERTIFICATE_VARIABLES
 from amem.service.daemon_record import running_daemon
 from amem.service.setup import AMEM_COMMAND, bundled
 
 PROOF_SECONDS = 30
 _COMMAND = (*AMEM_COMMAND, "run")
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
 
 class Systemd:
@@ -60,6 +62,11 @@ class Launchd:
                 "EnvironmentVariables": _environment(self._home, "launchd"),
                 "RunAtLoad": True,
                 "KeepAlive": {"SuccessfulExit": False},
+                # Without this, reading a note that iCloud has evicted fails, where a terminal would download it.
+                "MaterializeDatalessFiles": True,
+                # Any other type throttles CPU and disk, and the Obsidian pane waits on this process.
+                "ProcessType": "Interactive",
+                "Nice": 5,
                 "StandardErrorPath": self.log_hint,
             }
         )
@@ -94,7 +101,8 @@ def install_service(home: Home, manager: Systemd | Launchd) -> Installed:
         raise AmemError(f"`amem run` already runs for this home (process {daemon.pid}).", "Stop it first.")
     home.create()
     home.logs.mkdir(exist_ok=True)
-    write_atomic(manager.file, manager.definition())
+    # A proxy's address may hold a password.
+    write_atomic(manager.file, manager.definition(), mode=0o600)
     started = time.time()
     manager.start()
     deadline = time.monotonic() + PROOF_SECONDS
@@ -128,9 +136,11 @@ def _environment(home: Home, manager: str) -> dict[str, str]:
     # A service reads no shell profile, so the current values are written into its definition.
     return {
         "AMEM_HOME": str(home.path),
-        "CLAUDE_CONFIG_DIR": str(claude_path()),
         "PATH": os.environ.get("PATH", os.defpath),
         "AMEM_SERVICE": manager,
+        **claude_environment(),
+        **{name: value for name, value in os.environ.items() if name.lower() in _PROXY_VARIABLES},
+        **{name: os.path.abspath(path) for name in CERTIFICATE_VARIABLES if (path := os.environ.get(name))},
     }
 
 

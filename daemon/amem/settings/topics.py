@@ -11,6 +11,10 @@ class WebSearchSettings:
     """The address of your SearXNG instance. For Brave, empty means https://api.search.brave.com."""
     api_key_env: str = ""
     """The name of the environment variable that holds your Brave key."""
+    language: str = ""
+    """The language to search in, in the service's own code, such as `fr` or `pt-br`. Empty means its default."""
+    country: str = ""
+    """For Brave, the country whose results come first, such as `FR` or `ALL`. Empty means `US`."""
     pause_seconds: float | None = None
     """The least time between two searches. Empty means 1 for Brave and 0 for SearXNG."""
     max_searches: int = 200

@@ -12,7 +12,7 @@ from urllib.parse import quote_plus
 from amem.errors import Unavailable
 from amem.home.home import Home
 from amem.home.lock import Busy, file_lock
-from amem.net.errors import FetchError, UrlRefused
+from amem.net.errors import FetchError, NetworkSetupError, UrlRefused
 from amem.net.fetch import HttpReply, fetch
 from amem.net.retry import TryAgain, with_retries
 from amem.text.escaping import visible
@@ -67,6 +67,8 @@ class Service:
         except UrlRefused as error:
             step = f"correct {self.name}'s settings under `topics` in config.yaml"
             raise SourceFailure("misconfigured", error.cause.rstrip("."), step, halts=True) from None
+        except NetworkSetupError as error:
+            raise SourceFailure("misconfigured", error.cause.rstrip("."), as_step(error), halts=True) from None
         except FetchError as error:
             failure = SourceFailure("upstream_error", error.cause.rstrip("."), f"check your connection and {LATER}")
             # Offline, the full set of retries would only make every question wait.
@@ -138,6 +140,10 @@ class Service:
         for spelling in filter(None, (self.key, quote_plus(self.key))):
             text = text.replace(spelling, "…")
         return squeeze(redact(visible(text)))[:200].rstrip(".")
+
+
+def as_step(error: FetchError) -> str:
+    return f"{error.advice[:1].lower()}{error.advice[1:]} Then re-run `conduct`"
 
 
 def api_key(variable: str, setting: str) -> str:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from amem.errors import AmemError
 from amem.home.home import Home
+from amem.net.errors import NetworkSetupError
 from amem.net.fetch import HttpReply, fetch
 from amem.topics.query import ResearchQuery
-from amem.topics.sources.service import LATER, Service, SourceFailure, api_key, author_list, dig, json_object
+from amem.topics.sources.service import LATER, Service, SourceFailure, api_key, as_step, author_list, dig, json_object
 from amem.topics.sources.tiers import host_of, web_tier
 from amem.topics.texts import SourceText, fetched_text
 from vault_schema.markdown import parse_blocks, plain_text
@@ -44,6 +45,7 @@ class Web:
         self._guard = threading.Lock()
         self._turns: dict[str, threading.Lock] = {}
         self._pages: dict[str, SourceText | str] = {}
+        self._setup_step = ""
         self.unread: list[str] = []
 
     def search(self, query: ResearchQuery, budget: int) -> list[SourceText]:
@@ -67,7 +69,9 @@ class Web:
                 break
         if tried and not texts:
             reason = f"none of the {len(tried)} results could be read; the first: {next(iter(tried.values()))}"
-            raise SourceFailure("pages_unreadable", reason, f"see the warnings on each page, and {LATER}")
+            raise SourceFailure(
+                "pages_unreadable", reason, self._setup_step or f"see the warnings on each page, and {LATER}"
+            )
         return texts
 
     def _results(self, text: str, page: int) -> _Results:
@@ -83,6 +87,10 @@ class Web:
     def _brave(self, text: str, page: int) -> _Results:
         params: dict[str, str | int] = {"q": " ".join(text.split()[:50])[:400], "count": 20, "offset": page}
         params |= {"text_decorations": "false", "result_filter": "web,query"}
+        if self._settings.language:
+            params["search_lang"] = self._settings.language.lower()
+        if self._settings.country:
+            params["country"] = self._settings.country.upper()
         headers = {"Accept": "application/json", "X-Subscription-Token": self._service.key}
         url = f"{(self._settings.url or _BRAVE_URL).rstrip('/')}/res/v1/web/search"
         data = self._service.json(self._service.get(url, params, headers))
@@ -108,13 +116,19 @@ class Web:
             raise SourceFailure("bad_key", "Brave refused the key", step, halts=True)
         if reply.status in (400, 422):
             reason = f"Brave refused the search: {self._service.quoted(dig(error, str, 'detail') or code)}"
-            raise SourceFailure("bad_request", reason, "reword the question in the outline, then re-run `conduct`")
+            step = "reword the question in the outline, then re-run `conduct`"
+            if self._settings.language or self._settings.country:
+                step = f"check `topics.web.language` and `topics.web.country` against Brave's codes, or {step}"
+            raise SourceFailure("bad_request", reason, step)
 
     def _searxng(self, text: str, page: int) -> _Results:
         # A word that starts with one of these picks an engine or a language, or redirects to another site.
         params: dict[str, str | int] = {"q": re.sub(r"(?<!\S)[!:<]+", "", text), "format": "json", "pageno": page + 1}
         url = f"{self._settings.url.rstrip('/').removesuffix('/search')}/search"
-        data = self._service.json(self._service.get(url, params))
+        if self._settings.language:
+            params["language"] = self._settings.language
+        # Its limiter refuses a request without this header. English is what it assumes anyway.
+        data = self._service.json(self._service.get(url, params, {"Accept-Language": "en"}))
         if not isinstance(data.get("results"), list):
             raise self._service.unreadable()
         if not data["results"] and not page and (down := dig(data, list, "unresponsive_engines")):
@@ -141,6 +155,8 @@ class Web:
                 try:
                     self._pages[name] = self._read(url, title)
                 except (AmemError, FormatError) as error:
+                    if isinstance(error, NetworkSetupError):
+                        self._setup_step = as_step(error)
                     said = error.cause if isinstance(error, AmemError) else f"{url} {error.message}"
                     self._pages[name] = reason = self._service.quoted(said)
                     named = "a search result" if url in said else f"the search result {self._service.quoted(url)}"
