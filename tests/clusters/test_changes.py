@@ -14,7 +14,7 @@ from amem.skills.find.clusters import list_clusters
 from amem.skills.find.store import open_store
 from amem.vault.reconcile import catch_up_index
 from clusters.cluster_notes import ALL, FOURTH_SWAP, JOBS, SAME_TOOL, SWAP
-from clusters.finding import clusters_of, only_cluster, update_clusters
+from clusters.stored import clusters_of, only_cluster, update_clusters
 
 OWN, PAGE, PI = SWAP
 

@@ -13,7 +13,7 @@ DIGEST = "In short, memory runs out without swap.\n" + sh("sudo mkswap /swap.img
 def test_three_independent_how_tos_pass_all_checks(box):
     verdict = verdict_on(box, SWAP)
     assert verdict.qualifies and "3 independent captures" in verdict.recurring.reason
-    assert only_cluster(box).verdict == verdict
+    assert only_cluster(box).checks.recurring == verdict.recurring
 
 
 def test_essays_fail_with_their_names_and_the_fix(box):
@@ -47,7 +47,7 @@ def test_a_copy_or_summary_is_no_third_capture(box, path, text):
     box.write_all({**TWO, path: text})
     cluster = only_cluster(box)
     assert len(cluster.notes) == 3
-    reason = cluster.verdict.recurring.reason
+    reason = cluster.checks.recurring.reason
     assert not cluster.qualifies and "Only 2 independent" in reason and path in reason and "Save 1 more" in reason
     assert not verdict_on(box, {**TWO, path: text}).recurring.ok
 
@@ -85,7 +85,7 @@ def test_the_flag_makes_one_note_enough(box):
 def test_the_property_makes_one_note_a_cluster(box, head):
     box.write_all({**SAME_TOOL, OWN: f"---\n{head}\n---\n{SWAP[OWN]}"})
     (cluster,) = clusters_of(box)
-    assert cluster.notes == [OWN] and OWN in cluster.verdict.recurring.reason
+    assert cluster.notes == [OWN] and OWN in cluster.checks.recurring.reason
     box.write(OWN, SWAP[OWN])
     assert clusters_of(box) == []
 
@@ -106,7 +106,7 @@ def test_three_real_recalls_make_two_notes_recurring(box):
     assert clusters_of(box) == []
     box.run("recall", "swapon")
     (cluster,) = clusters_of(box)
-    assert set(cluster.notes) == set(TWO) and "3 distinct recall queries" in cluster.verdict.recurring.reason
+    assert set(cluster.notes) == set(TWO) and "3 distinct recall queries" in cluster.checks.recurring.reason
     assert verdict_on(box, TWO).qualifies
 
 
@@ -124,7 +124,7 @@ def test_rewordings_within_minutes_count_once(box, queries, minutes_apart, recur
     vault = box.open()
     for number, query in enumerate(queries):
         record_query(vault, query, [vault.find(OWN).id], at=1.7e9 + number * minutes_apart * 60)
-    assert [cluster.notes for cluster in clusters_of(box)] == [[OWN]] * recurs
+    assert [cluster.notes for cluster in clusters_of(box)] == ([[OWN]] if recurs else [])
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
 import pytest
 from skills_ref.validator import validate_metadata
 
-from amem.errors import NotFound
-from amem.skills.find.clusters import best_how_tos, cluster_of, count_clusters, find_cluster
 from amem.skills.find.naming import slug_of
 from clusters.cluster_notes import ALL, ESSAYS, JOBS, SAME_TOOL, SWAP, sh
-from clusters.finding import clusters_of, groups_of, only_cluster, update_clusters
+from clusters.finding import clusters_of, groups_of, how_tos, near_misses, only_cluster
 
 
 @pytest.mark.parametrize("similarity", [0.04, 0.05, 0.06])
@@ -30,10 +28,10 @@ def test_a_shared_tool_is_no_shared_job_even_when_linked_and_tagged(box, tool):
 
 def test_links_that_amem_added_change_nothing(box):
     box.write_all({**SAME_TOOL, **SWAP})
-    before = [(cluster.notes, cluster.score) for cluster in clusters_of(box, "all")]
+    before = [(cluster.notes, cluster.score) for cluster in clusters_of(box, "--all")]
     related = "---\namem_related:\n" + "".join(f'  - "[[{path[:-3]}]]"\n' for path in [*SAME_TOOL, *SWAP]) + "---\n"
     box.write_all({path: related + text for path, text in SAME_TOOL.items()})
-    assert [(cluster.notes, cluster.score) for cluster in clusters_of(box, "all")] == before
+    assert [(cluster.notes, cluster.score) for cluster in clusters_of(box, "--all")] == before
 
 
 def test_essays_are_no_capture_of_a_job(box):
@@ -41,7 +39,7 @@ def test_essays_are_no_capture_of_a_job(box):
     box.write_all({**dict(list(SWAP.items())[:2]), "What a swap file is.md": essay, **ESSAYS})
     near = only_cluster(box)
     assert (len(near.notes), near.qualifies) == (2, False)
-    assert clusters_of(box, "near") == [near]
+    assert near_misses(box) == [set(near.notes)]
 
 
 @pytest.mark.parametrize(
@@ -49,8 +47,8 @@ def test_essays_are_no_capture_of_a_job(box):
 )
 def test_daily_notes_logs_and_templates_yield_nothing(box, name):
     box.write_all({name.format(day): text.split("---\n")[-1] for day, text in enumerate(SWAP.values(), 1)})
-    assert clusters_of(box) == clusters_of(box, "near") == []
-    assert best_how_tos(box.open(), 5) == []
+    assert clusters_of(box) == near_misses(box) == []
+    assert how_tos(box) == []
 
 
 SKELETON = "## Routine\n\n1. Open the ticket queue\n2. Check the night's alerts\n3. Update the board\n\n## Findings\n\n"
@@ -109,7 +107,7 @@ def test_a_secret_in_a_title_reaches_no_name_slug_or_how_to(box):
     key = "sk-ant-api03-" + "q7Zp2Lm9Xw4Rt6Yb" * 3
     box.write("a.md", f"---\namem: recurring\n---\n# {key}\n" + sh("frob --a", "frob --b"))
     box.write("b.md", f"# Rotate ghp_{'q7Zp5Nc1Kd83' * 3} now\n" + sh("rotate --a", "rotate --b"))
-    found = repr([clusters_of(box, "all"), best_how_tos(box.open(), 5)])
+    found = repr([clusters_of(box, "--all"), how_tos(box)])
     assert "Rotate" in found and "q7zp" not in found.lower()
 
 
@@ -127,20 +125,13 @@ def test_the_best_how_tos_are_rich_stand_alone_and_in_no_skill_yet(box):
     box.write_all(
         {**SWAP, **ESSAYS, "Rebuild frob.md": rich, "Rebuild frob 1.md": rich, "Grok.md": thin, "Box.md": pointer}
     )
-    vault = box.open()
-    update_clusters(vault)
-    best = best_how_tos(vault, 5)
-    assert [(how_to.title[:12], how_to.steps) for how_to in best] == [("Rebuild frob", 5), ("Grok", 2)]
-    assert best_how_tos(vault, 1) == best[:1]
+    assert [(how_to.title[:12], how_to.steps) for how_to in how_tos(box)] == [("Rebuild frob", 5), ("Grok", 2)]
 
 
-def test_a_cluster_is_found_by_id_slug_name_or_note(box):
+def test_a_cluster_is_found_by_id_slug_or_name(box):
     box.write_all({**SWAP, **dict(list(JOBS["recipe"].items())[:2])})
     (cluster,) = clusters_of(box)
-    vault = box.open()
     for reference in (cluster.id, cluster.slug, cluster.name.upper()):
-        assert find_cluster(vault, reference) == cluster
-    assert cluster_of(vault, cluster.note_ids[1]) == cluster
-    assert (count_clusters(vault), count_clusters(vault, "all")) == (1, 2)
-    with pytest.raises(NotFound, match="amem clusters --all"):
-        find_cluster(vault, "' or 1 --")
+        assert box.json("skills", "show", reference)["slug"] == cluster.slug
+    assert [box.json("clusters")[count] for count in ("qualifying", "total")] == [1, 2]
+    assert "amem skills list" in box.json("skills", "show", "' or 1 --", code=1)["advice"]

@@ -1,6 +1,7 @@
 """Notes in several styles, and short ways to outline and grade them."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 from amem.skills.gate.grade import Authorship, grade_skill
 from amem.skills.gate.sources import clean_notes
@@ -35,6 +36,18 @@ class Bench:
 
     def faults(self, body, description="Does the job. Use when asked.", references=None):
         return prose_faults(Prose(description, body, references or {}), self.notes)
+
+
+def outlined(box, notes):
+    """The draft that `compile-skill` makes of a folder of NOTES, or of texts by path, as `skills show` gives it."""
+    if isinstance(notes, str):
+        copy_tree(NOTES / notes, box.vault)
+    else:
+        box.write_all(notes)
+    paths = [file for file in box.vault.rglob("*.md") if "amem" not in file.relative_to(box.vault).parts]
+    slug = box.json("compile-skill", "--draft", "--recurring", "--procedure", *paths)["slug"]
+    shown = box.json("skills", "show", slug)
+    return SimpleNamespace(**shown, passes=shown["grade"]["passes"])
 
 
 def everything(outline):

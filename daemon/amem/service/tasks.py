@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from amem.distill.attribute import ATTRIBUTE_TASKS
 from amem.distill.sync import RESEARCH, catch_up_research
-from amem.skills.drafts.sync import TURN, catch_up_drafts, refresh_skills
+from amem.skills.drafts.sync import DRAFTS_LOCK, catch_up_drafts, refresh_skills
 from amem.skills.write.task_kinds import SKILL_TASKS
 from amem.tasks.answering import Tasks, task_text
 from amem.tasks.standing import StandingTasks
@@ -74,7 +74,7 @@ def count_tasks(vault: Vault) -> TaskCount:
 
 
 def show_task(vault: Vault, task_id: str) -> ShownTask:
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         tasks = _standing(vault).current()
         task = tasks.find(task_id)
         kind, material = tasks.kinds[task.kind], tasks.material(task)
@@ -100,7 +100,7 @@ def _kinds_for_model(vault: Vault) -> Sequence[StandingKind]:
 
 
 def _standing(vault: Vault, kinds: Sequence[StandingKind] = STANDING_KINDS) -> StandingTasks:
-    return StandingTasks(vault, kinds, _catch_up, TURN)
+    return StandingTasks(vault, kinds, _catch_up, DRAFTS_LOCK)
 
 
 def _catch_up(vault: Vault) -> Outcome:

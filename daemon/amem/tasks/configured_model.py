@@ -18,7 +18,7 @@ from amem.vault.generated import Outcome
 from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 
-_TURN = "model"
+_MODEL_LOCK = "model"
 _SERVER = "server"
 # How long the daemon leaves the server alone after it failed, and a task after the model got it wrong.
 _SERVER_REST_SECONDS = 900
@@ -89,7 +89,7 @@ def answer_with_model(
     outcome = Outcome()
     if not vault.config.generate or (model := configured_model(vault, unattended=unattended)) is None:
         return outcome
-    with vault.home.turn(_TURN):
+    with vault.home.turn(_MODEL_LOCK):
         tried = _resting(vault) if unattended else set()
         while _SERVER not in tried:
             tasks = current()

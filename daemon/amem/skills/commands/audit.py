@@ -11,7 +11,7 @@ from amem.skills.drafts.cited_lines import locate_passage, recorded_passage
 from amem.skills.drafts.grade import your_lines
 from amem.skills.drafts.pairing import status_named
 from amem.skills.drafts.status import JobStatus, match_status
-from amem.skills.drafts.sync import TURN
+from amem.skills.drafts.sync import DRAFTS_LOCK
 from amem.skills.gate.grounds import Grounds
 from amem.skills.gate.sources import clean_notes
 from amem.skills.jobs import OUTLINE
@@ -102,7 +102,7 @@ def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote], JobSt
     except (OSError, ValueError, RuntimeError):
         return None
     if not (status := match_status(vault, reference)):
-        with vault.home.turn(TURN):
+        with vault.home.turn(DRAFTS_LOCK):
             adopt(vault)
         status = status_named(vault, reference)
     if status:

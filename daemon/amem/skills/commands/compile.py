@@ -13,7 +13,7 @@ from amem.skills.drafts.compose import drop_outdated_writing, hand_in
 from amem.skills.drafts.grade import grade_version
 from amem.skills.drafts.status import JobStatus, load_statuses, match_status, status_of
 from amem.skills.drafts.store import DraftStore, move_job
-from amem.skills.drafts.sync import TURN, changing_skills, refresh_skills
+from amem.skills.drafts.sync import DRAFTS_LOCK, changing_skills, refresh_skills
 from amem.skills.find.clusters import cluster_of, list_clusters
 from amem.skills.find.naming import name_job
 from amem.skills.find.qualify import qualify
@@ -54,7 +54,7 @@ def compile_skill(
         raise AmemError("A written skill needs both a body and a description.", "Give both, or neither.")
     if draft and not vault.config.generate:
         raise AmemError("This home has `generate: false`, so it writes no drafts.", "Use the home that generates.")
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         adopt(vault, [project])
     selection = select_notes(vault, targets)
     known = _existing_job(vault, selection)
@@ -87,7 +87,7 @@ def compile_skill(
     if vault.config.model.provider != "none" and vault.config.generate:
         with changing_skills(vault):
             job, _ = request(keep_writing=True)
-        tasks = StandingTasks(vault, SKILL_TASKS, refresh_skills, TURN, job.slug)
+        tasks = StandingTasks(vault, SKILL_TASKS, refresh_skills, DRAFTS_LOCK, job.slug)
         notices = [f"{p.path}: {p.message}" for p in tasks.run_model(unattended=False).problems]
         selection, prose = replace(selection, slug=selection.slug and job.slug), None
     with changing_skills(vault):

@@ -11,7 +11,7 @@ from amem.skills.drafts.board import build_board
 from amem.skills.drafts.grade import grade_version, notes_behind, your_lines
 from amem.skills.drafts.pairing import find_status, pair_with_clusters
 from amem.skills.drafts.status import JobStatus, load_statuses
-from amem.skills.drafts.sync import TURN, catch_up_drafts
+from amem.skills.drafts.sync import DRAFTS_LOCK, catch_up_drafts
 from amem.skills.find.report import ClusterReport, cluster_report
 from amem.skills.gate.sources import clean_notes, find_note
 from amem.skills.install.budget import budget, record_review
@@ -124,7 +124,7 @@ def _diff(vault: Vault, status: JobStatus, version: Version) -> str:
 
 def remember_shown(vault: Vault, detail: Detail) -> None:
     """So that `amem skills approve` without a hash means this text."""
-    with suppress(Busy), vault.home.turn(TURN, READER_WAIT_SECONDS):
+    with suppress(Busy), vault.home.turn(DRAFTS_LOCK, READER_WAIT_SECONDS):
         if job := load_jobs(vault).get(detail.slug):
             job.shown = detail.hash
             save_job(vault, job)

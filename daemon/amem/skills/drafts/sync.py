@@ -30,7 +30,7 @@ from amem.vault.reconcile import reconcile
 from amem.vault.rules import DRAFTS_FOLDER
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 
-TURN = "skills"
+DRAFTS_LOCK = "skills"
 _STATE_QUERIES = (
     "select * from skill_jobs",
     "select * from skill_dismissals",
@@ -52,7 +52,7 @@ class _Inputs(NamedTuple):
 
 def update(vault: Vault, changes: Changes) -> Outcome:
     outcome = Outcome()
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         # Files are looked at first, so that an edit made during the rewrite is seen by the next pass.
         cursor, files, last = vault.index.cursor(), _signatures(vault), _last_inputs(vault)
         jobs, note_ids = _jobs_hash(vault, files)
@@ -79,7 +79,7 @@ def forget(vault: Vault, notes: PrivateNotes) -> Outcome:
     from amem.skills.drafts.grade import forget_grades
     from amem.skills.install.changes import purge_private_history
 
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         purge_private_history(vault)
         forget_grades(vault)
         forget_shown_tasks(vault, notes)
@@ -98,7 +98,7 @@ DRAFTS = Product("drafts", forget, update, is_affected)
 
 def refresh_skills(vault: Vault) -> Outcome:
     """The part of a pass that a command on skills needs."""
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         CLUSTERS.catch_up(vault)
         return DRAFTS.catch_up(vault)
 
@@ -106,7 +106,7 @@ def refresh_skills(vault: Vault) -> Outcome:
 def catch_up_drafts(vault: Vault) -> None:
     """For a command that reads drafts. It calls no model, and says `stale` rather than wait for another process."""
     try:
-        with vault.home.turn(TURN, READER_WAIT_SECONDS):
+        with vault.home.turn(DRAFTS_LOCK, READER_WAIT_SECONDS):
             if not vault.stale:
                 refresh_skills(vault)
     except (Unavailable, OSError):
@@ -118,7 +118,7 @@ def changing_skills(vault: Vault) -> Iterator[None]:
     """For a command that changes them: it starts from the notes as they are, and leaves Suggestions.md true."""
     from amem.skills.install.changes import finish_changes
 
-    with vault.home.turn(TURN):
+    with vault.home.turn(DRAFTS_LOCK):
         if vault.stale:
             reconcile(vault)
             vault.stale = False
