@@ -18,6 +18,14 @@ _LEADING_H1 = re.compile(r"\s*+(?:!\[[^\n]*+\n\s*+)?# +([^\n]+)")
 _PRIVATE_MARKER = re.compile(
     r"""\bamem["']?\s*+[:：][^\n]{0,80}?(?:\n\s*+-[^\n]{0,80}?){0,10}?\s*+\W?private\b""", re.I
 )
+# The marker alone on a line: in properties that Obsidian does not take for such, a list, a comment or a Dataview field.
+_PRIVATE_LINE = re.compile(
+    r"""^[^\w`\n]*+amem["'*]{0,2}[ \t]*+[:：]++[^\n]{0,80}?(?:\n[ \t]*+-[^\n]{0,80}?){0,10}?"""
+    r"(?<![^\W_] )\bprivate\b",
+    re.I | re.M,
+)
+_TOP_LINES = 20
+_TOP_CHARS = 4000
 _TEMPLATE_CODE = re.compile(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
 
 
@@ -81,8 +89,11 @@ def _title(path: str, document: SplitText) -> str:
 
 
 def is_private(text: str) -> bool:
-    """Fails closed: the marker also counts in broken, unclosed or misplaced properties."""
-    block, _ = split_block(f"{text.lstrip()}\n---") or ("", "")
+    """Fails closed: the marker also counts in broken or unclosed properties, and on a line near the top."""
+    block, body = split_block(f"{text.lstrip()}\n---") or ("", text.lstrip())
+    top = body[:_TOP_CHARS]
+    if "private" in top.lower() and _PRIVATE_LINE.search("\n".join(top.split("\n")[:_TOP_LINES])):
+        return True
     if "private" not in block.lower():
         return False
     if _PRIVATE_MARKER.search(block):

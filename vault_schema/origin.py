@@ -30,7 +30,12 @@ _TRACKING = re.compile(
     r"utm_.*|mc_[ce]id|_hs.*|[fgd]b?clid|msclkid|yclid|igshid|ref|ref_src|ref_url|source|si|spm|share|feature|mkt_tok",
     re.I,
 )
-_CONFLICT_SUFFIX = re.compile(r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?$| \([^()]*conflict[^()]*\)$|\.conflict\d*$", re.I)
+# Syncthing; Obsidian Sync, Dropbox and Nextcloud; Seafile; rclone; OneDrive on a computer with the name it came with.
+_CONFLICT_SUFFIX = re.compile(
+    r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| \((?:[^()]|\([^()]*+\))*?(?:conflicted copy|case conflict|SFConflict).*\)"
+    r"| \(conflict(?: \d[^()]*+)?\)|\.conflict\d*|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8})(?:-\d)?)$",
+    re.I,
+)
 
 
 def find_urls(text: str) -> list[str]:

@@ -46,6 +46,11 @@ def explain(error: Exception) -> AmemError | None:
 
     if isinstance(error, AmemError):
         return error
+    # Before Python 3.13, pathlib reports a loop of symbolic links this way.
+    if isinstance(error, RuntimeError) and str(error).startswith("Symlink loop"):
+        return AmemError(f"{error}.", "Mend or remove that link.")
+    if isinstance(error, ValueError) and "embedded null" in str(error):
+        return AmemError("A path cannot hold a NUL character.", "Check the path.")
     if isinstance(error, OSError):
         advice = {
             errno.ENOSPC: "Free some disk space and try again.",

@@ -115,6 +115,12 @@ def test_links_past_the_limit_are_reported():
         "---\namem:private\n---\n",
         "\n---\namem: private\n---\n",
         "---\namem: private\nnever closed",
+        "x\n---\namem: private\n---\n",
+        "# Title\n\n---\namem:\n  - private\n---\n",
+        "---\ntags: [a]\n---\n---\namem: private\n---\n",
+        "<<<<<<< HEAD\n---\namem: private\n---\n",
+        "# Title\n\namem:: private\n",
+        "\u200b---\namem: private\n---\n",
     ],
 )
 def test_privacy_fails_closed(text):
@@ -122,7 +128,13 @@ def test_privacy_fails_closed(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Write `amem: private` to hide a note.", "---\namem: recurring\nvisibility: private\n---\namem: private"]
+    "text",
+    [
+        "Write `amem: private` to hide a note.",
+        "---\namem: recurring\nvisibility: private\n---\n",
+        "Text.\n" * 40 + "amem: private",
+        "amem: a tool that keeps private notes out",
+    ],
 )
 def test_talk_of_privacy_is_not_the_marker(text):
     assert not is_private(text)
@@ -180,3 +192,10 @@ def test_origins():
     assert canonical_url("https://youtu.be/abc?si=1") == canonical_url("https://www.youtube.com/watch?v=abc&t=4")
     assert without_conflict_suffix("Plan.sync-conflict-20300102-030405-ABCDEFG") == "Plan"
     assert without_conflict_suffix("Plan (conflicted copy 2030-01-02)") == "Plan"
+    for suffix in (
+        " (Conflicted copy Mac (2) 203001020304)",
+        " (Jo's conflicted copy 2030-01-02 (1))",
+        "-LAPTOP-4F2K9QZ",
+    ):
+        assert without_conflict_suffix(f"Plan (old){suffix}") == "Plan (old)"
+    assert without_conflict_suffix("Git (merge conflicts)") == "Git (merge conflicts)"

@@ -10,6 +10,7 @@ from amem.capture.material import Material
 from amem.capture.transcript import preferred_language
 from amem.errors import AmemError, NotFound
 from amem.home.files import read_bytes, read_text
+from amem.home.paths import expanded
 from amem.vault.vault import Vault
 from vault_schema.captions import Cue
 from vault_schema.text import FormatError
@@ -19,7 +20,7 @@ def locate(vault: Vault, target: str, *, typed: bool) -> Path:
     """The real path of a file that the caller may read. An agent's paths start at the vault and stay inside it."""
     written = unquote(urlsplit(target).path) if target.lower().startswith("file:") else target
     try:
-        named = Path(written).expanduser().absolute() if typed else vault.root / written
+        named = expanded(written).absolute() if typed else vault.root / written
         if typed and not os.path.lexists(named) and os.path.lexists(vault.root / written):
             named = vault.root / written
         path = named.resolve()

@@ -9,6 +9,7 @@ import click
 from amem.cli.output import fail, may_prompt, plural, reports, show, wants_json
 from amem.errors import AmemError
 from amem.home.home import Home
+from amem.home.paths import expanded
 from amem.text.escaping import visible
 
 _FOLDER = click.Path(path_type=Path)
@@ -57,7 +58,7 @@ def _ask_for_vault(home: Home) -> Path | None:
         click.echo(visible(f"  {number}. {path}{choices[path]}"))
     while True:
         answer = click.prompt("A number, or the path of another folder", default="1").strip()
-        chosen = numbered.get(answer) or Path(os.path.expanduser(answer))
+        chosen = numbered.get(answer) or expanded(answer)
         if chosen == home.vault:
             return None
         if answer and os.path.isdir(chosen):

@@ -13,6 +13,7 @@ from watchdog.observers.api import BaseObserver
 from watchdog.observers.polling import PollingObserver
 
 from amem.settings.config import Config
+from amem.vault.obsidian_settings import SETTINGS_FILES
 from amem.vault.scan import is_hidden
 
 # A path in the vault as text, or a Path outside it, where there is nothing to index.
@@ -32,7 +33,6 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
-_OBSIDIAN_SETTINGS = ("app.json", "templates.json", "daily-notes.json", "plugins/templater-obsidian/data.json")
 LIMIT_NOTICE = (
     "The system's limit on file watches is reached, so amem polls instead. To raise it: "
     "`sudo sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=512`, then restart amem."
@@ -81,7 +81,7 @@ class Watcher:
         observer = self._observer = (
             PollingObserver(timeout=self._config.watch.poll_seconds) if self.polls else Observer()
         )
-        settings = {f"{self._config.obsidian_folder}/{name}" for name in _OBSIDIAN_SETTINGS}
+        settings = {f"{self._config.obsidian_folder}/{name}" for name in SETTINGS_FILES}
         for folder, place in folders.items():
             handler = _Handler(folder, place, settings, self._home_path, self._on_hint)
             observer.schedule(handler, str(folder), recursive=True, event_filter=_EVENTS)

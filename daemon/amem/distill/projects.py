@@ -18,6 +18,7 @@ from amem.distill.state import past_runs, read_decisions
 from amem.errors import AmemError, NotFound
 from amem.home.files import file_signature
 from amem.home.home import Home
+from amem.home.paths import expanded, real_path
 from amem.vault.generated import new_version_path
 from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
@@ -60,7 +61,7 @@ class Project:
 
 def paired_projects(home: Home) -> list[Project]:
     def located(setting: str) -> Path:
-        return (home.vault / Path(setting).expanduser()).resolve()
+        return real_path(setting, home.vault)
 
     settings = home.config.distill
     return [
@@ -144,7 +145,7 @@ def _targets(
 
 
 def _existing(vault: Vault, written: Path) -> Path:
-    for path in (written.expanduser(), vault.root / written):
+    for path in (expanded(written), vault.root / written):
         if os.path.exists(path):
             return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     raise NotFound(f"{written} does not exist.", "Give a draft, several drafts or their folder.")

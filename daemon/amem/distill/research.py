@@ -11,6 +11,7 @@ from typing import Literal
 from amem.distill.cache import OUTSIDE_PREFIX
 from amem.distill.report import SeveralResearchFolders
 from amem.errors import AmemError, NotFound
+from amem.home.paths import real_path
 from amem.text.document import Document
 from amem.vault.access import is_excluded, open_document
 from amem.vault.hashing import digest
@@ -149,7 +150,7 @@ def research_directories(folder: Path) -> list[Path]:
 
 def named_research(vault: Vault, written: Path) -> Path:
     """What a person means by `--research`: a folder, its index.yaml, or a folder of research directories."""
-    path = written.expanduser().resolve()
+    path = real_path(written)
     if not path.exists() and (vault.root / written).exists():
         path = (vault.root / written).resolve()
     if path.is_file() and path.name in (INDEX_NAME, "manifest.md"):

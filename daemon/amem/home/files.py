@@ -1,15 +1,18 @@
 """Reading users' files, and writing ours whole or not at all."""
 
 import hashlib
+import json
 import os
 import stat
 from pathlib import Path
+from typing import Any
 
 from amem.errors import AmemError, Conflict, NotFound, NotText
 from vault_schema.text import EncodingError, FormatError, decode
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 TEMPORARY_SUFFIX = ".amem-tmp"
+EVICTED_SUFFIX = ".icloud"
 
 
 def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -33,6 +36,8 @@ def read_text(path: Path) -> str:
     try:
         return decode(read_bytes(path))
     except (FileNotFoundError, NotADirectoryError):
+        if is_evicted(path):
+            raise AmemError(f"{path} is only in iCloud.", "Download it.") from None
         raise NotFound(f"{path} does not exist.", "Check the path.") from None
     except EncodingError as error:
         raise NotText(f"{path} {error.message}.") from None
@@ -47,6 +52,25 @@ def bytes_if_present(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def is_evicted(path: Path | str) -> bool:
+    """Whether iCloud has left a placeholder, as it does for a file that it has taken off the disk."""
+    folder, name = os.path.split(path)
+    return os.path.lexists(os.path.join(folder, f".{name}{EVICTED_SUFFIX}"))
+
+
+def load_record(path: Path) -> dict[str, Any]:
+    """A small JSON file in the home. One that is missing or damaged is empty."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def save_record(path: Path, record: dict[str, Any]) -> None:
+    write_atomic(path, json.dumps(record, indent=1) + "\n", mode=0o600)
 
 
 def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from amem.home.lock import file_lock
+from amem.home.paths import expanded, real_path
 from amem.settings.load import load_config
 
 WRITE_LOCK_SECONDS = 120
@@ -14,12 +15,12 @@ LONG_WORK_SECONDS = 3600
 
 
 def home_path() -> Path:
-    return Path(os.environ.get("AMEM_HOME") or "~/.amem").expanduser().resolve()
+    return real_path(os.environ.get("AMEM_HOME") or "~/.amem")
 
 
 def claude_path() -> Path:
     """Claude Code's personal folder."""
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+    return expanded(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").absolute()
 
 
 def claude_environment() -> dict[str, str]:
@@ -45,7 +46,7 @@ class Home:
     def named_folders(self) -> set[Path]:
         """The content folders, and both folders of each project in the config."""
         settings = [name for pair in self.config.distill.projects for name in (pair.content, pair.research)]
-        return {*self.content_folders, *((self.vault / Path(name).expanduser()).resolve() for name in settings)}
+        return {*self.content_folders, *(real_path(name, self.vault) for name in settings)}
 
     @property
     def outside_folders(self) -> list[Path]:
@@ -62,7 +63,7 @@ class Home:
 
     def expand(self, setting: str) -> Path:
         """A path from the config: `~` works, and a relative one starts at the home."""
-        return (self.path / Path(setting).expanduser()).resolve()
+        return real_path(setting, self.path)
 
     def create(self) -> None:
         # The index holds the text of the notes, so the home is for its owner alone.

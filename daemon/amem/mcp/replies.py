@@ -39,7 +39,11 @@ def on_vault(action: Callable[[Vault], T]) -> T:
 
 
 def answer(action: Callable[[Vault], Any]) -> CallToolResult:
-    return reply(on_vault(lambda vault: {**plain_data(action(vault)), "stale": vault.stale}))
+    def run(vault: Vault) -> dict[str, Any]:
+        notice = {"notice": str(vault.rules.blocker)} if vault.rules.blocker else {}
+        return {**plain_data(action(vault)), "stale": vault.stale, **notice}
+
+    return reply(on_vault(run))
 
 
 def reply(data: dict[str, Any]) -> CallToolResult:

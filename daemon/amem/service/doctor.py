@@ -11,6 +11,7 @@ from typing import Literal
 
 from amem.errors import AmemError, explain
 from amem.home.home import Home, claude_path
+from amem.home.paths import expanded
 from amem.home.state import damaged_files, is_sound
 from amem.service.daemon_record import running_daemon
 from amem.service.user_service import service_manager
@@ -97,6 +98,8 @@ def _vault(home: Home) -> _Results:
     with Vault(home) as vault:
         require_vault(vault)
     yield "ok", str(home.vault), ""
+    for problem in vault.rules.problems:
+        yield "fault" if problem is vault.rules.blocker else "warning", f"{problem}.", ""
     if home.config.generate and not _is_writable(home.output):
         fix = "Correct its permissions, name another `output` folder, or set `generate: false`."
         yield "fault", f"{home.output} is not writable, so no draft can be saved.", fix
@@ -107,7 +110,7 @@ def _vault(home: Home) -> _Results:
 
 
 def _exists_in_any_case(root: Path, entry: str) -> bool:
-    path = root / Path(entry.replace("\\", "/")).expanduser()
+    path = root / expanded(entry.replace("\\", "/"))
     with suppress(OSError):
         return path.name.lower() in (name.lower() for name in os.listdir(path.parent))
     return False

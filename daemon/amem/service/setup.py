@@ -10,6 +10,7 @@ from pathlib import Path
 from amem.errors import AmemError, NotFound
 from amem.home.files import write_atomic
 from amem.home.home import Home
+from amem.home.paths import real_path
 from amem.settings.load import read_settings
 from amem.vault.rules import is_note_name
 from amem.vault.scan import scan
@@ -57,8 +58,8 @@ def _listed_vaults(file: Path) -> Iterator[tuple[float, str]]:
 def init_home(vault: Path | None = None, content: Sequence[Path] = (), sample: bool = False) -> Home:
     """Safe to run again: it adds content folders and keeps every other setting."""
     home = Home()
-    root = vault.expanduser().resolve() if vault else home.vault
-    folders = [folder.expanduser().resolve() for folder in content]
+    root = real_path(vault) if vault else home.vault
+    folders = [real_path(folder) for folder in content]
     must_exist = [root, *folders] if vault and not sample else folders
     for folder in must_exist:
         if not folder.is_dir():

@@ -47,6 +47,7 @@ def status(vault: Vault) -> HomeStatus:
         available = True
     except Unavailable as error:
         available, notices["vault"] = False, str(error)
+    notices |= {str(problem): f"{problem}." for problem in vault.rules.problems}
     for file in damaged_files(home):
         notices[file.name] = (
             f"state.db was damaged and set aside as {file}; its last backup, if any, took its place. "

@@ -10,6 +10,7 @@ from typing import Any
 
 from amem.errors import AmemError, Conflict, NotFound
 from amem.home.files import bytes_if_present, read_bytes, replace_if_unchanged
+from amem.home.paths import real_path
 from amem.vault.access import Withheld, is_file_withheld, open_document
 from amem.vault.generated import Written, write_generated
 from amem.vault.vault import Vault
@@ -239,7 +240,7 @@ def _resolve(vault: Vault, reference: str) -> Path:
     names = [reference]
     try:
         for base in (folder, vault.root, Path.cwd()):
-            path = (base / Path(reference).expanduser()).resolve()
+            path = real_path(reference, base)
             if path.is_relative_to(folder.resolve()):
                 names += path.relative_to(folder.resolve()).parts[:1]
     except (OSError, ValueError, RuntimeError):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotText
 from amem.home.files import read_text
+from amem.home.paths import expanded, real_path
 from amem.text.document import Document
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
@@ -39,14 +40,14 @@ def is_file_withheld(vault: Vault, file: Path) -> bool:
 
 def is_excluded(vault: Vault, file: Path) -> bool:
     """By its own path, and by where a symbolic link leads."""
-    spellings = (file.absolute(), file.parent.resolve() / file.name, file.resolve())
+    spellings = (file.absolute(), real_path(file.parent) / file.name, real_path(file))
     inside = (place.relative_to(vault.root) for place in spellings if place.is_relative_to(vault.root))
     return any(path.parts and vault.rules.is_excluded(path.as_posix()) for path in inside)
 
 
 def is_in_reach(vault: Vault, path: Path) -> bool:
     """Where an agent or a plugin may point: the visible part of the vault and of the folders that the config names."""
-    place = path.resolve()
+    place = real_path(path)
     return any(
         place.is_relative_to(root) and not any(part.startswith(".") for part in place.relative_to(root).parts)
         for root in (vault.root, *vault.home.named_folders)
@@ -58,7 +59,7 @@ def given_path(vault: Vault, path: str | Path, *, typed_by_user: bool) -> Path:
     if "\0" in str(path):
         raise AmemError("A path cannot hold a NUL character.", "Check the path.")
     if typed_by_user:
-        return Path(path).expanduser().absolute()
+        return expanded(path).absolute()
     if not is_in_reach(vault, vault.root / path):
         raise AmemError(f"{path} is not in the vault or a content folder.", "Give a path inside one of them.")
     return vault.root / path

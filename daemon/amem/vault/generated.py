@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from amem.errors import Conflict, Problem
-from amem.home.files import bytes_if_present, file_signature, replace_if_unchanged
+from amem.home.files import bytes_if_present, file_signature, is_evicted, replace_if_unchanged
 from amem.vault.vault import Vault
 from vault_schema.properties import render_document, split_document
 from vault_schema.stamp import Stamp, add_stamp, is_unedited, read_stamp
@@ -68,6 +68,9 @@ def _write(vault: Vault, path: Path, stamped: str, overwrite: bool) -> Written:
     assert wanted is not None
     beside = new_version_path(path)
     current = _OnDisk(path)
+    if current.data is None and is_evicted(path):
+        # It may hold an edit, and writing would make iCloud keep two files.
+        return Written(path, changed=False, kept=True)
     is_current = current.stamp == wanted and (current.unedited or not overwrite)
     if is_current or overwrite or current.may_be_replaced_by(wanted):
         if not is_current:

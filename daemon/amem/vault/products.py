@@ -48,9 +48,12 @@ class Product:
     is_affected: Callable[[Vault, Changes], bool] = _never
 
     def is_due(self, vault: Vault, changes: Changes) -> bool:
-        return self._must_forget(vault) or self.is_affected(vault, changes)
+        return not vault.rules.blocker and (self._must_forget(vault) or self.is_affected(vault, changes))
 
     def catch_up(self, vault: Vault, changes: Changes = UNKNOWN_CHANGES) -> Outcome:
+        # Every note looks private while the exclusions are unknown, and that must cost no draft or answer.
+        if vault.rules.blocker:
+            return Outcome()
         if not self._must_forget(vault):
             return self.update(vault, changes)
         revision = vault.index.meta("privacy_revision")

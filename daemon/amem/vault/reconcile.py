@@ -57,7 +57,7 @@ def reconcile(vault: Vault, hints: Collection[str] | None = None, wait: float = 
             index.set_meta("packs_due", 0)
         if index.meta("purge_due"):
             _purge(vault)
-        return Reconciled(index.cursor() != before, found.problems, found.linked_folders)
+        return Reconciled(index.cursor() != before, [*vault.rules.problems, *found.problems], found.linked_folders)
 
 
 def catch_up_index(vault: Vault) -> None:

@@ -3,13 +3,27 @@
 import fnmatch
 import json
 import re
+import unicodedata
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from amem.errors import AmemError
-from amem.home.files import read_text
 from amem.home.home import Home
+from amem.home.paths import expanded, real_path
+from amem.vault.obsidian_settings import (
+    APP,
+    DAILY,
+    FILTERS,
+    PERIODIC,
+    PERIODS,
+    SETTINGS_FILES,
+    TEMPLATER,
+    TEMPLATES,
+    ObsidianSettings,
+    is_pattern,
+    javascript_pattern,
+)
 from vault_schema.daily_format import date_in, format_pattern
 from vault_schema.dates import is_day_first
 from vault_schema.links import fold_path
@@ -23,7 +37,6 @@ Kind = Literal["note", "daily", "template", "pack"]
 OUTPUT_STAMPS = frozenset({"draft", "pack-index", "pack-log", "reference", "research", "skill", "suggestions"})
 DRAFTS_FOLDER = "skill-drafts"
 SUGGESTIONS_FILE = "Suggestions.md"
-_PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
 _LONGEST_SETTING = 200
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]*(?:templates?|templater|模板|템플릿|szablony|modèles|vorlagen)/")
 _DAILY_NAME = re.compile(
@@ -37,28 +50,30 @@ _DAILY_NAME = re.compile(
 class Rules:
     def __init__(self, home: Home) -> None:
         config = home.config
-        settings = home.vault / config.obsidian_folder
-        ignored = _setting(settings / "app.json", "userIgnoreFilters", list)
-        template_folders = (
-            _setting(settings / "templates.json", "folder", str),
-            _setting(settings / "plugins/templater-obsidian/data.json", "templates_folder", str),
+        settings = ObsidianSettings(home)
+        self.problems, self.blocker = settings.problems, settings.blocker
+        ignored = [entry for entry in settings.get(APP, FILTERS) if entry.strip("/ ")]
+        template_folders = (settings.get(TEMPLATES, "folder"), settings.get(TEMPLATER, "templates_folder"))
+        patterns = (
+            [""] if self.blocker else [pattern for entry in config.exclude for pattern in _exclusion(home, entry)]
         )
-        patterns = [_exclusion(home, entry) for entry in config.exclude]
-        patterns += [_obsidian_filter(entry) for entry in ignored if isinstance(entry, str) and entry.strip("/ ")]
+        patterns += [f"^{re.escape(fold_path(entry))}" for entry in ignored if not is_pattern(entry)]
         self._excluded = [re.compile(pattern, re.I) for pattern in patterns]
+        self._javascript = list(filter(is_pattern, ignored))
         self._templates = tuple(fold_path(name).strip("/") + "/" for name in template_folders if name.strip("/"))
         self._output = config.output.strip("/")
-        daily = settings / "daily-notes.json"
-        self.day_first = is_day_first(config.date_format or _setting(daily, "format", str))
+        self.day_first = is_day_first(config.date_format or settings.get(DAILY, "format"))
         periods = _periodic_settings(settings)
         formats = [format_pattern(period["folder"], period["format"]) for period in periods if period["format"]]
         self._periodic = [re.compile(pattern) for pattern in formats]
         self._template_files = sorted(f"{fold_path(p['template']).strip('/').removesuffix('.md')}.md" for p in periods)
-        known = [patterns, self._templates, self._template_files, formats]
+        known = [patterns + self._javascript, self._templates, self._template_files, formats]
         self.fingerprint = json.dumps([str(home.vault), *known, self._output, self.day_first])
 
     def is_excluded(self, path: str) -> bool:
-        return bool(self._excluded) and any(pattern.search(fold_path(path)) for pattern in self._excluded)
+        if self._excluded and any(pattern.search(fold_path(path)) for pattern in self._excluded):
+            return True
+        return bool(self._javascript) and any(_matches(entry, path) for entry in self._javascript)
 
     def kind(self, note: Note) -> Kind | None:
         """None for amem's own drafts, suggestions and source lists, which stay out of the index."""
@@ -91,39 +106,27 @@ def is_note_name(path: str) -> bool:
     return path[-3:].lower() == ".md"
 
 
-def _setting(file: Path, key: str, expected: type) -> Any:
-    try:
-        value = json.loads(read_text(file)).get(key)
-    except (AmemError, ValueError, AttributeError, RecursionError):
-        value = None
-    return value if isinstance(value, expected) else expected()
-
-
-def _periodic_settings(settings: Path) -> list[dict[str, str]]:
+def _periodic_settings(settings: ObsidianSettings) -> list[dict[str, str]]:
     """The folder, format and template of daily notes, and of each period that the Periodic Notes plugin has."""
-    keys = ("folder", "format", "template")
-    daily = {key: _setting(settings / "daily-notes.json", key, str) for key in keys}
-    plugin = settings / "plugins/periodic-notes/data.json"
-    periods = [daily, *(_setting(plugin, name, dict) for name in _PERIODS if plugin.exists())]
+    keys = SETTINGS_FILES[DAILY]
+    daily = {key: settings.get(DAILY, key) for key in keys}
+    periods = [daily, *filter(None, (settings.get(PERIODIC, name) for name in PERIODS))]
     return [{key: as_text(period.get(key))[:_LONGEST_SETTING] for key in keys} for period in periods]
 
 
-def _exclusion(home: Home, entry: str) -> str:
-    path = Path(entry.replace("\\", "/")).expanduser()
-    if path.is_absolute() and path.resolve().is_relative_to(home.vault):
-        path = path.resolve().relative_to(home.vault)
-    name = fold_path(path.as_posix().strip("/"))
-    literal = rf"{re.escape(name)}(?:/|\.md$|$)"
-    anywhere = name.removeprefix("**/")
-    return (
-        f"^(?:{literal}|{'|'.join(fnmatch.translate(glob) for glob in (name, f'{name}/*', anywhere, f'{anywhere}/*'))})"
-    )
+def _exclusion(home: Home, entry: str) -> Iterator[str]:
+    """`~backup` may be a folder in the vault as well as a user's home, so both readings count."""
+    paths = [Path(entry.replace("\\", "/"))]
+    if expanded(paths[0]).is_absolute() and (place := real_path(paths[0])).is_relative_to(home.vault):
+        paths.append(place.relative_to(home.vault))
+    for path in paths:
+        name = fold_path(path.as_posix().strip("/"))
+        anywhere = name.removeprefix("**/")
+        globs = "|".join(fnmatch.translate(glob) for glob in (name, f"{name}/*", anywhere, f"{anywhere}/*"))
+        yield rf"^(?:{re.escape(name)}(?:/|\.md$|$)|{globs})"
 
 
-def _obsidian_filter(entry: str) -> str:
-    if len(entry) > 2 and entry[0] == entry[-1] == "/":
-        try:
-            return re.compile(entry[1:-1]).pattern
-        except re.error:
-            pass
-    return "^" + re.escape(fold_path(entry))
+def _matches(entry: str, path: str) -> bool:
+    """Obsidian composes a path's accents; a pattern that was pasted may not have."""
+    pattern, printable = javascript_pattern(entry), path.encode("utf-8", "replace").decode()
+    return pattern is None or any(pattern.find(unicodedata.normalize(form, printable)) for form in ("NFC", "NFD"))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from amem.errors import Problem
+from amem.home.files import EVICTED_SUFFIX, is_evicted
 from amem.vault.rules import is_note_name
 
 # A note with this signature is read again next time.
@@ -93,13 +94,17 @@ class _Scanner:
             folder, links = pending.pop()
             try:
                 with os.scandir(self._prefix + folder) as listing:
-                    entries = [entry for entry in listing if entry.name[0] != "."]
+                    entries = list(listing)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
                 self._cannot_examine(folder.rstrip("/"), error)
                 continue
             for entry in entries:
+                if entry.name[0] == ".":
+                    if entry.name.endswith(EVICTED_SUFFIX):
+                        self._note_evicted(folder + entry.name[1:].removesuffix(EVICTED_SUFFIX))
+                    continue
                 path = folder + entry.name
                 # Every command pays for this loop, so ordinary files and folders take a short cut.
                 try:
@@ -128,6 +133,8 @@ class _Scanner:
                 if stat.S_ISDIR(status.st_mode):
                     self.found.linked_folders.append(path)
         except (FileNotFoundError, NotADirectoryError):
+            if is_evicted(self._prefix + path):
+                self._note_evicted(path)
             return None
         except OSError as error:
             self._cannot_examine(path, error)
@@ -157,6 +164,13 @@ class _Scanner:
             return name in os.listdir(self._prefix + folder)
         except OSError:
             return True
+
+    def _note_evicted(self, path: str) -> None:
+        if os.path.lexists(self._prefix + path):
+            return
+        self.found.unlisted.append(path)
+        if is_note_name(path):
+            self.found.problems.append(Problem(path, "is only in iCloud; download it. What was known of it is kept"))
 
     def _cannot_examine(self, path: str, error: OSError) -> None:
         self.found.unlisted.append(path)

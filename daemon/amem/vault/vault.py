@@ -7,6 +7,7 @@ from typing import Self
 
 from amem.errors import NotFound
 from amem.home.home import Home
+from amem.home.paths import expanded, real_path
 from amem.home.state import open_state
 from amem.vault.cache import INDEX_NAME, open_cache_database, open_index
 from amem.vault.index import Entry, Index
@@ -75,7 +76,7 @@ class Vault:
 
     def relative(self, path: Path) -> str | None:
         """The vault-relative form of a path on disk; None if it lies outside."""
-        for candidate in (path.resolve(), path.parent.resolve() / path.name, path.absolute()):
+        for candidate in (real_path(path), real_path(path.parent) / path.name, path.absolute()):
             if candidate.is_relative_to(self.root) and ".." not in candidate.parts:
                 return "/".join(candidate.relative_to(self.root).parts)
         return None
@@ -86,8 +87,8 @@ class Vault:
             return self.index.find(reference)
         except NotFound:
             try:
-                path = self.relative(Path(reference).expanduser())
-            except (OSError, ValueError, RuntimeError):
+                path = self.relative(expanded(reference))
+            except (OSError, ValueError):
                 path = None
             if path and path.isprintable() and (entry := self.index.by_path(path)):
                 return entry

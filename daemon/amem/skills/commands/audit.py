@@ -6,6 +6,7 @@ from typing import Literal
 
 from amem.errors import AmemError, NotFound
 from amem.home.files import read_text
+from amem.home.paths import expanded
 from amem.skills.drafts.adopt import adopt
 from amem.skills.drafts.cited_lines import locate_passage, recorded_passage
 from amem.skills.drafts.grade import your_lines
@@ -97,7 +98,7 @@ def audit_skill(vault: Vault, reference: str, *, check_urls: bool = False) -> Au
 
 def _locate(vault: Vault, reference: str) -> tuple[Path, list[SourceNote], JobStatus | None] | None:
     try:
-        given = Path(reference).expanduser()
+        given = expanded(reference)
         file = (given / SKILL_FILE if given.is_dir() else given).resolve()
     except (OSError, ValueError, RuntimeError):
         return None

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from amem.errors import AmemError, NotFound
+from amem.home.paths import expanded
 from amem.skills.drafts.pairing import member_notes, pair_with_clusters, status_named
 from amem.skills.drafts.status import JobStatus, load_statuses
 from amem.skills.find.clusters import cluster_named
@@ -79,7 +79,7 @@ def _in_folder(vault: Vault, target: str) -> list[Entry]:
     if target.strip("/") and (entries := vault.index.in_folder(target)):
         return entries
     with suppress(OSError, ValueError, RuntimeError):
-        path = Path(target).expanduser()
+        path = expanded(target)
         if path.is_dir() and (folder := vault.relative(path)) is not None:
             return vault.index.in_folder(folder)
     return []

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from amem.errors import AmemError
+from amem.home.paths import real_path
 from amem.skills.drafts.cited_lines import with_passages
 from amem.skills.drafts.files import Draft, untick
 from amem.skills.drafts.grade import grade_version, notes_behind, your_lines
@@ -50,7 +51,7 @@ class InstallRefused(AmemError):
 def project_folder(project_dir: Path | None) -> str | None:
     if project_dir is None:
         return None
-    folder = project_dir.expanduser().resolve()
+    folder = real_path(project_dir)
     if not folder.is_dir():
         raise AmemError(f"{project_dir} is not a folder.", "Give the root of the project that is to have the skill.")
     return str(folder)

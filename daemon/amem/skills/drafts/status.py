@@ -1,8 +1,8 @@
 """Where each job stands, from its record and from what is on disk."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from amem.home.paths import real_path
 from amem.skills.drafts.files import Draft, read_drafts
 from amem.skills.install.changes import earlier_hashes
 from amem.skills.install.installed import Install, load_installs
@@ -87,7 +87,7 @@ def match_status(vault: Vault, reference: str) -> JobStatus | None:
     if wanted.lower() in statuses:
         return statuses[wanted.lower()]
     try:
-        places = {Path(wanted).expanduser().resolve(), (vault.root / wanted).resolve()}
+        places = {real_path(wanted), real_path(vault.root / wanted)}
     except (OSError, ValueError, RuntimeError):
         places = set()
     for status in statuses.values():
