@@ -32,7 +32,8 @@ _TRACKING = re.compile(
 )
 # Syncthing; Obsidian Sync, Dropbox and Nextcloud; Seafile; rclone; OneDrive on a computer with the name it came with.
 _CONFLICT_SUFFIX = re.compile(
-    r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| \((?:[^()]|\([^()]*+\))*?(?:conflicted copy|case conflict|SFConflict).*\)"
+    r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
+    r"| \((?:[^()]|\([^()]*+\))*?(?:conflicted copy|case conflict|SFConflict).*\)"
     r"| \(conflict(?: \d[^()]*+)?\)|\.conflict\d*|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8})(?:-\d)?)$",
     re.I,
 )

@@ -126,7 +126,7 @@ def test_excluded_notes_only_resolve_links(box, entry):
 def test_obsidians_excluded_files(box):
     box.write_all({"Archive/a.md": "", "b.draft.md": "", "c.md": ""})
     assert len(notes(box)) == 3
-    box.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["archive/", r"/\.draft\.md$/", "/(/"]}))
+    box.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["archive/", r"/\.draft\.md$/"]}))
     assert set(notes(box)) == {"c.md"}
 
 

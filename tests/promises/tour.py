@@ -76,6 +76,10 @@ class Tour:
         for words in ("init", "sync", "doctor", "check", "graph", "clusters --all", "skills list", "plugin install"):
             cli(words)
         self.answers.append(("amem graph", None, self.box.run("graph", "--graphml").output))
+        for secret in cli("secrets list")["secrets"][:1]:
+            cli("secrets clear --undo", secret["place"], once=True)
+        cli("secrets list", self.probe, may_fail=True)
+        cli("secrets clear", f"{self.probe}:1", once=True, may_fail=True)
         for words in ("links", "show"):
             cli(words, "Home server")
             cli(words, self.probe, may_fail=True)

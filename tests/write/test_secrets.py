@@ -1,5 +1,6 @@
 import random
 import string
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,23 @@ def test_tokens(key, token, frame):
         "The password is `{}`.",
         "密码：{}",
         "echo 'root:{}' | chpasswd",
+        "htpasswd -b users.txt jo {}",
+        "ldapsearch -D cn=admin -w {} -x",
+        "smbclient //nas/share -U jo%{}",
+        "zip -P {} all.zip notes",
+        "redis-cli AUTH {}",
+        'ConvertTo-SecureString "{}" -AsPlainText',
+        "nmcli dev wifi connect Home password {}",
+        'psk="{}"',
+        "| Password | {} |",
+        "Password:\n{}",
+        "Hasło: {}",
+        "Mot de passe : {}",
+        "SMTP_PASSWORD_LIVE={}",
+        "define('DB_PASSWORD', '{}');",
+        '<add key="MailPassword" value="{}" />',
+        "- name: DB_PASSWORD\n  value: {}",
+        "<password>{}</password>",
     ],
 )
 def test_passwords_by_their_place(frame):
@@ -83,9 +101,18 @@ def test_passwords_by_their_place(frame):
         "X-Api-Key: {}",
         "https://x.test/?token={}&a=1",
         "--token {}",
+        "PresharedKey = {}",
+        "https://files.test/a.tar?sv=2&sig={}&x=1",
+        "git clone https://{}@git.test/a",
+        "Cookie: session={}",
+        "tunnel service install {}",
+        "anything login {} --now",
+        "tool -x{}",
+        "| router | admin | {} |",
+        '{{"blob": "{}"}}',
     ],
 )
-def test_random_values_by_their_name(frame):
+def test_random_values_wherever_they_stand(frame):
     value = made_up(40)
     assert [frame.format(value)[secret.start : secret.end] for secret in find_secrets(frame.format(value))] == [value]
 
@@ -122,10 +149,54 @@ def test_a_private_key_goes_whole_and_lines_stay_true(ending):
         "-----BEGIN RSA PRIVATE KEY-----\n...\n-----END RSA PRIVATE KEY-----",
         "pip install scikit-learn task-runner-for-the-command-line-tools",
         "commit 70b915fb4bc214f9d064179f87671f8a378aa127",
+        "helm install app --set auth.existingSecret=app-postgres15-login",
+        "secretName: tls-2024-wildcard9",
+        "kubectl create secret generic db-login-v2",
+        f"ssh-ed25519 AAAAC3{made_up(60)} jo@laptop",
+        f"PublicKey = {made_up(43)}=",
+        f'"integrity": "sha512-{made_up(86)}=="',
+        f"folder_id: {made_up(33)}",
+        f"https://docs.test/d/{made_up(44)}/edit",
+        f"![chart](https://img.test/a.png?token={made_up(30)})",
+        f"Source: [[Talk {made_up(16)} (notes)]] L1",
+        f"-----BEGIN CERTIFICATE-----\n{made_up(64)}\n{made_up(63)}\n{made_up(20)}\n-----END CERTIFICATE-----",
+        "ollama run Qwen3-235B-A22B",
+        "const x = getElementByIdOrNull2(HTMLInputElement)",
     ],
 )
 def test_placeholders_and_references_are_no_secrets(text):
     assert not has_secret(text)
+
+
+def test_nearly_every_random_value_is_found_without_a_name():
+    rng = random.Random(0)
+    values = ["".join(rng.choices(string.ascii_letters + string.digits, k=24)) for _ in range(500)]
+    assert sum(has_secret(f"tool join {value}") for value in values) >= 475
+
+
+@pytest.mark.parametrize("value", ["Ohm4eFakeiX7ooz9Yai", "%w8Rt3nQz5", "Jp4x(7vB!n2Kd", "$q9Lm2Xv7Tz"])
+def test_a_password_may_look_like_a_placeholder_or_code(value):
+    assert redact(f"password: {value}\nPASS='{value}'") == "password: $(vault get PASSWORD)\nPASS='$(vault get PASS)'"
+
+
+def test_the_owner_clears_a_false_alarm(box):
+    value, other = made_up(24), made_up(25)
+    text = (
+        f"# Flash\n\n1. Select:\n\n```sh\nboard select {value} {other}\n```\n\n2. Write:\n\n```sh\nboard write\n```\n"
+    )
+    note = box.write("Flash.md", text)
+    draft = Path(box.json("compile-skill", "Flash.md", "--recurring", "--procedure", "--draft")["path"])
+    assert value not in draft.read_text()
+    places = [secret["place"] for secret in box.json("secrets", "list")["secrets"]]
+    assert places == ["Flash.md:6:14", "Flash.md:6:39"]
+    assert "Flash.md:6:39" in box.run("secrets", "clear", "Flash.md:6", code=1).stderr
+    box.run("secrets", "clear", places[0])
+    assert value in draft.read_text()
+    assert other not in draft.read_text()
+    assert note.read_text() == text
+    assert value not in (box.home / "false-alarms.json").read_text()
+    box.run("secrets", "clear", places[0], "--undo")
+    assert value not in draft.read_text()
 
 
 def test_a_skill_names_the_place_and_never_the_value(box):

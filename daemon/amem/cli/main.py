@@ -14,6 +14,7 @@ COMMANDS = {
     "status": ("running", "Show what is watched and what waits for you."),
     "doctor": ("setup", "Find set-up faults and their fixes."),
     "check": ("notes", "List the notes that cannot be read in full."),
+    "secrets": ("secrets", "List what looks like a secret, and clear false alarms."),
     "graph": ("notes", "Summarise or export the link graph."),
     "links": ("notes", "Show a note's links and backlinks."),
     "show": ("notes", "Print a note, by name or id."),

@@ -49,12 +49,16 @@ def on_vault(action: Callable[[Vault], Any], *, catch_up: bool = True) -> Any:
 
     def run(vault: Vault) -> Any:
         result = action(vault)
-        click.get_current_context().meta["amem.stale"] = vault.stale
-        if vault.rules.blocker:
-            warn(f"amem: {vault.rules.blocker}.")
+        note_state(vault)
         return result
 
     return with_vault(run, catch_up=catch_up)
+
+
+def note_state(vault: Vault) -> None:
+    click.get_current_context().meta["amem.stale"] = vault.stale
+    if vault.rules.blocker:
+        warn(f"amem: {vault.rules.blocker}.")
 
 
 def show(data: Any, text: str | Callable[[], str]) -> None:

@@ -4,6 +4,7 @@ import sys
 import textwrap
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -14,6 +15,7 @@ from amem.search import recall as search
 from amem.search.filters import Filters
 from amem.search.results import Hit, Recalled
 from amem.vault.session import VaultSession
+from amem.vault.vault import Vault
 
 # Queries on stdin that follow each other within this time share one check of the disk.
 _FRESH_SECONDS = 0.05
@@ -59,18 +61,17 @@ def recall(
         _manage_log(clear_log)
         return
     filters = Filters(project, tags, types, folders, since, until)
+
+    def answer(text: str, vault: Vault) -> Recalled:
+        output.note_state(vault)
+        return search.recall(vault, text, limit=limit, filters=filters, graph=graph, log=not no_log)
+
     session = VaultSession()
     answered = None
     try:
         for text in _input_lines() if query == ("-",) else [" ".join(query)]:
-            found, stale = session.run(
-                lambda vault, text=text: (  # type: ignore[misc]
-                    search.recall(vault, text, limit=limit, filters=filters, graph=graph, log=not no_log),
-                    vault.stale,
-                ),
-                catch_up=answered is None or time.monotonic() - answered > _FRESH_SECONDS,
-            )
-            click.get_current_context().meta["amem.stale"] = stale
+            is_due = answered is None or time.monotonic() - answered > _FRESH_SECONDS
+            found = session.run(partial(answer, text), catch_up=is_due)
             for notice in found.notices:
                 output.warn(notice)
             output.show(found, "" if output.wants_json() else _render(found, filtered=filters != Filters()))

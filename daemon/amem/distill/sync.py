@@ -22,6 +22,7 @@ from amem.distill.research import Research, open_research
 from amem.distill.state import PastRun, forget_run, past_runs, stored_path
 from amem.errors import AmemError, Problem, Unavailable, explain
 from amem.home.database import is_corruption
+from amem.home.files import is_evicted
 from amem.tasks.answers import purge_private_answers
 from amem.vault.access import PrivateNotes, is_file_withheld
 from amem.vault.generated import Outcome, Written, new_version_path, remove_generated
@@ -118,6 +119,10 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
 
 def _write_project(vault: Vault, project: Project, outcome: Outcome) -> list[Path]:
     """Returns the outputs that are current now."""
+    drafts = (draft for run in _past_runs(vault) if _is_in(run.output, [project]) for draft in run.drafts)
+    if evicted := next((draft for draft in drafts if not draft.exists() and is_evicted(draft)), None):
+        outcome.problems.append(Problem(str(evicted), "is only in iCloud, so its research.md waits for it"))
+        return []
     outputs = []
     for target, report, error in distill_project(vault, project, write=True):
         if target and report:
@@ -181,7 +186,8 @@ def _is_in(output: Path, projects: list[Project]) -> bool:
 
 
 def _has_lost_drafts(run: PastRun, projects: list[Project]) -> bool:
-    return _is_in(run.output, projects) and run.output.parent.is_dir() and not any(map(Path.exists, run.drafts))
+    is_lost = not any(draft.exists() or is_evicted(draft) for draft in run.drafts)
+    return is_lost and _is_in(run.output, projects) and run.output.parent.is_dir()
 
 
 def _quotes_private(vault: Vault, run: PastRun, changes: Changes) -> bool:

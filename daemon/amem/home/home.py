@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from amem.home.files import load_record
 from amem.home.lock import file_lock
 from amem.home.paths import expanded, real_path
 from amem.settings.load import load_config
@@ -37,6 +38,7 @@ class Home:
         self.config = load_config(self.config_file)
         self.cache = self.path / "cache"
         self.state_file = self.path / "state.db"
+        self.false_alarms_file = self.path / "false-alarms.json"
         self.logs = self.path / "logs"
         self.vault = self.expand(self.config.vault)
         self.output = self.vault / self.config.output
@@ -55,6 +57,11 @@ class Home:
         return sorted(
             folder for folder in folders if not folder.is_relative_to(self.vault) and folders.isdisjoint(folder.parents)
         )
+
+    @property
+    def false_alarms(self) -> list[str]:
+        """Fingerprints of the values that the owner says are no secrets."""
+        return sorted(load_record(self.false_alarms_file))
 
     @property
     def label(self) -> str:

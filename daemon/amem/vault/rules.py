@@ -67,7 +67,7 @@ class Rules:
         formats = [format_pattern(period["folder"], period["format"]) for period in periods if period["format"]]
         self._periodic = [re.compile(pattern) for pattern in formats]
         self._template_files = sorted(f"{fold_path(p['template']).strip('/').removesuffix('.md')}.md" for p in periods)
-        known = [patterns + self._javascript, self._templates, self._template_files, formats]
+        known = [patterns + self._javascript, self._templates, self._template_files, formats, home.false_alarms]
         self.fingerprint = json.dumps([str(home.vault), *known, self._output, self.day_first])
 
     def is_excluded(self, path: str) -> bool:

@@ -9,6 +9,7 @@ from amem.errors import NotFound
 from amem.home.home import Home
 from amem.home.paths import expanded, real_path
 from amem.home.state import open_state
+from amem.text.secrets import set_cleared
 from amem.vault.cache import INDEX_NAME, open_cache_database, open_index
 from amem.vault.index import Entry, Index
 from amem.vault.rules import Rules
@@ -28,6 +29,8 @@ class Vault:
         self._opened_files: dict[Path, tuple[int, int]] = {}
         self.home.create()
         self._remember(self.home.config_file)
+        self._remember(self.home.false_alarms_file)
+        set_cleared(self.home.false_alarms)
         self.rules = Rules(self.home)
 
     def __enter__(self) -> Self:

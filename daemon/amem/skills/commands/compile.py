@@ -66,7 +66,8 @@ def compile_skill(
         return replace(about, reasons=verdict.failures, refusal="The notes do not qualify.", next_step=step)
     if not (draft or redact) and (secrets := find_note_secrets(vault, selection.entries)):
         reasons = [f"{secret} holds what looks like a credential ({secret.key})." for secret in secrets]
-        step = "Take it out of the note, or use `--redact` to put `vault get KEY` in its place."
+        step = "Take it out of the note, or use `--redact` to put `vault get KEY` in its place. "
+        step += "If it is no secret, run `amem secrets clear NOTE:LINE`."
         return replace(about, reasons=reasons, refusal="The notes hold a secret.", next_step=step)
     prose = Prose(description, body, dict(references or {})) if body is not None and description is not None else None
 

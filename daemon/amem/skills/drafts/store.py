@@ -136,13 +136,13 @@ class DraftStore:
         if vault.config.generate:
             grade = grade_version(vault, status, version, is_generated=True)
             write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
-            job.inputs, job.wording = _inputs(entries), digest(names(vault, job, entries, cluster))
+            job.inputs, job.wording = _inputs(vault, entries), digest(names(vault, job, entries, cluster))
             save_job(vault, job)
         return version
 
     def _is_current(self, status: JobStatus, entries: list[Entry], cluster: Cluster | None) -> bool:
         vault, job, main = self._vault, status.job, status.main
-        if main is None or job.inputs != _inputs(entries):
+        if main is None or job.inputs != _inputs(vault, entries):
             return False
         if job.answers != answers_behind(kept_writing(vault, job.slug, entries)):
             return False
@@ -159,5 +159,5 @@ class DraftStore:
         )
 
 
-def _inputs(entries: Sequence[Entry]) -> str:
-    return digest([__version__, sorted((entry.path, entry.hash) for entry in entries)])
+def _inputs(vault: Vault, entries: Sequence[Entry]) -> str:
+    return digest([__version__, sorted((entry.path, entry.hash) for entry in entries), *vault.home.false_alarms])
