@@ -8,9 +8,11 @@ from pathlib import Path
 from amem.distill.research import (
     DEFAULT_ROOT,
     RESEARCH_PREFIX,
+    Research,
     find_research,
     index_folder,
     named_research,
+    open_research,
     research_directories,
     walk,
 )
@@ -39,6 +41,9 @@ class Target:
     drafts: tuple[Path, ...]
     research: Path
     all_drafts: tuple[Path, ...]  # of the whole project, since none of them is a source
+
+    def open_research(self, vault: Vault) -> Research:
+        return open_research(vault, self.research, self.all_drafts)
 
     def drafts_hash(self, vault: Vault) -> str:
         """Changes with a draft, and with the user's decisions on the sources."""

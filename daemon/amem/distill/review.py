@@ -5,7 +5,6 @@ from typing import Literal
 
 from amem.distill.projects import OUTPUT_NAME, TURN, Project, content_projects, project_id
 from amem.distill.report import NothingToDistill, ProjectStatus
-from amem.distill.research import open_research
 from amem.distill.run import named_source, open_corpus
 from amem.distill.state import keep_decisions
 from amem.distill.sync import TargetResult, distill_project
@@ -30,7 +29,7 @@ def decide(vault: Vault, wanted: str, source: str, decision: Literal["include", 
         project, (target, _, error) = found
         if error or not target:
             raise error or NotFound(f"{project.folder} has no drafts.")
-        corpus = open_corpus(open_research(vault, target.research, target.all_drafts), target)
+        corpus = open_corpus(target.open_research(vault), target)
         keep_decisions(vault, target.output, {named_source(corpus, source).id: _INCLUDED[decision]})
         results = distill_project(vault, project, write=vault.config.generate)
         return _status(project, next(result for result in results if result.target in (target, None)))

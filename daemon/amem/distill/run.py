@@ -17,7 +17,7 @@ from amem.distill.pointers import Pointers
 from amem.distill.projects import TURN, Target, project_id, requested_targets
 from amem.distill.render import FORMAT_VERSION, SourceBlock, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
-from amem.distill.research import INDEX_NAME, Research, as_document, open_research
+from amem.distill.research import INDEX_NAME, Research, as_document
 from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, stored_path
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.events import emit
@@ -55,7 +55,7 @@ def distill(
     if len(targets) > 1 and (include or exclude):
         raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")
     with vault.home.turn(TURN):
-        corpus = open_corpus(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+        corpus = open_corpus(targets[0].open_research(vault), targets[0])
         decisions = _decisions(corpus, include, exclude, forget)
         for target in targets if decisions else ():
             keep_decisions(vault, target.output, decisions)
@@ -66,7 +66,7 @@ def distill(
         tasks = StandingTasks(vault, [attribute_kind(lambda _: questions)], lambda _: Outcome(), TURN)
         problems = tasks.run_model(unattended=False).problems
         with vault.home.turn(TURN):
-            corpus = open_corpus(open_research(vault, targets[0].research, targets[0].all_drafts), targets[0])
+            corpus = open_corpus(targets[0].open_research(vault), targets[0])
             written = {report.path for report in reports if report.changed}
             reports, _ = _distill_all(corpus, targets, overwrite)
         reports = [replace(report, changed=report.changed or report.path in written) for report in reports]
@@ -132,13 +132,15 @@ def open_corpus(research: Research, target: Target) -> Corpus:
 def target_result(corpus: Corpus, target: Target, *, write: bool) -> LastResult:
     """As `distill_target`, in the form that the cache keeps."""
     vault = corpus.research.vault
-    # Taken first, so that the next pass sees a save that is made meanwhile.
+    # Read first, so that the next pass sees a save or an answer that comes meanwhile.
     inputs = target.drafts_hash(vault) + corpus.fingerprint
+    verdicts = read_verdicts(vault, stored_path(vault, target.output))
     try:
         report, questions = distill_target(corpus, target, write=write)
     except NothingToDistill:
         report, questions = None, []
-    verdicts = read_verdicts(vault, stored_path(vault, target.output))
+    if write and report:
+        verdicts = {question.key: verdicts[question.key] for question in questions if question.key in verdicts}
     output = target.output_hash() if write else ""
     return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts)
 

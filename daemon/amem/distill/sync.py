@@ -18,7 +18,7 @@ from amem.distill.cache import (
 )
 from amem.distill.projects import TURN, Project, Target, content_projects, project_targets
 from amem.distill.report import NothingToDistill, Report
-from amem.distill.research import Research, open_research
+from amem.distill.research import Research
 from amem.distill.state import PastRun, forget_run, past_runs, stored_path
 from amem.errors import AmemError, Problem, Unavailable, explain
 from amem.home.database import is_corruption
@@ -94,7 +94,7 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
     try:
         if not (targets := project_targets(vault, project)):
             return
-        research = open_research(vault, targets[0].research, targets[0].all_drafts)
+        research = targets[0].open_research(vault)
     except Exception as error:
         yield TargetResult(None, error=_explained(error))
         return
@@ -149,7 +149,7 @@ def _is_project_current(vault: Vault, project: Project) -> bool:
     try:
         if not (targets := project_targets(vault, project)):
             return True
-        research = open_research(vault, targets[0].research, targets[0].all_drafts)
+        research = targets[0].open_research(vault)
     except (AmemError, OSError):
         return False
     return all(_current_result(research, target, must_be_written=True) for target in targets)
@@ -206,8 +206,7 @@ def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Chan
         target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts))
         # A file that cannot be rewritten, as with a broken index.yaml, is removed.
         with suppress(AmemError):
-            research = open_research(vault, target.research, target.all_drafts)
-            report, _ = distill_target(open_corpus(research, target), target)
+            report, _ = distill_target(open_corpus(target.open_research(vault), target), target)
             outcome.record(Written(report.path, report.changed, report.kept))
             return
     if remove_generated(vault, run.output):
