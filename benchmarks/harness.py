@@ -96,9 +96,9 @@ class Daemon:
         return any(file.read_text() for file in self._proc.glob("task/*/children"))
 
     def settle(self) -> None:
-        """Wait until no worker has run for a second."""
+        """Wait until no worker has run for longer than the pause in typing that the daemon waits for."""
         quiet_since = time.monotonic()
-        while time.monotonic() - quiet_since < 1:
+        while time.monotonic() - quiet_since < 7:
             if self.has_worker():
                 quiet_since = time.monotonic()
             time.sleep(0.02)
