@@ -10,8 +10,10 @@ HEADING = "# Pour: "
 EVIDENCE_HEADING = "## Evidence"
 NAMED = ("These notes have no sentence that stands alone:", "See also:")
 OMISSION = " … "
-_CITATION = re.compile(r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\]")
-_LEAD = re.compile(r"[\s).,;]*+(?:[-*+] )?(?:\*\*.{1,400}?\*\* ?)?")
+_CITATION = re.compile(
+    r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\](?:\([^()\s]*+\))?"
+)
+_LEAD = re.compile(r"[\s).,;]*+(?:[-*+] )?(?:\*\*.{1,2000}?\*\* ?)?")
 _EVIDENCE = re.compile(rf"[-*+] (?P<text>.+) — \[Entry (?P<id>[0-9a-f-]{{8,36}})\] {PLACE}")
 _LONGEST_LINE = 20_000
 

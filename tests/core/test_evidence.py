@@ -43,11 +43,15 @@ def test_quotes():
         ("Up to 200 entries are held in the cache.", None),
         ("The cache holds 500 entries.", "the number 500 is not in the cited text"),
         ("The cache holds `lru` entries.", "`lru` is not in the cited text"),
-        ("Penguins migrate across the cache.", "too few of its words are in the cited text"),
+        ("缓存最多保存 200 条。", None),
+        ("Der Zwischenspeicher fasst 200 Einträge.", None),
+        ("Since Atlas 2.1 it holds 0.2k entries.", None),
+        ("Since Atlas 2.2 it holds 200 entries.", "the number 2.2 is not in the cited text"),
+        ("MongoDB holds 200 entries.", "`MongoDB` is not in the cited text"),
     ],
 )
 def test_claims(claim, fault):
-    assert check_claim(claim, ["The cache holds 200 entries."]) == fault
+    assert check_claim(claim, ["The cache holds 200 entries."], "Notes on Atlas 2.1") == fault
 
 
 PIECES = [

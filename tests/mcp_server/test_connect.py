@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from skills_ref import validate
 
 from claude_code import needs_claude_code, run_claude
@@ -19,13 +20,14 @@ def test_connect_shows_its_changes_and_can_be_undone(box):
         ("add", "skill"),
         ("add", "command"),
         ("add", "subagent"),
+        *[("add", "command")] * 3,
         ("add", "hook"),
     ]
     assert json.loads(settings.read_text())["mcpServers"]["amem"]["env"]["AMEM_HOME"] == str(box.home)
     assert validate(box.claude / "skills/amem-notes") == []
     assert box.json("skills", "list")["installed"] == []
     assert box.json("connect", "claude")["changes"] == []
-    assert len(box.json("connect", "claude", "--undo")["changes"]) == 5
+    assert len(box.json("connect", "claude", "--undo")["changes"]) == 8
     assert json.loads(settings.read_text()) == OTHER
     assert list((box.claude / "skills").iterdir()) == []
     assert "amem" not in (box.claude / "settings.json").read_text()
@@ -59,3 +61,21 @@ def test_claude_code_connects_and_recalls(box):
     )
     assert "amem-notes" in conversation.text(0)
     assert "Find what fills the disk.md" in conversation.tool_results()[0]
+
+
+@needs_claude_code
+@pytest.mark.parametrize(
+    ("command", "tool", "arguments", "result"),
+    [
+        ("pour", "pour", {"topic": "disk", "evidence": True}, "Find what fills the disk.md"),
+        ("aggregate", "recall", {"query": "disk full"}, "Find what fills the disk.md"),
+        ("research", "topic", {"action": "list"}, '"topics"'),
+    ],
+)
+def test_a_writing_command_takes_a_whole_sentence_and_may_call_its_tools(box, command, tool, arguments, result):
+    box.copy_sample()
+    box.run("connect", "claude")
+    sentence = "what's filling the disk on my NAS, and why?"
+    conversation = run_claude(box, f"/amem-{command} {sentence}", calls=[(f"mcp__amem__amem_{tool}", arguments)])
+    assert f": {sentence}\n\nIf I have named nothing" in conversation.text(0)
+    assert result in conversation.tool_results()[0]

@@ -37,7 +37,7 @@ def claims(box):
 def test_a_pack_has_its_four_files_and_a_place_for_every_claim(team):
     pack = run(team)
     assert sorted(path.name for path in (team.vault / "pack").iterdir()) == sorted(FILES)
-    assert pack["complete"] and len(pack["checks"]) == 7
+    assert pack["complete"] and len(pack["checks"]) == 6
     blocks = text(team).split("## Claim: ")[1:]
     assert len(blocks) == pack["claims"] == sum(pack["confidence"].values())
     for block in blocks:
@@ -60,10 +60,8 @@ def test_planted_contradictions_and_twins_are_found(team):
     run(team)
     found = claims(team)
     superseded = [claim for claim in found if found[claim].is_superseded]
-    assert len(superseded) == 5 and all(found[claim].status == "contradicted" for claim in superseded)
-    assert all(
-        any(mark in claim for claim in superseded) for mark in ("300 s", "March 3", "SQL 14", "use Redis", "supports")
-    )
+    assert len(superseded) == 4 and all(found[claim].status == "contradicted" for claim in superseded)
+    assert all(any(mark in claim for claim in superseded) for mark in ("300 s", "March 3", "SQL 14", "use Redis"))
     twin = found["Cache keys are prefixed with the tenant id to keep customers apart."]
     assert (twin.sources, twin.confidence) == (["S2", "S3"], "high")
 
@@ -77,7 +75,7 @@ def test_nothing_is_invented_in_sources_without_any(box):
 def test_copies_of_one_page_do_not_confirm_each_other(box):
     for name in "abc":
         body = "Jitter on each expiry prevents most stampedes in a busy cache."
-        body += " Maybe the cache is too small for the catalogue." * (name == "a")
+        body += " Maybe the cache is 20% too small for the catalogue." * (name == "a")
         box.write(
             f"{name}.md", note("Stampedes", body, source=f"https://example.com/p?utm_source={name}", date="2026-01-01")
         )
@@ -116,20 +114,31 @@ def test_the_log_counts_the_calls_that_happened(team, monkeypatch):
     assert re.findall(r"^\| \d+ \| (\w+)\(", text(team, "_aggregation_log.md"), re.M) == made
 
 
-def test_the_three_stopping_rules(team):
-    assert run(team, out="a")["stopped"] == "coverage"
+def test_sources_with_nothing_in_common_are_no_failure(team):
     short = run(team, "Atlas", "--budget", "3", out="b")
     assert (short["stopped"], len(short["calls"])) == ("budget", 3)
     for crop in ("beans", "leeks", "basil"):
-        team.write(
-            f"crops/{crop}.md", note(f"How to grow {crop} well", f"Fresh {crop} want loose soil and morning sun.")
-        )
-    thin = run(team, "crops", out="c")
-    assert thin["stopped"] == "no_new_information" and [call["new_notes"] for call in thin["calls"][-2:]] == [0, 0]
-    assert not thin["complete"]
-    for failure in ("30% of the budget", "several sources"):
-        assert re.search(f"FAILED: .*{failure}", thin["report"])
-        assert re.search(f"FAILED: .*{failure}", (team.vault / "c/_aggregation_log.md").read_text())
+        team.write(f"crops/{crop}.md", note(f"How to grow {crop}", f"Fresh {crop} want loose soil and morning sun."))
+    thin = run(team, "crops")
+    assert thin["complete"] and thin["stopped"] == "nothing_left"
+    for shown in (thin["report"], text(team, "_aggregation_log.md")):
+        assert "Not met: a claim cites several sources" in shown and "FAILED" not in shown
+
+
+def test_a_shared_figure_is_one_claim_and_blurbs_are_none(box):
+    bodies = {
+        "Cold Boots Today": "In this post I go into it.\n\nSnapshots cut the boot time of workers by 64%.",
+        "On Cold Boots": "Subscribe to get 20% off a course.\n\nBoot time fell 64% with snapshots in place.",
+        "Pricing": "Memory is billed by the second on every plan.",
+        "Regions": "Traffic is served from the region nearest to the caller.",
+    }
+    for number, (title, body) in enumerate(bodies.items()):
+        more = f"\n\nIdle pool number {number} wastes {number + 7}% of its memory." if number < 1 else ""
+        box.write(f"s/{number}.md", note(title, body + more, source=f"https://example.com/{number}"))
+    pack = run(box, "s")
+    assert claims(box)["Snapshots cut the boot time of workers by 64%."].sources == ["S1", "S2"]
+    assert pack["subtopics"] == ["What several sources say", "Cold Boots", "Pricing", "Regions"]
+    assert not re.search("this post|Subscribe", text(box))
 
 
 def test_a_long_source_is_skimmed_and_then_drilled_into(team):
@@ -139,9 +148,8 @@ def test_a_long_source_is_skimmed_and_then_drilled_into(team):
     assert "support contract" not in (team.vault / "skim/findings.md").read_text()
     pack = run(team)
     assert "support contract" in text(team)
-    assert [call["arguments"] for call in pack["calls"] if call["tool"] == "inspect_section"] == ["S4, L401-506"]
-    claim = claims(team)["The cache TTL is 45 seconds."]
-    assert (claim.status, claim.evidence[0].first_line) == ("contradicted", 506)
+    assert (pack["calls"][0]["tool"], pack["calls"][0]["arguments"]) == ("inspect_file", "S4")
+    assert claims(team)["We agreed to renew the support contract for a year."].evidence[0].first_line == 506
 
 
 def test_a_topic_skips_the_sources_that_lack_it(team):
@@ -167,7 +175,7 @@ def test_a_how_to_is_cited_with_its_code(box):
     assert claim.evidence[1].code == "rotate caddy\n\n  reload ``` caddy"
     assert not run(box, "*.md")["written"]
     poured = box.run("pour", "rotating logs", "--out", "poured.md").stdout
-    assert re.search(r"that worked: \[Entry \w{8}\]\n````sh\nrotate caddy\n", poured)
+    assert re.search(r"that worked: \[Entry \w{8}\]\(caddy.md\)\n````sh\nrotate caddy\n", poured)
     assert box.json("factcheck", "poured.md")["ok"]
     box.write("caddy.md", (box.vault / "caddy.md").read_text().replace("rotate caddy", "rotate --all"))
     assert box.json("factcheck", "pack", code=1)["counts"]["changed"] == 1

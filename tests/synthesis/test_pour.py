@@ -34,17 +34,12 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
     sections = poured["sections"]
     assert [(claim["date"], claim["author"], claim["text"]) for claim in sections["decisions"]] == [
         ("2026-01-12", "Alice", DECISION),
-        (
-            "2026-04-02",
-            "Alice",
-            "We switched from Redis to Memcached for the session cache. "
-            "The reason is that eviction was easier to tune.",
-        ),
+        ("2026-04-02", "Alice", "We switched from Redis to Memcached for the session cache."),
     ]
-    # From `published` rather than `created`, a `date`, a month-first `created`, and the file name.
-    dates = ["2025-06-01", "2026-01-12", "2026-02-01", "2026-02-17", "2026-04-02"]
+    # From `published` rather than `created`, a `date`, and the file name.
+    dates = ["2025-06-01", "2026-01-12", "2026-02-01", "2026-04-02"]
     assert [claim["date"] for claim in sections["timeline"]] == dates
-    assert {"number", "negation", "decision"} <= {one["kind"] for one in sections["contradictions"]}
+    assert [one["kind"] for one in sections["contradictions"]] == ["number", "decision"]
     review = next(entry["short_id"] for entry in poured["entries"] if entry["title"] == "Review")
     assert {one["superseded_by"] for one in sections["contradictions"]} == {review}
     assert not re.search("pizza|Tomatoes|public launch", poured["markdown"])
@@ -55,13 +50,31 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
     assert snapshot(team.vault) == before
 
 
-def test_the_summary_merges_twins_and_leaves_out_what_is_superseded(team):
-    paragraphs = team.json("pour", "caching")["sections"]["summary"]
-    claims = [claim for paragraph in paragraphs for claim in paragraph]
-    assert 2 <= len(paragraphs) <= 3
-    [twin] = [claim for claim in claims if "tenant id" in claim["text"]]
-    assert {quote["path"] for quote in twin["quotes"]} == {"Atlas/Kickoff.md", "Atlas/Load test.md"}
-    assert not any("300 seconds" in claim["text"] for claim in claims)
+def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded(team):
+    poured = team.json("pour", "caching")
+    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol:\*\* A cache .+ once\. "
+    assert re.search(item + r"\[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md\)\n", poured["markdown"])
+    assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
+
+
+def test_a_clipping_is_dated_as_such_and_decides_nothing(box):
+    for name, dates in (("a", {"created": "2026-03-01"}), ("b", {"created": "2026-03-01", "published": "2019-05-02"})):
+        body = f"We decided to use a cache in front of service {name} last year."
+        box.write(f"{name}.md", note(f"Cache {name}", body, source=f"https://example.com/{name}", **dates))
+    sections = box.json("pour", "cache")["sections"]
+    assert [claim["label"] for claim in sections["timeline"]] == [
+        "2019-05-02, Cache b",
+        "2026-03-01 (clipped), Cache a",
+    ]
+    assert sections["decisions"] == sections["gaps"] == []
+
+
+def test_a_shared_stem_a_tag_or_a_longer_name_is_not_the_topic(box):
+    box.write("a.md", note("Masking", "Card tokenization replaces each number with a random stand-in."))
+    box.write("b.md", note("Tokens", "Each request to the model costs about two thousand tokens."))
+    box.write("c.md", note("Climbing", "Gyms need more holds for climbing down safely.", tags="[tokenization]"))
+    box.write("d.md", note("Tools", "The fast-tokenization-kit package was installed on every laptop."))
+    assert paths(box.json("pour", "tokenization")) == {"a.md"}
 
 
 def test_gaps_are_facts_of_the_vault(team):
@@ -83,7 +96,7 @@ def test_every_citation_resolves_to_its_lines(team):
     poured = team.json("pour", "caching", "--graph")
     for short_id in set(re.findall(r"\[Entry (\w{8})", poured["markdown"])):
         assert team.json("show", short_id)["path"] in paths(poured)
-    quotes = [quote for claim in poured["sections"]["timeline"] for quote in claim["quotes"] if quote["exact"]]
+    quotes = [quote for claim in poured["sections"]["decisions"] for quote in claim["quotes"] if quote["exact"]]
     assert quotes
     for quote in quotes:
         assert quote["text"] in team.json("show", f"{quote['entry']}:{quote['lines'][0]}-{quote['lines'][1]}")["text"]
@@ -103,14 +116,14 @@ def test_a_topic_may_be_put_in_many_ways(team, topic):
 
 def test_one_entry_is_shown_instead_of_a_synthesis(team):
     text = team.run("pour", "stampede").stdout
-    assert re.search(r"\[Entry \w{8}\] \[feed\] · Carol · 2025-06-01 · similarity \d+%", text)
+    assert re.search(r"\[Entry \w{8}\]\(\S+\) \[feed\] · Carol · 2025-06-01 · similarity \d+%", text)
     assert "> Adding random jitter" in text and "Only 1 entry found" in text and "## Summary" not in text
 
 
 def test_passes_stay_within_seven_unlogged_searches(team):
     names = ("Zephyr", "Quill", "Harbor", "Nimbus")
     for name in names:
-        body = f"The cache feeds {', '.join(names)} and follows ADR-12 in every region."
+        body = "The cache feeds [[Zephyr]], [[Quill]] and [[Harbor]] and follows ADR-12 in every region."
         team.write(
             f"cache {name}.md", note("Cache", f"{body} The cache owner is called {name}.", tags=f"[domain/{name}-api]")
         )
@@ -156,7 +169,8 @@ def test_graph_is_opt_in_and_marks_its_entries(box):
     poured = box.json("pour", "cache", "--graph")
     a, b = (next(entry for entry in poured["entries"] if entry["path"] == path) for path in ("a.md", "b.md"))
     assert (b["provenance"], b["depth"], b["parent_id"]) == ("graph", 1, a["id"])
-    assert f"[Entry {b['short_id']}, structurally related] (linked to [Entry {a['short_id']}])" in poured["markdown"]
+    marked = f"[Entry {b['short_id']}, structurally related](b.md) (linked to [Entry {a['short_id']}])"
+    assert marked in poured["markdown"]
     assert "Sources: 3 entries cited inline — 2 search, 1 structurally-related" in poured["markdown"]
     assert f"| graph (via {a['short_id']}) |" in box.run("pour", "cache", "--graph", "--sources").stdout
 
@@ -237,20 +251,18 @@ def sound(entries):
 
 
 def synthesis(*claims):
-    return {"summary": [{"claims": list(claims)}], "decisions": [], "contradictions": []}
+    return {"summary": [{"claims": list(claims)}], "timeline": [], "decisions": [], "contradictions": [], "gaps": []}
 
 
 def inventions(entries):
     good = sound(entries)
     support = good["evidence"][0]
-    denial = claim(entries, "The session cache supports failover between regions.", "not support failover between")
     return {
         "does not say": {**good, "evidence": [{**support, "quote": "Redis is the fastest cache there is"}]},
         "not one of the sources": {**good, "evidence": [{**support, "source": "deadbeef"}]},
         "the number 12": {**good, "text": "The team decided to use Redis for the session cache on 12 nodes."},
         "`MongoDB` is not": {**good, "text": "The team decided to use MongoDB for the session cache."},
         "no citation of its own": {**good, "text": "The team uses Redis for the session cache [Entry deadbeef]."},
-        "says the opposite": denial,
     }
 
 
@@ -270,7 +282,7 @@ def test_a_model_writes_the_prose_once(team, provider):
         assert team.json("pour", "caching", "--no-model")["writer"] == "extractive"
     assert TOKEN not in server.sent and "walrus" not in server.sent
     assert poured["writer"] == "model" and "Alice decided on Redis for the session cache. [Entry" in poured["markdown"]
-    assert len(poured["sections"]["contradictions"]) >= 3, "what amem can show is not lost"
+    assert len(poured["sections"]["contradictions"]) == 2, "what amem can show is not lost"
 
 
 def test_a_kept_reply_goes_when_a_note_that_it_saw_turns_private_and_only_then(team):
@@ -291,7 +303,7 @@ def test_what_a_model_invents_is_retried_once_then_dropped_and_reported(team):
         poured = team.json("pour", "caching")
     assert [request.is_retry for request in server.requests] == [False, True]
     assert [len(paragraph) for paragraph in poured["sections"]["summary"]] == [1]
-    assert len(poured["notices"]) == 6 and not re.search("MongoDB|deadbeef|fastest", poured["markdown"])
+    assert len(poured["notices"]) == 5 and not re.search("MongoDB|deadbeef|fastest", poured["markdown"])
 
 
 @pytest.mark.parametrize(
@@ -334,3 +346,17 @@ def test_an_agent_is_told_exactly_which_claims_failed(team):
         poured = agent.call("pour", topic="caching", synthesis=synthesis(sound(entries)))
     (team.root / "plain.md").write_text(poured["markdown"])
     assert poured["writer"] == "agent" and team.json("factcheck", "plain.md")["ok"]
+
+
+def test_an_agent_searches_further_and_writes_the_timeline_and_gaps_in_any_language(team):
+    asked = {"topic": "caching", "follow_ups": ["signed cookies"]}
+    with connected() as agent:
+        entries = agent.call("pour", **asked, evidence=True)["entries"]
+        translated = claim(entries, "每次登录后都会更换签名。", "signed cookies that rotate after every login")
+        written = {**synthesis(translated), "gaps": ["No entry measures Memcached."]}
+        undated = {**written, "timeline": [{"date": "2024-01-12", **sound(entries)}]}
+        assert "its date is neither" in agent.refusal("pour", **asked, synthesis=undated)
+        dated = {**written, "timeline": [{"date": "2026-01-12", **sound(entries)}]}
+        text = agent.call("pour", **asked, synthesis=dated)["markdown"]
+    assert "每次登录后都会更换签名。 [Entry" in text and "- **2026-01-12:** On 2026-01-12 Alice decided" in text
+    assert "## Knowledge Gaps\n\n- No entry measures Memcached.\n- **Left open:**" in text

@@ -45,7 +45,7 @@ def set_follow_ups(tea, lineage, follow_ups):
 
 def test_trees_keep_their_caps_and_skip_repeats_without_renumbering(tea):
     tea.outlined(profiles="arxiv")
-    interrupt(tea, "level 2", depth=4)
+    interrupt(tea, "composer", depth=4)
     set_follow_ups(tea, "1", ["A?", STORAGE.upper(), "B?", "a", "Over?", "Further over?"])
     plan = tea.json("outstanding", "--depth", 4)
     assert [(job["lineage"], job["question"], job["cap"]) for job in plan["spawns"]] == [
@@ -71,11 +71,13 @@ def test_trees_keep_their_caps_and_skip_repeats_without_renumbering(tea):
 
 def test_a_failed_node_offers_a_smaller_depth_which_fetches_nothing(tea):
     tea.outlined(profiles="arxiv")
-    tea.services.route("/api/query", tea.services.arxiv, Answer("", 503))
+    interrupt(tea, "composer", depth=2)
+    set_follow_ups(tea, "1", [WATER])
+    tea.services.route("/api/query", Answer("", 503))
     said = tea.run("conduct", "--depth", 2)
     assert f"Failures:\n- {STEM} 2-1: " in said.stdout and "arXiv answered HTTP 503" in said.stdout
     assert "re-run `conduct` later; or run it with `--depth 1` to compose" in said.stdout
-    assert f"batch 1: {STEM} (level 1, 1); 0 failed so far" in said.stderr
+    assert f"batch 1: {STEM} (level 2, 2-1); 0 failed so far" in said.stderr
     assert tea.names() == [] and "- [ ]" in tea.text("outline.md")
     searches = len(tea.services.searches())
     assert tea.json("conduct", "--depth", 1)["finding_count"] == 1
@@ -108,6 +110,8 @@ def test_invalid_files_are_quarantined_under_new_names_and_keep_their_number(tea
 
 def test_a_refused_note_that_fails_again_is_only_a_failure(tea):
     tea.outlined(profiles="arxiv")
+    interrupt(tea, "composer", depth=2)
+    set_follow_ups(tea, "1", [WATER])
     interrupt(tea, "composer", depth=2)
     tea.edit("findings/*.levels/2-1.md", "level: 2", "level: 3")
     tea.services.route("/api/query", Answer("", 500))

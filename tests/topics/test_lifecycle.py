@@ -21,16 +21,14 @@ def test_from_brief_to_complete_at_depth_2_and_reopened(tea):
     assert tea.brief(STORAGE, WATER, profiles="web,openalex,arxiv")["status"] == tea.status == "briefed"
     assert (tea.json("outline")["outcome"], tea.status) == ("wrote", "outlined")
     result = tea.json("conduct", "--depth", 2)
-    assert (result["finding_count"], result["round_count"], result["failures"], result["warnings"]) == (6, 1, [], [])
+    assert (result["finding_count"], result["round_count"], result["failures"]) == (6, 1, [])
+    assert [warning.partition(";")[0] for warning in result["warnings"]] == [
+        "with no model, no follow-up questions are raised"
+    ]
     assert tea.names("01-*.md") == [
         f"01-how-does-storage-affect-green-tea-{name}.md" for name in ("arxiv", "openalex", "web")
     ]
-    assert tea.names("01-*web.levels/*") == ["1.md", "2-1.md", "2-2.md"]
-    assert (
-        tea.document("findings/01-*web.levels/1.md")
-        .texts("follow_ups")[0]
-        .endswith("(in particular: oxygen absorber)?")
-    )
+    assert tea.names("01-*web.levels/*") == ["1.md"]
     assert f"- [x] {WATER} — profiles: web, openalex, arxiv" in tea.text("outline.md")
     assert not (tea.root / ".conduct-run.json").exists()
     tea.json("synthesise")

@@ -33,7 +33,8 @@ def test_findings_decide_whether_a_round_was_conducted_not_boxes_or_markers(tea)
 def test_a_later_round_takes_up_open_threads_and_sweeps_stragglers(tea):
     tea.reach("researching", profiles="web")
     tea.edit("outline.md", "— profiles: web\n", f"— profiles: web\n- [x] {WATER}\n")
-    assert "(in particular: oxygen absorber)" in questions(tea.json("outline", "--breadth", 1))[0]
+    tea.edit("findings/01-*.md", "round: 1\n", f'round: 1\nfollow_ups: ["{CAFFEINE}"]\n')
+    assert questions(tea.json("outline", "--breadth", 1)) == [CAFFEINE]
     assert tea.json("conduct")["round_count"] == 2
     assert tea.document("findings/*-which-water-*.md").number("round") == 1
 

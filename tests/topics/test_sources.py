@@ -69,7 +69,7 @@ def test_arxiv_query_paging_and_citation(tea):
     first, second = search("arxiv")
     queries = [request.query for request in tea.services.requests]
     assert [query["start"] for query in queries] == ["0", "2"]
-    assert queries[0]["search_query"] == "all:storage AND all:affect AND all:green AND all:tea"
+    assert queries[0]["search_query"] == "all:storage AND all:green AND all:tea"
     assert (first.reference.url, first.reference.tier) == ("https://arxiv.org/abs/2401.00001", 2)
     assert {"doi": "10.5555/tea.1", "authors": "A. Leaf, B. Kettle"}.items() <= first.reference.details.items()
     assert second.reference.details["arxiv_id"] == "hep-ex/0307015"

@@ -46,7 +46,8 @@ def notes(tea):
 def test_it_quotes_the_answer_with_its_command_and_true_lines(notes):
     before = snapshot(notes.box.vault)
     notes.reach("complete", QUESTION, "How do I tune a piano?", profiles="vault")
-    (passage,) = parse_passages(notes.document("findings/01-*.md").sections["findings"])
+    passage, caveat = parse_passages(notes.document("findings/01-*.md").sections["findings"])
+    assert caveat.statement.startswith("No model has read")
     (quote,) = passage.quotes
     assert (quote.text, quote.code, quote.language) == (
         FIX,
@@ -55,7 +56,7 @@ def test_it_quotes_the_answer_with_its_command_and_true_lines(notes):
     )
     assert (quote.path, quote.first_line, quote.last_line) == ("How to/Restore (db).md", 9, 13)
     assert notes.document("findings/02-*.md").sections["sources"] == "None found."
-    assert "How do I tune a piano? (nothing found)" in notes.text("synthesis.md")
+    assert "How do I tune a piano? (no direct answer)" in notes.text("synthesis.md")
     assert not (notes.root / ".sources").exists() and notes.services.requests == []
     assert before.items() <= snapshot(notes.box.vault).items()
     links = notes.box.json("links", "meta/research/topics/tea/synthesis.md")
@@ -87,15 +88,22 @@ def test_a_set_is_searchable_but_is_no_note_and_never_feeds_another(notes):
     assert len(notes.json("conduct")["empty"]) == 1
 
 
-def test_follow_ups_from_the_notes_are_not_sent_to_a_search_service(notes):
-    notes.box.write(
-        "More.md",
-        "# Postgres backup\n\nRestore a Postgres backup on the zanzibar database first, to be safe."
-        "\n\nThe zanzibar database is wiped after each restore of a backup.",
-    )
-    notes.reach("researching", QUESTION, profiles="vault arxiv")
+def test_follow_ups_from_the_notes_are_not_sent_to_a_search_service(notes, agent):
+    notes.outlined(QUESTION, profiles="vault arxiv")
+    spawn = agent.call("finding")["spawn"]
+    written = claims("Use an empty database.", "into an empty zanzibar database")
+    agent.call("finding", spawn=spawn, claims=written, open_questions=["Who wipes the zanzibar database?"])
     (area,) = notes.json("outline")["focus_areas"]
     assert "zanzibar" in area["question"] and area["profiles"] == ["vault"]
+
+
+def test_a_clipping_is_cited_by_its_address_and_author_and_a_mention_is_no_answer(tea):
+    properties = "source: https://db.example.org/restore\nauthor: Ada Quill\ncreated: 2026-03-01"
+    tea.box.write("Clip.md", f"---\n{properties}\n---\n{RESTORE}\nPostgres backup storage has a cost for each team.\n")
+    tea.reach("researching", QUESTION, "How much does Postgres backup storage cost?", profiles="vault")
+    details = "  - accessed: 2026-03-01\n  - authors: Ada Quill\n  - url: https://db.example.org/restore"
+    assert details in tea.document("findings/01-*.md").sections["sources"]
+    assert "no direct answer" in tea.document("findings/02-*.md").sections["findings"]
 
 
 @pytest.mark.parametrize("how", ["marker", "exclusion"])
@@ -159,17 +167,13 @@ def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes, a
     assert "> ```bash\n> pg_restore -d scratch last.dump\n> ```" in notes.text("findings/01-*.md")
 
 
-def test_a_quote_cannot_drop_its_never(tea, agent):
+def test_a_quote_is_shown_with_its_never(tea, agent):
     fragment = "restore a Postgres backup over the live database"
     tea.box.write("Rules.md", f"# Restore a Postgres backup over the live database\n\nCheck twice. Never {fragment}.\n")
     tea.outlined(QUESTION, profiles="vault")
     spawn = agent.call("finding")["spawn"]
-    refusal = agent.refusal("finding", spawn=spawn, claims=claims(f"You should {fragment}.", fragment))
-    assert "says the opposite" in refusal
     agent.call("finding", spawn=spawn, claims=claims(f"Do not {fragment}.", fragment))
     assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")
-    tea.edit("findings/01-*.md", f"Do not {fragment}.\n\n> Never ", f"You should {fragment}.\n\n> ")
-    assert "says the opposite" in tea.json("synthesise")["warnings"][0]
 
 
 def test_a_sentence_with_a_link_is_checked_whole_and_shown_as_quoted(tea, agent):

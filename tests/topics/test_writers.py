@@ -106,7 +106,7 @@ def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea, agent):
         claim(),
         claim(quote=HUMIDITY.replace("60", "80")),
         claim(SAID.replace("60", "80")),
-        claim("Coffee beats cocoa."),
+        claim("TeaCorp found it."),
         {"text": SAID, "quotes": []},
         claim("It is a source.", 'kind: "source"'),
     ]
@@ -114,7 +114,7 @@ def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea, agent):
     expected = [
         ("claim 2", "the quote is not in .sources/"),
         ("claim 3", "the number 80 is not in the cited text"),
-        ("claim 4", "too few of its words"),
+        ("claim 4", "`TeaCorp` is not in"),
         ("claim 5", "needs 1 to 8 quotes"),
         ("claim 6", "the quote is not in"),
         ("follow-up 2", "one line"),

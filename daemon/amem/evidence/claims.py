@@ -98,7 +98,9 @@ def _text_fault(text: str, evidence: Sequence[Backing[Source]]) -> str | None:
         context += [backing.source.credit, *(passage.heading for passage in backing.prose)]
         if backing.source.date:
             text = text.replace(backing.source.date, "")
-    return check_claim(text, quoted, _DATE.sub("", " ".join(context)))
+    documents = dict.fromkeys(backing.source.document for backing in evidence)
+    sources = " ".join(line for document in documents for line in document.redacted.visible_lines())
+    return check_claim(text, [*quoted, _DATE.sub("", " ".join(context))], sources)
 
 
 def find_backing(source: Source, quote: str, near_line: int = 1) -> Backing[Source] | str:

@@ -70,6 +70,10 @@ class Value(NamedTuple):
         return all(a is None or b is None or a == b for a, b in zip(self.parts, other.parts, strict=False))
 
 
+def values_in(text: str) -> list[Value]:
+    return [read_value(found) for found in VALUE.finditer(text)]
+
+
 def read_value(found: re.Match[str]) -> Value:
     shown, before = found[0], found.string[max(0, found.start() - 30) : found.start()]
     if found["date"]:

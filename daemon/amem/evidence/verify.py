@@ -6,17 +6,18 @@ Each check returns why the text fails, or None if it passes.
 import re
 from collections.abc import Iterable
 
+from amem.evidence.values import values_in
 from amem.text.document import Citation, Document
 from amem.text.escaping import has_invisible, inline
 from amem.text.secrets import has_secret
-from amem.text.words import terms
 from vault_schema.origin import find_urls
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CODE_SPAN = re.compile(r"`([^`\n]++)`")
 _QUOTED = re.compile(r"[\"“]([^\"“”\n]{12,}+)[\"”]")
-_SUPPORTED_SHARE = 0.5
+_PRODUCT_NAME = re.compile(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*")
+_NUMBERED_NAME = re.compile(r"[A-Z][A-Za-z]*+[ -]?v?\d++(?:\.\d++)*+")
 
 
 def is_quotable(text: str) -> bool:
@@ -48,28 +49,36 @@ def has_code(source: Document, code: str) -> bool:
     return source.redacted.locate(code) is not None
 
 
-def check_claim(claim: str, evidence: Iterable[str], context: str = "") -> str | None:
-    """For prose in a writer's own words: its numbers, names, code, URLs, quotes and most words are in the evidence.
+def check_claim(claim: str, evidence: Iterable[str], sources: str = "") -> str | None:
+    """For prose in a writer's own words, in any language. It catches invention, and cannot judge meaning.
 
-    `context`, such as a title, may supply words too, but cannot outweigh evidence that says the opposite.
-    This catches invention and a plain reversal. It cannot prove that the claim follows from the evidence.
+    Its numbers must be in the `evidence`. Its code, URLs, quotations and product names may be anywhere in `sources`.
     """
-    from amem.evidence.sense import is_opposed, unknown_name
-
-    evidence = list(evidence)
-    passages = squeeze(" ".join([*evidence, context]))
     if has_secret(claim):
         return "it holds a secret"
-    known_numbers = {number.replace(",", "") for number in _NUMBER.findall(passages)}
-    for number in _NUMBER.findall(claim):
-        if number.replace(",", "") not in known_numbers:
-            return f"the number {number} is not in the cited text"
+    quoted = squeeze(" ".join(evidence))
+    whole = f"{quoted} {squeeze(sources)}"
     for exact in (*_CODE_SPAN.findall(claim), *find_urls(claim), *_QUOTED.findall(claim)):
-        if squeeze(exact).rstrip(".,") not in passages:
+        if squeeze(exact).rstrip(".,") not in whole and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
             return f"`{exact[:80]}` is not in the cited text"
-    claimed = set(terms(claim))
-    if not claimed or len(claimed.intersection(terms(passages))) < _SUPPORTED_SHARE * len(claimed):
-        return "too few of its words are in the cited text"
-    if name := unknown_name(claim, passages):
-        return f"`{name[:80]}` is not in the cited text"
-    return "the cited text says the opposite" if is_opposed(claim, evidence) else None
+    for name in _PRODUCT_NAME.findall(claim):
+        if name.lower().removesuffix("s") not in whole.lower():
+            return f"`{name[:80]}` is not in the cited text"
+    # The 3 of `Python 3` is part of a name, and 1,000,000 may be written `1M` or `one million`.
+    rest = _NUMBERED_NAME.sub(lambda found: "" if _is_name_in(found[0], whole) else found[0], claim)
+    amounts = {value.parts for value in values_in(quoted)}
+    for value in values_in(rest):
+        if value.parts in amounts:
+            rest = re.sub(rf"(?<![\d.,]){re.escape(value.shown)}(?![.,]?\d)", " ", rest)
+    known = {_plain_number(number) for number in _NUMBER.findall(quoted)}
+    unknown = (number for number in _NUMBER.findall(rest) if _plain_number(number) not in known)
+    return next((f"the number {number} is not in the cited text" for number in unknown), None)
+
+
+def _is_name_in(name: str, text: str) -> bool:
+    return re.search(rf"{re.escape(name)}(?![.,]?\d)", text) is not None
+
+
+def _plain_number(number: str) -> str:
+    """`1,500` is `1500`, and `1,5` is `1.5`."""
+    return re.sub(r",(?=\d{3}(?!\d))", "", number).replace(",", ".").lstrip("0")

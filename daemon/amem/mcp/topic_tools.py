@@ -21,7 +21,7 @@ class WrittenQuote(BaseModel):
 class WrittenClaim(BaseModel):
     text: str
     quotes: list[WrittenQuote]
-    heading: str = ""
+    heading: str = Field(default="", description="In a synthesis: the theme that it stands under.")
 
 
 class WrittenFocusArea(BaseModel):
@@ -34,6 +34,9 @@ def amem_topic(
     topic: TopicName = "",
     questions: Annotated[tuple[str, ...], Field(description="For `brief` and `outline`.")] = (),
     profiles: Annotated[tuple[str, ...], Field(description="For `brief`: web, arxiv, openalex or vault.")] = (),
+    motivation: Annotated[str, Field(description="For `brief`: the decision that it informs.")] = "",
+    scope: Annotated[str, Field(description="For `brief`: what is in and out of scope.")] = "",
+    success: Annotated[str, Field(description="For `brief`: what a satisfying dossier looks like.")] = "",
     breadth: Annotated[int | None, Field(description="For `outline`: the most focus areas in a round.")] = None,
     depth: Annotated[int | None, Field(description="For `conduct`: levels of follow-up questions.")] = None,
 ) -> CallToolResult:
@@ -48,7 +51,9 @@ def amem_topic(
 
     actions = {
         "list": lambda vault: {"topics": list_topics(vault)},
-        "brief": lambda vault: brief(vault, topic, questions=questions, profiles=profiles),
+        "brief": lambda vault: brief(
+            vault, topic, questions=questions, profiles=profiles, motivation=motivation, scope=scope, success=success
+        ),
         "outline": lambda vault: outline(vault, topic, breadth=breadth, questions=questions),
         "conduct": lambda vault: conduct(vault, topic, depth=depth),
         "synthesise": lambda vault: synthesise(vault, topic),

@@ -26,10 +26,16 @@ class Paragraph(BaseModel):
     claims: list[CitedClaim]
 
 
+class DatedClaim(CitedClaim):
+    date: str
+
+
 class Synthesis(BaseModel):
     summary: list[Paragraph]
+    timeline: list[DatedClaim] = Field(default_factory=list)
     decisions: list[CitedClaim] = Field(default_factory=list)
     contradictions: list[CitedClaim] = Field(default_factory=list)
+    gaps: list[str] = Field(default_factory=list)
 
 
 class WrittenFinding(CitedClaim):
@@ -43,25 +49,39 @@ def _only(data: Any, keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def amem_pour(
-    topic: Annotated[str, Field(description="A topic or a question.")],
+    topic: Annotated[str, Field(description="The subject, in the few words that the notes would use.")],
     project: str = "",
     graph: Annotated[bool, Field(description="Add the notes linked to the matches. Only if the user asks.")] = False,
     sources: Annotated[bool, Field(description="Append the table of cited entries.")] = False,
     refinements: Annotated[tuple[str, ...], Field(description="Up to five sub-topics to go deeper on.")] = (),
+    follow_ups: Annotated[
+        tuple[str, ...],
+        Field(
+            description="Up to three more searches, such as synonyms or another language. Repeat them with `synthesis`."
+        ),
+    ] = (),
     evidence: WantsEvidence = False,
     synthesis: Annotated[Synthesis | None, Field(description="Your own text, which amem verifies.")] = None,
 ) -> CallToolResult:
     """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
-    [Entry id]. amem_read resolves an id. It writes no file."""
+    [Entry id]. amem_read resolves an id. It writes no file. By itself it gives a reading list; for a real synthesis,
+    call it with `evidence`, and then with your `synthesis` and the same other arguments."""
     from amem.synthesis.pour.run import pour, pour_evidence
 
     def run(vault: Vault) -> dict[str, Any]:
         if evidence:
-            found = pour_evidence(vault, topic, project=project, graph=graph)
+            found = pour_evidence(vault, topic, project=project, graph=graph, follow_ups=follow_ups)
             return {**plain_data(found), "draft": _only(found.draft, _POUR_KEYS)}
         written = synthesis.model_dump() if synthesis else None
         poured = pour(
-            vault, topic, project=project, graph=graph, sources=sources, refinements=refinements, synthesis=written
+            vault,
+            topic,
+            project=project,
+            graph=graph,
+            sources=sources,
+            refinements=refinements,
+            follow_ups=follow_ups,
+            synthesis=written,
         )
         return {**_only(poured, _POUR_KEYS), "entries": [_only(entry, _ENTRY_KEYS) for entry in poured.entries]}
 
@@ -78,7 +98,8 @@ def amem_aggregate(
         list[WrittenFinding] | None, Field(description="Your own findings, which amem verifies.")
     ] = None,
 ) -> CallToolResult:
-    """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines."""
+    """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines. By
+    itself it only extracts sentences; for real findings, call it with `evidence`, and then with your `findings`."""
     from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
 
     def run(vault: Vault) -> Any:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from amem.settings.config import Config
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.dates import find_date
 from vault_schema.folding import fold
 from vault_schema.note import file_stem
 from vault_schema.properties import find_property
@@ -18,7 +19,7 @@ CURATED_TYPES = frozenset({"session", "bookmark", "minutes", "reference", "idea"
 UNCURATED_TYPES = frozenset({"meeting", "inbox", "person", "project", "github", "feed", "entity"})
 _CLIPPING_MARKS = frozenset({"clipping", "clippings", "readwise"})
 _WIKILINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
-_AUTHOR_LINE = re.compile(r"^[-*] \**Authors?\**::? *(.+)", re.M)
+_AUTHOR_LINE = re.compile(r"^[-*] \**Authors?\**::?\** *(.+)", re.M)
 _SORTING_PREFIX = re.compile(r"^[\W\d_]+(?=[^\W\d_])")
 _SEPARATORS = re.compile(r"[\s_-]+")
 _HEAD_CHARS = 2000
@@ -67,6 +68,17 @@ def stated_facts(config: Config, entry: Entry) -> Facts:
     authors = authors or _subfolders(entry.path, settings.author_folders) or ([] if clipping else [settings.own_name])
     curated = entry_type in CURATED_TYPES or not (clipping or entry_type in UNCURATED_TYPES)
     return Facts(entry_type, curated, clipping, _names(projects), _names(authors), entry.date)
+
+
+def states_its_date(entry: Entry, stem: str = "") -> bool:
+    """It gives the day of its writing or publication, and not only that on which its file was made."""
+    value = find_property(entry.properties, "published_at", "published", "published_date", "date")
+    return any(find_date(text[:200], day_first=True) for text in (*as_list(value), stem))
+
+
+def is_dated_by_clipping(entry: Entry, facts: Facts) -> bool:
+    """Its date is the day on which the page was saved, which may be years after it was written."""
+    return facts.clipping and bool(entry.date) and not states_its_date(entry)
 
 
 def comparable_name(name: str) -> str:

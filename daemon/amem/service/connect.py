@@ -1,4 +1,4 @@
-"""`amem connect claude`: the MCP server, a skill that says when to use it, `/amem`, and the opt-in use-count hook."""
+"""`amem connect claude`: the MCP server, a skill that says when to use it, its commands, and the opt-in hook."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from amem.errors import AmemError
 from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.home.home import claude_environment, claude_path
-from amem.service.agent_files import GUIDE, GUIDE_NAME, command_text, subagent_text
+from amem.service.agent_files import GUIDE, GUIDE_NAME, command_text, subagent_text, writing_commands
 from amem.service.setup import AMEM_COMMAND
 from amem.skills.install import hook
 from amem.vault.generated import remove_generated, write_generated
@@ -66,6 +66,8 @@ def plan_connection(vault: Vault, *, connected: bool, with_hook: bool | None) ->
         _File("command", skills / server / "SKILL.md", command_text(server), f"/{server} works through the open tasks"),
         _File("subagent", subagent, subagent_text(server), "answers a task, and has no other tool"),
     ]
+    for name, (purpose, text) in writing_commands(server).items():
+        files.append(_File("command", skills / name / "SKILL.md", text, f"/{name} {purpose}"))
     if connected or not others_remain:
         files.insert(
             0, _File("skill", skills / GUIDE_NAME / "SKILL.md", GUIDE, "tells Claude when to search your notes")

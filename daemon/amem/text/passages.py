@@ -72,6 +72,11 @@ def is_lead_in(text: str) -> bool:
     return text.endswith((":", "："))
 
 
+def is_error_output(code: str) -> bool:
+    """It shows a problem, and not the command that solves it."""
+    return re.search(r"^\W{0,4}(?:\w{0,40}(?:error|exception)|fatal|traceback)\b", code, re.I | re.M) is not None
+
+
 def passages(blocks: Iterable[Block]) -> Iterator[Passage]:
     """In order. HTML, queries and diagrams have none."""
     heading = ""

@@ -138,6 +138,7 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
     quotes = [quote for part in rechecked.parts for passage in part.passages for quote in passage.quotes]
     context = {
         "subject": redact(topic.brief.subject),
+        "brief": {name: redact(text)[:1500] for name, text in topic.brief.sections.items() if text},
         "questions": [redact(parts[0].found.question) for parts in by_question(topic, rechecked)],
         "findings": _statements(rechecked),
     }
@@ -164,7 +165,7 @@ def hand_in_synthesis(
     )
     faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
     if faults or not overview or not findings:
-        raise unverified(faults or ["`overview` and `findings` each need a claim"])
+        raise unverified(faults or ["`overview` and `claims` each need a claim"])
     result = write_dossier(
         topic, rechecked, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
     )

@@ -46,6 +46,10 @@ def conduct(
     knobs = resolve_knob(vault, "depth", depth, warnings), resolve_knob(vault, "concurrency", concurrency, warnings)
     warnings += map(str, withdraw_private_quotes(vault).problems)
     warnings += make_plan(topic, knobs[0], outline).warnings
+    if knobs[0] > 1 and vault.config.model.provider == "none":
+        warnings.append(
+            "with no model, no follow-up questions are raised; only those that a level note lists are researched"
+        )
     with vault.home.lock():
         ledger = Ledger(topic, outline, warnings)
     result = Conducted(topic.slug, topic.root, ledger.run, *knobs, replaced_run=ledger.replaced, warnings=warnings)

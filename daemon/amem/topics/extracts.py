@@ -1,138 +1,115 @@
-"""The built-in writer: the passages that answer a question, word for word."""
+"""The passages that hold a question's words: a writer's evidence, and with no model the finding itself."""
 
-import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from amem.text import wording
 from amem.text.copies import common_share, contained_share
-from amem.text.passages import Passage
+from amem.text.passages import Passage, is_error_output, is_lead_in
 from amem.text.words import terms, words
 from amem.topics.claims import exact_quote
 from amem.topics.query import ResearchQuery
 from amem.topics.texts import SourceText
-from vault_schema.markdown import Block
+from vault_schema.research_md import readable
 from vault_schema.topic_claims import TopicQuote
 
-MOST_EXTRACTS = 6
+_MOST_EXTRACTS = 4
 _PER_SOURCE = 3
-_MOST_CHECKED = 200  # passages of one source
+_MOST_CHECKED = 60  # passages of one source
 _MAX_SENTENCES = 3
 _MAX_CHARS = 650
 _MAX_CODE_LINES = 25
 _LEAST_WORDS = 7
-_LEAST_SHARE_OF_BEST = 0.6
-_TIER_WEIGHT = {1: 1.1, 2: 1.05, 3: 1.0}
-# How a passage is worded, and how much likelier that makes it to be an answer.
-_WORDING_WEIGHTS = {
-    wording.LEANS: 0.65,
-    wording.REFERS_BACK: 0.85,
-    wording.STORY: 0.7,
-    wording.PREVIEW: 0.7,
-    wording.ANSWER: 1.25,
-    wording.EXPLAINS: 1.2,
+_SHORT_QUESTION = 4
+# How a question begins, and what its answer must then have.
+_FORMS = {
+    r"how (?:much|many|long|often|large|fast)|when (?:did|was)": r"(?<![\w.])\d|\b(?:two|three|five|ten|half|twice)\b",
+    r"why": r"\b(?:because|since|reasons?|due to|so that|causes?|which is why)\b",
+    r"when (?:should|do|to)": r"\b(?:[Uu]se|[Bb]est|[Uu]seful)\b.*\b(?:when|if|for)\b|^(?:When|If)\b.*\buse\b",
+    r"who": r"\bby [A-Z]|^[A-Z]\w+ [A-Z]\w+",
 }
-_ERROR_OUTPUT = re.compile(r"^\W{0,4}(?:\w{0,40}(?:error|exception)|fatal|traceback)\b", re.I | re.M)
-_ABOUT_TROUBLE = frozenset(terms("error exception fail failure crash bug"))
+_ASKS_WHAT_IT_IS = re.compile(r"what (?:is|are) (?:an? )?(?!the )(?:\S+ ){0,2}\S+", re.I)
+_DEFINES = re.compile(r"(.+?)(?: \(.+?\))? (?:is|are|means|refers to) (?!not\b)")
 
 
 @dataclass(frozen=True)
 class Extract:
     quote: TopicQuote
     origin: SourceText
-    score: float
+    score: int  # how many of the question's words it has; its own count twice, and those of its headings once
+    is_direct: bool
 
 
 def find_extracts(query: ResearchQuery, texts: Sequence[SourceText]) -> list[Extract]:
-    """Every passage that bears on the question, best first."""
-    read = [(text, text.sentences) for text in texts]
-    holding = Counter(term for _, found in read for one in found for term in query.terms.intersection(terms(one.text)))
-    total = sum(len(found) for _, found in read)
-    weights = {term: math.log(2 + total / (holding[term] + 2)) for term in query.terms}
-    extracts = [
-        Extract(quote, text, score * _TIER_WEIGHT[text.reference.tier] * 0.97**rank)
-        for rank, (text, found) in enumerate(read)
-        for quote, score in _extracts_of(query, weights, text, found)
-    ]
-    return sorted(extracts, key=lambda extract: -extract.score)
+    """Every passage that has a word of the question or stands under one, best first."""
+    extracts = [extract for text in texts for extract in _extracts_of(query, text)]
+    return sorted(extracts, key=lambda extract: (not extract.is_direct, -extract.score))
 
 
-def _extracts_of(
-    query: ResearchQuery, weights: dict[str, float], text: SourceText, found: list[Passage]
-) -> Iterator[tuple[TopicQuote, float]]:
-    def share(held: Iterable[str]) -> float:
-        return sum(weights[term] for term in query.terms.intersection(held)) / (sum(weights.values()) or 1)
-
-    title = set(terms(text.reference.plain_title))
-    if not query.names <= title.union(terms(text.document.body.text)):
-        return
-    # A passage needs one more of the question's words if its title has none of them, or if this is a follow-up.
-    is_aside = title.isdisjoint(query.terms)
-    needed = min(len(query.terms) // 2 + 1 + (is_aside or bool(query.focus)), 4, len(query.terms))
-    following = dict(pairwise(text.document.blocks))
-    paragraphs: dict[Block, list[Passage]] = defaultdict(list)
-    for sentence in found:
-        paragraphs[sentence.block].append(sentence)
+def _extracts_of(query: ResearchQuery, text: SourceText) -> Iterator[Extract]:
+    title = query.terms.intersection(terms(text.reference.plain_title))
     options = []
-    for block, own in paragraphs.items():
-        labels = title.union(terms(own[0].heading))
-        for first, last, prose, code in () if block.task else _windows(own, following.get(block)):
-            said = set(terms(prose))
-            held = said.union(terms(code))
-            is_relevant = len(query.terms & (said | labels)) >= needed and query.focus <= held
-            has_name = not query.names or not query.names.isdisjoint(said | labels)
-            # Under a title that is on the question, a command is part of the answer whatever its words.
-            if is_relevant and has_name and (query.terms & said or code):
-                score = 0.3 * share(said) + 0.1 * share(held) + 0.2 * share(said | labels) + 0.4 * share(labels)
-                options.append((score * _worth(query, prose, code), own[first:last], prose, code))
-    used: set[Passage] = set()
-    for score, run, prose, code in sorted(options, key=lambda option: -option[0])[:_MOST_CHECKED]:
-        if used.isdisjoint(run):
-            quote = exact_quote(text, prose, code, run[0].first_line)
-            if isinstance(quote, str) and code and len(run) == 1:
-                # The sentence holds a link, say. The code that it introduces can still be shown.
-                quote, score = exact_quote(text, "", code, run[0].last_line), score * 0.9
-            if isinstance(quote, TopicQuote):
-                used.update(run)
-                yield quote, score
+    for run, code in _runs(text):
+        prose = " ".join(sentence.text for sentence in run)
+        own = query.terms.intersection(terms(prose))
+        headed = title | query.terms.intersection(terms(run[0].heading))
+        if own or headed:
+            is_direct = _is_direct(query, readable(prose), code, own, headed)
+            options.append((is_direct, 2 * len(own) + len(headed), prose, code, run[0].first_line))
+    for is_direct, score, prose, code, line in sorted(options, key=lambda one: one[:2], reverse=True)[:_MOST_CHECKED]:
+        if isinstance(quote := exact_quote(text, prose, code, line), TopicQuote):
+            yield Extract(quote, text, score, is_direct)
 
 
-def _worth(query: ResearchQuery, prose: str, code: str) -> float:
-    worth = math.prod(weight for pattern, weight in _WORDING_WEIGHTS.items() if pattern.search(prose))
-    if not code:
-        return worth * (1 + min(len(prose), 300) / 3000)
-    is_symptom = _ERROR_OUTPUT.search(code) and query.terms.isdisjoint(_ABOUT_TROUBLE)
-    return worth * (0.5 if is_symptom else 1.25 - code.count("\n") / 100)
+def _is_direct(query: ResearchQuery, prose: str, code: str, own: frozenset[str], headed: frozenset[str]) -> bool:
+    """It has the question's words, and the form of an answer. Only a reader can tell that it is one."""
+    missing = query.terms - own - headed
+    if len(missing) > (1 if len(query.terms) > _SHORT_QUESTION else 0) or is_error_output(code):
+        return False
+    # Under a heading that is the question, a command is the answer whatever its words.
+    is_command = bool(code) and headed == query.terms
+    is_whole = not (wording.leans(prose) or wording.is_blurb(prose) or re.match(r"[a-z]+ |\[!", prose))
+    if not (is_command or (is_whole and 3 * len(own) >= 2 * len(query.terms))):
+        return False
+    if _ASKS_WHAT_IT_IS.fullmatch(query.question):
+        defined = _DEFINES.match(prose)
+        return defined is not None and set(terms(defined[1])) == query.terms
+    forms = (answer for opening, answer in _FORMS.items() if re.match(rf"(?i)(?:{opening})\b", query.question))
+    return all(re.search(answer, prose) for answer in forms)
 
 
-def _windows(own: list[Passage], after: Block | None) -> Iterator[tuple[int, int, str, str]]:
-    """Runs of sentences that can stand alone, each with the code that it introduces."""
-    code = after.text if after and after.kind == "code" and after.text.count("\n") < _MAX_CODE_LINES else ""
-    for first in range(len(own)):
-        for last in range(first + 1, min(first + _MAX_SENTENCES, len(own)) + 1):
-            prose = " ".join(sentence.text for sentence in own[first:last])
-            attached = code if last == len(own) else ""
-            ending = prose.rstrip("*_\"'”’)")
-            if len(prose) > _MAX_CHARS:
-                break
-            if attached or (not ending.endswith((":", "：", "?", "？", "…")) and len(words(prose)) >= _LEAST_WORDS):
-                yield first, last, prose, attached
+def _runs(text: SourceText) -> Iterator[tuple[list[Passage], str]]:
+    """Each sentence with those that lean on it, and the code that follows the last of a paragraph."""
+    following = dict(pairwise(text.document.blocks))
+    for block, sentences in groupby(text.sentences, lambda sentence: sentence.block):
+        runs: list[list[Passage]] = []
+        for sentence in () if block.task else sentences:
+            if runs and wording.leans(sentence.text) and len(runs[-1]) < _MAX_SENTENCES:
+                runs[-1].append(sentence)
+            else:
+                runs.append([sentence])
+        after = following.get(block)
+        code = after.text if after and after.kind == "code" and after.text.count("\n") < _MAX_CODE_LINES else ""
+        for run in runs:
+            prose = " ".join(sentence.text for sentence in run).rstrip("*_\"'”’)")
+            is_statement = len(words(prose)) >= _LEAST_WORDS and not (is_lead_in(prose) or prose.endswith(("?", "？")))
+            attached = code if run is runs[-1] else ""
+            if len(prose) <= _MAX_CHARS and (attached or is_statement):
+                yield run, attached
 
 
-def choose(extracts: Sequence[Extract], most: int = MOST_EXTRACTS) -> list[Extract]:
-    """The best that do not repeat each other, spread over the sources, each source's in the order it has them."""
+def choose(extracts: Sequence[Extract]) -> list[Extract]:
+    """The best direct ones that do not repeat each other, each source's in the order it has them."""
     chosen: list[Extract] = []
     taken: Counter[str] = Counter()
-    # 1 is a passage with every word of the question, under a title that has them too.
-    left = [extract for extract in extracts if extract.score >= _LEAST_SHARE_OF_BEST * min(extracts[0].score, 1.1)]
-    while left and len(chosen) < most:
-        best = max(left, key=lambda extract: extract.score * 0.85 ** taken[extract.origin.path])
-        chosen.append(best)
-        taken[best.origin.path] += 1
-        left = [one for one in left if taken[one.origin.path] < _PER_SOURCE and not repeats(one.quote, best.quote)]
+    for one in extracts:
+        has_room = len(chosen) < _MOST_EXTRACTS and taken[one.origin.path] < _PER_SOURCE
+        if one.is_direct and has_room and not any(repeats(one.quote, other.quote) for other in chosen):
+            chosen.append(one)
+            taken[one.origin.path] += 1
     order = list(taken)
     return sorted(chosen, key=lambda extract: (order.index(extract.origin.path), extract.quote.first_line))
 

@@ -11,9 +11,8 @@ from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
-from amem.topics.follow_ups import follow_ups
 from amem.topics.plan import ResearchJob
-from amem.topics.query import ResearchQuery, make_query, split_narrowed
+from amem.topics.query import ResearchQuery, make_query
 from amem.topics.recheck import Rechecked, recheck, without_repeats
 from amem.topics.sources.notes import search_notes
 from amem.topics.sources.search import SearchServices
@@ -23,8 +22,8 @@ from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities, render_references
 from vault_schema.topic_claims import TopicClaim, render_passages
 
-NOTHING_FOUND = "Nothing that was found answers this question."
-_EXTRACTS_PER_FOLLOW_UP = 3
+NO_ANSWER = "There is no direct answer in what was found."
+BY_WORDS = "No model has read these passages. They were picked for having the question's words, and may not answer it."
 _MOST_OPEN_THREADS = 2
 
 
@@ -78,11 +77,8 @@ def perform(task: ResearchTask, services: SearchServices, model: ConfiguredModel
     else:
         texts = gather(task, services)
         extracts = find_extracts(task.query, texts)
-        chosen = choose(extracts, _EXTRACTS_PER_FOLLOW_UP) if task.query.focus else choose(extracts)
-        raised = follow_ups(task.query, chosen, task.known_questions, task.cap)
-        answer = Answer(
-            [TopicClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], raised, "extracts"
-        )
+        chosen = choose(extracts)
+        answer = Answer([TopicClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], [], "extracts")
         quotes = [extract.quote for extract in extracts]
         facts |= {"cap": task.cap, "known_questions": list(task.known_questions)}
     if model is None or not texts:
@@ -102,7 +98,7 @@ def composed(rechecked: Rechecked) -> Answer:
     """The tree's passages in one text: the question's own first, then each follow-up's under its heading."""
     passages: list[TopicClaim] = []
     for part in rechecked.parts:
-        heading = "" if part.found.document.number("level") == 1 else _heading(part.found.question)
+        heading = "" if part.found.document.number("level") == 1 else inline(part.found.question)
         passages += (replace(passage, heading=heading) for passage in part.passages)
     passages = without_repeats(passages)
     asked = {question_key(part.found.question) for part in rechecked.parts}
@@ -119,9 +115,11 @@ def composed(rechecked: Rechecked) -> Answer:
     )
 
 
-def _heading(question: str) -> str:
-    phrases = split_narrowed(question)[1]
-    return inline(f"More on {' and '.join(phrases)}" if phrases else question)
+def _findings(answer: Answer) -> str:
+    if not answer.passages:
+        return NO_ANSWER
+    is_written = any(passage.statement for passage in answer.passages)
+    return render_passages(answer.passages) + ("" if is_written else f"\n\n{BY_WORDS}")
 
 
 def save(topic: Topic, job: ResearchJob, depth: int, answer: Answer) -> Path:
@@ -138,7 +136,7 @@ def save(topic: Topic, job: ResearchJob, depth: int, answer: Answer) -> Path:
     references += (reference for reference in answer.references if not cited.isdisjoint(identities(reference)))
     sections = {
         "Question": inline(job.question),
-        "Findings": render_passages(answer.passages) or NOTHING_FOUND,
+        "Findings": _findings(answer),
         "Sources": render_references(cite_once(references)),
     }
     kind, name = ("level-note", f"{topic.slug}.{job.stem}.{job.lineage}") if job.lineage else ("finding", job.stem)

@@ -14,11 +14,10 @@ from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.text.words import counted
-from amem.topics.extracts import find_extracts
 from amem.topics.folder import Topic, require_writable
 from amem.topics.plan import make_plan
-from amem.topics.query import make_query
 from amem.topics.recheck import Rechecked, RecheckedFile, recheck, without_repeats
+from amem.topics.research import BY_WORDS
 from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
 from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
@@ -93,7 +92,7 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         if not any(part.references for part in parts):
             continue
         question = redact(parts[0].found.question)
-        passages = _best_passages(topic, rechecked, parts)
+        passages = _best_passages(parts)
         written = _written(model, topic, COMPOSE_TASK, {"question": question}, passages, rechecked)
         passages = written or _by_source(without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION])
         shown += (quote for passage in passages for quote in passage.quotes)
@@ -106,24 +105,11 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     return write_dossier(topic, rechecked, dossier)
 
 
-def _best_passages(topic: Topic, rechecked: Rechecked, parts: list[RecheckedFile]) -> list[TopicClaim]:
-    """Best first, spread over profiles and sources. Discredited work comes last."""
-    texts = {quote.path: rechecked.texts[quote.path] for part in parts for one in part.passages for quote in one.quotes}
-    extracts = find_extracts(make_query(parts[0].found.question, topic.brief.subject), list(texts.values()))
-    scores = {(one.quote.path, one.quote.text, one.quote.code): one.score for one in extracts}
-    ranked: list[tuple[bool, float, TopicClaim]] = []
-    for part in parts:
-        # A writer has put the best first. Extracts stand in their sources' order, and are weighed again.
-        weighed = [
-            (1 if one.statement else scores.get((one.quotes[0].path, one.quotes[0].text, one.quotes[0].code), 0), one)
-            for one in part.passages
-        ]
-        taken: Counter[str] = Counter()
-        for score, passage in sorted(weighed, key=lambda pair: -pair[0]):
-            first = passage.quotes[0]
-            ranked.append((bool(first.warning), -score * 0.9 ** (taken.total() + taken[first.path]), passage))
-            taken[first.path] += 1
-    return [replace(passage, heading="") for *_, passage in sorted(ranked, key=lambda entry: entry[:2])]
+def _best_passages(parts: list[RecheckedFile]) -> list[TopicClaim]:
+    """The first of each profile, then the second of each. Discredited work comes last."""
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*(part.passages for part in parts)))
+    passages = [replace(passage, heading="") for passage in turns if passage]
+    return sorted(passages, key=lambda passage: bool(passage.quotes[0].warning))
 
 
 def _by_source(passages: list[TopicClaim]) -> list[TopicClaim]:
@@ -171,7 +157,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
     ]
     sections = {
         "Overview": render_passages(dossier.overview) or _overview(groups, references),
-        "Findings": dossier.findings or "Nothing that was found answers the questions.",
+        "Findings": dossier.findings or "There is no direct answer to any of the questions.",
         "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
         "Sources": render_references(references),
     }
@@ -221,10 +207,11 @@ def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]
         leading = [one for first in firsts for one in own if not identities(first).isdisjoint(identities(one))]
         best = min([one for one in leading or own if not one.marks], key=lambda one: one.tier, default=None)
         support = (
-            counted(len(own), "source") + (f"; start with {best.link}" if best else "") if own else "Nothing found"
+            counted(len(own), "source") + (f"; start with {best.link}" if best else "") if own else "No direct answer"
         )
         lines.append(f"- **{inline(redact(parts[0].found.question))}** {support}.")
-    return "\n".join(lines)
+    is_written = all(one.statement for parts in groups for part in parts for one in part.passages)
+    return "\n".join(lines if is_written else [*lines, "", BY_WORDS])
 
 
 def _open_threads(topic: Topic, groups: Sequence[list[RecheckedFile]], *, with_follow_ups: bool) -> list[str]:
@@ -238,7 +225,7 @@ def _open_threads(topic: Topic, groups: Sequence[list[RecheckedFile]], *, with_f
     asked = {question_key(item.question) for item in plan.items}
     for parts in groups:
         if not any(part.references for part in parts):
-            threads.append(inline(f"{redact(parts[0].found.question)} (nothing found)"))
+            threads.append(inline(f"{redact(parts[0].found.question)} (no direct answer)"))
         raised = [
             text for part in parts for text in part.follow_ups if with_follow_ups and question_key(text) not in asked
         ]

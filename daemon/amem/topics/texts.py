@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from amem.errors import AmemError
 from amem.home.files import read_text, write_atomic
+from amem.search.facts import is_dated_by_clipping, note_facts
 from amem.text.document import Document
 from amem.text.escaping import inline, visible
 from amem.text.passages import Passage
@@ -51,7 +52,7 @@ class SourceText:
 
     @property
     def credit(self) -> str:
-        return self.reference.title
+        return f"{self.reference.title} {self.reference.details.get('authors', '')}"
 
     @property
     def date(self) -> str | None:
@@ -67,10 +68,14 @@ def as_label(text: str, limit: int = 200) -> str:
     return inline(shortened.replace("[", "(").replace("]", ")").replace("\\", "/").replace("`", ""))[:690]
 
 
+def _safe_url(url: str) -> str:
+    return quote(redact(url), safe="%/:?=&#+,;@~!$*'").replace("%%", "%25%")
+
+
 def fetched_text(
     title: str, url: str, body: str, tier: int, venue: str, details: Mapping[str, object], marks: tuple[str, ...] = ()
 ) -> SourceText:
-    url = quote(redact(url), safe="%/:?=&#+,;@~!$*'").replace("%%", "%25%")
+    url = _safe_url(url)
     facts = {key: as_label(str(value), 300) for key, value in details.items() if value}
     facts["accessed"] = datetime.now(UTC).date().isoformat()
     reference = Reference(as_label(title) or as_label(url), url, tier, as_label(venue), facts, marks)
@@ -89,7 +94,11 @@ def _stored(reference: Reference, text: str) -> SourceText:
 
 
 def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
-    details = {"published": entry.date} if entry.date else {}
+    """A clipping is cited with its page's address and author. The day of clipping is not that of publication."""
+    facts = note_facts(vault, entry)
+    day = "accessed" if is_dated_by_clipping(entry, facts) else "published"
+    stated = {day: entry.date, "authors": facts.author and as_label(facts.author), "url": _safe_url(entry.url)}
+    details = {key: value for key, value in stated.items() if value}
     reference = Reference(as_label(entry.title), quote(entry.path), tier, NOTE_VENUE, details)
     return SourceText(reference, note_document(vault, entry), entry.id)
 

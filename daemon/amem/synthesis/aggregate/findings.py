@@ -1,7 +1,7 @@
 """A finding of an aggregation, and the claim that it becomes in findings.md."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from amem.evidence.verify import check_quote, has_code
@@ -13,6 +13,7 @@ from vault_schema.fences import safe_label
 from vault_schema.pack import PackClaim, PackQuote
 from vault_schema.pour import OMISSION
 
+OTHER = "Other findings"
 CODE_BELOW = " (code below)"
 _OWN_NOTE = re.compile(
     r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack |The sources are copies"
@@ -37,9 +38,7 @@ class PackFinding:
         return not self.doubted and not all(wording.HEDGE.search(one.text) for one in self.evidence)
 
     def shares_evidence(self, other: "PackFinding") -> bool:
-        return any(
-            mine.overlaps(theirs) or is_same(mine, theirs) for mine in self.evidence for theirs in other.evidence
-        )
+        return any(mine.overlaps(theirs) for mine in self.evidence for theirs in other.evidence)
 
 
 def count_notes(findings: Iterable[PackFinding]) -> int:
@@ -47,14 +46,10 @@ def count_notes(findings: Iterable[PackFinding]) -> int:
     return sum(len(finding.evidence) for finding in findings)
 
 
-def is_same(one: Statement, other: Statement) -> bool:
-    return one.source is other.source and (one.text, one.passage.first_line) == (other.text, other.passage.first_line)
-
-
 def extract(evidence: Sequence[Statement]) -> str:
     """What the first source says. The others only confirm it."""
     own = (one for one in evidence if one.source is evidence[0].source)
-    return OMISSION.join(one.one_line or one.text.rstrip(":：") + CODE_BELOW for one in own)
+    return OMISSION.join(one.text.rstrip(":：") + CODE_BELOW if one.code else one.unlabelled for one in own)
 
 
 def remarks_among(notes: Iterable[str]) -> list[str]:
@@ -73,9 +68,9 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
     else:
         status, confidence = "uncertain", "low"
     notes = list(dict.fromkeys(clashes))
-    if len(sources) == 1:
+    if len(sources) == 1 and not finding.own_words:
         notes.append(_context(finding.evidence[0]))
-    elif not independent:
+    elif len(sources) > 1 and not independent:
         notes.append("The sources are copies of one text.")
     notes += [f"Also in the pack {inline(name)}." for name in overlaps]
     evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
@@ -89,7 +84,7 @@ def _context(statement: Statement) -> str:
     return inline(
         f"From “{source.title}”"
         + (f", under “{heading}”" if heading else "")
-        + (f" ({source.date})." if source.date and source.date not in source.title else ".")
+        + (f", {source.date_label}." if source.date and source.date not in source.title else ".")
     )
 
 
@@ -121,15 +116,3 @@ def _evidence(statement: Statement) -> PackQuote:
         code=shown,
         language=safe_label(code.language) if code else "",
     )
-
-
-def in_reading_order(findings: Iterable[PackFinding], subtopics: Mapping[str, int]) -> list[PackFinding]:
-    """By subtopic; within one, what several sources say first, then each source from top to bottom."""
-
-    def place(finding: PackFinding) -> tuple[int, str, bool, int, int]:
-        first = finding.evidence[0]
-        alone = len({one.source for one in finding.evidence}) == 1
-        rank = subtopics.get(finding.subtopic, len(subtopics) - 1)
-        return rank, finding.subtopic, alone, int(first.source.key[1:]), first.passage.first_line
-
-    return sorted(findings, key=place)

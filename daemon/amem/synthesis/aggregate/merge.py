@@ -1,15 +1,13 @@
 """A new run's findings, joined with those of the pack that is already there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
 from amem.evidence.claims import Backing, Claim, find_backing, verify_claim
 from amem.home.files import read_text
-from amem.synthesis.aggregate.findings import CODE_BELOW, PackFinding, extract, is_same, remarks_among
+from amem.synthesis.aggregate.findings import CODE_BELOW, OTHER, PackFinding, extract, remarks_among
 from amem.synthesis.aggregate.scope import Scope
-from amem.synthesis.aggregate.subtopics import OTHER
-from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, as_statement
 from amem.synthesis.written import text_fault
 from amem.vault.generated import new_version_path
@@ -52,14 +50,12 @@ def _text(file: Path) -> str:
         return ""
 
 
-def merge(
-    old: Findings, new: list[PackFinding], statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
-) -> tuple[list[PackFinding], list[Withdrawn]]:
+def merge(old: Findings, new: list[PackFinding], scope: Scope) -> tuple[list[PackFinding], list[Withdrawn]]:
     """Old claims keep their sources. One that no source bears out any more is withdrawn; a private one is erased."""
     merged = list(new)
     withdrawn = [claim for claim in old.withdrawn if scope.withheld.isdisjoint(source for source, _ in claim.sources)]
     for claim in old.claims:
-        kept = _as_it_stands(claim, statements, scope)
+        kept = _as_it_stands(claim, scope)
         twin = next((finding for finding in new if kept and _is_twin(finding, kept)), None)
         if kept and twin:
             twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(PackFinding([one]))]
@@ -76,15 +72,13 @@ def merge(
 
 def _is_twin(new: PackFinding, old: PackFinding) -> bool:
     if new.own_words and old.own_words:
-        same_evidence = all(any(is_same(one, other) for other in new.evidence) for one in old.evidence)
+        same_evidence = all(any(one.overlaps(other) for other in new.evidence) for one in old.evidence)
         return new.disputed == old.disputed and (new.text == old.text or same_evidence)
     return new.disputed == old.disputed and new.shares_evidence(old)
 
 
-def _as_it_stands(
-    claim: PackClaim, statements: Mapping[CitedSource, Sequence[Statement]], scope: Scope
-) -> PackFinding | None:
-    found = {item: _found_again(item, statements) for item in claim.evidence}
+def _as_it_stands(claim: PackClaim, scope: Scope) -> PackFinding | None:
+    found = {item: _found_again(item, scope) for item in claim.evidence}
     evidence = list(dict.fromkeys(filter(None, found.values())))
     if not evidence or any(item.code and one is None for item, one in found.items() if len(claim.sources) == 1):
         return None
@@ -111,12 +105,15 @@ def _is_backed(text: str, evidence: Sequence[Statement]) -> bool:
     return not text_fault(text) and isinstance(verify_claim(text, quotes, lines), Claim)
 
 
-def _found_again(item: PackQuote, statements: Mapping[CitedSource, Sequence[Statement]]) -> Statement | None:
+def _found_again(item: PackQuote, scope: Scope) -> Statement | None:
     """Looks in the quote's own source. If that file is gone it may have been renamed, so looks in all the others."""
-    own = [source for source in statements if source.key == item.source]
-    for source in own or statements:
+    own = [source for source in scope.sources if source.key == item.source]
+    for source in own or scope.sources:
         for text in spellings(item.text):
             found = find_backing(source, text, item.first_line)
             if isinstance(found, Backing) and (not item.code or source.document.locate(item.code)):
-                return as_statement(found, statements[source])
+                statement = as_statement(found)
+                if item.code and statement.code is None:
+                    statement.code = next((one for one in source.document.blocks if item.code in one.text), None)
+                return statement
     return None

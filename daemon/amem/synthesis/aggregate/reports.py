@@ -2,25 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
 from amem.synthesis.aggregate.findings import CODE_BELOW
 from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
-from amem.synthesis.pour.markdown import WRITERS, bare_label
+from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.sources import CitedSource
 from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
-from amem.text.words import counted, terms
+from amem.text.words import counted
 from vault_schema.dates import note_date
 from vault_schema.pack import FINDINGS, PackClaim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
 from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
 _STAMP_WORDS = 5
+_FILE_CHECKS = 4
 _BUDGET_SHARE = 0.3
 _SOURCE_SHARE = 0.8
 _CAPTURE_KEYS = ("captured_at", "captured", "clipped", "created", "created_at")
@@ -36,17 +37,16 @@ _STOPS: dict[Stop, str] = {
 def brief(
     topic: str,
     claims: Sequence[PackClaim],
-    worth: Mapping[PackClaim, float],
     sources: Sequence[CitedSource],
     writer: Writer,
 ) -> str:
-    """The best claim of each subtopic, then the second best of each, for as long as they fit."""
+    """The first claim of each subtopic, then the second of each, for as long as they fit."""
     head = f"# Brief: {inline(topic)}"
     if not claims:
         return f"{head}\n\nThe sources yielded no claim on this topic. The log has the details.\n"
     shared = sum(len(claim.sources) > 1 for claim in claims)
     disputed = sum(claim.status == "contradicted" for claim in claims)
-    dates = sorted({source.date for source in sources if source.date})
+    dates = sorted({source.date for source in sources if source.date and not source.is_dated_by_clipping})
     subtopics = list(dict.fromkeys(claim.subtopic for claim in claims))
     opening = (
         f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}"
@@ -59,13 +59,10 @@ def brief(
     first = [key for key, _ in cited.most_common(3)]
     order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
-    # A claim is labelled with its source's date, or else its title.
-    labels = {source.key: source.date or titles[source.key] for source in sources}
-
     def rendered(chosen: list[PackClaim]) -> str:
         parts = [head, opening, WRITERS[writer].partition(". ")[0] + "."]
         for name in subtopics:
-            if lines := [_brief_line(claim, labels) for claim in claims if claim.subtopic == name and claim in chosen]:
+            if lines := [_brief_line(claim) for claim in claims if claim.subtopic == name and claim in chosen]:
                 parts += [f"## {name}", "\n".join(lines)]
         named = {*first, *(claim.evidence[0].source for claim in chosen)}
         others = dict.fromkeys(paths[key] for claim in chosen for key in claim.sources if key not in named)
@@ -73,22 +70,20 @@ def brief(
         return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
 
     chosen: list[PackClaim] = []
-    for claim in _by_turns(claims, worth):
+    for claim in _by_turns(claims):
         if len(rendered([*chosen, claim]).split()) <= BRIEF_WORDS - _STAMP_WORDS:
             chosen.append(claim)
     return rendered(chosen)
 
 
-def _by_turns(claims: Sequence[PackClaim], worth: Mapping[PackClaim, float]) -> list[PackClaim]:
-    def merit(claim: PackClaim) -> float:
-        return worth[claim] + (len(claim.sources) > 1) + 2 * (claim.status == "contradicted") - len(claim.text) / 250
-
+def _by_turns(claims: Sequence[PackClaim]) -> list[PackClaim]:
     turns: dict[PackClaim, int] = {}
     taken: Counter[str] = Counter()
-    for claim in sorted(claims, key=lambda claim: -merit(claim)):
-        disputed = claim.status == "contradicted" and not claim.is_superseded
-        turns[claim] = 0 if disputed else taken[claim.subtopic] + 2 * taken[claim.sources[0]]
-        taken.update((claim.subtopic, claim.sources[0]))
+    for claim in claims:
+        # What several sources say or dispute does not wait for its turn as long.
+        is_shared = len(claim.sources) > 1 or claim.status == "contradicted"
+        turns[claim] = taken[claim.subtopic] - (2 if is_shared else 0)
+        taken[claim.subtopic] += 1
     return sorted(turns, key=lambda claim: turns[claim])[:200]
 
 
@@ -100,12 +95,10 @@ def _status_label(claim: PackClaim) -> str:
     return "Uncertain" if claim.status == "uncertain" else ""
 
 
-def _brief_line(claim: PackClaim, labels: Mapping[str, str]) -> str:
+def _brief_line(claim: PackClaim) -> str:
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
-    source = labels[claim.sources[0]] if len(claim.sources) == 1 else f"{len(claim.sources)} sources"
-    said = set(terms(source))
-    repeats = claim.subtopic.startswith(inline(source)) or (not source[:1].isdigit() and said <= set(terms(text)))
-    label = bare_label(", ".join(filter(None, (_status_label(claim), "" if repeats else source))))
+    support = f"{len(claim.sources)} sources" if len(claim.sources) > 1 else ""
+    label = ", ".join(filter(None, (_status_label(claim), support)))
     return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
 
 
@@ -134,11 +127,11 @@ def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str
     logged = re.search(r"^Tool calls: \d+ / .*^Stopping criterion triggered: \w", log(pack), re.M | re.S) is not None
     checks = [
         PackCheck(
-            "brief.md is at most 400 words, by subtopic", words <= BRIEF_WORDS and organised, counted(words, "word")
+            "brief.md is at most 400 words, by subtopic",
+            words <= BRIEF_WORDS and (organised or not claims),
+            counted(words, "word"),
         ),
-        PackCheck(
-            "every claim has path:line evidence", bool(claims) and not bare, f"{len(claims) - bare} of {len(claims)}"
-        ),
+        PackCheck("every claim has path:line evidence", not bare, f"{len(claims) - bare} of {len(claims)}"),
         PackCheck("sources.tsv has a row for each source", rows == source_count, f"{rows} of {source_count}"),
         PackCheck("the log has the call count and the stopping reason", logged, counted(len(pack.calls), "call")),
         _share(
@@ -161,7 +154,17 @@ def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str
             f"{shared} with several sources, {disputed} contradicted",
         ),
     ]
-    return [check for check in checks if pack.writer != "agent" or "budget" not in check.name]
+    return [check for check in checks if pack.writer == "model" or "budget" not in check.name]
+
+
+def failures(checks: Sequence[PackCheck]) -> list[PackCheck]:
+    """The first checks are of the files. The others describe the sources, which may honestly have little in common."""
+    return [check for check in checks[:_FILE_CHECKS] if not check.ok]
+
+
+def _check_line(check: PackCheck, pack: Pack) -> str:
+    verdict = "Passed" if check.ok else "FAILED" if check in failures(pack.checks) else "Not met"
+    return f"{verdict}: {check.name} ({check.detail})"
 
 
 def _share(name: str, count: int, total: int, least: float, advice: str) -> PackCheck:
@@ -204,7 +207,7 @@ def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
         parts += ["## Calls", "\n".join(rows)]
     if remarks:
         parts += ["## Remarks", "\n".join(f"- {inline(remark)}" for remark in remarks)]
-    checks = (f"- {'Passed' if check.ok else 'FAILED'}: {check.name} ({check.detail})" for check in pack.checks)
+    checks = (f"- {_check_line(check, pack)}" for check in pack.checks)
     return "\n\n".join([*parts, "## Verification", "\n".join(checks)]) + "\n"
 
 
@@ -230,7 +233,12 @@ def report(pack: Pack, command: str) -> str:
         f"Writer: {pack.writer}",
         f"Suggested next: amem sync && {command}",
     ]
-    if pack.complete:
+    if not pack.claims:
+        return "\n".join([*lines, "Verification: the sources yielded no claim on this topic."])
+    unmet = [f"  {_check_line(check, pack)}" for check in pack.checks if not check.ok]
+    if not unmet:
         return "\n".join([*lines, f"Verification: all {len(pack.checks)} checks passed."])
-    failed = [f"  FAILED: {check.name} ({check.detail})" for check in pack.checks if not check.ok]
-    return "\n".join([*lines, "Verification: the run is incomplete.", *failed])
+    verdict = (
+        "the pack is sound, and its sources fall short of these aims." if pack.complete else "the run is incomplete."
+    )
+    return "\n".join([*lines, f"Verification: {verdict}", *unmet])

@@ -10,26 +10,29 @@ from typing import Any
 from amem.errors import AmemError
 from amem.model import ModelError
 from amem.synthesis.aggregate import reports, writers
-from amem.synthesis.aggregate.extractive import Loop
-from amem.synthesis.aggregate.findings import PackFinding, in_reading_order, written_claim
+from amem.synthesis.aggregate.extractive import extract_findings
+from amem.synthesis.aggregate.findings import OTHER, PackFinding, written_claim
 from amem.synthesis.aggregate.merge import merge, read_pack
 from amem.synthesis.aggregate.other_packs import OtherPacks, add_to_index
 from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
 from amem.synthesis.aggregate.scope import read_scope
-from amem.synthesis.aggregate.subtopics import OTHER, common_subject, derive_subtopics, subtopic_of
+from amem.synthesis.aggregate.subtopics import common_subject
 from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
-from amem.synthesis.reading.ranking import TopicTerms, rank_excerpts
-from amem.synthesis.reading.relations import Disagreement, Relations
+from amem.synthesis.reading.key_passages import excerpts
+from amem.synthesis.reading.relations import Disagreement, disagreements
 from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.tasks.answers import purge_private_answers
 from amem.tasks.configured_model import configured_model
+from amem.tasks.task import MATERIAL_BYTES, json_size
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.text.words import counted
 from amem.vault.access import given_path
 from amem.vault.generated import write_generated
+from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from vault_schema import pack as files
 from vault_schema.pack import Findings, Withdrawn, render_findings, spellings
@@ -37,7 +40,7 @@ from vault_schema.text import squeeze
 
 MAX_BUDGET = 500
 _MAX_TOPIC_CHARS = 200
-_PASSAGES_PER_SOURCE = 10
+_MOST_HEADINGS = 12
 
 
 def aggregate(
@@ -68,18 +71,24 @@ def aggregate(
 def aggregate_evidence(vault: Vault, names: Sequence[str], out: str | Path, *, topic: str = "") -> PackEvidence:
     """Writes nothing. `out` is needed because the sources of a pack that is there keep their ids."""
     run = _Aggregation(vault, names, out, topic, DEFAULT_BUDGET, typed_by_user=False)
-    marked = [side for conflict in run.relations.conflicts for side in (conflict.earlier, conflict.later)]
+    scope, room = run.scope, MATERIAL_BYTES
+    found = run.extractively()[0]
     evidence = []
-    for source, statements in run.environment.statements.items():
-        first = [one for one in statements if one in marked or run.relations.is_decision(one)]
-        best = list(dict.fromkeys([*(one.excerpt for one in first), *rank_excerpts(statements, run.subject)]))
-        passages = sorted(best[:_PASSAGES_PER_SOURCE], key=lambda one: one.span.start)
-        headings = list(dict.fromkeys(one.passage.heading for one in statements if one.passage.heading))[:30]
-        facts = source.key, source.path, source.title, source.date, len(source.document.lines)
-        evidence.append(SourceEvidence(*facts, headings, [one.one_line or one.text for one in passages]))
-    subtopics = [subtopic.name for subtopic in run.subtopics]
-    kind, scope = writers.FINDINGS_TASK, run.scope
-    return PackEvidence(run.topic, kind.instructions, kind.schema, subtopics, evidence, scope.problems, scope.notices)
+    # The shortest first, so that the long ones get the room that is left.
+    for at, source in enumerate(sorted(scope.sources, key=lambda source: len(source.document.text))):
+        headings = [one.heading for one in source.passages if one.kind == "heading" and one.block.level < 3]
+        facts = source.key, source.path, source.title, source.date_label, len(source.document.lines)
+        shown = SourceEvidence(*facts, headings[:_MOST_HEADINGS], [])
+        marked = [one for finding in found for one in finding.evidence if one.source is source]
+        share = room // (len(scope.sources) - at) - json_size(plain_data(shown))
+        shown.passages.extend(excerpts(source, run.subject, share, marked))
+        room -= json_size(plain_data(shown))
+        evidence.append(shown)
+    evidence.sort(key=lambda shown: int(shown.source[1:]))
+    kind = writers.FINDINGS_TASK
+    return PackEvidence(
+        run.topic, kind.instructions, kind.schema, run.subtopics, evidence, scope.problems, scope.notices
+    )
 
 
 class _Aggregation:
@@ -98,13 +107,12 @@ class _Aggregation:
         self._narrow = bool(topic)
         self._remarks: list[str] = []  # for the log, so without paths of this machine
         sources = self.scope.sources
-        shared = common_subject(sources)
-        self.topic = topic or spellings(self._old.topic)[-1] or shared or self._folder_name()
+        self.topic = topic or spellings(self._old.topic)[-1] or common_subject(sources) or self._folder_name()
         self.subject = TopicTerms.of(self.topic)
         self.environment = Environment(sources, OtherPacks(vault, self._folder), budget)
         everything = [one for statements in self.environment.statements.values() for one in statements]
-        self.relations = Relations(everything, self.subject.terms)
-        self.subtopics = derive_subtopics(self.environment.skimmed, self.subject.terms | TopicTerms.of(shared).terms)
+        self._disagreements = disagreements(everything)
+        self.subtopics = list(dict.fromkeys(spellings(claim.subtopic)[-1] for claim in self._old.claims))
 
     def _folder_name(self) -> str:
         """The name of the sources' folder if they share one, else of the pack's."""
@@ -112,12 +120,10 @@ class _Aggregation:
         return (len(folders) == 1 and folders.pop().strip(".")) or self._folder.resolve().name
 
     def extractively(self) -> tuple[list[PackFinding], Stop]:
-        loop = Loop(self.environment, self.relations, self.subject, self.subtopics, self._narrow)
-        stop = loop.run()
-        return loop.findings, stop
+        return extract_findings(self.environment, self._disagreements, self.subject if self._narrow else None)
 
     def by_agent(self, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
-        findings = writers.by_agent(self.environment, self.topic, items)
+        findings = writers.by_agent(self.environment, items)
         result = self.environment.cross_pack_check(" | ".join(sorted(self.subject.terms)) or self.topic)
         self.environment.log(result, "dedup_check", 0)
         return findings
@@ -146,11 +152,10 @@ class _Aggregation:
         return None
 
     def write(self, new: list[PackFinding], stop: Stop, writer: Writer) -> Pack:
-        findings, withdrawn = merge(self._old, new, self.environment.statements, self.scope)
+        findings, withdrawn = merge(self._old, new, self.scope)
         conflicts = self._conflicts(findings)
-        names = [subtopic.name for subtopic in self.subtopics] if writer == "extractive" else []
-        names = [name for name in dict.fromkeys([*names, *(one.subtopic for one in findings)]) if name != OTHER]
-        findings = in_reading_order(findings, {name: at for at, name in enumerate([*names, OTHER])})
+        names = list(dict.fromkeys(one.subtopic for one in findings))
+        findings.sort(key=lambda one: (one.subtopic == OTHER, names.index(one.subtopic)))
         if all(finding.subtopic == OTHER for finding in findings):
             for finding in findings:
                 finding.subtopic = self.topic
@@ -162,17 +167,16 @@ class _Aggregation:
         preface = WRITERS[writer]
         if writer == "extractive" and any(finding.own_words for finding in findings):
             preface = "Writer: extractive, with claims that another writer put in an earlier run."
-        worth = dict(zip(claims, self._worth(findings), strict=True))
         contents = {
             files.SOURCES: reports.sources_table(self.scope, self._vault.rules.day_first),
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
-            files.BRIEF: reports.brief(self.topic, claims, worth, self.scope.sources, writer),
+            files.BRIEF: reports.brief(self.topic, claims, self.scope.sources, writer),
         }
         count = len(self.scope.sources) + len(self.scope.missing)
         checks = reports.checklist(
             pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count
         )
-        pack = replace(pack, checks=checks, complete=all(check.ok for check in checks))
+        pack = replace(pack, checks=checks, complete=bool(claims) and not reports.failures(checks))
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
         return self._save(pack, contents | {files.LOG: reports.log(pack, remarks)})
 
@@ -182,29 +186,15 @@ class _Aggregation:
         def is_cited(side: Statement) -> bool:
             return any(side.overlaps(one) for finding in findings for one in finding.evidence)
 
-        conflicts = [one for one in self.relations.conflicts if is_cited(one.earlier) or is_cited(one.later)]
+        conflicts = [one for one in self._disagreements if is_cited(one.earlier) or is_cited(one.later)]
         for side in (side for conflict in conflicts for side in (conflict.earlier, conflict.later)):
             if not is_cited(side):
-                findings.append(PackFinding([side], subtopic_of(side, self.subtopics)))
+                findings.append(PackFinding([side], OTHER))
         for conflict in conflicts:
             sides = [one for one in findings if one.shares_evidence(PackFinding([conflict.earlier, conflict.later]))]
             for one in sides:
                 one.subtopic = next((side.subtopic for side in (one, *sides) if side.subtopic != OTHER), OTHER)
         return conflicts
-
-    def _worth(self, findings: list[PackFinding]) -> list[float]:
-        ranked = {
-            passage: worth
-            for statements in self.environment.statements.values()
-            for passage, worth in rank_excerpts(statements, self.subject).items()
-        }
-        return [
-            max(
-                ranked.get(one.excerpt, 1) + self.relations.is_decision(one) / 2 + bool(one.code) / 2
-                for one in finding.evidence
-            )
-            for finding in findings
-        ]
 
     def _described(self, claims: list[files.PackClaim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
         cited = Counter(key for claim in claims for key in claim.sources)

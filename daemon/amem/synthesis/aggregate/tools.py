@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from amem.synthesis.aggregate.findings import PackFinding
 from amem.synthesis.aggregate.other_packs import OtherPacks
 from amem.synthesis.aggregate.results import Call, Stop
-from amem.synthesis.reading.ranking import TopicTerms, is_story, rank_excerpts
-from amem.synthesis.reading.recipes import caption, solution
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, read_statements
 from amem.text.words import counted, terms
@@ -17,7 +15,6 @@ WHOLE_FILE_LINES = 200
 SKIM_LINES = 80
 NOTES_PER_SUBTOPIC = 3
 _SEARCH_RESULTS = 60
-_ANSWER_WORTH = 2
 
 
 @dataclass
@@ -30,17 +27,14 @@ class Result:
 
 
 class Environment:
-    """Nothing can be noted that the skim or a call has not returned."""
-
     def __init__(self, sources: Sequence[CitedSource], others: OtherPacks, budget: int) -> None:
-        self.statements = {source: _statements(source) for source in sources}
+        self.statements = {source: read_statements(source) for source in sources}
         self.others = others
         self.budget = budget
         self.skimmed = {source: self._within(source, 1, skim_end(source)) for source in sources}
         self.start()
 
     def start(self) -> None:
-        self.seen = {statement for statements in self.skimmed.values() for statement in statements}
         self.calls: list[Call] = []
         self._fruitless = 0
 
@@ -77,9 +71,6 @@ class Environment:
     def cross_pack_check(self, pattern: str) -> Result:
         return Result("cross_pack_check", pattern, packs=self.others.search(_alternatives(pattern)))
 
-    def see(self, result: Result) -> None:
-        self.seen.update(result.statements)
-
     def log(self, result: Result, purpose: str, new_notes: int) -> None:
         """Every call comes through here once, so the log holds exactly the calls that were made."""
         if result.tool == "cross_pack_check":
@@ -99,14 +90,6 @@ class Environment:
 
     def _within(self, source: CitedSource, first_line: int, last_line: int) -> list[Statement]:
         return [one for one in self.statements[source] if first_line <= one.passage.first_line <= last_line]
-
-
-def _statements(source: CitedSource) -> list[Statement]:
-    statements = read_statements(source)
-    answers = [worth for one, worth in rank_excerpts(statements, TopicTerms({})).items() if not is_story(one)]
-    if solution(statements) is None and max(answers, default=0) < _ANSWER_WORTH:
-        statements += filter(None, [caption(source, len(statements))])
-    return statements
 
 
 def is_short(source: CitedSource) -> bool:

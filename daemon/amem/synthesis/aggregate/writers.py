@@ -4,30 +4,32 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from amem.model import Rejected
-from amem.synthesis.aggregate.findings import PackFinding, count_notes
+from amem.synthesis.aggregate.findings import OTHER, PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
-from amem.synthesis.aggregate.subtopics import MOST_SUBTOPICS, OTHER
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
 from amem.synthesis.reading.sources import CitedSource
-from amem.synthesis.reading.statements import Statement
 from amem.synthesis.written import EVIDENCE, MAX_CLAIMS, RULES, ClaimReader, check_shape, source_named, unverified
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import NUMBER_SCHEMA, TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
-from amem.text.vague_words import GENERIC
+from amem.text.secrets import has_secret
 from amem.text.words import terms
 from vault_schema.text import squeeze
 
 _STATUS = {"type": "string", "enum": ["supported", "contradicted", "uncertain"]}
 _FINDING = object_schema(text=TEXT_SCHEMA, subtopic=TEXT_SCHEMA, status=_STATUS, evidence=EVIDENCE)
 _FINDING_RULES = (
-    "A finding is one claim of one sentence. Where several sources say the same, make one finding that quotes each."
-    f" Where they disagree, make one whose status is `contradicted`, quoting both sides. {RULES}"
+    "A finding is one specific claim of one sentence: a fact, a figure, a method or a judgement, and no description of"
+    " a source. Where several sources say the same, make one finding that quotes each. Where they disagree, make one"
+    " whose status is `contradicted`, quoting both sides. Use `uncertain` for what a source only guesses or advertises."
+    f" {RULES}"
 )
 # An agent reads the sources itself and hands in all its findings at once.
 FINDINGS_TASK = TaskKind(
     "aggregate",
-    "Write the findings of these sources on the topic, grouped into a few subtopics. The passages are a skim: you may"
-    f" read the sources and quote any part of them. {_FINDING_RULES}",
+    "Write the findings of these sources on the topic, in three to six subtopics that you name with a short phrase."
+    " Aim at three findings for each subtopic, and draw on every source that bears on the topic. Put the most important"
+    " subtopics and findings first: the brief is made of the first of each. The passages are a skim: read on in a"
+    f" source where they look promising, and quote any part of it. {_FINDING_RULES}",
     list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")
@@ -45,8 +47,8 @@ _CALL_RULES = (
 )
 _PLAN_TASK = TaskKind(
     "aggregate_plan",
-    f"You are aggregating sources on a topic. Name its subtopics, in the sources' words. {_CALL_RULES}",
-    object_schema(subtopics=list_schema(TEXT_SCHEMA, fewest=1, most=MOST_SUBTOPICS), next=_CALL),
+    f"You are aggregating sources on a topic. Name its subtopics, each with a short phrase. {_CALL_RULES}",
+    object_schema(subtopics=list_schema(TEXT_SCHEMA, fewest=1, most=7), next=_CALL),
 )
 _STEP_TASK = TaskKind(
     "aggregate_step",
@@ -54,42 +56,31 @@ _STEP_TASK = TaskKind(
     object_schema(findings=list_schema(_FINDING, most=8), next=_CALL),
 )
 _MOST_BYTES = 24_000
-_MAX_NAME_CHARS = 60
+_MAX_NAME_CHARS = 100
+
+
+def _is_name(name: str) -> bool:
+    return 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "://" not in name and not has_secret(name)
 
 
 class _FindingReader(ClaimReader):
-    def __init__(self, statements: Mapping[CitedSource, Sequence[Statement]], topic: str) -> None:
-        super().__init__(statements)
-        self._known = GENERIC.union(terms(f"{topic} {OTHER}"), *(source.vocabulary for source in statements))
-
-    def is_name(self, name: str) -> bool:
-        own = set(terms(name))
-        plain = 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "://" not in name
-        return plain and 2 * len(own & self._known) >= len(own) and all(t in self._known for t in own if t.isdigit())
-
-    def findings(self, items: Sequence[Mapping[str, Any]], seen: set[Statement] | None = None) -> list[PackFinding]:
+    def findings(self, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
         findings = []
-        places = None if seen is None else {(one.source, one.span.start) for one in seen}
         for at, item in enumerate(items):
-            disputed = item["status"] == "contradicted"
-            if not (claim := self.read(f"findings[{at}]", item, disputed=disputed)):
-                continue
-            evidence = self.statements(claim)
-            if places is not None and any((one.source, one.span.start) not in places for one in evidence):
-                self.faults.append(f"findings[{at}]: it quotes text that no call has returned")
-                continue
-            name = squeeze(item["subtopic"])
-            subtopic = name if self.is_name(name) else OTHER
-            findings.append(PackFinding(evidence, subtopic, claim.text, disputed, item["status"] == "uncertain"))
+            disputed, doubted = item["status"] == "contradicted", item["status"] == "uncertain"
+            if claim := self.read(f"findings[{at}]", item, disputed=disputed):
+                name = squeeze(item["subtopic"])
+                subtopic = name if _is_name(name) else OTHER
+                findings.append(PackFinding(self.statements(claim), subtopic, claim.text, disputed, doubted))
         return findings
 
 
-def by_agent(environment: Environment, topic: str, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
+def by_agent(environment: Environment, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
     filled = [
         {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
     ]
     check_shape(filled, FINDINGS_TASK.schema)
-    reader = _FindingReader(environment.statements, topic)
+    reader = _FindingReader(environment.statements)
     findings = reader.findings(filled)
     if reader.faults:
         raise unverified(reader.faults)
@@ -110,14 +101,13 @@ class Steering:
         """Raises ModelError if the model fails."""
         environment = self._environment
         material = {"topic": self._topic, "sources": self._source_map(self._room)}
-        plan = self._ask(_PLAN_TASK, material, self._plan_faults)
+        plan = self._ask(_PLAN_TASK, material, self._call_faults)
         names = (squeeze(name) for name in plan["subtopics"])
-        self.subtopics = list(dict.fromkeys(filter(self._reader().is_name, names))) or [OTHER]
+        self.subtopics = list(dict.fromkeys(filter(_is_name, names))) or [OTHER]
         call = plan["next"]
         while True:
             result = self._run(call)
             material = self._state(result)
-            environment.see(result)
             before = count_notes(self.findings)
             try:
                 step = self._ask(_STEP_TASK, material, self._step_faults)
@@ -136,19 +126,11 @@ class Steering:
             return rejected.reply
 
     def _reader(self) -> _FindingReader:
-        return _FindingReader(self._environment.statements, self._topic)
-
-    def _plan_faults(self, plan: Any) -> list[str]:
-        reader = self._reader()
-        strange = (name for name in plan["subtopics"] if not reader.is_name(squeeze(name)))
-        return [
-            *(f"the subtopic `{name[:40]}` is not in the sources' words" for name in strange),
-            *self._call_faults(plan),
-        ]
+        return _FindingReader(self._environment.statements)
 
     def _step_faults(self, step: Any) -> list[str]:
         reader = self._reader()
-        reader.findings(step["findings"], self._environment.seen)
+        reader.findings(step["findings"])
         return [*reader.faults, *self._call_faults(step)]
 
     def _call_faults(self, reply: Any) -> list[str]:
@@ -174,13 +156,13 @@ class Steering:
 
     def _note(self, items: Sequence[Mapping[str, Any]]) -> None:
         reader = self._reader()
-        for finding in reader.findings(items, self._environment.seen):
+        for finding in reader.findings(items):
             finding.subtopic = next(
                 (name for name in self.subtopics if name.lower() == finding.subtopic.lower()), finding.subtopic
             )
             known = next((one for one in self.findings if one.text == finding.text or _is_repeat(one, finding)), None)
             if known:
-                known.evidence = list(dict.fromkeys(known.evidence + finding.evidence))
+                known.evidence += [one for one in finding.evidence if not any(map(one.overlaps, known.evidence))]
             else:
                 self.findings.append(finding)
         self.dropped += reader.faults
@@ -205,10 +187,9 @@ class Steering:
             {"subtopic": one.subtopic, "source": one.evidence[0].source.key, "quote": one.evidence[0].text}
             for one in self.findings
         ]
-        passages = dict.fromkeys(one.excerpt for one in result.statements)
         shown = [
             {"source": one.source.key, "line": one.passage.first_line, "text": one.one_line or one.text}
-            for one in passages
+            for one in result.statements
         ]
         state = {
             "topic": self._topic,
@@ -223,4 +204,4 @@ class Steering:
 
 
 def _is_repeat(known: PackFinding, new: PackFinding) -> bool:
-    return known.disputed == new.disputed and set(known.evidence) <= set(new.evidence)
+    return known.disputed == new.disputed and all(any(map(one.overlaps, new.evidence)) for one in known.evidence)

@@ -82,7 +82,8 @@ def _inline(
     source = note_document(vault, entry)
     verdicts = [checker.verdict(source, _wanted(label, part)) for part in _parts(cited.text)]
     if cited.code:
-        verdicts.append(checker.verdict(source, CitedText(label, spellings(_parts(cited.text)[-1]), code=cited.code)))
+        lead_in = _parts(cited.text)[-1] or cited.code
+        verdicts.append(checker.verdict(source, CitedText(label, spellings(lead_in), code=cited.code)))
     verdict = min(verdicts, key=lambda one: _SEVERITY.index(one.status))
     if verdict.status != "intact" and may_paraphrase and not cited.code:
         others = (one for one in entries.values() if one and one.id != entry.id)
@@ -105,12 +106,12 @@ def _paraphrase(text: str, sources: list[CitedSource], label: str) -> CitationVe
     if not nearest[0] or not isinstance(verify_claim(text, quotes, lines), Claim):
         return None
     place = Citation(sources[0].path, nearest[0][0].first_line, nearest[0][0].last_line)
-    return CitationVerdict("intact", label, str(place), "not a quote; its numbers and words are in the note", text)
+    return CitationVerdict("intact", label, str(place), "not a quote; its numbers and names are in the note", text)
 
 
 def _nearest(source: CitedSource, text: str) -> list[Passage]:
     """The quotable passages that share the most words with the text."""
     own = set(terms(text))
     shared = {one: len(own.intersection(terms(one.text))) for one in source.passages if one.kind != "heading"}
-    best = sorted(filter(shared.get, shared), key=lambda one: -shared[one])[:_NEAREST_PASSAGES]
+    best = sorted((one for one in shared if shared[one] > 1), key=lambda one: -shared[one])[:_NEAREST_PASSAGES]
     return [one for one in best if isinstance(find_backing(source, one.text, one.first_line), Backing)]

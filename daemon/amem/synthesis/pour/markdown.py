@@ -1,17 +1,22 @@
 """A pour as Markdown."""
 
+import re
+from urllib.parse import quote
+
 from amem.synthesis.pour.results import Contradiction, PourClaim, Poured, PouredEntry, Refinement, Sections
-from amem.text.escaping import inline, table_cell
+from amem.text.escaping import inline, table_cell, wikilink
 from amem.text.words import counted
 from vault_schema.fences import fenced
 from vault_schema.pack import escape_path, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
 
 WRITERS = {
-    "extractive": "Writer: extractive. Every cited sentence is the source's own; no model was used.",
-    "model": "Writer: model. amem checked each claim against the quotes that it rests on.",
-    "agent": "Writer: agent. amem checked each claim against the quotes that it rests on.",
+    "extractive": "Writer: extractive. No model was used: the passages are the sources' own, picked by their words.",
+    "model": "Writer: model. amem checked the quotes, figures and code behind each claim, but not its meaning.",
+    "agent": "Writer: agent. amem checked the quotes, figures and code behind each claim, but not its meaning.",
 }
+_BARE_CITATION = re.compile(r"(?<=\[Entry )(\w+)\]$")
+_UNSAFE_IN_LINK = re.compile(r"[^\w/.,+@~-]")
 
 
 class Renderer:
@@ -66,7 +71,7 @@ class Renderer:
             f"similarity {entry.similarity:.0%}",
         )
         return [
-            f"**{bare_label(entry.title)}** [Entry {entry.short_id}] {inline(' · '.join(facts))}",
+            f"**{bare_label(entry.title)}** {self._citation(entry.short_id)} {inline(' · '.join(facts))}",
             inline(entry.path),
             "\n".join(f"> {inline(line)}".rstrip() for line in entry.content.split("\n")),
             "Only 1 entry found for this topic. Showing results directly instead of synthesizing.",
@@ -80,12 +85,12 @@ class Renderer:
         line = f"Retrieved {count} unique entries across {len(searches)} search passes"
         if grown := poured.graph_expansion:
             line += f" (graph expansion: {grown.seed_count} seed → {grown.expanded_count} after 1-hop neighbours)"
-        if poured.tag_topics is None:
+        if not poured.tag_topics:
             return f"{line}."
         return f"{line}.\nTag expansion: discovered {len(poured.tag_topics)} related topics from tag vocabulary."
 
     def _sections(self, sections: Sections, level: str) -> list[str]:
-        paragraphs = ["\n".join(map(self._claim, paragraph)) for paragraph in sections.summary]
+        paragraphs = ["\n".join(map(self._summary_claim, paragraph)) for paragraph in sections.summary]
         if sections.also:
             named = (f"{bare_label(claim.label)} {self._citation(claim.quotes[0].entry)}" for claim in sections.also)
             paragraphs.append(f"{NAMED[bool(paragraphs)]} {'; '.join(named)}.")
@@ -94,21 +99,34 @@ class Renderer:
             "Timeline": "\n".join(f"- {self._claim(claim)}" for claim in sections.timeline),
             "Key Decisions": "\n".join(f"- {self._claim(claim)}" for claim in sections.decisions),
             "Contradictions": "\n".join(map(self._contradiction, sections.contradictions)),
-            "Knowledge Gaps": "\n".join(f"- {gap}" for gap in sections.gaps),
+            "Knowledge Gaps": "\n".join(f"- {_BARE_CITATION.sub(self._linked, gap)}" for gap in sections.gaps),
         }
         return [part for heading, body in bodies.items() if body for part in (f"{level} {heading}", body)]
 
-    def _claim(self, claim: PourClaim) -> str:
-        colon = ":" if claim.text else ""
-        label = f"**{bare_label(claim.label).rstrip('.:')}{colon}**" if claim.label else ""
+    def _summary_claim(self, claim: PourClaim) -> str:
+        """An item of the reading list has a label: its note's title, which becomes a link."""
+        if not claim.label:
+            return self._claim(claim)
+        title = wikilink(claim.quotes[0].path, claim.label).replace("*", "&#42;")
+        return self._claim(claim, f"{title}, by {bare_label(claim.author)}" if claim.author else title)
+
+    def _claim(self, claim: PourClaim, label: str = "") -> str:
+        label = label or bare_label(claim.label).rstrip(".:")
+        lead = f"**{label}{':' if claim.text else ''}**" if label else ""
         citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
-        line = " ".join(filter(None, (label, inline(claim.text), *citations)))
+        line = " ".join(filter(None, (lead, inline(claim.text), *citations)))
         return f"{line}\n{fenced(claim.code, claim.language)}" if claim.code else line
 
     def _citation(self, short_id: str) -> str:
         if parent := self._parent(self._entries[short_id]):
-            return f"[Entry {short_id}, structurally related] (linked to [Entry {parent}])"
-        return f"[Entry {short_id}]"
+            return f"[Entry {short_id}, structurally related]({self._target(short_id)}) (linked to [Entry {parent}])"
+        return f"[Entry {short_id}]({self._target(short_id)})"
+
+    def _linked(self, found: re.Match[str]) -> str:
+        return f"{found[0]}({self._target(found[1])})"
+
+    def _target(self, short_id: str) -> str:
+        return _UNSAFE_IN_LINK.sub(lambda found: quote(found[0], safe=""), self._entries[short_id].path)
 
     def _parent(self, entry: PouredEntry) -> str | None:
         return self._short_ids.get(entry.parent_id or "")

@@ -1,43 +1,41 @@
 """The passes of a pour: curated, broad, follow-up, tag and gap. Seven searches at most, and none is logged."""
 
-import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from amem.search.filters import Filters, Sieve
-from amem.search.lexicon import Lexicon, expression
+from amem.search.lexicon import Lexicon
 from amem.search.query import read_query
 from amem.search.recall import recall
-from amem.search.results import GraphExpansion, Hit
-from amem.synthesis.pour.relevance import FoundNote, shared_names
+from amem.search.results import GraphExpansion, Recalled
+from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Search, Step
-from amem.synthesis.reading.ranking import TopicTerms
-from amem.synthesis.reading.sources import note_source
-from amem.synthesis.reading.statements import read_statements
-from amem.text.words import stem, terms
+from amem.synthesis.reading.sources import CitedSource, note_source
+from amem.synthesis.reading.statements import Statement, read_statements
+from amem.synthesis.reading.topic_terms import TopicTerms
+from amem.text.words import terms
 from amem.vault.vault import Vault
 from vault_schema.links import wikilink_target
 
-_FOLLOW_UPS = _TAG_SEARCHES = 2
+MAX_FOLLOW_UPS = 3
+_TAG_SEARCHES = 2
 _RELATED_PER_SEARCH = 3
 # A pack is made of the notes' sentences, so citing one would be amem quoting itself.
 _KINDS = ("note", "daily")
 _REFERENCE = re.compile(r"\[\[([^\[\]\n]{1,200}+)\]\]|\b([A-Z]{2,10}-\d{1,6})\b")
-_UMBRELLA_SHARE = 0.1
 
 
 class Retrieval:
     def __init__(self, vault: Vault, text: str, project: str, graph: bool) -> None:
         self._vault, self._project, self._graph = vault, project, graph
-        self._lexicon = Lexicon(vault.index)
-        self._rarest = math.log(1 + self._lexicon.total / 1.5)
         self._found: dict[str, FoundNote] = {}
+        self._read: dict[str, tuple[CitedSource, list[Statement]]] = {}
         self._expansion = [0, 0]
         self.text = text
-        self.topic = self.weigh(text)
+        self.topic = TopicTerms.of(self._respelt(text))
         self.searches: list[Search] = []
         self.tag_topics: list[str] | None = None
-        self.missing: list[str] = []  # words of the topic that no note holds
         self.notices: list[str] = []
 
     @property
@@ -52,106 +50,89 @@ class Retrieval:
     def expansion(self) -> GraphExpansion | None:
         return GraphExpansion(*self._expansion) if self._graph else None
 
-    def weigh(self, text: str) -> TopicTerms:
+    def _respelt(self, text: str) -> str:
         """Corrects a word that no note holds only for swapped letters, so `revolution` is not read as `resolution`."""
-        weights = {}
-        for term in read_query(self._lexicon, text).terms:
-            doubtful = term.typed and sorted(term.typed) != sorted(term.text)
-            weights[stem(term.typed) if doubtful else term.form] = max(term.rarity, self._rarest if doubtful else 0)
-        return TopicTerms.weighed(weights)
+        for term in read_query(Lexicon(self._vault.index), text).terms:
+            if term.typed and sorted(term.typed) == sorted(term.text):
+                text = re.sub(re.escape(term.typed), term.text, text, flags=re.I)
+        return text
 
-    def run(self) -> "Retrieval":
-        self._search("curated", self.text, 10, types=("curated",))
-        self._search("broad", self.text, 20)
+    def run(self, follow_ups: Sequence[str] = ()) -> "Retrieval":
+        """`follow_ups` are a writer's own searches. Without them, amem follows the links that the notes share."""
+        curated, broad = self._recall(self.text, 10, "curated"), self._recall(self.text, 20)
+        if sum(one.is_on_topic for one in self._notes(broad, "broad", self.topic)) < 2:
+            self.topic = TopicTerms.of(self._respelt(self.text), loosely=True)
+        for typed, near in broad.corrections.items():
+            outcome = f", so it was read as `{near}`." if sorted(typed) == sorted(near) else f". Did you mean `{near}`?"
+            self.notices.append(f"No note has `{typed}`{outcome}")
+        self._admit("curated", curated, self.topic)
+        self._admit("broad", broad, self.topic)
         first = self.core
-        if not first or len(self._found) < 2:
+        for query in follow_ups:
+            self._admit("follow-up", self._recall(query, 10), TopicTerms.of(query))
+        if len(first) < 2 or follow_ups:
             return self
-        for concept in self._concepts(first)[:_FOLLOW_UPS]:
-            self._search("follow-up", concept, 10)
+        references = self._references(first)
+        for query in references[1:MAX_FOLLOW_UPS]:
+            self._follow("follow-up", query)
         if any(one.source.entry.tags for one in first):
             self.tag_topics = self._tag_topics(first)
-            for concept in self.tag_topics[:_TAG_SEARCHES]:
-                self._search("tag", concept, 10)
-        if reference := self._reference(first):
-            self._search("gap", reference, 10)
+            for query in self.tag_topics[:_TAG_SEARCHES]:
+                self._follow("tag", query)
+        for query in references[:1]:
+            self._follow("gap", query)
         return self
 
     def refine(self, text: str) -> list[FoundNote]:
-        """The notes on a sub-topic, those that touch the main topic first."""
-        found = self._search("refinement", f"{text} {self.text}", 10, topic=self.weigh(text))
-        return sorted(found, key=lambda one: -self.topic.coverage(one.source.vocabulary))
+        return self._admit("refinement", self._recall(f"{text} {self.text}", 10), TopicTerms.of(text))
 
-    def _search(
-        self, step: Step, query: str, limit: int, types: tuple[str, ...] = (), topic: TopicTerms | None = None
-    ) -> list[FoundNote]:
+    def _follow(self, step: Step, concept: str) -> None:
+        self._admit(step, self._recall(concept, 10), self.topic, concept)
+
+    def _recall(self, query: str, limit: int, *types: str) -> Recalled:
         filters = Filters(project=self._project, types=types, kinds=_KINDS)
         recalled = recall(self._vault, query, limit=limit, filters=filters, graph=self._graph, log=False)
         self.notices += [notice for notice in recalled.notices if notice not in self.notices]
-        if step == "broad":
-            self.missing = list(recalled.missing)
-            for typed, near in recalled.corrections.items():
-                if stem(typed) in self.topic.terms:
-                    self.missing.append(typed)
-                    self.notices.append(f"No note has `{typed}`. Did you mean `{near}`?")
-                else:
-                    self.notices.append(f"No note has `{typed}`, so it was read as `{near}`.")
+        return recalled
+
+    def _admit(self, step: Step, recalled: Recalled, topic: TopicTerms, concept: str = "") -> list[FoundNote]:
+        """Keeps the notes on the topic, their neighbours, and a few whose title names the related `concept`."""
         kept: dict[str, FoundNote] = {}
-        related = 0
-        for hit in sorted(recalled.results, key=lambda hit: hit.depth):
-            one = self._read(hit, step, topic or self.topic)
-            if one is None:
-                continue
+        for one in self._notes(recalled, step, topic):
             if one.is_neighbour:
-                wanted = (parent := kept.get(hit.parent_id or "")) is not None and not parent.concept
-            elif not (wanted := one.is_on_topic) and step in ("follow-up", "tag", "gap"):
-                one = FoundNote(one.source, one.statements, hit, step, self.weigh(query), query)
-                wanted = one.dwells and one.is_on_topic and related < _RELATED_PER_SEARCH
-                related += wanted
-            if wanted:
-                kept[hit.id] = one
+                wanted = (parent := kept.get(one.hit.parent_id or "")) is not None and not parent.concept
+            elif not (wanted := one.is_on_topic) and concept:
+                one = FoundNote(one.source, one.statements, one.hit, step, TopicTerms.of(concept), concept)
+                wanted = one.is_about and sum(bool(other.concept) for other in kept.values()) < _RELATED_PER_SEARCH
+            if wanted and not any(_is_copy(one, other) for other in (*self.found, *kept.values())):
+                kept[one.hit.id] = one
         self._expansion[0] += sum(not one.is_neighbour for one in kept.values())
         self._expansion[1] += len(kept)
-        self.searches.append(Search(step, query, len(kept.keys() - self._found.keys())))
+        self.searches.append(Search(step, recalled.query, len(kept.keys() - self._found.keys())))
         for one in kept.values():
             self._keep(one)
         return list(kept.values())
 
-    def _read(self, hit: Hit, step: Step, topic: TopicTerms) -> FoundNote | None:
-        if known := self._found.get(hit.id):
-            return FoundNote(known.source, known.statements, hit, step, topic, score=hit.score)
-        if (entry := self._vault.index.by_id(hit.id)) is None:
-            return None
-        source = note_source(self._vault, entry, hit.short_id)
-        return FoundNote(source, read_statements(source, topic.terms), hit, step, topic, score=hit.score)
+    def _notes(self, recalled: Recalled, step: Step, topic: TopicTerms) -> list[FoundNote]:
+        hits = sorted(recalled.results, key=lambda hit: hit.depth)
+        for hit in hits:
+            if hit.id not in self._read and (entry := self._vault.index.by_id(hit.id)):
+                source = note_source(self._vault, entry, hit.short_id)
+                self._read[hit.id] = source, read_statements(source, topic.terms)
+        return [
+            FoundNote(*self._read[hit.id], hit, step, topic, score=hit.score) for hit in hits if hit.id in self._read
+        ]
 
     def _keep(self, one: FoundNote) -> None:
         """Each entry once, with its best score. Having matched a search counts for more than being linked."""
         known = self._found.setdefault(one.hit.id, one)
         one.score = known.score = max(known.score, one.hit.score)
-        if known.is_neighbour and not one.is_neighbour and one.step != "refinement":
+        if known.is_neighbour and one.is_core and one.step != "refinement":
             self._found[one.hit.id] = one
-
-    def _holders(self, phrase: str) -> int:
-        """How many notes hold the phrase. Packs do not count, or saving a pour would change the next one."""
-        query = (
-            "select count(*) from fulltext join notes on key = fulltext.rowid where fulltext match ? and kind != 'pack'"
-        )
-        return self._vault.index.db.execute(query, (expression(phrase),)).fetchone()[0]
 
     def _is_new(self, query: str) -> bool:
         own = set(terms(query))
         return bool(own - self.topic.terms) and all(own != set(terms(search.query)) for search in self.searches)
-
-    def _concepts(self, first: list[FoundNote]) -> list[str]:
-        """Names that go with the topic: several of its notes use them, and few other notes do."""
-        counts = shared_names([one for one in first if one.dwells] or first)
-        concepts: dict[frozenset[str], str] = {}
-        shares = {name: count / max(self._holders(name), 1) for name, count in counts.most_common(40)}
-        for name in sorted(shares, key=lambda name: -shares[name] * counts[name]):
-            leads_on = _UMBRELLA_SHARE <= shares[name] < 1
-            if leads_on and (counts[name] > 1 or len(first) < 5) and self._is_new(name):
-                concepts.setdefault(frozenset(terms(name)), name)
-        return list(concepts.values())
 
     def _tag_topics(self, first: list[FoundNote]) -> list[str]:
         """The commonest tags in the namespaces of the first notes' tags; where tags are flat, the ones they share."""
@@ -173,14 +154,21 @@ class Retrieval:
         keys = [row[0] for row in self._vault.index.db.execute("select key from tags where tag = ?", (tag,)).fetchall()]
         return any(Sieve(self._vault, Filters(project=self._project)).entries(keys))
 
-    def _reference(self, first: list[FoundNote]) -> str | None:
-        """The note, decision record or ticket that the first notes name most, and that no search has found."""
-        held = {one.source.path for one in self._found.values()}
+    def _references(self, first: list[FoundNote]) -> list[str]:
+        """The notes, decision records and tickets that the first notes name, the commonest first."""
+        held = {one.source.path for one in first}
         counts: Counter[str] = Counter()
         for one in first:
-            for link, code in _REFERENCE.findall(" ".join(statement.passage.text for statement in one.relevant)):
+            for link, code in _REFERENCE.findall(" ".join(statement.passage.text for statement in one.direct)):
                 path = self._vault.index.resolve(wikilink_target(link), one.source.path) if link else None
                 entry = self._vault.index.by_path(path) if path and path not in held else None
-                if entry or (code and self._holders(code) > 1):
+                if entry or code:
                     counts[entry.title if entry else code] += 1
-        return next((name for name, _ in counts.most_common() if self._is_new(name)), None)
+        return [name for name, _ in counts.most_common() if self._is_new(name)]
+
+
+def _is_copy(one: FoundNote, other: FoundNote) -> bool:
+    """One page may have been clipped twice, and summed up as well."""
+    return one.source is not other.source and (
+        one.source.origin == other.source.origin or one.source.path in other.hit.copies
+    )

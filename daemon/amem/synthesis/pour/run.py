@@ -21,7 +21,7 @@ from amem.synthesis.pour.results import (
     Sections,
     Writer,
 )
-from amem.synthesis.pour.retrieval import Retrieval
+from amem.synthesis.pour.retrieval import MAX_FOLLOW_UPS, Retrieval
 from amem.tasks.configured_model import ConfiguredModel, configured_model
 from amem.text.secrets import redact
 from amem.vault.access import given_path
@@ -43,6 +43,7 @@ def pour(
     graph: bool = False,
     sources: bool = False,
     refinements: Sequence[str] = (),
+    follow_ups: Sequence[str] = (),
     synthesis: Mapping[str, Any] | None = None,
     use_model: bool = True,
     out: str | Path | None = None,
@@ -55,7 +56,7 @@ def pour(
     if file and (file.suffix.lower() != ".md" or file.is_dir()):
         raise AmemError(f"{out} is not the name of a Markdown file.", "Give a path that ends in .md.")
     model = configured_model(vault) if use_model and synthesis is None else None
-    run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), model)
+    run = _Pour(vault, _retrieve(vault, topic, project, graph, follow_ups), model)
     poured = run.result(synthesis, [_checked(text) for text in refinements])
     renderer = Renderer(poured, sources=sources)
     poured = replace(poured, markdown=renderer.document())
@@ -68,12 +69,22 @@ def pour(
     return replace(poured, path=written.path, notices=poured.notices + kept)
 
 
-def pour_evidence(vault: Vault, topic: str, *, project: str = "", graph: bool = False) -> PourEvidence:
-    run = _Pour(vault, Retrieval(vault, _checked(topic), project, graph).run(), None)
+def pour_evidence(
+    vault: Vault, topic: str, *, project: str = "", graph: bool = False, follow_ups: Sequence[str] = ()
+) -> PourEvidence:
+    run = _Pour(vault, _retrieve(vault, topic, project, graph, follow_ups), None)
     draft = run.result(None, [])
-    draft = replace(draft, markdown=Renderer(draft).document())
+    # The entries hold the reading list's passages too, and a reply has little room.
+    outline = replace(draft, sections=replace(draft.sections, summary=[], also=[], timeline=[]))
+    draft = replace(draft, markdown=Renderer(outline).document(closed=False))
     kind = writers.POUR_TASK
     return PourEvidence(draft.topic, kind.instructions, kind.schema, writers.evidence_entries(run.digest), draft)
+
+
+def _retrieve(vault: Vault, topic: str, project: str, graph: bool, follow_ups: Sequence[str]) -> Retrieval:
+    if len(follow_ups) > MAX_FOLLOW_UPS:
+        raise AmemError(f"A pour takes at most {MAX_FOLLOW_UPS} follow-up searches.", "Keep the most telling ones.")
+    return Retrieval(vault, _checked(topic), project, graph).run([_checked(text) for text in follow_ups])
 
 
 def _checked(topic: str) -> str:
@@ -89,7 +100,7 @@ class _Pour:
     def __init__(self, vault: Vault, retrieval: Retrieval, model: ConfiguredModel | None) -> None:
         self._vault, self._retrieval, self._model = vault, retrieval, model
         self._notices: list[str] = []
-        self.digest = Digest(retrieval.found, retrieval.topic)
+        self.digest = Digest(retrieval.found)
 
     def result(self, synthesis: Mapping[str, Any] | None, subtopics: list[str]) -> Poured:
         retrieval = self._retrieval
@@ -121,7 +132,7 @@ class _Pour:
 
     def _write(self, synthesis: Mapping[str, Any] | None) -> tuple[Sections, Writer]:
         sections = self.digest.sections()
-        sections = replace(sections, gaps=find_gaps(self._vault, self._retrieval, sections))
+        sections = replace(sections, gaps=find_gaps(self._vault, self._retrieval.core))
         if synthesis is not None:
             return writers.by_agent(self.digest, sections, synthesis), "agent"
         written = self._by_model(self._retrieval.text, self.digest, sections)
@@ -137,7 +148,7 @@ class _Pour:
         found = [one for one in found if all(quote.entry != one.source.key for quote in quotes)] or found
         if not found:
             return Sections()
-        digest = Digest(found, found[0].topic, quotes)
+        digest = Digest(found, quotes)
         sections = digest.sections()
         if writer == "model" and sections.cited():
             return self._by_model(subtopic, digest, sections) or sections
@@ -152,7 +163,7 @@ def _author_key(one: FoundNote) -> str:
 
 def _entry(one: FoundNote, cited: bool, with_content: bool) -> PouredEntry:
     hit, document = one.hit, one.source.document
-    opening = next((statement.text for statement in one.statements), "") or readable(one.source.title)
+    opening = next((statement.text for statement in one.statements if statement.is_whole), readable(one.source.title))
     first = max(hit.lines[0] - _CONTENT_LINES // 4, min((block.first_line for block in document.blocks), default=1))
     content = document.redacted.excerpt(first, first + _CONTENT_LINES).strip()[:4000] if with_content else ""
     return PouredEntry(

@@ -1,5 +1,6 @@
 """A synthesis in the words of a model or an agent: what they are given, and what is kept of what they write."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -7,77 +8,110 @@ from typing import Any
 from amem.model import ModelError, Rejected
 from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
+from amem.synthesis.reading.key_passages import excerpts
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, unverified
+from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, text_fault, unverified
 from amem.tasks.configured_model import ConfiguredModel
-from amem.tasks.task import TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
+from amem.tasks.task import MATERIAL_BYTES, TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
+from amem.text.escaping import inline
+from amem.text.secrets import has_secret
 from amem.vault.plain import plain_data
+from vault_schema.origin import find_urls
 
 _INSTRUCTIONS = (
-    "Write a synthesis of what these notes say on the topic. `summary` is two or three paragraphs of connected prose,"
-    " each a list of one-sentence claims. `decisions` holds what was decided, with the reason if one is given."
-    " `contradictions` holds one sentence for each conflict between two sources, quoting both. Leave a list empty if"
-    " the notes have nothing for it. Entries whose provenance is `graph` are only linked to a match: use them as"
-    f" context. {RULES}"
+    "Write a synthesis of what these notes say on the topic, for their owner. `summary` is two or three paragraphs of"
+    " connected prose, each a list of one-sentence claims: the answer first, then how the notes add to or qualify each"
+    " other. Pass over entries that are beside the point, and use those whose provenance is `graph` only as context."
+    " `timeline` holds the events that show how the matter developed, each with its `date` (YYYY, YYYY-MM or"
+    " YYYY-MM-DD), which is in its quote or is the entry's own; the day on which a page was clipped is no event."
+    " `decisions` holds what the owner or their team decided, by whom and why. `contradictions` holds one sentence for"
+    " each real conflict between two sources, quoting both. `gaps` holds up to four sentences on what these entries"
+    f" leave unanswered, and what to capture next. Leave a list empty if the notes have nothing for it. {RULES}"
 )
 _CLAIM = object_schema(text=TEXT_SCHEMA, evidence=EVIDENCE)
 _SCHEMA = object_schema(
     summary=list_schema(object_schema(claims=list_schema(_CLAIM, fewest=1, most=10)), fewest=1, most=3),
+    timeline=list_schema(object_schema(date=TEXT_SCHEMA, text=TEXT_SCHEMA, evidence=EVIDENCE), most=20),
     decisions=list_schema(_CLAIM, most=20),
     contradictions=list_schema(_CLAIM, most=20),
+    gaps=list_schema(TEXT_SCHEMA, most=6),
 )
 POUR_TASK = TaskKind("pour", _INSTRUCTIONS, _SCHEMA)
-_PASSAGES_PER_ENTRY = 8
-_MOST_BYTES = 40_000
+_MOST_BYTES = MATERIAL_BYTES - 4000  # an agent gets amem's own draft as well
+_LEAST_BYTES_PER_ENTRY = 1500
+_DATE = re.compile(r"(\d{4})(?:-\d\d(?:-0?(\d\d?))?)?")
 
 
 def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[EvidenceEntry]:
-    """Every entry's first passage, then every entry's second, and so on, for as long as they fit."""
-    ranked = digest.evidence()
-    entries: dict[str, EvidenceEntry] = {}
+    """The best entries, each at a useful length. The first get twice the share of the rest."""
     room = min(most_bytes, _MOST_BYTES)
-    for rank in range(_PASSAGES_PER_ENTRY):
-        for one, passages in ranked.items():
-            source = one.source
-            texts = [passage.one_line for passage in passages if passage.one_line]
-            if rank >= len(texts):
-                continue
-            facts = source.title, source.facts.author, source.date, one.hit.provenance
-            entry = entries.get(source.key) or EvidenceEntry(source.key, source.path, *facts, [])
-            cost = json_size(texts[rank]) + (0 if entry.passages else json_size(plain_data(entry)))
-            if cost <= room:
-                room -= cost
-                entry.passages.append(texts[rank])
-                entries[source.key] = entry
-    return list(entries.values())
+    notes = sorted(digest.notes, key=lambda one: not one.is_core)[: max(room // _LEAST_BYTES_PER_ENTRY, 2)]
+    shares = [2 if one.is_core and one.dwells and at < len(notes) / 2 else 1 for at, one in enumerate(notes)]
+    entries = []
+    for at, one in enumerate(notes):
+        source = one.source
+        facts = source.title, source.facts.author, source.date_label, one.hit.provenance
+        entry = EvidenceEntry(source.key, source.path, *facts, [])
+        share = room * shares[at] // sum(shares[at:]) - json_size(plain_data(entry))
+        entry.passages.extend(excerpts(source, one.topic, share, digest.marked(one)))
+        if entry.passages:
+            entries.append(entry)
+            room -= json_size(plain_data(entry))
+    return entries
 
 
 def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[str]]:
-    reader = ClaimReader({one.source: one.statements for one in digest.evidence()})
+    reader = ClaimReader(one.source for one in digest.notes)
 
     def sound(place: str, items: list[Any], disputed: bool = False) -> list[tuple[str, list[Statement]]]:
         claims = (reader.read(f"{place}[{at}]", item, disputed=disputed) for at, item in enumerate(items))
         return [(claim.text, reader.statements(claim)) for claim in claims if claim]
 
-    summary = []
+    sections = Sections()
     for at, part in enumerate(written["summary"]):
         if claims := sound(f"summary[{at}].claims", part["claims"]):
-            summary.append([PourClaim(text, list(map(quote_of, evidence))) for text, evidence in claims])
-    decisions = [dated_claim(*claim, with_author=True) for claim in sound("decisions", written["decisions"])]
-    contradictions = [_contradiction(*claim) for claim in sound("contradictions", written["contradictions"], True)]
-    return Sections(summary=summary, decisions=decisions, contradictions=contradictions), reader.faults
+            sections.summary.append([PourClaim(text, list(map(quote_of, evidence))) for text, evidence in claims])
+    for at, item in enumerate(written["timeline"]):
+        if claim := reader.read(f"timeline[{at}]", item):
+            if event := _event(item["date"], claim.text, reader.statements(claim)):
+                sections.timeline.append(event)
+            else:
+                reader.faults.append(f"timeline[{at}]: its date is neither in its quotes nor that of its entry")
+    sections.timeline.sort(key=lambda claim: claim.date or "")
+    sections.decisions.extend(dated_claim(*claim) for claim in sound("decisions", written["decisions"]))
+    disputes = sound("contradictions", written["contradictions"], True)
+    sections.contradictions.extend(_contradiction(*claim) for claim in disputes)
+    for at, gap in enumerate(written["gaps"]):
+        if text_fault(gap) or has_secret(gap) or find_urls(gap):
+            reader.faults.append(f"gaps[{at}]: it must be one plain sentence, with no citation or URL")
+        else:
+            sections.gaps.append(inline(gap))
+    return sections, reader.faults
+
+
+def _event(date: str, text: str, evidence: list[Statement]) -> PourClaim | None:
+    """None unless the date is a source's own, or its year and day are in the quotes."""
+    found = _DATE.fullmatch(date.removesuffix(" (clipped)"))
+    if found is None:
+        return None
+    quotes = list(map(quote_of, evidence))
+    numbers = re.findall(r"[1-9]\d*", " ".join(f"{one.passage.heading} {one.text}" for one in evidence))
+    if all(part in numbers for part in found.groups() if part):
+        return PourClaim(text, quotes, found[0], found[0])
+    source = next((one.source for one in evidence if (one.source.date or "").startswith(found[0])), None)
+    return PourClaim(text, quotes, source.date_label or "", source.date) if source else None
 
 
 def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
     evidence = sorted(evidence, key=lambda one: one.source.date or "~")
     first, last = evidence[0].source, evidence[-1].source
-    sides = [dated_claim(one.one_line or one.text, [one], with_author=True) for one in evidence]
-    later = last.key if first.date and last.date and first.date < last.date else None
-    return Contradiction("other", text, sides, later)
+    sides = [dated_claim(one.one_line or one.text, [one]) for one in evidence]
+    is_known = first.date and last.date and not (first.is_dated_by_clipping or last.is_dated_by_clipping)
+    return Contradiction("other", text, sides, last.key if is_known and first.date != last.date else None)
 
 
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
-    """Adds amem's timeline and gaps, and the decisions and contradictions that the writer left out."""
+    """Adds the gaps, decisions and contradictions that amem can show and the writer left out."""
 
     def places(*claims: PourClaim) -> set[tuple[str, int]]:
         return {(quote.entry, quote.lines[0]) for claim in claims for quote in claim.quotes}
@@ -88,13 +122,12 @@ def _completed(digest: Digest, written: Sections, extractive: Sections) -> Secti
     unseen = [one for one in extractive.contradictions if not any(places(*one.sides) <= seen for seen in disputed)]
     decisions.sort(key=lambda claim: claim.date or "~")
     contradictions = [*written.contradictions, *unseen]
-    return digest.with_the_rest(
-        replace(extractive, summary=written.summary, decisions=decisions, contradictions=contradictions)
-    )
+    gaps = [*written.gaps, *extractive.gaps]
+    return digest.with_the_rest(replace(written, decisions=decisions, contradictions=contradictions, gaps=gaps))
 
 
 def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any]) -> Sections:
-    written = {"decisions": [], "contradictions": [], **synthesis}
+    written = {"timeline": [], "decisions": [], "contradictions": [], "gaps": [], **synthesis}
     check_shape(written, POUR_TASK.schema)
     sections, faults = _verify(digest, written)
     if faults:
@@ -110,7 +143,7 @@ def by_model(
         "topic": topic,
         "entries": plain_data(evidence_entries(digest, model.input_bytes - json_size(topic) - 40)),
     }
-    note_ids = [one.hit.id for one in digest.evidence()]
+    note_ids = [one.hit.id for one in digest.notes]
     try:
         written = model.ask(POUR_TASK, material, note_ids, lambda reply: _verify(digest, reply)[1])
     except Rejected as rejected:

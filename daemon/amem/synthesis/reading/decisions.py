@@ -1,54 +1,42 @@
-"""Sentences that record a decision."""
+"""Decisions that the owner's notes mark as such. A clipping tells of other people's."""
 
 import re
 
-from amem.evidence.choices import REASON
 from amem.synthesis.reading.statements import Statement
 from amem.text import wording
-from amem.text.passages import is_lead_in
+from amem.text.words import terms, words
 
-_WE = r"\b(?:we|the team|the board)(?:['’](?:ve|re|ll)| have| has| are| will)?(?: \w+ly| now| all| also| then)? "
-_DECIDES = re.compile(
-    r"\b(?:decided|opted|settled on|(?<!which )ruled out|agreed (?:to|on|that)|voted (?:to|for|against)"
-    r"|signed off on)\b"
-    r"|\b(?:chose|(?:have|has|was|were|['’]ve) chosen|decision (?:is|was) (?:to|that|made|reversed|reverted))\b"
-    r"|^(?:final )?(?:decision|decided|agreed|resolved)\b[^:]{0,20}:|\b(?:revers|revert"
-    r"|overturn)\w+ .{0,30}decision\b"
-    rf"|{_WE}(?:adopt(?:ed|ing)|pick(?:ed|ing)(?! up)|selected|(?:went|go|going|stick|sticking|stay|staying) with"
-    r"|approved|rejected|abandon(?:ed|ing)|dropp(?:ed|ing)|cancell?ed|scrapped|standardi[sz]\w+ on|no longer use"
-    r"|stopped using|replac(?:ed|ing)|(?:switch|mov|migrat)(?:ed|ing) (?:[\w-]+ ){0,4}?(?:away|off|back|from)"
-    r"|switch(?:ed|ing) to)\b|\bwe(?: will|['’]ll) (?:use|adopt|switch|drop|replace|migrate)\b"
-    r"|\b(?:décidé|entschieden|beschlossen|decidi(?:mos|do|ó)|zdecydowa\w+|postanowi\w+)\b|(?:我们?|团队|最终)决定|결정했",
+_WORD = r"d[eé]cisions?|decided|entscheidung(?:en)?|决定|决策|決定事項|결정"
+_HEADING = re.compile(rf"\W*(?:key |final )?(?:{_WORD})(?: made| taken| outcome| prises)?\W*", re.I)
+_OPENING = re.compile(
+    rf"(?:final )?(?:{_WORD}|agreed)[:：]|(?:we|the team) (?:have |has )?(?:decided|agreed) (?:to|on|that|against)\b",
     re.I,
 )
-_UNDECIDED = re.compile(
-    r"(?:\b(?:not|never|nothing|no|if|once|until|unless|when|whether|before|be|you|you['’]ve|nobody)|n['’]t)"
-    r"(?: [\w'’]+){0,2} $",
-    re.I,
+_NONE = re.compile(r"\W*(?:none|no|nothing|n/a|aucune?|keine)\b|[无没]", re.I)
+_GIVES_UP = re.compile(
+    r"\b(?:(?:switch|mov|migrat)\w* (?:away )?from|replac\w+|dropp?\w*|abandon\w*|stop\w* using|no longer us\w+)"
+    r" ([A-Z`][\w.+#`-]*)"
 )
-# Deciding to try something is part of a story.
-_TRIFLE = re.compile(
-    r"\bdecided (?:it was time )?to (?:\w+ly |also |first )?(?:try|see|have|take|give|figure|find|dig|look|experiment"
-    r"|explore|investigate|learn|ask|check|test|play|write|start|spend|do|get|poke|dive|work|source)\b",
-    re.I,
-)
-_WEIGHED = re.compile(
-    r"\b(?:because|since|instead of|rather than|over|against|avoid|due to|so that)\b"
-    r"|\b(?:chose|settled on|opted for|to (?:use|go with|switch to|adopt)) [A-Z`]"
-)
-_DECISION_HEADING = re.compile(r"(?:key |final )?(?:decisions?(?: made| outcome)?|decided|agreed|决定|결정)", re.I)
+_FEWEST_WORDS = 4
 
 
 def is_decision(statement: Statement) -> bool:
-    text = statement.text
-    if (is_lead_in(text) and statement.code is None) or wording.HEDGE.search(REASON.sub("", text)):
+    text, passage = statement.text, statement.passage
+    if statement.source.facts.clipping or len(words(text)) < _FEWEST_WORDS or text.endswith((":", "：", "?", "？")):
         return False
-    if found := _DECIDES.search(text):
-        opening = text[: found.start()]
-        if _UNDECIDED.search(opening) or re.match(r"(?i)if\b", opening) or _TRIFLE.search(text):
-            return False
-        # In a how-to, `I decided to …` and `we will use …` only move the story on, unless a choice is weighed.
-        narrated = re.search(r"\bI\b", opening) or found[0].lower().startswith(("we will", "we'll", "we’ll"))
-        return not narrated or bool(statement.source.date or _WEIGHED.search(text, found.start()))
-    listed = _DECISION_HEADING.fullmatch(statement.passage.heading.strip(" :")) is not None
-    return listed and not statement.leans and not re.match(r"(?i)(?:none|no decisions?|nothing|n/a|tbd)\b", text)
+    if _OPENING.match(text):
+        return not _NONE.match(text.partition(":")[2])
+    opens_block = passage.block.text.startswith(passage.written)
+    return bool(_HEADING.fullmatch(passage.heading)) and opens_block and not _NONE.match(text)
+
+
+def reverses(later: Statement, decision: Statement) -> bool:
+    """`later` gives up by name what `decision` took, and both name what it was for."""
+    given_up = _GIVES_UP.search(later.text)
+    if given_up is None or later.source.facts.clipping or wording.HEDGE.search(later.text):
+        return False
+    name = set(terms(given_up[1]))
+    is_denied = re.search(r"(?i)\b(?:not|never|if|whether)\b|n['’]t\b", later.text[: given_up.start()])
+    took = re.search(rf"\b(?:use|adopt|on|with|to|keep) {re.escape(given_up[1].rstrip('.'))}(?!\w)", decision.text)
+    purpose = (later.terms & decision.terms) - name - set(terms("decide agree decision use"))
+    return bool(took and purpose) and not is_denied

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from amem.search.facts import Facts, note_facts, stated_facts
+from amem.search.facts import Facts, is_dated_by_clipping, note_facts, stated_facts, states_its_date
 from amem.text.document import Document
 from amem.text.passages import Passage, passages
 from amem.text.secrets import redact
@@ -32,6 +32,7 @@ class CitedSource:
     document: Document
     entry: Entry
     facts: Facts
+    original: "CitedSource | None" = None  # another source that has the same text
 
     @property
     def path(self) -> str:
@@ -40,6 +41,24 @@ class CitedSource:
     @property
     def date(self) -> str | None:
         return self.entry.date
+
+    @cached_property
+    def is_dated_by_clipping(self) -> bool:
+        return is_dated_by_clipping(self.entry, self.facts)
+
+    @property
+    def is_dated_by_creation(self) -> bool:
+        """Its date only tells when the file was begun. Minutes and posts state their day, or are named after it."""
+        return self.is_dated_by_clipping or not states_its_date(self.entry, Path(self.path).stem)
+
+    @property
+    def is_record(self) -> bool:
+        """The owner's account of one day, such as minutes."""
+        return bool(self.date) and not (self.facts.clipping or self.is_dated_by_creation)
+
+    @property
+    def date_label(self) -> str | None:
+        return f"{self.date} (clipped)" if self.is_dated_by_clipping else self.date
 
     @cached_property
     def title(self) -> str:
@@ -57,14 +76,10 @@ class CitedSource:
     def title_terms(self) -> frozenset[str]:
         return frozenset(terms(self.title))
 
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return self.title_terms.union(terms(self.document.text))
-
     @property
     def origin(self) -> str:
         """The same for copies of one page or one file, which cannot confirm each other."""
-        return self.entry.origin or self.entry.hash
+        return self.original.origin if self.original else self.entry.origin or self.entry.hash
 
 
 def note_source(vault: Vault, entry: Entry, key: str) -> CitedSource:

@@ -1,0 +1,120 @@
+"""What to show of a source: a key passage and command for a reader, and longer excerpts for a writer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from amem.evidence.claims import is_showable_code
+from amem.synthesis.reading.sources import CitedSource
+from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.topic_terms import TopicTerms
+from amem.tasks.task import json_size
+from amem.text.passages import is_error_output
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
+from vault_schema.fences import fenced, is_widget
+from vault_schema.markdown import Block
+from vault_schema.research_md import readable
+from vault_schema.text import squeeze
+
+_PASSAGE_CHARS = 380
+_HOW_TO_SENTENCES_PER_BLOCK = 8
+_HOW_TO_SENTENCES = 60
+_COMMAND_LINES = 20
+_OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md")
+_EXCERPT_CHARS = 1200
+_SUMMARY = re.compile(
+    r"\W*(?:summary|tl;? ?dr|abstract|key takeaways?|摘要|总结|概要|まとめ|요약|résumé)\W*(?::|$)", re.I
+)
+
+
+def key_passage(statements: Sequence[Statement], candidates: Sequence[Statement], topic: TopicTerms) -> list[Statement]:
+    """Of the `candidates` that stand alone, the note's own summary or else the first to name the topic."""
+
+    def preference(one: Statement) -> tuple[bool, bool, bool]:
+        is_summary = _SUMMARY.match(one.passage.heading) or _SUMMARY.match(one.text)
+        return not is_summary, not topic.is_named(one.text), one.passage.block.kind == "item"
+
+    first = min((one for one in candidates if one.stands_alone), key=preference, default=None)
+    if first is None:
+        return []
+    passage = [first]
+    order = first.source.passages
+    for before, one in pairwise(statements[statements.index(first) :]):
+        follows = one.passage.block == first.passage.block and order[order.index(before.passage) + 1] == one.passage
+        if not (follows and one.is_whole) or sum(len(part.text) for part in (*passage, one)) > _PASSAGE_CHARS:
+            break
+        passage.append(one)
+    return passage
+
+
+def key_command(source: CitedSource, statements: Sequence[Statement], topic: TopicTerms) -> Statement | None:
+    """Of a how-to, the code that has the most words of the title and the topic, after the words that lead to it."""
+    document = source.document
+    blocks = [one for one in source.passages if one.kind == "code"]
+    if len(statements) > min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks)):
+        return None
+    wanted = (source.title_terms - GENERIC) | topic.terms
+    is_about = not topic.terms or topic.is_named(source.title)
+    commands = [
+        one.block
+        for one in blocks
+        if is_showable_code(document, one.block)
+        and one.written.count("\n") < _COMMAND_LINES
+        and one.block.language not in _OUTPUT_LANGUAGES
+        and not is_error_output(one.written)
+        and (is_about or topic.is_covered(topic.held_by(f"{one.heading} {one.written} {source.path}")))
+    ]
+    best = max(commands, key=lambda block: len(wanted.intersection(terms(block.text))), default=None)
+    if best is None:
+        return None
+    if lead_in := next((one for one in statements if one.code == best), None):
+        return lead_in
+    headings = (one for one in source.passages if one.kind == "heading" and one.first_line < best.first_line)
+    heading = max(headings, key=lambda one: one.first_line, default=None)
+    if heading is None or not document.is_safe(heading.text):
+        return Statement(source, replace(next(one for one in blocks if one.block == best), heading=""), "", best)
+    return Statement(source, heading, squeeze(readable(heading.text)), best)
+
+
+def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[Statement] = ()) -> list[str]:
+    """Whole blocks under their headings, in about `room` bytes: those of `first`, then those nearest to the topic."""
+    wanted = {line for one in first for line in (one.passage.first_line, one.citation.last_line)}
+    is_about = topic.is_named(source.title)
+    options = []
+    heading = ""
+    for block in source.document.blocks:
+        text = _as_shown(block)
+        if not source.document.is_safe(block.text) or not text:
+            continue
+        if block.kind == "heading":
+            heading = text
+            continue
+        is_wanted = any(block.first_line <= line <= block.last_line for line in wanted)
+        is_near = bool(_SUMMARY.match(heading) and is_about) or topic.is_named(heading)
+        rank = not is_wanted, not (is_near or topic.is_named(text)), block.kind == "code" or len(text) < 60
+        options.append((rank, block.first_line, heading, text))
+    chosen: list[tuple[int, str, str]] = []
+    for _, line, heading, text in sorted(options):
+        cost = json_size(text) + (0 if any(heading == other for _, other, _ in chosen) else json_size(heading))
+        if cost <= room:
+            room -= cost
+            chosen.append((line, heading, text))
+        elif room < _EXCERPT_CHARS / 4:
+            break
+    shown, above = [], source.title
+    for _, heading, text in sorted(chosen):
+        shown += [text] if heading in (above, "") else [f"## {heading}", text]
+        above = heading
+    return shown
+
+
+def _as_shown(block: Block) -> str:
+    if block.kind == "html" or is_widget(block.language):
+        return ""
+    if block.kind in ("code", "table"):
+        text = fenced(block.text, "") if block.kind == "code" else block.text
+        return text if len(text) <= _EXCERPT_CHARS else ""
+    text = squeeze(readable(block.text[: 4 * _EXCERPT_CHARS]))
+    return text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]} […]"
