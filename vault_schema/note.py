@@ -89,7 +89,10 @@ def _title(path: str, document: SplitText) -> str:
 
 
 def is_private(text: str) -> bool:
-    """Fails closed: the marker also counts in broken or unclosed properties, and on a line near the top."""
+    """Fails closed: the marker also counts in broken or unclosed properties, near the top, and anywhere in a canvas."""
+    is_canvas = text.lstrip().startswith("{") and '"nodes"' in text
+    if is_canvas and _PRIVATE_MARKER.search(text.replace("\\n", "\n").replace('\\"', '"')):
+        return True
     block, body = split_block(f"{text.lstrip()}\n---") or ("", text.lstrip())
     top = body[:_TOP_CHARS]
     if "private" in top.lower() and _PRIVATE_LINE.search("\n".join(top.split("\n")[:_TOP_LINES])):

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from amem.search.recall import recall
-from amem.search.results import WELL_COVERED
 from search.search_notes import paths, search
 
 NOTES = {
@@ -116,7 +115,7 @@ def test_a_subject_that_the_vault_lacks_is_not_covered(notes):
     assert "Nothing found" in notes.run("recall", "sourdough bread").stdout
     partial = search(notes, "medieval forest poetry")["results"][0]
     assert (partial["path"], partial["matched"]) == ("order.md", ["forest"])
-    assert 0 < partial["coverage"] < WELL_COVERED
+    assert 0 < partial["coverage"] < 0.5
 
 
 @pytest.mark.parametrize(

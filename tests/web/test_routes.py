@@ -14,6 +14,7 @@ from web.web_support import FENCE, FIRST_NOTES, THIRD_NOTE, THREE_NOTES, add_a_s
         (["status"], "/status"),
         (["recall", "renew certificate", "--limit", "3", "--graph"], "/search?q=renew+certificate&limit=3&graph=true"),
         (["recall", "证书", "--tag", "nginx"], "/search?q=证书&tag=nginx"),
+        (["recall", "https", "--also", "certbot", "--also", "证书"], "/search?q=https&also=certbot&also=证书"),
         (["show", "Home server:2-4"], "/note?note=Home+server&first=2&last=4"),
         (["links", "Home server"], "/note/links?note=Home+server"),
         (["clusters", "--all"], "/clusters?all=true"),

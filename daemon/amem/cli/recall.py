@@ -10,6 +10,7 @@ import click
 
 from amem.cli import output
 from amem.cli.output import on_vault, plural, reports
+from amem.home.home import Home
 from amem.search import log as query_log
 from amem.search import recall as search
 from amem.search.filters import Filters
@@ -23,6 +24,9 @@ _FRESH_SECONDS = 0.05
 
 @click.command()
 @click.argument("query", nargs=-1)
+@click.option(
+    "--also", multiple=True, metavar="WORDING", help="The same question in other words or another language; repeatable."
+)
 @click.option("--limit", type=click.IntRange(1, search.MAX_LIMIT), default=10, help="How many notes (default 10).")
 @click.option("--project", default="", metavar="NAME", help="Only notes of this project.")
 @click.option(
@@ -39,6 +43,7 @@ _FRESH_SECONDS = 0.05
 @reports
 def recall(
     query: tuple[str, ...],
+    also: tuple[str, ...],
     limit: int,
     project: str,
     tags: tuple[str, ...],
@@ -57,6 +62,8 @@ def recall(
     """
     if [bool(query), show_log, clear_log].count(True) != 1:
         raise click.UsageError("Give a QUERY, or one of --show-log and --clear-log.")
+    if also and query in ((), ("-",)):
+        raise click.UsageError("--also rewords one QUERY. Give that as an argument.")
     if show_log or clear_log:
         _manage_log(clear_log)
         return
@@ -64,7 +71,7 @@ def recall(
 
     def answer(text: str, vault: Vault) -> Recalled:
         output.note_state(vault)
-        return search.recall(vault, text, limit=limit, filters=filters, graph=graph, log=not no_log)
+        return search.recall(vault, text, also=also, limit=limit, filters=filters, graph=graph, log=not no_log)
 
     session = VaultSession()
     answered = None
@@ -100,9 +107,19 @@ def _render(found: Recalled, *, filtered: bool) -> str:
         remarks.append(f"No note holds {', '.join(f'`{word}`' for word in found.missing)}.")
     if not found.results:
         remarks.append("Nothing found among the notes that the filters allow." if filtered else "Nothing found.")
+    elif not found.confident:
+        remarks.append("Nothing close. These are only the nearest notes.")
+    advice = "" if found.confident else _advice()
     titles = {hit.id: hit.title for hit in found.results}
     hits = [_render_hit(number, hit, titles) for number, hit in enumerate(found.results, 1)]
-    return "\n\n".join(filter(None, [" ".join(remarks), *hits]))
+    return "\n\n".join(filter(None, [" ".join(remarks), *hits, advice]))
+
+
+def _advice() -> str:
+    advice = 'If your notes say it in other words or another language, add those with `--also "WORDING"`.'
+    if Home().config.search.embedding_model:
+        return advice
+    return f"{advice} To search by meaning, install amem's `neural` extra and set `search.embedding_model`."
 
 
 def _render_hit(number: int, hit: Hit, titles: dict[str, str]) -> str:

@@ -69,7 +69,10 @@ class Research:
 
     def _indexed_notes(self) -> dict[str, int | str]:
         prefix = f"{self.vault_folder}/" if self.vault_folder else ""
-        query = "select path, hash from notes where kind != 'template' and path >= ? and path < ? order by path"
+        query = (
+            "select path, hash from notes where kind in ('note', 'daily', 'pack') and path >= ? and path < ?"
+            " order by path"
+        )
         rows = self.vault.index.db.execute(query, (prefix, f"{prefix}\U0010ffff")).fetchall()
         return {name: text_hash for path, text_hash in rows if (name := path[len(prefix) :]) not in self.drafts}
 

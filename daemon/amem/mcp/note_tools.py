@@ -1,5 +1,6 @@
 """Finding, reading and adding notes."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -7,6 +8,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from amem.mcp.replies import READS, WRITES_AND_FETCHES, answer
+from amem.search.results import MAX_WORDINGS, Hit
 from amem.text.secrets import has_secret, redact
 from amem.vault import views
 from amem.vault.access import note_document
@@ -14,6 +16,11 @@ from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 
 NoteName = Annotated[str, Field(description="A vault path, a note's name or title, or the id in a citation.")]
+Wording = Annotated[str, Field(max_length=2000)]
+_ALSO = (
+    "Two or three other wordings, searched in the same call: the terms, commands or title that a note on it would use,"
+    " and English or any other language that the notes may be in."
+)
 MAX_LINES = 400
 _LONGEST_PASSAGE = 2000
 _HIT_KEYS = ("id", "path", "title", "score", "lines", "text", "link", "date", "coverage", "copies")
@@ -26,8 +33,17 @@ def _lines_without_keys(vault: Vault, path: str, first: int, last: int) -> str:
     return (source.redacted if "PRIVATE KEY" in source.text else source).excerpt(first, last)
 
 
+def _safe_text(vault: Vault, hit: Hit) -> str:
+    lines = _lines_without_keys(vault, hit.path, *hit.lines)
+    if not hit.clipped:
+        return lines
+    # A cut may run through a secret, so a line that holds one is redacted before it is cut.
+    return redact(lines)[:_LONGEST_PASSAGE] if has_secret(lines) else hit.text
+
+
 def amem_recall(
     query: Annotated[str, Field(description="Words or a whole question, in any language.", max_length=2000)],
+    also: Annotated[tuple[Wording, ...], Field(description=_ALSO, max_length=MAX_WORDINGS)] = (),
     limit: Annotated[int, Field(ge=1, le=30)] = 5,
     project: str = "",
     tags: Annotated[tuple[str, ...], Field(description="Only notes with all of these tags.")] = (),
@@ -38,21 +54,18 @@ def amem_recall(
     graph: Annotated[bool, Field(description="Add the notes linked to each hit, at half its score.")] = False,
 ) -> CallToolResult:
     """Search the user's own notes and clippings. Use it before answering how they do something, what they decided or
-    what they have read. Each result has the best passage with its path and lines; cite those. `coverage` under 0.6
-    means that the note holds little of the query. The query is logged on this machine, to spot recurring jobs."""
+    what they have read. It matches words, so always give other wordings in `also`. Each result has the best passage
+    with its path and lines; cite those. If `confident` is false, nothing is close and the results are only the nearest
+    notes. The query is logged on this machine, to spot recurring jobs."""
     from amem.search.filters import Filters
     from amem.search.recall import recall
 
     def search(vault: Vault) -> dict[str, Any]:
         filters = Filters(project=project, tags=tags, types=types, folders=folders, since=since, until=until)
-        found = plain_data(recall(vault, query, limit=limit, filters=filters, graph=graph))
-        for hit in found["results"]:
-            lines = _lines_without_keys(vault, hit["path"], *hit["lines"])
-            # A cut may run through a secret, so a line that holds one is redacted before it is cut.
-            if not hit["clipped"] or has_secret(lines):
-                hit["text"] = redact(lines)[:_LONGEST_PASSAGE] if hit["clipped"] else lines
+        found = recall(vault, query, also=also, limit=limit, filters=filters, graph=graph)
         keys = _HIT_KEYS + _GRAPH_KEYS if graph else _HIT_KEYS
-        return {**found, "results": [{key: hit[key] for key in keys} for hit in found["results"]]}
+        hits = [{key: getattr(hit, key) for key in keys} | {"text": _safe_text(vault, hit)} for hit in found.results]
+        return {**plain_data(replace(found, results=[])), "results": hits}
 
     return answer(search)
 

@@ -3,6 +3,7 @@
 import heapq
 import json
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ OTHER_SPELLING_WEIGHT = 0.8
 _COMMON_TERM_NOTES = 2000
 _LEADERS = 1000
 _MOST_LITERAL_NOTES = 2000
+_MOST_CHECKED_NOTES = 200
 
 
 @dataclass(slots=True)
@@ -25,6 +27,7 @@ class Matches:
     scores: dict[int, float] = field(default_factory=dict)
     holders: dict[str, set[int]] = field(default_factory=dict)  # by the term's text
     covered: dict[int, float] = field(default_factory=dict)  # the summed weight of the terms that each note holds
+    exact: dict[str, set[int]] = field(default_factory=dict)  # the notes that hold each identifier as it is written
     allowed: set[int] | None = None  # the notes that hold every quoted phrase
 
     def held(self, query: Query, key: int) -> list[Term]:
@@ -53,6 +56,12 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
     for term in query.terms:
         for key in matches.holders[term.text]:
             matches.covered[key] = matches.covered.get(key, 0) + term.weight
+    for identifier in query.identifiers:
+        rows = sorted(_saturations(index, identifier, total, None), key=lambda row: -row[1])
+        matches.holders[identifier.text] = {key for key, _ in rows}
+        exact = matches.exact[identifier.text] = _exact_holders(index, identifier.text, [key for key, _ in rows])
+        for key, saturation in rows:
+            scores[key] += identifier.rarity * saturation * (1 if key in exact else PHRASE_WEIGHT)
     for phrase in query.required:
         holders = {key for key, _ in _saturations(index, phrase, total, None)}
         matches.allowed = (
@@ -60,6 +69,18 @@ def match_keywords(index: Index, query: Query, *, exhaustive: bool) -> Matches:
         )
     matches.scores = dict(scores) if matches.allowed is None else {key: scores[key] or 1e-6 for key in matches.allowed}
     return matches
+
+
+def _exact_holders(index: Index, identifier: str, keys: list[int]) -> set[int]:
+    """The keyword index knows no punctuation: to it, `1.3.11.2` and `3, 11, 2` both hold `3.11.2`."""
+    literal = re.escape(identifier)
+    whole = re.compile(rf"{literal}(?<![a-uw-z0-9]{literal})(?<!\d\.{literal})(?![a-z0-9]|\.\d)")
+    query = (
+        "select key, path || ' ' || head || body from notes join texts using (key)"
+        " where key in (select value from json_each(?))"
+    )
+    rows = index.db.execute(query, (json.dumps(keys[:_MOST_CHECKED_NOTES]),)).fetchall()
+    return {key for key, text in rows if whole.search(text.lower())}
 
 
 def _saturations(index: Index, term: Term, total: int, among: str | None) -> list[tuple[int, float]]:

@@ -1,13 +1,15 @@
 """The words that the keyword index knows, and the nearest one to a word that it does not."""
 
 import json
+import re
 import sqlite3
 import string
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amem.text.stop_words import STOP_WORDS
 from amem.text.words import tokens
@@ -23,6 +25,7 @@ _CONFUSED_LETTERS = (
     *(row[at : at + 2] for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm") for at in range(len(row) - 1)),
     *("aeiouy", "ck", "csz", "gj", "vw"),
 )
+_ALL_STEMS = "all stems"
 _SAMPLE_NOTES = 5
 _SAMPLE_CHARS = 200_000
 
@@ -39,7 +42,7 @@ def expression(text: str, is_prefix: bool = False) -> str:
 
 
 @lru_cache(maxsize=1)
-def _counts_at(cursor: str, hour: int) -> dict[str, int]:
+def _known_at(cursor: str, hour: int) -> dict[str, Any]:
     """Also by the hour, so that it cannot grow for ever."""
     return {}
 
@@ -49,7 +52,7 @@ class Lexicon:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._counts = _counts_at(index.cursor(), int(time.time()) // 3600)
+        self._known = _known_at(index.cursor(), int(time.time()) // 3600)
         self.total = index.count()
 
     def count(self, text: str, is_prefix: bool = False) -> int:
@@ -58,22 +61,38 @@ class Lexicon:
 
     def count_matches(self, match: str) -> int:
         """The same for any FTS5 expression."""
-        if match not in self._counts:
+        if match not in self._known:
             query = "select count(*) from fulltext where fulltext match ?"
-            self._counts[match] = self._index.db.execute(query, (match,)).fetchone()[0]
-        return self._counts[match]
+            self._known[match] = self._index.db.execute(query, (match,)).fetchone()[0]
+        return self._known[match]
 
     def has_match(self, match: str) -> bool:
-        if (key := f"any {match}") not in self._counts:
+        if (key := f"any {match}") not in self._known:
             query = "select 1 from fulltext where fulltext match ? limit 1"
-            self._counts[key] = len(self._index.db.execute(query, (match,)).fetchall())
-        return bool(self._counts[key])
+            self._known[key] = len(self._index.db.execute(query, (match,)).fetchall())
+        return bool(self._known[key])
+
+    def is_written(self, word: str) -> bool:
+        """With these accents, which the index does not keep."""
+        return any(word in unicodedata.normalize("NFC", text).casefold() for text in self._samples(word))
+
+    def longer_words(self, word: str, pattern: str) -> list[str]:
+        """The stems that match `pattern`, the commonest first. They hold `word`, but for an English ending."""
+        if _ALL_STEMS not in self._known:
+            self._open_stems()
+            query = "select term from temp.stems where length(term) > 5 order by doc desc, term"
+            self._known[_ALL_STEMS] = [row[0] for row in self._index.db.execute(query).fetchall()]
+        start = word[:3]
+        return [known for known in self._known[_ALL_STEMS] if start in known and re.fullmatch(pattern, known)]
+
+    def _open_stems(self) -> None:
+        self._index.db.execute("create virtual table if not exists temp.stems using fts5vocab(main, fulltext, row)")
 
     def guess(self, word: str) -> Guess | None:
         """What was meant by a word that no note holds: a slip of one key, a word's start, or a longer slip."""
         if not _SHORTEST_GUESSED <= len(word) <= _LONGEST_GUESSED:
             return None
-        self._index.db.execute("create virtual table if not exists temp.stems using fts5vocab(main, fulltext, row)")
+        self._open_stems()
         is_long = len(word) >= _LONG_WORD
         if meant := self._commonest(list(_swaps(word))):
             return Guess(meant, 0.9)
@@ -106,12 +125,16 @@ class Lexicon:
 
     def _spellings(self, word: str, known_stem: str, is_prefix: bool = False) -> set[str]:
         """Words that start as the stem does, from a few notes that hold it."""
+        texts = self._samples(word, is_prefix)
+        return {token for text in texts for token in tokens(text) if token.startswith(known_stem[:-1])}
+
+    def _samples(self, word: str, is_prefix: bool = False) -> list[str]:
         query = (
-            "select path || ' ' || title || ' ' || tags || aliases || ' ' || substr(body, 1, ?) from notes"
+            "select path || ' ' || title || ' ' || head || substr(body, 1, ?) from notes"
             " join texts using (key) where key in (select rowid from fulltext where fulltext match ? limit ?)"
         )
         rows = self._index.db.execute(query, (_SAMPLE_CHARS, expression(word, is_prefix), _SAMPLE_NOTES)).fetchall()
-        return {token for (text,) in rows for token in tokens(text) if token.startswith(known_stem[:-1])}
+        return [row[0] for row in rows]
 
 
 def _swaps(word: str) -> Iterator[str]:

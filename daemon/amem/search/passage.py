@@ -1,27 +1,29 @@
 """The lines of a note that best answer a query."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
+from amem.search.pieces import MAX_CHARS, MAX_LINES, Piece, cut_into_pieces, reach, widened
 from amem.search.query import Query, Term
 from amem.text.words import is_unspaced, stem, tokens
-from amem.vault.index import Entry
+from amem.vault.fulltext import is_searched_property, property_values
+from amem.vault.index import Entry, Index
 from vault_schema.folding import fold, spell_symbols
-from vault_schema.markdown import parse_blocks, plain_text
-from vault_schema.text import squeeze
+from vault_schema.note import file_stem
 
-MAX_LINES = 14
-MAX_CHARS = 900
 MAX_LINE_CHARS = 2000
-_ENOUGH_CHARS = 200
-# In a longer note, only the stretch with the most query words is parsed.
-_STRETCH_CHARS = 20_000
-_PICTURE_OR_LINKS = re.compile(r"(?:!\[[^\n]*+|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|#[^\s#]++|\s)*+")
+# In a longer note, only the lines around the most query words are parsed.
+_LONG_NOTE_CHARS = 20_000
+_LINES_AROUND = 100
+_LONGEST_ENDING = 12
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_PROPERTY = re.compile(r"^([^\s#:-][^:\n]*+):.*+(?:\n(?:[ \t]|- ).*+)*+", re.M)
 # When the title names the subject, the note's opening mostly gives the answer, and later mentions are asides.
 _OPENING_BONUS = 1.4
+
+_Found = set[int]  # positions in the finder's list of what it seeks
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,185 +35,148 @@ class BestLines:
     held: list[Term]  # the query's terms in title, heading and text
 
 
-class _Piece(NamedTuple):
-    """A block, or a part of a long one. Lines count from 0 in the body."""
-
-    first: int
-    last: int
-    kind: str
-    heading: str
-    size: int
-    found: frozenset[int]  # positions in the finder's list
-
-
 class PassageFinder:
-    def __init__(self, query: Query) -> None:
-        self._query = query
+    def __init__(self, index: Index, query: Query) -> None:
+        self._index = index
         self._terms = [term for term in query.terms if term.notes]
-        self._phrases = [*query.phrases, *query.required]
+        self._stemmed = [*self._terms, *query.required]
+        literals = {term.text: 0.3 * term.rarity for term in query.phrases}
+        literals |= {term.text: 3 * term.rarity for term in query.identifiers}
+        if query.text and not query.terms:
+            literals[fold(query.text)] = 1
+        self._literals = list(literals)
         self._weights = [term.weight for term in self._terms]
-        self._weights += [0.3 * term.rarity for term in query.phrases] + [3 * term.rarity for term in query.required]
-        self._forms = [[" ".join(map(stem, word.split())) for word in term.spellings] for term in self._terms]
-        self._starts = [[_start(form.split()[0]) for form in forms] for forms in self._forms]
-        self._any_start = re.compile("|".join(re.escape(start) for starts in self._starts for start in starts))
-        self._stemmed_phrases = [f" {' '.join(map(stem, phrase.text.split()))} " for phrase in self._phrases]
-        if not query.terms:
-            self._weights = [1.0]
+        self._weights += [*(3 * term.rarity for term in query.required), *literals.values()]
 
     def find(self, entry: Entry, body: str, body_line: int) -> BestLines:
-        if len(body) > _STRETCH_CHARS:
-            start, end = self._best_stretch(body)
-            body, body_line = body[start:end], body_line + body.count("\n", 0, start)
-        lines = body.split("\n")
-        pieces = [_Piece(*cut[:5], self._found_in(cut[5])) for cut in _cut_into_pieces(body)]
-        titled = self._found_in(" ".join([entry.title, entry.path.rpartition("/")[2][:-3], *entry.aliases]))
-        if not pieces:
-            return BestLines((1, 1), "---" if body_line > 1 else lines[0], False, "", self._held(titled))
-        chosen = self._best_run(pieces, titled)
-        first, last = chosen[0].first, chosen[-1].last
-        text = "\n".join(lines[first : last + 1])
-        clipped = len(text) > MAX_LINE_CHARS and first == last
-        if clipped:
-            text = self._best_part(text)
-        held = self._held(titled | self._found_in(f"{chosen[0].heading}\n{text}"))
-        return BestLines((body_line + first, body_line + last), text, clipped, chosen[0].heading, held)
+        lines, by_line = body.split("\n"), self._found_by_line(body)
+        titled = self._found_in(" ".join([entry.title, file_stem(entry.path), *entry.aliases]))
+        start, end = self._best_stretch(lines, by_line) if len(body) > _LONG_NOTE_CHARS else (0, len(lines))
+        pieces = cut_into_pieces("\n".join(lines[start:end]), start, entry.kind == "canvas")
+        if pieces:
+            run = self._best_run(pieces, by_line, titled)
+            first, last, heading = run[0].first, run[-1].last, run[0].heading
+            found = _found_between(by_line, first, last)
+            shown = self._shown(lines[first : last + 1], body_line + first, heading, titled, found)
+        else:
+            found, shown = set(), self._shown(["---" if body_line > 1 else lines[0]], 1, "", titled, set())
+        only_stated = self._found_in(property_values(entry.properties)).difference(titled, *by_line.values())
+        if self._value(only_stated) > self._value(found - titled):
+            return self._best_property(entry, body_line, titled) or shown
+        return shown
 
-    def _held(self, found: frozenset[int]) -> list[Term]:
+    def labelled(self, entry: Entry) -> list[Term]:
+        """The query's terms in the note's tags and properties."""
+        return self._held(self._found_in(" ".join([*entry.tags, property_values(entry.properties)])))
+
+    def _held(self, found: _Found) -> list[Term]:
         return [term for position, term in enumerate(self._terms) if position in found]
 
-    def _found_in(self, text: str) -> frozenset[int]:
-        if not self._query.terms:
-            return frozenset([0] if self._query.text in text else [])
-        folded = fold(spell_symbols(text))
-        if not self._any_start.search(folded):
-            return frozenset()
-        likely = [position for position, starts in enumerate(self._starts) if any(map(folded.__contains__, starts))]
-        joined = f" {' '.join(map(stem, tokens(text)))} "
-        found = [position for position in likely if _holds(self._terms[position], self._forms[position], joined)]
-        for position, phrase in enumerate(self._stemmed_phrases, len(self._terms)):
-            if phrase in joined or (is_unspaced(phrase.strip()) and phrase.strip() in joined):
-                found.append(position)
-        return frozenset(found)
+    def _shown(self, lines: list[str], first: int, heading: str, titled: _Found, found: _Found) -> BestLines:
+        text = "\n".join(lines)
+        if clipped := len(text) > MAX_LINE_CHARS and len(lines) == 1:
+            text = self._best_part(text)
+            found = self._found_in(text)
+        held = self._held(found | titled | self._found_in(heading))
+        return BestLines((first, first + len(lines) - 1), text, clipped, heading, held)
 
-    def _best_run(self, pieces: list[_Piece], titled: frozenset[int]) -> list[_Piece]:
+    def _value(self, found: _Found) -> float:
+        return sum(map(self._weights.__getitem__, found))
+
+    def _found_in(self, text: str) -> _Found:
+        return set().union(*self._found_by_line(text).values()) if text else set()
+
+    def _found_by_line(self, text: str) -> dict[int, _Found]:
+        """Lines count from 0. A link's target is no word of the text, but an address is found there."""
+        folded = fold(spell_symbols(text))
+        worded = _LINK_TARGET.sub("]", folded)
+        by_line = defaultdict(set)
+        for position, term in enumerate(self._stemmed):
+            for spelling in term.spellings:
+                for line in _lines_with_word(worded, spelling, term.is_prefix):
+                    by_line[line].add(position)
+        for position, literal in enumerate(self._literals, len(self._stemmed)):
+            for line, _ in _places(folded, literal):
+                by_line[line].add(position)
+        return by_line
+
+    def _best_run(self, pieces: list[Piece], by_line: dict[int, _Found], titled: _Found) -> list[Piece]:
         """Neighbouring pieces of one section. What the title already says counts for less."""
         weights = [weight * (0.5 if position in titled else 1) for position, weight in enumerate(self._weights)]
-        own = self._weights[: len(self._terms)]
-        is_named = 2 * sum(weight for position, weight in enumerate(own) if position in titled) > sum(own)
+        words = set(range(len(self._terms)))
+        is_named = 2 * self._value(words & titled) > self._value(words)
+        holds = [_found_between(by_line, piece.first, piece.last) for piece in pieces]
         best, best_value = (0, 0), 0.0
         for start, opening in enumerate(pieces):
-            found: set[int] = set()
-            echoes = 0.0
-            for end in range(start, len(pieces)) if opening.found else ():
-                if end > start and not _may_join(pieces, start, end):
-                    break
-                echoes += sum(weights[position] for position in pieces[end].found & found)
-                found |= pieces[end].found
-                value = sum(weights[position] for position in found)
-                value += min(0.1 * echoes, 0.2 * value)
+            found: _Found = set()
+            total = echoes = 0.0
+            for end in range(start, reach(pieces, start) + 1) if holds[start] else ():
+                if not holds[end]:
+                    continue
+                echoes += sum(map(weights.__getitem__, holds[end] & found))
+                total += sum(map(weights.__getitem__, holds[end] - found))
+                found |= holds[end]
+                value = total + min(0.1 * echoes, 0.2 * total)
                 value *= (1 - 0.01 * (pieces[end].last - opening.first)) * (0.5 if opening.kind == "links" else 1)
                 value *= _OPENING_BONUS if is_named and start < 2 else 1
                 if value > best_value:
                     best, best_value = (start, end), value
-        return _widened(pieces, *best)
+        return widened(pieces, *best)
 
-    def _best_stretch(self, body: str) -> tuple[int, int]:
-        stretches, start = [], 0
-        while start < len(body):
-            end = _stretch_end(body, start)
-            stretches.append((start, end))
-            start = end + 1
+    def _best_stretch(self, lines: list[str], by_line: dict[int, _Found]) -> tuple[int, int]:
+        def value(line: int) -> float:
+            return self._value(_found_between(by_line, line, line + MAX_LINES - 1))
 
-        def value(stretch: tuple[int, int]) -> float:
-            folded = fold(spell_symbols(body[slice(*stretch)]))
-            counts = (sum(map(folded.count, starts)) for starts in self._starts or [[fold(self._query.text)]])
-            return sum(
-                weight * (1 - 0.3 / count) for count, weight in zip(counts, self._weights, strict=False) if count
-            )
-
-        likeliest = sorted(stretches, key=value, reverse=True)[:5]
-        return max(likeliest, key=lambda stretch: self._value(body[slice(*stretch)]))
+        best = max(sorted(by_line), key=value, default=0)
+        start = max(0, best - _LINES_AROUND)
+        fences = [number for number in range(start) if lines[number].startswith("```")]
+        return fences[-1] if len(fences) % 2 else start, best + _LINES_AROUND
 
     def _best_part(self, line: str) -> str:
-        step = MAX_CHARS // 2
-        if len(line) > _STRETCH_CHARS:
-            starts = range(0, len(line), _STRETCH_CHARS)
-            line = max((line[start : start + _STRETCH_CHARS + step] for start in starts), key=self._value)
-        start = max(range(0, len(line) - step, step), key=lambda at: self._value(line[at : at + MAX_CHARS]), default=0)
-        return line[start : start + MAX_CHARS].strip()
+        parts = (line[start : start + MAX_CHARS] for start in range(0, len(line) - MAX_CHARS // 2, MAX_CHARS // 2))
+        return max(parts, key=lambda part: self._value(self._found_in(part))).strip()
 
-    def _value(self, text: str) -> float:
-        return sum(self._weights[position] for position in self._found_in(text))
-
-
-@lru_cache(maxsize=500)
-def _cut_into_pieces(body: str) -> list[tuple[int, int, str, str, int, str]]:
-    """Each `_Piece`'s fields that no query changes, and its text. An agent's searches often meet the same notes."""
-    lines = body.split("\n")
-    pieces: list[tuple[int, int, str, str, int, str]] = []
-    heading = ""
-    for block in parse_blocks(body, 0):
-        if block.kind == "heading":
-            heading = squeeze(plain_text(block.text[:MAX_CHARS]))
-        only_links = block.kind in ("paragraph", "item") and _PICTURE_OR_LINKS.fullmatch(block.text)
-        first = max(block.first_line, pieces[-1][1] + 1 if pieces else 0)
-        while first <= block.last_line:
-            last, size = first, len(lines[first])
-            while last < min(block.last_line, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
-                last += 1
-                size += len(lines[last]) + 1
-            text = _LINK_TARGET.sub("]", "\n".join(lines[first : last + 1]))
-            pieces.append((first, last, "links" if only_links else block.kind, heading, size, text))
-            first = last + 1
-    return pieces
+    def _best_property(self, entry: Entry, body_line: int, titled: _Found) -> BestLines | None:
+        head = "\n".join(self._index.text(entry.key).split("\n", body_line - 1)[:-1])
+        stated = (found for found in _PROPERTY.finditer(head) if is_searched_property(found[1]))
+        if not (best := max(stated, key=lambda found: self._value(self._found_in(found[0])), default=None)):
+            return None
+        lines, first = best[0].split("\n"), head.count("\n", 0, best.start()) + 1
+        skipped = max(0, min(self._found_by_line(best[0]), default=0) - MAX_LINES + 1)
+        lines = lines[skipped : skipped + MAX_LINES]
+        return self._shown(lines, first + skipped, "", titled, self._found_in("\n".join(lines)))
 
 
-def _start(form: str) -> str:
-    """Every form of a word starts with its stem, but for the stem's last letter."""
-    return form[:-1] if len(form) > 3 else form[:2]
+def _found_between(by_line: dict[int, _Found], first: int, last: int) -> _Found:
+    found: _Found = set()
+    for line in range(first, last + 1):
+        if line in by_line:
+            found |= by_line[line]
+    return found
 
 
-def _holds(term: Term, forms: list[str], joined: str) -> bool:
-    if term.is_prefix:
-        return f" {term.form}" in joined
-    return term.text in joined if is_unspaced(term.text) else any(f" {form} " in joined for form in forms)
+def _places(text: str, sought: str) -> Iterator[tuple[int, int]]:
+    """The line and offset of each."""
+    line = counted = 0
+    at = text.find(sought)
+    while at >= 0:
+        line, counted = line + text.count("\n", counted, at), at
+        yield line, at
+        at = text.find(sought, at + 1)
 
 
-def _stretch_end(body: str, start: int) -> int:
-    """The end of a line about half a stretch on, outside a code fence if that is near."""
-    end = body.find("\n", start + _STRETCH_CHARS // 2)
-    if end >= 0 and body.count("\n```", max(0, start - 1), end) % 2:
-        closing = body.find("\n```", end, end + _STRETCH_CHARS // 2)
-        end = body.find("\n", closing + 1) if closing >= 0 else end
-    return len(body) if end < 0 else end
-
-
-def _may_join(pieces: list[_Piece], start: int, end: int) -> bool:
-    run = pieces[start : end + 1]
-    return (
-        all(piece.kind != "heading" for piece in run[1:])
-        and run[-1].last - run[0].first < MAX_LINES
-        and sum(piece.size for piece in run if piece.kind != "heading") <= MAX_CHARS
-    )
-
-
-def _widened(pieces: list[_Piece], start: int, end: int) -> list[_Piece]:
-    """A heading says little without its text, a lead-in without its code, and code without its lead-in."""
-    if end == start and pieces[start].kind in ("heading", "links"):
-        # A title that matches, or no match at all: the text that follows is the answer.
-        following = (at for at in range(start + 1, len(pieces)) if pieces[at].kind not in ("heading", "links"))
-        end = next(following, end)
-        if not _may_join(pieces, start, end):
-            start = start if pieces[start].found and start else end
-            end = start
-    while end + 1 < len(pieces) and _may_join(pieces, start, end + 1):
-        is_short = sum(piece.size for piece in pieces[start : end + 1]) < _ENOUGH_CHARS
-        if not (is_short or (pieces[end + 1].kind == "code" and pieces[end].kind != "code")):
-            break
-        end += 1
-    is_short = sum(piece.size for piece in pieces[start : end + 1]) < _ENOUGH_CHARS
-    if is_short and start and pieces[start - 1].kind == "code" and _may_join(pieces, start - 1, end):
-        start -= 1
-    if start and pieces[start].kind in ("code", "table") and _may_join(pieces, start - 1, end):
-        start -= 1
-    return pieces[start : end + 1]
+def _lines_with_word(folded: str, spelling: str, is_prefix: bool) -> set[int]:
+    """Or with a phrase. Only the words that start as it does are stemmed, which is what makes this quick."""
+    if is_unspaced(spelling):
+        return {line for line, _ in _places(folded, spelling.split()[0])}
+    stems = list(map(stem, spelling.split()))
+    longest = len(spelling) + _LONGEST_ENDING * len(stems)
+    lines = set()
+    # Every form of a word starts with its stem, but for the stem's last letter.
+    for line, at in _places(folded, stems[0] if is_prefix else stems[0][: max(2, len(stems[0]) - 1)]):
+        before = folded[at - 1] if at else " "
+        if line in lines or (before.isalnum() and not is_unspaced(before)):
+            continue
+        if is_prefix or list(map(stem, tokens(folded[at : at + longest])[: len(stems)])) == stems:
+            lines.add(line)
+    return lines

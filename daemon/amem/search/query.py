@@ -2,15 +2,17 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from amem.search.inflection import Inflector
 from amem.search.lexicon import Lexicon, expression
+from amem.search.spellings import SPELL_OUT_UMLAUTS, Speller
 from amem.text.stop_words import AMBIGUOUS_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
 from amem.text.vague_words import EVERYDAY
 from amem.text.words import character_pairs, is_unspaced, stem, tokens
+from vault_schema.folding import fold
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 64
@@ -23,6 +25,13 @@ _LONGEST_COMPOUND = 24
 # An everyday word counts at most as much as one that a fifth of the notes hold.
 _EVERYDAY_RARITY = math.log(5)
 _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|「([^「」]+)」')
+# A version, an address, a ticket id or a date: words with marks between them, of which one is a digit, `.` or `@`.
+_JOINED = re.compile(r"[a-z0-9]++(?:[-._:/@#?=&+~%]++[a-z0-9]++)++")
+_IDENTIFYING = re.compile(r"\d|\w\w[.@]\w\w|/.+/")
+# `v4.7.1` is `4.7.1`, and an address is the same without its scheme.
+_OPTIONAL_START = re.compile(r"\bv(?=\d+\.\d)|\bhttps?://(?:www\.)?", re.I | re.A)
+_VERSION = re.compile(r"\d+\.\d")
+_MAX_IDENTIFIERS = 4
 # How a question is put, rather than what it asks about.
 _FRAMING = re.compile(
     r"\b(?:(?:do|did|have) (?:i|we) (?:know|write|written|note|noted|learn|learned|say|said|read)|tell me|show me"
@@ -67,6 +76,7 @@ class Query:
     terms: list[Term] = field(default_factory=list)
     phrases: list[Term] = field(default_factory=list)  # words that stand side by side in the query
     required: list[Term] = field(default_factory=list)  # quoted phrases that some note holds
+    identifiers: list[Term] = field(default_factory=list)  # such as `3.11.2`, whose parts are among `terms`
 
     def coverage(self, held: Iterable[Term]) -> float:
         """Rarity is damped, or one rare word would pass for the whole of a query."""
@@ -77,11 +87,13 @@ class Query:
 def read_query(lexicon: Lexicon, text: str) -> Query:
     text = text[:MAX_QUERY_CHARS].encode("utf-8", "replace").decode().replace("\0", " ").strip()
     quoted = [phrase for groups in _QUOTED.findall(text) if (phrase := " ".join(tokens("".join(groups))))]
-    written = tokens(_FRAMING.sub(" ", text))
+    asked = _OPTIONAL_START.sub("", _FRAMING.sub(" ", text))
+    written = tokens(asked)
     stop_words = STOP_WORDS if FOREIGN_STOP_WORDS.isdisjoint(written) else STOP_WORDS | AMBIGUOUS_STOP_WORDS
     if stop_words.issuperset(written):
         written, stop_words = tokens(text), frozenset()
-    reader = _Reader(lexicon, written)
+    joined = [found for found in dict.fromkeys(_JOINED.findall(fold(asked))) if _IDENTIFYING.search(found)]
+    reader = _Reader(lexicon, written, _typed_spellings(asked, joined))
     for token in written:
         if is_unspaced(token):
             reader.add_run(token, stop_words)
@@ -98,7 +110,16 @@ def read_query(lexicon: Lexicon, text: str) -> Query:
     # In a long text, quotation marks are only punctuation.
     if len(terms) - sum(len(phrase.split()) for phrase in quoted) > _SHORT_QUERY_WORDS:
         phrases, quoted = [*quoted, *phrases], []
-    return Query(text, terms, reader.known(phrases), reader.known(quoted))
+    identifiers = [reader.identifier(found) for found in joined[:_MAX_IDENTIFIERS]]
+    return Query(text, terms, reader.known(phrases), reader.known(quoted), identifiers)
+
+
+def _typed_spellings(text: str, identifiers: list[str]) -> dict[str, str]:
+    """Other spellings that only the text as typed tells of: `mueller` for `Müller`, and `v4` for the `4` of `4.7.1`."""
+    composed = unicodedata.normalize("NFC", text).lower()
+    spellings = dict(zip(tokens(composed), tokens(composed.translate(SPELL_OUT_UMLAUTS)), strict=False))
+    majors = (found.partition(".")[0] for found in identifiers if _VERSION.match(found))
+    return spellings | {major: f"v{major}" for major in majors}
 
 
 def _phrases(written: list[str], stop_words: frozenset[str]) -> list[str]:
@@ -111,10 +132,11 @@ def _phrases(written: list[str], stop_words: frozenset[str]) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, lexicon: Lexicon, written: list[str]) -> None:
+    def __init__(self, lexicon: Lexicon, written: list[str], typed_spellings: dict[str, str]) -> None:
         self._lexicon = lexicon
+        self._typed_spellings = typed_spellings
         self._written = written
-        self._inflector = Inflector(lexicon) if len(written) <= _WIDENED_WORDS else None
+        self._speller = Speller(lexicon) if len(written) <= _WIDENED_WORDS else None
         self._guesses_left = _MAX_CORRECTIONS
         self.terms: dict[str, Term] = {}
         self.corrections: dict[str, str] = {}
@@ -122,12 +144,16 @@ class _Reader:
     def known(self, phrases: list[str]) -> list[Term]:
         return [term for term in map(self._term, list(dict.fromkeys(phrases))[:_MAX_PHRASES]) if term.notes]
 
+    def identifier(self, text: str) -> Term:
+        return self._term(text, others=[f"v{text}"] if _VERSION.match(text) else [])
+
     def add_word(self, word: str) -> None:
         if repeated := self.terms.get(stem(self.corrections.get(word, word))):
             repeated.count += 1
             return
         is_word = word.isalpha() and not is_unspaced(word)
-        term = self._term(word, others=self._other_spellings(word) if is_word else ())
+        others = self._other_spellings(word) if is_word else []
+        term = self._term(word, others=[self._typed_spellings.get(word, word), *others])
         if not term.notes and is_word and self._guesses_left and term.form not in EVERYDAY:
             self._guesses_left -= 1
             if guess := self._lexicon.guess(word):
@@ -137,15 +163,15 @@ class _Reader:
         self.terms.setdefault(term.form, term)
 
     def _other_spellings(self, word: str) -> list[str]:
-        """Its inflections; `login` for `log in`, and the reverse; `getUserById` for its four words."""
-        if self._inflector is None or len(word) > _LONGEST_COMPOUND:
+        """Its other forms; `login` for `log in`, and the reverse; `getUserById` for its four words."""
+        if self._speller is None or len(word) > _LONGEST_COMPOUND:
             return []
         pairs = (pair for pair in pairwise(self._written) if word in pair and min(map(len, pair)) > 1)
         others = [*map("".join, pairs), "".join(self._written)[: 2 * _LONGEST_COMPOUND]]
         if not self._lexicon.count(word):
             halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 1))
             others += (f"{start} {end}" for start, end in halves if start not in STOP_WORDS and end not in _NO_SUFFIX)
-        return [*(other for other in others if other not in STOP_WORDS), *self._inflector.other_forms(word)]
+        return [*(other for other in others if other not in STOP_WORDS), *self._speller.other_forms(word)]
 
     def add_run(self, run: str, stop_words: frozenset[str]) -> None:
         """A run of CJK characters, as overlapping pairs. A pair that no note holds mostly spans two words."""

@@ -18,11 +18,15 @@ _NAMING_TERMS = 4
 _SCORE_WITHOUT_WORDS = 0.35
 _RARE_WORD_NOTES = 2
 _RARE_WORD_TERMS = 8
+_IDENTIFIER_EVIDENCE = 2
 _RIVALS = 50
 # A title that says all of a short query adds this share to its note's score.
 _TITLE_BONUS = 1.0
-# A template has the words but says nothing, and a pack repeats the notes that it was made from.
-_KIND_WEIGHTS = {"template": 0.15, "pack": 0.8}
+# A template has the words but says nothing.
+_TEMPLATE_WEIGHT = 0.15
+# A pack repeats the notes, so it goes below every note that holds this share of what it holds of the query.
+_SHARE_OF_PACK = 0.5
+_PACK_WEIGHT = 0.8
 
 
 @dataclass(slots=True)
@@ -31,7 +35,6 @@ class Ranked:
     method: Ranking = "keyword"
     similarities: dict[int, float] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-    order: list[int] = field(default_factory=list)  # the keys, best first
 
     def leaders(self, count: int) -> list[int]:
         return heapq.nlargest(count, self.scores, key=self.scores.__getitem__)
@@ -49,9 +52,9 @@ def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
     if 0 < len(query.terms) <= _NAMING_TERMS:
         _favour_coverage(ranked, matches)
         _favour_titles(vault, ranked, query)
-    if len(query.terms) <= _RARE_WORD_TERMS:
-        _lift_rare_words(ranked, query, matches)
-    _put_in_order(vault, ranked)
+    _lift_names(ranked, query, matches)
+    _lower_packs(vault, ranked, matches)
+    _lower_templates(vault, ranked)
     return ranked
 
 
@@ -87,27 +90,52 @@ def _favour_titles(vault: Vault, ranked: Ranked, query: Query) -> None:
         ranked.scores = {key: score * factors.get(key, 1) / scale for key, score in ranked.scores.items()}
 
 
-def _lift_rare_words(ranked: Ranked, query: Query, matches: Matches) -> None:
-    """The note with a word that hardly another has comes first, unless the other words together say more."""
-    rare = [term for term in query.terms if 0 < term.notes <= _RARE_WORD_NOTES and not (term.typed or term.is_everyday)]
-    holders = {key for term in rare for key in matches.holders[term.text] if key in ranked.scores}
+def _lift_names(ranked: Ranked, query: Query, matches: Matches) -> None:
+    """An exact identifier, or a word that hardly another note has, comes first, unless the other words say more."""
+    holders = set().union(*matches.exact.values())
+    for term in query.terms if len(query.terms) <= _RARE_WORD_TERMS else ():
+        if 0 < term.notes <= _RARE_WORD_NOTES and not (term.typed or term.is_everyday):
+            holders |= matches.holders[term.text]
+    holders &= ranked.scores.keys()
     if not holders:
         return
     leaders = ranked.leaders(_RIVALS)
     evidence = {key: sum(term.weight**2 for term in matches.held(query, key)) for key in (*holders, *leaders)}
+    for identifier in query.identifiers:
+        for key in matches.exact[identifier.text] & holders:
+            evidence[key] += _IDENTIFIER_EVIDENCE * identifier.rarity**2
     strongest = max(evidence.values())
     lifted = {key for key in holders if evidence[key] == strongest}
     rival = next((ranked.scores[key] for key in leaders if key not in lifted), 0)
     for key in lifted:
-        ranked.scores[key] = max(ranked.scores[key], rival + (1 - rival) * ranked.scores[key] / 4)
+        ranked.scores[key] = max(ranked.scores[key], rival + ranked.scores[key] / 8)
+    if (highest := max(ranked.scores.values())) > 1:
+        ranked.scores = {key: score / highest for key, score in ranked.scores.items()}
 
 
-def _put_in_order(vault: Vault, ranked: Ranked) -> None:
-    """Equal scores go by path, since keys depend on the order in which notes were saved."""
-    scores = ranked.scores
-    query = "select key, kind from notes where key in (select value from json_each(?)) order by path"
-    rows = vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall()
-    for key, kind in rows:
-        scores[key] *= _KIND_WEIGHTS.get(kind, 1)
-    by_path_first = dict.fromkeys([*(key for key, _ in rows), *scores])
-    ranked.order = sorted(by_path_first, key=scores.__getitem__, reverse=True)
+def _lower_packs(vault: Vault, ranked: Ranked, matches: Matches) -> None:
+    scores, covered = ranked.scores, matches.covered
+    packs = {row[0] for row in vault.index.db.execute("select key from notes where kind = 'pack'").fetchall()}
+    ceilings: dict[float, float] = {}
+    for pack in packs & scores.keys():
+        if (least := _SHARE_OF_PACK * covered.get(pack, 0)) not in ceilings:
+            notes = (key for key in scores if key not in packs and covered.get(key, 0) >= least)
+            ceilings[least] = min(map(scores.__getitem__, notes), default=1)
+        scores[pack] *= _PACK_WEIGHT * ceilings[least]
+
+
+def _lower_templates(vault: Vault, ranked: Ranked) -> None:
+    query = "select key from notes where key in (select value from json_each(?)) and kind = 'template'"
+    for (key,) in vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall():
+        ranked.scores[key] *= _TEMPLATE_WEIGHT
+
+
+def in_order(vault: Vault, scores: dict[int, float]) -> list[int]:
+    """Best first. Equal scores go by path, since keys depend on the order in which notes were saved."""
+    order = sorted(scores, key=scores.__getitem__, reverse=True)
+    leaders = order[: 4 * _RIVALS]
+    if len({scores[key] for key in leaders}) < len(leaders):
+        query = "select key from notes where key in (select value from json_each(?)) order by path"
+        by_path = [row[0] for row in vault.index.db.execute(query, (json.dumps(leaders),)).fetchall()]
+        order[: len(leaders)] = sorted(by_path, key=scores.__getitem__, reverse=True)
+    return order

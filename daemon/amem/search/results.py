@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-# From this coverage on, a note is about the query rather than merely the nearest one.
-WELL_COVERED = 0.6
+MAX_WORDINGS = 8  # beside the query
 Ranking = Literal["keyword", "hybrid", "neural"]
 
 
@@ -46,6 +45,7 @@ class GraphExpansion:
 class Recalled:
     query: str
     results: list[Hit]
+    confident: bool = False  # a note is close to the query; else the results are only the nearest ones
     ranking: Ranking = "keyword"
     corrections: dict[str, str] = field(default_factory=dict)  # word as typed: word searched for
     missing: list[str] = field(default_factory=list)  # the query's words that no note holds

@@ -15,6 +15,7 @@ from amem.search.vector_store import VectorStatus, open_store, read_status, same
 from amem.vault.access import PrivateNotes
 from amem.vault.generated import Outcome
 from amem.vault.products import Changes, Product
+from amem.vault.rules import BOARD_KINDS
 from amem.vault.vault import Vault
 
 # Fewer notes say nothing about which words belong together.
@@ -47,7 +48,12 @@ def is_affected(vault: Vault, changes: Changes) -> bool:
     if not vault.config.search.embedding_model:
         return False
     status = read_status(open_store(vault, "neural"))
-    return status is not None and status.cursor != vault.index.cursor()
+    if status is None:
+        return False
+    keys = vault.index.changes_since(status.cursor)
+    if keys.reset or keys.removed:
+        return True
+    return any(entry.kind not in BOARD_KINDS for entry in vault.index.by_keys(keys.changed).values())
 
 
 VECTORS = Product("vectors", forget, update, is_affected)

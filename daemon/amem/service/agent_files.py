@@ -11,7 +11,8 @@ notes, vault, wiki or clippings, asks how they did or usually do something, or a
 ---
 # Search the user's notes
 
-1. Call `amem_recall` with the user's own words. Try one rewording if nothing fits.
+1. Call `amem_recall` with the user's own words. In `also`, give two or three other wordings: the terms or commands \
+that a note on it would use, and other languages that the notes may be in. If `confident` is false, nothing is close.
 2. Call `amem_read` for the lines around a passage before you rely on it.
 3. For a question that spans several notes, call `amem_pour`.
 4. Cite what you use as `path:lines`. If the notes do not cover it, say so.

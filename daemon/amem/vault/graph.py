@@ -43,7 +43,9 @@ class LinkGraph:
 
     def _add(self, index: Index, keys: str) -> None:
         """Paths are interned, or each edge would hold its own copy of two."""
-        query = "select key, path, id, title from notes where key in (select value from json_each(?))"
+        query = (
+            "select key, path, id, title from notes where key in (select value from json_each(?)) and kind != 'canvas'"
+        )
         for key, path, note_id, title in index.db.execute(query, (keys,)).fetchall():
             self._paths[key] = intern(path)
             self.graph.add_node(self._paths[key], id=note_id, title=title)

@@ -121,9 +121,8 @@ class IndexWriter:
         old = self._db.execute("select * from notes join texts using (key) where key = ?", (key,)).fetchone()
         if old is None:
             return False
-        values = fulltext.columns(
-            old["path"], old["title"], json.loads(old["aliases"]), json.loads(old["tags"]), old["body"]
-        )
+        aliases, tags, properties = (json.loads(old[column]) for column in ("aliases", "tags", "properties"))
+        values = fulltext.columns(old["path"], old["title"], aliases, tags, properties, old["body"])
         self._db.execute(
             f"insert into fulltext (fulltext, rowid, {fulltext.COLUMNS}) values ('delete', ?, {_FULLTEXT_VALUES})",
             (key, *values),

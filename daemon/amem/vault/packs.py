@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from amem.vault.reading import NoteReading, read_note
 from amem.vault.vault import Vault
 
-_NOTE_PATH_END = re.compile(r"\.md\b", re.I)
+_NOTE_PATH_END = re.compile(r"\.(?:md|canvas)\b", re.I)
 _PATH_START = re.compile(r"(?:^|(?<=[\s(\[`\"|]))", re.M)
 _LONGEST_PATH = 400
 

@@ -15,6 +15,7 @@ from amem.home.worker import WORTHWHILE_NOTES, WorkerFailed, worker
 from amem.vault import fulltext
 from amem.vault.identity import claimed_id, sketch_of
 from amem.vault.rules import Kind, Rules
+from vault_schema.boards import is_canvas_name, is_drawing, parse_canvas, without_drawing_data
 from vault_schema.dates import note_date
 from vault_schema.links import name_key, property_links
 from vault_schema.note import RELATED_PROPERTY, Note, parse_note
@@ -104,12 +105,12 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReadi
     digest = text_hash(text)
     if digest == known_hash:
         return NoteReading(path, "unchanged", digest)
-    note = parse_note(path, text)
+    note = parse_canvas(path, text) if is_canvas_name(path) else parse_note(path, text)
     if note.private:
         return NoteReading(path, "withheld", digest)
     if (kind := rules.kind(note)) is None:
         return NoteReading(path, "skipped", digest)
-    content = _content(note, kind, rules)
+    content = _content(without_drawing_data(note) if is_drawing(note) else note, kind, rules)
     if text.count(_REPLACED) > data.count(_REPLACED.encode()):
         line = text.count("\n", 0, text.index(_REPLACED)) + 1
         problem = f"{EncodingError().message}. Until then, amem reads {_REPLACED} for each character that it cannot"
@@ -145,6 +146,6 @@ def _content(note: Note, kind: Kind, rules: Rules) -> Content:
         links=[
             (target, name_key(target), line, line < note.body_line and target in added) for target, line in note.links
         ],
-        fulltext=fulltext.columns(note.path, note.title, note.aliases, note.tags, note.body),
+        fulltext=fulltext.columns(note.path, note.title, note.aliases, note.tags, properties, note.body),
         sketch=sketch_of(note.body),
     )

@@ -17,7 +17,7 @@ from amem.vault.cache import discard_cache, new_epoch
 from amem.vault.index_writer import IndexWriter
 from amem.vault.packs import packs_to_review
 from amem.vault.reading import NoteReading, read_notes
-from amem.vault.rules import Rules, is_note_name
+from amem.vault.rules import Rules, is_indexed_name
 from amem.vault.scan import UNSETTLED, Scan, scan
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.links import name_key
@@ -132,14 +132,14 @@ def _apply(vault: Vault, found: Scan, known: dict[str, int], complete: bool) -> 
         return
     store = _writer(vault)
     gone = _gone(known, found)
-    new = {path: UNSETTLED if is_note_name(path) else signatures[path] for path in sorted(signatures.keys() - known)}
+    new = {path: UNSETTLED if is_indexed_name(path) else signatures[path] for path in sorted(signatures.keys() - known)}
     if gone or new or not complete:
         with vault.home.lock():
             if vanished := gone if complete else _gone(identity.live_paths(vault.state), found):
                 identity.mark_gone(vault.state, vanished)
             store.update_files(new, gone)
     stale = sorted(path for path, now in signatures.items() if now == UNSETTLED or now != known.get(path))
-    stale = list(filter(is_note_name, stale))
+    stale = list(filter(is_indexed_name, stale))
     _read_notes(vault, store, stale, signatures, known)
     if gone or new or stale or not complete:
         with vault.home.lock(), transaction(vault.index.db):

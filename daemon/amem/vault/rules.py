@@ -24,6 +24,7 @@ from amem.vault.obsidian_settings import (
     is_pattern,
     javascript_pattern,
 )
+from vault_schema.boards import is_canvas_name, is_drawing
 from vault_schema.daily_format import date_in, format_pattern
 from vault_schema.dates import is_day_first
 from vault_schema.links import fold_path
@@ -32,7 +33,9 @@ from vault_schema.stamp import read_stamp
 from vault_schema.yaml_text import as_text
 
 # Only `note` can count towards a skill. A `pack` is amem's own digest: searchable, but no recurrence.
-Kind = Literal["note", "daily", "template", "pack"]
+Kind = Literal["note", "daily", "template", "pack", "canvas", "drawing"]
+# They are searched, and nothing is derived from them.
+BOARD_KINDS = ("canvas", "drawing")
 # Stamps of files that are neither searched nor counted.
 OUTPUT_STAMPS = frozenset({"draft", "pack-index", "pack-log", "reference", "research", "skill", "suggestions"})
 DRAFTS_FOLDER = "skill-drafts"
@@ -77,6 +80,8 @@ class Rules:
 
     def kind(self, note: Note) -> Kind | None:
         """None for amem's own drafts, suggestions and source lists, which stay out of the index."""
+        if is_canvas_name(note.path):
+            return "canvas"
         stamp = read_stamp(note.text)
         if (
             (stamp and stamp.kind in OUTPUT_STAMPS)
@@ -91,6 +96,8 @@ class Rules:
         is_set_as_template = folded.startswith(self._templates) or folded in self._template_files
         if is_set_as_template or note.templated or _TEMPLATE_FOLDER.search(folded):
             return "template"
+        if is_drawing(note):
+            return "drawing"
         # Many vaults are shared without their settings, and a name that is only a date says enough.
         return "daily" if self._periodic_match(note.path) or _DAILY_NAME.fullmatch(note.stem.lower()) else "note"
 
@@ -104,6 +111,10 @@ class Rules:
 
 def is_note_name(path: str) -> bool:
     return path[-3:].lower() == ".md"
+
+
+def is_indexed_name(path: str) -> bool:
+    return is_note_name(path) or is_canvas_name(path)
 
 
 def _periodic_settings(settings: ObsidianSettings) -> list[dict[str, str]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from amem.errors import Problem
 from amem.home.files import EVICTED_SUFFIX, is_evicted
-from amem.vault.rules import is_note_name
+from amem.vault.rules import is_indexed_name
 
 # A note with this signature is read again next time.
 UNSETTLED = 0
@@ -109,7 +109,7 @@ class _Scanner:
                 # Every command pays for this loop, so ordinary files and folders take a short cut.
                 try:
                     if path.isascii() and entry.is_file(follow_symlinks=False):
-                        signatures[path] = _signature(entry.stat(), self._now) if is_note_name(path) else _ATTACHMENT
+                        signatures[path] = _signature(entry.stat(), self._now) if is_indexed_name(path) else _ATTACHMENT
                         continue
                     if path.isascii() and entry.is_dir(follow_symlinks=False):
                         pending.append((f"{path}/", links))
@@ -142,7 +142,7 @@ class _Scanner:
         if stat.S_ISDIR(status.st_mode):
             return links
         if record:
-            self.found.signatures[path] = _signature(status, self._now) if is_note_name(path) else _ATTACHMENT
+            self.found.signatures[path] = _signature(status, self._now) if is_indexed_name(path) else _ATTACHMENT
         return None
 
     def _link_target(self, path: str, links: tuple[Path, ...]) -> Path | None:
@@ -169,7 +169,7 @@ class _Scanner:
         if os.path.lexists(self._prefix + path):
             return
         self.found.unlisted.append(path)
-        if is_note_name(path):
+        if is_indexed_name(path):
             self.found.problems.append(Problem(path, "is only in iCloud; download it. What was known of it is kept"))
 
     def _cannot_examine(self, path: str, error: OSError) -> None:

@@ -2,7 +2,7 @@
 
 from amem.vault import fulltext
 
-INDEX_VERSION = 6
+INDEX_VERSION = 7
 SCHEMA = f"""
 create table meta (name text primary key, value) without rowid;
 
@@ -23,6 +23,7 @@ create index files_name on files (name);
 create index files_problem on files (key) where problem is not null;
 
 -- The notes whose text amem may use: none that is private, excluded or amem's own output.
+-- A canvas is one too, but has no links and is no note of the graph.
 create table notes (
     key integer primary key,
     id text not null,

@@ -58,7 +58,8 @@ def graph_notes(vault: Vault) -> list[dict[str, Any]]:
             unresolved[source][target] = None
         elif destination != source:
             links[source][paths[destination]] = None
-    rows = db.execute("select key, path, id, title, tags, aliases from notes order by path").fetchall()
+    query = "select key, path, id, title, tags, aliases from notes where kind != 'canvas' order by path"
+    rows = db.execute(query).fetchall()
     return [
         {
             "path": path,

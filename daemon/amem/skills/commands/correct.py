@@ -6,7 +6,7 @@ from dataclasses import replace
 from amem.errors import AmemError, Conflict, NotFound
 from amem.home.database import transaction
 from amem.skills.commands.compile import require_free_name
-from amem.skills.commands.select import MAX_NOTES
+from amem.skills.commands.select import MAX_NOTES, refuse_boards
 from amem.skills.drafts.pairing import find_status, status_named
 from amem.skills.drafts.status import JobStatus, match_status, status_of
 from amem.skills.drafts.store import move_job
@@ -28,6 +28,7 @@ from vault_schema.skill import name_fault
 def add_notes(vault: Vault, slug: str, notes: Sequence[str]) -> Changed:
     with changing_skills(vault):
         job, added = _status(vault, slug).job, [vault.find(note) for note in notes]
+        refuse_boards(added)
         entries = _settle(vault, job, _ids(job) | {entry.id for entry in added})
     return _changed(job, entries, f"Added {_paths(added)} to {job.slug}.")
 

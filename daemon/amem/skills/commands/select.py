@@ -1,6 +1,6 @@
 """The notes that someone means by a cluster, a skill, a tag, a folder or a list of notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from amem.skills.find.records import Cluster
 from amem.skills.find.sync import CLUSTERS
 from amem.skills.provenance import notes_with_ids
 from amem.vault.index import Entry
+from amem.vault.rules import BOARD_KINDS
 from amem.vault.vault import Vault
 
 MAX_NOTES = 100
@@ -31,12 +32,19 @@ def select_notes(vault: Vault, targets: Sequence[str]) -> Selection:
     if len(targets) == 1 and (named := _named_job(vault, targets[0].strip())):
         return named
     entries = {entry.path: entry for target in targets for entry in _notes(vault, target.strip())}
+    refuse_boards(entries.values())
     if len(entries) > MAX_NOTES:
         raise AmemError(
             f"That is {len(entries):,} notes, and a skill is made from {MAX_NOTES} at most.",
             "`amem clusters` shows which of them describe one job.",
         )
     return Selection([entries[path] for path in sorted(entries)])
+
+
+def refuse_boards(entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if entry.kind in BOARD_KINDS:
+            raise AmemError(f"{entry.path} is a {entry.kind}, and a skill is made from notes.", "Name other notes.")
 
 
 def _named_job(vault: Vault, target: str) -> Selection | None:

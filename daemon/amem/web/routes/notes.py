@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from amem.search.results import Recalled
+from amem.search.results import MAX_WORDINGS, Recalled
 from amem.service.status import HomeStatus, status
 from amem.vault import views
 from amem.vault.live_graph import Neighbourhood
@@ -19,6 +19,9 @@ router = APIRouter(tags=["notes"])
 NoteName = Annotated[Name, Query(description="A path in the vault, a name, an alias or an id.")]
 Line = Annotated[int, Query(ge=1)]
 Names = Annotated[list[Name], Query(default_factory=list, max_length=50)]
+Wordings = Annotated[
+    list[Words], Query(default_factory=list, max_length=MAX_WORDINGS, description="The question in other words.")
+]
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ def read_status(context: Shared) -> JsonReply:
 def search(
     context: Shared,
     q: Annotated[Words, Query(description="A question or some words.")],
+    also: Wordings,
     tag: Names,
     folder: Names,
     type: Names,
@@ -86,7 +90,7 @@ def search(
     def find(vault: Vault) -> Recalled:
         folders = tuple(note_reference(vault, name) for name in folder)
         filters = Filters(project or "", tuple(tag), tuple(type), folders, since or "", until or "")
-        return recall(vault, q, limit=limit, filters=filters, graph=graph, log=log)
+        return recall(vault, q, also=also, limit=limit, filters=filters, graph=graph, log=log)
 
     return context.answer(find, catch_up=fresh)
 
