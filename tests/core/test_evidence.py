@@ -54,6 +54,21 @@ def test_claims(claim, fault):
     assert check_claim(claim, ["The cache holds 200 entries."], "Notes on Atlas 2.1") == fault
 
 
+@pytest.mark.parametrize(
+    ("claim", "quote"),
+    [
+        (
+            "Up 863% to 39,500.",
+            "Up eight hundred and sixty-three percent, to thirty-nine thousand five hundred.",
+        ),
+        ("The window holds 1M tokens.", "窗口有 100 万 token。"),
+        ("Es dauert 1,5 Stunden.", "It takes 1.5 hours."),
+    ],
+)
+def test_a_number_may_be_written_in_another_way(claim, quote):
+    assert check_claim(claim, [quote]) is None
+
+
 PIECES = [
     "<script>",
     "</details>",

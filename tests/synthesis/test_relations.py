@@ -22,6 +22,7 @@ number | The retry limit is **3**. | The retry limit is `5`.
 date | The launch is on March 3. | The launch is on April 9.
 date | The database migration is scheduled for 2026-03-10. | The database migration is now scheduled for 2026-03-24.
 version | The SDK requires Python 3.9. | The SDK requires Python 3.11.
+number | We decided to keep logs for 30 days, because room is short. | We decided to keep logs for 90 days.
 decision | We decided to use Jenkins for builds. | We moved away from Jenkins for builds.
 """
 COMPATIBLE = """

@@ -9,10 +9,13 @@ _MONTHS = "January February March April May June July August September October N
 _MONTH = "(?-i:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|Sept)"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)
-} | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
+_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+_NUMBER_WORDS = {word: number for number, word in enumerate([*_SMALL.split(), "eighteen", "nineteen"], 1)} | {
+    word: 10 * tens for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
+}
+_WORD = rf"(?:{'|'.join(_NUMBER_WORDS)})\b"
+# As a transcript has it: `eight hundred and sixty-three`.
+_SPELT = rf"{_WORD}(?:[ -]{_WORD}| hundred(?: and(?= {_WORD}))?| thousand(?: and)?(?= {_WORD})){{0,8}}"
 _UNITS = {
     name: (measure, factor)
     for measure, names, factor in (
@@ -34,7 +37,7 @@ _UNITS = {
     )
     for name in names.split()
 }
-_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9, "万": 1e4, "亿": 1e8}
 VALUE = re.compile(
     r"(?<![A-Za-z0-9_.,/#@-])(?:"
     rf"(?P<date>(?:{_WEEKDAY},? )?(?:\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
@@ -43,8 +46,8 @@ VALUE = re.compile(
     rf"|(?P<weekday>{_WEEKDAY})s?|(?P<quarter>Q[1-4])"
     r"|(?P<clock>\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m)"
     r"|(?P<version>v\d{1,9}(?:\.\d{1,9}){0,3}|\d{1,9}(?:\.\d{1,9}){2,3})"
-    rf"|(?P<currency>[$€£¥])?(?P<number>\d{{1,15}}(?:,\d{{3}}){{0,5}}(?:\.\d{{1,9}})?|{'|'.join(_NUMBER_WORDS)})"
-    rf"(?: ?(?P<scale>(?-i:k|K|M|bn)|thousand|million|billion))?(?:[ -]?(?P<unit>{'|'.join(_UNITS)})s?)?"
+    rf"|(?P<currency>[$€£¥])?(?P<number>\d{{1,15}}(?:,\d{{3}}){{0,5}}(?:\.\d{{1,9}})?|{_SPELT})"
+    rf"(?: ?(?P<scale>(?-i:k|K|M|bn)|thousand|million|billion|万|亿))?(?:[ -]?(?P<unit>{'|'.join(_UNITS)})s?)?"
     r")(?![A-Za-z0-9_]|[.,/-]\d)",
     re.I,
 )
@@ -90,9 +93,21 @@ def read_value(found: re.Match[str]) -> Value:
     if bare and re.fullmatch(r"(?:1[89]|20)\d\d", shown) and _IN_YEAR.search(before):
         return Value("date", "date", (int(shown), None, None), shown)
     measure, factor = _UNITS.get((found["unit"] or "").lower(), (found["currency"] or "", 1))
-    number = _NUMBER_WORDS.get(found["number"].lower()) or float(found["number"].replace(",", ""))
+    number = _number(found["number"])
     amount = float(number * factor * _SCALES.get((found["scale"] or "").lower(), 1))
     return Value("number", measure, (amount,), shown, bool(_ROUGHLY.search(before)))
+
+
+def _number(written: str) -> float:
+    if written[0].isdigit():
+        return float(written.replace(",", ""))
+    thousands = rest = 0
+    for word in re.findall(r"\w+", written.casefold()):
+        if word == "thousand":
+            thousands, rest = rest, 0
+        else:
+            rest = rest * 100 if word == "hundred" else rest + _NUMBER_WORDS.get(word, 0)
+    return 1000 * thousands + rest
 
 
 def _date(shown: str) -> Value:

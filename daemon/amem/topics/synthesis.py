@@ -156,7 +156,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
         *_open_threads(topic, groups, with_follow_ups=not dossier.open_threads),
     ]
     sections = {
-        "Overview": render_passages(dossier.overview) or _overview(groups, references),
+        "Overview": _as_one_paragraph(dossier.overview) or _overview(groups, references),
         "Findings": dossier.findings or "There is no direct answer to any of the questions.",
         "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
         "Sources": render_references(references),
@@ -189,6 +189,12 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
         warnings,
         step,
     )
+
+
+def _as_one_paragraph(claims: list[TopicClaim]) -> str:
+    """An overview is read at one go, so its quotes come after it."""
+    quotes = tuple(dict.fromkeys(quote for claim in claims for quote in claim.quotes))
+    return render_passages([TopicClaim(quotes, " ".join(claim.statement for claim in claims))])
 
 
 def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]) -> str:

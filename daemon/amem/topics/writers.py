@@ -1,5 +1,6 @@
 """What a model or an agent is given to write from, and how a model is asked."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from amem.model import Rejected
 from amem.tasks.configured_model import ConfiguredModel
-from amem.tasks.task import TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
+from amem.tasks.task import TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
 from amem.text.document import Document
 from amem.text.escaping import visible
 from amem.text.secrets import redact
@@ -32,7 +33,7 @@ _ANSWER = "Answer `question` from the evidence alone, in at most 8 claims, the m
 _QUOTES = list_schema(object_schema(source=TEXT_SCHEMA, quote=TEXT_SCHEMA))
 _CLAIMS = list_schema(object_schema(text=TEXT_SCHEMA, quotes=_QUOTES))
 _THEMED_CLAIMS = list_schema(object_schema(text=TEXT_SCHEMA, quotes=_QUOTES, heading=TEXT_SCHEMA))
-EVIDENCE_BYTES = 40_000
+EVIDENCE_BYTES = 38_000
 
 # From search results.
 RESEARCH_TASK = TaskKind(
@@ -76,33 +77,45 @@ def numbered(texts: Iterable[SourceText]) -> dict[str, SourceText]:
 def present(
     sources: dict[str, SourceText], quotes: Sequence[TopicQuote], room: int, *, whole: bool
 ) -> list[EvidenceText]:
-    """About `room` bytes of evidence. `quotes` come best first. With `whole`, a text that fits is given in full."""
+    """About `room` bytes of evidence, and twice as much of each of the first sources. `quotes` come best first.
+
+    With `whole`, a writer sees the paragraphs around the quotes, or the full text if it fits.
+    """
     evidence = []
+    shares = [2 if whole and 3 * position < len(sources) else 1 for position in range(len(sources))]
     for position, (name, text) in enumerate(sources.items()):
         reference = text.reference
         details = {key: reference.details[key] for key in ("authors", "published", "url") if key in reference.details}
         empty = EvidenceText(name, reference.plain_title, reference.url, reference.tier_text, details, "")
-        share = room // (len(sources) - position) - json_size(asdict(empty))
-        body = _shown_text(text.document.body)
-        if not whole or json_size(body) > share:
-            own = [quote for quote in quotes if quote.path == text.path]
-            pieces = [as_markdown(quote) for quote in own] or (body.split("\n\n") if whole else [])
-            body = ""
-            for piece in dict.fromkeys(pieces):
-                if json_size(longer := f"{body}{_GAP}{piece}" if body else piece) <= share:
-                    body = longer
-                elif not own and body:
-                    break
-        if body:
+        share = room * shares[position] // sum(shares[position:]) - json_size(asdict(empty))
+        own = [quote for quote in quotes if quote.path == text.path]
+        quoted = _GAP.join(fitting(dict.fromkeys(map(as_markdown, own)), share))
+        if body := (_paragraphs(text.document, own, share) if whole else "") or quoted:
             evidence.append(replace(empty, text=redact(body)))
             room -= json_size(asdict(evidence[-1]))
     return evidence
 
 
-def _shown_text(document: Document) -> str:
+def _paragraphs(document: Document, quotes: Sequence[TopicQuote], room: int) -> str:
+    """In their order, as many as fit: each quote's block with the two beside it, and then the others."""
+    blocks = [block for block in document.blocks if block.kind != "html"]
+    starts = [block.first_line for block in blocks]
+    quoted = (bisect_right(starts, quote.first_line) - 1 for quote in quotes)
+    near = (at + step for at in quoted for step in (0, 1, -1) if 0 <= at + step < len(blocks))
+    lines = _shown_lines(document)
+    shown = {}
+    for at in dict.fromkeys([*near, *range(len(blocks))]):
+        text = "\n".join(lines[blocks[at].first_line - 1 : blocks[at].last_line]).strip()
+        if (cost := json_size(text + _GAP)) <= room:
+            shown[at] = text
+            room -= cost
+    return "".join(("\n\n" if at - 1 in shown or not at else _GAP) + shown[at] for at in sorted(shown)).strip()
+
+
+def _shown_lines(document: Document) -> list[str]:
     """Without comments, and without the lines that hold a secret, since neither could be quoted."""
     lines = zip(document.visible_lines(), document.lines, document.redacted.lines, strict=False)
-    return visible("\n".join(shown if line == clean else _GAP.strip() for shown, line, clean in lines)).strip()
+    return [visible(shown) if line == clean else _GAP.strip() for shown, line, clean in lines]
 
 
 def ask_for_claims(

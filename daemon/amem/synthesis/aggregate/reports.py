@@ -221,7 +221,8 @@ def report(pack: Pack, command: str) -> str:
     lines = [
         f"Pack written: {pack.path}/" + ("" if pack.written else " (unchanged)"),
         f"Sources processed: {len(pack.sources)}",
-        f"Aggregator tool calls: {len(pack.calls)} / budget {pack.budget}",
+        f"Aggregator tool calls: {len(pack.calls)} / budget {pack.budget}"
+        + (" (and the agent's own)" if pack.writer == "agent" else ""),
         f"Subtopics: {len(pack.subtopics)}",
         f"Claims extracted: {pack.claims} ({levels})",
     ]

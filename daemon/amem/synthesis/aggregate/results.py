@@ -68,7 +68,7 @@ class SourceEvidence:
     title: str
     date: str | None
     lines: int
-    headings: list[str]
+    headings: list[str]  # each after its line, as in `L12 Pricing`
     passages: list[str]
 
 

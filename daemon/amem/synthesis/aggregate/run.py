@@ -40,7 +40,7 @@ from vault_schema.text import squeeze
 
 MAX_BUDGET = 500
 _MAX_TOPIC_CHARS = 200
-_MOST_HEADINGS = 12
+_MOST_HEADINGS = 150  # of all sources together
 
 
 def aggregate(
@@ -76,9 +76,9 @@ def aggregate_evidence(vault: Vault, names: Sequence[str], out: str | Path, *, t
     evidence = []
     # The shortest first, so that the long ones get the room that is left.
     for at, source in enumerate(sorted(scope.sources, key=lambda source: len(source.document.text))):
-        headings = [one.heading for one in source.passages if one.kind == "heading" and one.block.level < 3]
+        headings = [f"L{one.first_line} {one.heading[:60]}" for one in source.passages if one.kind == "heading"]
         facts = source.key, source.path, source.title, source.date_label, len(source.document.lines)
-        shown = SourceEvidence(*facts, headings[:_MOST_HEADINGS], [])
+        shown = SourceEvidence(*facts, headings[: _MOST_HEADINGS // len(scope.sources)], [])
         marked = [one for finding in found for one in finding.evidence if one.source is source]
         share = room // (len(scope.sources) - at) - json_size(plain_data(shown))
         shown.passages.extend(excerpts(source, run.subject, share, marked))

@@ -1,13 +1,14 @@
 """What to show of a source: a key passage and command for a reader, and longer excerpts for a writer."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from amem.evidence.claims import is_showable_code
 from amem.synthesis.reading.sources import CitedSource
-from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.statements import APPENDIX, Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.tasks.task import json_size
 from amem.text.passages import is_error_output
@@ -24,6 +25,7 @@ _HOW_TO_SENTENCES = 60
 _COMMAND_LINES = 20
 _OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md")
 _EXCERPT_CHARS = 1200
+_OPENING_CHARS = 500
 _SUMMARY = re.compile(
     r"\W*(?:summary|tl;? ?dr|abstract|key takeaways?|摘要|总结|概要|まとめ|요약|résumé)\W*(?::|$)", re.I
 )
@@ -79,11 +81,15 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
 
 
 def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[Statement] = ()) -> list[str]:
-    """Whole blocks under their headings, in about `room` bytes: those of `first`, then those nearest to the topic."""
+    """Whole blocks under their headings, in about `room` bytes.
+
+    Those of `first` come first, then those that name the topic, then the openings of the sections.
+    """
     wanted = {line for one in first for line in (one.passage.first_line, one.citation.last_line)}
     is_about = topic.is_named(source.title)
     options = []
     heading = ""
+    lengths: Counter[str] = Counter()
     for block in source.document.blocks:
         text = _as_shown(block)
         if not source.document.is_safe(block.text) or not text:
@@ -91,9 +97,14 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
         if block.kind == "heading":
             heading = text
             continue
+        if APPENDIX.fullmatch(heading):
+            continue
         is_wanted = any(block.first_line <= line <= block.last_line for line in wanted)
-        is_near = bool(_SUMMARY.match(heading) and is_about) or topic.is_named(heading)
-        rank = not is_wanted, not (is_near or topic.is_named(text)), block.kind == "code" or len(text) < 60
+        is_near = bool(_SUMMARY.match(heading) and is_about) or topic.is_named(text)
+        is_elsewhere = not (is_near or is_about or topic.is_named(heading))
+        depth = 0 if is_near else 1 + lengths[heading] // _OPENING_CHARS
+        rank = not is_wanted, is_elsewhere, depth
+        lengths[heading] += len(text)
         options.append((rank, block.first_line, heading, text))
     chosen: list[tuple[int, str, str]] = []
     for _, line, heading, text in sorted(options):

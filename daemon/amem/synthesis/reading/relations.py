@@ -24,6 +24,7 @@ _MOST_COMPARED = 40
 _CHANGED = r"(?:raised|lowered|increased|reduced|moved|changed|set|postponed|upgraded)"
 _HAS = r"(?:is|are|has|runs|requires?|costs?|holds?|lasts?|expires?|ships|starts|ends|defaults to)"
 _GIVES_VALUE = (
+    re.compile(r"We (?:decided|agreed) to (?:keep|set|limit|cap) (?P<thing>.+) (?:for|to|at) (?P<rest>.+)"),
     re.compile(rf"We {_CHANGED} (?P<thing>.+?)(?: from .+)? to (?P<rest>.+)"),
     re.compile(rf"(?P<thing>.+?) (?:was|were|has been) {_CHANGED}(?: from .+)? to (?P<rest>.+)"),
     re.compile(rf"(?P<thing>.+?) (?:now )?{_HAS} (?P<rest>.+)"),

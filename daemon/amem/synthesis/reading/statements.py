@@ -23,11 +23,12 @@ _FEWEST_WORDS = 6
 _FEWEST_WORDS_UNPUNCTUATED = 9
 _MARKUP = re.compile(r"~~|<[A-Za-z/!%]|!\[|\{\{|\$\$|\w:: |\|.*\||\[Entry ")
 _BROKEN_START = re.compile(r"[a-z]++[ ,]|[.…(\[-]|\d+:\d\d")
+_LABEL = re.compile(r"^(?:Summary: |\d+:\d\d(?::\d\d)? · )")
 _CODE_SPAN = re.compile(r"`[^`]*+`")
 _LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|https?://\S+")
 # An item such as `[[Other note]] — what it is about` only points to that note.
 _POINTER = re.compile(r"\W{0,4}(?:\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\))\**\s*+(?:[—–:：(·-]|$)")
-_APPENDIX = re.compile(
+APPENDIX = re.compile(
     r"\W*(?:related.*|see also|references?|further reading|links|connections|sources?(?: log)?|(?:table of )?contents"
     r"|licen[sc]e|contributing|acknowledge?ments|comments|about the authors?|相关.*|参考.*)\W*",
     re.I,
@@ -47,19 +48,19 @@ class Statement:
 
     @property
     def unlabelled(self) -> str:
-        """Without the label under which Readwise puts a summary."""
-        return self.text.removeprefix("Summary: ")
+        """Without a transcript's time, or the label under which Readwise puts a summary."""
+        return _LABEL.sub("", self.text)
 
     @cached_property
     def is_whole(self) -> bool:
         """A full sentence that says something of its own, though it may lean on the one before."""
-        prose = _CODE_SPAN.sub("x", self.text)
+        prose = _CODE_SPAN.sub("x", self.unlabelled)
         count = len(words(prose)) // (2 if has_cjk(prose) else 1)
         is_closed = SENTENCE_END.search(prose[-4:]) is not None
         return (
             count >= (_FEWEST_WORDS if is_closed else _FEWEST_WORDS_UNPUNCTUATED)
             and (is_closed or not prose.isascii() or self.passage.block.kind == "item")
-            and not _BROKEN_START.match(self.text)
+            and not _BROKEN_START.match(self.unlabelled)
             and _is_complete(prose)
         )
 
@@ -114,7 +115,7 @@ def read_statements(source: CitedSource, wanted: frozenset[str] = frozenset()) -
     for at, passage in enumerate(passages):
         if len(found) == MAX_STATEMENTS:
             break
-        if passage.kind != "sentence" or passage.block.task or _APPENDIX.fullmatch(passage.heading):
+        if passage.kind != "sentence" or passage.block.task or APPENDIX.fullmatch(passage.heading):
             continue
         if not (is_selective and wanted.isdisjoint(terms(passage.written))):
             found += filter(None, [_statement(source, passage, passages[at + 1 : at + 2])])

@@ -19,8 +19,14 @@ def search_notes(vault: Vault, query: ResearchQuery) -> list[SourceText]:
     limit = 3 * vault.config.topics.sources_per_question
     words = " ".join(query.keywords)
     hits = recall(vault, words, limit=limit, filters=Filters(kinds=_KINDS), log=False).results if words else []
-    entries = (vault.index.by_path(hit.path) for hit in hits if hit.coverage >= _LEAST_COVERAGE)
+    entries = (_fullest_copy(vault, [hit.path, *hit.copies]) for hit in hits if hit.coverage >= _LEAST_COVERAGE)
     return [_text(vault, entry) for entry in entries if entry]
+
+
+def _fullest_copy(vault: Vault, paths: list[str]) -> Entry | None:
+    """The same copy of a page for every question, so that a dossier cites it once."""
+    entries = (entry for entry in map(vault.index.by_path, paths) if entry and entry.kind in _KINDS)
+    return max(entries, key=lambda entry: (len(vault.index.text(entry.key)), entry.path), default=None)
 
 
 def read_note(vault: Vault, *paths: str) -> SourceText | None:
