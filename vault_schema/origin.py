@@ -26,8 +26,21 @@ _URL_LINE = re.compile(
     r"^[-*> ]{0,4}\**(?:url|source|original|clipped from|来源|原文(?:链接|地址)?)\**[:：]+\** *(.+)", re.I | re.M
 )
 _HEAD_CHARS = 2000
+# Names that mean something else on other sites.
+_SITE_TRACKING = {
+    "x.com": ("s", "t"),
+    "twitter.com": ("s", "t"),
+    "substack.com": ("r", "s"),
+    "medium.com": ("sk", "gi"),
+    "linkedin.com": ("rcm", "lipi"),
+    "mp.weixin.qq.com": ("chksm", "scene", "srcid", "mpshare"),
+}
+# What mailers, advertisers and share buttons add to an address.
 _TRACKING = re.compile(
-    r"utm_.*|mc_[ce]id|_hs.*|[fgd]b?clid|msclkid|yclid|igshid|ref|ref_src|ref_url|source|si|spm|share|feature|mkt_tok",
+    r"(?:utm|itm|mtm|pk|hsa|oly|vero|ga|at)_.*|mc_[ce]id|_{1,2}hs.*|_ga|_gl|.*clid|[gw]braid|gad_.*|srsltid|mkt_tok"
+    r"|ref|ref_(?:src|url|source|campaign)?|referrer|source|si|spm|spm_id_from|vd_source|feature|trk|trackingid|rdt"
+    r"|share|shared|share_?(?:id|source|medium|plat|tag|token|from|type|session_id)|sharer_.*|igsh(?:id)?|mibextid|smid"
+    r"|cmpid|ncid|ocid|mbid|wt\.mc_id|ck_subscriber_id|triedredirect|xmt",
     re.I,
 )
 # Syncthing; Obsidian Sync, Dropbox and Nextcloud; Seafile; rclone; OneDrive on a computer with the name it came with.
@@ -60,6 +73,9 @@ def canonical_url(url: str) -> str:
         return url
     host = parts.netloc.rpartition("@")[2].lower().removeprefix("www.").removeprefix("m.")
     query = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0]))
+    if query:
+        own = [name for site, names in _SITE_TRACKING.items() if f".{host}".endswith(f".{site}") for name in names]
+        query = [pair for pair in query if pair[0] not in own]
     path = parts.path.removesuffix("/index.html").rstrip("/")
     if host == "youtu.be":
         host, path, query = "youtube.com", "/watch", [("v", path.lstrip("/"))]

@@ -40,8 +40,17 @@ def page(body=PROSE, title="Renew a certificate", head=""):
 <footer><p>Copyright 2019 by the Ops Blog</p></footer><script>track()</script></body></html>"""
 
 
-def pdf(*pages, password="", **metadata):
+def pdf(*pages, **options):
     """Each page is a list of lines. One that starts with `$` is set in Courier, and one in capitals is larger."""
+
+    def drawn(line):
+        return f"/{'Courier' if line[0] == '$' else 'Helvetica'} {15 if line.isupper() else 11} Tf ({line}) Tj 0 -14 Td"
+
+    return drawn_pdf(*(f"BT 50 750 Td {' '.join(map(drawn, lines))} ET" for lines in pages), **options)
+
+
+def drawn_pdf(*pages, password="", **metadata):
+    """Each page is given by its drawing operators."""
     writer = PdfWriter()
 
     def named(**entries):
@@ -53,11 +62,9 @@ def pdf(*pages, password="", **metadata):
         )
 
     fonts = {name: named(Type="/Font", Subtype="/Type1", BaseFont=f"/{name}") for name in ("Helvetica", "Courier")}
-    for lines in pages:
+    for operators in pages:
         sheet, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        styles = (f"/{'Courier' if line[0] == '$' else 'Helvetica'} {15 if line.isupper() else 11}" for line in lines)
-        shown = (f"{style} Tf ({line}) Tj 0 -14 Td" for style, line in zip(styles, lines, strict=True))
-        content.set_data(f"BT 50 750 Td {' '.join(shown)} ET".encode())
+        content.set_data(operators.encode())
         sheet[NameObject("/Resources")] = named(Font=named(**fonts))
         sheet.replace_contents(content)
     writer.add_metadata({f"/{key}": value for key, value in metadata.items()})

@@ -12,7 +12,9 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from amem.capture.formulas import restore_formulas
 from amem.capture.highlighting import restore_code
+from amem.capture.pictures import restore_pictures
 from amem.capture.widgets import unfold_widgets
 from amem.text.passages import is_lead_in
 
@@ -24,19 +26,19 @@ with warnings.catch_warnings():
 _NEVER_CONTENT = (
     "//script|//style|//noscript|//template|//svg|//canvas|//iframe|//object|//embed|//button|//select|//textarea"
     "|//input|//nav|//dialog|//video|//audio|//comment()|//processing-instruction()|//*[@role='navigation']"
-    "|//body/footer|//*[@role='contentinfo']|//*[@hidden]|//*[@aria-hidden='true' and not(.//pre)]"
+    "|//body/footer|//*[@role='contentinfo']|//*[@hidden]|//*[@aria-hidden='true' and not(.//pre|.//math)]"
     "|//*[contains(translate(@style, ' ', ''), 'display:none') and not(.//pre)]"
 )
 _DECORATION = re.compile(
-    r"(?:^|\s)(?:linenos?|linenodiv|gutter|rouge-gutter|ln|lnt|line-numbers-rows|line-?number|headerlink|hash-link"
-    r"|pre-numbering|viewcode-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
+    r"(?:^|\s)(?:headerlink|hash-link|viewcode-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
 )
 _BESIDE_ARTICLE = re.compile(r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|promo)(?:$|[\s_-])")
+_FURNITURE_ROLES = ("navigation", "contentinfo", "banner", "complementary", "dialog")
 _LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", *_HEADINGS})
+_PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", "math", *_HEADINGS})
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
-_BLOCKS = _PROSE | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
+_BLOCKS = (_PROSE - {"math"}) | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
 _OUTWARD_LINKS = ".//a[not(starts-with(@href, '#'))]"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _PROBE_CHARS = 16
@@ -45,16 +47,43 @@ _MOST_LINK_TEXT = 0.7
 
 
 def read_metadata(document: HtmlElement) -> Any:
+    document = copy.deepcopy(document)
+    # It would take a date beside the byline for part of the name, and an "authority" for an author.
+    for part in document.xpath("//*[contains(@class, 'uthori') or contains(@id, 'uthori')]"):
+        part.attrib.clear()
+    for date in document.xpath("//body//*[contains(@class, 'date') or contains(@class, 'Date')][not(*)]"):
+        date.text = f" | {date.text or ''}"
     # The extensive search would take a year in the footer for the day of publication.
     dates = {"extensive_search": False, "original_date": True}
-    return trafilatura.extract_metadata(copy.deepcopy(document), date_config=dates)
+    return trafilatura.extract_metadata(document, date_config=dates)
+
+
+def restore_content(document: HtmlElement) -> None:
+    """Rewrites what scripts and style sheets would show as plain HTML."""
+    unfold_widgets(document)
+    restore_pictures(document)
+    restore_formulas(document)
+    for item in document.xpath("//body//*[@class]"):
+        # The slash of a stacked fraction is hidden too, and its numbers would run together without it.
+        if _DECORATION.search(item.get("class")) and item.text not in ("/", "⁄", "+"):
+            item.drop_tree()
+    restore_code(document)
+    for table in reversed(document.xpath("//table")):
+        # Such a table is only layout: for a numbered formula, the whole page, or code that a cell cannot hold.
+        holds_blocks = table.xpath(".//pre|.//table|.//h1|.//h2|.//math[@display='block']")
+        is_layout = table.find(".//th") is None and (holds_blocks or len(table.xpath(".//td")) == 1)
+        if is_layout or any("\n " in (code.text or "") for code in table.iter("pre")):
+            for part in table.xpath(".|./*|./*/tr|./tr/*|./*/tr/*"):
+                part.tag = "p" if part.tag == "th" else "div"
 
 
 def find_article(document: HtmlElement) -> HtmlElement | None:
     """Changes `document`. None if the page has no text of its own."""
-    _tidy(document)
+    for element in document.xpath(_NEVER_CONTENT):
+        if element.getparent() is not None and element.tag != "body":
+            element.drop_tree()
     text = trafilatura.extract(copy.deepcopy(document), include_comments=False, include_formatting=False)
-    weights = _weights(document, _letters(text or ""))
+    weights = _weights(document, letters(text or ""))
     article = document.find("body")
     if article is None or not weights[article]:
         return None
@@ -70,21 +99,14 @@ def find_article(document: HtmlElement) -> HtmlElement | None:
     return article
 
 
-def _tidy(document: HtmlElement) -> None:
-    unfold_widgets(document)
-    restore_code(document)
-    decorations = [item for item in document.xpath("//body//*[@class]") if _DECORATION.search(item.get("class"))]
-    for element in [*document.xpath(_NEVER_CONTENT), *decorations]:
-        if element.getparent() is not None and element.tag != "body":
-            element.drop_tree()
-    for table in reversed(document.xpath("//table[not(.//th)]")):
-        # Such a table is only layout. It holds numbered code, or the whole page.
-        if table.xpath(".//pre|.//table|.//h1|.//h2") or len(table.xpath(".//td")) == 1:
-            for part in table.xpath(".|./*|./*/tr|./tr/td|./*/tr/td"):
-                part.tag = "div"
+def is_furniture(element: HtmlElement) -> bool:
+    """Whether the page itself marks the element as standing beside its article."""
+    if element.tag in ("nav", "dialog", "template", "noscript", "button") or element.get("role") in _FURNITURE_ROLES:
+        return True
+    return _is_beside_article(element) and not element.xpath("self::article|self::main|.//main|.//h1")
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", text)
 
 
@@ -96,7 +118,7 @@ def _weights(document: HtmlElement, extracted: str) -> Counter[HtmlElement]:
     for element in reversed(list(document.iter("*"))):
         if element.tag in _BLOCKS:
             inline = (part for child in element for part in (_inline_text(child), child.tail or ""))
-            own = _letters((element.text or "") + "".join(inline))
+            own = letters((element.text or "") + "".join(inline))
             if _is_extracted(own, extracted, probes):
                 weights[element] += len(own)
         if (parent := element.getparent()) is not None:
@@ -122,7 +144,7 @@ def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
         return False
     others = (other for other in outer if other is not inner and not _is_beside_article(other))
     return inner.tag in ("article", "main") or not any(
-        other.tag in ("p", "pre", "ol", "table") or other.find(".//pre") is not None for other in others
+        other.tag in ("p", "pre", "ol", "table") or other.xpath(".//pre|.//math") for other in others
     )
 
 
@@ -176,5 +198,5 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
 
 
 def _is_mostly_links(element: HtmlElement) -> bool:
-    linked = sum(len(_letters(link.text_content())) for link in element.iter("a"))
-    return linked > _MOST_LINK_TEXT * len(_letters(element.text_content())) and element.find(".//pre") is None
+    linked = sum(len(letters(link.text_content())) for link in element.iter("a"))
+    return linked > _MOST_LINK_TEXT * len(letters(element.text_content())) and element.find(".//pre") is None

@@ -2,14 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import CaptureKind, Material
+from amem.capture.material import CaptureKind, Loss, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -26,6 +26,15 @@ from vault_schema.properties import split_document
 
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]{1,20}://", re.I)
 _BARE_ADDRESS = re.compile(r"www\.[\w.-]+(?:/.*)?|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/.*", re.I)
+_LOST_NOUNS = {
+    "code": "Code",
+    "formula": "Formulas",
+    "table": "Tables",
+    "image": "Images",
+    "embed": "Embedded media",
+    "passage": "Text",
+}
+_LOSSES_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +50,7 @@ class Captured:
     related: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    lost: list[Loss] = field(default_factory=list)  # also told in `notices`
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +135,8 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     frames = note.frame_paths(folder, stem, material)
     written = note.render_body(material, frames, identity.source if material.page.url else "")
     body = redact(written)
-    notices = list(material.notices)
+    lost = [Loss(loss.kind, note.plain_line(loss.what)) for loss in material.page.lost]
+    notices = [*material.notices, *_loss_notices(lost)]
     if body != written:
         notices.append("A secret in the text was replaced by `$(vault get KEY)`.")
     related = related_notes(vault, title, body)
@@ -159,7 +170,15 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
         related,
         frames,
         notices,
+        lost,
     )
+
+
+def _loss_notices(lost: list[Loss]) -> Iterator[str]:
+    for kind, noun in _LOST_NOUNS.items():
+        if found := [loss.what for loss in lost if loss.kind == kind]:
+            more = f"; and {len(found) - _LOSSES_NAMED} more" if len(found) > _LOSSES_NAMED else ""
+            yield f"{noun} lost or not kept whole, so see the original: {'; '.join(found[:_LOSSES_NAMED])}{more}."
 
 
 def _free_path(vault: Vault, folder: str, stem: str, identity: _Identity) -> tuple[str, bool]:

@@ -35,7 +35,7 @@ def clean_url(url: str) -> str:
     kept = [
         pair
         for pair in parts.query.split("&")
-        if "?" in canonical_url(f"//host?{pair}")
+        if "?" in canonical_url(f"//{parts.netloc}?{pair}")
         and not _CREDENTIAL.fullmatch(pair.partition("=")[0])
         and redact(pair) == pair
     ]

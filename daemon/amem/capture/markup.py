@@ -9,27 +9,31 @@ import lxml.html
 from lxml.html import HtmlElement
 from markdownify import MarkdownConverter
 
-from amem.capture.highlighting import flatten_code
+from amem.capture.scripts import script
 from amem.text.escaping import code_block, code_span, escaped
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"[0-9]{1,4}")
 _WIDEST_CELL = 20
-_ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "data-amem-tex"})
-# Lazy-loading scripts keep a picture's real address in these attributes.
-_PICTURE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
-# In a formula, these would end it or make a link, a tag, a comment or code.
-_ACTIVE_IN_TEX = re.compile(r"[$`#%]|\[\[|\]\(|\\$")
+_ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "tex", "display"})
+# In a formula, these would end it or make a link, a tag, a comment or code. TeX reads the replacements the same.
+_HARMLESS_TEX = (
+    (re.compile(r"(?<!\\)\$([^$]+)\$"), r"\\(\1\\)"),
+    (re.compile(r"(?<=\[)(?=[\[^])|(?<=\])(?=\()|(?<=%)(?=%)"), " "),
+    (re.compile(r"(?<=\\)$"), " {}"),
+    (re.compile(r"<"), r"\\lt "),
+)
+_ACTIVE_IN_TEX = re.compile(r"`|(?<!\\)(?:\\\\)*[$%]|(?<!\S)#")
 # The converter recurses, three calls for each level.
 _DEEPEST = 100
 
 
 def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
-    for block in reversed(list(article.iter("pre"))):
-        flatten_code(block)
     for items in article.iter("ol", "ul"):
         _mark_items(items)
+    for ruby in article.iter("ruby"):
+        _gloss_after(ruby)
     waiting = [(article, 0)]
     while waiting:
         element, depth = waiting.pop()
@@ -51,16 +55,21 @@ def _mark_items(items: HtmlElement) -> None:
         item.set("data-amem-marker", f"{number}." if items.tag == "ol" else "-")
 
 
+def _gloss_after(ruby: HtmlElement) -> None:
+    """The word stays whole, so that it can be found, and its reading follows in brackets."""
+    reading = "".join(ruby.xpath(".//rt//text()")).strip()
+    for gloss in ruby.xpath(".//rt|.//rp"):
+        gloss.clear(keep_tail=True)
+    ruby.tail = (f"({reading})" if reading else "") + (ruby.tail or "")
+
+
 def _small_number(text: str | None) -> int:
     return int(text) if text and _NUMBER.fullmatch(text) else 1
 
 
 def _keep_safe_attributes(element: HtmlElement, url: str) -> None:
-    picture = next(filter(None, map(element.get, _PICTURE_SOURCES)), "")
-    addresses = {"href": element.get("href", ""), "src": picture}
-    is_tracker = element.tag == "img" and "1" in (element.get("width"), element.get("height"))
     kept = {name: value for name, value in element.items() if name in _ATTRIBUTES}
-    kept |= {name: web for name, value in addresses.items() if (web := _web_address(value, url)) and not is_tracker}
+    kept |= {name: web for name in ("href", "src") if (web := _web_address(element.get(name, ""), url))}
     if "colspan" in element.attrib:
         kept["colspan"] = str(min(_small_number(element.get("colspan")), _WIDEST_CELL))
     element.attrib.clear()
@@ -90,6 +99,8 @@ class _Converter(MarkdownConverter):
     def convert_code(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "_noformat" in parent_tags or el.find("pre"):
             return text
+        for mark in el.find_all(("sup", "sub")):
+            mark.string = script("^" if mark.name == "sup" else "_", mark.get_text())
         code = el.get_text()
         if "\n" in code.strip() and "_inline" not in parent_tags and el.parent.name not in ("p", "li", "a", "dd"):
             return f"\n\n{code_block(code)}\n\n"
@@ -122,16 +133,26 @@ class _Converter(MarkdownConverter):
         return (" " if "_inline" in parent_tags else "  \n") + text
 
     def convert_sup(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """Without a mark, ten cubed would read as 103."""
-        return f"^{text}" if text.lstrip("-+\u2212").isdigit() else text
+        """Without a mark, ten cubed would read as 103. A bracketed note or an ordinal needs none."""
+        if "_noformat" in parent_tags or re.fullmatch(r"\W*|\[.*\]|st|nd|rd|th", el.get_text().strip()):
+            return text
+        return text if text.startswith("[") and not el.get_text().isdigit() else script("^", text)
+
+    def convert_sub(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return text if "_noformat" in parent_tags else script("_", text)
 
     def convert_math(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        tex = el.get("data-amem-tex", "")
+        tex = el.get("tex", "")
         if not tex or "_noformat" in parent_tags:
             return text
-        if _ACTIVE_IN_TEX.search(tex) or ("|" in tex and parent_tags & {"td", "th"}):
-            return self.escape(tex, parent_tags)
-        return "$" + tex.replace("<", "\\lt ").strip() + "$"
+        for pattern, replacement in _HARMLESS_TEX:
+            tex = pattern.sub(replacement, tex)
+        if _ACTIVE_IN_TEX.search(tex):
+            return text
+        if parent_tags & {"td", "th"}:
+            tex = tex.replace("\\|", "\\Vert ").replace("|", "\\vert ")
+        is_block = el.get("display") == "block" and "_inline" not in parent_tags
+        return f"\n\n$${tex.strip()}$$\n\n" if is_block else f"${tex.strip()}$"
 
     def convert_dd(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Obsidian has no definition lists, and would take an indented definition for code."""

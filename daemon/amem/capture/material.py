@@ -7,10 +7,19 @@ from amem.errors import AmemError
 from vault_schema.captions import Cue
 
 CaptureKind = Literal["page", "pdf", "video", "text"]
+LossKind = Literal["code", "formula", "table", "image", "embed", "passage"]
 
 
 class NoContent(AmemError):
     """There is nothing worth a note: an empty page, a login wall or a video without captions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """Something in the original that the note lacks, or holds only as loose text."""
+
+    kind: LossKind
+    what: str  # its first words, its address or its page
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +31,7 @@ class Page:
     published: str = ""  # YYYY-MM-DD
     description: str = ""
     site: str = ""
+    lost: tuple[Loss, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,11 @@ _SAVE_IT = "Open it in your browser, save the page, and capture that file."
 _XML_DECLARATION = re.compile(r"^\s*+<\?xml[^>]{0,200}>")
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
+_NAME_WORD = r"(?!(?:On|In|Posted|Published|\w+\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
+_BYLINE = re.compile(
+    r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
+    rf"({_NAME_WORD}(?: (?:and |& |van |von |de )?{_NAME_WORD}){{0,5}}+)(?! [a-z]+ [a-z])"
+)
 
 
 def decode_page(data: bytes, charset: str = "") -> str:
@@ -30,7 +35,8 @@ def decode_page(data: bytes, charset: str = "") -> str:
 
 def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     """Raises NoContent for an empty page or a wall. `name` stands for the page in messages."""
-    from amem.capture.article import find_article, read_metadata
+    from amem.capture.article import find_article, read_metadata, restore_content
+    from amem.capture.losses import Inventory
     from amem.capture.markup import to_markdown
 
     name = name or url.partition("?")[0] or "The page"
@@ -43,6 +49,9 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     base = _joined(url or address, document.xpath("string(//base/@href)"))
     stated = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
     headlines = [_line(heading.text_content()) for heading in document.xpath("//h1[not(.//a[@href='/'])]")]
+    authors = _authors(document, metadata.author or "")
+    restore_content(document)
+    inventory = Inventory(document)
     article = find_article(document)
     title = _take_title(article, list(filter(None, map(_line, stated))), _line(metadata.sitename), headlines)
     markdown = "" if article is None else to_markdown(article, base)
@@ -53,15 +62,34 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
         title=title or _line(metadata.title) or address,
         markdown=markdown,
         url=address,
-        authors=tuple(filter(None, map(_line, (metadata.author or "").split(";")))),
+        authors=authors,
         published=published.isoformat() if published else "",
         description=_line(metadata.description),
         site=_line(metadata.sitename),
+        lost=() if article is None else inventory.missing_from(markdown, article),
     )
 
 
 def _line(text: str | None) -> str:
     return squeeze(visible(text or ""))[:1000]
+
+
+def _authors(document: Any, extracted: str) -> tuple[str, ...]:
+    """trafilatura passes over a name of one word, a paper's list of authors, and a byline without a telling class."""
+    stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@content"
+    near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]"
+    marked = "(//a[@rel='author']|//*[@itemprop='author']//*[@itemprop='name']|//*[contains(@class, 'p-author')])[1]"
+    lines = (_line(" ".join(element.itertext())) for element in document.xpath(near_title))
+    for names in (
+        document.xpath(stated.format("citation_author")),
+        extracted.split(";"),
+        document.xpath(f"{stated.format('author')}|{stated.format('dc.creator')}"),
+        [element.text_content() for element in document.xpath(marked)],
+        next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
+    ):
+        if found_names := tuple(name for name in map(_line, names) if name and "://" not in name):
+            return found_names
+    return ()
 
 
 def _parsed(text: str, name: str) -> Any:

@@ -10,7 +10,6 @@ _MOST_SPANNED_ROWS = 50
 _MOST_COLUMNS = 50
 _MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for very many
 _CRAWLER_CHARS = 200
-_TEX = ".//annotation[@encoding='application/x-tex']"
 
 
 def unfold_widgets(document: HtmlElement) -> None:
@@ -18,9 +17,6 @@ def unfold_widgets(document: HtmlElement) -> None:
     _label_tabs(document)
     for box in document.xpath("//li/input[@type='checkbox']|//li/*/input[@type='checkbox']"):
         box.tail = ("☑ " if "checked" in box.attrib else "☐ ") + (box.tail or "").lstrip()
-    for formula in document.iter("math"):
-        if tex := squeeze(formula.findtext(_TEX) or formula.get("alttext", "")):
-            formula.set("data-amem-tex", tex)
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
         if (item := stray.getprevious()) is not None and item.tag == "li":
             item.append(stray)
@@ -31,7 +27,7 @@ def unfold_widgets(document: HtmlElement) -> None:
 
 def _reveal_article(document: HtmlElement) -> None:
     """React streams a page into hidden elements, and forums keep a copy for crawlers in `noscript`."""
-    for part in document.xpath("//div[@hidden][starts-with(@id, 'S:')]"):
+    for part in document.xpath("//div[@hidden][starts-with(@id, 'S:')]|//*[@hidden='until-found']"):
         del part.attrib["hidden"]
     fallbacks = document.xpath("//body//noscript[.//p]")
     shown = "//body//text()[not(ancestor::noscript|ancestor::script|ancestor::style)]"

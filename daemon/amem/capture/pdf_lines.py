@@ -1,0 +1,298 @@
+"""A PDF's lines in reading order, built from the place and font of each letter as PDFium gives them."""
+
+import ctypes
+import heapq
+import math
+import re
+import signal
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise, takewhile
+from statistics import median
+from typing import Any, NamedTuple
+
+from amem.capture.material import LossKind
+from amem.capture.scripts import script
+from amem.errors import AmemError
+from amem.settings.config import CaptureSettings
+from amem.text.escaping import visible
+
+_MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
+_MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex", re.I)
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
+_ACCENTS = dict(
+    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
+)
+_FIXED_PITCH = 1  # a font's flag
+# Distances are in ems.
+_WORD_GAP = 0.15
+_CELL_GAP = 0.8
+_TALLEST_CELL = 8  # lines
+_MOST_ORDERED_LINES = 600
+_LEAST_PICTURE = 50  # points
+_DRAWING_SEGMENTS = 200
+
+
+class _Letter(NamedTuple):
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    font: str  # "code", "math" or "text"
+    turn: int  # in quarters
+
+
+class PdfCell(NamedTuple):
+    text: str
+    left: float
+    right: float
+
+
+class PdfLine(NamedTuple):
+    text: str
+    cells: tuple[PdfCell, ...]  # the parts between wide gaps
+    left: float
+    right: float
+    baseline: float  # upwards
+    size: float
+    pitch: float  # the width of a space in code
+    is_code: bool
+    has_math: bool
+    is_upright: bool
+
+
+class Sheet(NamedTuple):
+    lines: list[PdfLine]
+    lost: list[LossKind]
+
+
+def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[Any]:
+    """The metadata, then each page's Sheet. Runs in a worker."""
+    import pypdfium2
+
+    deadline = time.monotonic() + settings.max_seconds
+    # Ends the process if a single page never comes back.
+    signal.alarm(math.ceil(min(settings.max_seconds, 1e6)) + 5)
+    try:
+        document = pypdfium2.PdfDocument(data)
+        if len(document) > settings.max_pdf_pages:
+            cause = f"{name} has {len(document):,} pages, and the limit is {settings.max_pdf_pages:,}."
+            raise AmemError(cause, "Split it, or raise `capture.max_pdf_pages` in config.yaml.")
+        yield document.get_metadata_dict()
+        for page in document:
+            yield _sheet(page)
+            page.close()
+            if time.monotonic() > deadline:
+                cause = f"Reading {name} took longer than {settings.max_seconds:g} s."
+                raise AmemError(cause, "Split it, or raise `capture.max_seconds` in config.yaml.")
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise AmemError(f"{name} is locked with a password.", "Save a copy without it, and capture that.") from None
+        raise AmemError(f"{name} cannot be read as a PDF: it is damaged or cut short.") from None
+
+
+def _sheet(page: Any) -> Sheet:
+    letters = list(_letters(page.get_textpage()))
+    turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
+    # The tall brackets of a formula have no Unicode, and a line of their own.
+    rows = _rows([letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"])
+    lines = [_line(row, turn) for row in rows if any(visible(letter.text).strip() for letter in row)]
+    found: dict[LossKind, bool] = {
+        "image": _has_picture(page),
+        "formula": any(line.has_math for line in lines),
+        "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
+    }
+    return Sheet(_in_reading_order(lines), [kind for kind, is_lost in found.items() if is_lost])
+
+
+def _has_picture(page: Any) -> bool:
+    """A photograph, or a drawing of more strokes than the rules of a table have."""
+    from pypdfium2 import raw
+
+    strokes = 0
+    for part in page.get_objects():
+        if part.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_PATH):
+            left, bottom, right, top = part.get_bounds()
+            if part.type != raw.FPDF_PAGEOBJ_PATH:
+                strokes += _DRAWING_SEGMENTS * (min(right - left, top - bottom) > _LEAST_PICTURE)
+            elif min(right - left, top - bottom) > 2 and (count := raw.FPDFPath_CountSegments(part)) != 5:
+                strokes += max(count, 10)
+    return strokes >= _DRAWING_SEGMENTS
+
+
+def _letters(text: Any) -> Iterator[_Letter]:
+    """In the order of drawing, each turned as if it stood upright."""
+    from pypdfium2 import raw
+
+    box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    name, flags, page = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw
+    fonts: dict[bytes, str] = {}
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(page, index)
+        if raw.FPDFText_IsGenerated(page, index) or code in (10, 13):
+            continue
+        raw.FPDFText_GetLooseCharBox(page, index, box)
+        raw.FPDFText_GetCharOrigin(page, index, x, y)
+        raw.FPDFText_GetMatrix(page, index, matrix)
+        raw.FPDFText_GetFontInfo(page, index, name, len(name), flags)
+        if name.value not in fonts:
+            font = name.value.decode("latin-1")
+            fonts[name.value] = "code" if _MONOSPACED.search(font) else "math" if _MATH_FONT.search(font) else "text"
+        turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
+        left, right, baseline = (
+            (x.value, box.right, y.value),
+            (y.value, box.top, -x.value),
+            (-x.value, -box.left, -y.value),
+            (-y.value, -box.bottom, x.value),
+        )[turn]
+        size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
+        shown = chr(code).translate(_LIGATURES) if code in (2, 9) or 32 <= code < 0x110000 else "\ufffd"
+        is_fixed = flags.value & _FIXED_PITCH and shown.isascii()
+        yield _Letter(
+            shown, left, right, baseline, size if size > 1.5 else 10, "code" if is_fixed else fonts[name.value], turn
+        )
+
+
+def _rows(letters: list[_Letter]) -> list[list[_Letter]]:
+    """A run of letters joins an earlier line at its height if it touches that line, or is the next cell of a table."""
+    runs: list[list[_Letter]] = []
+    for before, letter in pairwise([*letters[:1], *letters]):
+        if not runs or not _is_level(before, letter) or abs(letter.left - before.right) > 3 * letter.size:
+            runs.append([])
+        runs[-1].append(letter)
+    rows: list[list[_Letter]] = []
+    for run in runs:
+        first = max(run[:8], key=lambda letter: letter.size)
+        for age, row in enumerate(reversed(rows[-_MOST_ORDERED_LINES:])):
+            if _is_level(max(row[:8], key=lambda letter: letter.size), first):
+                left, right = min(one.left for one in row), max(one.right for one in row)
+                gap = max(run[0].left - right, left - run[-1].right)
+                is_free = not any(
+                    run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row if one.text != " "
+                )
+                if is_free and (age < _TALLEST_CELL or gap < 0.6 * first.size):
+                    row += run
+                    break
+        else:
+            rows.append(run)
+    return rows
+
+
+def _is_level(one: _Letter, other: _Letter) -> bool:
+    return one.turn == other.turn and abs(one.baseline - other.baseline) < 0.6 * max(one.size, other.size)
+
+
+def _with_accents(row: list[_Letter]) -> list[_Letter]:
+    """TeX draws an accent as a letter of its own, over or under another."""
+    for accent in [letter for letter in row if letter.text in _ACCENTS]:
+        middle = (accent.left + accent.right) / 2
+        for index, base in enumerate(row):
+            if base.left < middle < base.right and base.text.isalpha() and base.text not in _ACCENTS:
+                joined = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
+                row[index] = base._replace(text=joined)
+                row.remove(accent)
+                break
+    return row
+
+
+def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
+    """Small letters keep the order of drawing, so that the halves of a fraction do not mingle."""
+    places = [row[0].left]
+    for before, letter in pairwise(row):
+        is_stacked = max(before.size, letter.size) < 0.9 * size and abs(letter.left - before.left) < 2 * size
+        places.append(places[-1] if is_stacked else letter.left)
+    return [row[index] for index in sorted(range(len(row)), key=places.__getitem__)]
+
+
+def _without_line_number(letters: list[_Letter]) -> list[_Letter]:
+    """A listing's numbers are smaller than its code."""
+    number = list(takewhile(lambda letter: letter.text.isdigit() and letter.size < 0.9 * letters[-1].size, letters))
+    code = letters[len(number) :]
+    return code if all(letter.font == "code" for letter in code) else letters
+
+
+def _line(row: list[_Letter], turn: int) -> PdfLine:
+    sizes = Counter(round(letter.size, 1) for letter in row if letter.text.strip())
+    size = max(sizes, key=lambda size: sizes[size] * size**3)
+    row = _from_the_left(_with_accents(row), size)
+    inked = _without_line_number([letter for letter in row if letter.text.strip()])
+    baseline = Counter(one.baseline for one in row if round(one.size, 1) == size).most_common(1)[0][0]
+    advances = [other.left - one.left for one, other in pairwise(inked) if other.left - one.right < size / 4]
+    pitch = max(median(advances or [inked[0].right - inked[0].left]), size / 4)
+    # Some typesetters make the spaces in code narrower than its letters.
+    gaps = (other.left - one.right for one, other in pairwise(inked))
+    pitch = min([pitch, *(gap for gap in gaps if gap > pitch / 2)])
+    spaces = [letter.left for letter in row if not letter.text.strip()]
+    cells: list[list[_Letter]] = [[inked[0]]]
+    laid_out = inked[0].text
+    for before, letter in pairwise(inked):
+        gap = letter.left - before.right
+        is_apart = gap > _WORD_GAP * size or any(before.left < space < letter.left for space in spaces)
+        laid_out += " " * max(round(gap / pitch - 0.2), gap > pitch / 2) + letter.text
+        if gap > _CELL_GAP * size:
+            cells.append([])
+        cells[-1].append(letter._replace(text=" " + letter.text) if is_apart and cells[-1] else letter)
+    parts = tuple(PdfCell(_text(cell, size, baseline), cell[0].left, cell[-1].right) for cell in cells)
+    is_code = _is_code(inked)
+    text = visible(laid_out) if is_code else " ".join(part.text for part in parts)
+    if _is_right_to_left(text):
+        parts = tuple(part._replace(text=_read_backwards(part.text)) for part in parts)
+        text = " ".join(part.text for part in reversed(parts))
+    has_math = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked) > 1
+    left, right = inked[0].left, inked[-1].right
+    return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, inked[0].turn == turn)
+
+
+def _is_code(letters: list[_Letter]) -> bool:
+    """Signs and comments are often set in another font."""
+    comment = re.search(r"#|//|/\*", "".join(letter.text[:1] for letter in letters[1:]))
+    fonts = [letter.font for letter in letters[: comment.end() if comment else None] if letter.text.isalnum()]
+    if not fonts:
+        return any(letter.font == "code" for letter in letters)
+    return fonts[0] == "code" and fonts.count("code") > 0.9 * len(fonts)
+
+
+def _text(letters: list[_Letter], size: float, baseline: float) -> str:
+    def mark(letter: _Letter) -> str:
+        rise = (letter.baseline - baseline) / size
+        return "" if letter.size > 0.9 * size or abs(rise) < 0.1 else "^" if rise > 0 else "_"
+
+    runs = ((sign, "".join(letter.text for letter in run)) for sign, run in groupby(letters, mark))
+    text = "".join(script(sign, run) if sign and any(map(str.isalnum, run)) else run for sign, run in runs)
+    # PDFium gives a letter beyond the first plane as two halves.
+    return visible(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def _is_right_to_left(text: str) -> bool:
+    kinds = Counter(() if text.isascii() else map(unicodedata.bidirectional, text))
+    return kinds["R"] + kinds["AL"] > kinds["L"]
+
+
+def _read_backwards(text: str) -> str:
+    """Numbers and Latin words still run from the left."""
+    return re.sub(r"[A-Za-z\d]+(?:[.,:/-][A-Za-z\d]+|(?<=[A-Za-z]) [A-Za-z]+)*", lambda run: run[0][::-1], text[::-1])
+
+
+def _in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
+    """A line comes after those that stand over it. Otherwise the order of drawing holds, which keeps columns apart."""
+    if len(lines) > _MOST_ORDERED_LINES:
+        return lines
+    under: list[list[int]] = [[] for _ in lines]
+    waits = [0] * len(lines)
+    for upper, one in enumerate(lines):
+        for lower, other in enumerate(lines):
+            is_over = one.baseline > other.baseline and one.left < other.right and other.left < one.right
+            if is_over and one.is_upright and other.is_upright:
+                under[upper].append(lower)
+                waits[lower] += 1
+    ready, ordered = [index for index, count in enumerate(waits) if not count], []
+    while ready:
+        ordered.append(lines[upper := heapq.heappop(ready)])
+        for lower in under[upper]:
+            waits[lower] -= 1
+            if not waits[lower]:
+                heapq.heappush(ready, lower)
+    return ordered

@@ -1,0 +1,121 @@
+"""Formulas, numbers, pictures and bylines, and the report of what a note lacks."""
+
+import pytest
+
+from amem.capture.page import read_page
+from capture.capture_samples import PROSE, page
+from vault_schema.origin import canonical_url
+
+URL = "https://example.org/guide"
+CLOSING = PROSE.replace("a", "o")
+
+
+def read(body):
+    return read_page(page(PROSE + body + CLOSING), URL)
+
+
+def between(body):
+    found = read(body)
+    assert found.lost == ()
+    return "\n\n".join(found.markdown.split("\n\n")[1:-1])
+
+
+def stack(kind, *levels):
+    spans = "".join(f"<span><span>{level}</span></span>" for level in levels)
+    row = f'<span><span class="vlist">{spans}</span></span>'
+    return f'<span class="{kind}"><span class="vlist-t vlist-t2">{row}</span></span>'
+
+
+@pytest.mark.parametrize(
+    ("formula", "tex"),
+    [
+        ('<span class="MathJax_Preview">ab</span><script type="math/tex">a_b</script>', "a_b"),
+        (r"\(\bar{r}_n\)", r"\bar{r}_n"),
+        (r'<span class="mwe-math-element"><span style="display:none"><math alttext="{\displaystyle x^2}"></math></span>'
+         '<img src="/x.svg" aria-hidden="true"></span>', "x^2"),
+        ('<span class="katex"><math><semantics><mi>y</mi><annotation encoding="application/x-tex">y_1</annotation>'
+         '</semantics></math><span class="katex-html">y1</span></span>', "y_1"),
+        (f'<span class="katex"><span class="katex-html">{stack("mfrac", 4, "", 3)}</span></span>', r"\frac{3}{4}"),
+        ("<math><mfrac><mn>3</mn><msqrt><msup><mi>x</mi><mn>2</mn></msup></msqrt></mfrac></math>",
+         r"\frac{3}{\sqrt{x^{2}}}"),
+        ('<mjx-container><mjx-math><mjx-msub><mjx-mi><mjx-c class="mjx-c78"></mjx-c></mjx-mi><mjx-script><mjx-mn>'
+         '<mjx-c class="mjx-c31"></mjx-c></mjx-mn></mjx-script></mjx-msub></mjx-math></mjx-container>', "x_{1}"),
+        ('<img class="latex" src="/latex.php" alt="n+1">', "n+1"),
+        (r'<math alttext="5\% [[a]](b)"></math>', r"5\% [ [a]] (b)"),
+    ],
+)  # fmt: skip
+def test_a_formula_is_kept_as_tex(formula, tex):
+    assert between(f"<p>Take {formula} here.</p>") == f"Take ${tex}$ here."
+
+
+@pytest.mark.parametrize(
+    ("body", "written"),
+    [
+        (r'<div class="math">\[ q = 2x \]</div>', "$$q = 2x$$"),
+        (r"<p>From $5 to $9 in C:\Users, and <code>\(a\)</code>.</p>", r"From $5 to $9 in C:\Users, and `\(a\)`."),
+        ("<p>1011<sub>2</sub>, 2<sup>n-1</sup>, x<sub>i</sub>, 1<sup>st</sup>.</p>", "1011₂, 2^(n-1), x_i, 1st."),
+        ('<p>Fill <span>3</span><span class="sr-only">/</span><span>4</span>.</p>', "Fill 3/4."),
+        ("<p><ruby>気<rp>(</rp><rt>き</rt><rp>)</rp>温<rt>おん</rt></ruby>を測る</p>", "気温(きおん)を測る"),
+        ('<p><img src="data:," data-echo="/a.jpg"></p>', "![](https://example.org/a.jpg)"),
+        ('<p><img srcset="/w_1,q/a.jpg 1x, /w_2,q/a.jpg 2x"></p>', "![](https://example.org/w_2,q/a.jpg)"),
+        ('<p><img src="/blur.png"><noscript><img src="/a.png"></noscript></p>', "![](https://example.org/a.png)"),
+        ("<pre><i>9</i>cd /\n<i>10</i>  ls</pre>", "```\ncd /\n  ls\n```"),
+        ("<pre><div><div>1</div><div>cd</div></div><div><div>2</div><div>ls</div></div></pre>", "```\ncd\nls\n```"),
+        ("<div><div><pre>1\n2</pre></div><div><pre>cd\nls</pre></div></div>", "```\ncd\nls\n```"),
+        ("<pre><b>0</b>  red\n<b>1</b>  green</pre>", "```\n0  red\n1  green\n```"),
+        ("<pre><code>npm i a</code><code>yarn add a</code></pre>", "```\nnpm i a\n```\n\n```\nyarn add a\n```"),
+        ("<pre><code>cd /etc</code>\n<code>ls -l</code></pre>", "```\ncd /etc\nls -l\n```"),
+        ("<table><tr><th>Use<tr><td><pre>if a:\n  b</pre></table>", "Use\n\n```\nif a:\n  b\n```"),
+    ],
+)
+def test_nothing_runs_together_or_changes(body, written):
+    assert between(body) == written
+
+
+@pytest.mark.parametrize(
+    ("head", "byline", "authors"),
+    [
+        ('<meta name="author" content="ada">', "", ("ada",)),
+        ('<meta name="citation_author" content="Li, Wei"><meta name="citation_author" content="Roe, Jo">', "",
+         ("Li, Wei", "Roe, Jo")),
+        ("", "<div>By <a href='/u'>Ada Example</a> and Jo Roe on May 3, 2024</div>", ("Ada Example", "Jo Roe")),
+        ("", "<p>By Monday the work is done.</p>", ()),
+    ],
+)  # fmt: skip
+def test_bylines(head, byline, authors):
+    assert read_page(page(byline + PROSE, head=head), URL).authors == authors
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "what"),
+    [
+        ("<div hidden><pre>make all</pre></div>", "code", "make all"),
+        ("<div hidden><table><tr><th>Port<td>80</table></div>", "table", "Port 80"),
+        ("<p><math><mlongdiv><mn>3</mn><mn>4</mn></mlongdiv></math></p>", "formula", "3 4"),
+        ('<p><img src="data:image/png;base64,AAAA" alt="The wiring"></p>', "image", "The wiring"),
+        ('<svg aria-label="A chart"><text>40</text></svg>', "image", "A chart"),
+        ('<script src="https://gist.github.com/a/1.js"></script>', "embed", "https://gist.github.com/a/1.js"),
+    ],
+)
+def test_what_the_note_lacks_is_found(body, kind, what):
+    assert [(loss.kind, loss.what) for loss in read(body).lost] == [(kind, what)]
+
+
+def test_furniture_is_no_loss():
+    body = '<div class="share"><img src="data:,a"></div><svg width="16"></svg><img src="data:,b" width="24">'
+    assert read(body + '<div id="comments"><pre>me too</pre></div><iframe src="/ad"></iframe>').lost == ()
+
+
+def test_a_loss_is_told_in_words_and_in_json(box):
+    for name in "ab":
+        (box.root / f"{name}.html").write_text(page(f'{PROSE}<p><img src="{name}_files/plan.png"></p>{CLOSING}', name))
+    assert box.json("capture", "a.html")["lost"] == [{"kind": "image", "what": "a_files/plan.png"}]
+    assert (
+        "Images lost or not kept whole, so see the original: b_files/plan.png." in box.run("capture", "b.html").output
+    )
+
+
+def test_share_parameters_name_no_other_page():
+    assert canonical_url("https://reddit.com/r/a/?share_id=Z&rdt=4&sort=new") == "reddit.com/r/a?sort=new"
+    assert canonical_url("https://x.com/a/status/1?s=20&t=Zk") == "x.com/a/status/1"
+    assert canonical_url("https://forum.example.org/view?t=20") == "forum.example.org/view?t=20"

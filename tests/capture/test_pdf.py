@@ -1,0 +1,58 @@
+"""A PDF's text, read from where it stands on the page."""
+
+from amem.capture.pdf import read_pdf
+from capture.capture_samples import drawn_pdf, pdf
+
+FULL = "This line is long enough to reach the margin of the page, as the"
+
+
+def at(x, y, text, font="Helvetica", size=10):
+    return f"BT /{font} {size} Tf {x} {y} Td ({text}) Tj ET"
+
+
+def text_of(*drawn):
+    return read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").markdown.removeprefix("## Page 1\n\n")
+
+
+def test_text_is_read_where_it_stands():
+    drawn = [
+        at(50, 600, "Last."),
+        at(50, 700, "Turn it"),
+        at(103, 700, "now."),
+        at(50, 650, "Wait."),
+        at(81, 700, "off"),
+    ]
+    assert text_of(*drawn) == "Turn it off now.\n\nWait.\n\nLast."
+
+
+def test_columns_stay_apart():
+    drawn = [at(x, 700 - 12 * row, f"{side}{row}") for x, side in ((50, "a"), (300, "b")) for row in range(12)]
+    assert text_of(*drawn).split() == [f"{side}{row}" for side in "ab" for row in range(12)]
+
+
+def test_code_keeps_its_indentation_and_blank_lines():
+    code = [at(50, 680, "if a:", "Courier"), at(74, 668, "b  = 1", "Courier"), at(50, 644, "end", "Courier")]
+    assert text_of(at(50, 700, "Run:"), *code) == "Run:\n\n```\nif a:\n    b  = 1\n\nend\n```"
+
+
+def test_accents_and_exponents():
+    drawn = [r"BT /Helvetica 10 Tf 50 700 Td [(caf)111(\302)444(e 10)] TJ ET", at(82, 704, "3", size=7)]
+    assert text_of(*drawn) == "café 10^3"
+
+
+def test_only_the_typesetters_hyphens_go():
+    lines = [f"{FULL} low-cost re-", f"{'fund'} {FULL} low-", f"cost {FULL} --dry-", "run flag."]
+    written = read_pdf(pdf(lines), "a.pdf").markdown
+    assert [word in written for word in ("refund", "the low-cost This", "--dry-run")] == [True] * 3
+
+
+def test_a_table_is_a_table():
+    rows = [("Valve", "Bar"), ("Main inlet", "3"), ("Drain", "1.5")]
+    drawn = [at(50 + 100 * x, 700 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert text_of(*drawn) == "| Valve | Bar |\n| --- | --- |\n| Main inlet | 3 |\n| Drain | 1.5 |"
+
+
+def test_a_picture_is_reported():
+    picture = "q 200 0 0 200 50 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    found = read_pdf(drawn_pdf(at(50, 700, "Plain."), f"{at(50, 700, 'The plan:')} {picture}"), "a.pdf")
+    assert [(loss.kind, loss.what) for loss in found.lost] == [("image", "page 2")]
