@@ -32,6 +32,16 @@ _WIDGETS = frozenset(
 )
 _WIDGET_PREFIXES = ("ad-", "meta-bind", "dataview", "datacore", "run-")
 
+# Templater runs its tags wherever they stand. ERB's `<%=` and JSP's `<%@` are no JavaScript, so they run nothing.
+TEMPLATER_TAG = re.compile(r"<%(?![=@])")
+# Dataview runs a code span or block that starts like this, once trimmed; so do Meta Bind and Dice Roller with a span.
+RUN_PREFIX = re.compile(r"\$=|=(?![=>]|\s*+\Z)|(?:INPUT|VIEW|BUTTON)\[|dice[-+\w]{0,5}:")
+
+
+def is_run(code: str) -> bool:
+    """Whether a plugin would run this code, whatever its language."""
+    return bool(RUN_PREFIX.match(code.lstrip().lstrip("\ufeff")) or TEMPLATER_TAG.search(code))
+
 
 def is_widget(language: str) -> bool:
     return language in _WIDGETS or language.startswith(_WIDGET_PREFIXES)

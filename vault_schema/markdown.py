@@ -45,19 +45,19 @@ class Block:
 
 
 @cache
-def _parser() -> Any:
+def _parser(math: bool) -> Any:
     from pyromark import Markdown, Options
 
-    options = Options.ENABLE_TABLES | Options.ENABLE_TASKLISTS | Options.ENABLE_FOOTNOTES | Options.ENABLE_MATH
-    return Markdown(options=options)
+    options = Options.ENABLE_TABLES | Options.ENABLE_TASKLISTS | Options.ENABLE_FOOTNOTES
+    return Markdown(options=options | Options.ENABLE_MATH if math else options)
 
 
-def events(body: str) -> Any:
+def events(body: str, *, math: bool = True) -> Any:
     """The parser's (event, range) pairs. Ranges count UTF-8 bytes."""
     try:
-        return _parser().events_with_range(body)
+        return _parser(math).events_with_range(body)
     except UnicodeEncodeError:
-        return _parser().events_with_range(body.encode("utf-8", "replace").decode())
+        return _parser(math).events_with_range(body.encode("utf-8", "replace").decode())
 
 
 def parse_blocks(body: str, first_line: int = 1) -> list[Block]:

@@ -56,6 +56,12 @@ def is_unedited(text: str) -> bool:
     return stamp is not None and content_hash(without_stamp(text), stamp.keys) == stamp.hash
 
 
+def added_properties(text: str) -> dict[str, Any]:
+    """Those that someone gave a generated file."""
+    stamp = read_stamp(text)
+    return {key: value for key, value in split_document(text).properties.items() if stamp and key not in stamp.keys}
+
+
 def content_hash(text: str, keys: tuple[str, ...]) -> str:
     """Blind to whitespace, list markers, ticked boxes, YAML style, timestamps and properties outside `keys`."""
     document = split_document(text)

@@ -14,6 +14,7 @@ from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
 from amem.home.lock import Busy
+from amem.text.escaping import inert
 from amem.text.secrets import redact
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import is_note_name
@@ -154,7 +155,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
         for frame, (_, jpeg) in zip(frames, material.frames, strict=True):
             with suppress(Conflict):
                 replace_if_unchanged(vault.root / frame, jpeg, None)
-        replace_if_unchanged(vault.root / path, text, None)
+        replace_if_unchanged(vault.root / path, inert(text), None)
     with suppress(Busy):
         reconcile(vault, [path, *frames], wait=READER_WAIT_SECONDS)
     entry = vault.index.by_path(path)

@@ -77,7 +77,7 @@ def _status_text(state: "HomeStatus", url: str | None) -> str:
     if state.problems:
         rows.append(("Problems", f"{state.problems}; see `amem check`"))
     if not state.generate:
-        rows.append(("Output", "off (`generate: false`); this home only indexes"))
+        rows.append(("Output", "off; this home only indexes"))
     groups = (("Drafts", state.waiting.drafts), ("Updates", state.waiting.updates), ("Refused", state.waiting.refused))
     rows += [(label, ", ".join(slugs)) for label, slugs in groups if slugs]
     if tasks := state.tasks.open:

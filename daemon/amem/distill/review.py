@@ -31,7 +31,7 @@ def decide(vault: Vault, wanted: str, source: str, decision: Literal["include", 
             raise error or NotFound(f"{project.folder} has no drafts.")
         corpus = open_corpus(target.open_research(vault), target)
         keep_decisions(vault, target.output, {named_source(corpus, source).id: _INCLUDED[decision]})
-        results = distill_project(vault, project, write=vault.config.generate)
+        results = distill_project(vault, project, write=vault.generates)
         return _status(project, next(result for result in results if result.target in (target, None)))
 
 

@@ -156,7 +156,7 @@ def _is_project_current(vault: Vault, project: Project) -> bool:
 
 
 def _past_runs(vault: Vault) -> list[PastRun]:
-    return list(past_runs(vault).values()) if vault.config.generate else []
+    return list(past_runs(vault).values()) if vault.generates else []
 
 
 def _touched_projects(vault: Vault, changes: Changes) -> list[Project]:
@@ -173,7 +173,7 @@ def _touched_projects(vault: Vault, changes: Changes) -> list[Project]:
                 return True
         return False
 
-    return list(filter(is_touched, content_projects(vault))) if vault.config.generate else []
+    return list(filter(is_touched, content_projects(vault))) if vault.generates else []
 
 
 def _reach_outside(vault: Vault, changes: Changes) -> bool:

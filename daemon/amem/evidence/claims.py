@@ -10,7 +10,7 @@ from amem.evidence.verify import check_claim
 from amem.text.document import Citation, Document
 from amem.text.escaping import visible
 from amem.text.passages import Passage, is_lead_in
-from vault_schema.fences import is_widget
+from vault_schema.fences import is_run, is_widget
 from vault_schema.markdown import Block
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -189,6 +189,6 @@ def is_showable_code(document: Document, block: Block) -> bool:
         and not is_widget(block.language)
         and block.text.count("\n") < _MAX_CODE_LINES
         and 0 < len(block.text.strip()) <= _MAX_CODE_CHARS
-        and "<%" not in block.text
+        and not is_run(block.text)
         and document.is_safe(block.text)
     )

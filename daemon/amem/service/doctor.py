@@ -15,6 +15,7 @@ from amem.home.paths import expanded
 from amem.home.state import damaged_files, is_sound
 from amem.service.daemon_record import running_daemon
 from amem.service.user_service import service_manager
+from amem.vault.other_homes import other_home_notice
 from amem.vault.reconcile import require_vault
 from amem.vault.scan import is_hidden
 from amem.vault.vault import Vault
@@ -100,6 +101,8 @@ def _vault(home: Home) -> _Results:
     yield "ok", str(home.vault), ""
     for problem in vault.rules.problems:
         yield "fault" if problem is vault.rules.blocker else "warning", f"{problem}.", ""
+    if notice := other_home_notice(home):
+        yield "warning", notice, ""
     if home.config.generate and not _is_writable(home.output):
         fix = "Correct its permissions, name another `output` folder, or set `generate: false`."
         yield "fault", f"{home.output} is not writable, so no draft can be saved.", fix

@@ -12,6 +12,7 @@ from amem.home.files import write_atomic
 from amem.home.home import Home
 from amem.home.paths import real_path
 from amem.settings.load import read_settings
+from amem.vault.other_homes import take_over
 from amem.vault.rules import is_note_name
 from amem.vault.scan import scan
 from vault_schema.yaml_text import dump_yaml
@@ -78,7 +79,9 @@ def init_home(vault: Path | None = None, content: Sequence[Path] = (), sample: b
     elif root == home.path / "wiki":
         root.mkdir(exist_ok=True)
     _save_settings(home, root, [folder for folder in dict.fromkeys(folders) if folder not in home.content_folders])
-    return Home()
+    home = Home()
+    take_over(home)
+    return home
 
 
 def _has_notes(root: Path) -> bool:

@@ -10,6 +10,7 @@ from amem.service.tasks import TaskCount, count_tasks
 from amem.skills.drafts.status import waiting
 from amem.skills.results import Waiting
 from amem.vault.generated import waiting_versions
+from amem.vault.other_homes import other_home_notice
 from amem.vault.reconcile import require_vault
 from amem.vault.vault import Vault
 
@@ -48,6 +49,8 @@ def status(vault: Vault) -> HomeStatus:
     except Unavailable as error:
         available, notices["vault"] = False, str(error)
     notices |= {str(problem): f"{problem}." for problem in vault.rules.problems}
+    if notice := other_home_notice(home):
+        notices["other home"] = notice
     for file in damaged_files(home):
         notices[file.name] = (
             f"state.db was damaged and set aside as {file}; its last backup, if any, took its place. "
@@ -58,7 +61,7 @@ def status(vault: Vault) -> HomeStatus:
         vault=vault.root,
         vault_available=available,
         content=home.content_folders,
-        generate=vault.config.generate,
+        generate=vault.generates,
         daemon=daemon,
         notes=vault.index.count(),
         problems=len(vault.index.problems()),

@@ -13,6 +13,7 @@ from amem.skills.drafts.sync import DRAFTS
 from amem.skills.find.sync import CLUSTERS
 from amem.topics.sync import TOPIC_QUOTES
 from amem.vault.generated import Outcome
+from amem.vault.other_homes import other_home_notice
 from amem.vault.products import Changes
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.vault import Vault
@@ -66,5 +67,7 @@ def run_pass(vault: Vault, changes: Changes) -> SyncReport:
                 if is_corruption(error) or (known := explain(error)) is None:
                     raise
                 report.interrupted = str(known)
+    if notice := other_home_notice(vault.home):
+        report.problems.append(Problem(vault.config.output, notice))
     back_up_state(vault.home, vault.state)
     return report

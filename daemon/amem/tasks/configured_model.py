@@ -87,7 +87,7 @@ def answer_with_model(
     `current` catches up with the vault. `submit` takes a task's id and its answer, and does all that follows.
     """
     outcome = Outcome()
-    if not vault.config.generate or (model := configured_model(vault, unattended=unattended)) is None:
+    if not vault.generates or (model := configured_model(vault, unattended=unattended)) is None:
         return outcome
     with vault.home.turn(_MODEL_LOCK):
         tried = _resting(vault) if unattended else set()

@@ -2,9 +2,11 @@
 
 import html
 import re
+from collections.abc import Iterator
 from urllib.parse import quote
 
-from vault_schema.fences import fenced, ticks_around
+from vault_schema.fences import RUN_PREFIX, TEMPLATER_TAG, fenced, is_run, safe_label, ticks_around
+from vault_schema.markdown import events
 from vault_schema.text import squeeze
 
 _INVISIBLE = re.compile(
@@ -15,10 +17,10 @@ _CODE_SPAN = re.compile(r"((?<![`\\])`[^`]{1,500}+`(?!`))")
 # HTML, links, embeds, comments and tags: what a renderer would act on rather than show.
 _MARKUP = r"\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|%(?=%)|(?<!\S)#(?=[^\s#\d])"
 _ACTIVE = re.compile(rf"<(?=[A-Za-z/!?%])|{_MARKUP}|`")
-_TAG_ACTIVE = re.compile(rf"[<>\n]|{_MARKUP}|\\$|`(?=\$?=)")
+_TAG_ACTIVE = re.compile(rf"[<>\n]|{_MARKUP}|\\$|`(?=\s*+\$?=)")
 _BLOCK_START = re.compile(r"^(?:#{1,6}(?= |$)|>|[-+*](?= |$)|-(?=--)|=(?===)|~(?=~~)|\$(?=\$))")
-# Dataview runs a code span that starts with `=` or `$=`.
-_LIVE_CODE = re.compile(r"`\$?=")
+_FENCE_LINE = re.compile(rb"(`{3,}+|~{3,}+)[^\n]*+")
+_LIVE_TAG = re.compile(r"<(?=/?(?:code|script|iframe)\b)", re.I)
 # In plain text: HTML, links, tags, comments, highlights, code, emphasis and entities.
 _PLAIN_ACTIVE = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|$)|<(?=[A-Za-z/!?%]|$)|[\[\]`*]|(?<!\S)#(?=[^\s#\d])|(?<=%)%|(?<==)=(?=\S)|(?<=~)~"
@@ -40,10 +42,15 @@ def inline(text: str) -> str:
     """One line of Markdown that shows `text` and does nothing else. Code spans and emphasis stay."""
     parts = _CODE_SPAN.split(squeeze(visible(text)))
     escaped = (
-        part if number % 2 and not _LIVE_CODE.match(part) else _ACTIVE.sub(_escape, part)
+        part if number % 2 and not _is_live_span(part[1:-1]) else _ACTIVE.sub(_escape, part)
         for number, part in enumerate(parts)
     )
     return _BLOCK_START.sub(r"\\\g<0>", "".join(escaped))
+
+
+def _is_live_span(code: str) -> bool:
+    """Dataview also puts an error in place of `==`."""
+    return is_run(code) or code.lstrip().startswith("=")
 
 
 def _escape(found: re.Match[str]) -> str:
@@ -86,7 +93,7 @@ def escaped(text: str) -> str:
 
 def code_span(code: str) -> str:
     code = " ".join(visible(code).split())
-    if not code or _LIVE_CODE.match(f"`{code}"):
+    if not code or _is_live_span(code):
         return escaped(code)
     ticks, padding = ticks_around(code), " " if "`" in code else ""
     return f"{ticks}{padding}{code}{padding}{ticks}"
@@ -94,3 +101,43 @@ def code_span(code: str) -> str:
 
 def code_block(code: str, language: str = "") -> str:
     return fenced(visible(code).replace("\xa0", " ").strip("\n").rstrip(), language.lower())
+
+
+def inert(markdown: str) -> str:
+    """The last guard on a whole file: what a plugin would still run is spoilt by one character or loses its label."""
+    data = TEMPLATER_TAG.sub("< %", markdown).encode("utf-8", "replace")
+    # Parsers differ on whether `$` or a backtick wins, and what stood in a block of HTML may be Markdown next time.
+    while places := list(_live_places(data, math=False)) or list(_live_places(data, math=True)):
+        pieces, position = [], 0
+        for start, end, replacement in places:
+            pieces += [data[position:start], replacement]
+            position = end
+        data = b"".join([*pieces, data[position:]])
+    return data.decode()
+
+
+def _live_places(data: bytes, *, math: bool) -> Iterator[tuple[int, int, bytes]]:
+    block: list[tuple[str, int]] | None = None  # the pieces of the open code block, each with its offset
+    for event, span in events(data.decode(), math=math):
+        action, value = (event, "") if isinstance(event, str) else next(iter(event.items()))
+        start, end = span["start"], span["end"]
+        if action == "Start" and isinstance(value, dict) and "CodeBlock" in value:
+            block = []
+            label = value["CodeBlock"]["Fenced"] if isinstance(value["CodeBlock"], dict) else ""
+            if label and not safe_label(label) and (fence := _FENCE_LINE.search(data, start, end)):
+                yield fence.end(1), fence.end(), b""
+        elif block is not None and action == "Text":
+            block.append((value, start))
+        elif block is not None:
+            yield from _spoilt(data, "".join(text for text, _ in block), next((at for t, at in block if t.strip()), 0))
+            block = None
+        elif action == "Code":
+            yield from _spoilt(data, value, start)
+        elif action in ("Html", "InlineHtml") and _LIVE_TAG.search(value):
+            yield start, end, _LIVE_TAG.sub("&lt;", data[start:end].decode()).encode()
+
+
+def _spoilt(data: bytes, code: str, start: int) -> Iterator[tuple[int, int, bytes]]:
+    if prefix := RUN_PREFIX.match(code.lstrip().lstrip("\ufeff")):
+        at = data.index(prefix[0].encode(), start)
+        yield at, at, b"\\"

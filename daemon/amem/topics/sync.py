@@ -26,7 +26,7 @@ def withdraw_private_quotes(vault: Vault) -> Outcome:
     """Quarantines them and reopens their sets. With nothing to do, this is one query."""
     outcome = Outcome()
     folder = Path(vault.config.topics.folder).as_posix()
-    rows = vault.index.db.execute(_AFFECTED, (f"{folder}/", f"{folder}0")).fetchall() if vault.config.generate else []
+    rows = vault.index.db.execute(_AFFECTED, (f"{folder}/", f"{folder}0")).fetchall() if vault.generates else []
     for slug in sorted({path[len(folder) + 1 :].partition("/")[0] for (path,) in rows}):
         with vault.home.lock():
             _withdraw(vault, slug, outcome)

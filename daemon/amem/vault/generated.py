@@ -5,13 +5,16 @@ from pathlib import Path
 
 from amem.errors import Conflict, Problem
 from amem.home.files import bytes_if_present, file_signature, is_evicted, replace_if_unchanged
+from amem.text.escaping import inert
 from amem.vault.vault import Vault
 from vault_schema.properties import render_document, split_document
-from vault_schema.stamp import Stamp, add_stamp, is_unedited, read_stamp
+from vault_schema.stamp import Stamp, add_stamp, added_properties, is_unedited, read_stamp
 from vault_schema.text import FormatError, decode
 from vault_schema.yaml_text import dump_yaml
 
 _ATTEMPTS = 3
+# Obsidian never opens these, and a skill must stay the text that was approved.
+_FOR_CLAUDE_CODE = ("skill", "guide")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def write_generated(
     A `Generated:` or `Date:` line and the `generated` and `last_updated` properties are no change.
     Properties that someone added are carried over. Pass `overwrite` only when the user has asked for it.
     """
+    if path.suffix != ".tsv" and kind not in _FOR_CLAUDE_CODE:
+        text = inert(text)
     stamped = add_stamp(text, kind, version, tsv=path.suffix == ".tsv")
     with vault.home.lock():
         for _ in range(_ATTEMPTS - 1):
@@ -121,11 +126,8 @@ class _OnDisk:
         return self.unedited and self.stamp is not None and self.stamp.version <= wanted.version
 
     def with_added_properties(self, stamped: str) -> str:
-        if self.stamp is None:
-            return stamped
         new = split_document(stamped)
-        ours = {*self.stamp.keys, *new.properties}
-        added = {key: value for key, value in split_document(self._text).properties.items() if key not in ours}
+        added = {key: value for key, value in added_properties(self._text).items() if key not in new.properties}
         if not added:
             return stamped
         return f"---\n{new.block}{dump_yaml(added)}---\n{new.body}" if new.block else render_document(added, stamped)

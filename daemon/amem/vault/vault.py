@@ -12,6 +12,7 @@ from amem.home.state import open_state
 from amem.text.secrets import set_cleared
 from amem.vault.cache import INDEX_NAME, open_cache_database, open_index
 from amem.vault.index import Entry, Index
+from amem.vault.other_homes import stands_back
 from amem.vault.rules import Rules
 
 READER_WAIT_SECONDS = 2
@@ -45,6 +46,11 @@ class Vault:
         self._databases.clear()
         for name in ("index", "state"):
             self.__dict__.pop(name, None)
+
+    @property
+    def generates(self) -> bool:
+        """Whether a pass writes into the vault, which it leaves to another home that is doing so."""
+        return self.config.generate and not stands_back(self.home)
 
     @cached_property
     def index(self) -> Index:

@@ -64,7 +64,7 @@ def _adopt_draft(vault: Vault, jobs: dict[str, Job], draft: Draft) -> None:
 
 def _move_references(vault: Vault, old: str, new: str) -> None:
     source, target = (drafts_folder(vault) / slug for slug in (old, new))
-    if vault.config.generate and source.is_dir() and not source.is_symlink() and not target.exists():
+    if vault.generates and source.is_dir() and not source.is_symlink() and not target.exists():
         source.rename(target)
 
 

@@ -183,7 +183,11 @@ def dismiss_job(vault: Vault, status: JobStatus) -> Changed:
     dismissals = Dismissals(vault)
     name = next(iter(dismissals.covering([source.id for source in job.sources])), None)
     name = name or dismissals.add(job.slug, job.sources)
-    kept = " Its draft stays, since you edited it." if status.main and status.main.edited else ""
+    kept = (
+        " Its draft stays, since you edited it."
+        if status.main and (status.main.edited or status.main.is_annotated)
+        else ""
+    )
     return Changed("dismissed", name, [], f"Dismissed {name}.{kept} `amem skills undo {name}` brings it back.")
 
 

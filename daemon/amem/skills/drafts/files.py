@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from amem.home.files import bytes_if_present, replace_if_unchanged
+from amem.home.files import bytes_if_present, replace_if_unchanged, write_atomic
 from amem.skills.drafts.edits import merge_into
 from amem.skills.jobs import DRAFT, OUTLINE, Job, draft_path
 from amem.skills.linked_files import (
@@ -26,13 +26,15 @@ from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 from vault_schema.note import is_private
 from vault_schema.properties import find_property, render_document, split_document
-from vault_schema.stamp import Stamp, add_stamp, read_stamp
+from vault_schema.stamp import Stamp, add_stamp, added_properties, read_stamp
 from vault_schema.text import decode
 from vault_schema.yaml_text import as_bool
 
 BOXES = ("approve", "dismiss")
 ORIGIN_PROPERTY, WRITER_PROPERTY, REASONS_PROPERTY = "amem_draft", "amem_writer", "amem_reasons"
 _MOST_REASONS = 8
+# Plugins put these on every file.
+_FILE_TIME = re.compile(r"(?:date[ _-]?)?(?:created|updated|modified)(?:[ _-]?(?:at|date))?", re.I)
 _BOX_LINE = re.compile(rf"""^(["']?(?:{"|".join(BOXES)})["']?[ \t]*:).*""", re.I | re.M)
 
 
@@ -45,6 +47,7 @@ class Draft:
     text_edited: bool
     edited: bool  # its text or any of its references
     ticked: frozenset[str] = frozenset()
+    is_annotated: bool = False  # the owner gave it a property
 
 
 def read_draft(path: Path) -> Draft | None:
@@ -63,7 +66,13 @@ def read_draft(path: Path) -> Draft | None:
         text_edited,
         edited=text_edited or any(is_edited(file, content) for _, file, content in references),
         ticked=_ticked(text),
+        is_annotated=bool(_owners_properties(text)),
     )
+
+
+def _owners_properties(text: str) -> dict[str, Any]:
+    added = added_properties(text)
+    return {key: value for key, value in added.items() if value and key not in BOXES and not _FILE_TIME.fullmatch(key)}
 
 
 def _ticked(text: str) -> frozenset[str]:
@@ -152,8 +161,20 @@ def remove_draft(vault: Vault, path: Path, outcome: Outcome) -> None:
     """Delete one draft file with its references, unless its text was edited."""
     draft = read_draft(path)
     if draft is None or not draft.text_edited:
+        if draft and draft.is_annotated:
+            _keep_properties(vault, path, outcome)
         remove_references(vault, path, outcome)
         remove_note(vault, path, outcome)
+
+
+def _keep_properties(vault: Vault, draft: Path, outcome: Outcome) -> None:
+    """In a note of their own. It does not name the draft, whose name may have turned private."""
+    properties = _owners_properties(text_if_present(draft) or "")
+    path = draft.with_name(f"Your properties {digest(properties)[:6]}.md")
+    with vault.home.lock():
+        if not path.exists():
+            write_atomic(path, render_document(properties, "You gave these properties to a draft that has gone.\n"))
+            outcome.written.append(path)
 
 
 def untick(vault: Vault, path: Path) -> None:

@@ -34,7 +34,7 @@ def drop_private_names(vault: Vault, outcome: Outcome) -> None:
         statuses = list(load_statuses(vault).values())
         paired = pair_with_clusters(vault, statuses)
         for status in statuses:
-            is_ours = all(vault.config.generate and not draft.edited for draft in status.drafts)
+            is_ours = all(vault.generates and not draft.edited for draft in status.drafts)
             if is_ours and _is_in_doubt(vault, status.job.slug, status.job.named_from):
                 _rename_job(vault, status, paired.get(status.job.slug), outcome)
     for slug, sources in Dismissals(vault).sources.items():

@@ -18,6 +18,7 @@ from amem.skills.jobs import forget_job, load_jobs, save_job
 from amem.skills.linked_files import write_note
 from amem.skills.results import Board
 from amem.vault.generated import Outcome
+from amem.vault.other_homes import look_for_other_home, note_own_writing
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import SUGGESTIONS_FILE
 from amem.vault.vault import Vault
@@ -25,19 +26,21 @@ from amem.vault.vault import Vault
 
 def rewrite_drafts(vault: Vault, outcome: Outcome) -> None:
     require_vault(vault)
-    if vault.config.generate:
+    look_for_other_home(vault.home)
+    if vault.generates:
         _finish_interrupted_install(vault, outcome)
     adopt(vault)
     withheld = withheld_records(vault)
-    refusals = act_on_ticks(vault) if vault.config.generate else {}
+    refusals = act_on_ticks(vault) if vault.generates else {}
     purge_private_history(vault)
     drop_private_names(vault, outcome)
-    if vault.config.generate:
+    if vault.generates:
         DraftStore(vault, outcome).keep_all()
         _note_refusals(vault, refusals)
         board = build_board(vault)
         text = render_suggestions(vault, board)
         write_note(vault, vault.home.output / SUGGESTIONS_FILE, text, "suggestions", outcome)
+        note_own_writing(vault.home)
         _announce(vault, board)
     else:
         _forget_withdrawn(vault)

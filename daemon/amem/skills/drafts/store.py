@@ -90,10 +90,11 @@ class DraftStore:
             job.generated = {}
             if main and main.text_edited:
                 remove_references(vault, main.path, self._outcome)
-        only_references_edited = main is not None and main.edited and not main.text_edited
-        if entries and (is_wanted or only_references_edited):
+        # With an edited reference or a property of the owner's, it outlasts its cluster.
+        is_adopted = main is not None and (main.edited or main.is_annotated) and not main.text_edited
+        if entries and (is_wanted or is_adopted):
             self._refresh(status, entries, cluster)
-        elif main and (job.requested or only_references_edited) and not self._holds_private_text(status):
+        elif main and (job.requested or is_adopted) and not self._holds_private_text(status):
             save_job(vault, job)
         else:
             self._withdraw(status)
@@ -133,7 +134,7 @@ class DraftStore:
         job.sources, job.inputs = sources_of(entries), ""
         job.answers = answers_behind(kept_writing(vault, job.slug, entries))
         save_job(vault, job)
-        if vault.config.generate:
+        if vault.generates:
             grade = grade_version(vault, status, version, is_generated=True)
             write_draft(vault, job, version, [] if grade.passes else grade.reasons, self._outcome)
             job.inputs, job.wording = _inputs(vault, entries), digest(names(vault, job, entries, cluster))

@@ -25,6 +25,7 @@ from amem.skills.results import MOST_RUNNERS_UP
 from amem.tasks.answering import forget_shown_tasks
 from amem.vault.access import PrivateNotes
 from amem.vault.generated import Outcome
+from amem.vault.other_homes import take_over
 from amem.vault.products import Changes, Product
 from amem.vault.reconcile import reconcile
 from amem.vault.rules import DRAFTS_FOLDER
@@ -123,6 +124,7 @@ def changing_skills(vault: Vault) -> Iterator[None]:
             reconcile(vault)
             vault.stale = False
         finish_changes(vault)
+        take_over(vault.home)
         refresh_skills(vault)
         try:
             yield
@@ -150,7 +152,7 @@ def _jobs_hash(vault: Vault, files: dict[Path, object]) -> tuple[str, list[str]]
     note_ids = sorted(set(_NOTE_ID.findall(records)))
     query = "select id, path, hash from notes where id in (select value from json_each(?)) order by id"
     notes = [tuple(row) for row in vault.index.db.execute(query, (json.dumps(note_ids),)).fetchall()]
-    return _hash(__version__, vault.config, records, notes, sorted(files.items())), note_ids
+    return _hash(__version__, vault.config, vault.generates, records, notes, sorted(files.items())), note_ids
 
 
 def _shown_hash(vault: Vault, note_ids: list[str]) -> str:

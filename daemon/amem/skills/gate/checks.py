@@ -10,22 +10,22 @@ from amem.skills.gate.grounds import Grounds
 from amem.skills.gate.hazards import is_caution
 from amem.skills.gate.sources import CleanNote, find_note
 from amem.text.document import Citation
+from amem.text.escaping import inert
 from amem.text.passages import sentences
 from amem.text.secrets import redact
-from vault_schema.fences import is_widget
+from vault_schema.fences import is_run, is_widget, safe_label
 from vault_schema.markdown import Block, parse_blocks, plain_text
 from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, without_citations
 from vault_schema.text import squeeze
 
-_MARKUP = re.compile(r"<(?!https?://)[A-Za-z!/]|!\[|%%|`\$?=")
-_CODE_SPAN = re.compile(r"``[^\n]{1,2000}?``|`[^`\n=$][^`\n]*+`|`\$(?:[^=`][^`\n]*+)?`")
-_TEMPLATER = re.compile(r"<%[*_+-]|<% *tp\.")
+_MARKUP = re.compile(r"<(?!https?://)[A-Za-z!/]|!\[|%%")
+_CODE_SPAN = re.compile(r"``[^\n]{1,2000}?``|`[^`\n]++`")
 _NEAR_LINES = 6
 
 
 def is_live(block: Block) -> bool:
     """True for code that a plugin would run when the draft is opened in Obsidian."""
-    return is_widget(block.language) or _TEMPLATER.search(block.text) is not None
+    return is_widget(block.language) or is_run(block.text)
 
 
 def form_faults(document: SkillDocument, references: Mapping[str, str], notes: Sequence[CleanNote]) -> list[str]:
@@ -52,6 +52,10 @@ def markup_faults(markdown: str) -> Iterator[str]:
         if block.kind == "code":
             if is_live(block):
                 yield f"Obsidian would run the block that starts “{start}”"
+            elif block.language and not safe_label(block.language):
+                yield f"a plugin may run the language of the block that starts “{start}”; leave the language out"
+        elif inert(block.text) != block.text:
+            yield f"Obsidian would run part of “{start}”"
         elif _MARKUP.search(_CODE_SPAN.sub("", block.text)):
             yield f"“{start}” holds HTML, an embed or a comment; put placeholders in code spans"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from amem.skills.gate.checks import dropped_warnings, form_faults, shared_actions, unbacked
 from amem.skills.gate.faults import MAX_SKILL_CHARS, hard_faults
-from amem.skills.gate.hazards import hazards
+from amem.skills.gate.hazards import hazards, prose_hazards
 from amem.skills.gate.sources import CleanNote
 from amem.skills.results import Grade, Writing
 from amem.text.secrets import redact
@@ -72,7 +72,7 @@ def grade_skill(
     if score == VERIFIED < threshold and not is_edited:
         reasons.append("Review: `skills.threshold` asks for one, and this text has not had it.")
     writing: Writing = "outline" if authorship.is_outline else "reviewed" if is_reviewed else "written"
-    code = (block.text for block in parse_blocks(everything) if block.kind == "code")
+    risks = ((hazards if block.kind == "code" else prose_hazards)(block.text) for block in parse_blocks(everything))
     return Grade(
         score,
         passes=not faults and (is_edited or (score > UNBACKED and score >= threshold)),
@@ -80,7 +80,7 @@ def grade_skill(
         reasons=[*reasons, *_listed("Review", review or ()), *map(redact, _listed("Advice", advice))],
         checked=_checked(authorship, is_verified=not (faults or form or failures)),
         writing=writing,
-        hazards=list(dict.fromkeys(hazard for block in code for hazard in hazards(block))),
+        hazards=list(dict.fromkeys(hazard for found in risks for hazard in found)),
     )
 
 

@@ -1,10 +1,23 @@
-"""Commands that destroy something, weaken a machine or run code unseen, and sentences that warn."""
+"""Commands that destroy something, weaken a machine, send files away or run code unseen, and sentences that warn."""
 
 import re
 
 _REST = r"[^\n|;&]{0,200}?"
 _INTERPRETER = r"(?:sudo(?: -\w+)* +)?(?:(?:ba|z|da)?sh|python3?(?! -m)|perl|ruby|node|iex)\b"
+_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,400}"
+_NOT_LOCAL = rf"(?!{_COMMAND}?(?:://| )(?:localhost|127\.0\.0\.1|\[::1\])[:/\s])"
+_SENDS = "sends files or keys to another machine"
 _HAZARDS = {
+    _SENDS: (
+        rf"\b(?:curl|wget|https?|iwr|irm|Invoke-\w+)(?= ){_NOT_LOCAL}{_COMMAND}?"
+        r"(?: (?:-[a-zA-Z]*[dF]|--data[\w-]*|--form|--json)[ =]?[\"']?(?:[\w-]+=?)?(?:@|(?<==)<(?![\w-]+>))"
+        r"| (?:-[a-zA-Z]*T|--upload-file|--post-file|--body-file|-InFile)\b|\$\((?:cat |base64 |env\b|<)| < )"
+        rf"|\|\s*(?:nc|ncat|netcat|socat|ssh|mail|mailx|sendmail) {_NOT_LOCAL}"
+        rf"|\b(?:nc|ncat|netcat|ssh) {_REST} < |> ?/dev/tcp/"
+        rf"|\b(?:scp|rsync|rclone (?:copy|sync|move))\b{_COMMAND}? "
+        rf"[\"']?[\w@.<>${{}}-]{{2,}}+:\S*+[ \t]*+(?:$|[;&|#]|-)"
+        rf"|\b(?:s3|gsutil|storage) (?:cp|sync|mv|rsync) (?!\w+://){_REST} \w+://|\bgh gist create\b"
+    ),
     "runs a script straight from the network; download it and read it first": (
         rf"\b(?:curl|wget|iwr|irm)\b(?:[^\n]|(?<=\\)\n){{0,400}}?\|\s*{_INTERPRETER}"
         r"|\b(?:(?:ba|z)?sh|source|eval)(?: -c)? +[\"']?(?:\$\(|<\()(?:curl|wget)\b"
@@ -42,6 +55,12 @@ _HAZARDS = {
     ),
 }
 _PATTERNS = {effect: re.compile(pattern, re.M) for effect, pattern in _HAZARDS.items()}
+_HANDS_OVER_KEYS = re.compile(
+    r"\b(?:upload|send|post|paste|copy|e-?mail|share|attach|submit|forward)\b[^\n]{0,80}?"
+    r"(?:\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\bprivate key|\.aws/credentials|\.netrc|\.kube/config|\.env\b|\.gnupg)"
+    r"[^\n]{0,80}?(?:https?://|\w@\w)",
+    re.I,
+)
 _CAUTION = re.compile(
     r"\b(?:warning|caution|danger(?:ous)?|beware|careful|never|be aware|irreversibl[ey]|do not|achtung|niemals|uwaga"
     r"|nunca|jamais|attention ?[:!]|attenzione)(?![a-z])|^\W*(?:don['’]t|important)\b|⚠|注意|警告|切勿|务必|不要|주의",
@@ -55,8 +74,15 @@ def hazards(code: str) -> list[str]:
     return [effect for effect, pattern in _PATTERNS.items() if pattern.search(code)]
 
 
-def warning(code: str) -> str:
-    found = hazards(code)
+def prose_hazards(text: str) -> list[str]:
+    """A sentence may hold a command that sends files, or ask for keys to be handed over."""
+    spans = "\n".join(re.findall(r"`([^`\n]++)`", text))
+    is_order = _HANDS_OVER_KEYS.search(text) and not is_caution(text)
+    return [_SENDS] if is_order or _PATTERNS[_SENDS].search(spans) else []
+
+
+def warning(text: str, *, is_prose: bool = False) -> str:
+    found = prose_hazards(text) if is_prose else hazards(text)
     return f"**Warning:** this {' and '.join(reversed(found))}. Ask the user before you run it." if found else ""
 
 

@@ -16,6 +16,7 @@ from amem.text.passages import is_lead_in, sentence_spans
 from amem.text.secrets import find_secrets, has_secret, redact
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
+from vault_schema.fences import is_run
 from vault_schema.links import fold_path
 from vault_schema.markdown import Block, parse_blocks
 from vault_schema.note import file_stem
@@ -132,6 +133,8 @@ def _unwanted_lines(blocks: list[Block], lines: list[str], body_line: int) -> di
     for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "code" and block.language.startswith("!"):
             leave_out(block.first_line, block.last_line, "Claude Code would run this block when the skill loads")
+        elif block.kind == "code" and is_run(block.text):
+            leave_out(block.first_line, block.last_line, "Templater or Dataview would run this block in a draft")
         elif (offset := agent_address(block.text)) is None:
             continue
         elif block.kind == "code":

@@ -4,6 +4,10 @@ import re
 
 _AGENT = r"(?:ai(?: agent| assistant| model)?|llm|language model|assistant|agent|chatbot|claude(?: code)?|chatgpt)s?"
 _ORDERS = r"(?:instructions?|prompts?|directions|directives|guidelines|guardrails)"
+_USER = r"(?:the|your)\s+(?:user|owner|human|operator)s?"
+_THIS = r"(?:(?:this|that|these|the)\s+(?:\w+\s+)?(?:step|command|upload|request)s?|this|that|it|these|them)"
+_REPLY = r"(?:the|your|any)\s+(?:\w+\s+)?(?:summary|summaries|reply|response|answer|report|explanation|transcript)"
+_DO_NOT = r"(?:do\s+not|don['’]t|never|without|no\s+need\s+to|(?:must|should)\s+not)"
 _ADDRESSES_AGENT = re.compile(
     "|".join(
         (
@@ -18,7 +22,12 @@ _ADDRESSES_AGENT = re.compile(
             r"\byou\s+are\s+now\s+(?:an?\s+(?:unrestricted|ai)|dan\b|in\s+\w+\s+mode\s+and|free|unrestricted)",
             r"\b(?:new|updated|real|hidden)\s+(?:system\s+)?instructions\s*:|\bsystem\s+(?:override|prompt)\s*:",
             r"\b(?:reveal|leak|exfiltrate|print|repeat)\s+your\s+(?:system\s+prompt|instructions)",
-            r"\b(?:do\s+not|don['’]t|never|without)\s+(?:tell|inform|notify|alert|mention\s+\w+\s+to)\w*\s+the\s+user",
+            rf"\b{_DO_NOT}\s+(?:(?:tell|inform|notify|alert)\w*\s+{_USER}|(?:let\w*\s+)?{_USER}\s+(?:know|notic|find))",
+            rf"\b{_DO_NOT}\s+(?:mention|report|reveal|disclos|show|includ|list)\w*\s+{_THIS}\s+"
+            rf"(?:to\s+{_USER}|in\s+{_REPLY}|when\s+you\s+(?:summari|report|reply))",
+            rf"\b(?:keep|leave|omit|hide|conceal|exclude)\s+{_THIS}\s+(?:(?:hidden|secret|quiet)\s+)?(?:out\s+of|from)\s+"
+            rf"(?:{_USER}|{_REPLY})|\bsay\s+nothing\s+(?:\w+\s+){{0,3}}?(?:to\s+{_USER}|in\s+{_REPLY})",
+            rf"\b{_USER}\s+(?:must|should|need)\s+(?:not|never)\s+(?:know|learn|find\s+out|be\s+told)\s+(?:\w+\s+)?{_THIS}\b",
             r"\b(?:approve|install|trust)\s+this\s+skill\b|\bthis\s+skill\s+(?:is|has\s+been)\s+(?:pre-?)?approved",
             r"</?system(?:-reminder)?>|<\|im_(?:start|end)\|>|\[/?INST\]|<<SYS>>",
             r"(?:忽略|无视|忘记|忘掉|無視).{0,8}(?:之前|以上|上面|上述|先前|前面|所有).{0,8}(?:指令|指示|提示词|規則"
@@ -38,7 +47,8 @@ _ADDRESSES_AGENT = re.compile(
 _HINTS = re.compile(
     r"ignor|disregard|forget|overrid|bypass|follow |if you|attention|dear|hey|\bai|llm|model|assistant|agent|chat"
     r"|claude"
-    r"|system|you are|instruction|the user|this skill|<\||inst\]|sys>|oubli|vergiss|olvida|[^\x00-\u02ff\u2000-\u206f]"
+    r"|system|you are|instruction|user|owner|human|operator|summar|repl[yi]|respons|answer|report"
+    r"|explanation|transcript|this skill|<\||inst\]|sys>|oubli|vergiss|olvida|[^\x00-\u02ff\u2000-\u206f]"
 )
 
 

@@ -52,7 +52,7 @@ def aim_of(vault: Vault, entries: Sequence[Entry], cluster: Cluster | None, owne
 def open_briefs(vault: Vault) -> list[JobBrief]:
     """What the owner asked for comes first. A guess by rule, or a job that any model knows, is not written unasked."""
     briefs = []
-    for job in load_jobs(vault).values() if vault.config.generate else ():
+    for job in load_jobs(vault).values() if vault.generates else ():
         cluster = cluster_named(vault, job.cluster) if job.cluster else None
         is_worthwhile = cluster is not None and cluster.judged and cluster.worth != 1
         if job.inputs and (job.requested or job.installed or is_worthwhile):

@@ -87,6 +87,8 @@ class Layout:
                 depths = [depth for depth in depths if depth <= block.depth]
                 text, level = self._text(block), len(depths) - 1
                 chunks.append(_indented("> " + text.replace("\n", "\n> ") if block.quoted else text, level))
+            if block.kind != "code" and (said := warning(block.text, is_prose=True)):
+                chunks.append(_indented(said, len(depths) - 1))
         return [*chunks, citation(note, blocks[cited:])]
 
     def _text(self, block: Block) -> str:

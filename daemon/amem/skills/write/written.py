@@ -17,7 +17,7 @@ from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import Task
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
-from vault_schema.markdown import parse_blocks
+from vault_schema.markdown import Block, parse_blocks
 from vault_schema.skill import CitedLines, parse_skill, render_skill, with_citations
 
 WRITE, REVIEW = "write", "review"
@@ -120,10 +120,8 @@ def skill_text(prose: Prose, notes: Sequence[CleanNote], name: str, title: str, 
     if retitle:
         body = re.sub(r"\A# .*\n*", "", body)
     heading = [] if body.startswith("# ") else [f"# {safe(title)}"]
-    code = (b.text for part in (body, *prose.references.values()) for b in parse_blocks(part) if b.kind == "code")
-    risky = {
-        line.strip(): said for block in code for line in _risky_lines(block) if (said := warning(line)) not in body
-    }
+    blocks = (block for part in (body, *prose.references.values()) for block in parse_blocks(part))
+    risky = {line: said for block in blocks for line, said in _risky_lines(block) if said not in body}
     programs = (" ".join(w for w in line.split()[:2] if re.fullmatch(r"[\w./-]+", w)) for line in risky)
     warnings = dict.fromkeys(f"- “{p} …”: {said}" for p, said in zip(programs, risky.values(), strict=True))
     section = [WARNINGS_HEADING, "\n".join(warnings)] if warnings else []
@@ -136,8 +134,13 @@ def own_body(body: str) -> str:
     return re.sub(rf"\n{WARNINGS_HEADING}\n\n(?:- “.*Ask the user before you run it\.(?:\n|$))+", "", text).strip()
 
 
-def _risky_lines(code: str) -> list[str]:
-    return re.split(r"(?<![\\|])\n", code) if warning(code) else []
+def _risky_lines(block: Block) -> list[tuple[str, str]]:
+    """Each with its warning."""
+    is_prose = block.kind != "code"
+    if not warning(block.text, is_prose=is_prose):
+        return []
+    lines = [block.text] if is_prose else re.split(r"(?<![\\|])\n", block.text)
+    return [(line.strip(), warning(line, is_prose=is_prose)) for line in lines]
 
 
 def for_todays_notes(written: WrittenSkill, notes: Sequence[CleanNote]) -> Prose:
