@@ -66,6 +66,18 @@ def parse_blocks(body: str, first_line: int = 1) -> list[Block]:
     return reader.blocks
 
 
+def block_starts(body: str, first_line: int = 1) -> dict[int, BlockKind]:
+    """The kind of block that starts on each line. Several times as quick as `parse_blocks`."""
+    lines = LineMap(body.encode("utf-8", "replace"), first_line)
+    starts: dict[int, BlockKind] = {}
+    for event, span in events(body):
+        if type(event) is dict and (value := event.get("Start")):
+            name = value if type(value) is str else next(iter(value))
+            if name in _LEAVES or name == "Item":
+                starts[lines.line(span["start"])] = _LEAVES.get(name, "item")
+    return starts
+
+
 class _BlockReader:
     def __init__(self, data: bytes, first_line: int) -> None:
         self.blocks: list[Block] = []

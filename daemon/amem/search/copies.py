@@ -82,7 +82,7 @@ class Originals:
         if self._is_one_page(entry):
             marks.append(("page", entry.origin))
         if len(words(note.body[:_OPENING_CHARS])) >= _FEWEST_TELLING_WORDS or len(note.words) >= _FEWEST_TELLING_WORDS:
-            marks.append(("text", " ".join(note.body.split())))
+            marks.append(("text", note.body.encode("utf-8", "replace").translate(None, b" \t\n")))
         return marks
 
     def _is_one_page(self, entry: Entry) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from amem.text.passages import is_lead_in
-from vault_schema.markdown import Block, parse_blocks, plain_text
+from vault_schema.markdown import block_starts, plain_text
 from vault_schema.text import squeeze
 
 MAX_LINES = 14
@@ -16,7 +16,11 @@ _MAX_LINES_WITH_CODE = 30
 _MAX_CHARS_WITH_CODE = 2000
 _PIECES_TO_CODE = 3
 _ENOUGH_CHARS = 200
-_PICTURE_OR_LINKS = re.compile(r"(?:!\[[^\n]*+|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|#[^\s#]++|\s)*+")
+_BETWEEN_BLOCKS = " \t>-*_"
+_MARKERS = re.compile(r"^[\s>*-]*+#++|\s#++\s*+$")
+_PICTURE_OR_LINKS = re.compile(
+    r"[\s>]*+(?:[-*+] |\d++[.)] )?(?:!\[[^\n]*+|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|#[^\s#]++|\s)*+"
+)
 
 
 class Piece(NamedTuple):
@@ -38,22 +42,24 @@ def cut_into_pieces(text: str, first_line: int, is_canvas: bool) -> list[Piece]:
         return [Piece(number, number, "card", "", len(line), False) for number, line in lines.items() if line]
     pieces: list[Piece] = []
     heading = ""
-    for block in parse_blocks(text, first_line):
-        if block.kind == "heading":
-            heading = squeeze(plain_text(block.text[:MAX_CHARS]))
-        first = max(block.first_line, pieces[-1].last + 1 if pieces else 0)
-        while first <= block.last_line:
+    starts = block_starts(text, first_line)
+    for first, following in pairwise([*starts, first_line + len(lines)]):
+        kind: str = starts[first]
+        end = following - 1
+        while end > first and not lines[end].strip(_BETWEEN_BLOCKS):
+            end -= 1
+        if kind == "heading":
+            heading = squeeze(plain_text(_MARKERS.sub("", lines[first][:MAX_CHARS])))
+        elif kind != "code" and all(_PICTURE_OR_LINKS.fullmatch(lines[number]) for number in range(first, end + 1)):
+            kind = "links"
+        while first <= end:
             last, size = first, len(lines[first])
-            while last < min(block.last_line, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
+            while last < min(end, first + MAX_LINES - 1) and size + len(lines[last + 1]) < MAX_CHARS:
                 last += 1
                 size += len(lines[last]) + 1
-            pieces.append(Piece(first, last, _kind(block), heading, size, is_lead_in(lines[last].rstrip())))
+            pieces.append(Piece(first, last, kind, heading, size, is_lead_in(lines[last].rstrip())))
             first = last + 1
     return pieces
-
-
-def _kind(block: Block) -> str:
-    return "links" if block.kind in ("paragraph", "item") and _PICTURE_OR_LINKS.fullmatch(block.text) else block.kind
 
 
 def reach(pieces: list[Piece], start: int, most_lines: int = MAX_LINES, most_chars: int = MAX_CHARS) -> int:
