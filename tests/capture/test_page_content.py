@@ -119,3 +119,14 @@ def test_share_parameters_name_no_other_page():
     assert canonical_url("https://reddit.com/r/a/?share_id=Z&rdt=4&sort=new") == "reddit.com/r/a?sort=new"
     assert canonical_url("https://x.com/a/status/1?s=20&t=Zk") == "x.com/a/status/1"
     assert canonical_url("https://forum.example.org/view?t=20") == "forum.example.org/view?t=20"
+
+
+def test_a_manuals_footnotes_and_introduced_links_stay():
+    links = '<p>Install it first:</p><div><ul><li><a href="/i">Guide</a></li></ul></div>'
+    found = read(links + '<aside class="footnote-list"><p>Murphy, 2012.</p></aside>')
+    assert "- [Guide](https://example.org/i)\n\nMurphy, 2012." in found.markdown
+
+
+def test_a_commenter_is_no_author():
+    comment = '<div class="recent-comments"><span class="author">Flappy Bird</span></div>'
+    assert read(f"<p>Posted by Konstantin 21.10.2019</p>{comment}").authors == ("Konstantin",)

@@ -56,3 +56,9 @@ def test_a_picture_is_reported():
     picture = "q 200 0 0 200 50 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
     found = read_pdf(drawn_pdf(at(50, 700, "Plain."), f"{at(50, 700, 'The plan:')} {picture}"), "a.pdf")
     assert [(loss.kind, loss.what) for loss in found.lost] == [("image", "page 2")]
+
+
+def test_a_footnote_keeps_its_number_and_a_listing_does_not():
+    listing = [at(40, 600, "1", size=6), at(50, 600, "make", "Courier")]
+    footnote = [at(46, 104, "2", size=6), at(50, 100, "a.org", "Courier")]
+    assert text_of(at(50, 700, "Build it:"), *listing, *footnote) == "Build it:\n\n```\nmake\n```\n\n^2a.org"

@@ -33,6 +33,7 @@ _DECORATION = re.compile(
     r"(?:^|\s)(?:headerlink|hash-link|viewcode-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
 )
 _BESIDE_ARTICLE = re.compile(r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|promo)(?:$|[\s_-])")
+_NOTE = re.compile(r"note|admonition|callout|warning")
 _FURNITURE_ROLES = ("navigation", "contentinfo", "banner", "complementary", "dialog")
 _LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -48,11 +49,11 @@ _MOST_LINK_TEXT = 0.7
 
 def read_metadata(document: HtmlElement) -> Any:
     document = copy.deepcopy(document)
-    # It would take a date beside the byline for part of the name, and an "authority" for an author.
+    # It would take a commenter or an "authority" for the author.
+    for comments in document.xpath("//body//*[contains(@class, 'comment') or contains(@id, 'comment')][not(.//h1)]"):
+        comments.clear(keep_tail=True)
     for part in document.xpath("//*[contains(@class, 'uthori') or contains(@id, 'uthori')]"):
         part.attrib.clear()
-    for date in document.xpath("//body//*[contains(@class, 'date') or contains(@class, 'Date')][not(*)]"):
-        date.text = f" | {date.text or ''}"
     # The extensive search would take a year in the footer for the day of publication.
     dates = {"extensive_search": False, "original_date": True}
     return trafilatura.extract_metadata(document, date_config=dates)
@@ -150,7 +151,9 @@ def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
 
 def _is_beside_article(element: HtmlElement) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-    if element.tag in ("footer", "aside", "form"):
+    # Manuals put their notes and references in an `aside`.
+    is_note = element.getparent().tag in ("section", "aside") or _NOTE.search(f"{names} {element.get('role', '')}")
+    if element.tag in ("footer", "form") or (element.tag == "aside" and not is_note):
         return True
     # Manuals derive a section's id from its heading, so an id such as "cookies" marks no banner there.
     is_chapter = element.tag == element.getparent().tag == "section" and not element.get("class")
@@ -160,7 +163,8 @@ def _is_beside_article(element: HtmlElement) -> bool:
 
 def _is_introduced(links: HtmlElement, weights: Counter[HtmlElement]) -> bool:
     """A list of links that stands amid the article's own text, under a heading or a lead-in, is part of it."""
-    before, parent = links.getprevious(), links.getparent()
+    wrapper = links.getparent() if len(links.getparent()) == 1 else links
+    before, parent = wrapper.getprevious(), wrapper.getparent()
     if before is None or links.tag == "p" or not links.xpath(_OUTWARD_LINKS):
         return False
     lead = before.text_content().strip()

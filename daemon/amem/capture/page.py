@@ -18,7 +18,8 @@ _SAVE_IT = "Open it in your browser, save the page, and capture that file."
 _XML_DECLARATION = re.compile(r"^\s*+<\?xml[^>]{0,200}>")
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
-_NAME_WORD = r"(?!(?:On|In|Posted|Published|\w+\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
+_NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
 _BYLINE = re.compile(
     r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
     rf"({_NAME_WORD}(?: (?:and |& |van |von |de )?{_NAME_WORD}){{0,5}}+)(?! [a-z]+ [a-z])"
@@ -74,12 +75,18 @@ def _line(text: str | None) -> str:
     return squeeze(visible(text or ""))[:1000]
 
 
+def _shown_text(element: Any) -> str:
+    return squeeze(" ".join(element.itertext()))
+
+
 def _authors(document: Any, extracted: str) -> tuple[str, ...]:
     """trafilatura passes over a name of one word, a paper's list of authors, and a byline without a telling class."""
     stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@content"
     near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]"
     marked = "(//a[@rel='author']|//*[@itemprop='author']//*[@itemprop='name']|//*[contains(@class, 'p-author')])[1]"
-    lines = (_line(" ".join(element.itertext())) for element in document.xpath(near_title))
+    lines = (_line(_shown_text(element)) for element in document.xpath(near_title))
+    if re.search(rf" {_MONTH}$", extracted) and re.search(rf"{re.escape(extracted)} \d", _shown_text(document)):
+        extracted = extracted.rpartition(" ")[0]
     for names in (
         document.xpath(stated.format("citation_author")),
         extracted.split(";"),

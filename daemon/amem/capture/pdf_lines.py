@@ -20,19 +20,21 @@ from amem.settings.config import CaptureSettings
 from amem.text.escaping import visible
 
 _MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
-_MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex", re.I)
+_MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
 _FIXED_PITCH = 1  # a font's flag
+_SPACES = (9, 10, 13, 32, 160)
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
 _TALLEST_CELL = 8  # lines
+_ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
 _LEAST_PICTURE = 50  # points
-_DRAWING_SEGMENTS = 200
+_DRAWING_SEGMENTS = 100
 
 
 class _Letter(NamedTuple):
@@ -43,6 +45,7 @@ class _Letter(NamedTuple):
     size: float
     font: str  # "code", "math" or "text"
     turn: int  # in quarters
+    follows_space: bool
 
 
 class PdfCell(NamedTuple):
@@ -95,7 +98,7 @@ def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[A
 
 
 def _sheet(page: Any) -> Sheet:
-    letters = list(_letters(page.get_textpage()))
+    letters = _with_accents(list(_letters(page.get_textpage())))
     turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
     # The tall brackets of a formula have no Unicode, and a line of their own.
     rows = _rows([letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"])
@@ -130,9 +133,9 @@ def _letters(text: Any) -> Iterator[_Letter]:
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     name, flags, page = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw
     fonts: dict[bytes, str] = {}
-    for index in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(page, index)
-        if raw.FPDFText_IsGenerated(page, index) or code in (10, 13):
+    codes = [raw.FPDFText_GetUnicode(page, index) for index in range(text.count_chars())]
+    for index, (before, code) in enumerate(pairwise([0, *codes])):
+        if code in _SPACES:
             continue
         raw.FPDFText_GetLooseCharBox(page, index, box)
         raw.FPDFText_GetCharOrigin(page, index, x, y)
@@ -149,11 +152,9 @@ def _letters(text: Any) -> Iterator[_Letter]:
             (-y.value, -box.bottom, x.value),
         )[turn]
         size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
-        shown = chr(code).translate(_LIGATURES) if code in (2, 9) or 32 <= code < 0x110000 else "\ufffd"
-        is_fixed = flags.value & _FIXED_PITCH and shown.isascii()
-        yield _Letter(
-            shown, left, right, baseline, size if size > 1.5 else 10, "code" if is_fixed else fonts[name.value], turn
-        )
+        shown = chr(code).translate(_LIGATURES) if code == 2 or 32 <= code < 0x110000 else "\ufffd"
+        font = "code" if flags.value & _FIXED_PITCH and shown.isascii() else fonts[name.value]
+        yield _Letter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, before in _SPACES)
 
 
 def _rows(letters: list[_Letter]) -> list[list[_Letter]]:
@@ -170,9 +171,7 @@ def _rows(letters: list[_Letter]) -> list[list[_Letter]]:
             if _is_level(max(row[:8], key=lambda letter: letter.size), first):
                 left, right = min(one.left for one in row), max(one.right for one in row)
                 gap = max(run[0].left - right, left - run[-1].right)
-                is_free = not any(
-                    run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row if one.text != " "
-                )
+                is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
                 if is_free and (age < _TALLEST_CELL or gap < 0.6 * first.size):
                     row += run
                     break
@@ -185,17 +184,21 @@ def _is_level(one: _Letter, other: _Letter) -> bool:
     return one.turn == other.turn and abs(one.baseline - other.baseline) < 0.6 * max(one.size, other.size)
 
 
-def _with_accents(row: list[_Letter]) -> list[_Letter]:
+def _with_accents(letters: list[_Letter]) -> list[_Letter]:
     """TeX draws an accent as a letter of its own, over or under another."""
-    for accent in [letter for letter in row if letter.text in _ACCENTS]:
+    joined = set()
+    for place, accent in enumerate(letters):
         middle = (accent.left + accent.right) / 2
-        for index, base in enumerate(row):
-            if base.left < middle < base.right and base.text.isalpha() and base.text not in _ACCENTS:
-                joined = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
-                row[index] = base._replace(text=joined)
-                row.remove(accent)
+        near = range(max(place - _ACCENT_REACH, 0), min(place + _ACCENT_REACH, len(letters)))
+        for index in near if accent.text in _ACCENTS else ():
+            base = letters[index]
+            is_letter = base.text.isalpha() and base.text not in _ACCENTS
+            if is_letter and base.left < middle < base.right and _is_level(base, accent):
+                text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
+                letters[index] = base._replace(text=text)
+                joined.add(place)
                 break
-    return row
+    return [letter for place, letter in enumerate(letters) if place not in joined]
 
 
 def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
@@ -208,16 +211,17 @@ def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
 
 
 def _without_line_number(letters: list[_Letter]) -> list[_Letter]:
-    """A listing's numbers are smaller than its code."""
+    """A listing's numbers are smaller than its code, and not raised as a footnote's are."""
     number = list(takewhile(lambda letter: letter.text.isdigit() and letter.size < 0.9 * letters[-1].size, letters))
     code = letters[len(number) :]
-    return code if all(letter.font == "code" for letter in code) else letters
+    is_raised = letters[0].baseline - letters[-1].baseline > letters[-1].size / 10
+    return code if not is_raised and all(letter.font == "code" for letter in code) else letters
 
 
 def _line(row: list[_Letter], turn: int) -> PdfLine:
     sizes = Counter(round(letter.size, 1) for letter in row if letter.text.strip())
     size = max(sizes, key=lambda size: sizes[size] * size**3)
-    row = _from_the_left(_with_accents(row), size)
+    row = _from_the_left(row, size)
     inked = _without_line_number([letter for letter in row if letter.text.strip()])
     baseline = Counter(one.baseline for one in row if round(one.size, 1) == size).most_common(1)[0][0]
     advances = [other.left - one.left for one, other in pairwise(inked) if other.left - one.right < size / 4]
@@ -225,12 +229,11 @@ def _line(row: list[_Letter], turn: int) -> PdfLine:
     # Some typesetters make the spaces in code narrower than its letters.
     gaps = (other.left - one.right for one, other in pairwise(inked))
     pitch = min([pitch, *(gap for gap in gaps if gap > pitch / 2)])
-    spaces = [letter.left for letter in row if not letter.text.strip()]
     cells: list[list[_Letter]] = [[inked[0]]]
     laid_out = inked[0].text
     for before, letter in pairwise(inked):
         gap = letter.left - before.right
-        is_apart = gap > _WORD_GAP * size or any(before.left < space < letter.left for space in spaces)
+        is_apart = gap > _WORD_GAP * size or (letter.follows_space and gap > _WORD_GAP * size / 3)
         laid_out += " " * max(round(gap / pitch - 0.2), gap > pitch / 2) + letter.text
         if gap > _CELL_GAP * size:
             cells.append([])
