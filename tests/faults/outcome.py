@@ -3,15 +3,18 @@
 import re
 import shutil
 
+from skills.workflows import LOGS
 from support import REPOSITORY
-from vault_schema.stamp import is_unedited
+from vault_schema.stamp import is_unedited, read_stamp
 
 SAMPLE = REPOSITORY / "sample_vault"
+OWN_WORDS = "Ask Mara"
 _TIMESTAMP = re.compile(r"^> Generated: .*$", re.M)
 
 
 def generated_files(box):
     files = [path for root in (box.vault, box.claude) for path in root.rglob("*") if path.is_file()]
+    files = [path for path in files if path not in [box.vault / note for note in LOGS]]
     return [
         path
         for path in files
@@ -35,10 +38,11 @@ def assert_notes_untouched(box):
         assert path.is_dir() or (box.vault / path.relative_to(SAMPLE)).read_bytes() == path.read_bytes()
 
 
-def assert_nothing_half_written(box):
-    for path in generated_files(box):
-        is_hidden = any(part.startswith(".") for part in path.relative_to(box.root).parts)
-        assert is_hidden or is_unedited(path.read_text()), path
+def assert_nothing_half_written(box, edits=0):
+    """`edits` files hold the owner's words, and still end with their stamp."""
+    visible = [path for path in generated_files(box) if "/." not in f"/{path.relative_to(box.root)}"]
+    changed = [text for path in visible if not is_unedited(text := path.read_text())]
+    assert [OWN_WORDS in text and read_stamp(text) is not None for text in changed] == [True] * edits
 
 
 def assert_equals_a_rebuild(box):

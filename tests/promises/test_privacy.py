@@ -1,10 +1,15 @@
 """A private note's text goes nowhere; a secret reaches no generated file, log, model or agent."""
 
+import json
+
 import pytest
 
+from amem.service.tasks import STANDING_KINDS
+from distill.desk import Desk
 from model_stand_in import ModelStandIn
 from promises.tour import SUBJECT, Tour
 from support import wait_for
+from tasks.answers import answer, job, open_tasks, shown
 
 # One token that no tokenizer splits and no stemmer changes.
 MARKER = "zqvxmarkerk7"
@@ -83,6 +88,53 @@ def test_no_output_cache_log_or_model_request_leaks(box, history):
     assert [path for path in holders(box.root, SECRET) if box.home / "cache" not in path.parents] == [
         box.vault / PUBLIC
     ]
+
+
+def answer_in_the_notes_words(task, word):
+    """A valid answer of each kind, holding `word` wherever an answer is free to."""
+    body = f"1. Ask {word}:\n\n```bash\nsudo certbot renew --dry-run\n```\n\nSource: [[note 1]] L18-22\n"
+    if task["kind"] == "judge":
+        return {"jobs": [job(task, [PRIVATE], f"renew-{MARKER}", why=f"It asks {word}.", worth=5)]}
+    return {
+        "cover": {"covered": []},
+        "write": {"description": f"Renews it with {word}. Use when it expires.", "body": body, "references": []},
+        "review": {"risks": [], "faults": [{"kind": "reversed", "quote": f"Ask {MARKER}", "why": f"Not {word}."}]},
+        "attribute": {"used": True, "draft_words": "let no light through", "source_words": f"comes through {word}"},
+    }[task["kind"]]
+
+
+def test_no_task_shows_a_secret_and_no_answer_outlasts_its_notes_privacy(box):
+    note = box.write(PRIVATE, f"---\n{PRIVATE_TEXT}\n3. Publish it:\n\n   ```bash\n   hook send {SECRET}\n   ```\n")
+    desk = Desk(box)
+    desk.watch()
+    desk.draft("Dark frames that let no light through should be melted.")
+    source = desk.research / "raw/comb.md"
+    text = source.read_text().replace("light comes through", f"light comes through {MARKER}")
+    source.write_text(text.replace("with the year", f"with {SECRET}"))
+    for kind in ("judge", "cover", "write", "review", "attribute"):
+        if kind == "cover":
+            (box.claude / "skills/other").mkdir(parents=True)
+            (box.claude / "skills/other/SKILL.md").write_text("---\nname: other\ndescription: Bakes bread.\n---\n")
+        if kind == "write":
+            box.run("compile-skill", PRIVATE, "--recurring", "--draft")
+        (task,) = open_tasks(box, kind)
+        assert MARKER in shown(box, task)
+        assert SECRET not in shown(box, task)
+        leaking = json.dumps(answer_in_the_notes_words(task, f"{MARKER} {SECRET}"))
+        reply = box.run("tasks", "answer", task["id"], stdin=leaking, code=None)
+        assert SECRET not in reply.output
+        if reply.exit_code:
+            answer(box, task, answer_in_the_notes_words(task, MARKER))
+    kept = box.open().state.execute("select distinct kind from task_answers").fetchall()
+    assert {row[0] for row in kept} == {kind.name for kind in STANDING_KINDS}
+    box.close()
+    assert {path for path in holders(box.root, SECRET) if box.home / "cache" not in path.parents} == {note, source}
+
+    for file in (note, source):
+        file.write_text(f"---\namem: private\n---\n{file.read_text()}")
+    box.run("sync")
+    assert set(holders(box.root, MARKER)) == {note, source}
+    assert not [path for path in box.root.rglob("*") if MARKER in path.name]
 
 
 def test_a_pack_is_withheld_only_while_its_source_is(box):

@@ -1,4 +1,4 @@
-"""Every command, MCP tool and HTTP route, run once on the sample vault, with a record of what each answered."""
+"""Every command, MCP tool, prompt and HTTP route, run once on the sample vault, with a record of what each answered."""
 
 import json
 from contextlib import suppress
@@ -60,6 +60,7 @@ class Tour:
     def _assert_nothing_was_left_out(self):
         routes = {f"{verb.upper()} {path}" for path, verbs in self.openapi["paths"].items() for verb in verbs}
         everything = {name for name, _ in commands()} | {tool.name for tool in self.tools} | routes
+        everything |= {f"prompt {prompt.name}" for prompt in self.prompts}
         assert everything - {name for name, _, _ in self.answers} == NOT_TOURED
 
     def _cli(self, words, *arguments, once=False, may_fail=False, stdin=None):
@@ -152,6 +153,10 @@ class Tour:
         ]
         with connected() as agent:
             self.tools, self.prompts = agent.ask("list_tools").tools, agent.ask("list_prompts").prompts
+
+            for prompt in self.prompts:
+                result = agent.ask("get_prompt", prompt.name, {one.name: self.probe for one in prompt.arguments or ()})
+                self.answers.append((f"prompt {prompt.name}", None, result.messages[0].content.text))
 
             def call(tool, **arguments):
                 result = agent.ask("call_tool", f"amem_{tool}", arguments)
