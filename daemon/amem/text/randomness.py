@@ -14,14 +14,15 @@ _FEWEST_TURNS_PER_CHAR = 0.28
 _FEWEST_TURNS = 4
 _MOST_WORDS = 0.6
 _MOST_WORDS_WITHOUT_DIGITS = 0.4
-_MASKED = re.compile(r"(?i:x{5})|EXAMPLE|(?i:abcdefg)")
+_MASKED = re.compile(r"(?i:x{5})|EXAMPLE|(?i:abcdefg|1234567890abc)")
 _REFERENCE = re.compile(
     r"\$\w+$|\$\w+[:/.\[]|%\w+%$|%[({]|%[sdv]$|[<\[{(].*[>\]})]$|[<\[{(][^\d]*$|.*#\{|@[a-z./]+$"
     r"|~?\.{0,2}/[a-z.][\w.-]*+(?:/|$)|[A-Z]:\\"
 )
 _STAND_IN = re.compile(
     r"x{3}|your|example|sample|dummy|fake|redacted|placeholder|change[_-]?(?:me|it|this)|replace|insert|enter[_ -]"
-    r"|[_ -]here$|^todo|^[a-z_-]+[_-](?:password|secret|token)$|[\u3040-\u9fff\uac00-\ud7af]",
+    r"|[_ -]here$|^todo|password | password|^[a-z_-]+[_-](?:password|secret|token)$"
+    r"|[\u3040-\u9fff\uac00-\ud7af]",
     re.I,
 )
 _STAND_IN_WORDS = re.compile(

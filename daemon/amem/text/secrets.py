@@ -44,7 +44,7 @@ _BEFORE_AN_ID = (
     r"(?:(?:(?<![A-Za-z])(?i:[a-z]?u?u?ids?|rev|ref|etag|nonce|name|slug|ssh-\w+|v|ts|pub)|I[dD]s?|Name"
     r"|(?i:sha-?\d+|md5|hash|checksum|digest|integrity|fingerprint|thumbprint|commit|version|cursor|base64|nistp\d+"
     r"|public[\w -]{0,8}|pub[_-]?key|site[_-]?key|verification|(?:page|next)_?token|certificate[\w-]{0,16}))"
-    r"[\"'`*\]]{0,2}[ \t]*+(?:[:=,(]|=>)?[ \t]*+[\"'`]?|\[\[|\]\(|[\^#]|\\)\Z"
+    r"[\"'`*\]]{0,2}[ \t]*+(?:[:=,(]|=>)?[ \t]*+(?:\[\s*+)?[\"'`]?|\[\[|\]\(|[\^#]|\\)\Z"
 )
 _AN_ID = (
     r"(?i:sha\d+|md5)-|\$\w{1,8}\$|AAAA[BCE]|[\^#@]|pk_|(?i:0[0-9a-z]{25})$|Qm\w{44}$|.*%[0-9A-Fa-f]{2}.*%[0-9A-Fa-f]{2}"
@@ -98,7 +98,8 @@ _NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}\Z")
 _JOINT = (
     r"""(?P<setting>["']?\s{1,40}+value[ \t]*+[:=][ \t]*+|["'], ?(?=["'])|>(?=[^\s<]++</))"""
     r"""|["'`*\]]{0,2}+[ \t]{0,20}+(?P<sign>=>|:=|[:=：|])(?:\*\*)?"""
-    r"""(?:[ \t]{0,20}+(?:Basic |Token |Bearer )?|(?P<below>[ \t]*+\n\s{0,20}+(?:```\w*+\s++)?))(?=\S)`?"""
+    r"""(?:[ \t]{0,20}+(?:Basic |Token |Bearer )?|"""
+    r"""(?P<below>(?<!=)[ \t]*+\n\s{0,20}+(?:```\w*+\s++)?(?=[^\s:=]{1,200}+=?=?[ \t]*+(?:\n|\Z))))(?=\S)`?"""
     r"""|(?P<verb> is:? `?| ?[是为は] ?`?)| ++(?!-)`?"""
 )
 _PRIVATE_KEY = (
