@@ -62,3 +62,18 @@ def test_a_footnote_keeps_its_number_and_a_listing_does_not():
     listing = [at(40, 600, "1", size=6), at(50, 600, "make", "Courier")]
     footnote = [at(46, 104, "2", size=6), at(50, 100, "a.org", "Courier")]
     assert text_of(at(50, 700, "Build it:"), *listing, *footnote) == "Build it:\n\n```\nmake\n```\n\n^2a.org"
+
+
+def test_an_underscore_drawn_as_a_rule():
+    assert text_of(at(50, 700, "max"), "69.5 700 3 0.4 re f", at(73, 700, "age")) == "max_age"
+
+
+def test_numbered_pseudocode_is_no_table():
+    steps = [(70, "if full then"), (90, "evict"), (70, "insert")]
+    drawn = [at(x, 700 - 12 * n, text) for n, step in enumerate(steps, 1) for x, text in ((50, n), step)]
+    assert text_of(*drawn).replace("  ", "").replace("\n ", "\n") == "```\nif full then\nevict\ninsert\n```"
+    assert "\n  " in text_of(*drawn)
+
+
+def test_an_address_broken_over_two_lines():
+    assert "https://a.org/pkg/mass.html" in read_pdf(pdf([f"{FULL} https://a.org/", "pkg/mass.html"]), "a").markdown

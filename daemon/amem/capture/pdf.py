@@ -24,6 +24,7 @@ _TITLE_CHARS = 120
 _HEADING_SIZE = 1.15
 _PAGE_LABEL = re.compile(r"(?:page |- )?\d{1,4}(?: -| ?(?:/|of) ?\d{1,4})?|\S+://\S+ \d+/\d+", re.I)
 _WORD = re.compile(r"\w+(?:-\w+)*")
+_BROKEN_ADDRESS = re.compile(r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~]\S*?[/=._]\w\S*")
 _MARGIN_PAGES = 3
 _NARROWEST_COLUMN = 12  # ems
 
@@ -121,7 +122,9 @@ class _Writer:
         """The Markdown, and whether it has lines in columns that made no sound table."""
         blocks, has_columns = [], False
         for run, rows in find_tables(lines):
-            if rows:
+            if rows and (listing := _numbered_listing(run)):
+                blocks.append(code_block(_laid_out(listing)))
+            elif rows:
                 cells = [[escaped(self._joined(cell)).replace("|", "\\|") for cell in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 blocks.append("\n".join(f"| {' | '.join(row)} |" for row in cells))
@@ -152,6 +155,9 @@ class _Writer:
         parts = lines[:1]
         for line in lines[1:]:
             last = parts[-1].rpartition(" ")[2]
+            if _BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}"):
+                parts.append(line)
+                continue
             if not re.search(r"[^\s-]-$", last) or line.startswith(("and ", "or ", "und ", "oder ")):
                 parts.append(f" {line}")
                 continue
@@ -170,6 +176,15 @@ class _Writer:
         # Typesetters break no flag, path, number or word that has a hyphen already.
         is_breakable = first.isalpha() and second.isalpha() and after[:1].islower() and min(len(first), len(second)) > 1
         return is_breakable and not (len(first) > 2 and self._words[first] and self._words[second])
+
+
+def _numbered_listing(lines: list[PdfLine]) -> list[PdfLine]:
+    """Pseudocode without its line numbers. Unlike a table's second column, it is indented. Empty for a table."""
+    if not all(line.cells[0].text.rstrip(":").isdigit() and len(line.cells) < 3 for line in lines):
+        return []
+    listing = [line._replace(text=cell.text, left=cell.left) for line in lines for cell in line.cells[1:]]
+    is_indented = max(line.left for line in listing) - min(line.left for line in listing) > listing[0].size / 2
+    return listing if is_indented and all(any(map(str.isalpha, line.text)) for line in listing[:2]) else []
 
 
 def _laid_out(lines: list[PdfLine]) -> str:

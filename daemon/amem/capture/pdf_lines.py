@@ -33,6 +33,7 @@ _CELL_GAP = 0.8
 _TALLEST_CELL = 8  # lines
 _ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
+_MOST_UNDERSCORES = 200  # on a page
 _LEAST_PICTURE = 50  # points
 _DRAWING_SEGMENTS = 100
 
@@ -98,31 +99,34 @@ def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[A
 
 
 def _sheet(page: Any) -> Sheet:
+    from pypdfium2 import raw
+
+    drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
     letters = _with_accents(list(_letters(page.get_textpage())))
+    letters = _with_underscores(letters, [part.get_bounds() for part in drawn])
     turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
     # The tall brackets of a formula have no Unicode, and a line of their own.
     rows = _rows([letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"])
     lines = [_line(row, turn) for row in rows if any(visible(letter.text).strip() for letter in row)]
     found: dict[LossKind, bool] = {
-        "image": _has_picture(page),
+        "image": _has_picture(drawn),
         "formula": any(line.has_math for line in lines),
         "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
     }
     return Sheet(_in_reading_order(lines), [kind for kind, is_lost in found.items() if is_lost])
 
 
-def _has_picture(page: Any) -> bool:
+def _has_picture(drawn: list[Any]) -> bool:
     """A photograph, or a drawing of more strokes than the rules of a table have."""
     from pypdfium2 import raw
 
     strokes = 0
-    for part in page.get_objects():
-        if part.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_PATH):
-            left, bottom, right, top = part.get_bounds()
-            if part.type != raw.FPDF_PAGEOBJ_PATH:
-                strokes += _DRAWING_SEGMENTS * (min(right - left, top - bottom) > _LEAST_PICTURE)
-            elif min(right - left, top - bottom) > 2 and (count := raw.FPDFPath_CountSegments(part)) != 5:
-                strokes += max(count, 10)
+    for part in drawn:
+        left, bottom, right, top = part.get_bounds()
+        if part.type != raw.FPDF_PAGEOBJ_PATH:
+            strokes += _DRAWING_SEGMENTS * (min(right - left, top - bottom) > _LEAST_PICTURE)
+        elif min(right - left, top - bottom) > 2 and (count := raw.FPDFPath_CountSegments(part)) != 5:
+            strokes += max(count, 10)
     return strokes >= _DRAWING_SEGMENTS
 
 
@@ -201,6 +205,18 @@ def _with_accents(letters: list[_Letter]) -> list[_Letter]:
     return [letter for place, letter in enumerate(letters) if place not in joined]
 
 
+def _with_underscores(letters: list[_Letter], boxes: list[tuple[float, float, float, float]]) -> list[_Letter]:
+    """TeX draws an underscore as a short rule, just after a letter."""
+    rules = [(left, right, top) for left, bottom, right, top in boxes if top - bottom < 1 and 2 < right - left < 7]
+    found = []
+    for letter in letters:
+        found.append(letter)
+        for left, right, top in rules[:_MOST_UNDERSCORES]:
+            if abs(left - letter.right) < letter.size / 7 and abs(top - letter.baseline) < letter.size / 7:
+                found.append(letter._replace(text="_", left=letter.right, right=right, follows_space=False))
+    return found
+
+
 def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
     """Small letters keep the order of drawing, so that the halves of a fraction do not mingle."""
     places = [row[0].left]
@@ -244,7 +260,9 @@ def _line(row: list[_Letter], turn: int) -> PdfLine:
     if _is_right_to_left(text):
         parts = tuple(part._replace(text=_read_backwards(part.text)) for part in parts)
         text = " ".join(part.text for part in reversed(parts))
-    has_math = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked) > 1
+    # A sentence that only names a variable or two loses nothing.
+    symbols = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked)
+    has_math = symbols > 1 and (len(sizes) > 1 or symbols > len(inked) / 5)
     left, right = inked[0].left, inked[-1].right
     return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, inked[0].turn == turn)
 
