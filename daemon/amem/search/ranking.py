@@ -15,7 +15,6 @@ from amem.vault.vault import Vault
 
 # Up to this many words, a query names what the note must hold; a longer one describes it.
 _NAMING_TERMS = 4
-_SCORE_WITHOUT_WORDS = 0.35
 _RARE_WORD_NOTES = 2
 _RARE_WORD_TERMS = 8
 _IDENTIFIER_EVIDENCE = 2
@@ -50,7 +49,6 @@ def rank(vault: Vault, query: Query, matches: Matches, sieve: Sieve) -> Ranked:
             vault, query, ranked.scores, stores, sieve, only_matches=matches.allowed is not None
         )
     if 0 < len(query.terms) <= _NAMING_TERMS:
-        _favour_coverage(ranked, matches)
         _favour_titles(vault, ranked, query)
     _lift_names(ranked, query, matches)
     _lower_packs(vault, ranked, matches)
@@ -67,14 +65,6 @@ def _useful_stores(vault: Vault, query: Query) -> dict[Space, VectorStore]:
     if query.terms and vault.config.search.embedding_model and (neural := current_store(vault, "neural")):
         stores["neural"] = neural
     return stores
-
-
-def _favour_coverage(ranked: Ranked, matches: Matches) -> None:
-    # A neural model knows synonyms, so that with one a missing word says less.
-    floor = 2 * _SCORE_WITHOUT_WORDS if ranked.method == "neural" else _SCORE_WITHOUT_WORDS
-    if fullest := max(matches.covered.values(), default=0):
-        covered, step = matches.covered, (1 - floor) / fullest
-        ranked.scores = {key: score * (floor + step * covered.get(key, 0)) for key, score in ranked.scores.items()}
 
 
 def _favour_titles(vault: Vault, ranked: Ranked, query: Query) -> None:
