@@ -18,3 +18,14 @@ def test_the_clusters_are_the_same_without_the_second_process(box, monkeypatch):
     box.run("sync")
     assert box.json("clusters", "--all")["clusters"] == shared
     assert box.json("recall", "certbot", "--no-log")["ranking"] == "hybrid"
+
+
+def test_a_job_that_fills_the_vault_is_still_found(box):
+    commands = (
+        "sudo apt install logrotate",
+        "sudo logrotate -d /etc/logrotate.d/site{}",
+        "sudo systemctl reload nginx",
+    )
+    steps = "".join(f"{number}. Run:\n\n```bash\n{command}\n```\n\n" for number, command in enumerate(commands, 1))
+    box.write_all({f"{n}.md": f"# Rotate the logs of site {n}\n\n{steps.format(n)}" for n in range(200)})
+    assert box.json("clusters", "--all")["clusters"]

@@ -35,6 +35,9 @@ class Weights:
         size = notes + _UNSEEN_NOTES
         self._rarest = math.log(size / RAREST)
         self._rarity = {term: math.log(size / spread) for term, spread in spreads.items()}
+        # Where one job is most of a vault, its commands are no less telling for that.
+        common = (term for term, spread in spreads.items() if term[0] == COMMAND_MARK and 2 * spread > size)
+        self._rarity |= dict.fromkeys(common, self._rarest)
 
     def vector(self, wording: Wording, places: Iterable[str] = ()) -> Vector:
         rarity, rarest = self._rarity.get, self._rarest
