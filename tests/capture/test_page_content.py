@@ -130,3 +130,17 @@ def test_a_manuals_footnotes_and_introduced_links_stay():
 def test_a_commenter_is_no_author():
     comment = '<div class="recent-comments"><span class="author">Flappy Bird</span></div>'
     assert read(f"<p>Posted by Konstantin 21.10.2019</p>{comment}").authors == ("Konstantin",)
+
+
+def test_a_name_ends_where_its_element_ends():
+    byline = '<div class="author"><a href="/m">Martin Roe</a><span>Martin is an engineer</span></div>'
+    assert read_page(page(byline + PROSE), URL).authors == ("Martin Roe",)
+
+
+def test_a_kicker_does_not_run_into_the_title():
+    source = f"<title>Pyramid</title><article><h1><span>This week</span>Pyramid sets</h1>{PROSE}</article>"
+    assert read_page(source, URL).title == "This week Pyramid sets"
+
+
+def test_aligned_lines_get_their_environment():
+    assert between('<p><img class="math" alt="a &amp;= 1"></p>') == r"$\begin{aligned} a &= 1 \end{aligned}$"

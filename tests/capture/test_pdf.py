@@ -77,3 +77,7 @@ def test_numbered_pseudocode_is_no_table():
 
 def test_an_address_broken_over_two_lines():
     assert "https://a.org/pkg/mass.html" in read_pdf(pdf([f"{FULL} https://a.org/", "pkg/mass.html"]), "a").markdown
+
+
+def test_a_numbered_equation_is_reported():
+    assert [loss.kind for loss in read_pdf(pdf(["So that", "y = a x + b (3)"]), "a.pdf").lost] == ["formula"]

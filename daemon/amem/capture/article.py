@@ -162,7 +162,9 @@ def _is_beside_article(element: HtmlElement) -> bool:
 
 
 def _is_introduced(links: HtmlElement, weights: Counter[HtmlElement]) -> bool:
-    """A list of links that stands amid the article's own text, under a heading or a lead-in, is part of it."""
+    """Links in a note, or amid the article's own text under a heading or a lead-in, are part of it."""
+    if _NOTE.search(links.getparent().get("class", "")):
+        return True
     wrapper = links.getparent() if len(links.getparent()) == 1 else links
     before, parent = wrapper.getprevious(), wrapper.getparent()
     if before is None or links.tag == "p" or not links.xpath(_OUTWARD_LINKS):

@@ -61,6 +61,8 @@ def _make_formula(element: HtmlElement, tex: str, is_block: bool, shown: str = "
         tex, is_block = _source(whole), is_block or not (whole["inline"] or whole["dollar"])
     if tex.startswith("{\\displaystyle ") and tex.endswith("}"):
         tex = tex.removeprefix("{\\displaystyle ").removesuffix("}")
+    if re.search(r"(?<!\\)&", tex) and "\\begin" not in tex:
+        tex = rf"\begin{{aligned}} {tex} \end{{aligned}}"
     element.clear(keep_tail=True)
     element.tag, element.text = "math", tex or shown
     element.attrib.update({"tex": tex, "display": "block" if is_block else "inline"})

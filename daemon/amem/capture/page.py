@@ -79,17 +79,25 @@ def _shown_text(element: Any) -> str:
     return squeeze(" ".join(element.itertext()))
 
 
+def _without_run_on(names: str, document: Any) -> str:
+    """trafilatura runs a name into the date or the biography that follows it in another element."""
+    first = names.partition(";")[0].casefold()
+    texts = [_line(text) for text in document.xpath("//text()|//meta/@content")] if len(first.split()) > 2 else []
+    if any(first in text.casefold().replace(".", "") for text in texts):
+        return names
+    starts = (re.sub("(?i)^(?:written )?by ", "", text) for text in texts)
+    return max((text for text in starts if len(text) > 3 and first.startswith(text.casefold())), key=len, default=names)
+
+
 def _authors(document: Any, extracted: str) -> tuple[str, ...]:
     """trafilatura passes over a name of one word, a paper's list of authors, and a byline without a telling class."""
     stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@content"
     near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]"
     marked = "(//a[@rel='author']|//*[@itemprop='author']//*[@itemprop='name']|//*[contains(@class, 'p-author')])[1]"
     lines = (_line(_shown_text(element)) for element in document.xpath(near_title))
-    if re.search(rf" {_MONTH}$", extracted) and re.search(rf"{re.escape(extracted)} \d", _shown_text(document)):
-        extracted = extracted.rpartition(" ")[0]
     for names in (
         document.xpath(stated.format("citation_author")),
-        extracted.split(";"),
+        _without_run_on(extracted, document).split(";"),
         document.xpath(f"{stated.format('author')}|{stated.format('dc.creator')}"),
         [element.text_content() for element in document.xpath(marked)],
         next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
@@ -107,9 +115,14 @@ def _parsed(text: str, name: str) -> Any:
         raise AmemError(f"{name} has more than {MAX_ELEMENTS:,} elements.", "Capture a part of it.")
     source = visible(_XML_DECLARATION.sub("", text)).encode("utf-8", "replace")
     try:
-        return lxml.html.document_fromstring(source, parser=lxml.html.HTMLParser(encoding="utf-8"))
+        document = lxml.html.document_fromstring(source, parser=lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.ParserError:
         raise NoContent(f"{name} is empty.", _SAVE_IT) from None
+    # A page may leave out its `body` tag, and the parser then keeps HTML5's elements in the head.
+    if strays := document.xpath("head/*[self::article or self::main or self::section or self::header]"):
+        body = next(document.iter("body"), None)
+        (lxml.etree.SubElement(document, "body") if body is None else body)[:0] = strays
+    return document
 
 
 def _joined(base: str, address: str) -> str:
@@ -131,10 +144,18 @@ def _own_address(document: Any, url: str) -> str:
     return url
 
 
+def _headline(heading: Any, stated: list[str]) -> str:
+    """A style sheet may set a part of a heading on a line of its own, with no space in the source."""
+    whole = _line(heading.text_content()).strip(" #¶")
+    if any(whole in title for title in stated):
+        return whole
+    return _line(re.sub(r"(?<=\w)\0+(?=[^\W_a-z])", " ", "\0".join(heading.itertext()))).strip(" #¶")
+
+
 def _take_title(article: Any, stated: list[str], site: str, headlines: list[str]) -> str:
     """The title without the site's name. A heading that repeats it is taken out of the article."""
     headings = [] if article is None else list(islice(article.iter("h1", "h2"), 2))
-    shown = {heading: _line(heading.text_content()).strip(" #¶") for heading in headings}
+    shown = {heading: _headline(heading, stated) for heading in headings}
     parts = {part.casefold() for title in stated for part in (title, *_TITLE_SEPARATOR.split(title))} - {
         site.casefold()
     }

@@ -21,6 +21,7 @@ from amem.text.escaping import visible
 
 _MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
 _MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
+_EQUATION = re.compile(r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
@@ -263,6 +264,7 @@ def _line(row: list[_Letter], turn: int) -> PdfLine:
     # A sentence that only names a variable or two loses nothing.
     symbols = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked)
     has_math = symbols > 1 and (len(sizes) > 1 or symbols > len(inked) / 5)
+    has_math |= not is_code and _EQUATION.search(text) is not None
     left, right = inked[0].left, inked[-1].right
     return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, inked[0].turn == turn)
 

@@ -49,7 +49,11 @@ def _goes_on(table: list[PdfLine], line: PdfLine) -> bool:
 
 def _as_rows(lines: list[PdfLine]) -> Rows:
     full = [line for line in lines if len(line.cells) > 1]
-    if len(full) < _LEAST_ROWS or all(line.is_code for line in full) or all(line.has_math for line in full):
+    if (
+        len(full) < _LEAST_ROWS
+        or all(line.is_code for line in full)
+        or 2 * sum(line.has_math for line in full) > len(full)
+    ):
         return []
     columns = _columns(lines)
     is_list = all(len(line.cells[0].text) <= _MARKER_CHARS and not line.cells[0].text[-1:].isalnum() for line in full)
