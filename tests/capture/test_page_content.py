@@ -59,6 +59,7 @@ def test_a_formula_is_kept_as_tex(formula, tex):
         ('<p><img src="data:," data-echo="/a.jpg"></p>', "![](https://example.org/a.jpg)"),
         ('<p><img srcset="/w_1,q/a.jpg 1x, /w_2,q/a.jpg 2x"></p>', "![](https://example.org/w_2,q/a.jpg)"),
         ('<p><img src="/blur.png"><noscript><img src="/a.png"></noscript></p>', "![](https://example.org/a.png)"),
+        ('<div><img src="/a.png"><div class="caption">A map</div></div>', "![](https://example.org/a.png)\n\nA map"),
         ("<pre><i>9</i>cd /\n<i>10</i>  ls</pre>", "```\ncd /\n  ls\n```"),
         ("<pre><div><div>1</div><div>cd</div></div><div><div>2</div><div>ls</div></div></pre>", "```\ncd\nls\n```"),
         ("<div><div><pre>1\n2</pre></div><div><pre>cd\nls</pre></div></div>", "```\ncd\nls\n```"),
@@ -90,6 +91,7 @@ def test_bylines(head, byline, authors):
     ("body", "kind", "what"),
     [
         ("<div hidden><pre>make all</pre></div>", "code", "make all"),
+        (f"<div hidden>{'Mind the step. ' * 9}</div>", "passage", "Mind the step. " * 4),
         ("<div hidden><table><tr><th>Port<td>80</table></div>", "table", "Port 80"),
         ("<p><math><mlongdiv><mn>3</mn><mn>4</mn></mlongdiv></math></p>", "formula", "3 4"),
         ('<p><img src="data:image/png;base64,AAAA" alt="The wiring"></p>', "image", "The wiring"),

@@ -81,3 +81,8 @@ def test_an_address_broken_over_two_lines():
 
 def test_a_numbered_equation_is_reported():
     assert [loss.kind for loss in read_pdf(pdf(["So that", "y = a x + b (3)"]), "a.pdf").lost] == ["formula"]
+
+
+def test_code_in_the_texts_own_font():
+    drawn = [at(50, 700, "if (full) {"), at(60, 688, "evict(key);"), at(50, 676, "}")]
+    assert text_of(*drawn) == "```\nif (full) {\n    evict(key);\n}\n```"

@@ -190,7 +190,7 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
         elif element.tag in _WRAPPERS:
             if weights[element] or next(element.iter(*_PROSE), None) is not None:
                 waiting += element
-            else:
+            elif "caption" not in element.get("class", ""):
                 element.drop_tree()
         elif element.tag in ("ul", "ol", "p", "table") and not weights[element] and _is_mostly_links(element):
             if not _is_introduced(element, weights):

@@ -15,6 +15,7 @@ _KINDS: dict[str, LossKind] = {
     "math": "formula",
     "table": "table",
     "p": "passage",
+    "div": "passage",
     "img": "image",
     "svg": "image",
     "video": "embed",
@@ -91,13 +92,13 @@ def _describe(element: HtmlElement, kind: LossKind) -> tuple[str, list[str]] | N
         name = "embedded in the page" if address.startswith("data:") else address.partition("?")[0][-_LABEL_CHARS:]
         label = squeeze(element.get("alt") or element.get("aria-label") or name) or element.tag
         return (label, []) if is_shown else None
-    texts = [element.text or ""] if kind in ("code", "formula") else element.xpath(_SHOWN_TEXT)
+    texts = element.xpath("text()" if element.tag in ("pre", "math", "div") else _SHOWN_TEXT)
     label = squeeze(" ".join(texts))
     if kind == "formula":
         return label or "drawn without its source", list(map(letters, re.split("[<|]", label))) if element.get(
             "tex"
         ) else []
-    linked = len(letters("".join(element.xpath(".//a//text()"))))
+    linked = 0 if element.tag == "div" else len(letters("".join(element.xpath(".//a//text()"))))
     if len(letters(label)) <= max(2 * linked, _LEAST_PASSAGE if kind == "passage" else 0):
         return None
     return label, [letters(text) for text in texts]

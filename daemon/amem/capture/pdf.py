@@ -7,7 +7,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from amem.capture.material import Loss, LossKind, NoContent, Page
-from amem.capture.pdf_lines import PdfLine, Sheet, read_sheets
+from amem.capture.pdf_lines import PdfLine
+from amem.capture.pdf_sheets import Sheet, read_sheets
 from amem.capture.pdf_tables import find_tables
 from amem.home.worker import WorkerFailed, worker
 from amem.settings.config import CaptureSettings
@@ -18,13 +19,14 @@ from vault_schema.text import squeeze
 _BULLET = re.compile(r"^[•◦▪‣●■\uf0b7] *")
 _ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
 _NO_TITLE = re.compile(
-    r"[\W\d]*|untitled|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|tex|dvi|indd|html?)", re.I
+    r"[\W\d]*|doi:.*|untitled|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|tex|dvi|indd|html?)", re.I
 )
 _TITLE_CHARS = 120
 _HEADING_SIZE = 1.15
 _PAGE_LABEL = re.compile(r"(?:page |- )?\d{1,4}(?: -| ?(?:/|of) ?\d{1,4})?|\S+://\S+ \d+/\d+", re.I)
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_ADDRESS = re.compile(r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~]\S*?[/=._]\w\S*")
+_STATEMENT = re.compile(r"^(?://|\}$)|(?:\w\(.*\);|^[\w.*<> ]+ = .*;|\) ?\{)(?: //.*)?$")
 _MARGIN_PAGES = 3
 _NARROWEST_COLUMN = 12  # ems
 
@@ -140,7 +142,7 @@ class _Writer:
             is_code = line.is_code and self._mark_code
             return is_code, line.size if line.size >= self.heading_size and not is_code else 0
 
-        for (is_code, is_large), group in groupby(lines, style):
+        for (is_code, is_large), group in groupby(_with_statements(lines), style):
             run = list(group)
             heading = self._joined([line.text for line in run])
             if is_code:
@@ -178,11 +180,23 @@ class _Writer:
         return is_breakable and not (len(first) > 2 and self._words[first] and self._words[second])
 
 
+def _with_statements(lines: list[PdfLine]) -> list[PdfLine]:
+    """Code in the text's own font shows by how two lines in a row end."""
+    ends = [False, *(_STATEMENT.search(line.text) is not None for line in lines), False]
+    return [
+        line._replace(is_code=True) if sum(ends[index : index + 3]) > 1 else line for index, line in enumerate(lines)
+    ]
+
+
 def _numbered_listing(lines: list[PdfLine]) -> list[PdfLine]:
     """Pseudocode without its line numbers. Unlike a table's second column, it is indented. Empty for a table."""
-    if not all(line.cells[0].text.rstrip(":").isdigit() and len(line.cells) < 3 for line in lines):
+    if not all(line.cells[0].text.rstrip(":").isdigit() and len(line.cells) < 4 for line in lines):
         return []
-    listing = [line._replace(text=cell.text, left=cell.left) for line in lines for cell in line.cells[1:]]
+    listing = [
+        line._replace(text=line.text.partition(" ")[2], left=line.cells[1].left) for line in lines if line.cells[1:]
+    ]
+    if 2 * sum(len(line.cells) > 2 for line in lines) > len(lines):
+        return []
     is_indented = max(line.left for line in listing) - min(line.left for line in listing) > listing[0].size / 2
     return listing if is_indented and all(any(map(str.isalpha, line.text)) for line in listing[:2]) else []
 

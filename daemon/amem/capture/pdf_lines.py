@@ -1,33 +1,20 @@
-"""A PDF's lines in reading order, built from the place and font of each letter as PDFium gives them."""
+"""A PDF's lines in reading order, built from the place and font of each letter."""
 
-import ctypes
 import heapq
-import math
 import re
-import signal
-import time
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from amem.capture.material import LossKind
 from amem.capture.scripts import script
-from amem.errors import AmemError
-from amem.settings.config import CaptureSettings
 from amem.text.escaping import visible
 
-_MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
-_MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
 _EQUATION = re.compile(r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
-_FIXED_PITCH = 1  # a font's flag
-_SPACES = (9, 10, 13, 32, 160)
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
@@ -35,11 +22,9 @@ _TALLEST_CELL = 8  # lines
 _ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
 _MOST_UNDERSCORES = 200  # on a page
-_LEAST_PICTURE = 50  # points
-_DRAWING_SEGMENTS = 100
 
 
-class _Letter(NamedTuple):
+class PdfLetter(NamedTuple):
     text: str
     left: float
     right: float
@@ -69,107 +54,23 @@ class PdfLine(NamedTuple):
     is_upright: bool
 
 
-class Sheet(NamedTuple):
-    lines: list[PdfLine]
-    lost: list[LossKind]
-
-
-def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[Any]:
-    """The metadata, then each page's Sheet. Runs in a worker."""
-    import pypdfium2
-
-    deadline = time.monotonic() + settings.max_seconds
-    # Ends the process if a single page never comes back.
-    signal.alarm(math.ceil(min(settings.max_seconds, 1e6)) + 5)
-    try:
-        document = pypdfium2.PdfDocument(data)
-        if len(document) > settings.max_pdf_pages:
-            cause = f"{name} has {len(document):,} pages, and the limit is {settings.max_pdf_pages:,}."
-            raise AmemError(cause, "Split it, or raise `capture.max_pdf_pages` in config.yaml.")
-        yield document.get_metadata_dict()
-        for page in document:
-            yield _sheet(page)
-            page.close()
-            if time.monotonic() > deadline:
-                cause = f"Reading {name} took longer than {settings.max_seconds:g} s."
-                raise AmemError(cause, "Split it, or raise `capture.max_seconds` in config.yaml.")
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise AmemError(f"{name} is locked with a password.", "Save a copy without it, and capture that.") from None
-        raise AmemError(f"{name} cannot be read as a PDF: it is damaged or cut short.") from None
-
-
-def _sheet(page: Any) -> Sheet:
-    from pypdfium2 import raw
-
-    drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
-    letters = _with_accents(list(_letters(page.get_textpage())))
-    letters = _with_underscores(letters, [part.get_bounds() for part in drawn])
+def build_lines(letters: list[PdfLetter], boxes: list[tuple[float, float, float, float]]) -> list[PdfLine]:
+    """`boxes` are the bounds of whatever else the page draws."""
+    letters = _with_underscores(_with_accents(letters), boxes)
     turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
     # The tall brackets of a formula have no Unicode, and a line of their own.
     rows = _rows([letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"])
-    lines = [_line(row, turn) for row in rows if any(visible(letter.text).strip() for letter in row)]
-    found: dict[LossKind, bool] = {
-        "image": _has_picture(drawn),
-        "formula": any(line.has_math for line in lines),
-        "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
-    }
-    return Sheet(_in_reading_order(lines), [kind for kind, is_lost in found.items() if is_lost])
+    return _in_reading_order([_line(row, turn) for row in rows if any(visible(one.text).strip() for one in row)])
 
 
-def _has_picture(drawn: list[Any]) -> bool:
-    """A photograph, or a drawing of more strokes than the rules of a table have."""
-    from pypdfium2 import raw
-
-    strokes = 0
-    for part in drawn:
-        left, bottom, right, top = part.get_bounds()
-        if part.type != raw.FPDF_PAGEOBJ_PATH:
-            strokes += _DRAWING_SEGMENTS * (min(right - left, top - bottom) > _LEAST_PICTURE)
-        elif min(right - left, top - bottom) > 2 and (count := raw.FPDFPath_CountSegments(part)) != 5:
-            strokes += max(count, 10)
-    return strokes >= _DRAWING_SEGMENTS
-
-
-def _letters(text: Any) -> Iterator[_Letter]:
-    """In the order of drawing, each turned as if it stood upright."""
-    from pypdfium2 import raw
-
-    box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-    name, flags, page = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw
-    fonts: dict[bytes, str] = {}
-    codes = [raw.FPDFText_GetUnicode(page, index) for index in range(text.count_chars())]
-    for index, (before, code) in enumerate(pairwise([0, *codes])):
-        if code in _SPACES:
-            continue
-        raw.FPDFText_GetLooseCharBox(page, index, box)
-        raw.FPDFText_GetCharOrigin(page, index, x, y)
-        raw.FPDFText_GetMatrix(page, index, matrix)
-        raw.FPDFText_GetFontInfo(page, index, name, len(name), flags)
-        if name.value not in fonts:
-            font = name.value.decode("latin-1")
-            fonts[name.value] = "code" if _MONOSPACED.search(font) else "math" if _MATH_FONT.search(font) else "text"
-        turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
-        left, right, baseline = (
-            (x.value, box.right, y.value),
-            (y.value, box.top, -x.value),
-            (-x.value, -box.left, -y.value),
-            (-y.value, -box.bottom, x.value),
-        )[turn]
-        size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
-        shown = chr(code).translate(_LIGATURES) if code == 2 or 32 <= code < 0x110000 else "\ufffd"
-        font = "code" if flags.value & _FIXED_PITCH and shown.isascii() else fonts[name.value]
-        yield _Letter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, before in _SPACES)
-
-
-def _rows(letters: list[_Letter]) -> list[list[_Letter]]:
+def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
     """A run of letters joins an earlier line at its height if it touches that line, or is the next cell of a table."""
-    runs: list[list[_Letter]] = []
+    runs: list[list[PdfLetter]] = []
     for before, letter in pairwise([*letters[:1], *letters]):
         if not runs or not _is_level(before, letter) or abs(letter.left - before.right) > 3 * letter.size:
             runs.append([])
         runs[-1].append(letter)
-    rows: list[list[_Letter]] = []
+    rows: list[list[PdfLetter]] = []
     for run in runs:
         first = max(run[:8], key=lambda letter: letter.size)
         for age, row in enumerate(reversed(rows[-_MOST_ORDERED_LINES:])):
@@ -185,11 +86,11 @@ def _rows(letters: list[_Letter]) -> list[list[_Letter]]:
     return rows
 
 
-def _is_level(one: _Letter, other: _Letter) -> bool:
+def _is_level(one: PdfLetter, other: PdfLetter) -> bool:
     return one.turn == other.turn and abs(one.baseline - other.baseline) < 0.6 * max(one.size, other.size)
 
 
-def _with_accents(letters: list[_Letter]) -> list[_Letter]:
+def _with_accents(letters: list[PdfLetter]) -> list[PdfLetter]:
     """TeX draws an accent as a letter of its own, over or under another."""
     joined = set()
     for place, accent in enumerate(letters):
@@ -206,7 +107,7 @@ def _with_accents(letters: list[_Letter]) -> list[_Letter]:
     return [letter for place, letter in enumerate(letters) if place not in joined]
 
 
-def _with_underscores(letters: list[_Letter], boxes: list[tuple[float, float, float, float]]) -> list[_Letter]:
+def _with_underscores(letters: list[PdfLetter], boxes: list[tuple[float, float, float, float]]) -> list[PdfLetter]:
     """TeX draws an underscore as a short rule, just after a letter."""
     rules = [(left, right, top) for left, bottom, right, top in boxes if top - bottom < 1 and 2 < right - left < 7]
     found = []
@@ -218,7 +119,7 @@ def _with_underscores(letters: list[_Letter], boxes: list[tuple[float, float, fl
     return found
 
 
-def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
+def _from_the_left(row: list[PdfLetter], size: float) -> list[PdfLetter]:
     """Small letters keep the order of drawing, so that the halves of a fraction do not mingle."""
     places = [row[0].left]
     for before, letter in pairwise(row):
@@ -227,7 +128,7 @@ def _from_the_left(row: list[_Letter], size: float) -> list[_Letter]:
     return [row[index] for index in sorted(range(len(row)), key=places.__getitem__)]
 
 
-def _without_line_number(letters: list[_Letter]) -> list[_Letter]:
+def _without_line_number(letters: list[PdfLetter]) -> list[PdfLetter]:
     """A listing's numbers are smaller than its code, and not raised as a footnote's are."""
     number = list(takewhile(lambda letter: letter.text.isdigit() and letter.size < 0.9 * letters[-1].size, letters))
     code = letters[len(number) :]
@@ -235,7 +136,7 @@ def _without_line_number(letters: list[_Letter]) -> list[_Letter]:
     return code if not is_raised and all(letter.font == "code" for letter in code) else letters
 
 
-def _line(row: list[_Letter], turn: int) -> PdfLine:
+def _line(row: list[PdfLetter], turn: int) -> PdfLine:
     sizes = Counter(round(letter.size, 1) for letter in row if letter.text.strip())
     size = max(sizes, key=lambda size: sizes[size] * size**3)
     row = _from_the_left(row, size)
@@ -246,7 +147,7 @@ def _line(row: list[_Letter], turn: int) -> PdfLine:
     # Some typesetters make the spaces in code narrower than its letters.
     gaps = (other.left - one.right for one, other in pairwise(inked))
     pitch = min([pitch, *(gap for gap in gaps if gap > pitch / 2)])
-    cells: list[list[_Letter]] = [[inked[0]]]
+    cells: list[list[PdfLetter]] = [[inked[0]]]
     laid_out = inked[0].text
     for before, letter in pairwise(inked):
         gap = letter.left - before.right
@@ -269,7 +170,7 @@ def _line(row: list[_Letter], turn: int) -> PdfLine:
     return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, inked[0].turn == turn)
 
 
-def _is_code(letters: list[_Letter]) -> bool:
+def _is_code(letters: list[PdfLetter]) -> bool:
     """Signs and comments are often set in another font."""
     comment = re.search(r"#|//|/\*", "".join(letter.text[:1] for letter in letters[1:]))
     fonts = [letter.font for letter in letters[: comment.end() if comment else None] if letter.text.isalnum()]
@@ -278,8 +179,8 @@ def _is_code(letters: list[_Letter]) -> bool:
     return fonts[0] == "code" and fonts.count("code") > 0.9 * len(fonts)
 
 
-def _text(letters: list[_Letter], size: float, baseline: float) -> str:
-    def mark(letter: _Letter) -> str:
+def _text(letters: list[PdfLetter], size: float, baseline: float) -> str:
+    def mark(letter: PdfLetter) -> str:
         rise = (letter.baseline - baseline) / size
         return "" if letter.size > 0.9 * size or abs(rise) < 0.1 else "^" if rise > 0 else "_"
 
