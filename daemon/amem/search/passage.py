@@ -1,6 +1,7 @@
 """The lines of a note that best answer a query."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,12 +40,17 @@ class PassageFinder:
     def __init__(self, index: Index, query: Query) -> None:
         self._index = index
         self._terms = [term for term in query.terms if term.notes]
-        self._stemmed = [*self._terms, *query.required]
+        worded = [*self._terms, *query.required]
+        self._words = [
+            (position, _Word(spelling, term.is_prefix))
+            for position, term in enumerate(worded)
+            for spelling in term.spellings
+        ]
         literals = {term.text: 0.3 * term.rarity for term in query.phrases}
         literals |= {term.text: 3 * term.rarity for term in query.identifiers}
         if query.text and not query.terms:
             literals[fold(query.text)] = 1
-        self._literals = list(literals)
+        self._literals = list(enumerate(literals, len(worded)))
         self._weights = [term.weight for term in self._terms]
         self._weights += [*(3 * term.rarity for term in query.required), *literals.values()]
 
@@ -91,11 +97,10 @@ class PassageFinder:
         folded = fold(spell_symbols(text))
         worded = _LINK_TARGET.sub("]", folded)
         by_line = defaultdict(set)
-        for position, term in enumerate(self._stemmed):
-            for spelling in term.spellings:
-                for line in _lines_with_word(worded, spelling, term.is_prefix):
-                    by_line[line].add(position)
-        for position, literal in enumerate(self._literals, len(self._stemmed)):
+        for position, word in self._words:
+            for line in word.lines_in(worded) if word.start in worded else ():
+                by_line[line].add(position)
+        for position, literal in self._literals:
             for line, _ in _places(folded, literal):
                 by_line[line].add(position)
         return by_line
@@ -105,14 +110,17 @@ class PassageFinder:
         weights = [weight * (0.5 if position in titled else 1) for position, weight in enumerate(self._weights)]
         words = set(range(len(self._terms)))
         is_named = 2 * self._value(words & titled) > self._value(words)
-        holds = [_found_between(by_line, piece.first, piece.last) for piece in pieces]
+        holds: dict[int, _Found] = defaultdict(set)
+        firsts = [piece.first for piece in pieces]
+        for line in sorted(by_line):
+            if firsts[0] <= line <= pieces[-1].last:
+                holds[bisect_right(firsts, line) - 1] |= by_line[line]
         best, best_value = (0, 0), 0.0
-        for start, opening in enumerate(pieces):
+        for start in holds:
+            opening = pieces[start]
             found: _Found = set()
             total = echoes = 0.0
-            for end in range(start, reach(pieces, start) + 1) if holds[start] else ():
-                if not holds[end]:
-                    continue
+            for end in filter(holds.__contains__, range(start, reach(pieces, start) + 1)):
                 echoes += sum(map(weights.__getitem__, holds[end] & found))
                 total += sum(map(weights.__getitem__, holds[end] - found))
                 found |= holds[end]
@@ -148,11 +156,7 @@ class PassageFinder:
 
 
 def _found_between(by_line: dict[int, _Found], first: int, last: int) -> _Found:
-    found: _Found = set()
-    for line in range(first, last + 1):
-        if line in by_line:
-            found |= by_line[line]
-    return found
+    return set().union(*(by_line.get(line, ()) for line in range(first, last + 1)))
 
 
 def _places(text: str, sought: str) -> Iterator[tuple[int, int]]:
@@ -165,18 +169,27 @@ def _places(text: str, sought: str) -> Iterator[tuple[int, int]]:
         at = text.find(sought, at + 1)
 
 
-def _lines_with_word(folded: str, spelling: str, is_prefix: bool) -> set[int]:
-    """Or with a phrase. Only the words that start as it does are stemmed, which is what makes this quick."""
-    if is_unspaced(spelling):
-        return {line for line, _ in _places(folded, spelling.split()[0])}
-    stems = list(map(stem, spelling.split()))
-    longest = len(spelling) + _LONGEST_ENDING * len(stems)
-    lines = set()
-    # Every form of a word starts with its stem, but for the stem's last letter.
-    for line, at in _places(folded, stems[0] if is_prefix else stems[0][: max(2, len(stems[0]) - 1)]):
+class _Word:
+    """Or a phrase. Only the words that start as it does are stemmed, which is what makes finding it quick."""
+
+    def __init__(self, spelling: str, is_prefix: bool) -> None:
+        self._stems = list(map(stem, spelling.split()))
+        self._longest = len(spelling) + _LONGEST_ENDING * len(self._stems)
+        self._is_unspaced, self._is_prefix = is_unspaced(spelling), is_prefix
+        first = self._stems[0]
+        # Every form of a word starts with its stem, but for the stem's last letter.
+        self.start = first if is_prefix or self._is_unspaced else first[: max(2, len(first) - 1)]
+
+    def lines_in(self, folded: str) -> set[int]:
+        lines = set()
+        for line, at in _places(folded, self.start):
+            if line not in lines and (self._is_unspaced or self._stands_at(folded, at)):
+                lines.add(line)
+        return lines
+
+    def _stands_at(self, folded: str, at: int) -> bool:
         before = folded[at - 1] if at else " "
-        if line in lines or (before.isalnum() and not is_unspaced(before)):
-            continue
-        if is_prefix or list(map(stem, tokens(folded[at : at + longest])[: len(stems)])) == stems:
-            lines.add(line)
-    return lines
+        if before.isalnum() and not is_unspaced(before):
+            return False
+        following = tokens(folded[at : at + self._longest])[: len(self._stems)]
+        return self._is_prefix or list(map(stem, following)) == self._stems

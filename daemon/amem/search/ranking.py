@@ -115,9 +115,9 @@ def _lower_packs(vault: Vault, ranked: Ranked, matches: Matches) -> None:
 
 
 def _lower_templates(vault: Vault, ranked: Ranked) -> None:
-    query = "select key from notes where key in (select value from json_each(?)) and kind = 'template'"
-    for (key,) in vault.index.db.execute(query, (json.dumps(ranked.leaders(4 * _RIVALS)),)).fetchall():
-        ranked.scores[key] *= _TEMPLATE_WEIGHT
+    for (key,) in vault.index.db.execute("select key from notes where kind = 'template'").fetchall():
+        if key in ranked.scores:
+            ranked.scores[key] *= _TEMPLATE_WEIGHT
 
 
 def in_order(vault: Vault, scores: dict[int, float]) -> list[int]:

@@ -2,7 +2,7 @@
 
 from amem.vault import fulltext
 
-INDEX_VERSION = 7
+INDEX_VERSION = 8
 SCHEMA = f"""
 create table meta (name text primary key, value) without rowid;
 
@@ -46,6 +46,7 @@ create index notes_id on notes (id);
 create index notes_claimed_id on notes (claimed_id) where claimed_id is not null;
 create index notes_origin on notes (origin) where origin != '';
 create index notes_packs on notes (path) where kind = 'pack';
+create index notes_templates on notes (path) where kind = 'template';
 create index notes_revision on notes (revision);
 create index notes_links_revision on notes (links_revision);
 
