@@ -75,7 +75,7 @@ def test_nothing_is_invented_in_sources_without_any(box):
 def test_copies_of_one_page_do_not_confirm_each_other(box):
     for name in "abc":
         body = "Jitter on each expiry prevents most stampedes in a busy cache."
-        body += " Maybe the cache is 20% too small for the catalogue." * (name == "a")
+        body += " Maybe the cache is 20% too small for the growing spring catalogue index." * (name == "a")
         box.write(
             f"{name}.md", note("Stampedes", body, source=f"https://example.com/p?utm_source={name}", date="2026-01-01")
         )
@@ -133,7 +133,7 @@ def test_a_shared_figure_is_one_claim_and_blurbs_are_none(box):
         "Regions": "Traffic is served from the region nearest to the caller.",
     }
     for number, (title, body) in enumerate(bodies.items()):
-        more = f"\n\nIdle pool number {number} wastes {number + 7}% of its memory." if number < 1 else ""
+        more = f"\n\nIdle pool number {number} wastes 7% of its reserved memory overnight." if number < 1 else ""
         box.write(f"s/{number}.md", note(title, body + more, source=f"https://example.com/{number}"))
     pack = run(box, "s")
     assert claims(box)["Snapshots cut the boot time of workers by 64%."].sources == ["S1", "S2"]

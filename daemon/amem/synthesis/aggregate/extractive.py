@@ -19,7 +19,9 @@ _MOST_PER_SOURCE = 3
 _MOST_DECISIONS_PER_SOURCE = 5
 _SHORT_RECORD = 15
 # A full sentence with a share, a price or a factor. `100%` is mostly a manner of speaking.
-_MEASURED = re.compile(r"(?:(?<![\d.])(?!100\b)\d[\d.]*+ ?(?:%|[x×倍](?!\w))|[$€£]\d).*[.。]$")
+_MEASURED = re.compile(r"(?:(?<![\d.])(?!100\b)\d[\d.]*+ ?(?:%|(?<=\d)[x×倍](?!\w))|[$€£]\d).*[.。]$")
+_DESCRIBES_A_TEXT = re.compile(r"\b(?:guide|post|article|repository|timeline|breakdown|overview|episode|thread)\b")
+_FEWEST_TERMS = 8
 _NO_TOPIC = TopicTerms({})
 
 
@@ -70,6 +72,7 @@ def _candidates(
     whole = [one for source, statements in read.items() if relevant[source] for one in statements if one.is_whole]
     groups = [sorted(group, key=lambda one: not one.stands_alone) for group in agreements(whole)]
     shared = [group for group in groups if group[0].stands_alone and not wanted.isdisjoint(group)]
+    shared = [group for group in shared if not _DESCRIBES_A_TEXT.search(group[0].text)]
     independent = [group for group in shared if _origins(group) > 1]
     for group in sorted(independent, key=lambda group: (-_origins(group), not figures(group[0])))[:_MOST_SHARED]:
         yield group, "What several sources say"
@@ -85,7 +88,7 @@ def _candidates(
 def _own_findings(
     source: CitedSource, statements: list[Statement], relevant: list[Statement], topic: TopicTerms
 ) -> Iterator[list[Statement]]:
-    key = key_passage(statements, relevant, topic)[:1]
+    key = key_passage(statements, [one for one in relevant if not _DESCRIBES_A_TEXT.search(one.text)], topic)[:1]
     command = key_command(source, statements, topic) if relevant or topic.is_named(source.title) else None
     if command and command.text:
         key = [*key, command]
@@ -93,10 +96,14 @@ def _own_findings(
         yield key
     # In minutes of a few lines, every line counts.
     is_record = source.is_record and len(statements) <= _SHORT_RECORD
-    others = [
-        one for one in relevant if one.stands_alone and one not in key and (is_record or _MEASURED.search(one.text))
-    ]
+    others = [one for one in relevant if one.stands_alone and one not in key and (is_record or _is_measurement(one))]
     yield from ([one] for one in others[: _SHORT_RECORD if is_record else _MOST_PER_SOURCE])
+
+
+def _is_measurement(statement: Statement) -> bool:
+    """Long enough to say what was measured."""
+    text = statement.unlabelled
+    return len(statement.terms) >= _FEWEST_TERMS and not text[0].islower() and _MEASURED.search(text) is not None
 
 
 def _origins(group: list[Statement]) -> int:

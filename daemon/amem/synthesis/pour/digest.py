@@ -14,6 +14,7 @@ from vault_schema.fences import safe_label
 from vault_schema.pour import OMISSION
 
 _MOST_LISTED = 10
+_FILLED_UP_TO = 6  # with notes that are mainly about something else
 _MOST_NAMED = 8
 _MOST_DECISIONS = 12
 _MOST_CONTRADICTIONS = 10
@@ -56,12 +57,12 @@ class Digest:
         marked = [one for one in everything if one in relevant and is_decision(one)]
         decisions = {one.text: one for one in (*reversals, *marked)}
         self._decisions = list(decisions.values())[:_MOST_DECISIONS]
-        # Passing mentions are worth reading only where there is little else.
-        self._worth_reading = [one for at, one in enumerate(core) if one.dwells or at < _PLENTY]
+        # Passing mentions are worth reading only where there is nothing else.
+        self._worth_reading = [one for one in core if one.dwells] or core[:_PLENTY]
 
     def sections(self) -> Sections:
         annotated = {one: claim for one in self._worth_reading if (claim := self._annotation(one))}
-        listed = list(annotated)[:_MOST_LISTED]
+        listed = [one for at, one in enumerate(annotated) if at < (_MOST_LISTED if one.is_about else _FILLED_UP_TO)]
         linked = [claim for one in self.notes if one.is_neighbour and (claim := self._annotation(one))]
         decisions = [dated_claim(one.text, [one]) for one in self._decisions]
         sections = Sections(
@@ -75,8 +76,8 @@ class Digest:
     def with_the_rest(self, sections: Sections) -> Sections:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
-        named = [one for one in self.notes if one.is_neighbour or (one.is_core and one.is_about)]
-        rest = [one for one in (named if quoted else self._worth_reading) if one.source.key not in quoted]
+        named = [one for one in self.notes if one.is_neighbour or (one.is_core and (one.is_about or len(quoted) < 2))]
+        rest = [one for one in named if one.source.key not in quoted]
         return replace(sections, also=[PourClaim("", [_pointer(one)], one.source.title) for one in rest[:_MOST_NAMED]])
 
     def marked(self, one: FoundNote) -> list[Statement]:
@@ -99,7 +100,7 @@ class Digest:
         claim = PourClaim(text, list(map(quote_of, shown)), one.source.title, one.source.date, one.source.facts.author)
         if command is None or command.code is None or self._is_said(command):
             return claim if shown else None
-        lead_in = "" if command.text == one.source.title else command.text
+        lead_in = "" if command.passage.kind == "heading" else command.text
         return replace(
             claim,
             text=OMISSION.join(filter(None, (text, lead_in))),

@@ -10,6 +10,7 @@ from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 
 _MENTIONS_TO_DWELL = 3
+_SHORT_NOTE = 8
 
 
 @dataclass(eq=False)
@@ -51,12 +52,8 @@ class FoundNote:
     def dwells(self) -> bool:
         """It gives the topic more than a passing mention."""
         mentions = len(self.direct)
-        return (
-            self.is_about
-            or bool(self._headings)
-            or mentions >= _MENTIONS_TO_DWELL
-            or _MENTIONS_TO_DWELL * mentions >= len(self.statements) > 0
-        )
+        is_short = len(self.statements) <= _SHORT_NOTE and mentions > 1
+        return self.is_about or bool(self._headings) or mentions >= _MENTIONS_TO_DWELL or is_short
 
     @property
     def is_on_topic(self) -> bool:

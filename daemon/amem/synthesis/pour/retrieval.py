@@ -76,8 +76,8 @@ class Retrieval:
         for query in references[1:MAX_FOLLOW_UPS]:
             self._follow("follow-up", query)
         if any(one.source.entry.tags for one in first):
-            self.tag_topics = self._tag_topics(first)
-            for query in self.tag_topics[:_TAG_SEARCHES]:
+            self.tag_topics = self._tag_topics(first)[:_TAG_SEARCHES]
+            for query in self.tag_topics:
                 self._follow("tag", query)
         for query in references[:1]:
             self._follow("gap", query)

@@ -20,10 +20,11 @@ from vault_schema.research_md import readable
 from vault_schema.text import squeeze
 
 _PASSAGE_CHARS = 380
+_OPENING_SENTENCES = 4
 _HOW_TO_SENTENCES_PER_BLOCK = 8
 _HOW_TO_SENTENCES = 60
 _COMMAND_LINES = 20
-_OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md")
+_OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md", "bibtex")
 _EXCERPT_CHARS = 1200
 _OPENING_CHARS = 500
 _SUMMARY = re.compile(
@@ -32,13 +33,15 @@ _SUMMARY = re.compile(
 
 
 def key_passage(statements: Sequence[Statement], candidates: Sequence[Statement], topic: TopicTerms) -> list[Statement]:
-    """Of the `candidates` that stand alone, the note's own summary or else the first to name the topic."""
+    """Of the `candidates` that stand alone: the note's own summary, the first to name the topic, or an opening."""
+    opening = {*statements[:_OPENING_SENTENCES], *candidates[:_OPENING_SENTENCES]}
 
     def preference(one: Statement) -> tuple[bool, bool, bool]:
         is_summary = _SUMMARY.match(one.passage.heading) or _SUMMARY.match(one.text)
         return not is_summary, not topic.is_named(one.text), one.passage.block.kind == "item"
 
-    first = min((one for one in candidates if one.stands_alone), key=preference, default=None)
+    telling = (one for one in candidates if one.stands_alone and (one in opening or not all(preference(one)[:2])))
+    first = min(telling, key=preference, default=None)
     if first is None:
         return []
     passage = [first]
@@ -55,20 +58,20 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
     """Of a how-to, the code that has the most words of the title and the topic, after the words that lead to it."""
     document = source.document
     blocks = [one for one in source.passages if one.kind == "code"]
-    if len(statements) > min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks)):
-        return None
+    is_how_to = len(statements) <= min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks))
+    is_about = is_how_to and (not topic.terms or topic.is_named(source.title))
     wanted = (source.title_terms - GENERIC) | topic.terms
-    is_about = not topic.terms or topic.is_named(source.title)
-    commands = [
-        one.block
+    title = topic.held_by(source.title)
+    commands = {
+        # Code that names no language is often a program's output.
+        one.block: (bool(one.block.language), len(wanted.intersection(terms(f"{one.heading} {one.written}"))))
         for one in blocks
-        if is_showable_code(document, one.block)
-        and one.written.count("\n") < _COMMAND_LINES
-        and one.block.language not in _OUTPUT_LANGUAGES
-        and not is_error_output(one.written)
-        and (is_about or topic.is_covered(topic.held_by(f"{one.heading} {one.written} {source.path}")))
-    ]
-    best = max(commands, key=lambda block: len(wanted.intersection(terms(block.text))), default=None)
+        if is_about
+        or (not source.facts.clipping and topic.is_named(one.heading, title) and one.heading != source.title)
+        if is_showable_code(document, one.block) and one.written.count("\n") < _COMMAND_LINES
+        if one.block.language not in _OUTPUT_LANGUAGES and not is_error_output(one.written)
+    }
+    best = max(commands, key=commands.__getitem__, default=None)
     if best is None:
         return None
     if lead_in := next((one for one in statements if one.code == best), None):

@@ -19,6 +19,7 @@ from amem.text.vague_words import GENERIC, LINKING
 from amem.text.words import terms
 
 _SAME_WORDING = 0.7
+_FEWEST_SHARED = 4
 _SAME_CONTEXT = 0.3
 _MOST_COMPARED = 40
 _CHANGED = r"(?:raised|lowered|increased|reduced|moved|changed|set|postponed|upgraded)"
@@ -149,7 +150,9 @@ def _say_the_same(one: Statement, other: Statement) -> bool:
     # `A is faster than B` has the words of its opposite.
     if mine == theirs and " than " in one.text and terms(one.text) != terms(other.text):
         return False
-    if common_share(mine, theirs) >= _SAME_WORDING and (mine <= theirs or theirs <= mine or len(mine & theirs) > 7):
+    # A word more is a rewording. In a short sentence, one word in the place of another is a different claim.
+    fewest = _FEWEST_SHARED if mine <= theirs or theirs <= mine else 2 * _FEWEST_SHARED
+    if common_share(mine, theirs) >= _SAME_WORDING and len(mine & theirs) >= fewest:
         return [value.parts for value in values_in(one.text)] == [value.parts for value in values_in(other.text)]
     first, second = figures(one), figures(other)
     shares_figures = bool(first and second) and (first <= second or second <= first)

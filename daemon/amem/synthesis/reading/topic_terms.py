@@ -12,7 +12,7 @@ from amem.text.words import stem, terms, tokens
 _SHORT_TOPIC = 3
 _LONG_TOPIC_SHARE = 0.66
 _LONG_ENDING = 5
-_LONG_NAME = re.compile(r"https?://\S+|[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++){2,}")
+_LONG_NAME = re.compile(r"https?://\S+|[A-Za-z0-9]++(?:[-_/][A-Za-z0-9]++){2,}")
 _CLAUSE_END = re.compile(r"[,;:()，；：]")
 
 
