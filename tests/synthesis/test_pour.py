@@ -57,6 +57,16 @@ def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
 
+def test_a_how_to_is_listed_with_the_command_that_does_the_job(box):
+    steps = {"Install it": "apt install tarsnap", "Archive the photos": "tarsnap -c photos", "Prune": "rm -r old"}
+    for name in "ab":
+        body = "".join(f"{step} on host {name}:\n\n```sh\n{code}\n```\n\n" for step, code in steps.items())
+        box.write(f"{name}.md", note(f"Using tarsnap on {name}", body))
+    poured = box.json("pour", "tarsnap", "--refine", "prune")
+    assert [claim["code"] for [claim] in poured["sections"]["summary"]] == ["tarsnap -c photos"] * 2
+    assert poured["refinements"][0]["sections"]["summary"][0][0]["code"] == "rm -r old"
+
+
 def test_a_clipping_is_dated_as_such_and_decides_nothing(box):
     for name, dates in (("a", {"created": "2026-03-01"}), ("b", {"created": "2026-03-01", "published": "2019-05-02"})):
         body = f"We decided to use a cache in front of service {name} last year."

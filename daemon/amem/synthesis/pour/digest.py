@@ -96,7 +96,7 @@ class Digest:
         relevant = set(one.relevant or (one.statements if one.is_neighbour else ()))
         shown = key_passage(current, [part for part in current if part in relevant], one.topic)
         text = " ".join(part.unlabelled for part in shown)
-        command = key_command(one.source, one.statements, one.topic) if one.dwells else None
+        command = key_command(one.source, one.statements, one.topic)
         claim = PourClaim(text, list(map(quote_of, shown)), one.source.title, one.source.date, one.source.facts.author)
         if command is None or command.code is None or self._is_said(command):
             return claim if shown else None

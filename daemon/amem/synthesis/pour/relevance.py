@@ -53,7 +53,8 @@ class FoundNote:
         """It gives the topic more than a passing mention."""
         mentions = len(self.direct)
         is_short = len(self.statements) <= _SHORT_NOTE and mentions > 1
-        return self.is_about or bool(self._headings) or mentions >= _MENTIONS_TO_DWELL or is_short
+        is_half_titled = mentions > 0 and 2 * len(self.topic.held_by(self.source.title)) > len(self.topic.terms)
+        return self.is_about or bool(self._headings) or mentions >= _MENTIONS_TO_DWELL or is_short or is_half_titled
 
     @property
     def is_on_topic(self) -> bool:

@@ -11,7 +11,7 @@ from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import APPENDIX, Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.tasks.task import json_size
-from amem.text.passages import is_error_output
+from amem.text.passages import Passage, is_error_output
 from amem.text.vague_words import GENERIC
 from amem.text.words import terms
 from vault_schema.fences import fenced, is_widget
@@ -25,6 +25,7 @@ _HOW_TO_SENTENCES_PER_BLOCK = 8
 _HOW_TO_SENTENCES = 60
 _COMMAND_LINES = 20
 _OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md", "bibtex")
+_INSTALLS = re.compile(r"(?:\S+ ){1,3}install .*")
 _EXCERPT_CHARS = 1200
 _OPENING_CHARS = 500
 _SUMMARY = re.compile(
@@ -62,12 +63,20 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
     is_about = is_how_to and (not topic.terms or topic.is_named(source.title))
     wanted = (source.title_terms - GENERIC) | topic.terms
     title = topic.held_by(source.title)
+    announced = {one.code for one in statements if is_how_to and one.code and topic.is_named(one.text)}
+
+    def is_on_topic(code: Passage) -> bool:
+        in_section = code.heading != source.title and topic.is_named(code.heading, title)
+        return is_about or code.block in announced or (in_section and (is_how_to or not source.facts.clipping))
+
+    def merit(code: Passage) -> tuple[bool, bool, int]:
+        # Installing a tool is seldom the point, and code that names no language is often a program's output.
+        shared = wanted.intersection(terms(f"{code.heading} {code.written}"))
+        return not _INSTALLS.fullmatch(code.written.strip()), bool(code.block.language), len(shared)
+
     commands = {
-        # Code that names no language is often a program's output.
-        one.block: (bool(one.block.language), len(wanted.intersection(terms(f"{one.heading} {one.written}"))))
-        for one in blocks
-        if is_about
-        or (not source.facts.clipping and topic.is_named(one.heading, title) and one.heading != source.title)
+        one.block: merit(one)
+        for one in filter(is_on_topic, blocks)
         if is_showable_code(document, one.block) and one.written.count("\n") < _COMMAND_LINES
         if one.block.language not in _OUTPUT_LANGUAGES and not is_error_output(one.written)
     }
