@@ -60,9 +60,9 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
     document = source.document
     blocks = [one for one in source.passages if one.kind == "code"]
     is_how_to = len(statements) <= min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks))
-    is_about = is_how_to and (not topic.terms or topic.is_named(source.title))
-    wanted = (source.title_terms - GENERIC) | topic.terms
     title = topic.held_by(source.title)
+    is_about = is_how_to and (not topic.terms or 2 * len(title) > len(topic.terms))
+    wanted = (source.title_terms - GENERIC) | topic.terms
     announced = {one.code for one in statements if is_how_to and one.code and topic.is_named(one.text)}
 
     def is_on_topic(code: Passage) -> bool:
@@ -71,7 +71,8 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
 
     def merit(code: Passage) -> tuple[bool, bool, int]:
         # Installing a tool is seldom the point, and code that names no language is often a program's output.
-        shared = wanted.intersection(terms(f"{code.heading} {code.written}"))
+        heading = "" if code.heading == source.title else code.heading
+        shared = wanted.intersection(terms(f"{heading} {code.written}"))
         return not _INSTALLS.fullmatch(code.written.strip()), bool(code.block.language), len(shared)
 
     commands = {
