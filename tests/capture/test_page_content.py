@@ -60,6 +60,7 @@ def test_a_formula_is_kept_as_tex(formula, tex):
         ('<p><img srcset="/w_1,q/a.jpg 1x, /w_2,q/a.jpg 2x"></p>', "![](https://example.org/w_2,q/a.jpg)"),
         ('<p><img src="/blur.png"><noscript><img src="/a.png"></noscript></p>', "![](https://example.org/a.png)"),
         ('<div><img src="/a.png"><div class="caption">A map</div></div>', "![](https://example.org/a.png)\n\nA map"),
+        ("<p>The Vox<em> </em>founder</p>", "The Vox founder"),
         ("<pre><i>9</i>cd /\n<i>10</i>  ls</pre>", "```\ncd /\n  ls\n```"),
         ("<pre><div><div>1</div><div>cd</div></div><div><div>2</div><div>ls</div></div></pre>", "```\ncd\nls\n```"),
         ("<div><div><pre>1\n2</pre></div><div><pre>cd\nls</pre></div></div>", "```\ncd\nls\n```"),
@@ -80,6 +81,7 @@ def test_nothing_runs_together_or_changes(body, written):
         ('<meta name="citation_author" content="Li, Wei"><meta name="citation_author" content="Roe, Jo">', "",
          ("Li, Wei", "Roe, Jo")),
         ("", "<div>By <a href='/u'>Ada Example</a> and Jo Roe on May 3, 2024</div>", ("Ada Example", "Jo Roe")),
+        ("", '<div class="author">v1.11.1, Aug 2022</div>', ()),
         ("", "<p>By Monday the work is done.</p>", ()),
     ],
 )  # fmt: skip
@@ -146,3 +148,10 @@ def test_a_kicker_does_not_run_into_the_title():
 
 def test_aligned_lines_get_their_environment():
     assert between('<p><img class="math" alt="a &amp;= 1"></p>') == r"$\begin{aligned} a &= 1 \end{aligned}$"
+
+
+def test_a_lead_that_the_extractor_left_out_is_reported():
+    lead = "Old certificates fail without a warning, and here is the routine that keeps ours from ever doing so again."
+    text = "".join(PROSE.replace("a", vowel) for vowel in "aeiou" * 4)
+    found = read_page(f"<body><header><h1>Renew</h1><p>{lead}</p></header><article>{text}</article>", URL)
+    assert (lead in found.markdown, [loss.what for loss in found.lost]) == (False, [lead[:60]])

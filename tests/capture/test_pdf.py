@@ -30,6 +30,11 @@ def test_columns_stay_apart():
     assert text_of(*drawn).split() == [f"{side}{row}" for side in "ab" for row in range(12)]
 
 
+def test_short_columns_of_prose_are_no_table():
+    drawn = [at(x, 700 - 12 * row, f"{x}.{row} {FULL[:45]}") for x in (50, 300) for row in range(3)]
+    assert [word for word in text_of(*drawn).split() if "." in word] == "50.0 50.1 50.2 300.0 300.1 300.2".split()
+
+
 def test_code_keeps_its_indentation_and_blank_lines():
     code = [at(50, 680, "if a:", "Courier"), at(74, 668, "b  = 1", "Courier"), at(50, 644, "end", "Courier")]
     assert text_of(at(50, 700, "Run:"), *code) == "Run:\n\n```\nif a:\n    b  = 1\n\nend\n```"

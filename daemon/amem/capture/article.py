@@ -49,10 +49,11 @@ _MOST_LINK_TEXT = 0.7
 
 def read_metadata(document: HtmlElement) -> Any:
     document = copy.deepcopy(document)
-    # It would take a commenter or an "authority" for the author.
+    # It would take a commenter, an "authority" or the address of a profile for the author.
     for comments in document.xpath("//body//*[contains(@class, 'comment') or contains(@id, 'comment')][not(.//h1)]"):
         comments.clear(keep_tail=True)
-    for part in document.xpath("//*[contains(@class, 'uthori') or contains(@id, 'uthori')]"):
+    profiles = "//meta[contains(@property, 'author') or contains(@name, 'author')][contains(@content, '.com')]"
+    for part in document.xpath(f"//*[contains(@class, 'uthori') or contains(@id, 'uthori')]|{profiles}"):
         part.attrib.clear()
     # The extensive search would take a year in the footer for the day of publication.
     dates = {"extensive_search": False, "original_date": True}

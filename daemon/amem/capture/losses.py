@@ -32,6 +32,7 @@ _SHOWN_TEXT = (
 _LEAST_PASSAGE = 80
 _LEAST_PICTURE = 100
 _LABEL_CHARS = 60
+_LONGEST_HEADER = 150  # elements
 
 
 class Inventory:
@@ -39,6 +40,7 @@ class Inventory:
 
     def __init__(self, document: HtmlElement) -> None:
         self._places = {element: place for place, element in enumerate(document.iter("*"))}
+        self._headlines = [self._places[headline] for headline in document.iter("h1")]
         self._parts = [
             (element, element.xpath("ancestor::article|ancestor::main"), Loss(kind, label[:_LABEL_CHARS]), texts)
             for element, kind in _own_parts(document)
@@ -50,6 +52,8 @@ class Inventory:
         """Code and formulas count anywhere in the page, tables in its `article` or `main`, the rest amid the text."""
         kept = [self._places[element] for element in article.iterdescendants("*") if element in self._places]
         first, last = min(kept, default=0), max(kept, default=0)
+        # A lead or its picture stands between the headline and the text.
+        first = max((place for place in self._headlines if first - _LONGEST_HEADER < place < first), default=first)
         around = {article, *article.iterancestors()}
         written = letters(html.unescape(_ADDRESS.sub("", markdown)))
         lost, place = [], 0

@@ -32,6 +32,9 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
     for items in article.iter("ol", "ul"):
         _mark_items(items)
+    # The converter drops emphasis that holds only a space, and so joins the words around it.
+    for blank in article.xpath("(.//em|.//i|.//b|.//strong)[not(*) and not(normalize-space())]"):
+        blank.drop_tag()
     for ruby in article.iter("ruby"):
         _gloss_after(ruby)
     waiting = [(article, 0)]

@@ -20,6 +20,7 @@ _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with Sin
 _TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
 _NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
+_NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
 _BYLINE = re.compile(
     r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
     rf"({_NAME_WORD}(?: (?:and |& |van |von |de )?{_NAME_WORD}){{0,5}}+)(?! [a-z]+ [a-z])"
@@ -102,7 +103,7 @@ def _authors(document: Any, extracted: str) -> tuple[str, ...]:
         [element.text_content() for element in document.xpath(marked)],
         next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
     ):
-        if found_names := tuple(name for name in map(_line, names) if name and "://" not in name):
+        if found_names := tuple(name for name in map(_line, names) if not _NO_NAME.search(name)):
             return found_names
     return ()
 

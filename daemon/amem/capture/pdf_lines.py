@@ -18,6 +18,7 @@ _ACCENTS = dict(
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
+_WIDEST_CELL = 15
 _TALLEST_CELL = 8  # lines
 _ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
@@ -78,7 +79,8 @@ def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
                 left, right = min(one.left for one in row), max(one.right for one in row)
                 gap = max(run[0].left - right, left - run[-1].right)
                 is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
-                if is_free and (age < _TALLEST_CELL or gap < 0.6 * first.size):
+                is_prose = age > 0 and min(right - left, run[-1].right - run[0].left) > _WIDEST_CELL * first.size
+                if is_free and ((age < _TALLEST_CELL and not is_prose) or gap < 0.6 * first.size):
                     row += run
                     break
         else:
