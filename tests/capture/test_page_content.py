@@ -61,6 +61,7 @@ def test_a_formula_is_kept_as_tex(formula, tex):
         ('<p><img src="/blur.png"><noscript><img src="/a.png"></noscript></p>', "![](https://example.org/a.png)"),
         ('<div><img src="/a.png"><div class="caption">A map</div></div>', "![](https://example.org/a.png)\n\nA map"),
         ("<p>The Vox<em> </em>founder</p>", "The Vox founder"),
+        ('<div><img class="img-share" src="/a.png"></div>', "![](https://example.org/a.png)"),
         ("<pre><i>9</i>cd /\n<i>10</i>  ls</pre>", "```\ncd /\n  ls\n```"),
         ("<pre><div><div>1</div><div>cd</div></div><div><div>2</div><div>ls</div></div></pre>", "```\ncd\nls\n```"),
         ("<div><div><pre>1\n2</pre></div><div><pre>cd\nls</pre></div></div>", "```\ncd\nls\n```"),

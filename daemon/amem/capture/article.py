@@ -152,6 +152,8 @@ def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
 
 def _is_beside_article(element: HtmlElement) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
+    if element.tag in ("img", "pre", "math"):
+        return False
     # Manuals put their notes and references in an `aside`.
     is_note = element.getparent().tag in ("section", "aside") or _NOTE.search(f"{names} {element.get('role', '')}")
     if element.tag in ("footer", "form") or (element.tag == "aside" and not is_note):

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from amem.capture.scripts import script
 from amem.text.escaping import visible
 
-_EQUATION = re.compile(r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
+# TeX's ≠ and ↦ are each two signs, which read as "6=" and "7→".
+_EQUATION = re.compile(r"[∑∏∫√]| 6= | 7→ |[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
@@ -80,7 +81,7 @@ def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
                 gap = max(run[0].left - right, left - run[-1].right)
                 is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
                 is_prose = age > 0 and min(right - left, run[-1].right - run[0].left) > _WIDEST_CELL * first.size
-                if is_free and ((age < _TALLEST_CELL and not is_prose) or gap < 0.6 * first.size):
+                if is_free and not is_prose and (age < _TALLEST_CELL or gap < 0.6 * first.size):
                     row += run
                     break
         else:
@@ -154,7 +155,9 @@ def _line(row: list[PdfLetter], turn: int) -> PdfLine:
     for before, letter in pairwise(inked):
         gap = letter.left - before.right
         is_apart = gap > _WORD_GAP * size or (letter.follows_space and gap > _WORD_GAP * size / 3)
-        laid_out += " " * max(round(gap / pitch - 0.2), gap > pitch / 2) + letter.text
+        laid_out += (
+            " " * max(round(gap / pitch - 0.2), gap > pitch / 2 or (is_apart and letter.font != "code")) + letter.text
+        )
         if gap > _CELL_GAP * size:
             cells.append([])
         cells[-1].append(letter._replace(text=" " + letter.text) if is_apart and cells[-1] else letter)
