@@ -21,6 +21,13 @@ _LIST_FIELDS = ("tags", "authors", "github_files", "wiki_refs", "assets")
 _SCHEME_ORIGINS = {"github": "github", "readwise": "readwise", "nlm": "notebooklm", "youtube": "youtube", "pdf": "pdf"}
 _ITEM = re.compile(r"^([ \t]*)-(?: |$)", re.M)
 _BULLET_PROPERTY = re.compile(r"^[-*] (Author|Full Title|Summary|Category|Document Tags):+ *(.+)", re.M)
+_BYLINE = re.compile(
+    r"^[-*_> ]{0,4}(?:(?i:authors?|written by|by|autor|auteur|作者)[*_]{0,2} ?[:：][*_]{0,2} *"
+    r"|By (?=[A-Z\[]\S* [A-Z]))(.+)",
+    re.M,
+)
+_AFTER_NAME = re.compile(r" ?[(（|·]| [-–—] |,? (?:on|in|at) |, (?=\w+ \d)")
+_MOST_BYLINE_WORDS = 12
 _VIDEO = re.compile(r"(?:youtube(?:-nocookie)?\.com/(?:watch\?v=|embed/|shorts/|live/|v/)|youtube://)([\w-]{11})")
 _REPOSITORY = re.compile(r"github\.com/[\w.-]+/[\w.-]+")
 
@@ -50,6 +57,11 @@ class SourceRecord:
         scheme = self.text("original_path").partition("://")[0].lower()
         implied = _SCHEME_ORIGINS.get(scheme) or ("github" if self.text("github_repo_url") else "")
         return self.text("origin").lower() or implied or ("web" if self.urls else "obsidian")
+
+    @property
+    def is_on_repository(self) -> bool:
+        """A repository, or a clipping of its front page."""
+        return self.origin == "github" or any(_REPOSITORY.fullmatch(canonical_url(url)) for url in self.urls)
 
     @property
     def score(self) -> float:
@@ -157,7 +169,7 @@ def record_from_note(note: Note, original_path: str) -> SourceRecord:
         return next(iter(as_list(find_property(properties, *names))), "")
 
     url = source_url(note.properties, note.body)
-    authors = find_property(properties, "authors", "author", "creator", "by")
+    authors = find_property(properties, "authors", "author", "creator", "by") or _byline(note.body)
     names = _split_authors(authors) if isinstance(authors, str) else as_list(authors)
     origin, extra = _origin(url, is_readwise="Full Title" in bullets, channel=first("youtube_channel", "channel"))
     fields = {
@@ -173,18 +185,23 @@ def record_from_note(note: Note, original_path: str) -> SourceRecord:
         "summary": first("summary", "description", "abstract"),
         "tags": property_tags(find_property(properties, "tags")) or note.tags,
         "aliases": note.aliases,
-        "citekey": first("citekey", "citation key"),
+        "citekey": first("citekey", "citation key") or (note.stem[1:] if note.stem.startswith("@") else ""),
         "doi": first("doi"),
         **extra,
     }
     return SourceRecord({key: value for key, value in fields.items() if value}, f"{note.path}:L1")
 
 
+def _byline(body: str) -> str:
+    """The names in a line such as `**Author:** Ann Lee (@ann), editor` near the top."""
+    found = _BYLINE.search(body[:1500])
+    names = _AFTER_NAME.split(plain_text(found[1]))[0].strip("*_ .") if found else ""
+    return names if len(names.split()) <= _MOST_BYLINE_WORDS else ""
+
+
 def _origin(url: str, *, is_readwise: bool, channel: str) -> tuple[str, dict[str, str]]:
     if video := video_id(url):
         return "youtube", {"youtube_video_id": video, "youtube_url": url, "youtube_channel": plain_text(channel)}
-    if _REPOSITORY.fullmatch(canonical_url(url)):
-        return "github", {"github_repo_url": url}
     if is_readwise:
         return "readwise", {}
     return ("pdf" if url.lower().endswith(".pdf") else "web" if url else "obsidian"), {}

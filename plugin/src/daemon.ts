@@ -29,6 +29,12 @@ interface Distilled {
   total: number;
   used: unknown[];
   borderline: unknown[];
+  discrepancies: unknown[];
+}
+
+export interface DraftCheck {
+  path: string;
+  discrepancies: number;
 }
 
 export class NotRunning extends Error {
@@ -44,9 +50,10 @@ export class Daemon {
     return this.call(after === undefined ? "/events" : `/events?after=${after}&wait=${WAIT_SECONDS}`);
   }
 
-  async waitingCount(): Promise<number> {
-    const { waiting } = await this.call<{ waiting: { drafts: string[]; updates: string[] } }>("/status");
-    return waiting.drafts.length + waiting.updates.length;
+  async status(): Promise<{ waiting: number; research: DraftCheck[] }> {
+    type Status = { waiting: { drafts: string[]; updates: string[] }; research: DraftCheck[] };
+    const { waiting, research } = await this.call<Status>("/status");
+    return { waiting: waiting.drafts.length + waiting.updates.length, research };
   }
 
   /** Asked at each pause in typing, so it is not logged as a recall. */

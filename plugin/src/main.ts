@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { type FileSystemAdapter, MarkdownView, Notice, Plugin, setTooltip, TFile, TFolder } from "obsidian";
-import { Daemon, type DaemonEvent, messageOf, NotRunning } from "./daemon";
+import { Daemon, type DaemonEvent, type DraftCheck, messageOf, NotRunning } from "./daemon";
 import { openNote } from "./open";
 import { ICON, REVIEW_VIEW, ReviewPane } from "./pane";
 import { RecallModal } from "./recall";
@@ -11,10 +11,14 @@ const NOTICE_MS = 10_000;
 const MAKE_SKILL = "Make a skill from this note";
 const DISTILL = "Distill this folder";
 
+const toCheckText = (count: number) =>
+  count === 1 ? "1 place in the draft differs from its source." : `${count} places in the draft differ from their sources.`;
+
 export default class AmemPlugin extends Plugin {
   private daemon!: Daemon;
   private statusItem!: HTMLElement;
   private unloaded = false;
+  private discrepancies = new Map<string, number>();
 
   override onload(): void {
     // The manifest says desktop only, where the adapter is always this one.
@@ -71,8 +75,11 @@ export default class AmemPlugin extends Plugin {
         last = news.last;
         this.announce(news.events);
         if (!running || news.events.length) {
-          const waiting = await this.daemon.waitingCount();
-          this.showStatus(waiting ? `amem: ${waiting} to review` : "amem", "Open the review pane");
+          const { waiting, research } = await this.daemon.status();
+          const toCheck = research.reduce((sum, file) => sum + file.discrepancies, 0);
+          const counts = [waiting && `${waiting} to review`, toCheck && `${toCheck} to check`].filter(Boolean);
+          this.showStatus(counts.length ? `amem: ${counts.join(", ")}` : "amem", "Open the review pane");
+          this.announceDiscrepancies(research, Boolean(running));
         }
         if (running === false) this.reloadPanes();
         running = true;
@@ -110,6 +117,20 @@ export default class AmemPlugin extends Plugin {
     );
   }
 
+  /** Only when a draft has more than before, so that a known one does not nag at each save. */
+  private announceDiscrepancies(research: DraftCheck[], isNews: boolean): void {
+    for (const { path, discrepancies } of isNews ? research : []) {
+      if (discrepancies > (this.discrepancies.get(path) ?? 0)) {
+        new Notice(`amem: ${toCheckText(discrepancies)} See the top of ${this.inVault(path)}.`, NOTICE_MS);
+      }
+    }
+    this.discrepancies = new Map(research.map((file) => [file.path, file.discrepancies]));
+  }
+
+  private inVault(path: string): string {
+    return relative(realpathSync.native(this.daemon.vaultPath), path);
+  }
+
   private reloadPanes(): void {
     for (const { view } of this.app.workspace.getLeavesOfType(REVIEW_VIEW)) {
       if (view instanceof ReviewPane) void view.show();
@@ -141,11 +162,12 @@ export default class AmemPlugin extends Plugin {
   private distill(folder: TFolder | null): Promise<void> {
     return this.working("amem is looking for the sources in use…", async () => {
       const result = await this.daemon.distill(!folder || folder.isRoot() ? "." : folder.path);
-      const path = relative(realpathSync.native(this.daemon.vaultPath), result.path);
+      const path = this.inVault(result.path);
       // Obsidian may not have noticed a new file yet.
       if (this.app.vault.getFileByPath(path)) await openNote(this.app, path, 1, true);
       const borderline = result.borderline.length ? ` ${result.borderline.length} borderline, in the review pane.` : "";
-      return `${path} lists ${result.used.length} of ${result.total} sources.${borderline}`;
+      const check = result.discrepancies.length ? ` ${toCheckText(result.discrepancies.length)}` : "";
+      return `${path} lists ${result.used.length} of ${result.total} sources.${borderline}${check}`;
     });
   }
 

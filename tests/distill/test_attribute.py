@@ -9,8 +9,9 @@ from model_stand_in import Failure, ModelStandIn
 from support import wait_for
 
 VAGUE = "Dark frames that let no light through should be melted."
-CONFIRMED = {"used": True, "draft_words": "let no light through", "source_words": "if no light comes through"}
-DENIED = {"used": False, "draft_words": "", "source_words": ""}
+CLAIM = {"kind": "claim", "draft_words": "let no light through", "source_words": "if no light comes through"}
+CONFIRMED, DENIED = {"findings": [CLAIM]}, {"findings": []}
+INVENTED = {"findings": [{**CLAIM, "source_words": "words that it made up"}]}
 PRIVATE = "---\namem: private\n---\n"
 
 
@@ -37,8 +38,8 @@ def test_any_caller_settles_a_borderline_source_and_the_file_follows(live):
     )
     assert live.box.json("status")["tasks"]["kinds"] == {"attribute": 1}
     material = live.box.json("tasks", "show", task["id"])["material"]
-    assert all(text in material for text in (VAGUE, COMB, CONFIRMED["source_words"]))
-    refusal = answer(live, task, {**CONFIRMED, "source_words": "words that it made up"}, code=1)
+    assert all(text in material for text in (VAGUE, COMB, CLAIM["source_words"]))
+    refusal = answer(live, task, INVENTED, code=1)
     assert ("source_words" in refusal["error"], COMB in live.text) == (True, False)
     assert (answer(live, task, CONFIRMED)["open"], COMB in live.text) == (0, True)
     assert "answered already" in answer(live, task, DENIED, code=1)["error"]
@@ -53,7 +54,7 @@ def test_an_answer_lasts_until_a_passage_changes(live):
 
 
 def test_a_one_off_run_opens_no_task(desk):
-    assert (titles(desk.distill(VAGUE)["borderline"]), open_tasks(desk)) == ([COMB], [])
+    assert (titles(desk.distill(VAGUE, "--once")["borderline"]), open_tasks(desk)) == ([COMB], [])
 
 
 def test_a_verdict_of_an_earlier_version_still_counts(live):
@@ -108,7 +109,7 @@ def test_a_model_can_rule_a_source_out(desk):
     assert (report["used"], report["borderline"], titles(report["excluded"])) == ([], [], [COMB])
 
 
-@pytest.mark.parametrize("reply", [{**CONFIRMED, "source_words": "words that it made up"}, Failure(401)])
+@pytest.mark.parametrize("reply", [INVENTED, Failure(401)])
 def test_invented_evidence_or_a_failure_leaves_it_borderline(desk, reply):
     with ModelStandIn(desk.box, "openai") as server:
         server.always(lambda request: reply)

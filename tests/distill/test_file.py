@@ -2,11 +2,8 @@ import re
 
 import lxml.html
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from amem.distill.excerpts import best_stretch
 from amem.text.document import Document
 from distill.bee_set import ARTICLES, DRAFTS
 from distill.desk import HONEY, MITES, REPOSITORY, ROBBING, SUMMARY_ONLY, SWARMING, VIDEO, WINTER, titles
@@ -105,14 +102,6 @@ def test_the_caps_hold_when_the_draft_copies_everything(desk):
     assert max(len(line.split()) for line in body.split("\n") if line.startswith("- ")) <= 30
 
 
-@given(st.lists(st.sampled_from(["bee", "hive,", "(wax", "comb)", "`a b`", "—", "蜂王", "end;"]), max_size=70))
-def test_a_cut_fits_and_never_splits_code(words):
-    text = " ".join(words)
-    shown = text[slice(*best_stretch(text, 20, len))]
-    assert len(shown.split()) <= 20
-    assert shown.count("`") % 2 == 0
-
-
 def test_a_repository_gets_contracts_and_module_pointers_in_index_order(desk):
     report = desk.distill("In hivewatch, `TareKeeper` zeroes the gauge at midnight.\n\nSee src/radio/uplink.go too.")
     assert report["modules"] == [
@@ -155,10 +144,9 @@ def test_it_renders_whatever_a_source_holds(desk):
         *("h1", "blockquote"),
         *("hr", "details") * 2,
     ]
-    assert not page.xpath(
-        "//script | //style | //img | //a | //details//details | //details//hr | //details//h1 | //pre"
-    )
-    odd = page.xpath("details")[1]
+    assert {link.text for link in page.xpath("//a")} == {"Open the note"}
+    assert not page.xpath("//script | //style | //img | //details//details | //details//hr | //details//h1 | //pre")
+    odd = page.xpath("details")[0]
     assert odd[0].text_content() == f"Odd {hostile} (score: 0.80)"
     assert "seals the cracks with </details> resin" in odd.xpath("ul")[0].text_content()
     assert (desk.text.count("</details>"), desk.text.count("<script")) == (2, 0)

@@ -11,11 +11,10 @@ from types import SimpleNamespace
 import pytest
 
 from amem.distill import review
-from amem.distill.projects import remembered_research
+from amem.distill.projects import remembered_research, watched_folders
 from amem.distill.sync import RESEARCH
 from amem.errors import NotFound
 from amem.home.events import events_after
-from amem.home.home import Home
 from amem.vault.access import is_in_reach
 from amem.vault.products import Changes
 from distill.bee_set import ARTICLES, DRAFTS
@@ -105,7 +104,7 @@ def test_only_a_change_that_can_reach_a_research_md_calls_for_a_pass(desk):
     pairing = {"content": "Essays", "research": "Clippings"}
     box.configure(content=[str(desk.folder.parent)], distill={"projects": [pairing]})
     desk.draft(BORROWS)
-    box.run("distill", box.vault / "Once", "--research", box.vault / "Shelf")
+    box.run("distill", box.vault / "Once", "--research", box.vault / "Shelf", "--once")
 
     def is_due(file, text):
         # A file that was written this instant always counts as changed.
@@ -168,7 +167,7 @@ def test_a_private_source_or_draft_is_purged_and_no_cache_is_rebuilt(box, is_pro
     if is_project:
         box.configure(distill={"projects": [{"content": "Essays", "research": "Clippings"}]})
     else:
-        box.run("distill", box.vault / "Essays", "--research", box.vault / "Clippings")
+        box.run("distill", box.vault / "Essays", "--research", box.vault / "Clippings", "--once")
     box.run("sync")
     with ExitStack() as held:
         # Held open, so that no new file can get the same inode.
@@ -206,7 +205,7 @@ def test_watched_folders_are_the_outermost_ones_outside_the_vault(box):
     pairs = [("Essays", box.root / "papers"), (box.root / "blog/post", "Clippings")]
     projects = [{"content": str(content), "research": str(research)} for content, research in pairs]
     box.configure(content=[str(box.root / "blog"), str(box.vault / "Writing")], distill={"projects": projects})
-    assert Home().outside_folders == [box.root / "blog", box.root / "papers"]
+    assert watched_folders(box.open()) == [box.root / "blog", box.root / "papers"]
     assert [is_in_reach(box.open(), box.root / name) for name in ("papers/a.md", "papers/../home")] == [True, False]
 
 
@@ -216,7 +215,7 @@ def test_a_source_that_turns_private_leaves_the_file_and_the_cache(desk, is_proj
     if is_project:
         desk.watch()
     desk.put("raw/smoke.md", ARTICLES["smoke"].text.replace("taints", "zzyzxifies"))
-    desk.distill(BORROWS)
+    desk.distill(BORROWS, "--once")
     refresh(desk)
     assert "zzyzx" in desk.text
     assert remembered_research(desk.box.open(), desk.output) == desk.research
@@ -235,7 +234,9 @@ def test_a_source_that_turns_private_leaves_the_file_and_the_cache(desk, is_proj
 def test_an_unused_source_that_turns_private_leaves_the_cache_of_a_one_off_run(desk, then):
     desk.put("raw/comb.md", "Old comb zzyzxifies the honey.")
     time.sleep(0.05)  # A file that was written this instant counts as changed, and would be purged at once.
-    desk.distill("Ingrid Halvorsen", *["--include", "no such title"] * (then == "refused"), code=then == "refused")
+    desk.distill(
+        "Ingrid Halvorsen", "--once", *["--include", "no such title"] * (then == "refused"), code=then == "refused"
+    )
     if then == "a sync":
         refresh(desk)
     assert stored_anywhere(desk.box, "zzyzx") != []

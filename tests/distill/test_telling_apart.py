@@ -88,7 +88,7 @@ def test_a_reason_has_two_sentences_at_most(desk):
     )
     reasons = {used["title"]: used["reason"] for used in report["used"]}
     assert [len(re.findall(r"\.(?: |$)", reasons[title])) for title in (HONEY, REPOSITORY, "Wax")] == [2, 2, 2]
-    assert [part for part in ("Cited by title", "differs from", "missing on disk") if part not in reasons["Wax"]] == []
+    assert [part for part in ("Cited by title", "Missing on disk") if part not in reasons["Wax"]] == []
 
 
 def test_a_title_that_is_a_products_name_needs_a_cue(desk):

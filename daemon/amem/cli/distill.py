@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,8 +23,18 @@ from amem.distill.report import Report, SeveralResearchFolders
 @click.option("--exclude", metavar="TITLE", multiple=True, help="Leave this source out from now on.")
 @click.option("--forget", metavar="TITLE", multiple=True, help="Undo an --include or --exclude.")
 @click.option("--per-draft", is_flag=True, help="Give each draft its own <draft>.research.md.")
-@click.option("--overwrite", is_flag=True, help="Replace a research.md that was edited or is not amem's.")
-@click.option("--no-model", is_flag=True, help="Do not ask the configured model about borderline sources.")
+@click.option("--once", is_flag=True, help="Write research.md now, and do not keep it current.")
+@click.option("--stop", is_flag=True, help="Keep the research.md of CONTENT current no longer. The file stays.")
+@click.option(
+    "--bibliography",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the used sources: as BibTeX to a .bib file, or as CSL JSON to a .json file.",
+)
+@click.option(
+    "--overwrite", is_flag=True, help="Replace a research.md that was edited or is not amem's, or a bibliography."
+)
+@click.option("--no-model", is_flag=True, help="Do not ask the configured model about the sources.")
 @reports
 def distill(
     content: tuple[Path, ...],
@@ -32,6 +43,9 @@ def distill(
     exclude: tuple[str, ...],
     forget: tuple[str, ...],
     per_draft: bool,
+    once: bool,
+    stop: bool,
+    bibliography: Path | None,
     overwrite: bool,
     no_model: bool,
 ) -> None:
@@ -39,11 +53,20 @@ def distill(
 
     CONTENT is a draft, several drafts or their folder; without it, the current folder. The research is a
     research-*/ directory beside it or in ./working-dir, unless --research or a pairing in config.yaml names another.
+    The draft's quotations and figures are checked against the sources. From then on the daemon and `amem sync` keep
+    the file current.
     """
     from amem.distill import run
+    from amem.distill.projects import stop_projects
+
+    if stop:
+        stopped = on_vault(lambda vault: stop_projects(vault, content))
+        output.show({"stopped": stopped}, "\n".join(f"No longer kept current: {path}" for path in stopped))
+        return
 
     def with_research(chosen: Path | None) -> Report:
-        options = {"per_draft": per_draft, "overwrite": overwrite, "use_model": not no_model}
+        options: dict[str, Any] = {"per_draft": per_draft, "overwrite": overwrite, "use_model": not no_model}
+        options |= {"once": once, "bibliography": bibliography}
         return on_vault(lambda vault: run.distill(vault, content, chosen, include, exclude, forget=forget, **options))
 
     try:
@@ -59,6 +82,10 @@ def distill(
 
 
 def _lines(report: Report) -> Iterator[str]:
+    for one in report.discrepancies:
+        difference = one.difference(lambda words: f"“{words}”")
+        yield f"{one.label} at {one.draft}: {difference}".rstrip() + f"\n  draft:  “{one.quoted}”"
+        yield f"  source: “{one.wording}” ({one.source})\n" if one.source else f"  credited to: {one.title}\n"
     yield f"{len(report.used)} of {plural(report.total, 'research source')} used: " + (
         f"{plural(report.explicit, 'explicit reference')}, {plural(report.traceable, 'traceable idea')}."
     )
@@ -75,11 +102,10 @@ def _lines(report: Report) -> Iterator[str]:
     if report.excluded:
         yield "\nLeft out:"
         yield from (f"  {source.title}: {source.reason}" for source in report.excluded)
-    for misquote in report.misquotes:
-        yield f"\nMisquoted at {misquote.draft}:\n  draft:  “{misquote.quoted}”"
-        yield f"  source: “{misquote.wording}” ({misquote.source})"
     yield from (f"\nWarning: {problem}" for problem in report.problems)
     yield f"\n{'Wrote' if report.changed else 'Up to date:'} {report.path}, about {plural(report.tokens, 'token')}."
+    if report.live:
+        yield "The daemon and `amem sync` keep it current, until `amem distill --stop`."
     if report.kept:
         yield "The research.md that was there was edited or is not amem's, so it is kept. --overwrite replaces it."
     yield f"Mode: {report.mode}. The full text of each source is one hop away, at its uri_full or uri_source_page."

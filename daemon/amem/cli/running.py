@@ -83,6 +83,11 @@ def _status_text(state: "HomeStatus", url: str | None) -> str:
     if tasks := state.tasks.open:
         rows.append(("Tasks", f"{tasks:,} open, about {state.tasks.tokens:,} tokens. {state.tasks.how_to_run}"))
     rows.append(("Skills", f"{state.waiting.installed} installed; see `amem skills list`"))
+    for file in state.research:
+        check = (
+            f"{plural(file.discrepancies, 'place')} to check in the draft" if file.discrepancies else "nothing to check"
+        )
+        rows.append(("Research", f"{file.path}: {plural(file.used, 'source')} used, {check}"))
     rows += [("Kept", f"{file.path} was edited or is not amem's; see {file.new_version.name}") for file in state.kept]
     rows += [("Notice", notice) for notice in state.notices]
     return "\n".join(f"{label + ':':10}{text}" for label, text in rows)

@@ -20,6 +20,7 @@ from loguru import logger
 from amem.daemon import jobs
 from amem.daemon.debounce import Debouncer
 from amem.daemon.watcher import EVERYTHING, LIMIT_NOTICE, Hint, Watcher
+from amem.distill.projects import watched_folders
 from amem.errors import Problem, Unavailable, explain
 from amem.home.events import emit
 from amem.home.files import file_signature
@@ -174,7 +175,7 @@ class Scheduler:
         was_paused = self._record.vault_readable is False
         if not self._can_read(vault):
             return
-        if self._watch() or was_paused or not vault.index.meta("complete"):
+        if self._watch(vault) or was_paused or not vault.index.meta("complete"):
             self._hear(EVERYTHING)
         if self._changed("searches", log_marker(vault)):
             self._saves.add(vault.home.state_file)
@@ -190,9 +191,9 @@ class Scheduler:
         self.notice("vault", None)
         return True
 
-    def _watch(self) -> bool:
+    def _watch(self, vault: Vault) -> bool:
         root = self._home.vault
-        folders: dict[Path, Hint] = {folder: folder for folder in self._home.outside_folders}
+        folders: dict[Path, Hint] = {folder: folder for folder in watched_folders(vault)}
         folders |= {root: EVERYTHING} | {(root / path).resolve(): path for path in self._linked_folders}
         if not self._watcher.ensure(folders):
             return False

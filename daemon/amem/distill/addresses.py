@@ -19,8 +19,13 @@ _ADDRESS = re.compile(
     re.I,
 )
 _PAPER_ID = re.compile(
-    r"arxiv(?:\.org/(?:abs|pdf|html)/|[:.] ?)(\d{4}\.\d{4,5})|\b(10\.\d{4,9}/[^\s<>\"'\]]{1,200})", re.I
+    r"arxiv(?:\.org/(?:abs|pdf|html)/|[:.] ?)(\d{4}\.\d{4,5}|[a-z.-]{2,20}/\d{7})"
+    r"|\b(10\.\d{4,9}/[^\s<>\"'\]]{1,200})",
+    re.I,
 )
+# As Pandoc reads a key: punctuation counts only between letters or digits.
+_CITEKEY = re.compile(r"(?<!\w)@(?:\{([^{}\s]{1,100})\}|(\w++(?:[:.#$%&+?<>~/-]\w++)*+))")
+_ARCHIVED = re.compile(r"^(?:https?://)?(?:web\.archive\.org/web|archive\.\w{2,5})/[\w.*-]+/(?=\S+\.)", re.I)
 _LINK = re.compile(r"\[\[([^\[\]\n]{1,500}+)\]\]|\]\((?:<([^<>]{1,500}+)>|([^\s():]{1,500}+))\)")
 _PATH_OR_ID = re.compile(r"[\w@.+/-]++", re.A)
 _EXTENSION = re.compile(r"\.(?:md|pdf|txt)\b", re.I)
@@ -60,7 +65,7 @@ class Addresses:
                 for written in (path, f"/{path}", f"/{path}/"):
                     self._ids[written].append((source, "partial URL"))
         ids: dict[str, How] = {record.video_id: "video id", record.text("nlm_source_id"): "source id"}
-        ids |= {f"@{key}": "citation key" for key in record.texts("citekey")}
+        ids |= {f"@{key.lower()}": "citation key" for key in record.texts("citekey")}
         ids |= dict.fromkeys(_paper_ids(" ".join([*record.urls, record.text("doi")])), "URL")
         for name, how in ids.items():
             if len(name) > 4:
@@ -88,13 +93,21 @@ class Addresses:
             yield from self._by_link(wikilink_target(wikilink or unquote("".join(destination))), bool(wikilink), at)
         rest = _LINK.sub(" ", raw)
         names = [name.strip(".") for name in _PATH_OR_ID.findall(re.sub(r"https?://\S+", " ", rest))]
-        for name in dict.fromkeys([*names, *_paper_ids(raw)]):
+        keys = [f"@{''.join(key).lower()}" for key in _CITEKEY.findall(rest)]
+        for name in dict.fromkeys([*names, *keys, *_paper_ids(raw)]):
             for source, how in self._ids.get(name, ()):
+                if how == "partial URL" and (sentence.kind == "code" or f"`{name}`" in raw) and "/" not in name:
+                    continue  # A product's name in code is also the end of its page's address.
                 yield Mention(source.number, how, len(self._ids[name]) == 1 or how != "partial URL", at, detail=name)
             if "." in name or "/" in name or name.count("-") >= 3:
                 yield from self._by_file(name, at)
         for extension in _EXTENSION.finditer(rest):
             yield from self._by_spaced_name(rest[max(0, extension.start() - 200) : extension.end()], at)
+
+    def named_by(self, entry: str) -> list[int]:
+        """The sources that an entry of a `sources` property names: a URL, a path or a wikilink."""
+        found = self._by_url(entry, 0) if "://" in entry else self._by_link(wikilink_target(entry.strip("[]")), True, 0)
+        return [mention.source for mention in found if mention.sure]
 
     def _by_url(self, written: str, at: int) -> Iterator[Mention]:
         url = _comparable(written)
@@ -113,7 +126,12 @@ class Addresses:
                     pair for name, pairs in self._by_host.items() if name.endswith(f".{host}") for pair in pairs
                 ]
             begun = [source for known, source in candidates if url == host or re.match(rf"{re.escape(url)}\b", known)]
-            yield from _mentions(begun, "partial URL", at, url)
+            # The root of a manual is no particular page of it.
+            is_root = (
+                url.startswith("docs.") if url == host else any(one.startswith(f"{url}/") for one, _ in candidates)
+            )
+            for mention in _mentions(begun, "partial URL", at, url):
+                yield mention._replace(sure=mention.sure and not is_root)
 
     def _by_link(self, target: str, is_wikilink: bool, at: int) -> Iterator[Mention]:
         matching = [
@@ -158,6 +176,7 @@ def _mentions(
 
 
 def _comparable(written: str) -> str:
+    written = _ARCHIVED.sub("", written)
     url = written if written.lower().startswith(("http://", "https://")) else f"https://{written}"
     if video := video_id(url):
         return f"youtube.com/watch?v={video}"
@@ -168,12 +187,12 @@ def _is_within(url: str, known: str, source: ResearchSource) -> bool:
     """The same page with a query, or any page of a repository."""
     if url.startswith(f"{known}?") and "/" in known:
         return not re.search(r"[?&](?:id|p|v|title|page_id)=", url)
-    return source.record.origin == "github" and known.count("/") >= 2 and url.startswith(f"{known}/")
+    return source.record.is_on_repository and known.count("/") >= 2 and url.startswith(f"{known}/")
 
 
 def _paper_ids(text: str) -> list[str]:
-    found = _PAPER_ID.findall(text)
-    return [f"arxiv:{arxiv}" if arxiv else doi.lower().rstrip(".,;)") for arxiv, doi in found]
+    found = _PAPER_ID.findall(unquote(text))
+    return [f"arxiv:{arxiv.lower()}" if arxiv else doi.lower().rstrip(".,;)") for arxiv, doi in found]
 
 
 def _name(path: str) -> str:

@@ -22,7 +22,7 @@ SOURCE_SPAN = LAYER_SPAN * MAX_LAYERS
 # In `files`, the number for a wiki page, which belongs to no source.
 NO_SOURCE = -1
 OUTSIDE_PREFIX = "outside-"
-_SOURCES_VERSION = 4
+_SOURCES_VERSION = 6
 _SOURCES_SCHEMA = """
 create table meta (name text primary key, value text not null) without rowid;
 create table sources (number integer primary key, signature text not null, data text);
@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 3
+_RESULTS_VERSION = 4
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 
@@ -45,6 +45,7 @@ class LastResult(NamedTuple):
     report: dict[str, Any] | None  # None if no draft may be read
     questions: list[Any]  # the `attribute` questions, answered or not
     verdicts: dict[str, bool]  # the answers that went into the report
+    pages: dict[str, list[str]]  # each page that a draft links to, with the sources that it lists
 
 
 def open_sources(vault: Vault, name: str) -> sqlite3.Connection:
@@ -69,6 +70,12 @@ def changed_sources(vault: Vault, name: str) -> set[int]:
         if now != signature:
             changed.add(source)
     return changed
+
+
+def has_read(vault: Vault, name: str, path: str) -> bool:
+    """True if the note at this path of the vault is one of the sources, in this version or an earlier one."""
+    query = "select 1 from files where path = ?"
+    return open_sources(vault, name).execute(query, (os.fsencode(path),)).fetchone() is not None
 
 
 def remove_source(db: sqlite3.Connection, number: int) -> int:

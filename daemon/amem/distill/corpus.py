@@ -161,6 +161,17 @@ class Corpus:
         }
         return json.dumps(data)
 
+    @cached_property
+    def _note_ids(self) -> dict[str, str]:
+        rows = self.research.vault.index.db.execute("select path, id from notes") if self.research.is_indexed else ()
+        return {row["path"]: row["id"] for row in rows}
+
+    def lasting_key(self, source: ResearchSource) -> str:
+        """What decisions and answers are kept under. Unlike `id`, it survives the rename of a note."""
+        if note_id := self._note_ids.get(source.record.text("original_path")):
+            return note_id
+        return digest(source.work)[:10] if self.research.kind == "notes" and source.record.urls else source.id
+
     def passages(self, source: int, layer: int) -> list[SourcePassage]:
         base = source * SOURCE_SPAN + layer * LAYER_SPAN
         if base not in self._passages:

@@ -21,6 +21,7 @@ _MAX_SENTENCES = 6
 _MAX_LINE_CHARS = 3000
 _LINE = re.compile(rf"(\S.{{0,{_MAX_LINE_CHARS - 1}}}).*")
 _DEFINITION = re.compile(r"[ \t>]{0,8}(?:[-*+] )?\\?\[(\^[^\]\s]{1,40}|\d{1,4}|[^\]\[]{1,60}(?=\]:))\\?\](?![(\[]):?\s")
+_CREDIT = re.compile(r"[*_]{0,2}(?:[—–―]|--)")
 _NUMBERED = re.compile(r"[ \t]{0,8}(\d{1,4})[.)]\s")
 _MARKER = re.compile(r"\[(\^[^\]\s]{1,40}|\d[\d,;\s–-]{0,40})\\?\](?!\()|(?<=\])\[([^\[\]\n]{1,60})\]")
 _REFERENCE_HEADING = re.compile(
@@ -66,7 +67,7 @@ def read_spans(draft: Document) -> list[Span]:
     spans = list(_property_spans(name, split_document(draft.redacted.text)))
     in_references = False
     cited_list = _cited_list(blocks, lines)
-    for block in blocks:
+    for block in (part for one in blocks for part in (_quote_parts(one) if _is_quote(one) else [one])):
         if block.kind == "heading" or (len(block.text) < 30 and _REFERENCE_HEADING.fullmatch(block.text)):
             in_references = bool(_REFERENCE_HEADING.fullmatch(block.text[:100]))
         written = [lines.pop(number, "") for number in range(block.first_line, block.last_line + 1)]
@@ -87,6 +88,22 @@ def _cited_list(blocks: list[Block], lines: dict[int, str]) -> set[int]:
     return {block.first_line for block in items} if is_cited else set()
 
 
+def _is_quote(block: Block) -> bool:
+    return block.quoted and block.kind == "paragraph"
+
+
+def _quote_parts(block: Block) -> Iterator[Block]:
+    """A callout's title and the credit after a dash are no part of the quotation, and a `[!note]` quotes nobody."""
+    lines, top = block.text.split("\n"), block.first_line
+    start = 1 if lines[0].startswith("[!") else 0
+    end = next((at for at, line in enumerate(lines) if at >= start and _CREDIT.match(line)), len(lines))
+    is_quotation = not start or lines[0].lower().startswith(("[!quote", "[!cite"))
+    for first, stop, quoted in ((0, start, False), (start, end, is_quotation), (end, len(lines), False)):
+        if first < stop:
+            text = "\n".join(lines[first:stop])
+            yield replace(block, text=text, first_line=top + first, last_line=top + stop - 1, quoted=quoted)
+
+
 def _block_spans(name: str, block: Block, written: list[str], in_references: bool) -> Iterator[Span]:
     numbered = list(enumerate(written, block.first_line))
     is_text = block.kind in ("paragraph", "item")
@@ -105,9 +122,14 @@ def _block_spans(name: str, block: Block, written: list[str], in_references: boo
             line for one in sentences for line in one.parts(row.span(1) for row in _LINE.finditer(one.written))
         ]
     kind = _KINDS.get(block.kind, "quote" if block.quoted else "prose")
-    parts = -(-len(sentences) // _MAX_SENTENCES)
-    for part in range(parts):
-        yield Span(name, kind, sentences[len(sentences) * part // parts : len(sentences) * (part + 1) // parts])
+    parts, start = -(-len(sentences) // _MAX_SENTENCES), 0
+    for part in range(1, parts + 1):
+        end = len(sentences) * part // parts
+        text = "".join(sentence.written for sentence in sentences[start:end])
+        is_in_quotation = text.count('"') % 2 or text.count("“") > text.count("”")
+        if part == parts or not is_in_quotation or end - start > 2 * _MAX_SENTENCES:
+            yield Span(name, kind, sentences[start:end])
+            start = end
 
 
 def _reference(name: str, lines: list[tuple[int, str]]) -> Span:

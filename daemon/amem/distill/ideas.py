@@ -134,7 +134,7 @@ class IdeaFinder:
     def _gains(self, source: int, passage: SourcePassage, position: int) -> _Gains:
         terms = passage.terms.split(" ")
         gains = _Gains(len(terms), {}, [])
-        if self._weights.keys().isdisjoint(terms):
+        if passage.kind == "metadata" or self._weights.keys().isdisjoint(terms):
             return gains
         pairs, finder = set(pairwise(terms)), None
         share = _CODE_SHARE if "code" in (passage.kind, self._sentences[0].kind) else 1

@@ -9,7 +9,7 @@ from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.ideas import FAINT, LIKELY, STRONG, SourceHit
 from amem.distill.matching import MatchedSpan, SpanMatcher
 from amem.distill.mentions import Mention
-from amem.distill.misquotes import NearQuote
+from amem.distill.quotations import Wording
 from amem.distill.repeats import CONCLUSIVE, IDENTIFIER, PROBABLE, SUGGESTIVE
 from amem.text.words import token_terms
 
@@ -78,7 +78,7 @@ class Case:
     hinted: list[PlacedMention] = field(default_factory=list)
     markers: list[tuple[MatchedSpan, int, str]] = field(default_factory=list)  # sentences with its `[3]`, and the label
     borrowings: list[Borrowing] = field(default_factory=list)  # the strongest first
-    near_quotes: list[tuple[MatchedSpan, NearQuote]] = field(default_factory=list)
+    misstated: list[tuple[MatchedSpan, Wording]] = field(default_factory=list)  # what the draft gives wrongly
     status: Status = "unused"
     decided_by: Literal["rules", "user", "model"] = "rules"
     closeness: float = 0
@@ -96,8 +96,8 @@ def judge(matcher: SpanMatcher, matched_spans: list[MatchedSpan]) -> dict[int, C
         for mention in matched.mentions:
             case = cases[mention.source]
             (case.cited if mention.sure else case.hinted).append(PlacedMention(matched, mention))
-        for quote in matched.near_quotes:
-            cases[quote.source].near_quotes.append((matched, quote))
+        for wording in filter(None, (mismatch.wording for mismatch in matched.mismatches)):
+            cases[wording.source].misstated.append((matched, wording))
     _follow_citations(corpus, matched_spans, cases)
     chance = 2 * math.log(max(0.5, corpus.chunk_count / _USUAL_CHUNKS))
     for matched in matched_spans:
@@ -107,7 +107,10 @@ def judge(matcher: SpanMatcher, matched_spans: list[MatchedSpan]) -> dict[int, C
         _compare_where_named(matcher, case)
         # The first is given as the reason, so prefer a sentence to an entry of a reference list.
         case.cited.sort(
-            key=lambda one: (one.mention.how in ("author", "channel"), one.matched.span.kind == "reference")
+            key=lambda one: (
+                one.mention.how in ("author", "channel", "wiki page"),
+                one.matched.span.kind == "reference",
+            )
         )
         case.borrowings.sort(key=lambda borrowing: (not borrowing.is_decisive, -borrowing.score))
         _set_status(case)
@@ -160,7 +163,7 @@ def _follow_citations(corpus: Corpus, matched_spans: list[MatchedSpan], cases: _
 def _compare_where_named(matcher: SpanMatcher, case: Case) -> None:
     """A span that names a source is compared with it, even where other sources come closer."""
     named = [cited.matched for cited in case.cited] + [matched for matched, _, _ in case.markers]
-    named += (cited.matched for cited in case.hinted if cited.mention.how != "author")
+    named += (cited.matched for cited in case.hinted if cited.mention.how not in ("author", "wiki page"))
     for matched in {matched.key: matched for matched in named}.values():
         if all(hit.source != case.source.number for hit in matched.hits):
             hits = matcher.hits_in(matched, case.source.number)
@@ -175,7 +178,7 @@ def _set_status(case: Case) -> None:
     if case.cited:
         case.status = "explicit"
     elif (
-        case.near_quotes
+        case.misstated
         or any(borrowing.is_decisive for borrowing in case.borrowings)
         or _are_enough_together(case.borrowings)
     ):
@@ -192,7 +195,7 @@ def _confirms(case: Case, hint: PlacedMention, borrowing: Borrowing) -> bool:
         return bool(near)
     if hit.score < LIKELY or not any(hit.first - 1 <= at <= hit.last + 1 for at in near):
         return False
-    if places or hint.mention.how in ("citation number", "notebook title"):
+    if places or hint.mention.how in ("citation number", "notebook title", "wiki page"):
         return borrowing.lead > 0
     others = set(token_terms(" ".join(hit.shared))) - set(token_terms(hint.mention.detail))
     return borrowing.lead >= _CLEAR_LEAD and len(others) >= (4 if hint.mention.how == "title" else 3)
@@ -270,3 +273,15 @@ def drawn_on(case: Case) -> list[Borrowing]:
 
     sound = [borrowing for borrowing in case.borrowings if is_sound(borrowing)]
     return sound or (case.borrowings[:1] if case.status != "explicit" else [])
+
+
+def times_used(case: Case) -> int:
+    """In how many of the draft's spans."""
+    return len(tied_spans(case, drawn_on(case)))
+
+
+def tied_spans(case: Case, borrowings: list[Borrowing]) -> list[MatchedSpan]:
+    """The spans of the writing itself that cite the source or draw on it."""
+    tied = [one.matched for one in borrowings] + [one.matched for one in case.cited]
+    tied += [one[0] for one in case.markers] + [one[0] for one in case.misstated]
+    return [matched for matched in {id(one): one for one in tied}.values() if matched.span.kind != "reference"]

@@ -1,18 +1,20 @@
 """Matches each span of a draft against the sources. Results are cached, so a save costs only the spans that changed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from amem.distill.addresses import Addresses
+from amem.distill.catalog import link_key
 from amem.distill.corpus import Corpus
 from amem.distill.drafts import Span
 from amem.distill.ideas import IdeaFinder, SourceHit
 from amem.distill.mentions import DraftSentence, Mention
-from amem.distill.misquotes import NearQuote, near_quotes
 from amem.distill.names import Names
+from amem.distill.quotations import Mismatch, Wording, unheld_quotations
 from amem.distill.repeats import Repeat
+from amem.distill.wiki_pages import linked_pages
 from amem.vault.hashing import digest
 
 
@@ -22,7 +24,7 @@ class MatchedSpan:
     key: str
     mentions: list[Mention]
     hits: list[SourceHit]
-    near_quotes: list[NearQuote]
+    mismatches: list[Mismatch]
 
 
 def sentences_of(span: Span) -> list[DraftSentence]:
@@ -43,12 +45,28 @@ class SpanMatcher:
 
     def read(self, span: Span) -> MatchedSpan:
         key = digest([span.kind, [line.text for line in span.sentences]])
-        mentions, hits, quotes = self.corpus.memo(key, lambda: self._read(span))
-        return MatchedSpan(
-            span, key, [Mention(*one) for one in mentions], _hits(hits), [NearQuote(*one) for one in quotes]
-        )
+        mentions, hits, stored = self.corpus.memo(key, lambda: self._read(span))
+        mismatches = [Mismatch(start, end, said and Wording(*said)) for start, end, said in stored]
+        return MatchedSpan(span, key, [Mention(*one) for one in mentions], _hits(hits), mismatches)
 
-    def _read(self, span: Span) -> tuple[list[Mention], list[SourceHit], list[NearQuote]]:
+    def through_pages(self, matched: MatchedSpan, behind: dict[str, list[str]]) -> MatchedSpan:
+        """With a hint at each source of a wiki page that the span links to."""
+        hints: list[Mention] = []
+        for at, sentence in enumerate(matched.span.sentences):
+            for page in linked_pages(sentence.text, is_reference=matched.span.kind == "reference"):
+                listed = [*behind.get(page, ()), *self._wiki.get(link_key(page).rpartition("/")[2], ())]
+                numbers = {number for entry in listed for number in self._addresses.named_by(entry)}
+                is_sure = matched.span.kind == "reference" or len(numbers) == 1
+                hints += (Mention(number, "wiki page", is_sure, at, detail=page) for number in sorted(numbers))
+        return replace(matched, mentions=[*matched.mentions, *hints])
+
+    @cached_property
+    def _wiki(self) -> dict[str, list[str]]:
+        """What each page of the research's own wiki links to, by the page's name."""
+        pages = (page for page in self.corpus.wiki if not page.path.startswith("wiki/sources/"))
+        return {link_key(page.path).rpartition("/")[2]: page.links for page in pages}
+
+    def _read(self, span: Span) -> tuple[list[Mention], list[SourceHit], list[Mismatch]]:
         sentences = sentences_of(span)
         mentions = [
             mention
@@ -58,14 +76,13 @@ class SpanMatcher:
         # Two texts that cite the same third work share no idea.
         if span.kind == "reference":
             return mentions, [], []
-        finder = self._finder(sentences, mentions)
-        titled = {mention.sentence for mention in mentions if mention.sure and mention.how == "title"}
-        quotes = [] if span.kind == "code" else near_quotes(self.corpus, sentences)
-        return (
-            mentions,
-            finder.hits(),
-            [quote for quote in quotes if not _is_title(quote, mentions, titled)],
-        )
+        hits = self._finder(sentences, mentions).hits()
+        return mentions, hits, [] if span.kind == "code" else self._mismatches(sentences, mentions)
+
+    def _mismatches(self, sentences: list[DraftSentence], mentions: list[Mention]) -> list[Mismatch]:
+        titles = [one.end - one.start for one in mentions if one.sure and one.how.endswith("title")]
+        quotations = unheld_quotations(self.corpus, sentences)
+        return [one for one in quotations if all(abs(one.end - one.start - size) > 3 for size in titles)]
 
     def _finder(self, sentences: list[DraftSentence], mentions: list[Mention]) -> IdeaFinder:
         hidden = [(one.sentence, one.start, one.end) for one in mentions if one.sure or one.how == "author"]
@@ -83,11 +100,6 @@ class SpanMatcher:
             return self._finder(sentences_of(matched.span), matched.mentions).hits(source)
 
         return [] if matched.span.kind == "reference" else _hits(self.corpus.memo(f"{matched.key} {source}", search))
-
-
-def _is_title(quote: NearQuote, mentions: list[Mention], titled: set[int]) -> bool:
-    size = quote.end - quote.start
-    return quote.sentence in titled and any(abs(one.end - one.start - size) <= 3 for one in mentions if one.sure)
 
 
 def _hits(data: list[Any]) -> list[SourceHit]:

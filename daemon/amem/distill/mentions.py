@@ -14,7 +14,7 @@ from vault_schema.research_md import readable
 How = Literal[
     "URL", "partial URL", "title", "partial title", "author", "file name", "wikilink", "citation key", "notebook title",
     "repository name", "repository file", "video id", "channel", "source id",
-    "publication", "publication and subject", "citation number",
+    "publication", "publication and subject", "citation number", "wiki page",
 ]  # fmt: skip
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]")
 _MARKED = re.compile(

@@ -76,7 +76,7 @@ class Names:
                 if len(name.sources) <= _MOST_SHARERS and all(other.work != source.work for other in name.sources):
                     name.sources.append(source)
 
-        repository = re.match(r"github\.com/([^/]+)/([^/]+)", source.work) if record.origin == "github" else None
+        repository = re.match(r"github\.com/([^/]+)/([^/]+)", source.work) if record.is_on_repository else None
         if repository:
             add("repository name", repository[2])
             add("repository name", f"{repository[1]}/{repository[2]}")

@@ -13,7 +13,7 @@ from vault_schema.markdown import Block
 from vault_schema.research_md import readable
 
 # `quote`: the source's own words, as a source page gives them. `retold`: the rest of that page, which a model wrote.
-Kind = Literal["prose", "quote", "retold", "heading", "row", "code"]
+Kind = Literal["prose", "quote", "retold", "heading", "row", "code", "metadata"]
 URL = re.compile(
     r"(?:https?://|www\.)[^\s<>]+|(?<![\w./-])(?:[a-z0-9-]{1,63}+\.){1,5}(?:com|org|net|edu|gov|io)\b(?:/[^\s<>]*)?"
 )
@@ -30,6 +30,8 @@ _HTML_BLOCK = "html block"
 _TAG = re.compile(r"<[^<>]{0,500}>")
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200}+)\]:", re.M)
 _BRACKETS = re.compile(r"\[([^\[\]]{1,200}+)\]")
+_LABELLED = re.compile(r"[*_]{0,2}\w[\w ()/-]{0,30}[*_]{0,2}[:：]")
+_CREDIT_LINE = re.compile(r"[*_]{0,2}(?:authors?|by|source|url|date|published|tags|作者|来源)[*_]{0,2}[:：]", re.I)
 _CHUNK_TERMS = 45
 
 
@@ -72,6 +74,14 @@ def read_passages(document: Document, *, is_page: bool, lines: Sequence[Sequence
     return found[:MAX_PASSAGES]
 
 
+def _is_metadata(block: Block) -> bool:
+    """Lines such as `**Author:** Ann Lee`, which say where a text is from."""
+    lines = block.text.split("\n")
+    return bool(_CREDIT_LINE.match(lines[0])) or sum(bool(_LABELLED.match(line)) for line in lines) > max(
+        1, len(lines) / 2
+    )
+
+
 def _as_read(passage: Passage, link_labels: set[str]) -> str:
     if passage.kind == "code":
         return _TAG.sub(" ", passage.written) if passage.block.language == _HTML_BLOCK else passage.written
@@ -83,6 +93,8 @@ def _block_passages(block: Block, is_page: bool, is_attributed: bool) -> Iterato
     kind: Kind = "retold" if is_page else "prose"
     if block.kind == "html":
         block = replace(block, kind="code", language=_HTML_BLOCK)
+    elif block.kind in ("paragraph", "item") and _is_metadata(block):
+        kind = "metadata"
     elif block.kind in ("paragraph", "item"):
         if block.quoted and _PAGE_FURNITURE.match(block.text):
             return

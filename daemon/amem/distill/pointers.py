@@ -9,7 +9,7 @@ from amem.distill.catalog import WikiPage, links_to
 from amem.distill.corpus import Corpus
 from amem.distill.excerpts import SourceExcerpt
 from amem.distill.ideas import LIKELY
-from amem.distill.judge import Borrowing, Case
+from amem.distill.judge import Borrowing, Case, tied_spans
 from amem.distill.matching import MatchedSpan
 from amem.distill.report import Modules
 from amem.text.words import token_terms
@@ -44,7 +44,7 @@ class Pointers:
         paths = [path for path in map(record.text, LAYER_FIELDS) if path]
         own = [link for page in self._corpus.wiki if page.path in paths for link in page.links]
         own += (reference.strip("[]").lower().removesuffix(".md") for reference in record.texts("wiki_refs"))
-        matched_spans = _matched_spans(case, borrowings)
+        matched_spans = tied_spans(case, borrowings)
         found = []
         for page in self._corpus.wiki:
             is_linked = links_to(own, page.path) or any(links_to(page.links, path) for path in paths)
@@ -91,7 +91,7 @@ class Pointers:
             # `eval` or `agents` alone is a plain word, unless the draft calls it a module.
             is_plain = len(token_terms(names[at])) == 1
             spellings = [f"{names[at]} {noun}" for noun in ("module", "package")] if is_plain else [names[at]]
-            for place in filter(None, (self._place_of(name, _matched_spans(case, borrowings)) for name in spellings)):
+            for place in filter(None, (self._place_of(name, tied_spans(case, borrowings)) for name in spellings)):
                 triggers.setdefault(at, f"the draft names this module at {place}")
         near = {
             borrowing.hit.layer for borrowing in case.borrowings if borrowing.score >= LIKELY and borrowing.lead > 0
@@ -124,11 +124,6 @@ class Pointers:
             lambda at: any(folder and folder.lower() in row and _position(names[at], [row]) == 0 for row in index),
         )
         return next((at for test in tests for at in names if test(at)), None)
-
-
-def _matched_spans(case: Case, borrowings: list[Borrowing]) -> list[MatchedSpan]:
-    tied = [one.matched for one in borrowings] + [one.matched for one in case.cited] + [one[0] for one in case.markers]
-    return [matched for matched in {id(one): one for one in tied}.values() if matched.span.kind != "reference"]
 
 
 def _module_name(path: str) -> str:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from amem.distill.cache import drop_results
+from amem.distill.renames import follow_renames
 from amem.distill.research import (
     DEFAULT_ROOT,
     RESEARCH_PREFIX,
@@ -16,7 +18,7 @@ from amem.distill.research import (
     research_directories,
     walk,
 )
-from amem.distill.state import past_runs, read_decisions
+from amem.distill.state import OUTPUT_NAME, Project, keep_run, past_runs, read_decisions
 from amem.errors import AmemError, NotFound
 from amem.home.files import file_signature
 from amem.home.home import Home
@@ -28,7 +30,6 @@ from amem.vault.scan import path_signature
 from amem.vault.vault import Vault
 
 TURN = "distill"
-OUTPUT_NAME = "research.md"
 MAX_DRAFTS = 2000
 _OUTPUT_ENDINGS = (".research.md", ".research.new.md")
 
@@ -41,6 +42,7 @@ class Target:
     drafts: tuple[Path, ...]
     research: Path
     all_drafts: tuple[Path, ...]  # of the whole project, since none of them is a source
+    project: Project | None = None  # if `amem distill` keeps it live
 
     def open_research(self, vault: Vault) -> Research:
         return open_research(vault, self.research, self.all_drafts)
@@ -55,13 +57,6 @@ class Target:
 
 def project_id(output: Path) -> str:
     return digest([output])[:12]
-
-
-@dataclass(frozen=True)
-class Project:
-    folder: Path
-    research: Path | None = None  # from a pairing
-    per_draft: bool = False
 
 
 def paired_projects(home: Home) -> list[Project]:
@@ -82,6 +77,28 @@ def remembered_research(vault: Vault, output: Path) -> Path | None:
 
 
 def content_projects(vault: Vault) -> list[Project]:
+    """Those of the config, and those that `amem distill` has made live."""
+    configured = configured_projects(vault)
+    live = dict.fromkeys(run.project for run in past_runs(vault).values() if run.project)
+    return configured + [project for project in live if not is_covered(project, configured)]
+
+
+def is_covered(project: Project, configured: list[Project]) -> bool:
+    """True if a project of the config writes the same files."""
+    if project.per_draft:
+        return any(other.per_draft and project.folder.is_relative_to(other.folder) for other in configured)
+    return any(not other.per_draft and project.folder == other.folder for other in configured)
+
+
+def watched_folders(vault: Vault) -> list[Path]:
+    """Those outside the vault that need a watch of their own. A whole home folder is left to the rescan."""
+    folders = set(vault.home.named_folders)
+    for run in (run for run in past_runs(vault).values() if run.project):
+        folders |= {folder for folder in (run.output.parent, run.research) if not Path.home().is_relative_to(folder)}
+    return sorted(one for one in folders if not one.is_relative_to(vault.root) and folders.isdisjoint(one.parents))
+
+
+def configured_projects(vault: Vault) -> list[Project]:
     projects = {project.folder: project for project in paired_projects(vault.home)}
     for root in vault.home.content_folders:
         for folder, children, _ in walk(root, _is_research):
@@ -91,6 +108,8 @@ def content_projects(vault: Vault) -> list[Project]:
 
 
 def project_targets(vault: Vault, project: Project) -> list[Target]:
+    if project.contents:
+        return _named_targets(vault, project)
     if not project.folder.is_dir():
         raise NotFound(
             f"The content folder {project.folder} does not exist.", "Check `distill.projects` in config.yaml."
@@ -106,8 +125,8 @@ def requested_targets(vault: Vault, contents: Sequence[Path], research: Path | N
     paths = list(dict.fromkeys(_existing(vault, path) for path in contents or [Path.cwd()]))
     folders = [path if path.is_dir() else path.parent for path in paths]
     folder = next((top for top in folders if all(other.is_relative_to(top) for other in folders)), folders[0])
-    pairings = [project for project in paired_projects(vault.home) if folder.is_relative_to(project.folder)]
-    pairing = max(pairings, key=lambda project: len(project.folder.parts), default=None)
+    follow_renames(vault, [folder / OUTPUT_NAME, *sorted(folder.glob(f"*.{OUTPUT_NAME}"))])
+    pairing = _pairing(vault, folder)
     if named := research or (pairing and pairing.research):
         root = named_research(vault, named)
     else:
@@ -121,17 +140,51 @@ def requested_targets(vault: Vault, contents: Sequence[Path], research: Path | N
         raise AmemError(
             f"{root} is both the content and the research.", "Name the draft files instead of their folder."
         )
-    drafts = [draft for path in paths for draft in (_drafts_in(vault, path, root) if path.is_dir() else [path])]
+    per_draft = per_draft or (pairing.per_draft if pairing else vault.config.distill.per_draft)
+    if not (targets := _named_targets(vault, Project(folder, root, per_draft, tuple(paths)))):
+        raise NotFound(f"There is no draft in {', '.join(map(str, paths))}.", "Give Markdown files or their folder.")
+    return targets
+
+
+def _pairing(vault: Vault, folder: Path) -> Project | None:
+    pairings = [project for project in paired_projects(vault.home) if folder.is_relative_to(project.folder)]
+    return max(pairings, key=lambda project: len(project.folder.parts), default=None)
+
+
+def _named_targets(vault: Vault, project: Project) -> list[Target]:
+    folder, root = project.folder, project.research or project.folder
+    present = (path for path in project.contents if path.exists())
+    drafts = [draft for path in present for draft in (_drafts_in(vault, path, root) if path.is_dir() else [path])]
     drafts = [
         draft
         for draft in dict.fromkeys(drafts)
         if not is_output_name(draft.name) and not (draft.is_relative_to(root) and not folder.is_relative_to(root))
     ]
-    if not drafts:
-        raise NotFound(f"There is no draft in {', '.join(map(str, paths))}.", "Give Markdown files or their folder.")
+    pairing = _pairing(vault, folder)
     writing = _drafts_in(vault, pairing.folder, root) if pairing and pairing.folder != root else []
-    per_draft = per_draft or (pairing.per_draft if pairing else vault.config.distill.per_draft)
-    return _targets(folder, drafts, [*writing, *drafts], root, per_draft)
+    targets = _targets(folder, drafts, [*writing, *drafts], root, project.per_draft) if drafts else []
+    return [replace(target, project=project) for target in targets]
+
+
+def stop_projects(vault: Vault, contents: Sequence[Path]) -> list[Path]:
+    """Keep the research.md of these drafts current no longer. Returns those files, which stay as they are."""
+    paths = {place for path in contents or [Path.cwd()] for place in (real_path(path), real_path(path, vault.root))}
+    with vault.home.turn(TURN):
+        follow_renames(vault)
+        live = [run for run in past_runs(vault).values() if run.project]
+        named = {run.project for run in live if run.project and paths & {run.project.folder, run.output, *run.drafts}}
+        stopped = [run for run in live if run.project in named]
+        for run in stopped:
+            keep_run(vault, run._replace(project=None))
+        drop_results(vault, [run.output for run in stopped])
+    if not stopped:
+        advice = (
+            "A project that config.yaml names under `content` or `distill.projects` ends when you take it out there."
+        )
+        raise NotFound(
+            f"`amem distill` keeps no research.md current for {', '.join(map(str, contents)) or 'this folder'}.", advice
+        )
+    return [run.output for run in stopped]
 
 
 def is_output_name(name: str) -> bool:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from amem.distill.corpus import Corpus
+from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.judge import Borrowing, Case, PlacedMention
 from amem.distill.matching import sentences_of
-from amem.distill.misquotes import span_text
 from amem.distill.repeats import CONCLUSIVE, PROBABLE, SUGGESTIVE
-from amem.distill.report import Misquote
 from amem.text.document import Citation
 from amem.text.words import counted
 from vault_schema.research_md import LAYER_FIELDS
@@ -26,10 +24,17 @@ def used_reason(corpus: Corpus, case: Case, borrowings: list[Borrowing], modules
     if borrowings:
         confirmed = ", as the model confirmed" if case.decided_by == "model" else ""
         evidence.append(f"{_borrowing(corpus, case, borrowings[0])}{confirmed}")
-    remarks = [f"The quotation at {one.draft} differs from {one.source}" for one in misquotes(corpus, case)[:1]]
-    if modules:
-        remarks.append(f"Modules: {', '.join(modules)}")
+    if not evidence:
+        evidence.append(_other_evidence(corpus, case))
+    remarks = [f"Modules: {', '.join(modules)}"] if modules else []
     return " ".join(_sentence(clauses) for clauses in (evidence, [*remarks, *_missing(case)]) if clauses)
+
+
+def _other_evidence(corpus: Corpus, case: Case) -> str:
+    for matched, said in case.misstated:
+        where = source_place(corpus, case.source, said.layer, said.first_passage, said.last_passage)
+        return f"The passage at {matched.span.place()} restates {where}, but differs from it"
+    return "A model found that the draft draws on it"
 
 
 def _sentence(clauses: list[str]) -> str:
@@ -77,10 +82,10 @@ def _naming(case: Case, cited: PlacedMention) -> str:
     return f"{name} at {cited.place}"
 
 
-def source_place(corpus: Corpus, case: Case, layer: int, first: int, last: int) -> str:
-    if not (path := case.source.layers[layer].path):
-        return f"its summary ({case.source.record.place})"
-    passages = corpus.passages(case.source.number, layer)
+def source_place(corpus: Corpus, source: ResearchSource, layer: int, first: int, last: int) -> str:
+    if not (path := source.layers[layer].path):
+        return f"its summary ({source.record.place})"
+    passages = corpus.passages(source.number, layer)
     return str(Citation(path, passages[first].first_line, passages[last].last_line))
 
 
@@ -92,10 +97,10 @@ def _borrowing(corpus: Corpus, case: Case, borrowing: Borrowing) -> str:
         or (hit.strength >= SUGGESTIVE and hit.repeats[0].kind == "figure")
     ):
         repeat = hit.repeats[0]
-        where = source_place(corpus, case, hit.layer, repeat.passage, repeat.passage)
+        where = source_place(corpus, case.source, hit.layer, repeat.passage, repeat.passage)
         return f"The {repeat.kind} “{_shortened(repeat.text)}” at {span.place(repeat.sentence)} is in {where}"
     positions = [position for position, _ in hit.passages]
-    where = source_place(corpus, case, hit.layer, min(positions), max(positions))
+    where = source_place(corpus, case.source, hit.layer, min(positions), max(positions))
     coined = [f"“{repeat.text}”" for repeat in hit.repeats if repeat.kind == "term" and repeat.strength >= SUGGESTIVE]
     if coined:
         return f"The passage at {borrowing.place} is close to {where}, and has its term {' and '.join(coined[:2])}"
@@ -108,16 +113,3 @@ def _missing(case: Case) -> list[str]:
         states = [f"{key} is {'missing on disk' if key in source.missing else 'null'}" for key in LAYER_FIELDS]
         return [f"No layer could be read: {', '.join(states)}"]
     return [f"Missing on disk: {', '.join(source.missing)}"] if source.missing else []
-
-
-def misquotes(corpus: Corpus, case: Case) -> list[Misquote]:
-    return [
-        Misquote(
-            case.source.record.title,
-            matched.span.place(near.sentence),
-            span_text(sentences_of(matched.span))[near.start : near.end],
-            source_place(corpus, case, near.layer, near.first_passage, near.last_passage),
-            near.wording,
-        )
-        for matched, near in case.near_quotes
-    ]

@@ -10,8 +10,9 @@ from typing import Any
 from amem.distill.corpus import ResearchSource
 from amem.distill.excerpts import STRUCTURAL_TAG, SourceExcerpt
 from amem.distill.pointers import Pointer
+from amem.distill.report import Discrepancy
 from amem.text.document import Citation
-from amem.text.escaping import code_span, inline, tag_value, visible
+from amem.text.escaping import code_span, escaped, inline, tag_value, visible
 from vault_schema.research_index import SourceRecord
 from vault_schema.research_md import HEADING
 from vault_schema.yaml_text import as_text
@@ -31,9 +32,10 @@ class SourceBlock:
     excerpts: list[SourceExcerpt]
     pointers: list[Pointer]
     citation: str  # stands in for the claims where the draft only cites the source
+    link: str  # to its note, as Markdown; empty if there is none
 
 
-def render(research: str, content: list[str], total: int, blocks: list[SourceBlock]) -> str:
+def render(research: str, content: list[str], total: int, blocks: list[SourceBlock], check: list[Discrepancy]) -> str:
     header = [
         f"{HEADING}\n",
         f"> Distilled from {_code(research)}",
@@ -41,7 +43,19 @@ def render(research: str, content: list[str], total: int, blocks: list[SourceBlo
         f"> Generated: {time.strftime('%Y-%m-%dT%H:%M:%S')}",
         f"> Sources used: {len(blocks)} of {total} total",
     ]
+    if check:
+        header += ["\n## Check the draft\n", *(line for one in check for line in _discrepancy(one))]
     return "\n\n---\n\n".join(["\n".join(header), *("\n".join(_block(block)) for block in blocks)]) + "\n"
+
+
+def _discrepancy(one: Discrepancy) -> Iterator[str]:
+    difference = one.difference(lambda words: f"**{escaped(words)}**")
+    yield f"- {one.label} at {_code(one.draft)}" + (f": {difference}" if difference else "")
+    yield f"  - Draft: “{_text(one.quoted)}”"
+    if one.source:
+        yield f"  - Source: “{_text(one.wording)}” ({_text(one.title)}, {_code(one.source)})"
+    else:
+        yield f"  - Credited to: {_text(one.title)}"
 
 
 def _block(block: SourceBlock) -> Iterator[str]:
@@ -55,6 +69,8 @@ def _block(block: SourceBlock) -> Iterator[str]:
     yield _tag("summary", record.text("summary") or "null")
     yield from (_tag(name, value) for name, value in _other_fields(record))
     yield _tag("match_reason", block.reason)
+    if block.link:
+        yield f"\n{block.link}"
     claims, quotes, nuances = (
         [item for item in block.excerpts if item.kind == kind] for kind in ("claim", "quote", "nuance")
     )

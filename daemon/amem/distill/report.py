@@ -1,5 +1,6 @@
 """What a distillation tells its caller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -8,6 +9,13 @@ from amem.errors import AmemError, Problem
 
 MODE = "compact distillation"
 Match = Literal["explicit", "traceable"]
+DiscrepancyKind = Literal["misquote", "unsourced", "figure", "contradiction"]
+_LABELS = {
+    "misquote": "Misquoted",
+    "unsourced": "Quotation in no source",
+    "figure": "Different figure",
+    "contradiction": "Contradicted, as a model reads it,",
+}
 
 
 @dataclass(frozen=True)
@@ -38,12 +46,30 @@ class Modules:
 
 
 @dataclass(frozen=True)
-class Misquote:
-    title: str
+class Discrepancy:
+    """A place where the draft says something else than its source."""
+
+    kind: DiscrepancyKind
+    title: str  # the source's
     draft: str  # as `file:L12`
     quoted: str
-    source: str  # as `file:L12`, from the research folder
+    source: str  # as `file:L12`, from the research folder; empty if no source has anything like the quotation
     wording: str
+    changes: list[tuple[str, str]]  # the words that differ: the draft's, and the source's
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self.kind]
+
+    def difference(self, mark: Callable[[str], str]) -> str:
+        """The differing words in a sentence, each as `mark` shows it."""
+        parts = []
+        for ours, theirs in self.changes:
+            if ours and theirs:
+                parts.append(f"{mark(ours)} should be {mark(theirs)}")
+            else:
+                parts.append(f"{mark(ours)} is added" if ours else f"{mark(theirs)} is left out")
+        return "; ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -59,8 +85,10 @@ class Report:
     explicit: int
     traceable: int
     modules: list[Modules]
-    misquotes: list[Misquote]
+    discrepancies: list[Discrepancy]
+    misquotes: list[Discrepancy]  # those of that kind
     problems: list[Problem]
+    live: bool = True  # amem keeps the file current
     changed: bool = False
     kept: bool = False  # research.md was edited or is not amem's, and stays as it is
     mode: str = MODE
@@ -69,9 +97,17 @@ class Report:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Report":
         """The reverse of `plain_data`."""
-        lists = {"used": Used, "borderline": LeftOut, "excluded": LeftOut, "modules": Modules, "misquotes": Misquote}
-        typed = {key: [kind(**item) for item in data[key]] for key, kind in {**lists, "problems": Problem}.items()}
+        lists = {"used": Used, "borderline": LeftOut, "excluded": LeftOut, "modules": Modules, "problems": Problem}
+        lists |= {"discrepancies": Discrepancy, "misquotes": Discrepancy}
+        typed = {key: [kind(**item) for item in data[key]] for key, kind in lists.items()}
         return cls(**{**data, **typed, "path": Path(data["path"]), "research": Path(data["research"])})
+
+
+@dataclass(frozen=True)
+class DraftCheck:
+    path: Path  # of a research.md
+    used: int
+    discrepancies: int
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from amem.distill.projects import OUTPUT_NAME, TURN, Project, content_projects, project_id
+from amem.distill.projects import TURN, content_projects, project_id
 from amem.distill.report import NothingToDistill, ProjectStatus
-from amem.distill.run import named_source, open_corpus
-from amem.distill.state import keep_decisions
+from amem.distill.run import decision_on, named_source, open_corpus
+from amem.distill.state import OUTPUT_NAME, Project, keep_decisions
 from amem.distill.sync import TargetResult, distill_project
 from amem.errors import NotFound
 from amem.vault.vault import Vault
@@ -14,10 +14,10 @@ from amem.vault.vault import Vault
 _INCLUDED = {"include": True, "exclude": False, "forget": None}
 
 
-def list_projects(vault: Vault) -> list[ProjectStatus]:
+def list_projects(vault: Vault, *, fresh: bool = True) -> list[ProjectStatus]:
     """One entry for each research.md, as the drafts stand now. It writes no research.md and asks no model."""
     with vault.home.turn(TURN):
-        return [_status(project, result) for project, result in _previews(vault)]
+        return [_status(project, result) for project, result in _previews(vault, fresh)]
 
 
 def decide(vault: Vault, wanted: str, source: str, decision: Literal["include", "exclude", "forget"]) -> ProjectStatus:
@@ -30,14 +30,14 @@ def decide(vault: Vault, wanted: str, source: str, decision: Literal["include", 
         if error or not target:
             raise error or NotFound(f"{project.folder} has no drafts.")
         corpus = open_corpus(target.open_research(vault), target)
-        keep_decisions(vault, target.output, {named_source(corpus, source).id: _INCLUDED[decision]})
+        keep_decisions(vault, target.output, decision_on(corpus, named_source(corpus, source), _INCLUDED[decision]))
         results = distill_project(vault, project, write=vault.generates)
         return _status(project, next(result for result in results if result.target in (target, None)))
 
 
-def _previews(vault: Vault) -> Iterator[tuple[Project, TargetResult]]:
+def _previews(vault: Vault, fresh: bool = True) -> Iterator[tuple[Project, TargetResult]]:
     for project in content_projects(vault):
-        for result in distill_project(vault, project, write=False):
+        for result in distill_project(vault, project, write=False, fresh=fresh):
             if not isinstance(result.error, NothingToDistill):
                 yield project, result
 

@@ -4,25 +4,38 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from amem.distill import reasons
-from amem.distill.attribute import Question, attribute_kind, drop_outdated_verdicts, read_verdicts, task_file
-from amem.distill.cache import LastResult
+from amem.distill.attribute import (
+    Question,
+    attribute_kind,
+    drop_outdated_answers,
+    read_findings,
+    read_verdicts,
+    task_file,
+)
+from amem.distill.bibliography import check_bibliography_name, write_bibliography
+from amem.distill.cache import LastResult, drop_results, keep_result
+from amem.distill.check import check_draft
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.drafts import Span, read_spans
-from amem.distill.excerpts import module_opening, take_excerpts
-from amem.distill.judge import Case, drawn_on, judge
+from amem.distill.excerpts import Wanted, module_opening, take_excerpts
+from amem.distill.judge import Case, drawn_on, judge, times_used
 from amem.distill.matching import SpanMatcher
 from amem.distill.pointers import Pointers
-from amem.distill.projects import TURN, Target, project_id, requested_targets
+from amem.distill.projects import TURN, Target, configured_projects, is_covered, project_id, requested_targets
+from amem.distill.questions import Material, apply_findings, on_borderline, on_used
 from amem.distill.render import FORMAT_VERSION, SourceBlock, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
 from amem.distill.research import INDEX_NAME, Research, as_document
-from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, stored_path
+from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, read_mark, stored_path
+from amem.distill.wiki_pages import linked_pages, sources_behind
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.events import emit
 from amem.home.files import bytes_if_present
 from amem.tasks.standing import StandingTasks
+from amem.text.escaping import wikilink
 from amem.text.words import words
 from amem.vault.access import Withheld, open_document
 from amem.vault.generated import Outcome, write_generated
@@ -35,7 +48,8 @@ from vault_schema.stamp import read_stamp
 STAMP_KIND = "research"
 MAX_DRAFT_CHARS = 3_000_000
 _MOST_STEPS_UP = 3
-_QUESTION_CHARS = 1500
+# Each is a task that the user pays for.
+_MOST_READ_SOURCES = 5
 
 
 def distill(
@@ -49,17 +63,29 @@ def distill(
     per_draft: bool = False,
     overwrite: bool = False,
     use_model: bool = True,
+    once: bool = False,
+    bibliography: Path | None = None,
 ) -> Report:
-    """Write research.md for the drafts in `contents`. `include`, `exclude` and `forget` name sources."""
-    targets = requested_targets(vault, contents, research, per_draft)
-    if len(targets) > 1 and (include or exclude):
-        raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")
+    """Write research.md for the drafts in `contents`, and keep it current from now on, unless `once`.
+
+    `include`, `exclude` and `forget` name sources.
+    """
+    if bibliography:
+        check_bibliography_name(bibliography)
     with vault.home.turn(TURN):
+        targets = requested_targets(vault, contents, research, per_draft)
+        if len(targets) > 1 and (include or exclude):
+            raise AmemError("Each of these drafts has its own list of sources.", "Name the one draft that you mean.")
+        project = targets[0].project
+        is_configured = project is not None and is_covered(project, configured_projects(vault))
+        if once or is_configured:
+            targets = [replace(target, project=None) for target in targets]
         corpus = open_corpus(targets[0].open_research(vault), targets[0])
         decisions = _decisions(corpus, include, exclude, forget)
         for target in targets if decisions else ():
             keep_decisions(vault, target.output, decisions)
-        reports, questions = _distill_all(corpus, targets, overwrite)
+        is_live = is_configured or not once
+        reports, questions = _distill_all(corpus, targets, overwrite, is_live)
     may_ask = use_model and vault.config.distill.use_model and vault.config.model.provider != "none"
     if questions and may_ask and not vault.stale:
         # The lock is released meanwhile, so that a slow model holds up no other process.
@@ -68,24 +94,31 @@ def distill(
         with vault.home.turn(TURN):
             corpus = open_corpus(targets[0].open_research(vault), targets[0])
             written = {report.path for report in reports if report.changed}
-            reports, _ = _distill_all(corpus, targets, overwrite)
+            reports, _ = _distill_all(corpus, targets, overwrite, is_live)
         reports = [replace(report, changed=report.changed or report.path in written) for report in reports]
         reports[0].problems.extend(problems)
+    if bibliography:
+        records = {source.id: source.record for source in corpus.sources.values()}
+        used = dict.fromkeys(source.id for report in reports for source in report.used)
+        write_bibliography(bibliography, [records[source] for source in used], overwrite=overwrite)
     return replace(reports[0], others=reports[1:])
 
 
-def _distill_all(corpus: Corpus, targets: list[Target], overwrite: bool) -> tuple[list[Report], list[Question]]:
-    reports: list[Report] = []
-    questions: list[Question] = []
+def _distill_all(
+    corpus: Corpus, targets: list[Target], overwrite: bool, is_live: bool
+) -> tuple[list[Report], list[Question]]:
+    vault, reports, questions = corpus.research.vault, [], []
     for target in targets:
-        try:
-            report, its_questions = distill_target(corpus, target, overwrite=overwrite)
-        except NothingToDistill:
-            if not reports and target is targets[-1]:
-                raise
+        result = target_result(corpus, target, write=True, overwrite=overwrite)
+        if is_live:
+            keep_result(vault, target.output, result)
         else:
-            reports.append(report)
-            questions += its_questions
+            drop_results(vault, [target.output])
+        if result.report:
+            reports.append(replace(Report.from_data(result.report), live=is_live))
+            questions += result.questions
+    if not reports:
+        raise NothingToDistill(targets[-1].drafts[0] if len(targets[-1].drafts) == 1 else targets[-1].output.parent)
     return reports, questions
 
 
@@ -95,10 +128,15 @@ def _decisions(
     decisions: dict[str, bool | None] = {}
     for names, decision in ((forget, None), (include, True), (exclude, False)):
         for source in (named_source(corpus, name) for name in names):
-            if decisions.get(source.id) not in (None, decision):
+            if decisions.get(corpus.lasting_key(source)) not in (None, decision):
                 raise AmemError(f"“{source.record.title}” is both included and excluded.", "Choose one.")
-            decisions[source.id] = decision
+            decisions |= decision_on(corpus, source, decision)
     return decisions
+
+
+def decision_on(corpus: Corpus, source: ResearchSource, included: bool | None) -> dict[str, bool | None]:
+    """It replaces one that an earlier version kept under the source's id."""
+    return {source.id: None, corpus.lasting_key(source): included}
 
 
 def named_source(corpus: Corpus, name: str) -> ResearchSource:
@@ -129,39 +167,50 @@ def open_corpus(research: Research, target: Target) -> Corpus:
     return Corpus(research)
 
 
-def target_result(corpus: Corpus, target: Target, *, write: bool) -> LastResult:
+def target_result(corpus: Corpus, target: Target, *, write: bool, overwrite: bool = False) -> LastResult:
     """As `distill_target`, in the form that the cache keeps."""
-    vault = corpus.research.vault
+    vault, name = corpus.research.vault, stored_path(corpus.research.vault, target.output)
     # Read first, so that the next pass sees a save or an answer that comes meanwhile.
     inputs = target.drafts_hash(vault) + corpus.fingerprint
-    verdicts = read_verdicts(vault, stored_path(vault, target.output))
+    verdicts = read_verdicts(vault, name)
     try:
-        report, questions = distill_target(corpus, target, write=write)
+        report, questions, pages = distill_target(corpus, target, write=write, overwrite=overwrite)
     except NothingToDistill:
-        report, questions = None, []
-    if write and report:
-        verdicts = {question.key: verdicts[question.key] for question in questions if question.key in verdicts}
+        report, questions, pages = None, [], {}
+    verdicts = {key: verdicts[key] for key in read_verdicts(vault, name) if key in verdicts}
     output = target.output_hash() if write else ""
-    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts)
+    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts, pages)
 
 
 def distill_target(
     corpus: Corpus, target: Target, *, write: bool = True, overwrite: bool = False
-) -> tuple[Report, list[Question]]:
-    """The report, and a question on each source that the rules leave borderline, whether or not it has a verdict."""
-    vault = corpus.research.vault
+) -> tuple[Report, list[Question], dict[str, list[str]]]:
+    """The report, the questions for a model, answered or not, and the sources behind each page that is linked to."""
+    vault, name = corpus.research.vault, stored_path(corpus.research.vault, target.output)
     names, spans, problems = _read_drafts(vault, target)
+    lines = ((sentence.text, span.kind == "reference") for span in spans for sentence in span.sentences)
+    pages = sources_behind(vault, {page for text, listed in lines for page in linked_pages(text, is_reference=listed)})
     matcher = SpanMatcher(corpus)
-    cases = judge(matcher, [matcher.read(span) for span in spans])
+    matched_spans = [matcher.through_pages(matcher.read(span), pages) for span in spans]
+    cases = judge(matcher, matched_spans)
     _apply_decisions(corpus, cases, read_decisions(vault, target.output))
     questions = _apply_verdicts(corpus, target, cases)
     listed = [cases[number] for number in corpus.sources if number in cases]
-    used = sorted((case for case in listed if case.is_used), key=lambda case: -case.source.record.score)
-    pointers = Pointers(corpus)
-    built = [_build(corpus, case, pointers) for case in used]
+    used = sorted((case for case in listed if case.is_used), key=lambda case: -times_used(case))
+    for case in [case for case in used if case.decided_by != "model"][:_MOST_READ_SOURCES]:
+        if material := on_used(corpus, case, matched_spans):
+            questions.append(_question(corpus, target, case, material))
+    used.sort(key=lambda case: -case.source.record.score)
+    check = list(check_draft(corpus, matched_spans, cases))
+    findings, pointers, built = read_findings(vault, name), Pointers(corpus), []
+    for case in used:
+        its_findings = findings.get(corpus.lasting_key(case.source), ())
+        chosen, contradictions = apply_findings(corpus, case.source, its_findings, matched_spans)
+        check += [one for one in contradictions if all(one.draft != other.draft for other in check)]
+        built.append(_build(corpus, case, pointers, chosen, _link(corpus.research, case.source, target)))
     blocks = [block for block, _ in built]
     corpus.save_memos()
-    text = render(_location(corpus.research, target), list(names.values()), len(corpus.sources), blocks)
+    text = render(_location(corpus.research, target), list(names.values()), len(corpus.sources), blocks, check)
     borderline = sorted((case for case in listed if case.status == "borderline"), key=lambda case: -case.closeness)
     explicit = sum(case.status == "explicit" for case in used)
     report = Report(
@@ -180,20 +229,25 @@ def distill_target(
         explicit=explicit,
         traceable=len(used) - explicit,
         modules=[modules for _, modules in built if modules and modules.total],
-        misquotes=[misquote for case in listed for misquote in reasons.misquotes(corpus, case)],
+        discrepancies=check,
+        misquotes=[one for one in check if one.kind == "misquote"],
         problems=[*corpus.problems, *problems],
     )
     if not write:
-        return report, questions
-    drop_outdated_verdicts(vault, stored_path(vault, target.output), {question.key for question in questions})
-    keep_run(
-        vault, PastRun(target.output, list(target.drafts), target.research, [*names, *_quoted_files(corpus, blocks)])
+        return report, questions, pages
+    drop_outdated_answers(vault, name, questions, {corpus.lasting_key(case.source) for case in used})
+    quoted = [*names, *_quoted_files(corpus, blocks)]
+    # Kept first too, so that no crash leaves a file that amem does not know of.
+    run = PastRun(
+        target.output, list(target.drafts), target.research, quoted, target.project, read_mark(target.output), {}
     )
+    keep_run(vault, run)
     written = write_generated(vault, target.output, text, STAMP_KIND, FORMAT_VERSION, overwrite=overwrite)
     if written.changed:
-        counts = {"used": len(used), "total": report.total, "borderline": len(borderline)}
+        keep_run(vault, run._replace(mark=read_mark(target.output)))
+        counts = {"used": len(used), "total": report.total, "borderline": len(borderline), "discrepancies": len(check)}
         emit(vault.state, "research_written", path=str(written.path), project=project_id(target.output), **counts)
-    return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions
+    return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions, pages
 
 
 def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Span], list[Problem]]:
@@ -225,7 +279,7 @@ def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Sp
 
 def _apply_decisions(corpus: Corpus, cases: dict[int, Case], decisions: dict[str, bool]) -> None:
     for number, source in corpus.sources.items() if decisions else ():
-        if (included := decisions.get(source.id)) is not None:
+        if (included := decisions.get(corpus.lasting_key(source), decisions.get(source.id))) is not None:
             case = cases.setdefault(number, Case(source))
             if not (included and case.is_used):
                 case.status, case.decided_by = "traceable" if included else "unused", "user"
@@ -236,39 +290,34 @@ def _apply_verdicts(corpus: Corpus, target: Target, cases: dict[int, Case]) -> l
     verdicts, questions = read_verdicts(vault, stored_path(vault, target.output)), []
     for case in sorted(cases.values(), key=lambda case: -case.closeness):
         if case.status == "borderline" and case.borrowings:
-            questions.append(question := _question(corpus, target, case))
+            questions.append(question := _question(corpus, target, case, on_borderline(corpus, case)))
             if (is_used := verdicts.get(question.key)) is not None:
                 case.status, case.decided_by = "traceable" if is_used else "unused", "model"
     return questions
 
 
-def _question(corpus: Corpus, target: Target, case: Case) -> Question:
-    """The closest passages of the draft and of the source, each with a little of its context."""
+def _question(corpus: Corpus, target: Target, case: Case, material: Material) -> Question:
     vault, source = corpus.research.vault, case.source
-    span, hit = case.borrowings[0].matched.span, case.borrowings[0].hit
-    positions = [position for position, _ in hit.passages]
-    passages = corpus.passages(source.number, hit.layer)[max(0, min(positions) - 1) : max(positions) + 3]
-    sentences = span.sentences[max(0, hit.first - 1) : hit.last + 2]
-    draft = next(path for path in target.drafts if _draft_name(path, target) == span.file)
-    return Question(
-        output=stored_path(vault, target.output),
-        title=source.record.title[:200],
-        source=" ".join(passage.text for passage in passages)[:_QUESTION_CHARS],
-        draft=" ".join(line.text for line in sentences)[:_QUESTION_CHARS],
-        files=[task_file(vault, file) for file in (draft, *_source_files(corpus, source))],
-    )
+    shown = {matched.span.file for matched in material.spans}
+    drafts = [path for path in target.drafts if _draft_name(path, target) in shown]
+    files = [task_file(vault, file) for file in (*drafts, *_source_files(corpus, source))]
+    output, title = stored_path(vault, target.output), source.record.title[:200]
+    return Question(output, material.key, corpus.lasting_key(source), title, material.source, material.draft, files)
 
 
 def _draft_name(path: Path, target: Target) -> str:
     return os.fsencode(os.path.relpath(path, target.output.parent)).decode(errors="replace")
 
 
-def _build(corpus: Corpus, case: Case, pointers: Pointers) -> tuple[SourceBlock, Modules | None]:
+def _build(
+    corpus: Corpus, case: Case, pointers: Pointers, chosen: list[Wanted], link: str
+) -> tuple[SourceBlock, Modules | None]:
     borrowings = drawn_on(case)
-    excerpts = take_excerpts(corpus, case, borrowings)
+    excerpts = take_excerpts(corpus, case, borrowings, chosen)
     if case.source.record.origin != "github":
         reason = reasons.used_reason(corpus, case, borrowings)
-        return SourceBlock(case.source, reason, excerpts, pointers.wiki(case, borrowings), reasons.citation(case)), None
+        pages = pointers.wiki(case, borrowings)
+        return SourceBlock(case.source, reason, excerpts, pages, reasons.citation(case), link), None
     found, modules = pointers.modules(case, borrowings, excerpts)
     specs = {pointer.module: pointer.reason for pointer in found if pointer.module is not None}
     contracts = {excerpt.module: excerpt for excerpt in excerpts}
@@ -276,7 +325,7 @@ def _build(corpus: Corpus, case: Case, pointers: Pointers) -> tuple[SourceBlock,
     excerpts = [*(excerpt for excerpt in excerpts if excerpt.module not in specs), *filter(None, in_order)]
     triggers = [f"{name} ({trigger})" for name, trigger in zip(modules.used, specs.values(), strict=True)]
     reason = reasons.used_reason(corpus, case, borrowings, triggers)
-    return SourceBlock(case.source, reason, excerpts, found, reasons.citation(case)), modules
+    return SourceBlock(case.source, reason, excerpts, found, reasons.citation(case), link), modules
 
 
 def _used(case: Case, block: SourceBlock) -> Used:
@@ -311,6 +360,19 @@ def _location(research: Research, target: Target) -> str:
     elif research.vault_folder is None and _is_far(research.root, folder):
         path = research.root.name
     return f"{path}/{INDEX_NAME}" if research.kind == "index" else f"{path}/"
+
+
+def _link(research: Research, source: ResearchSource, target: Target) -> str:
+    """To the fullest of its files."""
+    paths = [layer.path for layer in source.layers if layer.path and layer.role != "module"]
+    if not paths:
+        return ""
+    file, folder = research.root / paths[-1], target.output.parent
+    if research.vault_folder is not None and folder.is_relative_to(research.vault.root):
+        return wikilink(stored_path(research.vault, file), "Open the note")
+    return (
+        "" if _is_far(file.parent, folder) else f"[Open the note]({quote(os.fsencode(os.path.relpath(file, folder)))})"
+    )
 
 
 def _is_far(root: Path, folder: Path) -> bool:

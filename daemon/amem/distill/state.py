@@ -6,8 +6,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from amem.errors import AmemError
 from amem.home.database import transaction
+from amem.home.files import bytes_if_present
 from amem.vault.vault import Vault
+from vault_schema.stamp import read_stamp
+
+OUTPUT_NAME = "research.md"
+
+
+class Project(NamedTuple):
+    """Drafts whose research.md amem keeps current."""
+
+    folder: Path
+    research: Path | None = None  # None: the research directory in its folder
+    per_draft: bool = False
+    contents: tuple[Path, ...] = ()  # as `amem distill` was given them; none for a project of the config
 
 
 class PastRun(NamedTuple):
@@ -15,6 +29,9 @@ class PastRun(NamedTuple):
     drafts: list[Path]
     research: Path
     quoted: list[Path]  # every file whose text the output may hold
+    project: Project | None  # if `amem distill` keeps it live
+    mark: str  # the hash in its stamp, by which it is known in another place
+    ids: dict[str, str]  # of those files that are notes, by their path in the vault
 
 
 def stored_path(vault: Vault, path: Path) -> str:
@@ -24,7 +41,7 @@ def stored_path(vault: Vault, path: Path) -> str:
 
 
 def read_decisions(vault: Vault, output: Path) -> dict[str, bool]:
-    """Whether the user included or excluded a source, by its id."""
+    """Whether the user included or excluded a source, by its lasting key or, from earlier versions, its id."""
     query = "select source, included from distill_decisions where output = ? order by source"
     rows = vault.state.execute(query, (stored_path(vault, output),)).fetchall()
     return {source: bool(included) for source, included in rows}
@@ -40,24 +57,58 @@ def keep_decisions(vault: Vault, output: Path, decisions: dict[str, bool | None]
                 state.execute("insert into distill_decisions values (?, ?, ?)", (name, source, included))
 
 
-def past_runs(vault: Vault) -> dict[Path, PastRun]:
-    def paths(listed: str) -> list[Path]:
-        return [vault.root / path for path in json.loads(listed)]
+def read_mark(output: Path) -> str:
+    try:
+        stamp = read_stamp((bytes_if_present(output) or b"").decode(errors="replace"))
+    except (OSError, AmemError):
+        return ""
+    return stamp.hash if stamp else ""
 
-    return {
-        vault.root / output: PastRun(vault.root / output, paths(drafts), vault.root / research, paths(quoted))
-        for output, drafts, research, quoted in vault.state.execute("select * from distill_runs").fetchall()
-    }
+
+def past_runs(vault: Vault) -> dict[Path, PastRun]:
+    def paths(listed: list[str]) -> list[Path]:
+        return [vault.root / path for path in listed]
+
+    runs = []
+    for output, stored, folder, quoted in vault.state.execute("select * from distill_runs").fetchall():
+        data, research, project = json.loads(stored), vault.root / folder, None
+        # Earlier versions stored only the list of drafts.
+        data = data if isinstance(data, dict) else {"drafts": data, "live": None, "mark": "", "ids": {}}
+        if live := data["live"]:
+            project = Project(vault.root / live["folder"], research, live["per_draft"], tuple(paths(live["contents"])))
+        drafts, files = paths(data["drafts"]), paths(json.loads(quoted))
+        runs.append(PastRun(vault.root / output, drafts, research, files, project, data["mark"], data["ids"]))
+    return {run.output: run for run in runs}
 
 
 def keep_run(vault: Vault, run: PastRun) -> None:
-    def listed(paths: Sequence[Path]) -> str:
-        return json.dumps([stored_path(vault, path) for path in paths])
+    """The ids of its notes are looked up anew."""
 
-    row = (stored_path(vault, run.output), listed(run.drafts), stored_path(vault, run.research), listed(run.quoted))
+    def listed(paths: Sequence[Path]) -> list[str]:
+        return [stored_path(vault, path) for path in paths]
+
+    live = None
+    if project := run.project:
+        folder = stored_path(vault, project.folder)
+        live = {"folder": folder, "per_draft": project.per_draft, "contents": listed(project.contents)}
+    query = (
+        "select path, id from note_ids where gone is null and path in (select value from json_each(?)) order by path"
+    )
+    ids = dict(vault.state.execute(query, (json.dumps(listed(run.quoted)),)).fetchall())
+    data = json.dumps({"drafts": listed(run.drafts), "live": live, "mark": run.mark, "ids": ids})
+    row = (stored_path(vault, run.output), data, stored_path(vault, run.research), json.dumps(listed(run.quoted)))
     known = vault.state.execute("select * from distill_runs where output = ?", row[:1]).fetchone()
     if known is None or tuple(known) != row:
         vault.state.execute("replace into distill_runs values (?, ?, ?, ?)", row)
+
+
+def move_run(vault: Vault, old: Path, new: Path) -> None:
+    """With its decisions and its answers."""
+    names = stored_path(vault, new), stored_path(vault, old)
+    with transaction(vault.state) as state:
+        for table in ("distill_runs", "distill_decisions", "distill_verdicts"):
+            state.execute(f"update or replace {table} set output = ? where output = ?", names)
+        state.execute("update task_answers set subject = ? where kind = 'attribute' and subject = ?", names)
 
 
 def forget_run(vault: Vault, output: Path) -> None:

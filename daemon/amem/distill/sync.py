@@ -11,15 +11,18 @@ from amem.distill.cache import (
     all_results,
     changed_sources,
     drop_results,
+    has_read,
     keep_result,
     last_result,
     purge_changed_sources,
     source_caches,
 )
-from amem.distill.projects import TURN, Project, Target, content_projects, project_targets
-from amem.distill.report import NothingToDistill, Report
+from amem.distill.projects import TURN, Target, content_projects, project_targets
+from amem.distill.renames import follow_renames, renamed_runs
+from amem.distill.report import DraftCheck, NothingToDistill, Report
 from amem.distill.research import Research
-from amem.distill.state import PastRun, forget_run, past_runs, stored_path
+from amem.distill.state import PastRun, Project, forget_run, past_runs, stored_path
+from amem.distill.wiki_pages import sources_behind
 from amem.errors import AmemError, Problem, Unavailable, explain
 from amem.home.database import is_corruption
 from amem.home.files import is_evicted
@@ -39,6 +42,8 @@ class TargetResult(NamedTuple):
 def update(vault: Vault, changes: Changes) -> Outcome:
     outcome = Outcome()
     with vault.home.turn(TURN):
+        if vault.generates:
+            follow_renames(vault)
         projects, runs = _touched_projects(vault, changes), _past_runs(vault)
         current = {output for project in projects for output in _write_project(vault, project, outcome)}
         for run in (run for run in runs if run.output not in current):
@@ -48,7 +53,9 @@ def update(vault: Vault, changes: Changes) -> Outcome:
                 outcome.problems.append(Problem(str(run.output), str(_explained(error))))
         # A report that was not brought up to date may hold text that has turned private.
         reported = {output for output, result in all_results(vault).items() if result.report} - current
-        drop_results(vault, [output for output in reported if changes.files is None or _is_in(output, projects)])
+        owners = {run.output: run.project for run in runs}
+        untouched = [output for output in reported if output in owners and not _is_in(output, owners[output], projects)]
+        drop_results(vault, reported if changes.files is None else reported.difference(untouched))
         if _reach_outside(vault, changes):
             purge_private_answers(vault)
             for name in source_caches(vault, outside_only=True):
@@ -70,7 +77,8 @@ def is_affected(vault: Vault, changes: Changes) -> bool:
     projects = _touched_projects(vault, changes)
     outside = source_caches(vault, outside_only=True) if _reach_outside(vault, changes) else []
     return (
-        not all(_is_project_current(vault, project) for project in projects)
+        bool(vault.generates and renamed_runs(vault))
+        or not all(_is_project_current(vault, project) for project in projects)
         or any(_has_lost_drafts(run, projects) or _quotes_private(vault, run, changes) for run in _past_runs(vault))
         or any(changed_sources(vault, name) for name in outside)
     )
@@ -89,8 +97,11 @@ def catch_up_research(vault: Vault) -> None:
         vault.stale = True
 
 
-def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[TargetResult]:
-    """The report on each of its targets, made anew only if it is out of date. One failure stops no other target."""
+def distill_project(vault: Vault, project: Project, *, write: bool, fresh: bool = True) -> Iterator[TargetResult]:
+    """The report on each of its targets, made anew only if it is out of date. One failure stops no other target.
+
+    Unless `fresh`, a change in a folder of the vault's notes does not make it out of date.
+    """
     try:
         if not (targets := project_targets(vault, project)):
             return
@@ -101,7 +112,7 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
     corpus = None
     for target in targets:
         try:
-            result = _current_result(research, target, must_be_written=write)
+            result = _current_result(research, target, must_be_written=write, fresh=fresh)
             is_new = result is None
             if result is None:
                 from amem.distill.run import open_corpus, target_result
@@ -119,7 +130,7 @@ def distill_project(vault: Vault, project: Project, *, write: bool) -> Iterator[
 
 def _write_project(vault: Vault, project: Project, outcome: Outcome) -> list[Path]:
     """Returns the outputs that are current now."""
-    drafts = (draft for run in _past_runs(vault) if _is_in(run.output, [project]) for draft in run.drafts)
+    drafts = (draft for run in _past_runs(vault) if _is_in(run.output, run.project, [project]) for draft in run.drafts)
     if evicted := next((draft for draft in drafts if not draft.exists() and is_evicted(draft)), None):
         outcome.problems.append(Problem(str(evicted), "is only in iCloud, so its research.md waits for it"))
         return []
@@ -134,14 +145,19 @@ def _write_project(vault: Vault, project: Project, outcome: Outcome) -> list[Pat
     return outputs
 
 
-def _current_result(research: Research, target: Target, *, must_be_written: bool) -> LastResult | None:
+def _current_result(
+    research: Research, target: Target, *, must_be_written: bool, fresh: bool = True
+) -> LastResult | None:
     vault = research.vault
     last = last_result(vault, target.output)
     if last is None or (last.output != target.output_hash() and (last.output or must_be_written)):
         return None
+    if not fresh and research.is_indexed and last.output and last.inputs.startswith(target.drafts_hash(vault)):
+        return None if RESEARCH.must_forget(vault) else last
     inputs = target.drafts_hash(vault) + research.fingerprint(last.originals)
     verdicts = read_verdicts(vault, stored_path(vault, target.output))
-    return last if (inputs, verdicts) == (last.inputs, last.verdicts) else None
+    pages = sources_behind(vault, last.pages)
+    return last if (inputs, verdicts, pages) == (last.inputs, last.verdicts, last.pages) else None
 
 
 def _is_project_current(vault: Vault, project: Project) -> bool:
@@ -164,16 +180,41 @@ def _touched_projects(vault: Vault, changes: Changes) -> list[Project]:
     runs = _past_runs(vault)
 
     def is_touched(project: Project) -> bool:
-        if changes.touch(project.folder, project.research or project.folder):
+        if changes.touch(*(project.contents or [project.folder])):
             return True
-        for run in (run for run in runs if run.output.is_relative_to(project.folder)):
-            last = last_result(vault, run.output)
-            originals = [vault.root / path for path in last.originals] if last else []
-            if changes.touch(run.research, *originals):
-                return True
-        return False
+        its_runs = [run for run in runs if _is_in(run.output, run.project, [project])]
+        results = filter(None, (last_result(vault, run.output) for run in its_runs))
+        files = [vault.root / path for last in results for path in last.originals]
+        if changes.touch(*files, *(file for run in its_runs for file in (run.output, *run.quoted))):
+            return True
+        folders = {project.research or project.folder, *(run.research for run in its_runs)}
+        return changes.touch(*folders) and not (its_runs and _only_edits_sources(vault, project, changes))
 
     return list(filter(is_touched, content_projects(vault))) if vault.generates else []
+
+
+def _only_edits_sources(vault: Vault, project: Project, changes: Changes) -> bool:
+    """True if each save in the research is of a note that was there before.
+
+    Any source shifts every weight, so the whole draft would be matched again at each pause in typing. Such a save
+    waits for the project's next update, the rescan or `amem sync`.
+    """
+    try:
+        research = next(target.open_research(vault) for target in project_targets(vault, project))
+    except (AmemError, OSError, StopIteration):
+        return False
+    saved = (
+        stored_path(vault, file) for file in changes.files or () if Changes(frozenset([file])).touch(research.root)
+    )
+    return research.is_indexed and all(
+        vault.index.by_path(path) and has_read(vault, research.cache_name, path) for path in saved
+    )
+
+
+def draft_checks(vault: Vault) -> list[DraftCheck]:
+    """On each research.md that amem keeps current, as of its last update."""
+    reports = (result.report for result in all_results(vault).values() if result.output and result.report)
+    return [DraftCheck(Path(one["path"]), len(one["used"]), len(one["discrepancies"])) for one in reports]
 
 
 def _reach_outside(vault: Vault, changes: Changes) -> bool:
@@ -181,13 +222,15 @@ def _reach_outside(vault: Vault, changes: Changes) -> bool:
     return changes.files is None or any(not file.is_relative_to(vault.root) for file in changes.files)
 
 
-def _is_in(output: Path, projects: list[Project]) -> bool:
-    return any(output.is_relative_to(project.folder) for project in projects)
+def _is_in(output: Path, owner: Project | None, projects: list[Project]) -> bool:
+    return owner in projects or (
+        not owner and any(not one.contents and output.is_relative_to(one.folder) for one in projects)
+    )
 
 
 def _has_lost_drafts(run: PastRun, projects: list[Project]) -> bool:
     is_lost = not any(draft.exists() or is_evicted(draft) for draft in run.drafts)
-    return is_lost and _is_in(run.output, projects) and run.output.parent.is_dir()
+    return is_lost and _is_in(run.output, run.project, projects) and run.output.parent.is_dir()
 
 
 def _quotes_private(vault: Vault, run: PastRun, changes: Changes) -> bool:
@@ -203,10 +246,10 @@ def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Chan
             return
         from amem.distill.run import distill_target, open_corpus
 
-        target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts))
+        target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts), run.project)
         # A file that cannot be rewritten, as with a broken index.yaml, is removed.
         with suppress(AmemError):
-            report, _ = distill_target(open_corpus(target.open_research(vault), target), target)
+            report, _, _ = distill_target(open_corpus(target.open_research(vault), target), target)
             outcome.record(Written(report.path, report.changed, report.kept))
             return
     if remove_generated(vault, run.output):

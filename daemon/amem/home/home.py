@@ -51,14 +51,6 @@ class Home:
         return {*self.content_folders, *(real_path(name, self.vault) for name in settings)}
 
     @property
-    def outside_folders(self) -> list[Path]:
-        """Those of them that need a watch of their own: none lies in the vault or in another."""
-        folders = self.named_folders
-        return sorted(
-            folder for folder in folders if not folder.is_relative_to(self.vault) and folders.isdisjoint(folder.parents)
-        )
-
-    @property
     def false_alarms(self) -> list[str]:
         """Fingerprints of the values that the owner says are no secrets."""
         return sorted(load_record(self.false_alarms_file))

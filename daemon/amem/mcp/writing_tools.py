@@ -117,8 +117,8 @@ def amem_distill(
     include: Annotated[tuple[str, ...], Field(description="Titles of borderline sources to count as used.")] = (),
     exclude: tuple[str, ...] = (),
 ) -> CallToolResult:
-    """Write research.md beside a draft: the sources that it really uses, with exact quotes, and any misquotes. Paths
-    must lie in the vault or a content folder."""
+    """Write research.md beside a draft: the sources that it really uses, with exact quotes, and where the draft
+    differs from them. It is then kept current. Paths must lie in the vault or a content folder."""
     from amem.distill.run import distill
     from amem.vault.access import given_path
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from amem.distill.report import DraftCheck
+from amem.distill.sync import draft_checks
 from amem.errors import Unavailable
 from amem.home.state import damaged_files
 from amem.service.daemon_record import DaemonRecord, running_daemon
@@ -35,6 +37,7 @@ class HomeStatus:
     stale: bool
     waiting: Waiting
     tasks: TaskCount
+    research: list[DraftCheck]
     kept: list[KeptFile]
     notices: list[str]
 
@@ -69,6 +72,7 @@ def status(vault: Vault) -> HomeStatus:
         stale=vault.stale or not available,
         waiting=waiting(vault),
         tasks=count_tasks(vault),
+        research=draft_checks(vault),
         kept=[KeptFile(*pair) for pair in waiting_versions(vault)],
         notices=list(notices.values()),
     )

@@ -162,3 +162,10 @@ def is_number(term: str) -> bool:
 def word_count(text: str) -> float:
     """Two CJK characters count as one word."""
     return len(text.split()) + (len(_pattern(f"[{CJK}]").findall(text)) / 2 if has_cjk(text) else 0)
+
+
+def is_same_language(ours: list[str], theirs: list[str]) -> bool:
+    """Of two lists of words: they have one script, and a quarter of ours are among theirs."""
+    scripts = {sum(map(has_cjk, text)) > len(text) / 3 for text in (ours, theirs)}
+    known = set(theirs)
+    return len(scripts) == 1 and sum(word in known for word in ours) >= len(ours) / 4

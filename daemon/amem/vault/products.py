@@ -48,13 +48,13 @@ class Product:
     is_affected: Callable[[Vault, Changes], bool] = _never
 
     def is_due(self, vault: Vault, changes: Changes) -> bool:
-        return not vault.rules.blocker and (self._must_forget(vault) or self.is_affected(vault, changes))
+        return not vault.rules.blocker and (self.must_forget(vault) or self.is_affected(vault, changes))
 
     def catch_up(self, vault: Vault, changes: Changes = UNKNOWN_CHANGES) -> Outcome:
         # Every note looks private while the exclusions are unknown, and that must cost no draft or answer.
         if vault.rules.blocker:
             return Outcome()
-        if not self._must_forget(vault):
+        if not self.must_forget(vault):
             return self.update(vault, changes)
         revision = vault.index.meta("privacy_revision")
         outcome = self.forget(vault, PrivateNotes(vault))
@@ -64,7 +64,7 @@ class Product:
             vault.index.set_meta(f"forgotten by {self.name}", revision)
         return outcome
 
-    def _must_forget(self, vault: Vault) -> bool:
+    def must_forget(self, vault: Vault) -> bool:
         """Not while the index is being built: a note that is yet to be read looks like a private one."""
         index = vault.index
         return bool(index.meta("complete")) and index.meta(f"forgotten by {self.name}") != index.meta(

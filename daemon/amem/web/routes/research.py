@@ -60,7 +60,7 @@ class Projects:
 
 @router.post("/distill", responses=returns(Report))
 def distill(context: Shared, body: DistillRequest) -> JsonReply:
-    """Write research.md: the sources that a draft uses."""
+    """Write research.md: the sources that a draft uses, and where it differs from them. It is then kept current."""
     from amem.distill.run import distill
 
     def write(vault: Vault) -> Report:
@@ -76,7 +76,7 @@ def projects(context: Shared, fresh: Fresh = True) -> JsonReply:
     """Each content project with its used, borderline and excluded sources."""
     from amem.distill.review import list_projects
 
-    return context.answer(lambda vault: Projects(list_projects(vault)), catch_up=fresh)
+    return context.answer(lambda vault: Projects(list_projects(vault, fresh=fresh)), catch_up=fresh)
 
 
 @router.post("/projects/{project}/sources", responses=returns(ProjectStatus))

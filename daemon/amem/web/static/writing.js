@@ -10,13 +10,13 @@ export const writing = {
   title: "Writing",
   path: "/projects",
   element,
-  count: ({ projects }) => projects.reduce((sum, { report }) => sum + (report?.borderline.length ?? 0), 0),
+  count: ({ projects }) => projects.reduce((sum, { report }) => sum + (report ? report.borderline.length + report.discrepancies.length : 0), 0),
 
   show({ projects }) {
     if (!projects.length) {
       const how =
         "amem keeps a research.md beside each piece that you write, with the sources that it really uses. " +
-        "Name the folder where you write with `amem init --content DIR`, or try one draft with `amem distill DRAFT --research DIR`.";
+        "It checks your quotations and figures as you write. Start with `amem distill DRAFT --research DIR`.";
       return fill(element, emptyState("No content projects yet", h("p", sentence(how))));
     }
     fill(
@@ -44,6 +44,27 @@ const decide = (project, source, decision) => () =>
     });
   });
 
+const DISCREPANCIES = {
+  misquote: "Misquoted",
+  unsourced: "Quotation in no source",
+  figure: "Different figure",
+  contradiction: "Contradicted, as a model reads it,",
+};
+
+function difference([ours, theirs], position) {
+  const lead = position ? "; " : ": ";
+  if (ours && theirs) return [lead, h("mark", ours), " should be ", h("mark", theirs)];
+  return [lead, h("mark", ours || theirs), ours ? " is added" : " is left out"];
+}
+
+const discrepancyRow = ({ kind, title, draft, quoted, source, wording, changes }) =>
+  h(
+    "li",
+    h("p", h("strong", `${DISCREPANCIES[kind]} at ${draft}`), changes.flatMap(difference)),
+    h("p.small", `Draft: “${quoted}”`),
+    h("p.small.muted", source ? `Source: “${wording}” (${title}, ${source})` : `Credited to: ${title}`),
+  );
+
 function projectCard({ id, name, report, error }) {
   if (!report) return h("section.card.stack", h("h2", name), h("p.notice", h("span", sentence(error))));
   const button = (source, decision, label) =>
@@ -70,9 +91,10 @@ function projectCard({ id, name, report, error }) {
       ),
     ),
     report.kept && h("p.notice", "research.md was edited, so it is kept. The new version is beside it."),
-    report.misquotes.map(({ title, draft, quoted, wording }) =>
-      h("p.notice", `${draft} quotes “${quoted}”, but ${title} says “${wording}”.`),
-    ),
+    report.discrepancies.length > 0 && [
+      h("h3.label", "Check the draft"),
+      h("ul.plain.rows", report.discrepancies.map(discrepancyRow)),
+    ],
     report.borderline.length > 0 && [
       h("h3.label", "Borderline"),
       h(

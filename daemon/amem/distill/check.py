@@ -1,0 +1,124 @@
+"""The draft check: where the draft says something else than its sources do."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from amem.distill.corpus import Corpus, ResearchSource
+from amem.distill.figures import SourceFigures
+from amem.distill.judge import Case
+from amem.distill.matching import MatchedSpan, sentences_of
+from amem.distill.quotations import Mismatch, Wording, differing_words, span_text
+from amem.distill.reasons import source_place
+from amem.distill.report import Discrepancy, DiscrepancyKind
+from amem.text.passages import is_lead_in
+from amem.text.words import is_same_language, words
+from vault_schema.research_md import readable
+
+_SAYS = re.compile(
+    r"(?:[:：]|\b(?:sa(?:ys?|id)|writes?|wrote|puts? it|words|argue[sd]?|note[sd]|warn(?:s|ed)|claim(?:s|ed)"
+    r"|conclude[sd]|state[sd]|explain(?:s|ed)|observe[sd]|report(?:s|ed)|adds?|found)(?: that)?,?"
+    r"|[Aa]ccording to [^\"“]{1,80}|说|写道)[\s*_]*.?$"
+)
+_DASH = re.compile(r"[*_\s]*(?:[—–―]|--?\s)")
+_CREDIT_FOLLOWS = re.compile(r".?[\s.,*_]*(?:[—–―(\[]|--|$|(?:[\w.]+ ){0,3}(?:sa(?:ys|id)|writes|wrote)\b)")
+_FEWEST_CREDITED_WORDS = 7
+
+
+def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> Iterator[Discrepancy]:
+    figures = SourceFigures(
+        corpus, [number for number in corpus.sources if number in cases and cases[number].status != "unused"]
+    )
+    for position, matched in enumerate(matched_spans):
+        quotations = list(_quotations(corpus, matched_spans, position, cases))
+        yield from quotations
+        cited = {mention.source for mention in matched.mentions if mention.sure and mention.how != "wiki page"}
+        cited |= {number for number, case in cases.items() if any(one[0] is matched for one in case.markers)}
+        for sentence in sentences_of(matched.span) if matched.span.kind not in ("code", "reference") else ():
+            for ours, wording, theirs in figures.differing(sentence.text, cited):
+                change = sentence.text[ours.start : ours.end], wording.text[theirs.start : theirs.end]
+                # A figure inside a misquote is shown with it.
+                if not any(one.changes and change[0] in one.quoted for one in quotations):
+                    place = matched.span.place(sentence.position)
+                    yield _differing("figure", corpus, place, sentence.text, wording, [change])
+
+
+def _quotations(
+    corpus: Corpus, matched_spans: list[MatchedSpan], position: int, cases: dict[int, Case]
+) -> Iterator[Discrepancy]:
+    matched = matched_spans[position]
+    for mismatch in matched.mismatches:
+        place = matched.span.place(_sentence_at(matched, mismatch.start))
+        quoted = span_text(sentences_of(matched.span))[mismatch.start : mismatch.end]
+        if wording := mismatch.wording:
+            # A source that the user has ruled out is none to hold the draft against.
+            if cases[wording.source].is_used or cases[wording.source].decided_by == "rules":
+                yield _differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
+        elif source := _credited(corpus, matched_spans, position, mismatch, cases):
+            yield Discrepancy("unsourced", source.record.title, place, quoted, "", "", [])
+
+
+def _differing(
+    kind: DiscrepancyKind, corpus: Corpus, place: str, quoted: str, wording: Wording, changes: list[tuple[str, str]]
+) -> Discrepancy:
+    source = corpus.sources[wording.source]
+    where = source_place(corpus, source, wording.layer, wording.first_passage, wording.last_passage)
+    return Discrepancy(kind, source.record.title, place, quoted.strip(), where, wording.text, changes)
+
+
+def _starts(matched: MatchedSpan) -> list[int]:
+    return [0, *accumulate(len(sentence.text) + 1 for sentence in sentences_of(matched.span))]
+
+
+def _sentence_at(matched: MatchedSpan, offset: int) -> int:
+    return sum(start <= offset for start in _starts(matched)[1:-1])
+
+
+def _credited(
+    corpus: Corpus, matched_spans: list[MatchedSpan], position: int, quotation: Mismatch, cases: dict[int, Case]
+) -> ResearchSource | None:
+    """The source that the draft gives for a quotation, if amem has its full text, and in the same language."""
+    matched = matched_spans[position]
+    quoted = words(span_text(sentences_of(matched.span))[quotation.start : quotation.end])
+    if len(quoted) < _FEWEST_CREDITED_WORDS:
+        return None
+    numbers = []
+    for other, at in _credit_sentences(matched_spans, position, quotation):
+        for mention in other.mentions:
+            offset = _starts(other)[at] + mention.start
+            is_quoted = other is matched and mention.end and quotation.start <= offset < quotation.end
+            if mention.sentence == at and mention.sure and not is_quoted:
+                numbers.append(mention.source)
+        numbers += (number for number, case in cases.items() for one in case.markers if one[:2] == (other, at))
+    for source in (corpus.sources[number] for number in numbers if cases[number].is_used):
+        for layer in (at for at, one in enumerate(source.layers) if one.role == "full"):
+            theirs = [word for passage in corpus.passages(source.number, layer) for word in words(passage.text)]
+            is_title = " ".join(quoted) in " ".join(words(source.record.title))
+            if not is_title and is_same_language(quoted, theirs):
+                return source
+    return None
+
+
+def _credit_sentences(
+    matched_spans: list[MatchedSpan], position: int, quotation: Mismatch
+) -> Iterator[tuple[MatchedSpan, int]]:
+    """Where a draft says whose words these are: in the same sentence, a lead-in, a callout's title or after a dash."""
+    matched = matched_spans[position]
+    text = span_text(sentences_of(matched.span))
+    before, after = text[: quotation.start], text[quotation.end :]
+    first, last = _sentence_at(matched, quotation.start), _sentence_at(matched, quotation.end)
+    stands_alone = not words(before)
+    is_credited_after = _CREDIT_FOLLOWS.match(after) and after.strip('"”. ')
+    if _SAYS.search(before[-100:]) or is_credited_after:
+        yield from ((matched, at) for at in sorted({first, last}))
+    for at, sentence in enumerate(matched.span.sentences[last + 1 : last + 2], last + 1):
+        if _DASH.match(sentence.text) or sentence.text.startswith(("(", "[")):
+            yield matched, at
+    if stands_alone and matched.span.kind == "quote":
+        for other in matched_spans[max(0, position - 1) : position]:
+            lead_in = other.span.sentences[-1].text
+            if is_lead_in(readable(lead_in).rstrip("*_ ")) or other.span.sentences[0].text.startswith("[!"):
+                yield other, len(other.span.sentences) - 1
+        for other in matched_spans[position + 1 : position + 2]:
+            if _DASH.match(other.span.sentences[0].text):
+                yield other, 0

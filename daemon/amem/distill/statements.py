@@ -1,0 +1,53 @@
+"""Which sentences of a source can stand alone as a claim. In doubt there is no claim."""
+
+import re
+from collections.abc import Sequence
+
+from amem.distill.passages import SourcePassage
+from amem.text.wording import is_blurb, leans
+from amem.text.words import word_count
+
+MAX_CLAIM_WORDS = 30
+_FEWEST_WORDS = 6
+_FEWEST_CUT_WORDS = 12
+_ENDS = re.compile(r"[.!。！][\"”’)）*_]*$")
+_CLAUSE_END = re.compile(r"[;；]|\s[—–]\s|——|, (?=(?:and|which|so|while|with|because|\w+ing) )")
+_CAVEAT = re.compile(
+    r"^(?:But|Yet|Though|Note that|Beware|Be careful|Keep in mind|That said|Unfortunately)\b"
+    r"|\b(?:[Hh]owever|[Aa]lthough|[Uu]nless|[Cc]aveats?|[Dd]ownsides?|[Dd]rawbacks?|only (?:if|when|works|applies)"
+    r"|[Cc]ependant|[Tt]outefois|[Jj]edoch|[Aa]llerdings|[Ss]in embargo|[Jj]ednak)\b"
+    r"|^(?:但|不过|然而|注意|除非|하지만|그러나)"
+)
+
+
+def is_statement(passage: SourcePassage) -> bool:
+    """A whole sentence: no table row, heading, label, question or lead-in, and no scrap of a transcript."""
+    text = passage.text
+    is_begun = not text.split()[0].isalpha() or not text.split()[0].islower()
+    is_whole = is_begun and _ENDS.search(text) and text.count("(") == text.count(")")
+    return passage.is_sentence and bool(is_whole) and not is_blurb(text)
+
+
+def is_caveat(passage: SourcePassage) -> bool:
+    return _CAVEAT.search(passage.text) is not None
+
+
+def statement(passages: Sequence[SourcePassage], position: int, room: int, *, may_lean: bool) -> tuple[str, int] | None:
+    """The sentence in at most `room` words, and its first line. One that leans on the sentence before comes with it."""
+    passage = first = passages[position]
+    if not is_statement(passage):
+        return None
+    text = passage.text
+    if not may_lean and (leans(text) or word_count(text) < _FEWEST_WORDS):
+        first = passages[max(0, position - 1)]
+        if first is passage or first.block != passage.block or leans(first.text):
+            return None
+        text = f"{first.text} {text}"
+        return (text, first.first_line) if _FEWEST_WORDS <= word_count(text) <= room else None
+    if word_count(text) <= room:
+        return text, first.first_line
+    openings = (text[: cut.start()] for cut in reversed(list(_CLAUSE_END.finditer(text))))
+    for opening in (one for one in openings if _FEWEST_CUT_WORDS <= word_count(one) <= room):
+        if opening.count("(") == opening.count(")") and not any(opening.count(mark) % 2 for mark in '`"'):
+            return f"{opening}…", first.first_line
+    return None

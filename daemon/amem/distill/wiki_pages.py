@@ -1,0 +1,26 @@
+"""A wiki page that a draft cites leads to the clippings that the page lists as its `sources`."""
+
+import re
+from collections.abc import Iterable
+
+from amem.vault.vault import Vault
+from vault_schema.links import wikilink_target
+from vault_schema.properties import find_property
+from vault_schema.yaml_text import as_list
+
+_WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500}+)\]\]")
+
+
+def linked_pages(text: str, *, is_reference: bool) -> list[str]:
+    """An entry of the draft's own `sources` may be a bare path."""
+    targets = [wikilink_target(link) for link in _WIKILINK.findall(text)]
+    return targets or ([text] if is_reference and text.endswith(".md") else [])
+
+
+def sources_behind(vault: Vault, targets: Iterable[str]) -> dict[str, list[str]]:
+    """The entries of each page's `sources` property, as written."""
+    behind = {}
+    for target in targets:
+        entry = vault.index.by_path(vault.index.resolve(target) or "")
+        behind[target] = as_list(find_property(entry.properties, "sources")) if entry else []
+    return behind
