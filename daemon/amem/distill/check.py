@@ -8,7 +8,7 @@ from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.figures import SourceFigures
 from amem.distill.judge import Case
 from amem.distill.matching import MatchedSpan, sentences_of
-from amem.distill.quotations import Mismatch, Wording, differing_words, span_text
+from amem.distill.quotations import Mismatch, SourceWording, differing_words, span_text
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy, DiscrepancyKind
 from amem.text.passages import is_lead_in
@@ -59,7 +59,12 @@ def _quotations(
 
 
 def _differing(
-    kind: DiscrepancyKind, corpus: Corpus, place: str, quoted: str, wording: Wording, changes: list[tuple[str, str]]
+    kind: DiscrepancyKind,
+    corpus: Corpus,
+    place: str,
+    quoted: str,
+    wording: SourceWording,
+    changes: list[tuple[str, str]],
 ) -> Discrepancy:
     source = corpus.sources[wording.source]
     where = source_place(corpus, source, wording.layer, wording.first_passage, wording.last_passage)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
-from amem.distill.quotations import Wording
+from amem.distill.quotations import SourceWording
 from amem.evidence.values import VALUE, Value, read_value
 from amem.text.words import placed_tokens
 
@@ -38,7 +38,7 @@ class SourceFigures:
     def __init__(self, corpus: Corpus, sources: Iterable[int]) -> None:
         self._corpus = corpus
         self._by_term: dict[str, list[int]] = defaultdict(list)
-        self._figures: list[tuple[Wording, Figure]] = []
+        self._figures: list[tuple[SourceWording, Figure]] = []
         for source in sources:
             for layer in range(len(corpus.sources[source].layers)):
                 for at, passage in enumerate(corpus.passages(source, layer)):
@@ -47,10 +47,10 @@ class SourceFigures:
                             self._by_term[term].append(len(self._figures))
                         # Code, headings and metadata can bear a figure out, but do not refute one.
                         can_refute = figure.is_amount and (passage.is_sentence or passage.kind == "row")
-                        wording = Wording(source, layer, at, at, passage.text)
+                        wording = SourceWording(source, layer, at, at, passage.text)
                         self._figures.append((wording, figure._replace(is_amount=can_refute)))
 
-    def differing(self, sentence: str, cited: Collection[int]) -> Iterator[tuple[Figure, Wording, Figure]]:
+    def differing(self, sentence: str, cited: Collection[int]) -> Iterator[tuple[Figure, SourceWording, Figure]]:
         """Each figure that no source bears out, with the source's for the same thing. Its paragraph names `cited`."""
         figures = read_figures(sentence)
         for ours in (figure for figure in figures if figure.is_amount):
@@ -59,7 +59,7 @@ class SourceFigures:
             if found and not any(_agree(one.value, found[1].value) for one in figures):
                 yield ours, *found
 
-    def _counterpart(self, ours: Figure, cited: Collection[int]) -> tuple[Wording, Figure] | None:
+    def _counterpart(self, ours: Figure, cited: Collection[int]) -> tuple[SourceWording, Figure] | None:
         near = sorted({at for term in (*ours.before, *ours.after) for at in self._by_term.get(term, ())})
         best, best_score, support = None, 0.0, 0.0
         for wording, theirs in (self._figures[at] for at in near):

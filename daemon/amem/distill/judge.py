@@ -9,7 +9,7 @@ from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.ideas import FAINT, LIKELY, STRONG, SourceHit
 from amem.distill.matching import MatchedSpan, SpanMatcher
 from amem.distill.mentions import Mention
-from amem.distill.quotations import Wording
+from amem.distill.quotations import SourceWording
 from amem.distill.repeats import CONCLUSIVE, IDENTIFIER, PROBABLE, SUGGESTIVE
 from amem.text.words import token_terms
 
@@ -78,7 +78,7 @@ class Case:
     hinted: list[PlacedMention] = field(default_factory=list)
     markers: list[tuple[MatchedSpan, int, str]] = field(default_factory=list)  # sentences with its `[3]`, and the label
     borrowings: list[Borrowing] = field(default_factory=list)  # the strongest first
-    misstated: list[tuple[MatchedSpan, Wording]] = field(default_factory=list)  # what the draft gives wrongly
+    misstated: list[tuple[MatchedSpan, SourceWording]] = field(default_factory=list)  # what the draft gives wrongly
     status: Status = "unused"
     decided_by: Literal["rules", "user", "model"] = "rules"
     closeness: float = 0

@@ -12,7 +12,7 @@ from amem.distill.drafts import Span
 from amem.distill.ideas import IdeaFinder, SourceHit
 from amem.distill.mentions import DraftSentence, Mention
 from amem.distill.names import Names
-from amem.distill.quotations import Mismatch, Wording, unheld_quotations
+from amem.distill.quotations import Mismatch, SourceWording, unheld_quotations
 from amem.distill.repeats import Repeat
 from amem.distill.wiki_pages import linked_pages
 from amem.vault.hashing import digest
@@ -46,7 +46,7 @@ class SpanMatcher:
     def read(self, span: Span) -> MatchedSpan:
         key = digest([span.kind, [line.text for line in span.sentences]])
         mentions, hits, stored = self.corpus.memo(key, lambda: self._read(span))
-        mismatches = [Mismatch(start, end, said and Wording(*said)) for start, end, said in stored]
+        mismatches = [Mismatch(start, end, said and SourceWording(*said)) for start, end, said in stored]
         return MatchedSpan(span, key, [Mention(*one) for one in mentions], _hits(hits), mismatches)
 
     def through_pages(self, matched: MatchedSpan, behind: dict[str, list[str]]) -> MatchedSpan:

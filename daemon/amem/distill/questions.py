@@ -29,14 +29,14 @@ _NARROW, _WIDE = 3000, 11_000
 _GROWTH = 1.3
 
 
-class Material(NamedTuple):
+class ShownTexts(NamedTuple):
     key: str  # an answer holds for as long as this stays
     source: str
     draft: str
     spans: list[MatchedSpan]
 
 
-def on_borderline(corpus: Corpus, case: Case) -> Material:
+def on_borderline(corpus: Corpus, case: Case) -> ShownTexts:
     """The closest passages of the draft and of the source, each with a little of its context."""
     matched, hit = case.borrowings[0].matched, case.borrowings[0].hit
     positions = [position for position, _ in hit.passages]
@@ -46,10 +46,10 @@ def on_borderline(corpus: Corpus, case: Case) -> Material:
     draft = draft[:_BORDERLINE_CHARS]
     # state.db holds verdicts under this key, so it must keep its value.
     shown = {"source_title": case.source.record.title[:200], "source": source, "draft": draft}
-    return Material(hashlib.sha256(json.dumps([shown]).encode()).hexdigest()[:24], source, draft, [matched])
+    return ShownTexts(hashlib.sha256(json.dumps([shown]).encode()).hexdigest()[:24], source, draft, [matched])
 
 
-def on_used(corpus: Corpus, case: Case, matched_spans: list[MatchedSpan]) -> Material | None:
+def on_used(corpus: Corpus, case: Case, matched_spans: list[MatchedSpan]) -> ShownTexts | None:
     """The paragraphs that use the source. Where the rules find none, as across languages, much of both texts."""
     prose = [matched for matched in matched_spans if matched.span.kind in ("prose", "quote")]
     paragraphs = [squeeze(" ".join(one.text for one in block)) for _, _, block in _blocks(corpus, case.source)]
@@ -66,7 +66,7 @@ def on_used(corpus: Corpus, case: Case, matched_spans: list[MatchedSpan]) -> Mat
     size = 0 if is_narrow else int(math.log(sum(map(len, whole)), _GROWTH))
     spans = [matched for matched, text in zip(prose, whole, strict=True) if text in shown]
     key = digest([sorted(tied), size, paragraphs])
-    return Material(key, "\n".join(source), "\n".join(shown), spans) if shown and source else None
+    return ShownTexts(key, "\n".join(source), "\n".join(shown), spans) if shown and source else None
 
 
 def _text(matched: MatchedSpan) -> str:

@@ -27,7 +27,7 @@ _ALIKE_UNMARKED = 0.8
 _REACH = 14
 
 
-class Wording(NamedTuple):
+class SourceWording(NamedTuple):
     """What a source says at one place."""
 
     source: int
@@ -42,7 +42,7 @@ class Mismatch(NamedTuple):
 
     start: int
     end: int
-    wording: Wording | None
+    wording: SourceWording | None
 
 
 def span_text(sentences: list[DraftSentence]) -> str:
@@ -77,7 +77,7 @@ def _is_checkable(text: str) -> bool:
     return word_count(text) >= _FEWEST_WORDS and len(set(token_terms(text))) >= _FEWEST_TERMS
 
 
-def _near_pieces(corpus: Corpus, part: str, alike: float) -> Iterator[tuple[str, Wording]]:
+def _near_pieces(corpus: Corpus, part: str, alike: float) -> Iterator[tuple[str, SourceWording]]:
     """A quotation may join sentences that stand apart, so each is compared alone before the whole is."""
     is_near = False
     for piece in split_sentences(part):
@@ -112,7 +112,7 @@ def _is_held(corpus: Corpus, quoted: str) -> bool:
     return all(any(piece in text for text in texts) for piece in wanted)
 
 
-def _closest(corpus: Corpus, quoted: str, alike: float) -> Wording | None:
+def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:
     words = [token.word for token in _tokens(quoted)]
     best, best_rank = None, (False, alike)
     for source, layer, theirs in _stretches(corpus, quoted):
@@ -127,7 +127,7 @@ def _closest(corpus: Corpus, quoted: str, alike: float) -> Wording | None:
         # A source page retells its source, so the source's own wording comes first.
         rank = (all(passage.kind != "retold" for passage in passages), likeness)
         if rank > best_rank and len(set(token_terms(quoted)) & set(token_terms(text))) >= _FEWEST_TERMS:
-            best, best_rank = Wording(source, layer, top, bottom, text), rank
+            best, best_rank = SourceWording(source, layer, top, bottom, text), rank
     return best
 
 

@@ -25,7 +25,7 @@ from amem.distill.judge import Case, drawn_on, judge, times_used
 from amem.distill.matching import SpanMatcher
 from amem.distill.pointers import Pointers
 from amem.distill.projects import TURN, Target, configured_projects, is_covered, project_id, requested_targets
-from amem.distill.questions import Material, apply_findings, on_borderline, on_used
+from amem.distill.questions import ShownTexts, apply_findings, on_borderline, on_used
 from amem.distill.render import FORMAT_VERSION, SourceBlock, render
 from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
 from amem.distill.research import INDEX_NAME, Research, as_document
@@ -296,7 +296,7 @@ def _apply_verdicts(corpus: Corpus, target: Target, cases: dict[int, Case]) -> l
     return questions
 
 
-def _question(corpus: Corpus, target: Target, case: Case, material: Material) -> Question:
+def _question(corpus: Corpus, target: Target, case: Case, material: ShownTexts) -> Question:
     vault, source = corpus.research.vault, case.source
     shown = {matched.span.file for matched in material.spans}
     drafts = [path for path in target.drafts if _draft_name(path, target) in shown]

@@ -80,9 +80,9 @@ var Daemon = class {
   events(after) {
     return this.call(after === void 0 ? "/events" : `/events?after=${after}&wait=${WAIT_SECONDS}`);
   }
-  async waitingCount() {
-    const { waiting } = await this.call("/status");
-    return waiting.drafts.length + waiting.updates.length;
+  async status() {
+    const { waiting, research } = await this.call("/status");
+    return { waiting: waiting.drafts.length + waiting.updates.length, research };
   }
   /** Asked at each pause in typing, so it is not logged as a recall. */
   async search(query) {
@@ -220,10 +220,12 @@ var RETRY_MS = 3e3;
 var NOTICE_MS = 1e4;
 var MAKE_SKILL = "Make a skill from this note";
 var DISTILL = "Distill this folder";
+var toCheckText = (count) => count === 1 ? "1 place in the draft differs from its source." : `${count} places in the draft differ from their sources.`;
 var AmemPlugin = class extends import_obsidian5.Plugin {
   daemon;
   statusItem;
   unloaded = false;
+  discrepancies = /* @__PURE__ */ new Map();
   onload() {
     this.daemon = new Daemon(this.app.vault.adapter.getBasePath());
     this.registerView(REVIEW_VIEW, (leaf) => new ReviewPane(leaf, this.daemon));
@@ -273,8 +275,11 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
         last = news.last;
         this.announce(news.events);
         if (!running || news.events.length) {
-          const waiting = await this.daemon.waitingCount();
-          this.showStatus(waiting ? `amem: ${waiting} to review` : "amem", "Open the review pane");
+          const { waiting, research } = await this.daemon.status();
+          const toCheck = research.reduce((sum, file) => sum + file.discrepancies, 0);
+          const counts = [waiting && `${waiting} to review`, toCheck && `${toCheck} to check`].filter(Boolean);
+          this.showStatus(counts.length ? `amem: ${counts.join(", ")}` : "amem", "Open the review pane");
+          this.announceDiscrepancies(research, Boolean(running));
         }
         if (running === false) this.reloadPanes();
         running = true;
@@ -309,6 +314,18 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
       NOTICE_MS
     );
   }
+  /** Only when a draft has more than before, so that a known one does not nag at each save. */
+  announceDiscrepancies(research, isNews) {
+    for (const { path, discrepancies } of isNews ? research : []) {
+      if (discrepancies > (this.discrepancies.get(path) ?? 0)) {
+        new import_obsidian5.Notice(`amem: ${toCheckText(discrepancies)} See the top of ${this.inVault(path)}.`, NOTICE_MS);
+      }
+    }
+    this.discrepancies = new Map(research.map((file) => [file.path, file.discrepancies]));
+  }
+  inVault(path) {
+    return (0, import_node_path2.relative)(import_node_fs2.realpathSync.native(this.daemon.vaultPath), path);
+  }
   reloadPanes() {
     for (const { view } of this.app.workspace.getLeavesOfType(REVIEW_VIEW)) {
       if (view instanceof ReviewPane) void view.show();
@@ -337,10 +354,11 @@ var AmemPlugin = class extends import_obsidian5.Plugin {
   distill(folder) {
     return this.working("amem is looking for the sources in use\u2026", async () => {
       const result = await this.daemon.distill(!folder || folder.isRoot() ? "." : folder.path);
-      const path = (0, import_node_path2.relative)(import_node_fs2.realpathSync.native(this.daemon.vaultPath), result.path);
+      const path = this.inVault(result.path);
       if (this.app.vault.getFileByPath(path)) await openNote(this.app, path, 1, true);
       const borderline = result.borderline.length ? ` ${result.borderline.length} borderline, in the review pane.` : "";
-      return `${path} lists ${result.used.length} of ${result.total} sources.${borderline}`;
+      const check = result.discrepancies.length ? ` ${toCheckText(result.discrepancies.length)}` : "";
+      return `${path} lists ${result.used.length} of ${result.total} sources.${borderline}${check}`;
     });
   }
   async working(progress, work) {
