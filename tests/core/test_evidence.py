@@ -47,6 +47,10 @@ def test_quotes():
         ("Der Zwischenspeicher fasst 200 Einträge.", None),
         ("Since Atlas 2.1 it holds 0.2k entries.", None),
         ("Since Atlas 2.2 it holds 200 entries.", "the number 2.2 is not in the cited text"),
+        ("The cache does not hold 200 entries.", "the cited text says the opposite"),
+        ("The cache is not large: it holds 200 entries.", None),
+        ("The cache of Redis holds 200 entries.", "`Redis` is not in the cited text"),
+        ("The team is happy with lunch.", "too few of its words are in the cited text"),
         ("MongoDB holds 200 entries.", "`MongoDB` is not in the cited text"),
     ],
 )

@@ -167,15 +167,6 @@ def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes, a
     assert "> ```bash\n> pg_restore -d scratch last.dump\n> ```" in notes.text("findings/01-*.md")
 
 
-def test_a_quote_is_shown_with_its_never(tea, agent):
-    fragment = "restore a Postgres backup over the live database"
-    tea.box.write("Rules.md", f"# Restore a Postgres backup over the live database\n\nCheck twice. Never {fragment}.\n")
-    tea.outlined(QUESTION, profiles="vault")
-    spawn = agent.call("finding")["spawn"]
-    agent.call("finding", spawn=spawn, claims=claims(f"Do not {fragment}.", fragment))
-    assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")
-
-
 def test_a_sentence_with_a_link_is_checked_whole_and_shown_as_quoted(tea, agent):
     fragment = "restore a Postgres backup over the live database"
     tea.box.write("Rules.md", f"# Postgres backup\n\nNever {fragment}, as [[Ops]] says.\n")
@@ -193,3 +184,14 @@ def test_a_comment_or_a_secret_is_neither_shown_to_a_writer_nor_quoted(notes, ag
     assert FIX in str(assignment) and "walrus" not in str(assignment) and SECRET not in str(assignment)
     for quote, reason in ((remark, "the quote is not in"), ("Restore the Postgres backup with the token", "secret")):
         assert reason in agent.refusal("finding", spawn=assignment["spawn"], claims=claims(quote, quote))
+
+
+def test_a_claim_cannot_drop_its_sources_never(tea, agent):
+    fragment = "restore a Postgres backup over the live database"
+    tea.box.write("Rules.md", f"# Restore a Postgres backup over the live database\n\nCheck twice. Never {fragment}.\n")
+    tea.outlined(QUESTION, profiles="vault")
+    spawn = agent.call("finding")["spawn"]
+    refusal = agent.refusal("finding", spawn=spawn, claims=claims(f"You should {fragment}.", fragment))
+    assert "says the opposite" in refusal
+    agent.call("finding", spawn=spawn, claims=claims(f"Do not {fragment}.", fragment))
+    assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")

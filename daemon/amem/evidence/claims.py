@@ -100,7 +100,7 @@ def _text_fault(text: str, evidence: Sequence[Backing[Source]]) -> str | None:
             text = text.replace(backing.source.date, "")
     documents = dict.fromkeys(backing.source.document for backing in evidence)
     sources = " ".join(line for document in documents for line in document.redacted.visible_lines())
-    return check_claim(text, [*quoted, _DATE.sub("", " ".join(context))], sources)
+    return check_claim(text, quoted, sources, _DATE.sub("", " ".join(context)))
 
 
 def find_backing(source: Source, quote: str, near_line: int = 1) -> Backing[Source] | str:

@@ -4,12 +4,14 @@ Each check returns why the text fails, or None if it passes.
 """
 
 import re
-from collections.abc import Iterable
 
 from amem.evidence.values import values_in
+from amem.text.copies import common_share
 from amem.text.document import Citation, Document
 from amem.text.escaping import has_invisible, inline
+from amem.text.passages import split_sentences
 from amem.text.secrets import has_secret
+from amem.text.words import has_cjk, terms, words
 from vault_schema.origin import find_urls
 from vault_schema.text import squeeze
 
@@ -18,6 +20,12 @@ _CODE_SPAN = re.compile(r"`([^`\n]++)`")
 _QUOTED = re.compile(r"[\"“]([^\"“”\n]{12,}+)[\"”]")
 _PRODUCT_NAME = re.compile(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*")
 _NUMBERED_NAME = re.compile(r"[A-Z][A-Za-z]*+[ -]?v?\d++(?:\.\d++)*+")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
+_ENGLISH = frozenset(["the", "and", "of", "is", "are", "was", "with", "that", "for"])
+_CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[，；。]")
+DENIAL = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b|[不没未]", re.I)
+_OTHER_DENIAL = re.compile(r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather)", re.I)
+_SAME_WORDS = 0.7
 
 
 def is_quotable(text: str) -> bool:
@@ -49,21 +57,28 @@ def has_code(source: Document, code: str) -> bool:
     return source.redacted.locate(code) is not None
 
 
-def check_claim(claim: str, evidence: Iterable[str], sources: str = "") -> str | None:
-    """For prose in a writer's own words, in any language. It catches invention, and cannot judge meaning.
+def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str = "") -> str | None:
+    """For prose in a writer's own words, in any language. It catches invention and a dropped `not`, no more.
 
-    Its numbers must be in the `evidence`. Its code, URLs, quotations and product names may be anywhere in `sources`.
+    Its numbers must be in the `evidence` or in `labels`, the titles and headings above it. Its code, URLs, quotations
+    and names may be anywhere in `sources`.
     """
     if has_secret(claim):
         return "it holds a secret"
-    quoted = squeeze(" ".join(evidence))
+    quoted = squeeze(" ".join([*evidence, labels]))
     whole = f"{quoted} {squeeze(sources)}"
     for exact in (*_CODE_SPAN.findall(claim), *find_urls(claim), *_QUOTED.findall(claim)):
         if squeeze(exact).rstrip(".,") not in whole and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
             return f"`{exact[:80]}` is not in the cited text"
-    for name in _PRODUCT_NAME.findall(claim):
+    # A translation shares no words or spellings with its source, so these are asked only of English on English.
+    is_english = not (_ENGLISH.isdisjoint(words(claim)) or _ENGLISH.isdisjoint(words(quoted)) or has_cjk(quoted))
+    for name in (*_PRODUCT_NAME.findall(claim), *(_NAME.findall(claim) if is_english else ())):
         if name.lower().removesuffix("s") not in whole.lower():
             return f"`{name[:80]}` is not in the cited text"
+    if is_english and set(terms(claim)).isdisjoint(terms(quoted)):
+        return "too few of its words are in the cited text"
+    if _reverses(claim, evidence):
+        return "the cited text says the opposite"
     # The 3 of `Python 3` is part of a name, and 1,000,000 may be written `1M` or `one million`.
     rest = _NUMBERED_NAME.sub(lambda found: "" if _is_name_in(found[0], whole) else found[0], claim)
     amounts = {value.parts for value in values_in(quoted)}
@@ -73,6 +88,25 @@ def check_claim(claim: str, evidence: Iterable[str], sources: str = "") -> str |
     known = {_plain_number(number) for number in _NUMBER.findall(quoted)}
     unknown = (number for number in _NUMBER.findall(rest) if _plain_number(number) not in known)
     return next((f"the number {number} is not in the cited text" for number in unknown), None)
+
+
+def _reverses(claim: str, evidence: list[str]) -> bool:
+    """Whether a clause of it repeats one of the evidence nearly word for word, and only one of the two says no."""
+    sentences = [sentence for text in evidence for sentence in split_sentences(text)]
+    for own in _CLAUSE_END.split(claim):
+        opposed = [
+            _only_first_denies(own, sentence) or _only_first_denies(theirs, claim)
+            for sentence in sentences
+            for theirs in _CLAUSE_END.split(sentence)
+            if common_share(set(terms(own)), set(terms(theirs))) >= _SAME_WORDS
+        ]
+        if opposed and all(opposed):
+            return True
+    return False
+
+
+def _only_first_denies(one: str, other: str) -> bool:
+    return bool(DENIAL.search(one)) and not (DENIAL.search(other) or _OTHER_DENIAL.search(other))
 
 
 def _is_name_in(name: str, text: str) -> bool:

@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import Literal
 
 from amem.evidence.values import VALUE, Value, read_value, values_in
+from amem.evidence.verify import DENIAL
 from amem.synthesis.reading.decisions import is_decision, reverses
 from amem.synthesis.reading.statements import Statement
 from amem.text import wording
@@ -31,7 +32,6 @@ _GIVES_VALUE = (
     re.compile(rf"(?P<thing>.+?) (?:now )?{_HAS} (?P<rest>.+)"),
 )
 _REASON = re.compile(r",? (?:because|since|due to|after the)\b.*")
-_DENIAL = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b|[不没未]", re.I)
 _UNSURE = re.compile(r"\b(?:if|unless|when|would|could|least|most|over|under|than|up to|example)\b", re.I)
 _NAME = re.compile(r"(?<= )[A-Z][a-z]|[a-z][A-Z]")
 
@@ -78,7 +78,7 @@ def _different_values(statements: Sequence[Statement]) -> Iterator[Disagreement]
 def _given_value(sentence: str) -> tuple[str, frozenset[str], Value] | None:
     """The thing, the other words, and the value, of a sentence such as `The cache TTL is 300 seconds`."""
     text = _REASON.sub("", sentence).removeprefix("Update: ")
-    if not VALUE.search(text) or _DENIAL.search(text) or _UNSURE.search(text) or wording.HEDGE.search(text):
+    if not VALUE.search(text) or DENIAL.search(text) or _UNSURE.search(text) or wording.HEDGE.search(text):
         return None
     found = next(filter(None, (pattern.fullmatch(text) for pattern in _GIVES_VALUE)), None)
     if found is None or wording.leans(text) or not terms(found["thing"]):
@@ -145,7 +145,7 @@ def _say_the_same(one: Statement, other: Statement) -> bool:
     mine, theirs = ({term for term in side.terms - LINKING if not term.isdigit()} for side in (one, other))
     if len(mine & theirs) < 2:
         return False
-    if any(bool(cue.search(one.text)) != bool(cue.search(other.text)) for cue in (_DENIAL, wording.HEDGE)):
+    if any(bool(cue.search(one.text)) != bool(cue.search(other.text)) for cue in (DENIAL, wording.HEDGE)):
         return False
     # `A is faster than B` has the words of its opposite.
     if mine == theirs and " than " in one.text and terms(one.text) != terms(other.text):
