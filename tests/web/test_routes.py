@@ -117,6 +117,7 @@ def test_capture_takes_only_addresses_that_are_public_or_allowed(box, api):
     paragraphs = (
         "<p>Sourdough rises slowly in a cold kitchen, so mix the dough in the evening and leave it until morning.</p>"
         "<p>Feed the starter twice on the day before. It is ready when a spoonful of it floats in a glass of water.</p>"
+        '<p><img src="data:image/png;base64,AAAA" alt="The crumb"></p>'
         "<p>Bake in a covered pot for twenty minutes, then take off the lid and wait until the crust is deep brown.</p>"
         "<p>Let the loaf rest for an hour before you cut it, or the crumb will be wet and stick to the knife.</p>"
     )
@@ -128,6 +129,7 @@ def test_capture_takes_only_addresses_that_are_public_or_allowed(box, api):
         box.configure(network={"allow_private_hosts": [site.host]})
         captured = answer(api.post("/capture", json={"url": url, "tags": ["baking"]}))
         answer(api.post("/capture", json={"url": site.url("/gone")}), 424)
+    assert captured["lost"] == [{"kind": "image", "what": "The crumb"}]
     assert "cold kitchen" in (box.vault / captured["path"]).read_text()
     answer(api.post("/capture", json={"url": str(box.home / "http.token")}), 422)
 
