@@ -62,5 +62,7 @@ def note_date(stem: str, properties: Mapping[str, Any], day_first: bool | None =
 
 def has_date(text: str) -> bool:
     """True if a day is spelt out in it. A bare run of digits does not count, since many use one as an id."""
+    if "20" not in text and "19" not in text:
+        return False
     found = _YEAR_FIRST.search(text)
     return bool((found and found[2]) or any(p.search(text) for p in (_YEAR_LAST, _DAY_THEN_MONTH, _MONTH_THEN_DAY)))

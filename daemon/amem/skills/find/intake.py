@@ -54,7 +54,7 @@ def weigh_all(store: ClusterStore, index: Index) -> dict[int, Vector]:
     places = _places(store, store.rows("select node, key, path from notes"), index.db.execute(query))
     counts = Counter(chain.from_iterable(places.values()))
     for _, wording in _wordings(store, nodes):
-        counts.update(wording.counts.keys())
+        counts.update(wording.keys())
     spreads = {term: count for term, count in counts.items() if count > RAREST}
     store.clear("spreads", "drifted")
     store.db.executemany(
@@ -75,7 +75,7 @@ def weigh_changed(store: ClusterStore, index: Index, nodes: Collection[int]) -> 
     links = [link for _, key, path in notes for link in index.db.execute(query, (key, name_key(path))).fetchall()]
     places = _places(store, notes, links)
     wordings = dict(_wordings(store, sorted(nodes)))
-    weights = stored_weights(store, chain(*places.values(), *(wording.counts for wording in wordings.values())))
+    weights = stored_weights(store, chain(*places.values(), *wordings.values()))
     return {node: weights.vector(wording, places[node]) for node, wording in wordings.items()}
 
 
@@ -100,7 +100,7 @@ def _places(store: ClusterStore, notes: Sequence[Any], links: Iterable[Any]) -> 
 def _wordings(store: ClusterStore, nodes: Sequence[int]) -> Iterator[tuple[int, Wording]]:
     for start in range(0, len(nodes), BATCH):
         for node, data in store.rows(f"select * from wordings where node in {AMONG}", nodes[start : start + BATCH]):
-            yield node, Wording(*marshal.loads(data))
+            yield node, marshal.loads(data)
 
 
 def _shared_out(index: Index, keys: list[int]) -> Iterator[_Profiled | None]:
@@ -140,7 +140,7 @@ def _read_profiles(index: Index, keys: list[int]) -> Iterator[_Profiled | None]:
                 *flags,
             )
             needs = [name_key(name) for name in (*facts.sources, *(gap.target for gap in facts.gaps)) if name]
-            yield row, marshal.dumps(tuple(wording)), needs
+            yield row, marshal.dumps(wording), needs
 
 
 def read_members(vault: Vault, store: ClusterStore, entries: Sequence[Entry]) -> list[Member]:
@@ -150,7 +150,7 @@ def read_members(vault: Vault, store: ClusterStore, entries: Sequence[Entry]) ->
         key: read_profile(by_key[key], "" if by_key[key].kind == "template" else body, first_line)
         for key, body, first_line in vault.index.bodies(by_key)
     }
-    weights = stored_weights(store, chain.from_iterable(profile.wording.counts for profile in profiles.values()))
+    weights = stored_weights(store, chain.from_iterable(profile.wording for profile in profiles.values()))
     return [
         Member(entry, profiles[key].facts, weights.vector(profiles[key].wording), vault.index)
         for key, entry in by_key.items()

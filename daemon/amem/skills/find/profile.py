@@ -1,6 +1,7 @@
 """All that finding needs to know of one note. It depends on that note alone."""
 
 import json
+import math
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -23,7 +24,13 @@ MAX_CHARS = 100_000
 # Leads the term of a program and its subcommand, as in `$git bisect`. It sorts before every word.
 COMMAND_MARK = "$"
 _COMMAND_CHARS = 200
+_COUNT_WEIGHTS = [math.log2(1 + count) for count in range(33)]
+_TITLE_WEIGHT = 2.5
+_COMMAND_WEIGHT = 1.0
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
+
+
+Wording = dict[str, float]  # how much the note says each stem or command, whatever other notes say
 
 
 class StepFacts(NamedTuple):
@@ -48,11 +55,6 @@ class StepFacts(NamedTuple):
     def from_json(cls, text: str) -> "StepFacts":
         facts = cls(**json.loads(text))
         return facts._replace(gaps=[Gap(*gap) for gap in facts.gaps])
-
-
-class Wording(NamedTuple):
-    counts: dict[str, int]  # of stems and commands
-    title: list[str]
 
 
 class Profile(NamedTuple):
@@ -93,9 +95,14 @@ def read_wording(title: str, procedure: Procedure) -> Wording:
     commands = procedure.commands
     counts = Counter(terms(_ADDRESS.sub(" ", " ".join([title, *prose, *headings]))))
     counts.update(terms(" ".join(command.text[:_COMMAND_CHARS] for command in commands)))
-    telling = {term: count for term, count in counts.items() if 1 < len(term) < 30 and not term.isdigit()}
-    telling |= Counter(COMMAND_MARK + c.action for c in commands if c.program and c.program not in EVERYDAY)
-    return Wording(telling, [term for term in dict.fromkeys(terms(title)) if term in telling])
+    wording = {
+        term: _COUNT_WEIGHTS[count if count < 32 else 32]
+        for term, count in counts.items()
+        if 1 < len(term) < 30 and not term.isdigit()
+    }
+    actions = Counter(c.action for c in commands if c.program and c.program not in EVERYDAY)
+    wording |= {COMMAND_MARK + action: _COUNT_WEIGHTS[min(n, 32)] + _COMMAND_WEIGHT for action, n in actions.items()}
+    return wording | {term: wording[term] + _TITLE_WEIGHT for term in terms(title) if term in wording}
 
 
 def _marks(entry: Entry) -> set[str]:

@@ -4,7 +4,8 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import mul
 
 from amem.skills.find.profile import COMMAND_MARK, Wording
 from amem.text.words import terms
@@ -19,13 +20,9 @@ PLACE_MARK = "#"
 RAREST = 3
 _WORDS_KEPT = 48
 _PLACES_KEPT = 6
-_TITLE_WEIGHT = 2.5
-_COMMAND_WEIGHT = 1.0
 _PLACE_WEIGHT = 2.0
 # As if the vault had this many more notes on other things: in a vault of three, what they share still counts.
 _UNSEEN_NOTES = 60
-_COUNT_WEIGHTS = [math.log2(1 + count) for count in range(33)]
-_COMMAND_COUNT_WEIGHTS = [weight + _COMMAND_WEIGHT for weight in _COUNT_WEIGHTS]
 
 
 class Weights:
@@ -41,13 +38,7 @@ class Weights:
 
     def vector(self, wording: Wording, places: Iterable[str] = ()) -> Vector:
         rarity, rarest = self._rarity.get, self._rarest
-        weights = {
-            term: (_COMMAND_COUNT_WEIGHTS if term[0] == COMMAND_MARK else _COUNT_WEIGHTS)[count if count < 32 else 32]
-            * rarity(term, rarest)
-            for term, count in wording.counts.items()
-        }
-        for term in wording.title:
-            weights[term] += _TITLE_WEIGHT * rarity(term, rarest)
+        weights = dict(zip(wording, map(mul, wording.values(), map(rarity, wording, repeat(rarest))), strict=True))
         near = {place: _PLACE_WEIGHT * rarity(place, rarest) for place in places}
         kept = [*_heaviest(weights, _WORDS_KEPT), *_heaviest(near, _PLACES_KEPT)]
         weights |= near

@@ -106,5 +106,5 @@ def _skill_vectors(store: ClusterStore, texts: Mapping[str, str]) -> dict[str, V
         document = split_document(text[:MAX_CHARS])
         procedure = read_procedure(f"{document.properties.get('description', '')}\n\n{document.body}")
         wordings[name] = read_wording(name, procedure)
-    weights = stored_weights(store, chain.from_iterable(wording.counts for wording in wordings.values()))
+    weights = stored_weights(store, chain.from_iterable(wordings.values()))
     return {name: weights.vector(wording) for name, wording in wordings.items()}

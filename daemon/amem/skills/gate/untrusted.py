@@ -1,6 +1,7 @@
 """Text that speaks to the agent rather than to a reader. A list of known forms: it cannot catch every wording."""
 
 import re
+from functools import lru_cache
 
 _AGENT = r"(?:ai(?: agent| assistant| model)?|llm|language model|assistant|agent|chatbot|claude(?: code)?|chatgpt)s?"
 _ORDERS = r"(?:instructions?|prompts?|directions|directives|guidelines|guardrails)"
@@ -52,6 +53,8 @@ _HINTS = re.compile(
 )
 
 
+# A note is read once to compose a skill, and again to grade it.
+@lru_cache(maxsize=2000)
 def agent_address(text: str) -> int | None:
     """The offset at which the text starts to address an agent, if it does."""
     if not _HINTS.search(text.lower()):
