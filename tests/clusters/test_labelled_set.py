@@ -8,7 +8,7 @@ import pytest
 from amem.skills.find.intake import read_members
 from amem.skills.find.qualify import qualify
 from amem.skills.find.store import open_store
-from clusters.stored import groups_of
+from clusters.finding import groups_of
 from support import SHARED_DATA, copy_tree, needs_shared_data
 
 pytestmark = needs_shared_data

@@ -72,8 +72,10 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
             return f"`{exact[:80]}` is not in the cited text"
     # A translation shares no words or spellings with its source, so these are asked only of English on English.
     is_english = not (_ENGLISH.isdisjoint(words(claim)) or _ENGLISH.isdisjoint(words(quoted)) or has_cjk(quoted))
+    # Transcripts and prose part a name as they please: `Skills bench` is SkillsBench.
+    run_together = whole.lower().replace(" ", "")
     for name in (*_PRODUCT_NAME.findall(claim), *(_NAME.findall(claim) if is_english else ())):
-        if name.lower().removesuffix("s") not in whole.lower():
+        if name.lower().removesuffix("s") not in (run_together if _PRODUCT_NAME.fullmatch(name) else whole.lower()):
             return f"`{name[:80]}` is not in the cited text"
     if is_english and set(terms(claim)).isdisjoint(terms(quoted)):
         return "too few of its words are in the cited text"

@@ -25,8 +25,9 @@ _INSTRUCTIONS = (
     " `timeline` holds the events that show how the matter developed, each with its `date` (YYYY, YYYY-MM or"
     " YYYY-MM-DD), which is in its quote or is the entry's own; the day on which a page was clipped is no event."
     " `decisions` holds what the owner or their team decided, by whom and why. `contradictions` holds one sentence for"
-    " each real conflict between two sources, quoting both. `gaps` holds up to four sentences on what these entries"
-    f" leave unanswered, and what to capture next. Leave a list empty if the notes have nothing for it. {RULES}"
+    " each real conflict between two sources, quoting both; say which may supersede the other, if one does. `gaps`"
+    " holds up to four sentences on what these entries leave unanswered, and what to capture next. Leave a list empty"
+    f" if the notes have nothing for it. {RULES}"
 )
 _CLAIM = object_schema(text=TEXT_SCHEMA, evidence=EVIDENCE)
 _SCHEMA = object_schema(
@@ -103,24 +104,20 @@ def _event(date: str, text: str, evidence: list[Statement]) -> PourClaim | None:
 
 
 def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
+    """Which side holds is the writer's to say: a later draft does not overrule a manual."""
     evidence = sorted(evidence, key=lambda one: one.source.date or "~")
-    first, last = evidence[0].source, evidence[-1].source
-    sides = [dated_claim(one.one_line or one.text, [one]) for one in evidence]
-    is_known = first.date and last.date and not (first.is_dated_by_clipping or last.is_dated_by_clipping)
-    return Contradiction("other", text, sides, last.key if is_known and first.date != last.date else None)
+    return Contradiction("other", text, [dated_claim(one.one_line or one.text, [one]) for one in evidence], None)
 
 
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
-    """Adds the gaps, decisions and contradictions that amem can show and the writer left out."""
+    """Adds the gaps and contradictions that amem can show and the writer left out. Decisions are the writer's pick."""
 
     def places(*claims: PourClaim) -> set[tuple[str, int]]:
         return {(quote.entry, quote.lines[0]) for claim in claims for quote in claim.quotes}
 
-    decided = places(*written.decisions)
-    decisions = [*written.decisions, *(claim for claim in extractive.decisions if decided.isdisjoint(places(claim)))]
     disputed = [places(*one.sides) for one in written.contradictions]
     unseen = [one for one in extractive.contradictions if not any(places(*one.sides) <= seen for seen in disputed)]
-    decisions.sort(key=lambda claim: claim.date or "~")
+    decisions = sorted(written.decisions, key=lambda claim: claim.date or "~")
     contradictions = [*written.contradictions, *unseen]
     gaps = [*written.gaps, *extractive.gaps]
     return digest.with_the_rest(replace(written, decisions=decisions, contradictions=contradictions, gaps=gaps))
