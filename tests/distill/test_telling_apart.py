@@ -26,7 +26,6 @@ def yard(desk):
         ("Open the section called Smoke in the handbook.", SMOKE),
         ("Read the piece on making splits.", SPLITS),
         ("Read *Making splits* first.", SPLITS),
-        ("Read the write-up on counting congregation flight paths.", "Counting drone congregation flight paths"),
         ("It is at /b/2019-drones on their site.", "Counting drone congregation flight paths"),
         ("It is all in my urban apiary field notes.", ROBBING),
         ("That is so [2].\n\n## Notes\n\n1. A cookery book.\n2. Smoke. Bee School.", SMOKE),
@@ -89,14 +88,6 @@ def test_a_reason_has_two_sentences_at_most(desk):
     reasons = {used["title"]: used["reason"] for used in report["used"]}
     assert [len(re.findall(r"\.(?: |$)", reasons[title])) for title in (HONEY, REPOSITORY, "Wax")] == [2, 2, 2]
     assert [part for part in ("Cited by title", "Missing on disk") if part not in reasons["Wax"]] == []
-
-
-def test_a_title_that_is_a_products_name_needs_a_cue(desk):
-    desk.add("Apimaye Feeders", "We fitted Apimaye Feeders in May. Only the Apimaye lid fits them.")
-    desk.add("Plastic", "Some keepers like Apimaye for its insulation.")
-    desk.add("Weight", "An empty Apimaye is heavy.")
-    assert matches(desk.distill("The shop has Apimaye Feeders on sale.")) == {}
-    assert matches(desk.distill("Read the Apimaye Feeders chapter.")) == {"Apimaye Feeders": "explicit"}
 
 
 def test_a_short_quotation_does_not_hide_the_misquote_after_it(desk):

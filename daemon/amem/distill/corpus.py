@@ -212,10 +212,6 @@ class Corpus:
             self._holders[query] = dict(self._rows(select, query))
         return self._holders[query]
 
-    def chunks_with(self, phrase: Sequence[str]) -> int:
-        """How many chunks have these terms in a row."""
-        return sum(self._holders_of(phrase).values())
-
     def others_with(self, phrase: Sequence[str], source: int) -> int:
         """How many other works have the phrase."""
         return len({self.sources[number].work for number in self._holders_of(phrase)} - {self.sources[source].work})

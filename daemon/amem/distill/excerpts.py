@@ -10,9 +10,10 @@ from amem.distill.judge import Borrowing, Case
 from amem.distill.names import timestamps
 from amem.distill.passages import SourcePassage
 from amem.distill.repeats import SUGGESTIVE
-from amem.distill.statements import MAX_CLAIM_WORDS, is_caveat, is_statement, statement
+from amem.distill.statements import MAX_CLAIM_WORDS, is_caveat, is_claim, is_statement, statement
 from amem.errors import AmemError
 from amem.evidence import verify
+from amem.text.copies import contained_share
 from amem.text.document import Document
 from amem.text.words import token_terms, word_count
 from amem.vault.hashing import digest
@@ -86,8 +87,7 @@ class _Extractor:
         claims = _unique(self.bullet(item) for item in wanted if item.kind == "claim")
         first_of = {claim.module: claim for claim in reversed(claims)}
         claims = [claim for claim in claims if claim.module is None or first_of[claim.module] is claim]
-        # A statement that is too long for a bullet is shown whole, as a quote.
-        quoted = (item for item in wanted if item.kind == "quote" or (item.kind == "claim" and not self.bullet(item)))
+        quoted = (item for item in wanted if item.kind == "quote" or self._is_too_long(item))
         quotes = _unique(map(self._quote, quoted), most=MAX_QUOTES)
         nuances = _unique((self.bullet(item) for item in wanted if item.kind == "nuance"), claims + quotes, MAX_NUANCES)
         said = " ".join(readable(quote.text) for quote in quotes)
@@ -99,6 +99,12 @@ class _Extractor:
             if (room := room - word_count(item.text) - 3) >= 0:
                 kept.append(item)
         return sorted(kept, key=lambda item: (item.layer, item.first_line))
+
+    def _is_too_long(self, item: Wanted) -> bool:
+        """A claim that fits no bullet is shown whole, as a quote."""
+        passage = self._passages(item.layer)[item.position]
+        is_long = word_count(passage.text) > MAX_CLAIM_WORDS - 4
+        return item.kind == "claim" and is_long and is_claim(passage) and not self.bullet(item)
 
     def _misstated(self) -> Iterator[Wanted]:
         for _, wording in self._case.misstated:
@@ -156,8 +162,9 @@ class _Extractor:
         if item.chosen:
             text, last_line = item.chosen
             return SourceExcerpt(item.kind, text, item.layer, passages[item.position].first_line, last_line)
-        may_lean = item.kind == "nuance" or self._layers[item.layer].role == "summary"
-        found = statement(passages, item.position, MAX_CLAIM_WORDS - labels, may_lean=may_lean)
+        found = statement(passages, item.position, MAX_CLAIM_WORDS - labels, may_lean=item.kind == "nuance")
+        if self._layers[item.layer].role == "summary" and word_count(passages[item.position].text) < MAX_CLAIM_WORDS:
+            found = passages[item.position].text, passages[item.position].first_line
         if found is None:
             return None
         text, first_line = found
@@ -209,7 +216,8 @@ def _unique(
     kept: list[SourceExcerpt] = []
     for item in filter(None, found):
         own = set(token_terms(item.text))
-        if all(len(own.intersection(token_terms(other.text))) < 0.7 * len(own) for other in (*besides, *kept)):
+        others = (set(token_terms(other.text)) for other in (*besides, *kept))
+        if all(contained_share(own, other) < 0.7 for other in others):
             kept.append(item)
         if len(kept) == most:
             break

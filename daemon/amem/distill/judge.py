@@ -10,7 +10,7 @@ from amem.distill.ideas import FAINT, LIKELY, STRONG, SourceHit
 from amem.distill.matching import MatchedSpan, SpanMatcher
 from amem.distill.mentions import Mention
 from amem.distill.quotations import SourceWording
-from amem.distill.repeats import CONCLUSIVE, IDENTIFIER, PROBABLE, SUGGESTIVE
+from amem.distill.repeats import CONCLUSIVE, PROBABLE, SUGGESTIVE
 from amem.text.words import token_terms
 
 Status = Literal["explicit", "traceable", "borderline", "unused"]
@@ -20,8 +20,7 @@ _BORDERLINE_SCORE = 8.0
 _FEWEST_SHARED = 5
 _CLEAR_LEAD = 5.0
 _USUAL_CHUNKS = 1000
-_FEWEST_BORDERLINE, _MOST_BORDERLINE = 3, 12
-_SENTENCES_PER_BORDERLINE = 25
+_MOST_BORDERLINE = 4
 
 
 class PlacedMention(NamedTuple):
@@ -56,8 +55,6 @@ class Borrowing(NamedTuple):
             max((e.strength for e in hit.repeats if e.kind == kind), default=0) for kind in ("figure", "term")
         )
         if (figure >= SUGGESTIVE or term >= PROBABLE) and self.score >= _SCORE_WITH_REPEAT:
-            return True
-        if term >= IDENTIFIER and self.score >= _SCORE_WITH_REPEAT and self.lead >= 2 * _CLEAR_LEAD:
             return True
         # A round figure with its unit counts only in a passage that is close anyway.
         is_detailed = any(repeat.kind == "figure" and repeat.text[:2].isdigit() for repeat in hit.repeats)
@@ -115,7 +112,7 @@ def judge(matcher: SpanMatcher, matched_spans: list[MatchedSpan]) -> dict[int, C
         case.borrowings.sort(key=lambda borrowing: (not borrowing.is_decisive, -borrowing.score))
         _set_status(case)
     _drop_second_copies(cases)
-    _pick_borderline(cases, sum(len(matched.span.sentences) for matched in matched_spans))
+    _pick_borderline(cases, matched_spans)
     return dict(cases)
 
 
@@ -224,23 +221,22 @@ def _own_words(hit: SourceHit) -> set[str]:
 def _closeness(borrowing: Borrowing) -> float:
     """Many shared words make a likelier paraphrase than two that happen to stand together."""
     hit = borrowing.hit
-    breadth = min(len(hit.shared), 8) - 4
-    value = borrowing.score + min(borrowing.lead, _CLEAR_LEAD) / 2 + breadth
     if hit.strength >= SUGGESTIVE:
-        value += 4
-    if borrowing.lead < -_CLEAR_LEAD:  # another source explains these sentences
-        value -= _CLEAR_LEAD
-    return value / 2 if borrowing.matched.span.kind == "code" and hit.strength < SUGGESTIVE else value
+        return borrowing.score + _CLEAR_LEAD if borrowing.lead > -_CLEAR_LEAD else 0
+    # No doubt is left where another source explains these sentences better, or where only code is alike.
+    if borrowing.lead <= 0 or borrowing.matched.span.kind == "code":
+        return 0
+    return borrowing.score + min(borrowing.lead, _CLEAR_LEAD) / 2 + min(len(hit.shared), 8) - 4
 
 
 def _hint_value(hint: PlacedMention) -> float:
     name = (hint.mention.how, hint.mention.detail)
-    sharers = len({other.source for other in hint.matched.mentions if (other.how, other.detail) == name}) or 1
-    if hint.mention.how in ("notebook title", "channel", "citation number") or hint.matched.span.kind == "reference":
+    if hint.mention.how in ("notebook title", "channel", "citation number"):
         return LIKELY
-    if hint.mention.how == "title":
+    if hint.mention.how in ("title", "partial title"):
         return 0  # its words already count as shared ones
-    return LIKELY if sharers == 1 else 3 / sharers
+    sharers = len({other.source for other in hint.matched.mentions if (other.how, other.detail) == name})
+    return LIKELY if sharers <= 1 else 3 / sharers
 
 
 def _drop_second_copies(cases: _Cases) -> None:
@@ -251,10 +247,12 @@ def _drop_second_copies(cases: _Cases) -> None:
         seen.add(case.source.work)
 
 
-def _pick_borderline(cases: _Cases, sentences: int) -> None:
-    most = min(_FEWEST_BORDERLINE + sentences // _SENTENCES_PER_BORDERLINE, _MOST_BORDERLINE)
-    near = [case for case in cases.values() if not case.is_used and case.closeness >= _BORDERLINE_SCORE]
-    for case in sorted(near, key=lambda case: (-case.closeness, case.source.number))[:most]:
+def _pick_borderline(cases: _Cases, matched_spans: list[MatchedSpan]) -> None:
+    # Writers who list their sources in a property have seldom forgotten one.
+    is_listed = any(one.span.label.startswith("`") and one.mentions for one in matched_spans)
+    least = STRONG if is_listed else _BORDERLINE_SCORE
+    near = [case for case in cases.values() if not case.is_used and case.closeness >= least]
+    for case in sorted(near, key=lambda case: (-case.closeness, case.source.number))[:_MOST_BORDERLINE]:
         case.status = "borderline"
 
 

@@ -25,11 +25,10 @@ WORK_NOUNS = frozenset(
     token_terms(
         "post article paper essay chapter book talk video tutorial guide piece writeup report study blog docs "
         "documentation notebook episode lecture announcement walkthrough primer preprint whitepaper keynote interview "
-        "podcast titled entitled survey review newsletter handbook manual clipping notebooklm faq"
+        "podcast titled entitled survey review newsletter handbook manual clipping notebooklm faq section"
     )
 )
 CODE_NOUNS = frozenset(token_terms("repo repository library project package crate codebase github framework"))
-_PART_NOUNS = frozenset(token_terms("section page entry lesson recipe"))
 # Without `report`, `review`, `guide` and the like, which a writer's own team has too.
 _PUBLISHED = r"(?:blog )?(?:post|article|paper|essay|chapter|talk|video|write-?up|announcement|keynote|lecture|episode)"
 _THE = r"(?:\b[Tt]h(?:e|at)|\w['’]s)"
@@ -37,7 +36,6 @@ _NICKNAME = re.compile(
     rf"{_THE} ([\w.+-]{{2,40}}+) {_PUBLISHED}\b|{_THE} {_PUBLISHED} (?:on|about) ([\w.+-]{{2,40}}+)(?: (\w+))?"
 )
 _SOME_WORK = re.compile(r"\b(?:an?|our|my|your|another|any|every)(?: \w+){0,2}? (?:\w+ (?:on|about) (?:the )?)?$", re.I)
-_WRITE_UP_ON = re.compile(r"\bwrite-up,? (?:on |about |called )?(?:the )?[\"“'‘]?$")
 _ARTICLE = re.compile(r"\b(?:an?|the) [\"“'‘]?$", re.I)
 
 
@@ -85,10 +83,6 @@ def _before(sentence: DraftSentence, first: int) -> str:
 
 def is_beside(nouns: frozenset[str], sentence: DraftSentence, first: int, end: int, reach: int) -> bool:
     """As in `the post on X` and `the X chapter`: only small words may stand between."""
-    if nouns is WORK_NOUNS and (
-        _WRITE_UP_ON.search(_before(sentence, first)) or sentence.words[end : end + 2] == ["write", "up"]
-    ):
-        return True
     before = sentence.tokens[max(0, first - reach) : first]
     nearest = next((token for token in reversed(before) if token.term and token.word != "called"), None)
     name_start, beside = sentence.tokens[first].start, []
@@ -98,12 +92,6 @@ def is_beside(nouns: frozenset[str], sentence: DraftSentence, first: int, end: i
     beside += [(token.term, sentence.tokens[end - 1].end, token.start) for token in sentence.tokens[end : end + 1]]
     gaps = (sentence.text[start:stop] for term, start, stop in beside if term in nouns)
     return any(set(words(gap)) <= {"on", "about", "called", "the"} and ";" not in gap for gap in gaps)
-
-
-def is_part_of_a_work(sentence: DraftSentence, first: int, end: int) -> bool:
-    """As in `the Smoke section of the handbook`."""
-    has_work = any(token.term in WORK_NOUNS for token in sentence.tokens)
-    return has_work and is_beside(_PART_NOUNS, sentence, first, end, reach=2)
 
 
 def is_indefinite(sentence: DraftSentence, first: int) -> bool:

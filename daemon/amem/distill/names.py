@@ -6,7 +6,6 @@ A name is `sure` when it could hardly be anything else. The rest are hints, whic
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus, ResearchSource
@@ -20,7 +19,6 @@ from amem.distill.mentions import (
     is_beside,
     is_indefinite,
     is_label,
-    is_part_of_a_work,
     nicknames,
     stands_alone,
 )
@@ -126,8 +124,7 @@ class Names:
             return []
         share = len(wanted) / _sizes(names[0].tokens)[1]
         is_distinctive = share >= 0.5 or len(wanted) > 1 or not self._is_plain_word(found)
-        is_chapter = share >= 1 and "chapter" in sentence.words
-        if not is_chapter and (not is_distinctive or self._is_topic(found, names[0].sources[0])):
+        if not is_distinctive or (share < 1 and self._is_topic(found, names[0].sources[0])):
             return []
         return self._mentions(names[0], "partial title", sentence, first, end, True)
 
@@ -175,15 +172,10 @@ class Names:
                 return None
             dated = bool(re.match(r"(?:, [A-Z]\.| et al\.?)?,? \(?(?:19|20)\d\d| et al\b", after))
             is_name = is_rare or dated or (cited and first > 0 and not after.startswith((" and", " &")))
-            return is_name and self._year_fits(name, after) if is_name or cited else None
+            return is_name if is_name or cited else None
         if not (is_rare or cited or (first > 0 and name.text[0].isupper())):
             return None
         return cited or not self._is_topic(name.tokens, name.sources[0])
-
-    def _year_fits(self, name: _Name, after: str) -> bool:
-        cited = re.match(r"[^\d]{0,14}((?:19|20)\d\d)\b", after)
-        published = re.search(r"(?:19|20)\d\d", name.sources[0].record.text("published_date"))
-        return not cited or not published or abs(int(cited[1]) - int(published[0])) <= 1
 
     def _is_repository(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         written = sentence.written(first, end)
@@ -206,9 +198,7 @@ class Names:
         is_whole = name.how != "partial title"
         is_work = is_beside(WORK_NOUNS, sentence, first, end, reach=3 if is_marked else 2)
         capitals = count_capitals(sentence, first, end)
-        if is_marked or capitals or content >= 3:
-            is_work |= is_part_of_a_work(sentence, first, end)
-        elif content <= 2 and name.how != "notebook title" and is_indefinite(sentence, first):
+        if content <= 2 and not (is_marked or capitals) and is_indefinite(sentence, first):
             is_work = False
         if name.how == "notebook title" and (content >= 4 or (is_capital and "notebooklm" in sentence.words)):
             return True
@@ -226,18 +216,12 @@ class Names:
         if not (is_work or is_whole) and written.islower() and content < 4:
             return None
         if is_marked and (is_whole or content >= 2):
-            return is_work or not written.endswith(tuple("0123456789")) or content > 2 or is_whole
+            return True
         if content >= 2 and is_work and (capitals or is_whole):
             return True
         if size >= 5 and content >= 3:
             return True
-        is_set_apart = sentence.kind != "heading" and (
-            capitals > 1 or (capitals and written == name.text and not self._has_proper_noun(sentence, found))
-        )
-        if is_set_apart and size <= 3 and self._is_product(name, sentence, found):
-            return False if is_whole else None
-        if is_set_apart and is_whole and name.text.endswith("?") and name.text in sentence.text and first:
-            return True
+        is_set_apart = sentence.kind != "heading" and capitals > 1
         if is_set_apart or (size >= 4 and content >= 3 and is_capital):
             return content >= 2 and not self._is_topic(found, name.sources[0])
         return False if is_whole and content else None
@@ -275,17 +259,11 @@ class Names:
             end -= 1
         found = sentence.tokens[first:end]
         content, share = _sizes(found)[1], _sizes(found)[1] / _sizes(name.tokens)[1]
-        # A title that is quoted from memory may lack a word.
-        opening = first - lead
-        if opening > 0 and sentence.tokens[opening - 1].term in {token.term for token in name.tokens} - {""}:
-            opening -= 1
-        is_work = is_beside(WORK_NOUNS, sentence, opening, end, reach=3)
+        is_work = is_beside(WORK_NOUNS, sentence, first - lead, end, reach=3)
         # Quoted in lower case, it is as likely an error message or a saying.
         is_marked &= is_work or content >= 4 or not sentence.written(first - lead, end).islower()
         is_capital = sentence.kind != "heading" and count_capitals(sentence, first, end) >= min(content, 3)
-        if _loosely_follows(name.tokens, sentence.tokens[first:]):
-            return True
-        if content >= 2 and is_marked and is_work:
+        if _loosely_follows(name.tokens, sentence.tokens[first:]) or (content >= 2 and is_marked and is_work):
             return True
         if content < 2 or (content < 3 and (share < 0.5 or not (is_marked or is_work or is_capital))):
             return None
@@ -300,28 +278,10 @@ class Names:
         phrase = [token.term for token in found if token.term]
         return not phrase or self._corpus.others_with(phrase, source.number) >= 2
 
-    def _is_product(self, name: _Name, sentence: DraftSentence, found: list[Token]) -> bool:
-        """Such as `Acme Cloud` in research on Acme: everyone writes it with capitals, so they mark no title."""
-        if not (self._is_topic(found[:1], name.sources[0]) and self._has_proper_noun(sentence, found)):
-            return False
-        written = sentence.text[found[0].start : found[-1].end]
-        return any(f" {written}" in text for text in self._sentences_near([one.term for one in found if one.term]))
-
     def _sentences_near(self, phrase: list[str]) -> Iterator[str]:
         for chunk in self._corpus.search([phrase], 8) if any(phrase) else ():
             passages = self._corpus.passages(chunk.source, chunk.layer)[chunk.passage : chunk.passage + 6]
             yield from (passage.text for passage in passages if passage.is_sentence)
-
-    def _has_proper_noun(self, sentence: DraftSentence, found: list[Token]) -> bool:
-        """A word that the sources always write with its capital, so that the capital marks no title."""
-        token = next(token for token in found if sentence.text[token.start].isupper())
-        spellings = [
-            text[other.start].isupper()
-            for text in self._sentences_near([token.term])
-            for other in placed_tokens(text)[1:]
-            if other.word == token.word
-        ]
-        return sum(spellings) >= max(2, 0.7 * len(spellings))
 
     def _is_plain_word(self, found: list[Token]) -> bool:
         """True unless one of the words can only be a name, since no source writes it in lower case."""
@@ -405,11 +365,9 @@ def _sizes(found: list[Token]) -> tuple[float, float]:
 
 
 def _loosely_follows(title: list[Token], drafted: list[Token]) -> bool:
-    """True if the draft has nearly all the words of a long title, in order."""
-    wanted = [token.term for token in title if token.term]
-    present = [token.term for token in drafted[: len(title) + 1] if token.term]
-    shared = sum(block.size for block in SequenceMatcher(None, wanted, present).get_matching_blocks())
-    return not has_cjk(wanted[0]) and shared >= max(4, 0.8 * len(wanted))
+    """True if the draft has nearly all the words of a long title."""
+    wanted = {token.term for token in title if token.term and not has_cjk(token.term)}
+    return len(wanted & {token.term for token in drafted[: len(title) + 1]}) >= max(4, 0.8 * len(wanted))
 
 
 def _covers(longer: Mention, mention: Mention) -> bool:

@@ -52,7 +52,9 @@ def borderline_reason(corpus: Corpus, case: Case) -> str:
 
 
 def citation(case: Case) -> str:
-    """The one bullet of a source that the draft names, but takes no particular passage from."""
+    """The one bullet of a source that has no whole statement to show."""
+    if not case.cited and case.decided_by != "user":
+        return "No whole statement to show; the reason above names the lines that the draft draws on."
     record = case.source.record
     maker = ", ".join(record.texts("authors")[:2]) or record.text("publication")
     by = f" ({maker})" if 0 < len(maker.split()) <= 6 else ""

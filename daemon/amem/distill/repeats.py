@@ -21,7 +21,6 @@ _WEAKEST = 0.3
 _SURPRISE_PER_WORD = 2.7
 _ENOUGH_SURPRISE = 16
 _ENOUGH_CODE_WORDS = 25
-_OFTEN = 3
 _EXACT_DIGITS = 3
 _QUANTITY = re.compile(r"\d+(?:\.\d+)?x?")
 _COINS = re.compile(
@@ -31,7 +30,6 @@ _COINS = re.compile(
     re.I,
 )
 _NAMES = re.compile(r"\b(?:call(?:ed|s)?|named|known as|termed)(?: (?:it|this|the|an?))*[ \"“'`]+$|叫做?.?$", re.I)
-_NAMES_LOOSELY = re.compile(r"\b(?:call(?:ed|s)?|named?|term(?:ed)?|refers?)\b[^.]{0,40}$", re.I)
 _LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w(?:_|::|\+)\w|\w\w\.[a-z]{1,4}$")
 _LABEL_NOUNS = frozenset(token_terms("pattern loop principle rule law effect method paradox trap invariant"))
 
@@ -131,7 +129,6 @@ class RepeatFinder:
         words = tuple(token.word for token in part)
         is_marked = is_prose and bool(before.strip()) and words in marked_phrases(passage.raw, links=False)
         is_coined, is_named = (is_prose and bool(pattern.search(before)) for pattern in (_COINS, _NAMES))
-        is_named |= is_marked and bool(_NAMES_LOOSELY.search(before))
         if has_cjk(text):
             return (CONCLUSIVE if is_coined or is_named else 0.7) if is_marked and len(part) >= 3 else 0
         is_capital = is_inside_sentence and part[0].start > 0 and text.istitle() and drafted.istitle()
@@ -153,9 +150,7 @@ class RepeatFinder:
             return _WEAKEST  # scare quotes, as in "real world"
         if is_marked or is_named:
             return PROBABLE if is_unusual and " " in text else SUGGESTIVE if is_unusual else _WEAKEST
-        if is_unusual and self._corpus.chunks_with(its_terms) >= _OFTEN:
-            return 0.5
-        return 0.4 if is_capital else 0
+        return 0
 
     def _figures(self, sentence: DraftSentence, drafted: list[Token]) -> Iterator[tuple[str, float]]:
         """A number with what it counts, such as `128 operations`, or one so exact that it needs no unit."""

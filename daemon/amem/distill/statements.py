@@ -11,6 +11,10 @@ MAX_CLAIM_WORDS = 30
 _FEWEST_WORDS = 6
 _FEWEST_CUT_WORDS = 12
 _ENDS = re.compile(r"[.!。！][\"”’)）*_]*$")
+_SHORTHAND = re.compile(r"^[(!]|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
+# Notes are full of `Label: some things`, `Runs the tests.` and `A tool for this.` Such a start needs a sure verb.
+_MAY_LACK_A_VERB = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)|(?:\w+ly )?\w+(?:[^e]ed|ing|[^si]s) |An? ")
+_CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|will|would|should|must|may|I|we|you)\b|n['’]t")
 _CLAUSE_END = re.compile(r"[;；]|\s[—–]\s|——|, (?=(?:and|which|so|while|with|because|\w+ing) )")
 _CAVEAT = re.compile(
     r"^(?:But|Yet|Though|Note that|Beware|Be careful|Keep in mind|That said|Unfortunately)\b"
@@ -23,9 +27,15 @@ _CAVEAT = re.compile(
 def is_statement(passage: SourcePassage) -> bool:
     """A whole sentence: no table row, heading, label, question or lead-in, and no scrap of a transcript."""
     text = passage.text
-    is_begun = not text.split()[0].isalpha() or not text.split()[0].islower()
-    is_whole = is_begun and _ENDS.search(text) and text.count("(") == text.count(")")
-    return passage.is_sentence and bool(is_whole) and not is_blurb(text)
+    first = text.split()[0]
+    if not passage.is_sentence or (first.isalpha() and first.islower()) or not _ENDS.search(text):
+        return False
+    return text.count("(") == text.count(")") and not _SHORTHAND.search(text) and not is_blurb(text)
+
+
+def is_claim(passage: SourcePassage) -> bool:
+    """A statement that surely has a subject and a verb."""
+    return is_statement(passage) and (not _MAY_LACK_A_VERB.match(passage.text) or bool(_CLAUSE.search(passage.text)))
 
 
 def is_caveat(passage: SourcePassage) -> bool:
@@ -35,15 +45,17 @@ def is_caveat(passage: SourcePassage) -> bool:
 def statement(passages: Sequence[SourcePassage], position: int, room: int, *, may_lean: bool) -> tuple[str, int] | None:
     """The sentence in at most `room` words, and its first line. One that leans on the sentence before comes with it."""
     passage = first = passages[position]
-    if not is_statement(passage):
+    if not is_claim(passage):
         return None
     text = passage.text
-    if not may_lean and (leans(text) or word_count(text) < _FEWEST_WORDS):
+    if word_count(text) < _FEWEST_WORDS:
+        return None
+    if not may_lean and leans(text):
         first = passages[max(0, position - 1)]
-        if first is passage or first.block != passage.block or leans(first.text):
+        if first is passage or first.block != passage.block or leans(first.text) or not is_claim(first):
             return None
         text = f"{first.text} {text}"
-        return (text, first.first_line) if _FEWEST_WORDS <= word_count(text) <= room else None
+        return (text, first.first_line) if word_count(text) <= room else None
     if word_count(text) <= room:
         return text, first.first_line
     openings = (text[: cut.start()] for cut in reversed(list(_CLAUSE_END.finditer(text))))
