@@ -10,7 +10,6 @@ from amem.distill.passages import short_passages
 from amem.text.document import Citation, Document
 from amem.text.passages import Passage
 from vault_schema.markdown import Block
-from vault_schema.note import RELATED_PROPERTY
 from vault_schema.properties import SplitText, split_document
 from vault_schema.text import LineMap, squeeze
 from vault_schema.yaml_text import as_list
@@ -29,7 +28,8 @@ _REFERENCE_HEADING = re.compile(
     r"|quellen|literatur|références|referencias|fuentes|źródła|bibliografia|参考(?:文献|资料)?|참고\s?문헌)\W*",
     re.I,
 )
-_SOURCE_KEYS = frozenset({"sources", "source", "references", "reference", "citations", "bibliography"})
+# Other properties with links, such as `categories` and `up`, file the draft and cite nothing.
+_SOURCE_KEY = re.compile(r"(?<!re)source|\bref|\bcit|biblio|based|research|inspir|\bvia\b|quelle|来源|参考", re.I)
 
 
 @dataclass(frozen=True)
@@ -147,10 +147,8 @@ def _reference_span(name: str, entry: str, first: int, last: int, label: str) ->
 def _property_spans(name: str, document: SplitText) -> Iterator[Span]:
     lines = LineMap(document.block, 2)
     for key, value in document.properties.items():
-        for text in as_list(value) if key != RELATED_PROPERTY else ():
+        for text in as_list(value) if _SOURCE_KEY.search(key) else ():
             offset = max(document.block.find(text), 0)
             # An unquoted `[[link]]` loads as a list in a list.
             entry = f"[[{text}]]" if document.block.endswith("[[", 0, offset) else squeeze(text)
-            if key.lower() in _SOURCE_KEYS or "[[" in entry:
-                number = lines.line(offset)
-                yield _reference_span(name, entry, number, number, f"`{key[:40]}`")
+            yield _reference_span(name, entry, lines.line(offset), lines.line(offset), f"`{key[:40]}`")

@@ -109,7 +109,10 @@ def _needed(ours: Figure, theirs: Figure, is_cited: bool) -> float:
     counts_the_same = ours.value.measure or not set(ours.after[:1]).isdisjoint(theirs.after[:2])
     is_close = not {*ours.before[:3], *ours.after[:3]}.isdisjoint([*theirs.before[:3], *theirs.after[:3]])
     if not (counts_the_same and is_close and len(shared) >= _FEWEST_SHARED):
-        return _SURELY if len(shared) >= len(own) / 3 else math.inf
+        is_in_place = (
+            counts_the_same or ours.before[:1] == theirs.before[:1] or set(ours.after[:3]) & set(theirs.after[:1])
+        )
+        return _SURELY if is_in_place and len(shared) >= len(own) / 3 else math.inf
     if is_cited:
         return _IF_CITED
     has_same_digits = _digits(ours.value) == _digits(theirs.value) != ""

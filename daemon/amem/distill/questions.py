@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -69,8 +70,9 @@ def on_used(corpus: Corpus, case: Case, matched_spans: list[MatchedSpan]) -> Sho
     return ShownTexts(key, "\n".join(source), "\n".join(shown), spans) if shown and source else None
 
 
-def _text(matched: MatchedSpan) -> str:
-    return " ".join(sentence.text for sentence in matched.span.sentences)
+def _text(matched: MatchedSpan, first: int = 0) -> str:
+    """From that sentence on. Chinese and Japanese put no space between sentences."""
+    return re.sub(r"(?<=[。！？]) ", "", " ".join(sentence.text for sentence in matched.span.sentences[first:]))
 
 
 def _blocks(corpus: Corpus, source: ResearchSource) -> Iterator[tuple[int, int, list[SourcePassage]]]:
@@ -114,8 +116,7 @@ def apply_findings(
         # Whole sentences where they fit, so that the words cannot leave out their `never`.
         whole = squeeze(" ".join(passage.text for passage in passages))
         if finding.kind == "contradiction":
-            texts = [sentence.text for sentence in matched.span.sentences]
-            at = next(at for at in reversed(range(len(texts))) if finding.draft_words in " ".join(texts[at:]))
+            at = max(at for at in range(len(matched.span.sentences)) if finding.draft_words in _text(matched, at))
             said, where = readable(finding.draft_words), source_place(corpus, source, layer, first, last)
             title = source.record.title
             contradictions.append(Discrepancy("contradiction", title, matched.span.place(at), said, where, whole, []))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from amem.distill.corpus import Corpus
 from amem.distill.mentions import DraftSentence
 from amem.text.passages import split_sentences
-from amem.text.words import Token, is_number, placed_tokens, token_terms, word_count
+from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms, word_count
 
 _QUOTED = re.compile(
     r"`[^`]*+`|\"([^\"]{1,2000}+)\"|“([^“”]{1,2000}+)”|„([^“”]{1,2000}+)[“”]|«([^»]{1,2000}+)»|「([^」]{1,2000}+)」"
@@ -116,7 +116,7 @@ def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:
     words = [token.word for token in _tokens(quoted)]
     best, best_rank = None, (False, alike)
     for source, layer, theirs in _stretches(corpus, quoted):
-        likeness, first, end = _align(words, [token.word for _, token in theirs])
+        likeness, first, end = _align(words, theirs)
         if likeness < alike:
             continue
         (top, opening), (bottom, closing) = theirs[first], theirs[end - 1]
@@ -131,8 +131,9 @@ def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:
     return best
 
 
-def _align(words: list[str], theirs: list[str]) -> tuple[float, int, int]:
-    """How alike the closest stretch of `theirs` is, and where it starts and ends."""
+def _align(words: list[str], placed: list[tuple[int, Token]]) -> tuple[float, int, int]:
+    """How alike the closest stretch of the source's tokens is, and where it starts and ends."""
+    theirs = [token.word for _, token in placed]
     anchor = SequenceMatcher(None, words, theirs, autojunk=False).find_longest_match()
     if anchor.size < 2:
         return 0, 0, 0
@@ -140,10 +141,15 @@ def _align(words: list[str], theirs: list[str]) -> tuple[float, int, int]:
     offset = max(0, anchor.b - anchor.a - slack)
     near = theirs[offset : anchor.b - anchor.a + len(words) + slack]
     blocks = SequenceMatcher(None, words, near, autojunk=False).get_matching_blocks()[:-1]
+    shared = [word for block in blocks for word in words[block.a : block.a + block.size]]
+    if sum(0.5 if has_cjk(word) else 1 for word in shared) < _FEWEST_WORDS:
+        return 0, 0, 0
     # A word changed at either end has its counterpart just outside the matching stretch.
     first = max(0, offset + blocks[0].b - blocks[0].a)
     end = min(len(theirs), offset + blocks[-1].b + len(words) - blocks[-1].a)
-    return 2 * sum(block.size for block in blocks) / (len(words) + end - first), first, end
+    top, bottom = placed[offset + blocks[0].b][0], placed[offset + blocks[-1].b + blocks[-1].size - 1][0]
+    in_sentences = [at for at in range(first, end) if top <= placed[at][0] <= bottom]
+    return 2 * len(shared) / (len(words) + end - first), in_sentences[0], in_sentences[-1] + 1
 
 
 def differing_words(quoted: str, wording: str) -> list[tuple[str, str]]:
