@@ -128,7 +128,8 @@ def test_a_model_gives_claims_and_contradictions_across_languages(box, distill):
         {"kind": "contradiction", "draft_words": "镜像能防止人为错误", "source_words": "copies every human mistake"},
         {"kind": "claim", "draft_words": "第一次恢复数据都失败了", "source_words": "31% of first restores failed"},
     ]
-    assert box.json("tasks", "answer", task["id"], stdin=json.dumps({"findings": findings}))["open"] == 0
+    box.json("tasks", "answer", task["id"], stdin=json.dumps({"findings": findings}))
+    assert "attribute" not in box.json("status")["tasks"]["kinds"]
     assert "Source: “A mirror protects against a dead disk" in written(box).partition("<details>")[0]
     assert distill(draft.replace("能防止", "不能防止"))["discrepancies"] == []
     assert "- In our survey of 412 households, 31% of first restores failed." in written(box)

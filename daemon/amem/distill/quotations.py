@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
 from amem.distill.mentions import DraftSentence
+from amem.distill.passages import URL
 from amem.text.passages import split_sentences
 from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms, word_count
 
@@ -18,7 +19,7 @@ _QUOTED = re.compile(
 _GAP = re.compile(r"\.\.\.|\. \. \.|…|\[[^\[\]]{0,80}\]|\([^()]{0,60}\d{4}[^()]{0,20}\)|\^[\w-]+$")
 # What follows the last full stop of a block quote, or a dash before a name, says where it is from.
 _CREDIT = re.compile(r"(?<=[.!?。！？])[^.!?。！？]*$| (?:[—–]|--) ?[A-Z][^.]{0,80}$")
-_SOURCE_MARKS = re.compile(r"\[[\d:,\s–-]{1,20}\]|\b(?:uh|um)\b")
+_SOURCE_MARKS = re.compile(rf"{URL.pattern}|\[[\d:,\s–-]{{1,20}}\]|\b(?:uh|um)\b")
 _FEWEST_WORDS = 5
 _FEWEST_TERMS = 2
 _ALIKE = 0.66
@@ -100,7 +101,7 @@ def _stretches(corpus: Corpus, quoted: str) -> Iterator[tuple[int, int, list[tup
 
 
 def _tokens(text: str) -> list[Token]:
-    """Without footnote numbers, timestamps and a speaker's `um`, which anyone who quotes leaves out."""
+    """Without addresses, footnote numbers, timestamps and a speaker's `um`, which anyone who quotes leaves out."""
     tokens = placed_tokens(_SOURCE_MARKS.sub(lambda mark: " " * len(mark[0]), text))
     return [token._replace(word=token.term) if is_number(token.term) else token for token in tokens]
 
