@@ -58,6 +58,10 @@ def test_claims(claim, fault):
     assert check_claim(claim, ["The cache holds 200 entries."], "Notes on Atlas 2.1") == fault
 
 
+def test_a_name_that_the_source_parts_in_two_is_the_same_name():
+    assert check_claim("PageSpeed gave the site 90 points.", ["Page speed gave the site 90 points."]) is None
+
+
 @pytest.mark.parametrize(
     ("claim", "quote"),
     [

@@ -95,11 +95,12 @@ def answer_in_the_notes_words(task, word):
     body = f"1. Ask {word}:\n\n```bash\nsudo certbot renew --dry-run\n```\n\nSource: [[note 1]] L18-22\n"
     if task["kind"] == "judge":
         return {"jobs": [job(task, [PRIVATE], f"renew-{MARKER}", why=f"It asks {word}.", worth=5)]}
+    finding = {"kind": "claim", "draft_words": "let no light through", "source_words": f"comes through {word}"}
     return {
         "cover": {"covered": []},
         "write": {"description": f"Renews it with {word}. Use when it expires.", "body": body, "references": []},
         "review": {"risks": [], "faults": [{"kind": "reversed", "quote": f"Ask {MARKER}", "why": f"Not {word}."}]},
-        "attribute": {"used": True, "draft_words": "let no light through", "source_words": f"comes through {word}"},
+        "attribute": {"findings": [finding]},
     }[task["kind"]]
 
 
