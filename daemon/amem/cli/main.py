@@ -1,5 +1,6 @@
 """The `amem` command. A command's module is imported only when it runs, so that start-up stays quick."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -58,3 +59,5 @@ def main() -> None:
 
     Start with `amem init --vault DIR`, or try `amem init --sample`. AMEM_HOME names the home (default ~/.amem).
     """
+    # Reading a vault makes millions of small objects and few cycles.
+    gc.set_threshold(20_000)

@@ -3,6 +3,7 @@
 The daemon's passes run in one, so that the idle daemon stays small. Cold work uses one for the second core.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -46,7 +47,7 @@ def worker(function: Callable[..., Iterable[T]], *arguments: Any) -> Iterator[It
     _running.add(process)
     try:
         with suppress(BrokenPipeError):
-            pickle.dump((function, arguments), process.stdin)
+            pickle.dump((gc.get_threshold(), function, arguments), process.stdin)
             process.stdin.flush()
         yield _received(process)
     finally:
@@ -73,7 +74,8 @@ def _received(process: subprocess.Popen[bytes]) -> Iterator[Any]:
 
 
 def _serve() -> None:
-    function, arguments = pickle.load(sys.stdin.buffer)
+    threshold, function, arguments = pickle.load(sys.stdin.buffer)
+    gc.set_threshold(*threshold)
     waiting: queue.Queue[bytes] = queue.Queue(_ITEMS_AHEAD)
     # A pipe holds little, so a thread keeps what the caller is too busy to take.
     threading.Thread(target=_send, args=(waiting, sys.stdout.buffer), daemon=True).start()
