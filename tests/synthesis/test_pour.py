@@ -57,6 +57,15 @@ def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
 
+def test_a_passage_comes_once_and_with_the_heading_that_it_speaks_of(box):
+    box.write("Reviews.md", "Code review finds faults early.\n")
+    for name in ("Tools", "Tools again"):
+        box.write(f"{name}.md", "Many tools exist.\n\n## Gauge\n\n" + "Gauge tracks code review for each team. " * 3)
+    box.write("Teams.md", "## Code review\n\nEach team sets aside an hour for code review.\n")
+    markdown = box.json("pour", "code review")["markdown"]
+    assert markdown.count("under “Gauge”:** Gauge tracks") == 1
+
+
 def test_a_how_to_is_listed_with_the_command_that_does_the_job(box):
     steps = {"Install it": "apt install tarsnap", "Archive the photos": "tarsnap -c photos", "Prune": "rm -r old"}
     for name in "ab":

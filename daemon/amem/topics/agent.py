@@ -29,6 +29,10 @@ from vault_schema.topic_claims import render_passages
 
 ASSIGNMENTS = ".assignments"
 
+# Unlike a configured model, an agent can open the notes.
+_READ_ON = "A long note is shown in excerpts. First read the best two or three whole; you may quote any part of them."
+_STILL_OPEN = "Before you call a question open, search the cited notes for its answer."
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -92,7 +96,7 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     return Assignment(
         topic.slug,
         "level-note" if job.lineage else "finding",
-        task.kind.instructions,
+        task.kind.instructions if task.rechecked else f"{task.kind.instructions} {_READ_ON}",
         context,
         evidence,
         job.spawn,
@@ -143,7 +147,8 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
         "findings": _statements(rechecked),
     }
     evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
-    return Assignment(topic.slug, "synthesis", SYNTHESIS_TASK.instructions, context, evidence, None, rechecked.warnings)
+    instructions = f"{SYNTHESIS_TASK.instructions} {_STILL_OPEN}"
+    return Assignment(topic.slug, "synthesis", instructions, context, evidence, None, rechecked.warnings)
 
 
 def hand_in_synthesis(

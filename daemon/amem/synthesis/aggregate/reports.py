@@ -60,7 +60,8 @@ def brief(
     order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
     def rendered(chosen: list[PackClaim]) -> str:
-        parts = [head, opening, WRITERS[writer].partition(". ")[0] + "."]
+        cut = f" Below are {len(chosen)} of the claims." if len(chosen) < len(claims) else ""
+        parts = [head, opening + cut, WRITERS[writer].partition(". ")[0] + "."]
         for name in subtopics:
             if lines := [_brief_line(claim) for claim in claims if claim.subtopic == name and claim in chosen]:
                 parts += [f"## {name}", "\n".join(lines)]

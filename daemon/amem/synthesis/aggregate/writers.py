@@ -19,17 +19,17 @@ _STATUS = {"type": "string", "enum": ["supported", "contradicted", "uncertain"]}
 _FINDING = object_schema(text=TEXT_SCHEMA, subtopic=TEXT_SCHEMA, status=_STATUS, evidence=EVIDENCE)
 _FINDING_RULES = (
     "A finding is one specific claim of one sentence: a fact, a figure, a method or a judgement, and no description of"
-    " a source. Where several sources say the same, make one finding that quotes each. Where they disagree, make one"
-    " whose status is `contradicted`, quoting both sides. Use `uncertain` for what a source only guesses or advertises."
-    f" {RULES}"
+    " a source. Where several sources say the same, make one finding that quotes each; it will count as confirmed,"
+    " so never join different statements in one. Where they disagree, make one whose status is `contradicted`, quoting"
+    f" both sides. Use `uncertain` for what a source only guesses or advertises. {RULES}"
 )
 # An agent reads the sources itself and hands in all its findings at once.
 FINDINGS_TASK = TaskKind(
     "aggregate",
     "Write the findings of these sources on the topic, in three to six subtopics that you name with a short phrase."
     " Aim at three findings for each subtopic, and draw on every source that bears on the topic. Put the most important"
-    " subtopics and findings first: the brief is made of the first of each. The passages are a skim: read on in a"
-    f" source where they look promising, and quote any part of it. {_FINDING_RULES}",
+    " subtopics and findings first: the brief is made of the first one or two of each. The passages are a skim: read on"
+    f" in a source where they look promising, and quote any part of it. {_FINDING_RULES}",
     list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")

@@ -12,6 +12,7 @@ from amem.synthesis.reading.relations import Disagreement, disagreements
 from amem.synthesis.reading.statements import Statement
 from vault_schema.fences import safe_label
 from vault_schema.pour import OMISSION
+from vault_schema.research_md import readable
 
 _MOST_LISTED = 10
 _FILLED_UP_TO = 6  # with notes that are mainly about something else
@@ -62,6 +63,9 @@ class Digest:
 
     def sections(self) -> Sections:
         annotated = {one: claim for one in self._worth_reading if (claim := self._annotation(one))}
+        # Copies of one page give the same passage.
+        firsts = {(claim.text, claim.code): one for one, claim in reversed(annotated.items())}
+        annotated = {one: claim for one, claim in annotated.items() if firsts[claim.text, claim.code] is one}
         listed = [one for at, one in enumerate(annotated) if at < (_MOST_LISTED if one.is_about else _FILLED_UP_TO)]
         linked = [claim for one in self.notes if one.is_neighbour and (claim := self._annotation(one))]
         decisions = [dated_claim(one.text, [one]) for one in self._decisions]
@@ -98,6 +102,9 @@ class Digest:
         text = " ".join(part.unlabelled for part in shown)
         command = key_command(one.source, one.statements, one.topic)
         claim = PourClaim(text, list(map(quote_of, shown)), one.source.title, one.source.date, one.source.facts.author)
+        if shown and not one.is_about and shown[0].passage.heading != one.source.title:
+            # The passage may speak of what its heading names, not of what the title does.
+            claim = replace(claim, section=readable(shown[0].passage.heading))
         if command is None or command.code is None or self._is_said(command):
             return claim if shown else None
         lead_in = "" if command.passage.kind == "heading" else command.text

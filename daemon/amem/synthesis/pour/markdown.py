@@ -34,7 +34,7 @@ class Renderer:
             return "\n\n".join([*parts, *self._fallback()])
         parts += [self._retrieval(), *self._sections(poured.sections, "##")]
         if poured.single_author:
-            parts.append("Note: all entries are from one author, so this may reflect a single perspective.")
+            parts.append("Note: the entries credit at most one author, so this may reflect a single perspective.")
         parts += ["## Sources", self._table(poured.sections.cited()) if self._tables else self._sources_line()]
         parts.append(WRITERS[poured.writer])
         parts += map(self.refinement, poured.refinements)
@@ -108,7 +108,9 @@ class Renderer:
         if not claim.label:
             return self._claim(claim)
         title = wikilink(claim.quotes[0].path, claim.label).replace("*", "&#42;")
-        return self._claim(claim, f"{title}, by {bare_label(claim.author)}" if claim.author else title)
+        byline = claim.author and f"by {bare_label(claim.author)}"
+        section = claim.section and f"under “{bare_label(claim.section)}”"
+        return self._claim(claim, ", ".join(filter(None, (title, byline, section))))
 
     def _claim(self, claim: PourClaim, label: str = "") -> str:
         label = label or bare_label(claim.label).rstrip(".:")
