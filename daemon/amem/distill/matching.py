@@ -17,6 +17,9 @@ from amem.distill.repeats import Repeat
 from amem.distill.wiki_pages import linked_pages
 from amem.vault.hashing import digest
 
+# Of a wiki page with more sources, only those that the draft resembles count.
+_MOST_BEHIND_A_REFERENCE = 4
+
 
 @dataclass(frozen=True)
 class MatchedSpan:
@@ -56,7 +59,7 @@ class SpanMatcher:
             for page in linked_pages(sentence.text, is_reference=matched.span.kind == "reference"):
                 listed = [*behind.get(page, ()), *self._wiki.get(link_key(page).rpartition("/")[2], ())]
                 numbers = {number for entry in listed for number in self._addresses.named_by(entry)}
-                is_sure = matched.span.kind == "reference" or len(numbers) == 1
+                is_sure = len(numbers) <= (_MOST_BEHIND_A_REFERENCE if matched.span.kind == "reference" else 1)
                 hints += (Mention(number, "wiki page", is_sure, at, detail=page) for number in sorted(numbers))
         return replace(matched, mentions=[*matched.mentions, *hints])
 

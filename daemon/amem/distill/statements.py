@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from amem.distill.passages import SourcePassage
 from amem.text.wording import is_blurb, leans
-from amem.text.words import word_count
+from amem.text.words import token_terms, word_count, words
 
 MAX_CLAIM_WORDS = 30
 _FEWEST_WORDS = 6
@@ -15,6 +15,8 @@ _SHORTHAND = re.compile(r"^[(!]|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
 # Notes are full of `Label: some things`, `Runs the tests.` and `A tool for this.` Such a start needs a sure verb.
 _MAY_LACK_A_VERB = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)|(?:\w+ly )?\w+(?:[^e]ed|ing|[^si]s) |An? ")
 _CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|will|would|should|must|may|I|we|you)\b|n['’]t")
+_ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to)\b", re.I)
+_VERB = re.compile(r" [a-z]+(?:s|ed) (?:the|an?|all|any|each|every|no|its|your|that|only|\d\S*) |, (?:and|but) ")
 _CLAUSE_END = re.compile(r"[;；]|\s[—–]\s|——|, (?=(?:and|which|so|while|with|because|\w+ing) )")
 _CAVEAT = re.compile(
     r"^(?:But|Yet|Though|Note that|Beware|Be careful|Keep in mind|That said|Unfortunately)\b"
@@ -34,8 +36,14 @@ def is_statement(passage: SourcePassage) -> bool:
 
 
 def is_claim(passage: SourcePassage) -> bool:
-    """A statement that surely has a subject and a verb."""
-    return is_statement(passage) and (not _MAY_LACK_A_VERB.match(passage.text) or bool(_CLAUSE.search(passage.text)))
+    """A statement that surely has a subject and a verb. In other languages than English, only its form tells."""
+    text = passage.text
+    if not is_statement(passage):
+        return False
+    if _CLAUSE.search(text):
+        return True
+    is_english = _ENGLISH.search(text) or len(token_terms(text)) == len(words(text))
+    return not _MAY_LACK_A_VERB.match(text) and (not is_english or bool(_VERB.search(text)))
 
 
 def is_caveat(passage: SourcePassage) -> bool:
@@ -45,9 +53,10 @@ def is_caveat(passage: SourcePassage) -> bool:
 def statement(passages: Sequence[SourcePassage], position: int, room: int, *, may_lean: bool) -> tuple[str, int] | None:
     """The sentence in at most `room` words, and its first line. One that leans on the sentence before comes with it."""
     passage = first = passages[position]
-    if not is_claim(passage):
+    if not (is_statement(passage) if may_lean else is_claim(passage)):
         return None
-    text = passage.text
+    # A sentence from the middle of a longer quotation has only one of its marks.
+    text = passage.text.strip('"') if passage.text.count('"') % 2 else passage.text
     if word_count(text) < _FEWEST_WORDS:
         return None
     if not may_lean and leans(text):
