@@ -42,7 +42,8 @@ _NUMBERS = {
     "synthesis": {"rounds_covered": 0},
 }
 _STATUSES = {"manifest": STATES, "brief": ("draft", "complete")}
-_UNSAFE_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# Also what the guard against live text would alter: its backslash would break a double-quoted string.
+_UNSAFE_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff`]|<(?=%|/?(?:code|script|iframe))", re.I)
 
 
 @dataclass(frozen=True)
