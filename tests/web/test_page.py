@@ -4,65 +4,23 @@ import re
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from amem.home.home import Home
 from amem.web import guard
 from amem.web.address import read_address, read_token
 from http_stand_in import StandIn, html
 from support import wait_for
+from web.page_support import button, installed, start, visit
 from web.web_support import (
     THIRD_NOTE,
     THIRD_TEXT,
     THREE_NOTES,
     TWO_NOTES,
     add_a_step,
-    launch_chromium,
 )
 
 pytestmark = pytest.mark.needs("chromium")
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script error, a breach of the content security policy, or a request to another host."""
-    page = browser.new_page(viewport={"width": 1400, "height": 900})
-    page.set_default_timeout(60_000)
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def start(box):
-    daemon = box.start_daemon()
-    wait_for(lambda: read_address(Home()))
-    return daemon
-
-
-def visit(box, page):
-    daemon = start(box)
-    page.goto(box.json("ui")["url"])
-    expect(page.locator("#live")).to_have_text("Live")
-    return daemon
-
-
-def installed(box):
-    return sorted(box.claude.glob("skills/*/SKILL.md"))
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_a_third_note_becomes_a_suggestion_and_then_an_installed_skill(box, page):
