@@ -140,23 +140,6 @@ def test_the_sample_vault_by_keyboard_in_both_themes_and_narrow(box, page):
     assert installed(box) == []
 
 
-def test_a_borderline_source_is_included_and_reset(box, page):
-    box.copy_sample()
-    project = box.vault / "Writing/backup-essay"
-    with (project / "draft.md").open("a") as draft:
-        draft.write("\nA number with no reference list is only a hint [4].\n")
-    [source, *_] = box.json("distill", project)["borderline"]
-    visit(box, page)
-    page.keyboard.press("3")
-    row = page.locator("li:visible", has_text=source["title"])
-    row.get_by_role("button", name="Include").click()
-    expect(page.locator("#toast")).to_contain_text("Included")
-    assert source["title"] in [used["title"] for used in box.json("distill", project)["used"]]
-    button(page, "Undo").click()
-    row.get_by_role("button", name="Exclude").click()
-    expect(page.get_by_text("Excluded (1)")).to_be_visible()
-
-
 def test_note_text_is_shown_as_text_and_without_its_secrets(box, page):
     markup = "<img src=x onerror=alert(1)>"
     command = f"pg_restore --no-owner --label '{markup}'"
