@@ -53,7 +53,7 @@ def test_a_third_note_becomes_a_suggestion_and_then_an_installed_skill(box, page
     add_a_step(box)
     expect(page.locator(".rows li")).to_contain_text(["Update waiting"])
     box.run("sync")
-    page.reload()
+    page.keyboard.press("1")
     expect(page.locator(".diff ins", has_text="vacuumdb").first).to_be_visible()
     assert "vacuumdb" not in skill.read_text()
     button(page, "Approve").click()

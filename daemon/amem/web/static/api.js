@@ -1,7 +1,8 @@
 // The daemon's API. The token lives in this tab alone.
 import { remember, remembered } from "./host.js";
 
-const WAIT_SECONDS = 50;
+// No event tells of a broken config, a skill edited by hand or a busy daemon, so a visible page also asks this often.
+const WAIT_SECONDS = 4;
 const RETRY_MS = 1500;
 let token = remembered("sessionStorage", "token");
 
@@ -12,18 +13,22 @@ export class Refused extends Error {
   }
 }
 
+function notHere() {
+  const advice = "Start it with `amem run`. If it has moved to another port, `amem ui` opens it there.";
+  throw new Refused(0, { error: "amem is not running at this address.", advice });
+}
+
 async function call(path, options = {}, credential = token) {
   const headers = { Authorization: `Bearer ${credential}`, "Content-Type": "application/json" };
-  const response = await fetch(`/v1${path}`, { ...options, headers }).catch(() => {
-    throw new Refused(0, { error: "amem is not running.", advice: "Start it with `amem run`." });
-  });
-  const answer = await response.json();
+  const response = await fetch(`/v1${path}`, { ...options, headers }).catch(notHere);
+  const answer = await response.json().catch(notHere);
+  if (!response.ok && answer.advice === undefined) notHere();
   if (!response.ok) throw new Refused(response.status, answer);
   return answer;
 }
 
 /** The page follows the watcher's events, so it need not ask for a scan of the disk. */
-export const get = (path) => call(`${path}?fresh=false`);
+export const get = (path, params = {}) => call(`${path}?${new URLSearchParams({ fresh: false, ...params })}`);
 
 export const post = (path, body = {}) => call(path, { method: "POST", body: JSON.stringify(body) });
 
@@ -36,13 +41,13 @@ export async function signIn(ticket) {
   }
 }
 
-/** Calls `onChange` at the start, after each event and after each break. Ends if the token is refused. */
+/** Calls `onChange` after each event, wait and break. Ends if the token is refused. */
 export async function follow(onChange, onTrouble) {
   let last = null;
   for (;;) {
     try {
       const news = await call(last === null ? "/events" : `/events?after=${last}&wait=${WAIT_SECONDS}`);
-      if (last === null || news.events.length) await onChange();
+      await onChange();
       last = news.last;
       // A browser opens six connections to one server, so hidden tabs must not hold on to theirs.
       while (document.hidden)

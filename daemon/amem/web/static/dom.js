@@ -32,12 +32,20 @@ const present = (children) =>
     .filter(Boolean)
     .map((child) => (typeof child === "string" ? child.replace(UNSEEN, spell) : child));
 
-/** Replaces the content, and gives the focus back to the control with the same `data-key`. */
+/** Replaces the content, and gives the focus back to the control with the same `data-key`, or else to a neighbour. */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const controls = () => [...element.querySelectorAll("[data-key]")].filter((control) => control.checkVisibility());
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const place = controls().indexOf(focused);
   element.replaceChildren(...present(children));
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (!focused || focused === element) return;
+  const now = controls().filter((control) => !control.disabled);
+  const same = focused.isConnected ? focused : now.find(({ dataset }) => dataset.key === focused.dataset.key);
+  (same ?? now[Math.min(place, now.length - 1)] ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
 }
+
+/** Opens a section, at one of its rows. */
+export const go = (section, item) => dispatchEvent(new CustomEvent("go", { detail: { section, item } }));
 
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,26 +1,34 @@
 // The frame of the page: sections, the connection to the daemon, and the keyboard.
 import { follow, get, Refused, signIn } from "./api.js";
 import { emptyState, fill, h, sentence } from "./dom.js";
-import { inObsidian, setUpTheme, setVault, switchTheme, tellObsidian, vaultName } from "./host.js";
+import { inObsidian, remember, remembered, setUpTheme, setVault, switchTheme, tellObsidian, vaultName } from "./host.js";
 import { installed } from "./installed.js";
 import { suggestions } from "./suggestions.js";
-import { undoLast } from "./toast.js";
+import { undoLast, whenActed } from "./toast.js";
 import { writing } from "./writing.js";
 
-// Each has a `title`, the `path` of its data, an `element`, `count(data)` and `show(data, status)`.
+// Each has a `title` and an `element`. One with data has its `path`, `count(data)` and `show(data, status)`.
+// It may have `keys`, `prefer(item)` to bring a row forward, and `poll()` to fetch what else it shows.
 const SECTIONS = [suggestions, installed, writing];
-const STALE_RETRY_MS = 3000;
 const byId = (id) => document.getElementById(id);
+const named = (name) => SECTIONS.find(({ title }) => title.toLowerCase() === name);
+const scroller = () => current.element.querySelector(".detail") ?? byId("view");
 const counts = new Map();
+const shown = new Map();
 let current = suggestions;
 let refreshing = Promise.resolve();
-let retry;
+let signedOut = false;
 
 function open(section) {
   current = section;
+  remember("sessionStorage", "section", section.title.toLowerCase());
   fill(byId("view"), section.element);
   drawTabs();
+  takeFocus();
 }
+
+/** So that PageDown and the arrows scroll. */
+const takeFocus = () => (current.element.querySelector("[autofocus]") ?? scroller()).focus({ preventScroll: true });
 
 function drawTabs() {
   const count = (section) => counts.get(section) ?? 0;
@@ -31,22 +39,20 @@ function drawTabs() {
       section.title,
       count(section) > 0 && h("span.badge", String(count(section))),
     );
-  fill(byId("tabs"), SECTIONS.map(tab));
+  const state = JSON.stringify([current.title, ...SECTIONS.map(count)]);
+  if (state !== shown.get("tabs")) fill(byId("tabs"), SECTIONS.map(tab));
+  shown.set("tabs", state);
   document.title = count(suggestions) ? `(${count(suggestions)}) amem` : "amem";
 }
 
 /** One at a time, so that an older answer never replaces a newer one. */
 const refresh = () => (refreshing = refreshing.catch(() => {}).then(loadAll));
-const refreshNow = () => refresh().catch(onTrouble);
 
 async function loadAll() {
   const status = await get("/status");
   setVault(status.vault);
   byId("vault").textContent = vaultName();
-  const stale = await Promise.all(SECTIONS.map((section) => load(section, status)));
-  // No event says that the daemon is no longer busy.
-  clearTimeout(retry);
-  if (stale.includes(true)) retry = setTimeout(refreshNow, STALE_RETRY_MS);
+  await Promise.all(SECTIONS.filter(({ path }) => path).map((section) => load(section, status)));
   showConnection(true, status.notices.join(" "));
   drawTabs();
 }
@@ -55,25 +61,31 @@ async function load(section, status) {
   try {
     const data = await get(section.path);
     counts.set(section, section.count(data));
-    await section.show(data, status);
-    return data.stale;
+    // Drawing again would lose a text selection.
+    const state = JSON.stringify([data, status.notes]);
+    if (state !== shown.get(section)) await section.show(data, status);
+    shown.set(section, state);
+    await section.poll?.();
   } catch (error) {
     if (!error.status || error.status === 401) throw error;
     // Trouble in one section leaves the others usable.
+    shown.delete(section);
     fill(section.element, emptyState(`${section.title} cannot be shown`, h("p", sentence(error.message))));
   }
 }
 
-function showConnection(live, message) {
+function showConnection(live, message = "") {
   byId("live").textContent = live ? "Live" : "Offline";
   byId("live").classList.toggle("on", live);
   byId("banner").hidden = !message;
-  fill(byId("banner"), message && sentence(message));
+  if (message !== shown.get("banner")) fill(byId("banner"), sentence(message));
+  shown.set("banner", message);
 }
 
 function onTrouble(error) {
   if (!(error instanceof Refused)) reportError(error);
   if (error.status !== 401) return showConnection(false, `${error.message} This page will reconnect.`);
+  signedOut = true;
   showConnection(false);
   tellObsidian({ signedOut: true });
   byId("tabs").hidden = true;
@@ -82,7 +94,9 @@ function onTrouble(error) {
 }
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (signedOut || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector("dialog[open]")) return;
   const section = SECTIONS[Number(event.key) - 1];
   const shared = { t: switchTheme, u: undoLast, "?": () => byId("keys").showModal() };
   const action = section ? () => open(section) : (shared[event.key] ?? current.keys?.[event.key]);
@@ -92,12 +106,24 @@ function onKey(event) {
   action();
 }
 
-async function readLink() {
+function go({ section, item }) {
+  open(named(section) ?? suggestions);
+  if (!item) return;
+  current.prefer?.(item);
+  shown.delete(current);
+}
+
+async function start() {
   const link = new URLSearchParams(location.hash.slice(1));
   history.replaceState(null, "", "/");
   setUpTheme(link.get("theme"));
-  suggestions.prefer(link.get("item"));
+  const isReload = !link.get("section") && !link.get("item");
+  go({ section: isReload ? remembered("sessionStorage", "section") : link.get("section"), item: link.get("item") });
   if (link.has("ticket")) await signIn(link.get("ticket"));
+  await refresh().catch(onTrouble);
+  if (isReload) scroller().scrollTop = Number(remembered("sessionStorage", "scroll"));
+  if (document.activeElement.matches("body, main")) takeFocus();
+  if (!signedOut) follow(refresh, onTrouble);
 }
 
 byId("theme").hidden = inObsidian;
@@ -105,9 +131,12 @@ byId("theme").addEventListener("click", switchTheme);
 byId("help").addEventListener("click", () => byId("keys").showModal());
 byId("close-keys").addEventListener("click", () => byId("keys").close());
 addEventListener("keydown", onKey);
-addEventListener("acted", refreshNow);
+addEventListener("pagehide", () => remember("sessionStorage", "scroll", scroller().scrollTop));
+addEventListener("go", ({ detail }) => {
+  go(detail);
+  refresh().catch(onTrouble);
+});
 // A new link pasted into this tab changes only the hash.
 addEventListener("hashchange", () => location.reload());
-open(suggestions);
-await readLink();
-follow(refresh, onTrouble);
+whenActed(() => refresh().catch(onTrouble));
+start();
