@@ -210,6 +210,13 @@ class Tour:
         project = next(item for item in http("GET", "/projects")["projects"] if "backup-essay" in item["folder"])
         decision = {"source": project["report"]["used"][0]["id"], "decision": "include"}
         http("POST", "/projects/{project}/sources", decision, project=project["id"])
+        for role in ("draft", "research"):
+            http("GET", "/projects/places", role=role, limit=100)
+        started = http("POST", "/projects", {"draft": DISK, "research": "."})
+        http("GET", "/projects/{project}/sources", project=started["id"], limit=100)
+        stopped = http("POST", "/projects/{project}/stop", project=started["id"])
+        http("GET", "/projects")
+        http("POST", "/projects/{project}/resume", project=stopped["id"])
         http("POST", "/pour", {"topic": SUBJECT})
         http("POST", "/capture", {"url": self.page})
         streamed = []

@@ -45,6 +45,7 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         "note": THIRD_NOTE,
         "targets": [THIRD_NOTE],
         "content": ["Writing/backup-essay"],
+        "draft": THIRD_NOTE,
         "project": project["id"],
         "other": spare["slug"],
         "source": project["report"]["used"][0]["id"],
@@ -77,6 +78,10 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         corrected = {"add": other["notes"][:1], "drop": draft["notes"][:1], "split": draft["notes"][1:2]}
         verb = operation.path.rpartition("/")[2]
         names = {"notes": corrected.get(verb), "name": f"{verb}-named"}
+        if verb in ("projects", "stop", "resume"):
+            started = answer(api.post("/projects", json={"draft": THIRD_NOTE, "research": "Server"}))
+            own = answer(api.post(f"/projects/{started['id']}/stop")) if verb == "resume" else started
+            names |= {"project": own["id"], "research": "Server"}
         fuzz(operation, GenerationMode.POSITIVE, {**real, "slug": slug, **names})
         if operation.body or list(operation.iter_parameters()):
             fuzz(operation, GenerationMode.POSITIVE, {})

@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 6
+_RESULTS_VERSION = 7
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 
@@ -46,6 +46,7 @@ class LastResult(NamedTuple):
     questions: list[Any]  # the `attribute` questions, answered or not
     verdicts: dict[str, bool]  # the answers that went into the report
     pages: dict[str, list[str]]  # each page that a draft links to, with the sources that it lists
+    error: tuple[str, str] | None = None  # the cause and the advice, if a preview failed
 
 
 def open_sources(vault: Vault, name: str) -> sqlite3.Connection:

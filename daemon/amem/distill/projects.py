@@ -43,6 +43,7 @@ class Target:
     research: Path
     all_drafts: tuple[Path, ...]  # of the whole project, since none of them is a source
     project: Project | None = None  # if `amem distill` keeps it live
+    is_configured: bool = False  # a project of the config keeps it current
 
     def open_research(self, vault: Vault) -> Research:
         return open_research(vault, self.research, self.all_drafts)
@@ -118,7 +119,8 @@ def project_targets(vault: Vault, project: Project) -> list[Target]:
     if not (drafts := _drafts_in(vault, project.folder, research)):
         return []
     research = research or find_research([project.folder], _last_choice(vault, project.folder))
-    return _targets(project.folder, drafts, drafts, research, project.per_draft)
+    targets = _targets(project.folder, drafts, drafts, research, project.per_draft)
+    return [replace(target, is_configured=True) for target in targets]
 
 
 def requested_targets(vault: Vault, contents: Sequence[Path], research: Path | None, per_draft: bool) -> list[Target]:
@@ -173,10 +175,7 @@ def stop_projects(vault: Vault, contents: Sequence[Path]) -> list[Path]:
         follow_renames(vault)
         live = [run for run in past_runs(vault).values() if run.project]
         named = {run.project for run in live if run.project and paths & {run.project.folder, run.output, *run.drafts}}
-        stopped = [run for run in live if run.project in named]
-        for run in stopped:
-            keep_run(vault, run._replace(project=None))
-        drop_results(vault, [run.output for run in stopped])
+        stopped = [output for project in sorted(named) for output in stop_project(vault, project)]
     if not stopped:
         advice = (
             "A project that config.yaml names under `content` or `distill.projects` ends when you take it out there."
@@ -184,7 +183,15 @@ def stop_projects(vault: Vault, contents: Sequence[Path]) -> list[Path]:
         raise NotFound(
             f"`amem distill` keeps no research.md current for {', '.join(map(str, contents)) or 'this folder'}.", advice
         )
-    return [run.output for run in stopped]
+    return stopped
+
+
+def stop_project(vault: Vault, project: Project) -> list[Path]:
+    runs = [run for run in past_runs(vault).values() if run.project == project]
+    for run in runs:
+        keep_run(vault, run._replace(project=None, stopped=project))
+    drop_results(vault, [run.output for run in runs])
+    return [run.output for run in runs]
 
 
 def is_output_name(name: str) -> bool:

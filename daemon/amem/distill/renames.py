@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from amem.distill.state import OUTPUT_NAME, PastRun, keep_run, move_run, past_runs, read_mark
+from amem.distill.state import OUTPUT_NAME, PastRun, Project, keep_run, move_run, past_runs, read_mark
 from amem.vault.generated import remove_generated
 from amem.vault.vault import Vault
 
@@ -40,14 +40,21 @@ def _followed(vault: Vault, run: PastRun, candidates: Collection[Path], taken: C
         is_inside = path.is_relative_to(run.output.parent)
         return output.parent / path.relative_to(run.output.parent) if is_inside else path
 
-    project = run.project and run.project._replace(
-        folder=now(run.project.folder), contents=tuple(map(now, run.project.contents)), research=now(run.research)
-    )
-    if project and len(project.contents) == 1 and project.contents[0].is_file():
-        project = project._replace(folder=project.contents[0].parent)
+    def followed(project: Project) -> Project:
+        contents = tuple(map(now, project.contents))
+        folder = contents[0].parent if len(contents) == 1 and contents[0].is_file() else now(project.folder)
+        return Project(folder, now(run.research), project.per_draft, contents)
+
     # A draft that has left a project's folder is no draft of that research.md any more.
     drafts = [now(draft) if now(draft).is_relative_to(output.parent) else draft for draft in run.drafts]
-    return PastRun(output, drafts, now(run.research), list(map(now, run.quoted)), project, run.mark, run.ids)
+    return run._replace(
+        output=output,
+        drafts=drafts,
+        research=now(run.research),
+        quoted=list(map(now, run.quoted)),
+        project=run.project and followed(run.project),
+        stopped=run.stopped and followed(run.stopped),
+    )
 
 
 def _moved_notes(vault: Vault, run: PastRun) -> dict[Path, Path]:
@@ -67,7 +74,7 @@ def _new_output(run: PastRun, moved: dict[Path, Path], candidates: Iterable[Path
     for old in (draft for draft in run.drafts if draft in moved and draft.is_relative_to(folder)):
         if new_folder := _same_height(folder, old, moved[old]):
             output = new_folder / (f"{moved[old].stem}.{OUTPUT_NAME}" if is_own else OUTPUT_NAME)
-            is_named = run.project is not None and run.project.contents == (old,)
+            is_named = any(project and project.contents == (old,) for project in (run.project, run.stopped))
             if not folder.exists() or is_named or (is_own and new_folder == folder):
                 return output
             candidates = [output, *candidates]

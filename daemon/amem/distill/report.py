@@ -9,6 +9,8 @@ from amem.errors import AmemError, Problem
 
 MODE = "compact distillation"
 Match = Literal["explicit", "traceable"]
+# The last two are the user's choices.
+Standing = Literal["used", "borderline", "unused", "included", "excluded"]
 DiscrepancyKind = Literal["misquote", "unsourced", "figure", "contradiction"]
 _LABELS = {
     "misquote": "Misquoted",
@@ -25,7 +27,9 @@ class Used:
     reason: str
     id: str  # names the source to `include` and `exclude` where titles clash
     origin: str
-    decided_by: Literal["rules", "user", "model"] = "rules"
+    decided_by: Literal["rules", "user", "model"]
+    standing: Standing
+    file: str  # its fullest, from the research folder; empty if none could be read
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,18 @@ class LeftOut:
     title: str
     reason: str
     id: str
+    standing: Standing
+    file: str
+
+
+@dataclass(frozen=True)
+class Borderline(LeftOut):
+    """With the passage of the draft and that of the source, as a `Discrepancy` gives them."""
+
+    draft: str
+    quoted: str
+    source: str
+    wording: str
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,8 @@ class Discrepancy:
     source: str  # as `file:L12`, from the research folder; empty if no source has anything like the quotation
     wording: str
     changes: list[tuple[str, str]]  # the words that differ: the draft's, and the source's
+    quoted_marks: list[tuple[int, int]] = field(default_factory=list)  # where they start and end, in code points
+    wording_marks: list[tuple[int, int]] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -80,7 +98,7 @@ class Report:
     total: int
     tokens: int
     used: list[Used]
-    borderline: list[LeftOut]
+    borderline: list[Borderline]
     excluded: list[LeftOut]
     explicit: int
     traceable: int
@@ -88,6 +106,7 @@ class Report:
     discrepancies: list[Discrepancy]
     misquotes: list[Discrepancy]  # those of that kind
     problems: list[Problem]
+    withheld: int = 0  # how many of the drafts are private or excluded
     live: bool = True  # amem keeps the file current
     changed: bool = False
     kept: bool = False  # research.md was edited or is not amem's, and stays as it is
@@ -97,8 +116,8 @@ class Report:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Report":
         """The reverse of `plain_data`."""
-        lists = {"used": Used, "borderline": LeftOut, "excluded": LeftOut, "modules": Modules, "problems": Problem}
-        lists |= {"discrepancies": Discrepancy, "misquotes": Discrepancy}
+        lists = {"used": Used, "borderline": Borderline, "excluded": LeftOut, "modules": Modules}
+        lists |= {"problems": Problem, "discrepancies": Discrepancy, "misquotes": Discrepancy}
         typed = {key: [kind(**item) for item in data[key]] for key, kind in lists.items()}
         return cls(**{**data, **typed, "path": Path(data["path"]), "research": Path(data["research"])})
 
@@ -118,6 +137,22 @@ class ProjectStatus:
     path: Path  # of its research.md
     report: Report | None
     error: str | None  # why there is no report
+    files: list[Path]  # research.md and its new version, if they exist
+    configured: bool  # config.yaml names it, so it ends only there
+    choices: list[Path]  # the research directories to choose from, if that is the error
+
+
+@dataclass(frozen=True)
+class StoppedProject:
+    id: str
+    name: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class UnusedSources:
+    sources: list[LeftOut]
+    total: int  # how many match
 
 
 class SeveralResearchFolders(AmemError):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from amem.distill import reasons
+from amem.distill import reasons, rows
 from amem.distill.attribute import (
     Question,
     attribute_kind,
@@ -19,6 +19,7 @@ from amem.distill.bibliography import check_bibliography_name, write_bibliograph
 from amem.distill.cache import LastResult, drop_results, keep_result
 from amem.distill.check import check_draft
 from amem.distill.corpus import Corpus, ResearchSource
+from amem.distill.decisions import decided_sources, requested_decisions
 from amem.distill.drafts import Span, read_spans
 from amem.distill.excerpts import Wanted, module_opening, take_excerpts
 from amem.distill.judge import Case, drawn_on, judge, times_used
@@ -27,16 +28,15 @@ from amem.distill.pointers import Pointers
 from amem.distill.projects import TURN, Target, configured_projects, is_covered, project_id, requested_targets
 from amem.distill.questions import ShownTexts, apply_findings, on_borderline, on_used
 from amem.distill.render import FORMAT_VERSION, SourceBlock, render
-from amem.distill.report import LeftOut, Match, Modules, NothingToDistill, Report, Used
+from amem.distill.report import Modules, NothingToDistill, Report
 from amem.distill.research import INDEX_NAME, Research, as_document
-from amem.distill.state import PastRun, keep_decisions, keep_run, read_decisions, read_mark, stored_path
+from amem.distill.state import PastRun, is_edited, keep_decisions, keep_run, read_decisions, read_mark, stored_path
 from amem.distill.wiki_pages import linked_pages, sources_behind
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.events import emit
 from amem.home.files import bytes_if_present
 from amem.tasks.standing import StandingTasks
 from amem.text.escaping import wikilink
-from amem.text.words import words
 from amem.vault.access import Withheld, open_document
 from amem.vault.generated import Outcome, write_generated
 from amem.vault.plain import plain_data
@@ -79,9 +79,9 @@ def distill(
         project = targets[0].project
         is_configured = project is not None and is_covered(project, configured_projects(vault))
         if once or is_configured:
-            targets = [replace(target, project=None) for target in targets]
+            targets = [replace(target, project=None, is_configured=is_configured) for target in targets]
         corpus = open_corpus(targets[0].open_research(vault), targets[0])
-        decisions = _decisions(corpus, include, exclude, forget)
+        decisions = requested_decisions(corpus, include, exclude, forget)
         for target in targets if decisions else ():
             keep_decisions(vault, target.output, decisions)
         is_live = is_configured or not once
@@ -122,43 +122,6 @@ def _distill_all(
     return reports, questions
 
 
-def _decisions(
-    corpus: Corpus, include: Sequence[str], exclude: Sequence[str], forget: Sequence[str]
-) -> dict[str, bool | None]:
-    decisions: dict[str, bool | None] = {}
-    for names, decision in ((forget, None), (include, True), (exclude, False)):
-        for source in (named_source(corpus, name) for name in names):
-            if decisions.get(corpus.lasting_key(source)) not in (None, decision):
-                raise AmemError(f"“{source.record.title}” is both included and excluded.", "Choose one.")
-            decisions |= decision_on(corpus, source, decision)
-    return decisions
-
-
-def decision_on(corpus: Corpus, source: ResearchSource, included: bool | None) -> dict[str, bool | None]:
-    """It replaces one that an earlier version kept under the source's id."""
-    return {source.id: None, corpus.lasting_key(source): included}
-
-
-def named_source(corpus: Corpus, name: str) -> ResearchSource:
-    sources, wanted = corpus.sources.values(), " ".join(words(name))
-    titles = {source.number: " ".join(words(source.record.title)) for source in sources}
-    matches = (
-        [one for one in sources if name in (one.id, one.record.title, one.record.text("original_path"))]
-        or [one for one in sources if wanted and titles[one.number] == wanted]
-        or [one for one in sources if wanted and f" {wanted}" in f" {titles[one.number]}"]
-    )
-    if len(matches) > 1:
-        listed = "; ".join(f"{one.record.title} ({one.id})" for one in matches[:10])
-        raise AmemError(f"“{name}” could be any of: {listed}.", "Give the whole title, or the id in brackets.")
-    if not matches:
-        from difflib import get_close_matches
-
-        nearest = get_close_matches(name, [one.record.title for one in sources], 1, 0.4)
-        advice = f"Did you mean “{nearest[0]}”?" if nearest else "Give its title as the report shows it."
-        raise NotFound(f"No source in {corpus.research.root} is called “{name}”.", advice)
-    return matches[0]
-
-
 def open_corpus(research: Research, target: Target) -> Corpus:
     was_indexed = f"{research.root.name}/{INDEX_NAME}`".encode() in (bytes_if_present(target.output) or b"")
     if research.kind == "notes" and was_indexed:
@@ -187,13 +150,14 @@ def distill_target(
 ) -> tuple[Report, list[Question], dict[str, list[str]]]:
     """The report, the questions for a model, answered or not, and the sources behind each page that is linked to."""
     vault, name = corpus.research.vault, stored_path(corpus.research.vault, target.output)
-    names, spans, problems = _read_drafts(vault, target)
+    names, spans, problems, withheld = _read_drafts(vault, target)
     lines = ((sentence.text, span.kind == "reference") for span in spans for sentence in span.sentences)
     pages = sources_behind(vault, {page for text, listed in lines for page in linked_pages(text, is_reference=listed)})
     matcher = SpanMatcher(corpus)
     matched_spans = [matcher.through_pages(matcher.read(span), pages) for span in spans]
     cases = judge(matcher, matched_spans)
-    _apply_decisions(corpus, cases, read_decisions(vault, target.output))
+    decided = decided_sources(corpus, read_decisions(vault, target.output))
+    _apply_decisions(corpus, cases, decided)
     questions = _apply_verdicts(corpus, target, cases)
     listed = [cases[number] for number in corpus.sources if number in cases]
     used = sorted((case for case in listed if case.is_used), key=lambda case: -times_used(case))
@@ -212,6 +176,7 @@ def distill_target(
     corpus.save_memos()
     text = render(_location(corpus.research, target), list(names.values()), len(corpus.sources), blocks, check)
     borderline = sorted((case for case in listed if case.status == "borderline"), key=lambda case: -case.closeness)
+    check = [rows.with_marks(one) for one in check]
     explicit = sum(case.status == "explicit" for case in used)
     report = Report(
         path=target.output,
@@ -219,28 +184,24 @@ def distill_target(
         content=list(names.values()),
         total=len(corpus.sources),
         tokens=len(text) // 4,
-        used=[_used(case, block) for case, block in zip(used, blocks, strict=True)],
-        borderline=[_left_out(case, reasons.borderline_reason(corpus, case)) for case in borderline],
-        excluded=[
-            _left_out(case, "Excluded by you." if case.decided_by == "user" else "The model found no use of it.")
-            for case in listed
-            if case.decided_by != "rules" and not case.is_used
-        ],
+        used=[rows.used(case, block.reason, decided) for case, block in zip(used, blocks, strict=True)],
+        borderline=[rows.borderline(corpus, case) for case in borderline],
+        excluded=[rows.excluded(case) for case in listed if case.decided_by != "rules" and not case.is_used],
         explicit=explicit,
         traceable=len(used) - explicit,
         modules=[modules for _, modules in built if modules and modules.total],
         discrepancies=check,
         misquotes=[one for one in check if one.kind == "misquote"],
         problems=[*corpus.problems, *problems],
+        withheld=withheld,
     )
     if not write:
-        return report, questions, pages
+        return replace(report, kept=is_edited(target.output)), questions, pages
     drop_outdated_answers(vault, name, questions, {corpus.lasting_key(case.source) for case in used})
     quoted = [*names, *_quoted_files(corpus, blocks)]
     # Kept first too, so that no crash leaves a file that amem does not know of.
-    run = PastRun(
-        target.output, list(target.drafts), target.research, quoted, target.project, read_mark(target.output), {}
-    )
+    drafts, mark = list(target.drafts), read_mark(target.output)
+    run = PastRun(target.output, drafts, target.research, quoted, target.project, mark, {}, target.is_configured)
     keep_run(vault, run)
     written = write_generated(vault, target.output, text, STAMP_KIND, FORMAT_VERSION, overwrite=overwrite)
     if written.changed:
@@ -250,12 +211,14 @@ def distill_target(
     return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions, pages
 
 
-def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Span], list[Problem]]:
-    names, spans, errors, size = {}, [], {}, 0
+def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Span], list[Problem], int]:
+    """The last value counts the drafts that are private or excluded."""
+    names, spans, errors, size, withheld = {}, [], {}, 0, 0
     for path in target.drafts:
         try:
             text = open_document(vault, path).text
         except Withheld:
+            withheld += 1
             continue
         except AmemError as error:
             errors[path] = error
@@ -274,15 +237,14 @@ def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Sp
             iter(errors.values()),
             NothingToDistill(target.drafts[0] if len(target.drafts) == 1 else target.output.parent),
         )
-    return names, spans, [Problem(str(path), str(error)) for path, error in errors.items()]
+    return names, spans, [Problem(str(path), str(error)) for path, error in errors.items()], withheld
 
 
-def _apply_decisions(corpus: Corpus, cases: dict[int, Case], decisions: dict[str, bool]) -> None:
-    for number, source in corpus.sources.items() if decisions else ():
-        if (included := decisions.get(corpus.lasting_key(source), decisions.get(source.id))) is not None:
-            case = cases.setdefault(number, Case(source))
-            if not (included and case.is_used):
-                case.status, case.decided_by = "traceable" if included else "unused", "user"
+def _apply_decisions(corpus: Corpus, cases: dict[int, Case], decided: dict[int, bool]) -> None:
+    for number, included in decided.items():
+        case = cases.setdefault(number, Case(corpus.sources[number]))
+        if not (included and case.is_used):
+            case.status, case.decided_by = "traceable" if included else "unused", "user"
 
 
 def _apply_verdicts(corpus: Corpus, target: Target, cases: dict[int, Case]) -> list[Question]:
@@ -328,16 +290,6 @@ def _build(
     return SourceBlock(case.source, reason, excerpts, found, reasons.citation(case), link), modules
 
 
-def _used(case: Case, block: SourceBlock) -> Used:
-    source = case.source
-    match: Match = "explicit" if case.status == "explicit" else "traceable"
-    return Used(source.record.title, match, block.reason, source.id, source.record.origin, case.decided_by)
-
-
-def _left_out(case: Case, reason: str) -> LeftOut:
-    return LeftOut(case.source.record.title, reason, case.source.id)
-
-
 def _source_files(corpus: Corpus, source: ResearchSource) -> list[Path]:
     """Its layers, and the note in the vault that it was copied from."""
     research, original = corpus.research, source.record.text("original_path").removesuffix(".md")
@@ -364,10 +316,9 @@ def _location(research: Research, target: Target) -> str:
 
 def _link(research: Research, source: ResearchSource, target: Target) -> str:
     """To the fullest of its files."""
-    paths = [layer.path for layer in source.layers if layer.path and layer.role != "module"]
-    if not paths:
+    if not (path := rows.fullest_file(source)):
         return ""
-    file, folder = research.root / paths[-1], target.output.parent
+    file, folder = research.root / path, target.output.parent
     if research.vault_folder is not None and folder.is_relative_to(research.vault.root):
         return wikilink(stored_path(research.vault, file), "Open the note")
     return (

@@ -4,13 +4,13 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amem.errors import AmemError
 from amem.home.database import transaction
 from amem.home.files import bytes_if_present
 from amem.vault.vault import Vault
-from vault_schema.stamp import read_stamp
+from vault_schema.stamp import is_unedited, read_stamp
 
 OUTPUT_NAME = "research.md"
 
@@ -32,6 +32,8 @@ class PastRun(NamedTuple):
     project: Project | None  # if `amem distill` keeps it live
     mark: str  # the hash in its stamp, by which it is known in another place
     ids: dict[str, str]  # of those files that are notes, by their path in the vault
+    is_configured: bool = False  # a project of the config made it
+    stopped: Project | None = None  # the project that kept it live, which can be resumed
 
 
 def stored_path(vault: Vault, path: Path) -> str:
@@ -58,26 +60,39 @@ def keep_decisions(vault: Vault, output: Path, decisions: dict[str, bool | None]
 
 
 def read_mark(output: Path) -> str:
+    stamp = read_stamp(_text_of(output))
+    return stamp.hash if stamp else ""
+
+
+def is_edited(output: Path) -> bool:
+    return output.exists() and not is_unedited(_text_of(output))
+
+
+def _text_of(output: Path) -> str:
     try:
-        stamp = read_stamp((bytes_if_present(output) or b"").decode(errors="replace"))
+        return (bytes_if_present(output) or b"").decode(errors="replace")
     except (OSError, AmemError):
         return ""
-    return stamp.hash if stamp else ""
 
 
 def past_runs(vault: Vault) -> dict[Path, PastRun]:
     def paths(listed: list[str]) -> list[Path]:
         return [vault.root / path for path in listed]
 
+    def project(data: dict[str, Any] | None, research: Path) -> Project | None:
+        if not data:
+            return None
+        return Project(vault.root / data["folder"], research, data["per_draft"], tuple(paths(data["contents"])))
+
     runs = []
     for output, stored, folder, quoted in vault.state.execute("select * from distill_runs").fetchall():
-        data, research, project = json.loads(stored), vault.root / folder, None
+        data, research = json.loads(stored), vault.root / folder
         # Earlier versions stored only the list of drafts.
         data = data if isinstance(data, dict) else {"drafts": data, "live": None, "mark": "", "ids": {}}
-        if live := data["live"]:
-            project = Project(vault.root / live["folder"], research, live["per_draft"], tuple(paths(live["contents"])))
+        live, stopped = project(data["live"], research), project(data.get("stopped"), research)
         drafts, files = paths(data["drafts"]), paths(json.loads(quoted))
-        runs.append(PastRun(vault.root / output, drafts, research, files, project, data["mark"], data["ids"]))
+        run = PastRun(vault.root / output, drafts, research, files, live, data["mark"], data["ids"])
+        runs.append(run._replace(is_configured=data.get("configured", False), stopped=stopped))
     return {run.output: run for run in runs}
 
 
@@ -87,15 +102,18 @@ def keep_run(vault: Vault, run: PastRun) -> None:
     def listed(paths: Sequence[Path]) -> list[str]:
         return [stored_path(vault, path) for path in paths]
 
-    live = None
-    if project := run.project:
+    def described(project: Project | None) -> dict[str, Any] | None:
+        if not project:
+            return None
         folder = stored_path(vault, project.folder)
-        live = {"folder": folder, "per_draft": project.per_draft, "contents": listed(project.contents)}
+        return {"folder": folder, "per_draft": project.per_draft, "contents": listed(project.contents)}
+
     query = (
         "select path, id from note_ids where gone is null and path in (select value from json_each(?)) order by path"
     )
     ids = dict(vault.state.execute(query, (json.dumps(listed(run.quoted)),)).fetchall())
-    data = json.dumps({"drafts": listed(run.drafts), "live": live, "mark": run.mark, "ids": ids})
+    owner = {"live": described(run.project), "stopped": described(run.stopped), "configured": run.is_configured}
+    data = json.dumps({"drafts": listed(run.drafts), "mark": run.mark, "ids": ids, **owner})
     row = (stored_path(vault, run.output), data, stored_path(vault, run.research), json.dumps(listed(run.quoted)))
     known = vault.state.execute("select * from distill_runs where output = ?", row[:1]).fetchone()
     if known is None or tuple(known) != row:

@@ -1,7 +1,7 @@
 """research.md as a product. With nothing changed, an update only compares the signatures of files."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from amem.distill.projects import TURN, Target, content_projects, project_target
 from amem.distill.renames import follow_renames, renamed_runs
 from amem.distill.report import DraftCheck, NothingToDistill, Report
 from amem.distill.research import Research
-from amem.distill.state import PastRun, Project, forget_run, past_runs, stored_path
+from amem.distill.state import OUTPUT_NAME, PastRun, Project, forget_run, keep_run, past_runs, stored_path
 from amem.distill.wiki_pages import sources_behind
 from amem.errors import AmemError, Problem, Unavailable, explain
 from amem.home.database import is_corruption
@@ -46,9 +46,13 @@ def update(vault: Vault, changes: Changes) -> Outcome:
             follow_renames(vault)
         projects, runs = _touched_projects(vault, changes), _past_runs(vault)
         current = {output for project in projects for output in _write_project(vault, project, outcome)}
+        made = [run for run in _past_runs(vault) if run.output in current and run.is_configured]
         for run in (run for run in runs if run.output not in current):
             try:
-                _withdraw(vault, run, projects, changes, outcome)
+                if _is_superseded(run, made):
+                    _remove(vault, run, outcome)
+                else:
+                    _withdraw(vault, run, projects, changes, outcome)
             except Exception as error:
                 outcome.problems.append(Problem(str(run.output), str(_explained(error))))
         # A report that was not brought up to date may hold text that has turned private.
@@ -117,15 +121,35 @@ def distill_project(vault: Vault, project: Project, *, write: bool, fresh: bool 
             if result is None:
                 from amem.distill.run import open_corpus, target_result
 
-                corpus = corpus or open_corpus(research, target)
-                result = target_result(corpus, target, write=write)
+                with nullcontext() if write else _keeping_failure(research, target):
+                    corpus = corpus or open_corpus(research, target)
+                    result = target_result(corpus, target, write=write)
                 keep_result(vault, target.output, result)
+            if result.error:
+                raise AmemError(*result.error)
             if result.report is None:
                 raise NothingToDistill(target.drafts[0])
             report = Report.from_data({**result.report, "changed": is_new and result.report["changed"]})
             yield TargetResult(target, report)
         except Exception as error:
             yield TargetResult(target, error=_explained(error))
+
+
+@contextmanager
+def _keeping_failure(research: Research, target: Target) -> Iterator[None]:
+    """The review page asks every few seconds, and a long index.yaml is slow to parse even when it is broken."""
+    inputs = _failed_inputs(research, target)
+    try:
+        yield
+    except AmemError as error:
+        if not isinstance(error, Unavailable):
+            failure = LastResult(inputs, [], "", None, [], {}, {}, (error.cause, error.advice))
+            keep_result(research.vault, target.output, failure)
+        raise
+
+
+def _failed_inputs(research: Research, target: Target) -> str:
+    return target.drafts_hash(research.vault) + research.fingerprint(()) + target.output_hash()
 
 
 def _write_project(vault: Vault, project: Project, outcome: Outcome) -> list[Path]:
@@ -152,6 +176,8 @@ def _current_result(
     last = last_result(vault, target.output)
     if last is None or (last.output != target.output_hash() and (last.output or must_be_written)):
         return None
+    if last.error:
+        return last if last.inputs == _failed_inputs(research, target) else None
     if not fresh and research.is_indexed and last.output and last.inputs.startswith(target.drafts_hash(vault)):
         return None if RESEARCH.must_forget(vault) else last
     inputs = target.drafts_hash(vault) + research.fingerprint(last.originals)
@@ -234,27 +260,45 @@ def _has_lost_drafts(run: PastRun, projects: list[Project]) -> bool:
 
 
 def _quotes_private(vault: Vault, run: PastRun, changes: Changes) -> bool:
-    return any(changes.touch(file) and is_file_withheld(vault, file) for file in run.quoted)
+    return _is_written(run) and any(changes.touch(file) and is_file_withheld(vault, file) for file in run.quoted)
+
+
+def _is_written(run: PastRun) -> bool:
+    return run.output.exists() or new_version_path(run.output).exists()
+
+
+def _is_superseded(run: PastRun, made: list[PastRun]) -> bool:
+    """True once `per_draft` has been switched on or off, and files of the other kind cover its drafts."""
+    is_whole = run.output.name == OUTPUT_NAME
+    others = (other for other in made if (other.output.name == OUTPUT_NAME) != is_whole)
+    return run.is_configured and any(set(run.drafts) & set(other.drafts) for other in others)
 
 
 def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Changes, outcome: Outcome) -> None:
     """A research.md that is not kept current still loses what turns private, and goes with a project's last draft."""
     if not run.output.parent.is_dir():  # Its disk may be unmounted.
         return
-    if (run.output.exists() or new_version_path(run.output).exists()) and not _has_lost_drafts(run, projects):
+    if _is_written(run) and not _has_lost_drafts(run, projects):
         if not _quotes_private(vault, run, changes):
             return
         from amem.distill.run import distill_target, open_corpus
 
-        target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts), run.project)
+        target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts), run.project, run.is_configured)
         # A file that cannot be rewritten, as with a broken index.yaml, is removed.
         with suppress(AmemError):
             report, _, _ = distill_target(open_corpus(target.open_research(vault), target), target)
             outcome.record(Written(report.path, report.changed, report.kept))
+            keep_run(vault, past_runs(vault)[run.output]._replace(stopped=run.stopped))
             return
+    _remove(vault, run, outcome)
+
+
+def _remove(vault: Vault, run: PastRun, outcome: Outcome) -> None:
     if remove_generated(vault, run.output):
         outcome.removed.append(run.output)
-    forget_run(vault, run.output)
+    # A live project outlasts its file, which comes back when the draft may be read again.
+    if not (run.project and any(draft.exists() for draft in run.drafts)):
+        forget_run(vault, run.output)
 
 
 def _explained(error: Exception) -> AmemError:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from amem.capture.capture import Captured, capture
-from amem.distill.report import ProjectStatus, Report
+from amem.distill.places import Place, matching_places
+from amem.distill.report import ProjectStatus, Report, Standing, StoppedProject, UnusedSources
 from amem.synthesis.pour.results import MAX_REFINEMENTS, Poured
 from amem.vault.vault import Vault
 from amem.web.context import Fresh, Shared
@@ -16,6 +17,9 @@ from amem.web.replies import JsonReply, returns
 
 router = APIRouter(tags=["research"])
 Names = Annotated[list[Name], Field(max_length=200)]
+ProjectId = Annotated[Name, Path()]
+Typed = Annotated[str, Query(max_length=1000, description="Words that each match must have.")]
+Limit = Annotated[int, Query(ge=1, le=100)]
 
 
 class DistillRequest(Body):
@@ -28,10 +32,19 @@ class DistillRequest(Body):
     exclude: Names = Field(default_factory=list)
 
 
+class ProjectRequest(Body):
+    draft: Name
+    """A draft, which gets a `<draft>.research.md`, or a folder of drafts."""
+    research: Name
+    """A research directory or any folder of notes; `.` is the whole vault."""
+
+
 class Decision(Body):
     source: Name
     """The source's `id`."""
     decision: Literal["include", "exclude", "forget"]
+    standing: Standing | None = None
+    """The source's `standing` as it was shown. If it is another now, the answer is 409."""
 
 
 class PourRequest(Body):
@@ -56,6 +69,17 @@ class CaptureRequest(Body):
 @dataclass(frozen=True)
 class Projects:
     projects: list[ProjectStatus]
+    stopped: list[StoppedProject]
+
+
+@dataclass(frozen=True)
+class Resumed:
+    projects: list[ProjectStatus]
+
+
+@dataclass(frozen=True)
+class Places:
+    places: list[Place]
 
 
 @router.post("/distill", responses=returns(Report))
@@ -74,17 +98,64 @@ def distill(context: Shared, body: DistillRequest) -> JsonReply:
 @router.get("/projects", responses=returns(Projects))
 def projects(context: Shared, fresh: Fresh = True) -> JsonReply:
     """Each content project with its used, borderline and excluded sources."""
-    from amem.distill.review import list_projects
+    from amem.distill.review import list_projects, stopped_projects
 
-    return context.answer(lambda vault: Projects(list_projects(vault, fresh=fresh)), catch_up=fresh)
+    def listed(vault: Vault) -> Projects:
+        return Projects(list_projects(vault, fresh=fresh), stopped_projects(vault))
+
+    return context.answer(listed, catch_up=fresh)
+
+
+@router.get("/projects/places", responses=returns(Places))
+def project_places(
+    context: Shared, role: Literal["draft", "research"], q: Typed = "", limit: Limit = 10, fresh: Fresh = True
+) -> JsonReply:
+    """The notes and folders of the vault that could be a new project's draft, or its research."""
+    return context.answer(lambda vault: Places(matching_places(vault, role, q, limit)), catch_up=fresh)
+
+
+@router.post("/projects", responses=returns(ProjectStatus))
+def start_project(context: Shared, body: ProjectRequest) -> JsonReply:
+    """Write a draft's research.md and keep it current. It asks no model."""
+    from amem.distill.review import start
+
+    return context.answer(
+        lambda vault: start(vault, content_path(vault, body.draft), content_path(vault, body.research))
+    )
+
+
+@router.post("/projects/{project}/stop", responses=returns(StoppedProject))
+def stop_project(context: Shared, project: ProjectId) -> JsonReply:
+    """Keep the project current no longer. Its files and the decisions on its sources stay."""
+    from amem.distill.review import stop
+
+    return context.answer(lambda vault: stop(vault, project))
+
+
+@router.post("/projects/{project}/resume", responses=returns(Resumed))
+def resume_project(context: Shared, project: ProjectId) -> JsonReply:
+    """Keep a stopped project current again. It takes the id that the project has among the `stopped`."""
+    from amem.distill.review import resume
+
+    return context.answer(lambda vault: Resumed(resume(vault, project)))
+
+
+@router.get("/projects/{project}/sources", responses=returns(UnusedSources))
+def unused_sources(
+    context: Shared, project: ProjectId, q: Typed = "", limit: Limit = 10, fresh: Fresh = True
+) -> JsonReply:
+    """The sources that the project's report does not list, found by title, file or author."""
+    from amem.distill.review import unused_sources
+
+    return context.answer(lambda vault: unused_sources(vault, project, q, limit, fresh=fresh), catch_up=fresh)
 
 
 @router.post("/projects/{project}/sources", responses=returns(ProjectStatus))
-def decide_on_source(context: Shared, project: Annotated[Name, Path()], body: Decision) -> JsonReply:
+def decide_on_source(context: Shared, project: ProjectId, body: Decision) -> JsonReply:
     """Include or exclude a source, or forget that choice. research.md is rewritten."""
     from amem.distill.review import decide
 
-    return context.answer(lambda vault: decide(vault, project, body.source, body.decision))
+    return context.answer(lambda vault: decide(vault, project, body.source, body.decision, body.standing))
 
 
 @router.post("/pour", responses=returns(Poured))
