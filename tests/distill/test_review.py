@@ -4,7 +4,9 @@ import pytest
 
 from amem.distill import review, run
 from amem.distill.places import matching_places
+from amem.distill.sync import RESEARCH
 from amem.errors import AmemError, Conflict
+from amem.vault.products import Changes
 from distill.desk import MITES, SUMMARY_ONLY
 from support import copy_tree, wait_for
 
@@ -176,3 +178,12 @@ def test_a_reason_names_a_missing_layer_in_plain_words(desk):
     [source] = desk.distill("See arXiv:2403.01234.")["used"]
     assert source["title"] == SUMMARY_ONLY
     assert source["reason"].endswith("its highlights (none listed), its full text (missing on disk).")
+
+
+def test_a_new_clipping_calls_for_a_pass_though_the_page_has_seen_it(box):
+    box.write_all(NOTES)
+    card = start(box, "Essays/a.md")
+    box.run("sync")
+    changes = Changes(frozenset([box.write("Clippings/New.md", "Plain.")]))
+    assert review.unused_sources(box.open(), card.id, "new", 1, fresh=False).total == 1
+    assert RESEARCH.is_affected(box.open(), changes)

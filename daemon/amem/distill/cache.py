@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 7
+_RESULTS_VERSION = 8
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 
@@ -46,6 +46,7 @@ class LastResult(NamedTuple):
     questions: list[Any]  # the `attribute` questions, answered or not
     verdicts: dict[str, bool]  # the answers that went into the report
     pages: dict[str, list[str]]  # each page that a draft links to, with the sources that it lists
+    listing: str = ""  # a hash of the names of the research's files
     error: tuple[str, str] | None = None  # the cause and the advice, if a preview failed
 
 
@@ -71,12 +72,6 @@ def changed_sources(vault: Vault, name: str) -> set[int]:
         if now != signature:
             changed.add(source)
     return changed
-
-
-def has_read(vault: Vault, name: str, path: str) -> bool:
-    """True if the note at this path of the vault is one of the sources, in this version or an earlier one."""
-    query = "select 1 from files where path = ?"
-    return open_sources(vault, name).execute(query, (os.fsencode(path),)).fetchone() is not None
 
 
 def remove_source(db: sqlite3.Connection, number: int) -> int:

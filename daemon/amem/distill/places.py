@@ -1,5 +1,6 @@
 """The notes and folders that a new project can be made of. They come from the index, so none is private."""
 
+import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from amem.vault.vault import Vault
 from vault_schema.links import fold_path
 
 WHOLE_VAULT = "."
+_WRITING_FOLDER = re.compile(r"\b(?:draft|writing|essay|post|blog|manuscript)s?\b[^/]*/", re.I)
 
 
 class Place(NamedTuple):
@@ -16,7 +18,7 @@ class Place(NamedTuple):
 
 def matching_places(vault: Vault, role: Literal["draft", "research"], query: str, limit: int) -> list[Place]:
     """Those with each of the words in their path. A match in the last name comes first."""
-    select = "select path, url from notes where kind in ('note', 'daily') order by date desc, path"
+    select = "select path, url from notes where kind in ('note', 'daily') order by kind = 'daily', revision desc, path"
     notes = vault.index.db.execute(select).fetchall()
     sizes = Counter(folder for path, _ in notes for folder in _folders(path))
     if role == "research":
@@ -25,8 +27,9 @@ def matching_places(vault: Vault, role: Literal["draft", "research"], query: str
         places = [Place(folder, sizes[folder]) for folder in folders]
         places.append(Place(WHOLE_VAULT, len(notes)))
     else:
-        # A note with a URL was clipped, so it is seldom a draft.
-        places = [Place(path, None) for path, _ in sorted(notes, key=lambda note: bool(note["url"]))]
+        # The last saved come first. A note with a URL was clipped, so it is seldom a draft.
+        notes.sort(key=lambda note: (bool(note["url"]), not _WRITING_FOLDER.search(note["path"])))
+        places = [Place(path, None) for path, _ in notes]
         places += (Place(folder, size) for folder, size in sorted(sizes.items()))
     words = fold_path(query).split()
     matches = [place for place in places if all(word in _searched(place) for word in words)]

@@ -76,6 +76,10 @@ class Research:
         rows = self.vault.index.db.execute(query, (prefix, f"{prefix}\U0010ffff")).fetchall()
         return {name: text_hash for path, text_hash in rows if (name := path[len(prefix) :]) not in self.drafts}
 
+    @property
+    def listing(self) -> str:
+        return digest(list(self.files))
+
     @cached_property
     def _own_fingerprint(self) -> str:
         return digest([self.root, self.kind, self.files, self.vault.rules.fingerprint])

@@ -142,7 +142,8 @@ def target_result(corpus: Corpus, target: Target, *, write: bool, overwrite: boo
         report, questions, pages = None, [], {}
     verdicts = {key: verdicts[key] for key in read_verdicts(vault, name) if key in verdicts}
     output = target.output_hash() if write else ""
-    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts, pages)
+    listing = corpus.research.listing
+    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts, pages, listing)
 
 
 def distill_target(

@@ -11,7 +11,6 @@ from amem.distill.cache import (
     all_results,
     changed_sources,
     drop_results,
-    has_read,
     keep_result,
     last_result,
     purge_changed_sources,
@@ -143,7 +142,7 @@ def _keeping_failure(research: Research, target: Target) -> Iterator[None]:
         yield
     except AmemError as error:
         if not isinstance(error, Unavailable):
-            failure = LastResult(inputs, [], "", None, [], {}, {}, (error.cause, error.advice))
+            failure = LastResult(inputs, [], "", None, [], {}, {}, error=(error.cause, error.advice))
             keep_result(research.vault, target.output, failure)
         raise
 
@@ -226,15 +225,17 @@ def _only_edits_sources(vault: Vault, project: Project, changes: Changes) -> boo
     waits for the project's next update, the rescan or `amem sync`.
     """
     try:
-        research = next(target.open_research(vault) for target in project_targets(vault, project))
-    except (AmemError, OSError, StopIteration):
+        targets = project_targets(vault, project)
+        research = targets[0].open_research(vault)
+    except (AmemError, OSError, IndexError):
         return False
     saved = (
         stored_path(vault, file) for file in changes.files or () if Changes(frozenset([file])).touch(research.root)
     )
-    return research.is_indexed and all(
-        vault.index.by_path(path) and has_read(vault, research.cache_name, path) for path in saved
-    )
+    if not research.is_indexed or not all(map(vault.index.by_path, saved)):
+        return False
+    listing, results = research.listing, (last_result(vault, target.output) for target in targets)
+    return all(last and last.output and last.listing == listing for last in results)
 
 
 def draft_checks(vault: Vault) -> list[DraftCheck]:
