@@ -103,6 +103,8 @@ class Tour:
         cli("distill", vault / self.probe, "--research", vault, "--per-draft", may_fail=True)
         cli("pour --graph --sources", SUBJECT, "--refine", "renewal", "--out", vault / "pour.md")
         cli("pour", "photo library backups")
+        self.box.write_all({f"Ferry {n}.md": f"The ferry got a new engine in May 202{n}." for n in (1, 2)})
+        cli("pour", "ferry")
         cli("aggregate", *(vault / source for source in SOURCES), "--out", vault / "pack", may_fail=True)
         for target in ("pour.md", "pack", f"{ESSAY}/research.md"):
             cli("factcheck", vault / target)
@@ -217,7 +219,8 @@ class Tour:
         stopped = http("POST", "/projects/{project}/stop", project=started["id"])
         http("GET", "/projects")
         http("POST", "/projects/{project}/resume", project=stopped["id"])
-        http("POST", "/pour", {"topic": SUBJECT})
+        for topic in (SUBJECT, "ferry"):
+            http("POST", "/pour", {"topic": topic})
         http("POST", "/capture", {"url": self.page})
         streamed = []
         with self._api.stream("GET", "/events/stream?after=0", timeout=2) as stream, suppress(httpx2.ReadTimeout):

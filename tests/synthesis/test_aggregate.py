@@ -160,6 +160,23 @@ def test_a_topic_skips_the_sources_that_lack_it(team):
     assert "yielded no claim" in (team.vault / "empty/brief.md").read_text()
 
 
+def test_long_file_names_take_no_room_from_the_brief(box):
+    for n in range(10):
+        name = f"{n} " + "a very long name " * 8
+        box.write(f"{name}.md", note(f"Kiln{n}", f"Kiln{n} fires its w{n}x pots for {n + 2} hours on a low flame."))
+    assert run(box, "*.md")["complete"] and text(box, "brief.md").count(" on a low flame.") == 10
+
+
+def test_the_skim_reaches_the_end_of_a_long_source(box):
+    for name in "abc":
+        paragraphs = (f"Kiln {name} log {n}: the {name}{n}x shelf holds " + "warm " * 40 + "pots." for n in range(300))
+        box.write(f"{name}.md", note(f"Kiln {name}", "\n\n".join(paragraphs)))
+    with connected() as agent:
+        skim = agent.call("aggregate", sources=["*.md"], out="pack", topic="kiln", evidence=True)
+    last = skim["sources"][0]["passages"][-1]
+    assert last.startswith("[…]\nKiln a log 29")
+
+
 def test_a_how_to_is_cited_with_its_code(box):
     recipe = "I wanted to rotate the {0} logs every night on the web host.\n\n"
     recipe += "Here's the recipe that worked:\n\n```sh\nrotate {0}\n\n  reload ``` {0}\n```"

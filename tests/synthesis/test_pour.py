@@ -37,14 +37,13 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
         ("2026-04-02", "Alice", "We switched from Redis to Memcached for the session cache."),
     ]
     # From `published` rather than `created`, a `date`, and the file name.
-    dates = ["2025-06-01", "2026-01-12", "2026-02-01", "2026-04-02"]
-    assert [claim["date"] for claim in sections["timeline"]] == dates
+    assert {claim["date"] for [claim] in sections["summary"]} >= {"2025-06-01", "2026-01-12", "2026-04-02"}
     assert [one["kind"] for one in sections["contradictions"]] == ["number", "decision"]
     review = next(entry["short_id"] for entry in poured["entries"] if entry["title"] == "Review")
     assert {one["superseded_by"] for one in sections["contradictions"]} == {review}
     assert not re.search("pizza|Tomatoes|public launch", poured["markdown"])
     assert re.findall(r"^#+ (.*)", poured["markdown"], re.M) == [
-        *("Pour: caching", "Summary", "Timeline", "Key Decisions", "Contradictions", "Knowledge Gaps", "Sources")
+        *("Pour: caching", "Summary", "Key Decisions", "Contradictions", "Knowledge Gaps", "Sources")
     ]
     assert "Writer: extractive" in poured["markdown"]
     assert snapshot(team.vault) == before
@@ -52,7 +51,7 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
 
 def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded(team):
     poured = team.json("pour", "caching")
-    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol:\*\* A cache .+ once\. "
+    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, 2025-06-01:\*\* A cache .+ once\. "
     assert re.search(item + r"\[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md\)\n", poured["markdown"])
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
@@ -80,12 +79,50 @@ def test_a_clipping_is_dated_as_such_and_decides_nothing(box):
     for name, dates in (("a", {"created": "2026-03-01"}), ("b", {"created": "2026-03-01", "published": "2019-05-02"})):
         body = f"We decided to use a cache in front of service {name} last year."
         box.write(f"{name}.md", note(f"Cache {name}", body, source=f"https://example.com/{name}", **dates))
-    sections = box.json("pour", "cache")["sections"]
-    assert [claim["label"] for claim in sections["timeline"]] == [
-        "2019-05-02, Cache b",
-        "2026-03-01 (clipped), Cache a",
-    ]
+    poured = box.json("pour", "cache")
+    sections = poured["sections"]
+    assert "b]], 2019-05-02:" in poured["markdown"] and ", clipped 2026-03-01:" in poured["markdown"]
     assert sections["decisions"] == sections["gaps"] == []
+
+
+def test_the_timeline_holds_events_and_never_a_bare_title(box):
+    box.write("a.md", note("Ferry", "The ferry was taken out of service in March 2024.", date="2025-01-05"))
+    box.write(
+        "b.md", note("Board", "The ferry needs a second engine before summer.", date="2025-02-06", type="minutes")
+    )
+    box.write("c.md", note("Ferry fares", "Ferry fares are the same on every day (May 2025).", date="2025-06-07"))
+    timeline = box.json("pour", "ferry")["sections"]["timeline"]
+    assert [(event["date"], event["text"][-11:]) for event in timeline] == [
+        ("2024-03", "March 2024."),
+        ("2025-02-06", "ore summer."),
+    ]
+
+
+def test_words_in_another_order_must_keep_their_form(box):
+    box.write("a.md", note("Ledgers", "Event sourcing keeps every change as a record."))
+    box.write("b.md", note("Meetups", "Open source events draw many new contributors each year."))
+    box.write("c.md", note("An open source editor", "## Events\n\nEach plugin may listen for a saved file."))
+    assert paths(box.json("pour", "event sourcing")) == {"a.md"}
+
+
+def test_a_passing_mention_and_a_decision_on_something_else_are_left_out(box):
+    box.write("a.md", note("Compost", "I first met compost as a child on a farm. Compost needs air to rot well."))
+    box.write("b.md", note("Shed", "The shed stands between the hedge and the compost."))
+    decided = (
+        "- Buy a bigger compost fork for the spring\n- Paint the fence green (compost stains it)\n"
+        '- Use only leaves for the compost\n- Write a post on "how to move from Leaves to straw compost"'
+    )
+    box.write("c.md", note("Club", f"## Decisions\n\n{decided}"))
+    sections = box.json("pour", "compost")["sections"]
+    assert [claim["text"] for [claim] in sections["summary"]] == ["Compost needs air to rot well."]
+    assert [claim["text"] for claim in sections["decisions"]] == ["Use only leaves for the compost"]
+
+
+def test_logs_that_repeat_a_word_do_not_crowd_out_the_note_on_it(box):
+    box.write_all({f"{n}.md": f"Saved by hooks: hooks, hooks, job{n}a job{n}b." for n in range(30)})
+    filler = " ".join(f"Step s{n}x follows." for n in range(300))
+    box.write("Guide.md", note("A long and thorough guide to hooks", f"Hooks run before each commit is made. {filler}"))
+    assert "Hooks run before each commit" in box.run("pour", "hooks").stdout
 
 
 def test_a_shared_stem_a_tag_or_a_longer_name_is_not_the_topic(box):
@@ -362,7 +399,9 @@ def test_an_agent_is_told_exactly_which_claims_failed(team):
         assert "$.summary" in agent.refusal("pour", topic="caching", synthesis={"summary": []})
         one_sided = {**synthesis(sound(entries)), "contradictions": [sound(entries)]}
         assert "both sides" in agent.refusal("pour", topic="caching", synthesis=one_sided)
-        poured = agent.call("pour", topic="caching", synthesis=synthesis(sound(entries)))
+        poured = agent.call("pour", topic="caching", synthesis=synthesis(sound(entries)), out="Caching.md")
+        assert "not in the vault" in agent.refusal("pour", topic="caching", out="../Caching.md")
+    assert "Alice decided on Redis" in (team.vault / "Caching.md").read_text()
     (team.root / "plain.md").write_text(poured["markdown"])
     assert poured["writer"] == "agent" and team.json("factcheck", "plain.md")["ok"]
 

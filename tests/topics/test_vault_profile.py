@@ -68,6 +68,28 @@ def test_a_note_on_another_product_is_no_answer(notes):
     assert notes.document("findings/01-*.md").sections["sources"] == "None found."
 
 
+def test_evidence_keeps_to_the_subject_and_holds_no_copy(tea, agent):
+    text = " ".join(f"Green tea from garden g{n}x keeps its colour in a sealed tin." for n in range(20))
+    tea.box.write_all({"Tins.md": f"{text} Paper lets in air.", "Tins again.md": text})
+    tea.box.write_all({"Paint.md": "A sealed tin keeps paint wet.", "Bread.md": "Knead it well."})
+    tea.outlined("Does a sealed tin keep the colour?", profiles="vault")
+    assert [one["details"]["note"] for one in agent.call("finding")["evidence"]] == ["Tins.md"]
+
+
+def test_the_writer_of_a_dossier_is_told_of_a_missing_finding_and_of_an_answered_question(notes, agent):
+    notes.outlined(QUESTION, "How do I tune a piano?", profiles="vault")
+    written = claims("Use an empty database.", "into an empty zanzibar database")
+    agent.call("finding", spawn=agent.call("finding")["spawn"], claims=written)
+    assert "no finding yet for “How do I tune a piano?”" in agent.call("synthesis")["warnings"][0]
+    asked = ["Must the zanzibar database be empty?", "Who pays for the servers?"]
+    result = agent.call("synthesis", overview=written, claims=written, open_questions=asked)
+    (warning,) = result["warnings"]
+    assert "may not be open: How to/Restore (db).md:L9" in warning
+    assert result["next_step"] == "read it, then call amem_topic with `action: finalise`"
+    assert agent.call("synthesis", overview=written, claims=written)["warnings"] == []
+    assert "3 is all else" in notes.document("synthesis.md").sections["sources"]
+
+
 def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes, agent):
     notes.outlined(QUESTION, profiles="vault")
     given = str(agent.call("finding"))

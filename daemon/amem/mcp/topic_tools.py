@@ -1,5 +1,7 @@
 """Topic research, run by amem or written by the agent."""
 
+import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
@@ -8,8 +10,11 @@ from pydantic import BaseModel, Field
 
 from amem.errors import AmemError
 from amem.mcp.replies import WRITES_AND_FETCHES, answer
+from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 
+_COMMAND = re.compile(r"([Rr]un )?`amem topic (\w+)[^`]*`")
+_DOCUMENTS = {"outline": "outline", "conduct": "finding", "synthesise": "synthesis"}
 TopicName = Annotated[str, Field(description="The subject for `brief`; otherwise the topic's slug.")]
 
 
@@ -27,6 +32,27 @@ class WrittenClaim(BaseModel):
 class WrittenFocusArea(BaseModel):
     question: str
     profiles: list[str]
+
+
+def _as_tool_calls(advice: str) -> str:
+    """The core words its next steps for the command line."""
+
+    def call(found: re.Match[str]) -> str:
+        own = f" (or amem_topic_write with `document: {_DOCUMENTS[found[2]]}`)" if found[2] in _DOCUMENTS else ""
+        return f"{'Call' if found[1] == 'Run ' else 'call'} amem_topic with `action: {found[2]}`{own}"
+
+    return _COMMAND.sub(call, advice).replace("--question", "`questions`")
+
+
+def _answer(action: Callable[[Vault], Any]) -> CallToolResult:
+    def run(vault: Vault) -> dict[str, Any]:
+        try:
+            result: dict[str, Any] = plain_data(action(vault))
+        except AmemError as error:
+            raise AmemError(error.cause, _as_tool_calls(error.advice)) from None
+        return result | {"next_step": _as_tool_calls(result["next_step"])} if "next_step" in result else result
+
+    return answer(run)
 
 
 def amem_topic(
@@ -60,7 +86,7 @@ def amem_topic(
         "finalise": lambda vault: finalise(vault, topic),
         "outstanding": lambda vault: outstanding(vault, topic, depth=depth),
     }
-    return answer(actions[action])
+    return _answer(actions[action])
 
 
 def amem_topic_write(
@@ -97,7 +123,7 @@ def amem_topic_write(
             raise AmemError("A finding needs `spawn`.", "Give the one from its assignment.")
         return agent.hand_in_finding(vault, topic, spawn, body, open_questions)
 
-    return answer(write)
+    return _answer(write)
 
 
 def register(server: MCPServer) -> None:

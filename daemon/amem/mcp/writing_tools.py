@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
-from amem.mcp.replies import READS, READS_AND_FETCHES, WRITES, answer
+from amem.mcp.replies import READS_AND_FETCHES, WRITES, answer
 from amem.mcp.topic_tools import WrittenQuote
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
@@ -62,9 +62,10 @@ def amem_pour(
     ] = (),
     evidence: WantsEvidence = False,
     synthesis: Annotated[Synthesis | None, Field(description="Your own text, which amem verifies.")] = None,
+    out: Annotated[str, Field(description="Also save it, as this .md file in the vault. Only if the user asks.")] = "",
 ) -> CallToolResult:
     """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
-    [Entry id]. amem_read resolves an id. It writes no file. By itself it gives a reading list; for a real synthesis,
+    [Entry id]. amem_read resolves an id. It writes only `out`. By itself it gives a reading list; for a real synthesis,
     call it with `evidence`, and then with your `synthesis` and the same other arguments."""
     from amem.synthesis.pour.run import pour, pour_evidence
 
@@ -82,6 +83,7 @@ def amem_pour(
             refinements=refinements,
             follow_ups=follow_ups,
             synthesis=written,
+            out=out,
         )
         return {**_only(poured, _POUR_KEYS), "entries": [_only(entry, _ENTRY_KEYS) for entry in poured.entries]}
 
@@ -141,7 +143,7 @@ def amem_factcheck(
 
 
 def register(server: MCPServer) -> None:
-    server.add_tool(amem_pour, title="Sum up a topic", annotations=READS)
+    server.add_tool(amem_pour, title="Sum up a topic", annotations=WRITES)
     server.add_tool(amem_aggregate, title="Aggregate sources", annotations=WRITES)
     server.add_tool(amem_distill, title="Write research.md", annotations=WRITES)
     server.add_tool(amem_factcheck, title="Check citations", annotations=READS_AND_FETCHES)

@@ -26,7 +26,8 @@ not my whole sentence. Set `project`, `graph` or `sources` only if I asked for t
 that the entries raise, or the topic in another language of my notes. Use amem_read where a passage breaks off. With \
 fewer than two entries even so, show me what there is and stop.
 3. Write a synthesis that answers my request, in my language, to the instructions and schema that came back.
-4. Call amem_pour with your `synthesis` and the same other arguments, and show me its Markdown unchanged.
+4. Call amem_pour with your `synthesis` and the same other arguments, and show me its Markdown unchanged. If I \
+asked to keep it, add `out`, a path in the vault.
 5. Ask whether I want to go deeper on a sub-topic. If so, do the same for it, up to five times.
 """
 _AGGREGATE = """\
@@ -34,8 +35,9 @@ _AGGREGATE = """\
 with amem_recall. With fewer than three, tell me so and stop. `out` is the folder that I named, or else \
 `Packs/` and a short name. `topic` is my subject in a few words.
 2. Call amem_aggregate with `evidence: true`. This is the skim.
-3. Look deeper with up to 25 calls: amem_read for a promising section, and amem_recall to check one source's claim \
-against the others. Stop when each subtopic has three firm findings, or two calls in a row bring nothing new.
+3. Look deeper with up to 25 calls: amem_read for what the skim left out of the main sources, and amem_recall to check \
+one source's claim against the others. Stop when each subtopic has three firm findings, or two calls in a row \
+bring nothing new.
 4. Write the findings in my language, to the instructions and schema that came back. If the sources have nothing on \
 the subject, say so and stop.
 5. Call amem_aggregate with your `findings` and the same other arguments. Tell me the main findings, where the sources \
@@ -48,7 +50,8 @@ only as far as I have not said, what decision this informs, what is out of scope
 2. Call amem_topic_write with `document: outline` for the assignment, and again with your `focus_areas`. Word each \
 question as the sources would, since its words are searched for.
 3. For each finding, call amem_topic_write with `document: finding` for the assignment, and again with its `spawn` and \
-your `claims`. Hand in an empty list if the evidence has no answer. Go on until none is `remaining`.
+your `claims`. Use amem_read on the notes that matter most, since the evidence has only excerpts of long ones. Hand in \
+an empty list if they have no answer. Go on until none is `remaining`.
 4. Do the same with `document: synthesis`, handing in `overview`, `claims` and `open_questions`.
 5. Call amem_topic with `finalise`. Tell me the answer, what is still open, and where the dossier is.
 """
@@ -70,7 +73,7 @@ FLOWS = {
     "research": WritingFlow(
         "researches a subject into a cited dossier",
         "a subject, and what you want to know",
-        ("topic", "topic_write"),
+        ("topic", "topic_write", "read"),
         "Research this subject",
         _RESEARCH,
     ),

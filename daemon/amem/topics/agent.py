@@ -1,7 +1,7 @@
 """The user's agent as the writer: it is given an assignment with evidence, and what it hands in is verified first."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan, record_progress
+from amem.topics.query import make_query
 from amem.topics.recheck import Rechecked
 from amem.topics.research import Answer, composed, gather, prepare, save
 from amem.topics.sources.notes import read_note
@@ -30,8 +31,14 @@ from vault_schema.topic_claims import render_passages
 ASSIGNMENTS = ".assignments"
 
 # Unlike a configured model, an agent can open the notes.
-_READ_ON = "A long note is shown in excerpts. First read the best two or three whole; you may quote any part of them."
-_STILL_OPEN = "Before you call a question open, search the cited notes for its answer."
+_READ_ON = (
+    "A long note is shown in excerpts. First read the best two or three whole, by the path in `details.note`;"
+    " you may quote any part of them. Pass over evidence that is beside the subject."
+)
+_STILL_OPEN = (
+    "The evidence holds only what the findings quote. First read the notes that they cite most, by the path in"
+    " `details.note`: you may quote any part of them, and a question that one of them answers is not open."
+)
 
 
 @dataclass(frozen=True)
@@ -148,7 +155,11 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
     }
     evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
     instructions = f"{SYNTHESIS_TASK.instructions} {_STILL_OPEN}"
-    return Assignment(topic.slug, "synthesis", instructions, context, evidence, None, rechecked.warnings)
+    missing = [
+        f"there is no finding yet for “{pair.question}” ({pair.profile}); write it first, or it is listed as still open"
+        for pair in make_plan(topic, 1).unanswered
+    ]
+    return Assignment(topic.slug, "synthesis", instructions, context, evidence, None, rechecked.warnings + missing)
 
 
 def hand_in_synthesis(
@@ -171,11 +182,26 @@ def hand_in_synthesis(
     faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
     if faults or not overview or not findings:
         raise unverified(faults or ["`overview` and `claims` each need a claim"])
+    leads = list(_possible_answers(open_threads, list(sources.values())))
+    rechecked.warnings += leads
     result = write_dossier(
         topic, rechecked, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
     )
-    _record_path(topic, "synthesis").unlink(missing_ok=True)
+    if not leads:
+        _record_path(topic, "synthesis").unlink(missing_ok=True)
     return result
+
+
+def _possible_answers(questions: Sequence[str], texts: list[SourceText]) -> Iterator[str]:
+    """For each question that is called open, the cited passage with most of its words, if that has about half."""
+    for question in questions:
+        query = make_query(question)
+        best = max(find_extracts(query, texts), key=lambda extract: extract.score, default=None)
+        if best and best.score >= len(query.terms):
+            yield (
+                f"“{question}” may not be open: {best.quote.path}:L{best.quote.first_line} says “{best.quote.text}”."
+                " If that answers it, hand the synthesis in again"
+            )
 
 
 def _statements(rechecked: Rechecked) -> list[dict[str, Any]]:

@@ -248,5 +248,5 @@ def _resolve(vault: Vault, reference: str) -> Path:
     for name in [*names, subject_slug(reference)]:
         if name in known:
             return folder / name
-    advice = f"The topics are: {', '.join(known)}." if known else 'Start one with `amem topic brief "SUBJECT"`.'
+    advice = f"The topics are: {', '.join(known)}." if known else 'Run `amem topic brief "SUBJECT"` to start one.'
     raise NotFound(f"{folder} holds no topic `{reference}`.", advice)

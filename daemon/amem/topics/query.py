@@ -22,6 +22,7 @@ class ResearchQuery:
     keywords: tuple[str, ...]  # as spelt; those that must not be dropped come first
     terms: frozenset[str]  # those that a direct answer must have
     context: tuple[str, ...]  # the subject's keywords, where the question does not name the subject
+    subject: tuple[str, ...]  # all of those keywords
 
     @property
     def sentence(self) -> str:
@@ -36,7 +37,7 @@ def make_query(question: str, subject: str = "") -> ResearchQuery:
     context = tuple(about[:3]) if own_terms.isdisjoint(terms(" ".join(about))) else ()
     searched = tuple(dict.fromkeys([*context[:2], *own]))
     telling = own_terms - EVERYDAY
-    return ResearchQuery(question, searched, telling if len(telling) > 2 else own_terms, context)
+    return ResearchQuery(question, searched, telling if len(telling) > 2 else own_terms, context, tuple(about))
 
 
 def keywords(text: str) -> list[str]:

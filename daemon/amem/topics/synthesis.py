@@ -20,11 +20,11 @@ from amem.topics.recheck import Rechecked, RecheckedFile, recheck, without_repea
 from amem.topics.research import BY_WORDS
 from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
-from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered
+from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered, sources_section
 from amem.vault.generated import new_version_path
 from amem.vault.vault import Vault
 from vault_schema.topic import parse_document, question_key
-from vault_schema.topic_citations import Reference, cite_once, identities, render_references
+from vault_schema.topic_citations import Reference, cite_once, identities
 from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
 
 _PASSAGES_PER_QUESTION = 5
@@ -159,7 +159,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
         "Overview": _as_one_paragraph(dossier.overview) or _overview(groups, references),
         "Findings": dossier.findings or "There is no direct answer to any of the questions.",
         "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
-        "Sources": render_references(references),
+        "Sources": sources_section(references),
     }
     title = f"Synthesis: {inline(redact(topic.brief.subject))}"
     with topic.vault.home.lock():
@@ -268,7 +268,7 @@ def finalise(vault: Vault, slug: str) -> Finalised:
                 f"synthesis.md has `rounds_covered: {covered}`, and findings reach round {counts['round_count']}"
             )
         if mismatches:
-            step = f"Reopen it with `amem topic outline` or `conduct`, then run `amem topic synthesise {topic.slug}`."
+            step = f"Reopen it with `outline` or `conduct`, then run `amem topic synthesise {topic.slug}`."
             raise Conflict(f"{topic.slug} is stale: {'; '.join(mismatches)}.", step)
         topic.update_manifest(status="complete")
     return Finalised(topic.slug, path, "complete")

@@ -88,7 +88,8 @@ def _candidates(
 def _own_findings(
     source: CitedSource, statements: list[Statement], relevant: list[Statement], topic: TopicTerms
 ) -> Iterator[list[Statement]]:
-    key = key_passage(statements, [one for one in relevant if not _DESCRIBES_A_TEXT.search(one.text)], topic)[:1]
+    whole = [one for one in relevant if one.stands_alone and not _DESCRIBES_A_TEXT.search(one.text)]
+    key = key_passage(whole, whole, topic, is_about=True)[:1]
     command = key_command(source, statements, topic) if relevant or topic.is_named(source.title) else None
     if command and command.text:
         key = [*key, command]

@@ -15,6 +15,7 @@ from vault_schema.pour import OMISSION
 
 OTHER = "Other findings"
 CODE_BELOW = " (code below)"
+COPIES = "The sources are copies of one text."
 _OWN_NOTE = re.compile(
     r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack |The sources are copies"
 )
@@ -71,7 +72,7 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
     if len(sources) == 1 and not finding.own_words:
         notes.append(_context(finding.evidence[0]))
     elif len(sources) > 1 and not independent:
-        notes.append("The sources are copies of one text.")
+        notes.append(COPIES)
     notes += [f"Also in the pack {inline(name)}." for name in overlaps]
     evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
     notes = [note.replace(" · ", " - ") for note in notes] + finding.remarks

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from amem.synthesis.aggregate.findings import CODE_BELOW
+from amem.synthesis.aggregate.findings import CODE_BELOW, COPIES
 from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS
@@ -21,6 +21,7 @@ from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
 _STAMP_WORDS = 5
+_PATH = re.compile(r"(?<=\d )\(.+?(?:\.(?:md|markdown|txt)|:L[\d-]+)\)")
 _FILE_CHECKS = 4
 _BUDGET_SHARE = 0.3
 _SOURCE_SHARE = 0.8
@@ -51,12 +52,15 @@ def brief(
     opening = (
         f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}"
         + (f" dated {dates[0]} to {dates[-1]}" if len(dates) > 1 else "")
-        + f", with their evidence in {FINDINGS}. Citing several sources: {shared}. Contradicted: {disputed}."
+        + f", with their evidence in {FINDINGS}."
+        + (f" Citing several sources: {shared}." if shared else "")
+        + (f" Contradicted: {disputed}." if disputed else "")
     )
     cited = Counter(key for claim in claims for key in claim.sources)
     titles = {source.key: " ".join(source.title.split()[:12]) for source in sources}
     paths = {source.key: f"{source.key} ({escape_path(source.path)})" for source in sources}
-    first = [key for key, _ in cited.most_common(3)]
+    copies = {source.key for source in sources if source.original}
+    first = [key for key, _ in cited.most_common() if key not in copies][:3]
     order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
 
     def rendered(chosen: list[PackClaim]) -> str:
@@ -71,18 +75,23 @@ def brief(
         return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
 
     chosen: list[PackClaim] = []
-    for claim in _by_turns(claims):
-        if len(rendered([*chosen, claim]).split()) <= BRIEF_WORDS - _STAMP_WORDS:
+    for claim in _by_turns(claims, writer):
+        if _word_count(rendered([*chosen, claim])) <= BRIEF_WORDS:
             chosen.append(claim)
     return rendered(chosen)
 
 
-def _by_turns(claims: Sequence[PackClaim]) -> list[PackClaim]:
+def _word_count(brief_text: str) -> int:
+    """A path is one word, or long file names would leave no room for the claims."""
+    return len(_PATH.sub("path", brief_text).split()) + _STAMP_WORDS
+
+
+def _by_turns(claims: Sequence[PackClaim], writer: Writer) -> list[PackClaim]:
     turns: dict[PackClaim, int] = {}
     taken: Counter[str] = Counter()
     for claim in claims:
-        # What several sources say or dispute does not wait for its turn as long.
-        is_shared = len(claim.sources) > 1 or claim.status == "contradicted"
+        # A writer puts the important claims first. With none, those that several sources share or dispute are.
+        is_shared = writer == "extractive" and (len(claim.sources) > 1 or claim.status == "contradicted")
         turns[claim] = taken[claim.subtopic] - (2 if is_shared else 0)
         taken[claim.subtopic] += 1
     return sorted(turns, key=lambda claim: turns[claim])[:200]
@@ -98,7 +107,7 @@ def _status_label(claim: PackClaim) -> str:
 
 def _brief_line(claim: PackClaim) -> str:
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
-    support = f"{len(claim.sources)} sources" if len(claim.sources) > 1 else ""
+    support = f"{len(claim.sources)} sources" if len(claim.sources) > 1 and COPIES not in claim.notes else ""
     label = ", ".join(filter(None, (_status_label(claim), support)))
     return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
 
@@ -118,7 +127,7 @@ def sources_table(scope: Scope, day_first: bool | None) -> str:
 def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[PackCheck]:
     """Checks the rendered files, so that a fault in rendering shows too."""
     claims = parse_findings(findings_text).claims
-    words = len(brief_text.split()) + _STAMP_WORDS
+    words = _word_count(brief_text)
     bare = sum(not claim.evidence for claim in claims)
     rows = len(parse_sources(sources_text))
     used = len({source for claim in claims for source in claim.sources})

@@ -1,5 +1,6 @@
 """An aggregation from start to end, by any of the three writers."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -77,8 +78,9 @@ def aggregate_evidence(vault: Vault, names: Sequence[str], out: str | Path, *, t
     # The shortest first, so that the long ones get the room that is left.
     for at, source in enumerate(sorted(scope.sources, key=lambda source: len(source.document.text))):
         headings = [f"L{one.first_line} {one.heading[:60]}" for one in source.passages if one.kind == "heading"]
+        step = math.ceil(len(headings) * len(scope.sources) / _MOST_HEADINGS) or 1
         facts = source.key, source.path, source.title, source.date_label, len(source.document.lines)
-        shown = SourceEvidence(*facts, headings[: _MOST_HEADINGS // len(scope.sources)], [])
+        shown = SourceEvidence(*facts, headings[::step], [])
         marked = [one for finding in found for one in finding.evidence if one.source is source]
         share = room // (len(scope.sources) - at) - json_size(plain_data(shown))
         shown.passages.extend(excerpts(source, run.subject, share, marked))

@@ -27,9 +27,11 @@ _FINDING_RULES = (
 FINDINGS_TASK = TaskKind(
     "aggregate",
     "Write the findings of these sources on the topic, in three to six subtopics that you name with a short phrase."
-    " Aim at three findings for each subtopic, and draw on every source that bears on the topic. Put the most important"
-    " subtopics and findings first: the brief is made of the first one or two of each. The passages are a skim: read on"
-    f" in a source where they look promising, and quote any part of it. {_FINDING_RULES}",
+    " Aim at three findings for each subtopic, and draw on every source that bears on the topic. The brief, which is"
+    " all that most read, has room for about twelve findings of 25 words: the first of each subtopic, then the second,"
+    " and so on. So open each subtopic with its main conclusion, and keep details and side issues for its end. The"
+    " passages are a skim, and `[…]` marks what it leaves out: read the main sources to their end, and quote any part"
+    f" of them. {_FINDING_RULES}",
     list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")

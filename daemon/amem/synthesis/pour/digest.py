@@ -1,15 +1,17 @@
 """A pour with no model: a reading list, with the dates, decisions and differing figures that the notes state."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from amem.evidence.values import values_in
 from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Contradiction, PourClaim, PourQuote, Sections
-from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.key_passages import key_command, key_passage
 from amem.synthesis.reading.relations import Disagreement, disagreements
 from amem.synthesis.reading.statements import Statement
+from amem.text.vague_words import GENERIC, stems
+from amem.text.words import terms
 from vault_schema.fences import safe_label
 from vault_schema.pour import OMISSION
 from vault_schema.research_md import readable
@@ -20,7 +22,9 @@ _MOST_NAMED = 8
 _MOST_DECISIONS = 12
 _MOST_CONTRADICTIONS = 10
 _PLENTY = 4
-_BATCH_IMPORT = 3
+_MOST_EVENTS = 8
+_FURNITURE = GENERIC | stems("document transcript content")
+_BRACKETED = re.compile(r"\([^()]*\)|`[^`]*`")
 
 
 def quote_of(statement: Statement) -> PourQuote:
@@ -55,14 +59,17 @@ class Digest:
         everything = [statement for one in core for statement in one.statements]
         self._conflicts = [one for one in disagreements(everything) if relevant & {one.earlier, one.later}]
         reversals = [one.later for one in self._conflicts if one.kind == "decision"]
-        marked = [one for one in everything if one in relevant and is_decision(one)]
+        marked = [decision for one in core for decision in one.decisions if decision in relevant]
         decisions = {one.text: one for one in (*reversals, *marked)}
         self._decisions = list(decisions.values())[:_MOST_DECISIONS]
-        # Passing mentions are worth reading only where there is nothing else.
-        self._worth_reading = [one for one in core if one.dwells] or core[:_PLENTY]
+        self._core = core
 
     def sections(self) -> Sections:
-        annotated = {one: claim for one in self._worth_reading if (claim := self._annotation(one))}
+        annotated = {one: claim for one in self._core if (claim := self._annotation(one))}
+        annotated = {one: claim for one, claim in annotated.items() if one.dwells} or annotated
+        if not annotated:
+            # Passing mentions are worth reading only where there is nothing else.
+            annotated = {one: claim for one in self._core[:_PLENTY] if (claim := self._mention(one))}
         # Copies of one page give the same passage.
         firsts = {(claim.text, claim.code): one for one, claim in reversed(annotated.items())}
         annotated = {one: claim for one, claim in annotated.items() if firsts[claim.text, claim.code] is one}
@@ -71,7 +78,7 @@ class Digest:
         decisions = [dated_claim(one.text, [one]) for one in self._decisions]
         sections = Sections(
             summary=[[claim] for claim in (*map(annotated.__getitem__, listed), *linked[:_PLENTY])],
-            timeline=[] if self._is_refinement else _timeline(listed),
+            timeline=[] if self._is_refinement else _timeline(self._core),
             decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
             contradictions=[_contradiction(conflict) for conflict in self._conflicts[:_MOST_CONTRADICTIONS]],
         )
@@ -80,15 +87,16 @@ class Digest:
     def with_the_rest(self, sections: Sections) -> Sections:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
-        named = [one for one in self.notes if one.is_neighbour or (one.is_core and (one.is_about or len(quoted) < 2))]
-        rest = [one for one in named if one.source.key not in quoted]
+        named = [one for one in self._core if one.is_about or not quoted or (one.headings and len(quoted) < _PLENTY)]
+        named += (one for one in self.notes if one.is_neighbour)
+        rest = list({one.source.title: one for one in named if one.source.key not in quoted}.values())
         return replace(sections, also=[PourClaim("", [_pointer(one)], one.source.title) for one in rest[:_MOST_NAMED]])
 
     def marked(self, one: FoundNote) -> list[Statement]:
         """What another writer must not miss in this note."""
         sides = (side for conflict in self._conflicts for side in (conflict.earlier, conflict.later))
         own = [statement for statement in (*sides, *self._decisions) if statement.source is one.source]
-        return own + key_passage(one.statements, one.relevant, one.topic)
+        return own + key_passage(one.statements, one.relevant, one.topic, is_about=one.is_about)
 
     def _is_said(self, statement: Statement) -> bool:
         quote = quote_of(statement)
@@ -98,35 +106,56 @@ class Digest:
         outdated = {conflict.earlier for conflict in self._conflicts if conflict.supersedes}
         current = [part for part in one.statements if part not in outdated and not self._is_said(part)]
         relevant = set(one.relevant or (one.statements if one.is_neighbour else ()))
-        shown = key_passage(current, [part for part in current if part in relevant], one.topic)
-        text = " ".join(part.unlabelled for part in shown)
+        candidates = [part for part in current if part in relevant]
+        shown = key_passage(current, candidates, one.topic, is_about=one.is_about or one.is_neighbour)
+        claim = _listing(one, shown)
         command = key_command(one.source, one.statements, one.topic)
-        claim = PourClaim(text, list(map(quote_of, shown)), one.source.title, one.source.date, one.source.facts.author)
-        if shown and not one.is_about and shown[0].passage.heading != one.source.title:
-            # The passage may speak of what its heading names, not of what the title does.
-            claim = replace(claim, section=readable(shown[0].passage.heading))
         if command is None or command.code is None or self._is_said(command):
             return claim if shown else None
         lead_in = "" if command.passage.kind == "heading" else command.text
         return replace(
             claim,
-            text=OMISSION.join(filter(None, (text, lead_in))),
+            text=OMISSION.join(filter(None, (claim.text, lead_in))),
             quotes=[*claim.quotes, quote_of(command)],
             code=command.code.text.strip("\n"),
             language=safe_label(command.code.language),
         )
 
+    def _mention(self, one: FoundNote) -> PourClaim | None:
+        pointed = sorted(one.direct, key=lambda part: not one.topic.is_main_point(part.text))
+        said = (part for part in (*pointed, *one.relevant) if part.stands_alone and not self._is_said(part))
+        return next((_listing(one, [part]) for part in said), None)
+
+
+def _listing(one: FoundNote, shown: list[Statement]) -> PourClaim:
+    source = one.source
+    # In a note on something else, the passage may speak of what its heading names.
+    heading = readable(shown[0].passage.heading) if shown and not one.is_about else ""
+    is_telling = bool(set(terms(heading)) - _FURNITURE - source.title_terms)
+    text, quotes = " ".join(part.unlabelled for part in shown), list(map(quote_of, shown))
+    claim = PourClaim(text, quotes, source.title, source.date, source.facts.author, clipped=source.is_dated_by_clipping)
+    return replace(claim, section=heading) if is_telling else claim
+
 
 def _timeline(notes: list[FoundNote]) -> list[PourClaim]:
-    """A day on which many pages were clipped is that of an import, and tells nothing."""
-    clipped = Counter(one.source.date for one in notes if one.source.is_dated_by_clipping)
-    events = [
-        PourClaim("", [_pointer(one)], f"{one.source.date_label}, {one.source.title}", one.source.date)
-        for one in notes
-        if one.source.date and (one.is_about or not one.source.is_dated_by_creation)
-        if not (one.source.is_dated_by_clipping and clipped[one.source.date] >= _BATCH_IMPORT)
-    ]
-    return sorted(events, key=lambda claim: claim.date or "") if len({claim.date for claim in events}) > 1 else []
+    """Sentences on the topic that name their own day, and what the owner's minutes and daily notes say on it."""
+    events: dict[str, PourClaim] = {}
+    for one in notes:
+        telling = [part for part in one.direct if part.stands_alone and one.topic.is_main_point(part.text)]
+        dated = [(day, part) for part in telling if (day := _stated_day(part))]
+        if one.source.is_minutes and one.source.date:
+            dated += [(one.source.date, part) for part in telling if part not in one.decisions][:1]
+        for day, part in dated:
+            events.setdefault(day, PourClaim(part.unlabelled, [quote_of(part)], day, day))
+    return sorted(list(events.values())[:_MOST_EVENTS], key=lambda claim: claim.label) if len(events) > 1 else []
+
+
+def _stated_day(statement: Statement) -> str | None:
+    """Its one date, if that has a year and a month. One in brackets mostly dates a source."""
+    dates = [value for value in values_in(_BRACKETED.sub("", statement.text)) if value.measure == "date"]
+    if len(dates) != 1 or None in dates[0].parts[:2]:
+        return None
+    return "-".join(f"{part:02}" for part in dates[0].parts if part)
 
 
 def _by_relevance(one: FoundNote) -> tuple[bool, bool, bool, bool, float]:

@@ -109,8 +109,9 @@ class Renderer:
             return self._claim(claim)
         title = wikilink(claim.quotes[0].path, claim.label).replace("*", "&#42;")
         byline = claim.author and f"by {bare_label(claim.author)}"
+        day = claim.date and (f"clipped {claim.date}" if claim.clipped else claim.date)
         section = claim.section and f"under “{bare_label(claim.section)}”"
-        return self._claim(claim, ", ".join(filter(None, (title, byline, section))))
+        return self._claim(claim, ", ".join(filter(None, (title, byline, day, section))))
 
     def _claim(self, claim: PourClaim, label: str = "") -> str:
         label = label or bare_label(claim.label).rstrip(".:")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
+from amem.synthesis.reading.decisions import decides_on, is_decision
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
@@ -31,8 +32,19 @@ class FoundNote:
     @cached_property
     def direct(self) -> list[Statement]:
         """Statements that name the topic. In a note on Atlas, `caching` means `Atlas caching`."""
-        projects = self.topic.held_by(" ".join(self.source.facts.projects))
-        return [one for one in self.statements if self.topic.is_named(one.text, projects)]
+        return [one for one in self.statements if self.topic.is_named(one.text, self._understood)]
+
+    @cached_property
+    def _understood(self) -> frozenset[str]:
+        return self.topic.held_by(" ".join(self.source.facts.projects))
+
+    @cached_property
+    def decisions(self) -> list[Statement]:
+        return [
+            one
+            for one in filter(is_decision, self.relevant)
+            if self.is_about or one.passage.heading in self.headings or decides_on(one, self.topic, self._understood)
+        ]
 
     @cached_property
     def relevant(self) -> list[Statement]:
@@ -40,25 +52,25 @@ class FoundNote:
         if self.is_about:
             return self.statements
         direct = set(self.direct)
-        return [one for one in self.statements if one in direct or one.passage.heading in self._headings]
+        return [one for one in self.statements if one in direct or one.passage.heading in self.headings]
 
     @cached_property
-    def _headings(self) -> set[str]:
-        title = self.topic.held_by(self.source.title)
+    def headings(self) -> set[str]:
+        """Those that name the topic, with the words of the title or the project."""
+        title = self.topic.spelt_in(self.source.title)
         headings = {passage.heading for passage in self.source.passages}
-        return {heading for heading in headings if self.topic.is_named(heading, title)}
+        return {heading for heading in headings if self.topic.is_named(heading, title | self._understood)}
 
     @property
     def dwells(self) -> bool:
         """It gives the topic more than a passing mention."""
         mentions = len(self.direct)
         is_short = len(self.statements) <= _SHORT_NOTE and mentions > 1
-        is_half_titled = mentions > 0 and 2 * len(self.topic.held_by(self.source.title)) > len(self.topic.terms)
-        return self.is_about or bool(self._headings) or mentions >= _MENTIONS_TO_DWELL or is_short or is_half_titled
+        return self.is_about or bool(self.headings) or mentions >= _MENTIONS_TO_DWELL or is_short
 
     @property
     def is_on_topic(self) -> bool:
-        return self.is_about or bool(self.direct or self._headings)
+        return self.is_about or bool(self.direct or self.headings)
 
     @property
     def is_neighbour(self) -> bool:

@@ -30,6 +30,7 @@ class PourClaim:
     author: str | None = None
     code: str = ""  # the block that the text introduces
     language: str = ""
+    clipped: bool = False  # its date is the day on which the page was saved
     section: str = ""  # the heading above the text, in a note that is mainly about something else
 
 

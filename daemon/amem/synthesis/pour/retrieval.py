@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from amem.search.filters import Filters, Sieve
 from amem.search.lexicon import Lexicon
@@ -59,7 +60,10 @@ class Retrieval:
 
     def run(self, follow_ups: Sequence[str] = ()) -> "Retrieval":
         """`follow_ups` are a writer's own searches. Without them, amem follows the links that the notes share."""
-        curated, broad = self._recall(self.text, 10, "curated"), self._recall(self.text, 20)
+        curated, broad = (
+            self._recall(self.text, 10, "curated"),
+            self._broad(),
+        )
         if sum(one.is_on_topic for one in self._notes(broad, "broad", self.topic)) < 2:
             self.topic = TopicTerms.of(self._respelt(self.text), loosely=True)
         for typed, near in broad.corrections.items():
@@ -83,14 +87,26 @@ class Retrieval:
             self._follow("gap", query)
         return self
 
+    def _broad(self) -> Recalled:
+        """With the notes whose title names the topic, since logs that repeat a word can crowd them out."""
+        found = self._recall(self.text, 20)
+        root = max(self.topic.terms, key=len, default="")[:4]
+        entries = self._vault.index.entries("instr(lower(title), ?)", root) if root else []
+        titled = {entry.path for entry in entries if self.topic.is_named(entry.title)}
+        if paths := titled - {hit.path for hit in found.results}:
+            known = {hit.id for hit in found.results}
+            more = self._recall(self.text, 10, paths=tuple(paths)).results
+            return replace(found, results=[*found.results, *(hit for hit in more if hit.id not in known)])
+        return found
+
     def refine(self, text: str) -> list[FoundNote]:
         return self._admit("refinement", self._recall(f"{text} {self.text}", 10), TopicTerms.of(text))
 
     def _follow(self, step: Step, concept: str) -> None:
         self._admit(step, self._recall(concept, 10), self.topic, concept)
 
-    def _recall(self, query: str, limit: int, *types: str) -> Recalled:
-        filters = Filters(project=self._project, types=types, kinds=_KINDS)
+    def _recall(self, query: str, limit: int, *types: str, paths: tuple[str, ...] = ()) -> Recalled:
+        filters = Filters(project=self._project, types=types, kinds=_KINDS, paths=paths)
         recalled = recall(self._vault, query, limit=limit, filters=filters, graph=self._graph, log=False)
         self.notices += [notice for notice in recalled.notices if notice not in self.notices]
         return recalled

@@ -3,6 +3,7 @@
 import re
 
 from amem.synthesis.reading.statements import Statement
+from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.text import wording
 from amem.text.words import terms, words
 
@@ -17,6 +18,7 @@ _GIVES_UP = re.compile(
     r"\b(?:(?:switch|mov|migrat)\w* (?:away )?from|replac\w+|dropp?\w*|abandon\w*|stop\w* using|no longer us\w+)"
     r" ([A-Z`][\w.+#`-]*)"
 )
+_ONLY_SPOKEN_OF = re.compile(r"\b(?:not|never|if|whether|how|why|when)\b|n['’]t\b|[\"“]", re.I)
 _FEWEST_WORDS = 4
 
 
@@ -26,8 +28,15 @@ def is_decision(statement: Statement) -> bool:
         return False
     if _OPENING.match(text):
         return not _NONE.match(text.partition(":")[2])
-    opens_block = passage.block.text.startswith(passage.written)
-    return bool(_HEADING.fullmatch(passage.heading)) and opens_block and not _NONE.match(text)
+    return bool(_HEADING.fullmatch(passage.heading)) and statement.opens_block and not _NONE.match(text)
+
+
+def decides_on(decision: Statement, topic: TopicTerms, understood: frozenset[str]) -> bool:
+    """A list headed `Decisions` holds all sorts, so there the topic must be the very thing that is decided on."""
+    if _OPENING.match(decision.text):
+        return topic.is_main_point(decision.text, understood)
+    matter = re.split(r": | = |：", decision.text)[0]
+    return topic.is_main_point(matter, understood) and not topic.only_qualifies(matter)
 
 
 def reverses(later: Statement, decision: Statement) -> bool:
@@ -36,7 +45,7 @@ def reverses(later: Statement, decision: Statement) -> bool:
     if given_up is None or later.source.facts.clipping or wording.HEDGE.search(later.text):
         return False
     name = set(terms(given_up[1]))
-    is_denied = re.search(r"(?i)\b(?:not|never|if|whether)\b|n['’]t\b", later.text[: given_up.start()])
+    is_denied = _ONLY_SPOKEN_OF.search(later.text[: given_up.start()])
     took = re.search(rf"\b(?:use|adopt|on|with|to|keep) {re.escape(given_up[1].rstrip('.'))}(?!\w)", decision.text)
     purpose = (later.terms & decision.terms) - name - set(terms("decide agree decision use"))
     return bool(took and purpose) and not is_denied

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from amem.evidence.claims import is_showable_code
-from amem.synthesis.reading.sources import CitedSource
+from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
 from amem.synthesis.reading.statements import APPENDIX, Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.tasks.task import json_size
@@ -26,23 +26,39 @@ _HOW_TO_SENTENCES = 60
 _COMMAND_LINES = 20
 _OUTPUT_LANGUAGES = ("text", "txt", "log", "output", "markdown", "md", "bibtex")
 _INSTALLS = re.compile(r"(?:\S+ ){1,3}install .*")
+_DRAWING = re.compile("[←-⇿─-╿]")  # arrows and boxes
 _EXCERPT_CHARS = 1200
 _OPENING_CHARS = 500
+# The writer's own story leads up to the subject, and says nothing of it yet, unless it names the job.
+_NARRATES = re.compile(r"(?:[^,]{1,40}, )?(?:I|My)\b(?! wanted| needed)")
+_CONCLUSION = re.compile(r"\W*(?:conclusions?|(?:key )?takeaways|results|verdict|lessons learned|结论|結論)\b", re.I)
 _SUMMARY = re.compile(
     r"\W*(?:summary|tl;? ?dr|abstract|key takeaways?|摘要|总结|概要|まとめ|요약|résumé)\W*(?::|$)", re.I
 )
 
 
-def key_passage(statements: Sequence[Statement], candidates: Sequence[Statement], topic: TopicTerms) -> list[Statement]:
-    """Of the `candidates` that stand alone: the note's own summary, the first to name the topic, or an opening."""
-    opening = {*statements[:_OPENING_SENTENCES], *candidates[:_OPENING_SENTENCES]}
+def key_passage(
+    statements: Sequence[Statement], candidates: Sequence[Statement], topic: TopicTerms, *, is_about: bool
+) -> list[Statement]:
+    """Of the `candidates` that stand alone: the note's own summary, or else the first that says what the topic does.
 
-    def preference(one: Statement) -> tuple[bool, bool, bool]:
-        is_summary = _SUMMARY.match(one.passage.heading) or _SUMMARY.match(one.text)
-        return not is_summary, not topic.is_named(one.text), one.passage.block.kind == "item"
-
-    telling = (one for one in candidates if one.stands_alone and (one in opening or not all(preference(one)[:2])))
-    first = min(telling, key=preference, default=None)
+    If the note `is_about` the topic, its opening will do as well.
+    """
+    whole = [one for one in candidates if one.stands_alone and not _NARRATES.match(one.unlabelled)]
+    pointed = [one for one in whole if topic.is_main_point(one.text)]
+    # A list item without a full stop is a jotting, which needs the rest of its note.
+    closed = [one for one in pointed if is_about or SENTENCE_END.search(one.text)]
+    opening = [one for one in whole if is_about and one in statements[:_OPENING_SENTENCES]]
+    choices = (
+        filter(_is_summary, pointed),
+        (one for one in whole if is_about and _is_summary(one) and one.opens_block),
+        (one for one in opening if one in pointed),
+        (one for one in closed if topic.is_subject(one.unlabelled)),
+        (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
+        (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms) or one is statements[0]),
+    )
+    in_prose_first = (sorted(choice, key=lambda one: one.passage.block.kind == "item") for choice in choices)
+    first = next(chain.from_iterable(in_prose_first), None)
     if first is None:
         return []
     passage = [first]
@@ -55,19 +71,23 @@ def key_passage(statements: Sequence[Statement], candidates: Sequence[Statement]
     return passage
 
 
+def _is_summary(statement: Statement) -> bool:
+    return bool(_SUMMARY.match(statement.passage.heading) or _SUMMARY.match(statement.text))
+
+
 def key_command(source: CitedSource, statements: Sequence[Statement], topic: TopicTerms) -> Statement | None:
     """Of a how-to, the code that has the most words of the title and the topic, after the words that lead to it."""
     document = source.document
     blocks = [one for one in source.passages if one.kind == "code"]
     is_how_to = len(statements) <= min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks))
-    title = topic.held_by(source.title)
-    is_about = is_how_to and (not topic.terms or 2 * len(title) > len(topic.terms))
+    title = topic.spelt_in(source.title)
+    is_about = is_how_to and (not topic.terms or topic.is_named(source.title))
     wanted = (source.title_terms - GENERIC) | topic.terms
     announced = {one.code for one in statements if is_how_to and one.code and topic.is_named(one.text)}
 
     def is_on_topic(code: Passage) -> bool:
         in_section = code.heading != source.title and topic.is_named(code.heading, title)
-        return is_about or code.block in announced or (in_section and (is_how_to or not source.facts.clipping))
+        return is_about or code.block in announced or (in_section and is_how_to)
 
     def merit(code: Passage) -> tuple[bool, bool, int]:
         # Installing a tool is seldom the point, and code that names no language is often a program's output.
@@ -79,7 +99,8 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
         one.block: merit(one)
         for one in filter(is_on_topic, blocks)
         if is_showable_code(document, one.block) and one.written.count("\n") < _COMMAND_LINES
-        if one.block.language not in _OUTPUT_LANGUAGES and not is_error_output(one.written)
+        if one.block.language not in _OUTPUT_LANGUAGES
+        and not (is_error_output(one.written) or _DRAWING.search(one.written))
     }
     best = max(commands, key=commands.__getitem__, default=None)
     if best is None:
@@ -96,11 +117,12 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
 def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[Statement] = ()) -> list[str]:
     """Whole blocks under their headings, in about `room` bytes.
 
-    Those of `first` come first, then those that name the topic, then the openings of the sections.
+    Those of `first` come first, then summaries and conclusions, those that name the topic, and the sections' openings.
+    Among equals they are taken from all over the note.
     """
     wanted = {line for one in first for line in (one.passage.first_line, one.citation.last_line)}
     is_about = topic.is_named(source.title)
-    options = []
+    options: list[tuple[tuple[float, ...], int, str, str]] = []
     heading = ""
     lengths: Counter[str] = Counter()
     for block in source.document.blocks:
@@ -113,25 +135,42 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
         if APPENDIX.fullmatch(heading):
             continue
         is_wanted = any(block.first_line <= line <= block.last_line for line in wanted)
-        is_near = bool(_SUMMARY.match(heading) and is_about) or topic.is_named(text)
+        sums_up = is_about and bool(_SUMMARY.match(heading) or _CONCLUSION.match(heading))
+        is_near = sums_up or topic.is_named(text)
         is_elsewhere = not (is_near or is_about or topic.is_named(heading))
-        depth = 0 if is_near else 1 + lengths[heading] // _OPENING_CHARS
-        rank = not is_wanted, is_elsewhere, depth
+        depth = 0 if is_near else 1 if heading not in ("", source.title) and lengths[heading] < _OPENING_CHARS else 2
+        rank = (
+            not is_wanted,
+            not (sums_up and lengths[heading] < _EXCERPT_CHARS),
+            is_elsewhere,
+            depth,
+            scatter(len(options)),
+        )
         lengths[heading] += len(text)
         options.append((rank, block.first_line, heading, text))
     chosen: list[tuple[int, str, str]] = []
     for _, line, heading, text in sorted(options):
-        cost = json_size(text) + (0 if any(heading == other for _, other, _ in chosen) else json_size(heading))
+        cost = json_size(f"[…]\n{text}") + (
+            0 if any(heading == other for _, other, _ in chosen) else json_size(heading)
+        )
         if cost <= room:
             room -= cost
             chosen.append((line, heading, text))
         elif room < _EXCERPT_CHARS / 4:
             break
     shown, above = [], source.title
-    for _, heading, text in sorted(chosen):
+    following = dict(pairwise([0, *(line for _, line, _, _ in options)]))
+    last = 0
+    for line, heading, text in sorted(chosen):
+        text = text if following[last] == line else f"[…]\n{text}"
         shown += [text] if heading in (above, "") else [f"## {heading}", text]
-        above = heading
+        above, last = heading, line
     return shown
+
+
+def scatter(position: int) -> float:
+    """A sort key under which any first few positions lie evenly over the whole: steps of the golden ratio."""
+    return position * 0.6180339887 % 1
 
 
 def _as_shown(block: Block) -> str:

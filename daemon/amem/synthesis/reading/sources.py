@@ -57,6 +57,10 @@ class CitedSource:
         return bool(self.date) and not (self.facts.clipping or self.is_dated_by_creation)
 
     @property
+    def is_minutes(self) -> bool:
+        return self.is_record and (self.entry.kind == "daily" or self.facts.type in ("minutes", "meeting"))
+
+    @property
     def date_label(self) -> str | None:
         return f"{self.date} (clipped)" if self.is_dated_by_clipping else self.date
 

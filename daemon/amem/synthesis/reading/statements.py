@@ -69,6 +69,10 @@ class Statement:
         return self.is_whole and not wording.leans(self.unlabelled)
 
     @property
+    def opens_block(self) -> bool:
+        return self.passage.block.text.startswith(self.passage.written)
+
+    @property
     def is_exact(self) -> bool:
         """Whether it can be shown just as it is written. One that holds a link is shown as it reads."""
         return is_quotable(self.passage.text)

@@ -1,6 +1,12 @@
 """The `vault` profile: the user's own notes."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
+
 from amem.search.filters import Filters
+from amem.search.results import Hit
+from amem.text.copies import contained_share, word_runs
+from amem.text.words import terms
 from amem.topics.query import ResearchQuery
 from amem.topics.sources.tiers import web_tier
 from amem.topics.texts import SourceText, note_text
@@ -10,17 +16,50 @@ from amem.vault.vault import Vault
 # Packs are left out, so that one topic never cites another's findings, or its own.
 _KINDS = ("note", "daily")
 _LEAST_COVERAGE = 0.4
+_COVERAGE_OFF_SUBJECT = 0.6
+_COPIED_SHARE = 0.6
 
 
 def search_notes(vault: Vault, query: ResearchQuery) -> list[SourceText]:
+    """Notes on the subject come first. Beside those, another must have most of the words of the question."""
+    wanted = vault.config.topics.sources_per_question
+    asked = _hits(vault, query.keywords, 3 * wanted)
+    both = _hits(vault, (*query.subject, *query.keywords), 3 * wanted) if query.subject else []
+    subject = set(terms(" ".join(query.subject)))
+
+    def is_on_subject(hit: Hit) -> bool:
+        entry = vault.index.by_id(hit.id)
+        held = subject.intersection(terms(f"{hit.title} {vault.index.text(entry.key)}" if entry else ""))
+        return 3 * len(held) >= 2 * len(subject)
+
+    by_turns = (hit for pair in zip_longest(asked, both) for hit in pair if hit)
+    hits = list(filter(is_on_subject, by_turns))
+    hits += [hit for hit in asked if not hits or hit.coverage >= _COVERAGE_OFF_SUBJECT]
+    entries = (_fullest_copy(vault, [hit.path, *hit.copies]) for hit in hits)
+    texts = [_text(vault, entry) for entry in {entry.path: entry for entry in entries if entry}.values()]
+    return _without_copies(texts)[: 2 * wanted]
+
+
+def _hits(vault: Vault, words: Sequence[str], limit: int) -> list[Hit]:
     from amem.search.recall import recall
 
-    # Notes cost nothing to read, and their passages are ranked again.
-    limit = 3 * vault.config.topics.sources_per_question
-    words = " ".join(query.keywords)
-    hits = recall(vault, words, limit=limit, filters=Filters(kinds=_KINDS), log=False).results if words else []
-    entries = (_fullest_copy(vault, [hit.path, *hit.copies]) for hit in hits if hit.coverage >= _LEAST_COVERAGE)
-    return [_text(vault, entry) for entry in entries if entry]
+    found = (
+        recall(vault, " ".join(words), limit=limit, filters=Filters(kinds=_KINDS), log=False).results if words else []
+    )
+    return [hit for hit in found if hit.coverage >= _LEAST_COVERAGE]
+
+
+def _without_copies(texts: list[SourceText]) -> list[SourceText]:
+    """Of two notes that are mostly one text, the longer stays."""
+    runs = [word_runs(text.document.body.text) for text in texts]
+    return [
+        text
+        for at, (text, own) in enumerate(zip(texts, runs, strict=True))
+        if not any(
+            (len(theirs), -other) > (len(own), -at) and contained_share(own, theirs) > _COPIED_SHARE
+            for other, theirs in enumerate(runs)
+        )
+    ]
 
 
 def _fullest_copy(vault: Vault, paths: list[str]) -> Entry | None:
