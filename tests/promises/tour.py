@@ -9,6 +9,7 @@ import httpx2
 from amem.cli.main import main
 from http_stand_in import StandIn, html
 from mcp_server.client import connected
+from model_stand_in import ModelStandIn
 from support import wait_for
 from tasks.answers import job
 from web.web_support import client
@@ -186,6 +187,15 @@ class Tour:
         self.answers.append((f"{verb} /v1{route}", reply.json(), reply.text))
         return reply.json()
 
+    def _run_tasks(self):
+        """What the model is sent counts as an answer too."""
+        with ModelStandIn(self.box) as model:
+            self._http("POST", "/tasks/run")
+            wait_for(lambda: not self._http("GET", "/tasks")["run"]["running"])
+            self._http("POST", "/tasks/stop")
+        self.answers.append(("POST /v1/tasks/run", None, model.sent))
+        self.box.configure(model={})
+
     def _routes(self):
         http = self._http
         self.openapi = self._api.get("/openapi.json").json()
@@ -196,8 +206,14 @@ class Tour:
             for note in ("Home server", self.probe):
                 http("GET", route, note=note)
         draft = http("POST", "/drafts", {"targets": [self.slug]})
+        http("POST", "/skills/{slug}/edit", {"hash": draft["hash"], "text": http("GET", "/skills/{slug}")["text"]})
         http("POST", "/skills/{slug}/approve", {"hash": draft["hash"]})
+        http("POST", "/skills/{slug}/remove")
         http("GET", "/skills")
+        http("POST", "/skills/{slug}/restore", {"hash": http("GET", "/skills/{slug}/history")["versions"][0]["hash"]})
+        for route in ("/skills", "/skills/{slug}/history", "/tasks"):
+            http("GET", route)
+        self._run_tasks()
         for route in ("/review", "/skills/{slug}/remove", "/skills/{slug}/dismiss", "/skills/{slug}/undo"):
             http("POST", route)
         for verb, body in (

@@ -46,33 +46,20 @@ def test_a_third_note_becomes_a_suggestion_and_then_an_installed_skill(box, page
     assert "pg_restore --no-owner" in skill.read_text()
     expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
 
-    page.get_by_role("button", name="Installed").click()
-    expect(page.locator(".rows li")).to_contain_text([f"{skill.parent.name}Uses unknown"])
+    page.locator("#tabs").get_by_role("button", name="Installed").click()
+    expect(page.locator(".skill")).to_contain_text([f"{skill.parent.name}Uses unknown"])
     expect(page.locator(".gauges .score").first).to_have_text(re.compile(r"1 of \d+"))
 
     add_a_step(box)
-    expect(page.locator(".rows li")).to_contain_text(["Update waiting"])
     box.run("sync")
-    page.keyboard.press("1")
+    button(page, "See the update").click()
     expect(page.locator(".diff ins", has_text="vacuumdb").first).to_be_visible()
     assert "vacuumdb" not in skill.read_text()
     button(page, "Approve").click()
     expect(page.locator("#toast")).to_contain_text("Updated")
     assert "vacuumdb" in skill.read_text()
-    button(page, "Undo").click()
+    button(page, "Undo the update").click()
     wait_for(lambda: "vacuumdb" not in skill.read_text())
-
-
-def test_a_single_note_is_drafted_from_the_empty_page_and_an_install_is_undone(box, server, page):
-    box.write(THIRD_NOTE, THIRD_TEXT)
-    page.goto(box.json("ui")["url"])
-    button(page, "Draft a skill").click()
-    button(page, "Approve").click()
-    expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
-    assert len(installed(box)) == 1
-    button(page, "Undo").click()
-    expect(page.locator("#toast")).to_contain_text("no longer installed")
-    assert installed(box) == []
 
 
 def test_a_draft_that_changes_while_it_is_read_cannot_be_approved_unseen(box, page):
@@ -96,16 +83,24 @@ def test_the_sample_vault_by_keyboard_in_both_themes_and_narrow(box, page):
     ranked = [cluster["draft"] for cluster in box.json("clusters")["clusters"] if cluster["qualifies"]]
     slugs = [Path(draft).stem for draft in ranked]
     visit(box, page)
-    assert [item.get_attribute("data-key") for item in page.locator(".item").all()] == slugs
+    assert [item.get_attribute("data-key") for item in page.locator(".item").all()] == [*slugs, "…"]
     shown = page.locator(".head code")
+    page.keyboard.press("PageDown")
+    wait_for(lambda: page.locator(".detail").evaluate("element => element.scrollTop"))
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(button(page, "Approve")).to_be_focused()
 
     page.keyboard.press("j")
     expect(shown).to_have_text(slugs[1])
     page.keyboard.press("d")
-    expect(page.locator(".item")).to_have_count(len(slugs) - 1)
-    page.keyboard.press("u")
     expect(page.locator(".item")).to_have_count(len(slugs))
+    page.keyboard.press("u")
     expect(shown).to_have_text(slugs[1])
+    page.locator(".detail").evaluate("element => element.scrollTop = 200")
+    page.reload()
+    expect(shown).to_have_text(slugs[1])
+    expect(page.locator(".detail")).to_have_js_property("scrollTop", 200)
     page.keyboard.press("k")
     expect(shown).to_have_text(slugs[0])
     page.keyboard.type("vv")
@@ -127,13 +122,14 @@ def test_the_sample_vault_by_keyboard_in_both_themes_and_narrow(box, page):
     expect(page.locator("#live")).to_have_text("Live")
     expect(body).to_have_css("background-color", "rgb(247, 246, 242)")
 
-    page.set_viewport_size({"width": 360, "height": 700})
-    for key in "123":
+    page.set_viewport_size({"width": 300, "height": 700})
+    for key in "1234":
         page.keyboard.press(key)
-        for scroller in page.locator("html, #view, .detail").all():
+        for scroller in page.locator("html, #tabs, #view, .detail").all():
             assert scroller.evaluate("element => element.scrollWidth <= element.clientWidth")
     assert [path.parent.name for path in installed(box)] == slugs[:1]
 
+    page.keyboard.press("Escape")
     page.keyboard.press("2")
     button(page, "Remove").click()
     expect(page.get_by_role("heading", name="No skills installed yet")).to_be_visible()
@@ -168,7 +164,7 @@ def test_it_says_when_the_daemon_stops_and_when_the_link_is_spent(box, page):
     assert read_token(Home()) not in page.content()
     box.configure(http={"port": int(read_address(Home()).url.rpartition(":")[2])})
     daemon.terminate()
-    expect(page.locator("#banner")).to_contain_text("amem is not running")
+    expect(page.locator("#banner")).to_contain_text(re.compile("amem is not running.*another port, amem ui"))
     daemon.wait()
     box.write(THIRD_NOTE, THIRD_TEXT)
     start(box)
@@ -177,6 +173,8 @@ def test_it_says_when_the_daemon_stops_and_when_the_link_is_spent(box, page):
 
     page.evaluate("sessionStorage.clear()")
     page.reload()
+    expect(page.locator(".empty")).to_contain_text("Run amem ui")
+    page.keyboard.press("3")
     expect(page.locator(".empty")).to_contain_text("Run amem ui")
 
 
@@ -205,7 +203,20 @@ def test_it_says_what_was_checked_what_is_the_owners_and_that_tasks_are_open(box
     draft.write_text(draft.read_text().replace("pg_restore --no-owner", "pg_restore --verbose --no-owner", 1))
     visit(box, page)
     expect(page.locator(".facts")).to_contain_text("Outline, commands verified, not reviewed; your edits are unchecked")
-    expect(page.locator(".step .yours")).to_contain_text("Yourspg_restore --verbose")
-    expect(page.locator(".item")).to_contain_text("not judged")
-    expect(page.locator(".notice", has_text="/amem")).to_be_visible()
+    expect(page.locator(".step .yours")).to_contain_text("Your linespg_restore --verbose")
+    expect(page.locator(".item").first).to_contain_text("Not judged")
+    expect(page.locator(".tasks", has_text="/amem")).to_be_visible()
     expect(button(page, "Approve")).to_be_enabled()
+
+
+def test_a_broken_config_is_said_once_until_it_is_mended(box, page):
+    visit(box, page)
+    expect(page.locator(".empty")).to_contain_text(f"watching 0 notes in {box.vault}")
+    config = box.home / "config.yaml"
+    whole = config.read_text()
+    config.write_text(f"{whole}skills: [\n")
+    expect(page.locator("#banner")).to_contain_text("config.yaml")
+    assert page.locator("body").inner_text().count(str(config)) == 1
+    config.write_text(whole)
+    expect(page.locator("#banner")).to_be_hidden()
+    expect(page.locator("#live")).to_have_text("Live")

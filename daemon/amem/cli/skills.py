@@ -65,8 +65,9 @@ def skills() -> None:
 def list_skills() -> None:
     """List the drafts that wait, best first, and the installed skills."""
     from amem.skills.commands import views
+    from amem.skills.commands.installed import list_installed
 
-    board, installed = on_vault(lambda vault: (views.board(vault), views.list_installed(vault)))
+    board, installed = on_vault(lambda vault: (views.board(vault), list_installed(vault)))
     data = {
         **vars(board),
         "installed": installed.skills,
@@ -224,9 +225,9 @@ def rename(skill: str, name: str) -> None:
 @reports
 def review() -> None:
     """List the installed skills, least used first. When the budget is full, this lets you add one more."""
-    from amem.skills.commands import views
+    from amem.skills.commands.installed import review as review_installed
 
-    installed = on_vault(views.review)
+    installed = on_vault(review_installed)
     output.show(installed, lambda: skills_text.review(installed))
 
 

@@ -1,7 +1,7 @@
 """Tasks as every caller meets them: `amem tasks`, the MCP tools and the configured model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from amem.distill.attribute import ATTRIBUTE_TASKS
@@ -91,8 +91,8 @@ def has_tasks_for_model(vault: Vault) -> bool:
     return next(Tasks(vault, _kinds_for_model(vault)).open(), None) is not None
 
 
-def run_model(vault: Vault, *, unattended: bool) -> Outcome:
-    return _standing(vault, _kinds_for_model(vault)).run_model(unattended=unattended)
+def run_model(vault: Vault, *, unattended: bool, goes_on: Callable[[int], bool] | None = None) -> Outcome:
+    return _standing(vault, _kinds_for_model(vault)).run_model(unattended=unattended, goes_on=goes_on)
 
 
 def _kinds_for_model(vault: Vault) -> Sequence[StandingKind]:

@@ -28,6 +28,7 @@ class Job:
 
     # What the user asked for.
     requested: bool = False
+    set_aside: bool = False  # it was requested when it was dismissed, and is again if that is undone
     recurring: bool = False
     procedure: bool = False
     chosen: list[str] = field(default_factory=list)  # ids of notes that stay in, whatever the cluster does

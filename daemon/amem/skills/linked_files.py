@@ -66,6 +66,11 @@ def without_marks(text: str) -> str:
     return _LINK_MARK.sub("", without_stamp(text))
 
 
+def marks_of(text: str) -> str:
+    """The lines that `without_marks` takes out, laid out as they end a file."""
+    return "".join(f"\n{line}\n" for line in text.splitlines() if line.strip() and not without_marks(line))
+
+
 def _is_only_relinked(path: Path, text: str) -> bool:
     if read_stamp(text) is None or path.is_symlink() or is_unedited(text):
         return False

@@ -48,6 +48,7 @@ class Suggestion:
     judged: bool = False  # False if only the rule says that its notes are one job
     worth: int | None = None  # the judge's, from 1 to 5
     why: str = ""
+    revision: str = ""  # what an action on it may name
 
     @property
     def is_a_guess(self) -> bool:
@@ -81,6 +82,14 @@ class Covered:
 
 
 @dataclass(frozen=True)
+class Dismissal:
+    slug: str
+    title: str
+    notes: list[str]
+    revision: str
+
+
+@dataclass(frozen=True)
 class Board:
     """All that Suggestions.md shows."""
 
@@ -90,6 +99,7 @@ class Board:
     dismissed: list[str]
     covered: list[Covered]
     open_tasks: list[str]  # their kinds
+    dismissals: list[Dismissal]  # more about each of `dismissed`
 
 
 @dataclass(frozen=True)
@@ -141,6 +151,18 @@ class InstalledSkill:
     can_undo: bool
     uses: int | None  # None: unknown, which is not zero
     last_used: str | None
+    update_dismissed: bool
+    holds_private_text: bool  # one of its notes has turned private since it was installed
+    revision: str
+
+
+@dataclass(frozen=True)
+class RemovedSkill:
+    slug: str
+    description: str
+    removed: str  # ISO time
+    hash: str
+    revision: str
 
 
 @dataclass(frozen=True)
@@ -156,3 +178,5 @@ class InstalledSkills:
     skills: list[InstalledSkill]  # least used first, unknown last
     budget: SkillBudget
     counted_by: list[str]  # `hook`, `transcripts`
+    needs_review: bool  # the budget lets no more in until the user has looked these over
+    removed: list[RemovedSkill]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from amem.skills.linked_files import text_if_present, without_marks
+from amem.text.secrets import redact
 from amem.vault.hashing import digest
 from vault_schema.properties import render_document, split_document
 from vault_schema.skill import ALLOWED_PROPERTIES
@@ -72,12 +73,13 @@ class Version:
         return {SKILL_FILE: add_stamp(self.text, "skill", 1), **references}
 
 
-def difference(installed: Version, draft: Version) -> str:
-    old, new = ({SKILL_FILE: version.text, **version.references} for version in (installed, draft))
+def safe_difference(installed: Version, other: Version, label: str = "draft") -> str:
+    """With secrets redacted."""
+    old, new = ({SKILL_FILE: version.text, **version.references} for version in (installed, other))
     lines: list[str] = []
     for name in {**old, **new}:
-        before, after = old.get(name, "").splitlines(), new.get(name, "").splitlines()
-        lines += unified_diff(before, after, f"installed/{name}", f"draft/{name}", lineterm="")
+        before, after = (redact(files.get(name, "")).splitlines() for files in (old, new))
+        lines += unified_diff(before, after, f"installed/{name}", f"{label}/{name}", lineterm="")
     return "\n".join(lines)
 
 

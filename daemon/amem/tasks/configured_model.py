@@ -80,18 +80,25 @@ def configured_model(vault: Vault, *, unattended: bool = False) -> ConfiguredMod
 
 
 def answer_with_model(
-    vault: Vault, current: Callable[[], Tasks], submit: Callable[[str, object], Outcome], *, unattended: bool
+    vault: Vault,
+    current: Callable[[], Tasks],
+    submit: Callable[[str, object], Outcome],
+    goes_on: Callable[[int], bool] | None = None,
+    *,
+    unattended: bool,
 ) -> Outcome:
     """Answers the open tasks, best first, within the day's tokens.
 
     `current` catches up with the vault. `submit` takes a task's id and its answer, and does all that follows.
+    `goes_on` is told before each task how many were answered, and may end the run.
     """
     outcome = Outcome()
     if not vault.generates or (model := configured_model(vault, unattended=unattended)) is None:
         return outcome
     with vault.home.turn(_MODEL_LOCK):
         tried = _resting(vault) if unattended else set()
-        while _SERVER not in tried:
+        answered = 0
+        while _SERVER not in tried and (goes_on is None or goes_on(answered)):
             tasks = current()
             if (task := next((task for task in tasks.open() if task.id not in tried), None)) is None:
                 break
@@ -101,6 +108,7 @@ def answer_with_model(
                 break
             try:
                 outcome.add(submit(task.id, _ask(tasks, model, task)))
+                answered += 1
             except (Conflict, NotFound):
                 continue  # A note was saved meanwhile, or another caller answered.
             except (Rejected, UnusableReply, WrongAnswer) as error:

@@ -33,7 +33,7 @@ class StandingTasks:
             message = self.current().answer(task_id, answer)
             return message, self.catch_up(self.vault)
 
-    def run_model(self, *, unattended: bool) -> Outcome:
+    def run_model(self, *, unattended: bool, goes_on: Callable[[int], bool] | None = None) -> Outcome:
         """Have the configured model, if there is one, answer the open tasks."""
 
         def current() -> Tasks:
@@ -45,4 +45,4 @@ class StandingTasks:
             reconcile(self.vault)
             return self.submit(task_id, answer)[1]
 
-        return answer_with_model(self.vault, current, submit, unattended=unattended)
+        return answer_with_model(self.vault, current, submit, goes_on, unattended=unattended)

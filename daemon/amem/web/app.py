@@ -17,7 +17,7 @@ from amem.errors import explain
 from amem.web.context import Context
 from amem.web.guard import Guard
 from amem.web.replies import REFUSALS, JsonReply, refusal, status_of
-from amem.web.routes import access, events, notes, research, skills
+from amem.web.routes import access, events, notes, research, skills, tasks
 
 _STATIC = Path(__file__).with_name("static")
 # Listed here because some systems' tables give .js the type text/plain.
@@ -64,7 +64,7 @@ def build_app(context: Context) -> ASGIApp:
     )
     app.state.context = context
     app.add_middleware(_ExplainFailures)
-    for module in (notes, skills, research, events, access):
+    for module in (notes, skills, tasks, research, events, access):
         app.include_router(module.router, prefix="/v1", responses=REFUSALS)
     app.include_router(_page_router(), include_in_schema=False)
     return Guard(app, context)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Query, Request
 
 from amem.home.home import Home
+from amem.service.task_runs import TaskRunner
 from amem.vault.live_graph import LiveGraph
 from amem.vault.plain import plain_data
 from amem.vault.reconcile import catch_up_index
@@ -50,6 +51,7 @@ class Context:
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
         self.credentials = Credentials(token)
+        self.tasks = TaskRunner(home.path)
         self.stopping = asyncio.Event()
         self._vaults = VaultPool(lambda: VaultSession(home.path))
 

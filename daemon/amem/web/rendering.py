@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from amem.skills.commands.views import Detail
+from amem.skills.drafts.edits import MergeConflict, find_conflicts
+from amem.skills.version import SKILL_FILE
 from amem.skills.write.results import StepSource
 from amem.vault.live_graph import LiveGraph, Neighbourhood
 from amem.vault.vault import Vault
 from amem.web.markup import Node, markup
-from vault_schema.skill import escape_arguments, parse_skill, unescape_arguments
+from vault_schema.skill import SkillDocument, escape_arguments, parse_skill, unescape_arguments
 from vault_schema.text import squeeze
 
 _MOST_NODES = 100
@@ -19,6 +21,7 @@ class Section:
     content: list[Node]
     sources: list[StepSource] | None  # None if the section is not a step
     yours: list[str]  # the lines of this section that the owner wrote
+    lines: tuple[int, int]  # its first and last in the skill's text
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Rendered:
     properties: dict[str, Any]  # those besides name and description
     sections: list[Section]
     graph: Neighbourhood
+    conflicts: list[MergeConflict]
 
 
 def render(vault: Vault, graph: LiveGraph, skill: Detail) -> Rendered:
@@ -37,19 +41,25 @@ def render(vault: Vault, graph: LiveGraph, skill: Detail) -> Rendered:
         skill,
         document.description,
         {key: value for key, value in document.properties.items() if key not in ("name", "description")},
-        _sections(document.body, [step.text for step in document.steps], skill),
+        _sections(document, skill),
         graph.neighbourhood(vault.index, notes, 1, _MOST_NODES),
+        find_conflicts({SKILL_FILE: skill.text, **skill.references}),
     )
 
 
-def _sections(body: str, step_texts: list[str], skill: Detail) -> list[Section]:
-    def section(text: str, sources: list[StepSource] | None = None) -> Section:
-        lines = map(squeeze, escape_arguments(text).split("\n"))
-        return Section(markup(text), sources, [unescape_arguments(line) for line in lines if line in skill.yours])
-
+def _sections(document: SkillDocument, skill: Detail) -> list[Section]:
+    parts: list[tuple[str, list[StepSource] | None]] = []
+    rest = document.body
+    for step, traced in zip(document.steps, skill.steps, strict=False):
+        before, found, rest = rest.partition(step.text)
+        parts += [(before, None), (found, traced.sources)]
     sections = []
-    rest = body
-    for text, step in zip(step_texts, skill.steps, strict=False):
-        before, found, rest = rest.partition(text)
-        sections += [section(before), section(found, step.sources)]
-    return [found for found in (*sections, section(rest)) if found.content]
+    line = skill.text.count("\n") - document.body.count("\n") + 1
+    for text, sources in (*parts, (rest, None)):
+        if content := markup(text):
+            first = line + len(text) - len(text.lstrip("\n"))
+            lines = map(squeeze, escape_arguments(text).split("\n"))
+            yours = [unescape_arguments(own) for own in lines if own in skill.yours]
+            sections.append(Section(content, sources, yours, (first, first + text.strip("\n").count("\n"))))
+        line += text.count("\n")
+    return sections

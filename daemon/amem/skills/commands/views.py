@@ -1,12 +1,12 @@
-"""What `amem skills list`, `show`, `diff` and `review` answer, for every caller."""
+"""What `amem skills list`, `show` and `diff` answer, for every caller."""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
 from amem.home.lock import Busy
+from amem.skills.drafts.approve import Obstacle, obstacle_to
 from amem.skills.drafts.board import build_board
 from amem.skills.drafts.grade import grade_version, notes_behind, your_lines
 from amem.skills.drafts.pairing import find_status, pair_with_clusters
@@ -14,14 +14,11 @@ from amem.skills.drafts.status import JobStatus, load_statuses
 from amem.skills.drafts.sync import DRAFTS_LOCK, catch_up_drafts
 from amem.skills.find.report import ClusterReport, cluster_report
 from amem.skills.gate.sources import clean_notes, find_note
-from amem.skills.install.budget import budget, record_review
-from amem.skills.install.changes import previous_versions
-from amem.skills.install.installed import Install, load_installs
-from amem.skills.install.usage import Usage
+from amem.skills.install.installed import Install
 from amem.skills.jobs import load_jobs, save_job
-from amem.skills.provenance import any_withheld, cites_withheld, notes_with_ids
-from amem.skills.results import Board, Grade, InstalledSkill, InstalledSkills, State
-from amem.skills.version import Version, difference
+from amem.skills.provenance import any_withheld, cites_withheld
+from amem.skills.results import Board, Grade, State
+from amem.skills.version import Version, safe_difference
 from amem.skills.write.results import StepSource, TracedStep
 from amem.text.secrets import redact
 from amem.vault.index import Entry
@@ -48,6 +45,7 @@ class Detail:
     refusal: str | None
     omissions: list[str]  # lines of its notes that were left out or redacted, and why
     yours: list[str]  # the lines that the owner wrote, which need no source
+    obstacle: Obstacle | None  # what would stop its approval now, whatever its grade
 
 
 def board(vault: Vault) -> Board:
@@ -94,6 +92,7 @@ def skill_detail(vault: Vault, slug: str, *, installed: bool = False) -> Detail:
         refusal=status.refusal,
         omissions=job.omissions,
         yours=list(map(redact, your_lines(status, version))),
+        obstacle=None if status.state == "installed" else obstacle_to(vault, status, version),
     )
 
 
@@ -116,10 +115,7 @@ def _diff(vault: Vault, status: JobStatus, version: Version) -> str:
         return ""
     if any_withheld(vault, install.sources):
         return _WITHHELD_DIFF
-    safe = (
-        Version(redact(v.text), {n: redact(t) for n, t in v.references.items()}) for v in (install.version, version)
-    )
-    return difference(*safe)
+    return safe_difference(install.version, version)
 
 
 def remember_shown(vault: Vault, detail: Detail) -> None:
@@ -137,47 +133,6 @@ def last_shown(vault: Vault, slug: str) -> str:
         advice = f"Read it with `amem skills show {job.slug}` first, or pass the `--hash` from Suggestions.md."
         raise AmemError(f"An approval names the text that was shown, and `{job.slug}` has not been shown.", advice)
     return job.shown
-
-
-def list_installed(vault: Vault) -> InstalledSkills:
-    catch_up_drafts(vault)
-    usage = Usage(vault)
-    statuses = load_statuses(vault).values()
-    skills = [_installed_skill(vault, s, install, usage) for s in statuses for install in s.installs]
-    skills.sort(key=lambda skill: (skill.uses is None, skill.uses or 0, skill.last_used or "", skill.installed))
-    return InstalledSkills(
-        skills, budget(vault, [install for s in statuses for install in s.installs]), usage.counted_by
-    )
-
-
-def review(vault: Vault) -> InstalledSkills:
-    """The installed skills, as a person is about to see them. That lets one more skill past a full budget."""
-    seen = list_installed(vault)
-    record_review(vault, load_installs(vault))
-    return seen
-
-
-def _installed_skill(vault: Vault, status: JobStatus, install: Install, usage: Usage) -> InstalledSkill:
-    changed = install.path.stat().st_mtime
-    uses, last_used = usage.of(install.folder.name, install.project, changed)
-    return InstalledSkill(
-        slug=install.slug,
-        name=install.folder.name,
-        description="" if any_withheld(vault, install.sources) else redact(install.version.description),
-        path=str(install.path),
-        project=install.project,
-        notes=[entry.path for entry in notes_with_ids(vault, (source.id for source in install.sources))],
-        installed=_iso(changed),
-        edited=install.edited,
-        update_waiting=status.state == "update_waiting",
-        can_undo=bool(previous_versions(vault, install.slug)),
-        uses=uses,
-        last_used=_iso(last_used) if last_used else None,
-    )
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 def cluster_overview(vault: Vault, everything: bool = False, limit: int | None = None) -> ClusterReport:

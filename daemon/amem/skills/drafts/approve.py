@@ -1,6 +1,8 @@
 """The two answers to a draft, from whichever caller: install it, or dismiss it. Hold the `skills` turn."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from amem.errors import AmemError
 from amem.home.paths import real_path
@@ -20,6 +22,13 @@ from amem.vault.generated import write_generated
 from amem.vault.vault import Vault
 from vault_schema.skill import name_fault
 from vault_schema.stamp import is_unedited
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    kind: Literal["project", "edited", "name", "budget"]
+    cause: str
+    advice: str
 
 
 class InstallRefused(AmemError):
@@ -92,11 +101,13 @@ def _install(vault: Vault, status: JobStatus, version: Version, projects: list[s
     sources = with_passages(vault, version.text, entries)
     changes: list[FolderChange] = []
     for project in projects:
-        folder = skills_root(project) / version.name
-        current = next((install for install in status.installs if install.folder.parent == folder.parent), None)
+        folder, current = skills_root(project) / version.name, _install_in(status, project)
         if current and version.hash == (job.installed if current.edited else current.version.hash):
             continue
-        _require_room(vault, status, version, folder, project, current, grade)
+        if obstacle := _obstacle(vault, status, version, project):
+            if current and obstacle.kind == "edited" and not is_unedited(current.files[SKILL_FILE]):
+                write_generated(vault, current.path, version.text, "skill")
+            raise InstallRefused(obstacle.cause, obstacle.advice, grade)
         changes += changes_for(job.slug, folder, project, version.files(), sources, current)
     roots = [skills_root(project) for project in projects]
     warnings = [
@@ -126,35 +137,36 @@ def _install(vault: Vault, status: JobStatus, version: Version, projects: list[s
     )
 
 
-def _require_room(
-    vault: Vault,
-    status: JobStatus,
-    version: Version,
-    folder: Path,
-    project: str | None,
-    current: Install | None,
-    grade: Grade,
-) -> None:
+def obstacle_to(vault: Vault, status: JobStatus, version: Version) -> Obstacle | None:
+    found = (_obstacle(vault, status, version, project) for project in status.projects)
+    return next(filter(None, found), None)
+
+
+def _obstacle(vault: Vault, status: JobStatus, version: Version, project: str | None) -> Obstacle | None:
+    folder, current = skills_root(project) / version.name, _install_in(status, project)
     if project and not Path(project).is_dir():
-        raise InstallRefused("Its project folder has gone.", "Say where it is now with `--project-dir`.", grade)
+        return Obstacle("project", "Its project folder has gone.", "Say where it is now with `--project-dir`.")
     if current and current.edited:
-        if not is_unedited(current.files[SKILL_FILE]):
-            write_generated(vault, current.path, version.text, "skill")
-        raise InstallRefused(
+        return Obstacle(
+            "edited",
             f"The installed skill `{current.folder.name}` was edited, so it is kept.",
             f"`amem skills diff {current.slug}` compares them. To replace it, run `amem skills remove {current.slug}`"
             " and approve again; `undo` can bring your version back.",
-            grade,
         )
     if (current is None or current.folder != folder) and is_taken(vault, folder):
-        raise InstallRefused(
+        return Obstacle(
+            "name",
             f"A skill called `{version.name}` is already there, and amem did not make it from these notes.",
             "It is kept. Change `name` in the draft, or compile with `--name`.",
-            grade,
         )
     new = ListedSkill(folder, version.description, by_amem=True)
     if not status.installs and (cause := over_budget(vault, load_installs(vault), project, new)):
-        raise InstallRefused(cause, "Run `amem skills review`, remove what you do not use, and try again.", grade)
+        return Obstacle("budget", cause, "Run `amem skills review`, remove what you do not use, and try again.")
+    return None
+
+
+def _install_in(status: JobStatus, project: str | None) -> Install | None:
+    return next((install for install in status.installs if install.folder.parent == skills_root(project)), None)
 
 
 def is_taken(vault: Vault, folder: Path) -> bool:
@@ -178,7 +190,7 @@ def dismiss_job(vault: Vault, status: JobStatus) -> Changed:
         save_job(vault, job)
         message = f"Dismissed this update of {job.slug}. The installed skill stays; a later change is offered anew."
         return Changed("dismissed", job.slug, [], message)
-    job.requested = False
+    job.set_aside, job.requested = job.requested or status.is_set_aside, False
     save_job(vault, job)
     dismissals = Dismissals(vault)
     name = next(iter(dismissals.covering([source.id for source in job.sources])), None)

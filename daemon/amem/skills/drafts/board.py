@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from amem.skills.drafts.grade import grade_version
 from amem.skills.drafts.pairing import pair_with_clusters
-from amem.skills.drafts.status import JobStatus, load_statuses
-from amem.skills.find.clusters import best_how_tos, list_clusters
+from amem.skills.drafts.status import JobStatus, load_statuses, notes_revision, revision_of
+from amem.skills.find.clusters import best_how_tos, cluster_of, list_clusters
 from amem.skills.find.records import Cluster, Verdict
 from amem.skills.jobs import Dismissals
-from amem.skills.provenance import cites_withheld, notes_with_ids
-from amem.skills.results import MOST_RUNNERS_UP, Board, Covered, Criterion, NearMiss, SingleHowTo, Suggestion
+from amem.skills.provenance import SourceNote, cites_withheld, notes_with_ids
+from amem.skills.results import MOST_RUNNERS_UP, Board, Covered, Criterion, Dismissal, NearMiss, SingleHowTo, Suggestion
 from amem.skills.write.task_kinds import open_kinds
 from amem.text.secrets import redact
 from amem.vault.vault import Vault
@@ -51,14 +51,23 @@ def build_board(vault: Vault) -> Board:
         if cluster.id not in slugs
     ]
     runners_up = near[:MOST_RUNNERS_UP], how_tos[:MOST_RUNNERS_UP]
-    return Board([*ranked, *own.values()], *runners_up, list(dismissals.sources), covered, open_kinds(vault))
+    dismissed = [_dismissal(vault, slug, sources) for slug, sources in dismissals.sources.items()]
+    return Board([*ranked, *own.values()], *runners_up, list(dismissals.sources), covered, open_kinds(vault), dismissed)
+
+
+def _dismissal(vault: Vault, slug: str, sources: list[SourceNote]) -> Dismissal:
+    note_ids = [source.id for source in sources]
+    entries = notes_with_ids(vault, note_ids)
+    cluster = cluster_of(vault, entries[0].id) if len(entries) > 1 else None
+    title = cluster.name if cluster else redact(entries[0].title) if entries else slug
+    return Dismissal(slug, title, [entry.path for entry in entries], notes_revision("dismissed", note_ids))
 
 
 def _queued(cluster: Cluster) -> Suggestion:
-    checks = criteria(cluster.verdict)
-    return _as_judged(
-        Suggestion(cluster.slug, cluster.name, "queued", cluster.id, list(cluster.notes), checks), cluster
+    queued = Suggestion(
+        cluster.slug, cluster.name, "queued", cluster.id, list(cluster.notes), criteria(cluster.verdict)
     )
+    return _as_judged(replace(queued, revision=notes_revision("queued", cluster.note_ids)), cluster)
 
 
 def _as_judged(suggestion: Suggestion, cluster: Cluster) -> Suggestion:
@@ -79,6 +88,7 @@ def _suggestion(vault: Vault, status: JobStatus, cluster: Cluster | None) -> Sug
         refusal=status.refusal,
         omissions=job.omissions,
         new_version=str(status.newer.path) if status.newer else None,
+        revision=revision_of(vault, status),
     )
     if cluster:
         suggestion = _as_judged(suggestion, cluster)

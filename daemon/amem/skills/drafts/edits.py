@@ -1,7 +1,8 @@
 """The owner's edits to a draft: which lines are theirs, and how they are merged with amem's next text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
@@ -20,6 +21,28 @@ from vault_schema.text import squeeze
 
 _CITED_NOTE = re.compile(r"\[\[[^\[\]\n]++\]\]")
 _BULLET = re.compile(r"^(\s*)[*+] ")
+_DIVIDER = "======="
+_CONFLICT = re.compile(
+    rf"^{CONFLICT_START}\n((?:(?!{CONFLICT_START}).*\n)*?){_DIVIDER}\n((?:.*\n)*?){CONFLICT_END}$", re.M
+)
+
+
+@dataclass(frozen=True)
+class MergeConflict:
+    file: str
+    lines: tuple[int, int]  # those of its markers
+    yours: list[str]
+    notes: list[str]
+
+
+def find_conflicts(files: Mapping[str, str]) -> list[MergeConflict]:
+    conflicts = []
+    for name, text in files.items():
+        for found in _CONFLICT.finditer(text):
+            first, last = (text.count("\n", 0, offset) + 1 for offset in found.span())
+            yours, notes = (side.split("\n")[:-1] for side in found.groups())
+            conflicts.append(MergeConflict(name, (first, last), yours, notes))
+    return conflicts
 
 
 def own_lines(generated: str, text: str) -> list[str]:
@@ -77,7 +100,7 @@ def _settled(base: Sequence[str], theirs: Sequence[str], new: Sequence[str]) -> 
         if tag != "equal"
     )
     if any(b[0] < a[1] or a[:2] == b[:2] for a, b in pairwise(changes)):
-        return [CONFLICT_START, *theirs, "=======", *new, CONFLICT_END]
+        return [CONFLICT_START, *theirs, _DIVIDER, *new, CONFLICT_END]
     lines = list(base)
     for start, end, replacement in reversed(changes):
         lines[start:end] = replacement

@@ -1,5 +1,6 @@
 """Where each job stands, from its record and from what is on disk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from amem.home.paths import real_path
@@ -8,6 +9,7 @@ from amem.skills.install.changes import earlier_hashes
 from amem.skills.install.installed import Install, load_installs
 from amem.skills.jobs import Dismissals, Job, load_jobs
 from amem.skills.results import State, Waiting
+from amem.vault.hashing import digest
 from amem.vault.rules import SUGGESTIONS_FILE
 from amem.vault.vault import Vault
 
@@ -29,6 +31,10 @@ class JobStatus:
     def is_wanted(self) -> bool:
         """More than a suggestion: the user has installed it, asked for it or edited it."""
         return bool(self.installs or self.job.requested or (self.main and self.main.edited))
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.job.set_aside and self.state == "dismissed"
 
     @property
     def refusal(self) -> str | None:
@@ -78,6 +84,19 @@ def _is_news(vault: Vault, job: Job, draft: Draft, installs: list[Install]) -> b
         draft.version.hash == job.installed if install.edited else draft.version.reads_like(install.version)
         for install in installs
     )
+
+
+def revision_of(vault: Vault, status: JobStatus) -> str:
+    """Changes with anything that an action on the job depends on."""
+    texts = [held.version.hash for held in status.drafts], [(i.folder, i.version.hash) for i in status.installs]
+    state = "draft" if status.state == "refused" else status.state
+    earlier = sorted(earlier_hashes(vault, status.job.slug))
+    return digest([state, texts, earlier, sorted(source.id for source in status.job.sources)])
+
+
+def notes_revision(state: State, note_ids: Iterable[str]) -> str:
+    """Of a cluster or a dismissal that has no job."""
+    return digest([state, sorted(note_ids)])
 
 
 def match_status(vault: Vault, reference: str) -> JobStatus | None:

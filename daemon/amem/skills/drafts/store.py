@@ -50,7 +50,7 @@ class DraftStore:
             # Deleting a draft takes back the request for it.
             if job.inputs and not status.drafts:
                 job.requested = False
-            if not (job.requested or status.installs):
+            if not (job.requested or status.installs or status.is_set_aside):
                 job.chosen, job.passed_over = [], []
         paired = pair_with_clusters(vault, list(statuses.values()))
         asked_for = {slug for slug, status in statuses.items() if status.installs or status.job.requested}
@@ -112,7 +112,8 @@ class DraftStore:
         job.beside, job.omissions = False, []
         # An edited draft stays, and is merged with the next text if its job comes back.
         job.generated = job.generated if path.exists() else {}
-        if status.installs or job.copies or path.exists() or previous_versions(vault, job.slug):
+        can_return = status.is_set_aside and not any_withheld(vault, job.sources)
+        if status.installs or job.copies or can_return or path.exists() or previous_versions(vault, job.slug):
             save_job(vault, job)
         else:
             forget_job(vault, job.slug)

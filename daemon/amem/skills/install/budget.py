@@ -37,7 +37,7 @@ def small_window_warning(vault: Vault, project: str | None) -> str | None:
 
 def over_budget(vault: Vault, installs: Sequence[Install], project: str | None, new: ListedSkill) -> str | None:
     """Why one more skill needs a review first, or None."""
-    if _is_reviewed(vault, installs):
+    if is_reviewed(vault, installs):
         return None
     now = budget(vault, installs, project)
     if now.skills >= now.max_skills:
@@ -57,7 +57,7 @@ def spend_review(vault: Vault) -> None:
     vault.state.execute("delete from skill_review")
 
 
-def _is_reviewed(vault: Vault, installs: Sequence[Install]) -> bool:
+def is_reviewed(vault: Vault, installs: Sequence[Install]) -> bool:
     row = vault.state.execute("select folders from skill_review").fetchone()
     return row is not None and {install.folder for install in installs} <= set(map(Path, json.loads(row[0])))
 

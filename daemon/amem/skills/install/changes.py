@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from amem.errors import Conflict
@@ -41,11 +42,15 @@ class FolderChange:
 
 @dataclass(frozen=True)
 class Earlier:
-    batch: int
+    batch: int  # when it was replaced, in nanoseconds
     folder: Path
     project: str | None
     sources: list[SourceNote]
     files: dict[str, str]
+
+    @cached_property
+    def version(self) -> Version:
+        return Version.of_files(self.files)
 
 
 def changes_for(
@@ -124,8 +129,8 @@ def _replace_files(folder: Path, before: dict[str, str], after: dict[str, str]) 
 def _record(vault: Vault, change: FolderChange, batch: int) -> None:
     state = vault.state
     if change.after:
-        row = (change.folder, change.slug, change.project, json.dumps(change.sources))
-        state.execute("insert or replace into skill_installs values (?, ?, ?, ?)", row)
+        install = (change.folder, change.slug, change.project, json.dumps(change.sources))
+        state.execute("insert or replace into skill_installs values (?, ?, ?, ?)", install)
     else:
         state.execute("delete from skill_installs where folder = ?", (change.folder,))
     if change.restores is not None:
@@ -142,15 +147,22 @@ def _record(vault: Vault, change: FolderChange, batch: int) -> None:
             " where slug = ? and not edited order by id desc limit -1 offset ?)",
             (change.slug, KEPT_VERSIONS),
         )
+    elif change.after:
+        # The text that was removed is back, so undoing its removal would change nothing.
+        row = (change.folder, Version.of_files(change.after).hash)
+        state.execute("delete from skill_history where folder = ? and hash = ?", row)
 
 
 def previous_versions(vault: Vault, slug: str) -> list[Earlier]:
     """What the last update or removal replaced: one for each place where the skill was installed."""
-    rows = vault.state.execute(
-        "select batch, folder, project, sources, files from skill_history"
-        " where slug = ?1 and batch = (select batch from skill_history where slug = ?1 order by id desc)",
-        (slug,),
-    ).fetchall()
+    kept = kept_versions(vault, slug)
+    return [old for old in reversed(kept) if old.batch == kept[0].batch]
+
+
+def kept_versions(vault: Vault, slug: str) -> list[Earlier]:
+    """Newest first."""
+    query = "select batch, folder, project, sources, files from skill_history where slug = ? order by id desc"
+    rows = vault.state.execute(query, (slug,)).fetchall()
     return [
         Earlier(batch, Path(folder), project, load_sources(sources), json.loads(files))
         for batch, folder, project, sources, files in rows

@@ -51,6 +51,8 @@ export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${c
 
 export const noteName = (path) => path.split("/").pop().replace(/\.md$/i, "");
 
+export const lineRange = (first, last) => (first === last ? `line ${first}` : `lines ${first}–${last}`);
+
 /** amem's own sentences put commands between backticks. */
 export const sentence = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
 

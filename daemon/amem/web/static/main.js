@@ -1,7 +1,17 @@
 // The frame of the page: sections, the connection to the daemon, and the keyboard.
 import { follow, get, Refused, signIn } from "./api.js";
+import { ask } from "./ask.js";
 import { emptyState, fill, h, sentence } from "./dom.js";
-import { inObsidian, remember, remembered, setUpTheme, setVault, switchTheme, tellObsidian, vaultName } from "./host.js";
+import {
+  inObsidian,
+  remember,
+  remembered,
+  setUpTheme,
+  setVault,
+  switchTheme,
+  tellObsidian,
+  vaultName,
+} from "./host.js";
 import { installed } from "./installed.js";
 import { suggestions } from "./suggestions.js";
 import { undoLast, whenActed } from "./toast.js";
@@ -9,7 +19,7 @@ import { writing } from "./writing.js";
 
 // Each has a `title` and an `element`. One with data has its `path`, `count(data)` and `show(data, status)`.
 // It may have `keys`, `prefer(item)` to bring a row forward, and `poll()` to fetch what else it shows.
-const SECTIONS = [suggestions, installed, writing];
+const SECTIONS = [suggestions, installed, writing, ask];
 const byId = (id) => document.getElementById(id);
 const named = (name) => SECTIONS.find(({ title }) => title.toLowerCase() === name);
 const scroller = () => current.element.querySelector(".detail") ?? byId("view");
@@ -17,6 +27,7 @@ const counts = new Map();
 const shown = new Map();
 let current = suggestions;
 let refreshing = Promise.resolve();
+let visits = 0;
 let signedOut = false;
 
 function open(section) {
@@ -52,19 +63,24 @@ async function loadAll() {
   const status = await get("/status");
   setVault(status.vault);
   byId("vault").textContent = vaultName();
-  await Promise.all(SECTIONS.filter(({ path }) => path).map((section) => load(section, status)));
+  await Promise.all(SECTIONS.map((section) => load(section, status)));
   showConnection(true, status.notices.join(" "));
   drawTabs();
 }
 
 async function load(section, status) {
+  const visit = visits;
   try {
-    const data = await get(section.path);
-    counts.set(section, section.count(data));
-    // Drawing again would lose a text selection.
-    const state = JSON.stringify([data, status.notes]);
-    if (state !== shown.get(section)) await section.show(data, status);
-    shown.set(section, state);
+    if (section.path) {
+      const data = await get(section.path);
+      // It may have been read before the action that led the user here.
+      if (visit !== visits) return;
+      counts.set(section, section.count(data));
+      // Drawing again would lose a text selection.
+      const state = JSON.stringify([data, status.notes]);
+      if (state !== shown.get(section)) await section.show(data, status);
+      shown.set(section, state);
+    }
     await section.poll?.();
   } catch (error) {
     if (!error.status || error.status === 401) throw error;
@@ -107,7 +123,9 @@ function onKey(event) {
 }
 
 function go({ section, item }) {
-  open(named(section) ?? suggestions);
+  const wanted = named(section) ?? suggestions;
+  if (!wanted.element.isConnected) open(wanted);
+  visits++;
   if (!item) return;
   current.prefer?.(item);
   shown.delete(current);
