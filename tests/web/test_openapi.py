@@ -42,6 +42,10 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
     # Random names are never found, so a third of the calls get real ones and reach the features.
     real = {
         "hash": draft["hash"],
+        "revision": None,
+        "other_revision": None,
+        "file": "SKILL.md",
+        "text": answer(api.get(f"/skills/{draft['slug']}"))["text"],
         "note": THIRD_NOTE,
         "targets": [THIRD_NOTE],
         "content": ["Writing/backup-essay"],
@@ -86,4 +90,4 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         if operation.body or list(operation.iter_parameters()):
             fuzz(operation, GenerationMode.POSITIVE, {})
             fuzz(operation, GenerationMode.NEGATIVE, {})
-    assert {operation.path for operation in operations} - succeeded == {"/v1/events/stream", "/v1/capture"}
+    assert {operation.path for operation in operations} - succeeded == {"/v1/events/stream", "/v1/capture", "/v1/tasks/run"}
