@@ -65,10 +65,11 @@ def test_from_an_empty_vault_to_a_live_project_by_keyboard_at_300_px(box, page):
     expect(card.locator(".badge")).to_have_text("1 problem")
     expect(page.locator("#tabs [aria-current] .badge")).to_have_text("1")
     ours, theirs = card.locator("figure").all()
-    assert "before <mark class=\"\">a</mark> storm" in ours.inner_html()
-    assert "the harbour before <mark class=\"\">the</mark> storm" in theirs.inner_html()
+    assert 'before <mark class="">a</mark> storm' in ours.inner_html()
+    assert 'the harbour before <mark class="">the</mark> storm' in theirs.inner_html()
     expect(ours.get_by_role("link", name="line 3")).to_have_attribute("href", re.compile("file=Essays%2FCrossing.md"))
     expect(theirs.get_by_role("link", name="line 3")).to_have_attribute("href", re.compile("file=Clippings%2FFerry.md"))
+    expect(row(page, "Chain care").get_by_role("link", name="line 5 of the draft")).to_be_visible()
     assert page.evaluate("view.scrollWidth <= view.clientWidth")
 
     box.configure(http={"port": int(read_address(Home()).url.rpartition(":")[2])})
@@ -126,10 +127,10 @@ def test_a_borderline_source_shows_both_passages_and_the_card_follows_the_disk(b
     box.write_all({**CLIPPINGS, "Other/post/p.md": "See [[Tea]]."})
     box.run("distill", box.vault / "Other/post", "--research", box.vault / "Clippings")
     open_writing(box, page)
-    expect(page.get_by_role("region", name="post in Other/post")).to_contain_text("In Other/post")
+    expect(page.get_by_role("region", name="post in Other/post/")).to_contain_text("In Other/post")
     card = page.locator(".project", has_text=str(desk.folder.parent))
     expect(row(page, COMB).locator("figure")).to_have_text(
-        [re.compile("draft, line 1Dark frames that"), re.compile(r"comb, lines? \d.*light")]
+        [re.compile("draft, line 1Dark frames that"), re.compile(r"source, lines? \d.*light")]
     )
     desk.put("index.yaml", "sources: [")
     expect(card).to_contain_text("invalid YAML")

@@ -26,16 +26,18 @@ function picker(role, legend, label) {
 
 function option(role, { path, notes }, checked) {
   const above = path.split("/").slice(0, -1).join("/");
-  const details = [notes !== null && `${path === "." ? "" : "Folder of "}${plural(notes, "note")}`, above && `in ${above}`];
+  const name = path === "." ? "The whole vault" : notes ? `${path.split("/").pop()}/` : noteName(path);
+  const details = [notes && plural(notes, "note"), above && `in ${above}/`].filter(Boolean).join(" ");
   return h(
     "label.option",
-    h("input", { type: "radio", name: role, value: path, checked, required: true, "data-key": `${role} ${path}` }),
-    h("span", path === "." ? "The whole vault" : noteName(path), " ", h("span.small.muted", details.filter(Boolean).join(" "))),
+    h("input", { type: "radio", name: role, value: path, checked, "data-key": `${role} ${path}` }),
+    h("span", name, " ", h("span.small.muted", details)),
   );
 }
 
 export const startProject = (draft, research, onStarted) =>
   act(async () => {
+    toast("Reading the research. A large folder can take a minute.");
     const { id, report } = await post("/projects", { draft, research });
     toast(`Started. It uses ${report.used.length} of ${plural(report.total, "source")}.`);
     onStarted?.();
@@ -43,8 +45,8 @@ export const startProject = (draft, research, onStarted) =>
   });
 
 export function newProjectForm(onStarted) {
-  const draft = picker("draft", "1. Your draft", "Find a note, or a folder of drafts");
-  const research = picker("research", "2. Its research", "Find a folder of clippings or notes");
+  const draft = picker("draft", "1. Your draft", "Find a note or a folder");
+  const research = picker("research", "2. Its research", "Find a folder of notes");
   const refresh = () => Promise.all([draft.refresh(), research.refresh()]);
 
   function onsubmit(event) {
@@ -68,5 +70,5 @@ export function newProjectForm(onStarted) {
       h("button.primary", "Start project"),
     ),
   );
-  return { element, refresh, focus: () => draft.input.focus() };
+  return { element, refresh, poll: () => element.checkVisibility() && refresh(), focus: () => draft.input.focus() };
 }

@@ -2,7 +2,7 @@
 import { get, post } from "./api.js";
 import { fill, fold, h, noteName, plural, sentence } from "./dom.js";
 import { finder } from "./finder.js";
-import { noteLink, pathInVault, vaultName } from "./host.js";
+import { noteLink, pathInVault } from "./host.js";
 import { startProject } from "./new-project.js";
 import { act, toast } from "./toast.js";
 
@@ -20,18 +20,34 @@ const UNDO = { include: "Undo including it", exclude: "Undo excluding it", forge
 const fileName = (path) => path.split("/").pop();
 
 /** A folder as the writer knows it. */
-export const where = (path) => (pathInVault(`${path}/`) === "" ? vaultName() : (pathInVault(path) ?? path));
+export const where = (path) => (pathInVault(`${path}/`) ?? `${path}/`) || "the vault";
 
 function fileLink(path, label, line) {
   const inVault = pathInVault(path);
   return inVault ? noteLink(inVault, label, line) : h("span", { title: path }, label);
 }
 
-/** `place` is `file:L12` or `file:L12-14`, from `folder`. */
-function placeLink(folder, place) {
+/** `place` is `file:L12` or `file:L12-14`, from `folder`. `label` is given the lines in words, and the file. */
+function placeLink(folder, place, label) {
   const [, file, first, last] = place.match(/^(.+):L(\d+)(?:-(\d+))?$/) ?? [];
   if (!file) return place;
-  return fileLink(`${folder}/${file}`, `${noteName(file)}, ${last ? `lines ${first}–${last}` : `line ${first}`}`, Number(first));
+  return fileLink(`${folder}/${file}`, label(last ? `lines ${first}–${last}` : `line ${first}`, file), Number(first));
+}
+
+const draftLink = ({ path, report }, place, suffix = "") =>
+  placeLink(path.replace(/\/[^/]*$/, ""), place, (lines, file) =>
+    report.content.length > 1 ? `${lines} of ${noteName(file)}` : lines + suffix,
+  );
+
+/** A reason names its places by file and line, and a writer wants to go there. */
+function linkedReason(project, { reason, file }) {
+  const { content, research } = project.report;
+  const files = [file, ...content].filter(Boolean).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return reason.split(new RegExp(`(?<= )((?:${files.join("|")}):L\\d+(?:-\\d+)?)`)).map((part, at) => {
+    if (at % 2 === 0) return part;
+    if (!part.startsWith(`${file}:`)) return draftLink(project, part, " of the draft");
+    return placeLink(research, part, (lines) => `${lines} of the source`);
+  });
 }
 
 function marked(text, marks = []) {
@@ -40,21 +56,30 @@ function marked(text, marks = []) {
   return parts.map((part, at) => (at % 2 ? h("mark", part) : part));
 }
 
-const passage = (label, link, text) => h("figure", h("figcaption.small.muted", label, link && [" · ", link]), h("p", text));
-
-const passages = ({ path, report }, row) =>
-  h(
+function passages(project, row) {
+  const figure = (label, link, text) =>
+    h("figure", h("figcaption.small.muted", label, link && [", ", link]), h("p", text));
+  const nothing = h("span.muted", row.kind ? "It has nothing like these words." : "It has no text to show.");
+  return h(
     ".pair.wordings",
-    passage("Your draft", placeLink(path.replace(/\/[^/]*$/, ""), row.draft), marked(row.quoted, row.quoted_marks)),
-    row.source
-      ? passage("The source", placeLink(report.research, row.source), marked(row.wording, row.wording_marks))
-      : passage("The source", null, h("span.muted", row.kind ? "It has nothing like these words." : "It has no text to show.")),
+    figure("Your draft", draftLink(project, row.draft), marked(row.quoted, row.quoted_marks)),
+    figure(
+      "The source",
+      placeLink(project.report.research, row.source, (lines) => lines),
+      row.source ? marked(row.wording, row.wording_marks) : nothing,
+    ),
   );
+}
 
 function decide(id, source, decision, isUndo = false) {
   act(async () => {
-    const { report } = await post(`/projects/${id}/sources`, { source: source.id, decision, standing: source.standing });
-    const now = report && [...report.used, ...report.borderline, ...report.excluded].find((one) => one.id === source.id);
+    const { report } = await post(`/projects/${id}/sources`, {
+      source: source.id,
+      decision,
+      standing: source.standing,
+    });
+    const now =
+      report && [...report.used, ...report.borderline, ...report.excluded].find((one) => one.id === source.id);
     const standing = now?.standing ?? "unused";
     const undo = () => decide(id, { ...source, standing }, DECISIONS[source.standing] ?? "forget", true);
     if (isUndo) toast(`“${source.title}” is ${standing} again.`);
@@ -62,13 +87,14 @@ function decide(id, source, decision, isUndo = false) {
   });
 }
 
-function sourceRow({ id, report }, source) {
+function sourceRow(project, source) {
+  const { id, report } = project;
   const button = (decision, label) =>
     h("button", { "data-key": `${id} ${source.id} ${decision}`, onclick: () => decide(id, source, decision) }, label);
   const title = source.file ? fileLink(`${report.research}/${source.file}`, source.title) : source.title;
   return h(
-    ".spread.source",
-    h("div", h("p", title), h("p.small.muted", source.reason || source.file)),
+    ".spread.top",
+    h("div", h("p", title), h("p.small.muted", source.reason ? linkedReason(project, source) : source.file)),
     h(
       ".actions",
       source.standing in DECISIONS && button("forget", "Reset"),
@@ -81,32 +107,40 @@ function sourceRow({ id, report }, source) {
 export function resume(id) {
   act(async () => {
     await post(`/projects/${id}/resume`);
-    toast("It is kept current again.");
+    toast("It is checked again.");
   });
 }
 
 function stop(id) {
   act(async () => {
     const stopped = await post(`/projects/${id}/stop`);
-    toast(`Stopped “${stopped.name}”. Its files stay.`, { undo: () => resume(stopped.id), label: "Undo stopping it" });
+    toast(`Stopped “${noteName(stopped.name)}”. Its files stay.`, {
+      undo: () => resume(stopped.id),
+      label: "Undo stopping it",
+    });
   });
 }
 
 function heading({ id, name, folder, report, files, configured }) {
   const problems = report?.discrepancies.length;
-  const facts = [
-    report ? `In ${where(folder)}, with research from ${where(report.research)}` : `In ${where(folder)}`,
-    ...files.map((file) => fileLink(file, fileName(file))),
-    configured && "set in config.yaml",
-  ];
+  const stopButton = h("button.quiet", { "data-key": `${id} stop`, onclick: () => stop(id) }, "Stop checking");
   return h(
-    ".spread.source",
+    "div",
     h(
-      "div",
+      ".spread.top",
       h(".titled", h("h2", noteName(name)), problems > 0 && h("span.badge.bad", plural(problems, "problem"))),
-      h("p.small.muted", facts.filter(Boolean).map((fact, at) => [at > 0 && " · ", fact])),
+      !configured && stopButton,
     ),
-    !configured && h("button.quiet", { "data-key": `${id} stop`, title: "Keep it current no longer", onclick: () => stop(id) }, "Stop"),
+    h(
+      "p.small.muted",
+      `In ${where(folder)}`,
+      report && ` · research from ${where(report.research)}`,
+      configured && " · set in config.yaml",
+      files.map((file) => [
+        " · ",
+        fileLink(file, file.endsWith(".new.md") ? "its new version" : "its list of sources"),
+      ]),
+    ),
   );
 }
 
@@ -114,7 +148,8 @@ const notice = (...content) => h("p.notice", h("span", content));
 
 function trouble({ id, folder, error, choices }) {
   if (!choices.length) return notice(sentence(error));
-  const choice = (path) => h("button", { "data-key": `${id} ${path}`, onclick: () => startProject(folder, path) }, fileName(path));
+  const choice = (path) =>
+    h("button", { "data-key": `${id} ${path}`, onclick: () => startProject(folder, path) }, fileName(path));
   return h(".notice", "Which research does it use?", h(".actions", choices.map(choice)));
 }
 
@@ -123,16 +158,28 @@ function notices({ path, report: { kept, withheld, problems } }) {
   return [
     kept && notice(`${name} was edited, so amem leaves it alone. To have it kept current again, rename or delete it.`),
     withheld > 0 && notice(`Not checked: ${plural(withheld, "private or excluded draft")}.`),
-    problems.slice(0, 3).map(({ path, line, message }) => notice(fileLink(path, fileName(path), line ?? 1), ": ", sentence(message))),
+    problems
+      .slice(0, 3)
+      .map(({ path, line, message }) => notice(fileLink(path, fileName(path), line ?? 1), ": ", sentence(message))),
     problems.length > 3 && notice(sentence(`\`amem distill\` lists ${problems.length - 3} more warnings.`)),
   ];
 }
 
 function findings(project) {
   const { discrepancies, borderline, used, excluded, total } = project.report;
-  const list = (rows, draw) => h("ul.plain.rows", rows.map((row) => h("li.stack", draw(row))));
+  const list = (rows, draw) =>
+    h(
+      "ul.plain.rows",
+      rows.map((row) => h("li.stack", draw(row))),
+    );
   const group = (name, summary, rows, open) =>
-    rows.length > 0 && fold(`${project.id} ${name}`, summary, list(rows, (row) => sourceRow(project, row)), open);
+    rows.length > 0 &&
+    fold(
+      `${project.id} ${name}`,
+      summary,
+      list(rows, (row) => sourceRow(project, row)),
+      open,
+    );
   return [
     discrepancies.length > 0 && [
       h("h3.label", "Check the draft"),
@@ -145,7 +192,7 @@ function findings(project) {
       h("h3.label", "Does the draft use these?"),
       list(borderline, (row) => [sourceRow(project, row), passages(project, row)]),
     ],
-    !used.length && h("p.muted", `amem sees no use of any of its ${plural(total, "source")} yet.`),
+    !used.length && h("p.muted", `amem sees no use of the research yet (${plural(total, "source")}).`),
     group("used", `Used (${used.length} of ${total.toLocaleString("en")})`, used, used.length <= 8),
     group("excluded", `Excluded (${excluded.length})`, excluded),
   ];
@@ -154,12 +201,16 @@ function findings(project) {
 export function projectCard(id) {
   let project;
   const search = finder(
-    "Find a source by title, file or author",
-    (q) => get(`/projects/${id}/sources`, { q }),
+    "Title, file or author",
+    (q) => get(`/projects/${id}/sources`, { q, limit: 5 }),
     ({ sources, total }) => [
-      h("ul.plain.rows", sources.map((source) => h("li", sourceRow(project, source)))),
+      h(
+        "ul.plain.rows",
+        sources.map((source) => h("li", sourceRow(project, source))),
+      ),
       !total && h("p.small.muted", "No unused source matches."),
-      total > sources.length && h("p.small.muted", `${(total - sources.length).toLocaleString("en")} more. Type to find one.`),
+      total > sources.length &&
+        h("p.small.muted", `${(total - sources.length).toLocaleString("en")} more. Type to find one.`),
     ],
   );
   const unused = fold(`${id} unused`, "Include a source that amem missed", search.element);

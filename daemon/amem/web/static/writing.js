@@ -3,12 +3,12 @@ import { fill, fold, h, noteName } from "./dom.js";
 import { newProjectForm } from "./new-project.js";
 import { projectCard, resume, where } from "./project.js";
 
-const ABOUT = "amem checks your quotations and figures against your research as you write, and lists the sources that you really use.";
+const ABOUT = "amem checks a draft's quotations and figures, and lists the sources that it really uses.";
 const form = newProjectForm(() => showForm(false));
-const toggle = h("button", { onclick: () => (showForm(form.element.hidden), form.focus()) }, "New project");
+const toggle = h("button", { onclick: toggleForm }, "New project");
 const hint = h("p.muted");
 const list = h(".stack.projects");
-const header = h(".spread.source", h("div", h("h1", "Writing"), h("p.muted", ABOUT)), toggle);
+const header = h(".spread.top", h("div", h("h1", "Writing"), h("p.muted", ABOUT)), toggle);
 const column = h(".column.writing", header, hint, form.element, list);
 const element = h(".section");
 let cards = new Map();
@@ -23,7 +23,7 @@ export const writing = {
   element,
   count: ({ projects }) => projects.reduce((sum, one) => sum + problems(one) + (one.report?.borderline.length ?? 0), 0),
   prefer: (id) => (preferred = id),
-  poll: () => Promise.all([form.element.checkVisibility() && form.refresh(), ...[...cards.values()].map((card) => card.poll())]),
+  poll: () => Promise.all([form, ...cards.values()].map((part) => part.poll())),
 
   show({ projects, stopped }, status) {
     if (!column.parentNode) fill(element, column);
@@ -31,12 +31,16 @@ export const writing = {
     if (isEmpty !== wasEmpty) showForm(isEmpty);
     toggle.hidden = wasEmpty = isEmpty;
     hint.hidden = status.notes > 0;
-    fill(hint, `There are no notes in ${status.vault} yet. Save a draft and a folder of research there, and they appear below.`);
+    fill(hint, `There are no notes in ${status.vault} yet. Save a draft and a folder of research there.`);
 
     const inOrder = projects.toSorted((one, other) => (problems(other) > 0) - (problems(one) > 0));
     cards = new Map(inOrder.map(({ id }) => [id, cards.get(id) ?? projectCard(id)]));
     for (const project of projects) cards.get(project.id).show(project);
-    fill(list, [...cards.values()].map((card) => card.element), stopped.length > 0 && stoppedList(stopped));
+    fill(
+      list,
+      [...cards.values()].map((card) => card.element),
+      stopped.length > 0 && stoppedList(stopped),
+    );
     if (cards.has(preferred)) {
       cards.get(preferred).element.focus({ preventScroll: true });
       cards.get(preferred).element.scrollIntoView();
@@ -49,6 +53,11 @@ function showForm(isShown) {
   form.element.hidden = !isShown;
   toggle.ariaExpanded = isShown;
   if (isShown) form.refresh();
+}
+
+function toggleForm() {
+  showForm(form.element.hidden);
+  form.focus();
 }
 
 function stoppedList(stopped) {
