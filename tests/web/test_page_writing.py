@@ -130,11 +130,15 @@ def test_a_borderline_source_shows_both_passages_and_the_card_follows_the_disk(b
     expect(page.get_by_role("region", name="post in Other/post/")).to_contain_text("In Other/post")
     card = page.locator(".project", has_text=str(desk.folder.parent))
     expect(row(page, COMB).locator("figure")).to_have_text(
-        [re.compile("draft, line 1Dark frames that"), re.compile(r"source, lines? \d.*light")]
+        [re.compile("draft, line 1Dark frames that"), re.compile(r"source, lines? \d.*light", re.S)]
     )
     desk.put("index.yaml", "sources: [")
     expect(card).to_contain_text("invalid YAML")
     desk.save_index()
+    (box.home / "config.yaml").write_text("vault: [")
+    expect(page.locator("body")).to_contain_text("config.yaml")
+    box.configure()
+    expect(page.locator("body")).not_to_contain_text("config.yaml")
     press(row(page, COMB), "Include")
     expect(card).to_contain_text("Used (1 of")
     moved = desk.folder.rename(desk.folder.with_name("published"))

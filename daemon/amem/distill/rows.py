@@ -54,7 +54,7 @@ def borderline(corpus: Corpus, case: Case) -> Borderline:
         draft=span.place(first, last),
         quoted=_shortened(" ".join(readable(sentence.text) for sentence in span.sentences[first : last + 1])),
         source=source_place(corpus, source, layer, min(positions), max(positions)) if positions else "",
-        wording=_shortened(" ".join(_with_gaps({at: passages[at].text for at in sorted(positions)}))),
+        wording=_shortened("\n".join(_with_gaps({at: passages[at].text for at in sorted(positions)}))),
     )
 
 

@@ -5,6 +5,7 @@ import { finder } from "./finder.js";
 import { act, toast } from "./toast.js";
 
 const SHOWN = 6;
+const START = "Start project";
 
 function picker(role, legend, label) {
   const chosen = () => element.querySelector(":checked")?.value;
@@ -21,13 +22,19 @@ function picker(role, legend, label) {
   const unpick = () => element.querySelectorAll(":checked").forEach((radio) => (radio.checked = false));
   search.input.addEventListener("input", unpick);
   const element = h("fieldset", h("legend.label", legend), search.element);
-  return { ...search, element, chosen, unpick };
+
+  function clear() {
+    search.input.value = "";
+    unpick();
+  }
+
+  return { ...search, element, chosen, clear };
 }
 
 function option(role, { path, notes }, checked) {
   const above = path.split("/").slice(0, -1).join("/");
   const name = path === "." ? "The whole vault" : notes ? `${path.split("/").pop()}/` : noteName(path);
-  const details = [notes && plural(notes, "note"), above && `in ${above}/`].filter(Boolean).join(" ");
+  const details = [notes && plural(notes, "note"), above && `in ${above}/`].filter(Boolean).join(", ");
   return h(
     "label.option",
     h("input", { type: "radio", name: role, value: path, checked, "data-key": `${role} ${path}` }),
@@ -35,27 +42,28 @@ function option(role, { path, notes }, checked) {
   );
 }
 
-export const startProject = (draft, research, onStarted) =>
-  act(async () => {
-    toast("Reading the research. A large folder can take a minute.");
-    const { id, report } = await post("/projects", { draft, research });
-    toast(`Started. It uses ${report.used.length} of ${plural(report.total, "source")}.`);
-    onStarted?.();
-    go("writing", id);
-  });
+export async function startProject(draft, research) {
+  const { id, report } = await post("/projects", { draft, research });
+  toast(`Started. It uses ${report.used.length} of ${plural(report.total, "source")}.`);
+  go("writing", id);
+}
 
 export function newProjectForm(onStarted) {
   const draft = picker("draft", "1. Your draft", "Find a note or a folder");
   const research = picker("research", "2. Its research", "Find a folder of notes");
   const refresh = () => Promise.all([draft.refresh(), research.refresh()]);
+  const button = h("button.primary", START);
 
   function onsubmit(event) {
     event.preventDefault();
-    if (!draft.chosen() || !research.chosen()) return toast("Choose a draft and its research.", { failed: true });
-    startProject(draft.chosen(), research.chosen(), () => {
-      element.reset();
-      draft.unpick();
-      research.unpick();
+    const chosen = [draft.chosen(), research.chosen()];
+    if (button.textContent !== START) return;
+    if (!chosen.every(Boolean)) return toast("Choose a draft and its research.", { failed: true });
+    button.textContent = "Reading the research…";
+    act(async () => {
+      await startProject(...chosen).finally(() => (button.textContent = START));
+      draft.clear();
+      research.clear();
       onStarted();
     });
   }
@@ -67,7 +75,7 @@ export function newProjectForm(onStarted) {
     h(
       ".spread",
       h("p.small.muted", "amem writes a list of sources beside the draft. It never changes the draft or the research."),
-      h("button.primary", "Start project"),
+      button,
     ),
   );
   return { element, refresh, poll: () => element.checkVisibility() && refresh(), focus: () => draft.input.focus() };

@@ -43,7 +43,8 @@ const draftLink = ({ path, report }, place, suffix = "") =>
 function linkedReason(project, { reason, file }) {
   const { content, research } = project.report;
   const files = [file, ...content].filter(Boolean).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return reason.split(new RegExp(`(?<= )((?:${files.join("|")}):L\\d+(?:-\\d+)?)`)).map((part, at) => {
+  const text = reason.replace(/ \(source: [^)]*:L1\)/, "");
+  return text.split(new RegExp(`(?<= )((?:${files.join("|")}):L\\d+(?:-\\d+)?)`)).map((part, at) => {
     if (at % 2 === 0) return part;
     if (!part.startsWith(`${file}:`)) return draftLink(project, part, " of the draft");
     return placeLink(research, part, (lines) => `${lines} of the source`);
@@ -123,24 +124,18 @@ function stop(id) {
 
 function heading({ id, name, folder, report, files, configured }) {
   const problems = report?.discrepancies.length;
-  const stopButton = h("button.quiet", { "data-key": `${id} stop`, onclick: () => stop(id) }, "Stop checking");
+  const title = h(".titled", h("h2", noteName(name)), problems > 0 && h("span.badge.bad", plural(problems, "problem")));
+  const facts = h(
+    "p.small.muted",
+    `In ${where(folder)}`,
+    report && ` · research from ${where(report.research)}`,
+    configured && " · set in config.yaml",
+    files.map((file) => [" · ", fileLink(file, file.endsWith(".new.md") ? "its new version" : "its list of sources")]),
+  );
   return h(
-    "div",
-    h(
-      ".spread.top",
-      h(".titled", h("h2", noteName(name)), problems > 0 && h("span.badge.bad", plural(problems, "problem"))),
-      !configured && stopButton,
-    ),
-    h(
-      "p.small.muted",
-      `In ${where(folder)}`,
-      report && ` · research from ${where(report.research)}`,
-      configured && " · set in config.yaml",
-      files.map((file) => [
-        " · ",
-        fileLink(file, file.endsWith(".new.md") ? "its new version" : "its list of sources"),
-      ]),
-    ),
+    ".spread.top",
+    h("div", title, facts),
+    !configured && h("button.quiet", { "data-key": `${id} stop`, onclick: () => stop(id) }, "Stop checking"),
   );
 }
 
@@ -149,7 +144,7 @@ const notice = (...content) => h("p.notice", h("span", content));
 function trouble({ id, folder, error, choices }) {
   if (!choices.length) return notice(sentence(error));
   const choice = (path) =>
-    h("button", { "data-key": `${id} ${path}`, onclick: () => startProject(folder, path) }, fileName(path));
+    h("button", { "data-key": `${id} ${path}`, onclick: () => act(() => startProject(folder, path)) }, fileName(path));
   return h(".notice", "Which research does it use?", h(".actions", choices.map(choice)));
 }
 
@@ -188,6 +183,7 @@ function findings(project) {
         passages(project, row),
       ]),
     ],
+    !discrepancies.length && used.length > 0 && h("p.muted", "amem found no misquote or differing figure."),
     borderline.length > 0 && [
       h("h3.label", "Does the draft use these?"),
       list(borderline, (row) => [sourceRow(project, row), passages(project, row)]),
