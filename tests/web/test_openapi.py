@@ -90,4 +90,8 @@ def test_no_generated_call_meets_a_server_error_or_an_undescribed_answer(box, se
         if operation.body or list(operation.iter_parameters()):
             fuzz(operation, GenerationMode.POSITIVE, {})
             fuzz(operation, GenerationMode.NEGATIVE, {})
-    assert {operation.path for operation in operations} - succeeded == {"/v1/events/stream", "/v1/capture", "/v1/tasks/run"}
+    assert {operation.path for operation in operations} - succeeded == {
+        "/v1/events/stream",
+        "/v1/capture",
+        "/v1/tasks/run",
+    }
