@@ -15,7 +15,6 @@ NEEDS = {
     "ffmpeg": (shutil.which("ffmpeg"), "install the package ffmpeg"),
     "git": (shutil.which("git"), "install the package git"),
     "mount": (shutil.which("mount"), "install the package mount"),
-    "node": (shutil.which("node"), "install the package nodejs"),
     "openssl": (shutil.which("openssl"), "install the package openssl"),
     # Only root needs it, to give up its right to ignore file permissions.
     "setpriv": (os.geteuid() != 0 or shutil.which("setpriv"), "install the package util-linux"),

@@ -1,83 +1,59 @@
-// The calls that the plugin makes. The daemon describes them at /v1/openapi.json.
-import { requestUrl } from "obsidian";
+// The calls that the plugin makes.
+import { type App, requestUrl, type TAbstractFile } from "obsidian";
+import type { Compiled, DaemonEvent, Overview, Project, Recalled, Status } from "./answers";
 import { locateDaemon } from "./locate";
+import { diskPath, vaultFolder } from "./paths";
 
-export const NOT_RUNNING = "amem is not running for this vault. Start it in a terminal with: amem run";
 const WAIT_SECONDS = 50;
-
-export interface Hit {
-  path: string;
-  title: string;
-  lines: [number, number];
-  text: string;
-}
-
-export interface DaemonEvent {
-  kind: string;
-  data: { slug?: string; title?: string };
-}
-
-interface Compiled {
-  status: string;
-  slug: string | null;
-  reasons: string[];
-  refusal: string | null;
-}
-
-interface Distilled {
-  path: string;
-  total: number;
-  used: unknown[];
-  borderline: unknown[];
-  discrepancies: unknown[];
-}
-
-export interface DraftCheck {
-  path: string;
-  discrepancies: number;
-}
 
 export class NotRunning extends Error {
   constructor() {
-    super(NOT_RUNNING);
+    super("amem is not running for this vault. Start it in a terminal with: amem run");
   }
 }
 
+export class NotFound extends Error {}
+
 export class Daemon {
-  constructor(readonly vaultPath: string) {}
+  constructor(private readonly app: App) {}
 
   events(after?: number): Promise<{ events: DaemonEvent[]; last: number }> {
     return this.call(after === undefined ? "/events" : `/events?after=${after}&wait=${WAIT_SECONDS}`);
   }
 
-  async status(): Promise<{ waiting: number; research: DraftCheck[] }> {
-    type Status = { waiting: { drafts: string[]; updates: string[] }; research: DraftCheck[] };
-    const { waiting, research } = await this.call<Status>("/status");
-    return { waiting: waiting.drafts.length + waiting.updates.length, research };
+  status(): Promise<Status> {
+    return this.call("/status");
   }
 
   /** Asked at each pause in typing, so it is not logged as a recall. */
-  async search(query: string): Promise<Hit[]> {
-    const path = `/search?q=${encodeURIComponent(query)}&limit=20&log=false&fresh=false`;
-    return (await this.call<{ results: Hit[] }>(path)).results;
+  search(query: string): Promise<Recalled> {
+    return this.call(`/search?q=${encodeURIComponent(query)}&limit=20&log=false&fresh=false`);
+  }
+
+  overview(note: TAbstractFile): Promise<Overview> {
+    return this.call(`/note/overview?note=${encodeURIComponent(this.pathOf(note))}&fresh=false`);
   }
 
   /** By asking, the user says that the job recurs. */
-  draftSkill(note: string): Promise<Compiled> {
-    return this.call("/drafts", { targets: [note], recurring: true });
+  draftSkill(note: TAbstractFile): Promise<Compiled> {
+    return this.call("/drafts", { targets: [this.pathOf(note)], recurring: true });
   }
 
-  distill(folder: string): Promise<Distilled> {
-    return this.call("/distill", { content: [folder] });
+  startProject(content: TAbstractFile, research: TAbstractFile): Promise<Project> {
+    return this.call("/projects", { draft: this.pathOf(content), research: this.pathOf(research) });
   }
 
   async pageUrl(): Promise<string> {
     return (await this.call<{ url: string }>("/tickets", {})).url;
   }
 
+  private pathOf(file: TAbstractFile): string {
+    return diskPath(this.app, file.path);
+  }
+
   private async call<T>(path: string, body?: object): Promise<T> {
     // Looked up each time: the daemon may have restarted on another port.
-    const address = locateDaemon(this.vaultPath);
+    const address = await locateDaemon(vaultFolder(this.app));
     if (!address) throw new NotRunning();
     const response = await requestUrl({
       url: `${address.url}/v1${path}`,
@@ -87,8 +63,10 @@ export class Daemon {
     }).catch(() => {
       throw new NotRunning();
     });
-    if (response.status >= 400) throw new Error(`amem: ${response.json.error} ${response.json.advice}`);
-    return response.json;
+    if (response.status < 400) return response.json as T;
+    const { error, advice } = response.json as { error: string; advice: string };
+    const message = `amem: ${error} ${advice}`;
+    throw response.status === 404 ? new NotFound(message) : new Error(message);
   }
 }
 

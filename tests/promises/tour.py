@@ -202,9 +202,12 @@ class Tour:
         for route in ("/status", "/events", "/clusters", "/suggestions", "/skills/{slug}", "/skills/{slug}/rendered"):
             http("GET", route)
         http("GET", "/search", q=SUBJECT, graph=True)
-        for route in ("/note", "/note/links", "/note/neighbourhood"):
+        for route in ("/note", "/note/links", "/note/neighbourhood", "/note/overview"):
             for note in ("Home server", self.probe):
                 http("GET", route, note=note)
+        for note in (f"{ESSAY}/draft.md", "HTTPS certificate for nginx with certbot"):
+            http("GET", "/note/overview", note=note, fresh=False)
+        http("GET", "/challenge", nonce="n" * 16)
         draft = http("POST", "/drafts", {"targets": [self.slug]})
         http("POST", "/skills/{slug}/edit", {"hash": draft["hash"], "text": http("GET", "/skills/{slug}")["text"]})
         http("POST", "/skills/{slug}/approve", {"hash": draft["hash"]})

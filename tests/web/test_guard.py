@@ -11,6 +11,7 @@ from web.web_support import answer
 
 def test_every_call_needs_the_token(api):
     paths = answer(api.get("/openapi.json"))["paths"]
+    del paths["/v1/challenge"]
     calls = [(method, re.sub(r"\{\w+\}", "x", path)) for path, methods in paths.items() for method in methods]
     assert len(calls) > 15
     token = api.headers.pop("Authorization").removeprefix("Bearer ")

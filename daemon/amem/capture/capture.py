@@ -140,7 +140,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     notices = [*material.notices, *_loss_notices(lost)]
     if body != written:
         notices.append("A secret in the text was replaced by `$(vault get KEY)`.")
-    related = related_notes(vault, title, body)
+    related = related_notes(vault, title, body, vault.config.capture.related_notes)
     text = note.render_note(
         material, title, body, identity.source, identity.fingerprint, (*settings.tags, *tags), related
     )

@@ -1,4 +1,4 @@
-"""The notes that are about the same thing as a new capture."""
+"""The notes that are about the same thing as a text, such as a new capture."""
 
 import math
 from collections import Counter
@@ -22,9 +22,8 @@ _READ_CHARS = 20_000
 _TITLE_REPEATS = 3
 
 
-def related_notes(vault: Vault, title: str, markdown: str) -> list[str]:
+def related_notes(vault: Vault, title: str, markdown: str, most: int) -> list[str]:
     """Their paths, the closest first."""
-    most = vault.config.capture.related_notes
     lexicon = Lexicon(vault.index)
     spellings: dict[str, str] = {}
     own = _telling_words(lexicon, title, markdown, spellings)

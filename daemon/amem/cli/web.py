@@ -39,7 +39,9 @@ def install() -> None:
         else f"{result.status.capitalize()} the plugin in {result.path}."
     ]
     if not result.enabled:
-        lines.append("In Obsidian, open Settings > Community plugins, reload the list and switch on amem.")
+        lines.append(
+            "In Obsidian, open Settings > Community plugins, leave Restricted mode, reload the list and switch on amem."
+        )
     elif result.status != "unchanged":
         lines.append("Restart Obsidian to load it.")
     show(result, "\n".join([*lines, "It works while `amem run` is running."]))

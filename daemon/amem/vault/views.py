@@ -1,6 +1,7 @@
 """What `show`, `links`, `graph` and `check` answer, as plain data for every caller."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +12,13 @@ from amem.vault.vault import Vault
 
 
 def obsidian_uri(vault: Vault, path: str) -> str:
-    return f"obsidian://open?vault={quote(vault.root.name, safe='')}&file={quote(path.removesuffix('.md'), safe='')}"
+    # Obsidian knows a file by this spelling, whatever the disk has.
+    file = unicodedata.normalize("NFC", path).replace("\u00a0", " ").replace("\u202f", " ")
+    # `open` takes any `#` for the start of a heading, so only a search finds such a note.
+    action, key, value = (
+        ("search", "query", f'path:"{file}"') if "#" in file else ("open", "file", file.removesuffix(".md"))
+    )
+    return f"obsidian://{action}?vault={quote(vault.root.name, safe='')}&{key}={quote(value, safe='')}"
 
 
 def show_note(vault: Vault, reference: str, first: int = 1, last: int | None = None) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from amem.web.replies import JsonReply, refusal
 MAX_BODY_BYTES = 1024 * 1024
 OBSIDIAN_ORIGIN = "app://obsidian.md"
 SESSION_PATH = "/v1/session"
+CHALLENGE_PATH = "/v1/challenge"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     f"form-action 'none'; frame-ancestors {OBSIDIAN_ORIGIN}; require-trusted-types-for 'script'; trusted-types 'none'"
@@ -59,7 +60,7 @@ class Guard:
             return refusal(403, "The Host header is not this server's.", f"Call {self._context.url}.")
         if any(origin.lower() not in self._origins for origin in headers.getlist("origin")):
             return refusal(403, "Pages from another Origin may not call amem.", "Call it from a script or a plugin.")
-        if path.startswith("/v1") and not self._is_authorised(path, headers):
+        if path.startswith("/v1") and path != CHALLENGE_PATH and not self._is_authorised(path, headers):
             return refusal(
                 401,
                 "The token is missing or wrong.",

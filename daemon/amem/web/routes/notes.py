@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from amem.search.results import MAX_WORDINGS, Recalled
+from amem.service.overview import Overview, overview
 from amem.service.status import HomeStatus, status
 from amem.vault import views
 from amem.vault.live_graph import Neighbourhood
@@ -109,6 +110,12 @@ def read_note(
 def note_links(context: Shared, note: NoteName, fresh: Fresh = True) -> JsonReply:
     """A note's links, its backlinks, and its links that lead nowhere yet."""
     return context.answer(lambda vault: views.note_links(vault, note_reference(vault, note)), catch_up=fresh)
+
+
+@router.get("/note/overview", responses=returns(Overview))
+def note_overview(context: Shared, note: NoteName, fresh: Fresh = True) -> JsonReply:
+    """For a draft of a live project, its problems and sources. For any other note, its jobs and related notes."""
+    return context.answer(lambda vault: overview(vault, note_reference(vault, note), fresh=fresh), catch_up=fresh)
 
 
 @router.get("/note/neighbourhood", responses=returns(Neighbourhood))

@@ -21,8 +21,13 @@ export function openNote(path, line) {
   };
 }
 
-export const noteUrl = (path) =>
-  `obsidian://open?vault=${encodeURIComponent(vaultName())}&file=${encodeURIComponent(path)}`;
+/** As `obsidian_uri` in vault/views.py, which says why. */
+export function noteUrl(path) {
+  const vault = encodeURIComponent(vaultName());
+  const file = path.normalize("NFC").replace(/[\u00a0\u202f]/g, " ");
+  if (file.includes("#")) return `obsidian://search?vault=${vault}&query=${encodeURIComponent(`path:"${file}"`)}`;
+  return `obsidian://open?vault=${vault}&file=${encodeURIComponent(file)}`;
+}
 
 export const noteLink = (path, label, line = 1) =>
   h("a", { href: noteUrl(path), title: `Open ${path} in Obsidian`, onclick: openNote(path, line) }, label);
@@ -47,7 +52,8 @@ export function remember(storage, name, value) {
 export function setUpTheme(given) {
   const apply = (theme) => ["light", "dark"].includes(theme) && (document.documentElement.dataset.theme = theme);
   apply(given ?? remembered("localStorage", "theme"));
-  addEventListener("message", ({ source, data }) => inObsidian && source === window.parent && apply(data.theme));
+  // In a pop-out window the sender is not the parent, but Obsidian's main window.
+  addEventListener("message", ({ data }) => inObsidian && apply(data?.theme));
 }
 
 export function switchTheme() {
