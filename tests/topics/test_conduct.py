@@ -270,7 +270,7 @@ def test_a_spent_quota_halts_its_profile_alone(tea):
 def test_a_workers_crash_fails_only_its_pair(tea, monkeypatch):
     perform = conducting.perform
     monkeypatch.setattr(
-        conducting, "perform", lambda task, *rest: 1 / 0 if task.question == WATER else perform(task, *rest)
+        conducting, "perform", lambda task, *rest: 1 / 0 if task.job.question == WATER else perform(task, *rest)
     )
     tea.outlined(STORAGE, WATER, profiles="arxiv")
     result = tea.json("conduct")

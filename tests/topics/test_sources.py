@@ -12,10 +12,10 @@ from amem.home.lock import file_lock
 from amem.net import retry
 from amem.settings.topics import ArxivSettings, WebSearchSettings
 from amem.topics.query import make_query
+from amem.topics.research import SearchServices
 from amem.topics.sources import service
 from amem.topics.sources.arxiv import pause_seconds
 from amem.topics.sources.openalex import work_tier
-from amem.topics.sources.search import SearchServices
 from amem.topics.sources.service import SourceFailure
 from amem.topics.sources.tiers import web_tier
 from capture.capture_samples import pdf

@@ -69,7 +69,7 @@ def test_a_note_on_another_product_is_no_answer(notes):
 
 
 def test_evidence_keeps_to_the_subject_and_holds_no_copy(tea, agent):
-    text = " ".join(f"Green tea from garden g{n}x keeps its colour in a sealed tin." for n in range(20))
+    text = " ".join(f"Green tea from garden g{n}x keeps its colour in a sealed tin." for n in range(40))
     tea.box.write_all({"Tins.md": f"{text} Paper lets in air.", "Tins again.md": text})
     tea.box.write_all({"Paint.md": "A sealed tin keeps paint wet.", "Bread.md": "Knead it well."})
     tea.outlined("Does a sealed tin keep the colour?", profiles="vault")

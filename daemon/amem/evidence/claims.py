@@ -25,8 +25,9 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 class Unverified(AmemError):
     """What a writer handed in was not written. `faults` names each part that failed, and why."""
 
-    def __init__(self, faults: Sequence[str], cause: str, advice: str) -> None:
-        super().__init__(cause, advice)
+    def __init__(self, faults: Sequence[str], cause: str = "", advice: str = "") -> None:
+        cause = cause or f"Nothing was written: {'; '.join(faults)}."
+        super().__init__(cause, advice or "Correct or drop these and hand it in again.")
         self.faults = list(faults)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from amem.evidence.claims import Claim, ClaimFault, Unverified, verify_claim
+from amem.model.client import schema_fault
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement, as_statement
 from amem.tasks.task import TEXT_SCHEMA, list_schema, object_schema
@@ -29,17 +30,9 @@ RULES = (
 EVIDENCE = list_schema(object_schema(source=TEXT_SCHEMA, quote=TEXT_SCHEMA), fewest=1, most=6)
 
 
-def unverified(faults: list[str]) -> Unverified:
-    cause = "Nothing was written. " + " ".join(f"{fault}." for fault in faults)
-    return Unverified(faults, cause, "Correct or leave out each of these, and hand it in again.")
-
-
 def check_shape(data: Any, schema: dict[str, Any]) -> None:
-    from jsonschema import Draft202012Validator
-
-    errors = list(Draft202012Validator(schema).iter_errors(data))
-    if errors:
-        raise unverified([redact(f"{error.json_path}: {error.message}")[:200] for error in errors[:20]])
+    if fault := schema_fault(data, schema):
+        raise Unverified([fault])
 
 
 def text_fault(text: str) -> str | None:

@@ -1,12 +1,15 @@
 """Telling that two texts are one: by the runs of words that they share."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from itertools import filterfalse
 
 from amem.text.words import words
 
 _RUN_WORDS = 4
+_COPIED_SHARE = 0.6
+_FEWEST_RUNS = 100
+_MOST_ORIGINALS = 30
 _URL = re.compile(r"https?://\S++")
 
 
@@ -26,3 +29,15 @@ def contained_share(one: Set[object], other: Set[object]) -> float:
 def common_share(one: Set[object], other: Set[object]) -> float:
     """How much of both is in each. It is high only if neither adds much."""
     return len(one & other) / (len(one | other) or 1)
+
+
+def first_copies(texts: Iterable[str]) -> list[int | None]:
+    """For each text, the position of an earlier one that is mostly the same text. A short one is nobody's copy."""
+    originals: dict[int, set[int]] = {}
+    found = []
+    for at, runs in enumerate(map(word_runs, texts)):
+        alike = (other for other, theirs in originals.items() if contained_share(runs, theirs) > _COPIED_SHARE)
+        found.append(next(alike, None) if len(runs) > _FEWEST_RUNS else None)
+        if found[-1] is None and len(runs) > _FEWEST_RUNS and len(originals) < _MOST_ORIGINALS:
+            originals[at] = runs
+    return found

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import Conflict, NotFound
+from amem.evidence.claims import Unverified
 from amem.home.files import bytes_if_present, write_atomic
 from amem.text.secrets import redact
-from amem.topics.claims import ClaimData, check_claims, question_faults, unverified
+from amem.topics.claims import ClaimData, check_claims, question_faults
 from amem.topics.conduct import require_conductable
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import CLOSED, Topic, quarantine
@@ -18,9 +19,8 @@ from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan, record_progress
 from amem.topics.query import make_query
 from amem.topics.recheck import Rechecked
-from amem.topics.research import Answer, composed, gather, prepare, save
+from amem.topics.research import Answer, SearchServices, composed, gather, prepare, save
 from amem.topics.sources.notes import read_note
-from amem.topics.sources.search import SearchServices
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
 from amem.topics.writers import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
@@ -67,13 +67,8 @@ def assign_outline(vault: Vault, slug: str, *, breadth: Knob = None) -> Assignme
     topic.require("outline", *STATES)
     warnings: list[str] = []
     pending = Round(topic, resolve_knob(vault, "breadth", breadth, warnings))
-    return Assignment(
-        topic.slug,
-        "outline",
-        OUTLINE_TASK.instructions,
-        {"round": pending.number, **pending.material()},
-        warnings=warnings,
-    )
+    context = {"round": pending.number, **pending.material()}
+    return Assignment(topic.slug, "outline", OUTLINE_TASK.instructions, context, warnings=warnings)
 
 
 def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: Knob = None) -> Assignment:
@@ -84,10 +79,9 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     resolved = resolve_knob(vault, "depth", depth, warnings)
     job = _job(topic, resolved, spawn)
     task = prepare(topic, job)
-    context: dict[str, Any] = {"subject": redact(topic.brief.subject), "question": job.question, "profile": job.profile}
+    context: dict[str, Any] = {"subject": redact(topic.brief.subject), "profile": job.profile, **task.facts}
     if task.rechecked:
-        texts = list(task.rechecked.texts.values())
-        quotes = [quote for part in task.rechecked.parts for passage in part.passages for quote in passage.quotes]
+        texts, quotes = list(task.rechecked.texts.values()), task.rechecked.quotes
         context["notes"] = _statements(task.rechecked)
         warnings += task.rechecked.warnings
     else:
@@ -95,20 +89,13 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
         earlier = _load_assignment(topic, job.spawn, job.question) if task.notes is None else None
         texts = list(earlier[1].values()) if earlier and earlier[1] else gather(task, services)
         quotes = [extract.quote for extract in find_extracts(task.query, texts)]
-        context |= {"cap": job.cap, "known_questions": list(job.known_questions)}
         warnings += services.warnings
     sources = numbered(texts)
     _save_assignment(topic, job.spawn, job.question, resolved, sources)
     evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.rechecked)
-    return Assignment(
-        topic.slug,
-        "level-note" if job.lineage else "finding",
-        task.kind.instructions if task.rechecked else f"{task.kind.instructions} {_READ_ON}",
-        context,
-        evidence,
-        job.spawn,
-        warnings,
-    )
+    kind = "level-note" if job.lineage else "finding"
+    instructions = task.kind.instructions if task.rechecked else f"{task.kind.instructions} {_READ_ON}"
+    return Assignment(topic.slug, kind, instructions, context, evidence, job.spawn, warnings)
 
 
 def hand_in_finding(
@@ -129,7 +116,7 @@ def hand_in_finding(
         if len(follow_ups) > job.cap:
             faults.append(f"there are {len(follow_ups)} follow-ups, and the cap is {job.cap}")
         if faults:
-            raise unverified(faults)
+            raise Unverified(faults)
         notes = prepare(topic, job).rechecked if job.stage == "compose" else None
         raised = [question.strip() for question in follow_ups] or (composed(notes).follow_ups if notes else [])
         if job.rejected:
@@ -146,14 +133,13 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
     rechecked = read_findings(topic)
     sources = numbered(rechecked.texts.values())
     _save_assignment(topic, "synthesis", "", 0, sources)
-    quotes = [quote for part in rechecked.parts for passage in part.passages for quote in passage.quotes]
     context = {
         "subject": redact(topic.brief.subject),
         "brief": {name: redact(text)[:1500] for name, text in topic.brief.sections.items() if text},
         "questions": [redact(parts[0].found.question) for parts in by_question(topic, rechecked)],
         "findings": _statements(rechecked),
     }
-    evidence = present(sources, quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
+    evidence = present(sources, rechecked.quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
     instructions = f"{SYNTHESIS_TASK.instructions} {_STILL_OPEN}"
     missing = [
         f"there is no finding yet for “{pair.question}” ({pair.profile}); write it first, or it is listed as still open"
@@ -175,13 +161,11 @@ def hand_in_synthesis(
     if (assigned := _load_assignment(topic, "synthesis")) is None:
         raise NotFound("The synthesis has not been assigned.", "Ask for the assignment first.")
     sources = {name: text for name, text in assigned[1].items() if text.path in rechecked.texts}
-    summed, detailed = (
-        check_claims(overview, sources, "overview claim"),
-        check_claims(findings, sources, "findings claim"),
-    )
+    summed = check_claims(overview, sources, "overview claim")
+    detailed = check_claims(findings, sources, "findings claim")
     faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
     if faults or not overview or not findings:
-        raise unverified(faults or ["`overview` and `claims` each need a claim"])
+        raise Unverified(faults or ["`overview` and `claims` each need a claim"])
     leads = list(_possible_answers(open_threads, list(sources.values())))
     rechecked.warnings += leads
     result = write_dossier(

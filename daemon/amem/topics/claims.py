@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from amem.evidence.claims import Backing, ClaimFault, Unverified, verify_claim
+from amem.evidence.claims import Backing, ClaimFault, verify_claim
 from amem.evidence.verify import check_quote, has_code
 from amem.text.escaping import has_invisible, inline
 from amem.text.secrets import has_secret, redact
@@ -26,17 +26,12 @@ _TOO_LONG = f"the quote is longer than {MAX_QUOTE_CHARS:,} characters"
 ClaimData = Mapping[str, Any]
 
 
-def unverified(faults: Sequence[str]) -> Unverified:
-    return Unverified(
-        faults, f"Nothing was written: {'; '.join(faults)}.", "Correct or drop these and hand it in again."
-    )
-
-
 @dataclass
 class CheckedClaims:
     passages: list[TopicClaim] = field(default_factory=list)  # the claims that hold
     cited: list[SourceText] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    follow_ups: list[str] = field(default_factory=list)
 
 
 def exact_quote(origin: SourceText, prose: str, code: str = "", near_line: int = 1) -> TopicQuote | str:

@@ -13,8 +13,7 @@ from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import Ledger, Started
 from amem.topics.plan import ResearchJob, ResearchPlan, make_plan, record_progress, written_files
-from amem.topics.research import Answer, ResearchTask, perform, prepare, save
-from amem.topics.sources.search import SearchServices
+from amem.topics.research import Answer, ResearchTask, SearchServices, perform, prepare, save
 from amem.topics.sources.service import SourceFailure
 from amem.topics.summary import Conducted, Failure, Halt, RefusedFile, replaced_run_text
 from amem.topics.sync import withdraw_private_quotes
@@ -156,13 +155,13 @@ class _WorkerPool:
             self._offered.add(_identity(job))
             self._running.append(job)
             # Daemon threads let an interrupted command exit at once. Workers write no document, so nothing is lost.
-            threading.Thread(target=self._work, args=(job, prepare(self._topic, job)), daemon=True).start()
+            threading.Thread(target=self._work, args=(prepare(self._topic, job),), daemon=True).start()
 
-    def _work(self, job: ResearchJob, task: ResearchTask) -> None:
+    def _work(self, task: ResearchTask) -> None:
         try:
-            self._finished.put((job, perform(task, self._services, self._model)))
+            self._finished.put((task.job, perform(task, self._services, self._model)))
         except Exception as error:
-            self._finished.put((job, error))
+            self._finished.put((task.job, error))
 
     def _take(self, job: ResearchJob, outcome: Answer | Exception) -> None:
         self._running.remove(job)

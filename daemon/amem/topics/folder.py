@@ -32,7 +32,7 @@ STAMP = "topic"
 CLOSED = ("synthesised", "complete")
 FINDING_NAME = re.compile(r"(\d{2,6})-.*\.md")
 _STATUS_LINE = re.compile(r"^\*\*Status:\*\* .*$", re.M)
-_NEXT_VERB = {"briefed": "outline", "outlined": "conduct", "researching": "synthesise", "synthesised": "finalise"}
+NEXT_VERB = {"briefed": "outline", "outlined": "conduct", "researching": "synthesise", "synthesised": "finalise"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def require_writable(vault: Vault) -> None:
 
 def status_line(slug: str, status: str, documents: list[str]) -> str:
     links = ", ".join(f"[{name}](./{name}.md)" for name in documents)
-    step = f" Next: `amem topic {_NEXT_VERB[status]} {slug}`." if status in _NEXT_VERB else ""
+    step = f" Next: `amem topic {NEXT_VERB[status]} {slug}`." if status in NEXT_VERB else ""
     return f"**Status:** {status}. Read the {links}.{step}"
 
 
@@ -139,7 +139,7 @@ class Topic:
         if status not in accepted:
             states = f"{', '.join(accepted[:-1])} or {accepted[-1]}"
             behind = STATES.index(status) < STATES.index(accepted[0])
-            step = f"Run `amem topic {_NEXT_VERB[status] if behind else 'conduct'} {self.slug}` first"
+            step = f"Run `amem topic {NEXT_VERB[status] if behind else 'conduct'} {self.slug}` first"
             raise Conflict(
                 f"`{verb}` needs a set that is {states}; {self.slug} is {status}.",
                 f"{step}{'.' if behind else ' to reopen it.'}",

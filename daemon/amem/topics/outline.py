@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from amem.errors import AmemError
+from amem.evidence.claims import Unverified
 from amem.model import ModelError
 from amem.tasks.configured_model import ConfiguredModel, configured_model
 from amem.tasks.task import TEXT_SCHEMA, TaskKind, list_schema, object_schema
 from amem.text.escaping import inline
 from amem.text.secrets import has_secret, redact
 from amem.topics.brief import PROFILE_USES
-from amem.topics.claims import question_fault, unverified
+from amem.topics.claims import question_fault
 from amem.topics.folder import CLOSED, Topic, require_valid
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.sync import withdraw_private_quotes
@@ -148,7 +149,7 @@ def outline(
     if proposals is None:
         offered = _candidates(pending, configured_model(vault), warnings, has_own=bool(own))
     elif faults := pending.faults(proposals):
-        raise unverified(faults)
+        raise Unverified(faults)
     else:
         offered = [FocusArea(proposal.question.strip(), tuple(proposal.profiles)) for proposal in proposals]
         unwanted = [area.question for area in offered if not pending.is_wanted(area.question)]

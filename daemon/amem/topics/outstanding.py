@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from amem.errors import AmemError
-from amem.topics.folder import Topic, slugs, topics_folder
+from amem.topics.folder import NEXT_VERB, Topic, slugs, topics_folder
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.ledger import unfinished_run
 from amem.topics.plan import Item, Pair, ResearchJob, Shallow, Skipped, Trim, make_plan
@@ -48,12 +48,8 @@ def outstanding(vault: Vault, slug: str, *, depth: Knob = None, concurrency: Kno
     resolved = resolve_knob(vault, "depth", depth, warnings)
     workers = resolve_knob(vault, "concurrency", concurrency, warnings)
     plan, counts = make_plan(topic, resolved), topic.counts()
-    if status == "briefed":
-        verb = "outline"
-    elif plan.unanswered or status == "outlined" or not counts["finding_count"]:
-        verb = "conduct"
-    else:
-        verb = {"researching": "synthesise", "synthesised": "finalise"}.get(status, "")
+    lacks_findings = status != "briefed" and (plan.unanswered or not counts["finding_count"])
+    verb = "conduct" if lacks_findings else NEXT_VERB.get(status)
     return Outstanding(
         topic.slug,
         topic.root,

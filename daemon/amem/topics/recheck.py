@@ -1,6 +1,7 @@
 """What level notes and findings say, read back and checked again before another document rests on it."""
 
 import html
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from amem.evidence.claims import ClaimFault, verify_claim
@@ -28,6 +29,10 @@ class Rechecked:
     parts: list[RecheckedFile] = field(default_factory=list)
     texts: dict[str, SourceText] = field(default_factory=dict)  # by path
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def quotes(self) -> list[TopicQuote]:
+        return quotes_of(passage for part in self.parts for passage in part.passages)
 
     @property
     def references(self) -> list[Reference]:
@@ -88,6 +93,10 @@ def _recheck_claim(
         if isinstance(claim, ClaimFault):
             return claim.reason
     return replace(passage, quotes=tuple(quotes), statement=inline(passage.statement), heading=inline(passage.heading))
+
+
+def quotes_of(passages: Iterable[TopicClaim]) -> list[TopicQuote]:
+    return [quote for passage in passages for quote in passage.quotes]
 
 
 def without_repeats(passages: list[TopicClaim], seen: list[TopicQuote] | None = None) -> list[TopicClaim]:

@@ -1,11 +1,12 @@
 """One research job: `prepare` reads the vault, `perform` runs in a worker thread, and `save` writes the file."""
 
+import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from amem.errors import Conflict
-from amem.model import ModelError
+from amem.home.home import Home
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
@@ -13,11 +14,13 @@ from amem.topics.extracts import choose, find_extracts
 from amem.topics.folder import Topic
 from amem.topics.plan import ResearchJob
 from amem.topics.query import ResearchQuery, make_query
-from amem.topics.recheck import Rechecked, recheck, without_repeats
+from amem.topics.recheck import Rechecked, quotes_of, recheck, without_repeats
+from amem.topics.sources.arxiv import Arxiv
 from amem.topics.sources.notes import search_notes
-from amem.topics.sources.search import SearchServices
+from amem.topics.sources.openalex import OpenAlex
+from amem.topics.sources.web import Web
 from amem.topics.texts import SourceText, store
-from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, numbered, sources_section
+from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, sources_section
 from vault_schema.topic import question_key
 from vault_schema.topic_citations import Reference, cite_once, identities
 from vault_schema.topic_claims import TopicClaim, render_passages
@@ -27,14 +30,31 @@ BY_WORDS = "No model has read these passages. They were picked for having the qu
 _MOST_OPEN_THREADS = 2
 
 
+class SearchServices:
+    """The outside services of one run, shared by its workers."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._guard = threading.Lock()
+        self._web: Web | None = None
+
+    def search(self, profile: str, query: ResearchQuery, search_budget: int) -> list[SourceText]:
+        """Raises SourceFailure."""
+        if profile != "web":
+            return (Arxiv if profile == "arxiv" else OpenAlex)(self._home).search(query)
+        with self._guard:
+            self._web = self._web or Web(self._home)
+        return self._web.search(query, search_budget)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._web.unread if self._web else []
+
+
 @dataclass(frozen=True)
 class ResearchTask:
-    question: str
-    profile: str
+    job: ResearchJob
     query: ResearchQuery
-    cap: int
-    known_questions: tuple[str, ...]
-    search_budget: int
     files: tuple[Path, ...]  # the topic's documents that it draws on
     notes: list[SourceText] | None = None  # for the `vault` profile, whose search needs the index
     rechecked: Rechecked | None = None  # for a composer, which fetches nothing
@@ -42,6 +62,12 @@ class ResearchTask:
     @property
     def kind(self) -> TaskKind:
         return COMPOSE_TASK if self.rechecked else RESEARCH_TASK
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What a writer is told beside the evidence."""
+        limits = {} if self.rechecked else {"cap": self.job.cap, "known_questions": list(self.job.known_questions)}
+        return {"question": self.job.question, **limits}
 
 
 @dataclass(frozen=True)
@@ -56,8 +82,7 @@ class Answer:
 
 def prepare(topic: Topic, job: ResearchJob) -> ResearchTask:
     query = make_query(job.question, topic.brief.subject)
-    files = (*topic.question_files, *job.notes)
-    task = ResearchTask(job.question, job.profile, query, job.cap, job.known_questions, job.search_budget or 1, files)
+    task = ResearchTask(job, query, (*topic.question_files, *job.notes))
     if job.stage == "compose":
         notes = [note for path in job.notes if (note := topic.read(path, "level-note"))]
         return replace(task, rechecked=recheck(topic, notes))
@@ -66,32 +91,27 @@ def prepare(topic: Topic, job: ResearchJob) -> ResearchTask:
 
 def gather(task: ResearchTask, services: SearchServices) -> list[SourceText]:
     """Raises SourceFailure."""
-    return task.notes if task.notes is not None else services.search(task.profile, task.query, task.search_budget)
+    return (
+        services.search(task.job.profile, task.query, task.job.search_budget or 1) if task.notes is None else task.notes
+    )
 
 
 def perform(task: ResearchTask, services: SearchServices, model: ConfiguredModel | None) -> Answer:
-    facts: dict[str, Any] = {"question": task.question}
     if task.rechecked:
         answer, texts = composed(task.rechecked), list(task.rechecked.texts.values())
-        quotes = [quote for passage in answer.passages for quote in passage.quotes]
+        quotes = quotes_of(answer.passages)
     else:
         texts = gather(task, services)
         extracts = find_extracts(task.query, texts)
         chosen = choose(extracts)
         answer = Answer([TopicClaim((one.quote,)) for one in chosen], [one.origin for one in chosen], [], "extracts")
         quotes = [extract.quote for extract in extracts]
-        facts |= {"cap": task.cap, "known_questions": list(task.known_questions)}
-    if model is None or not texts:
-        return answer
-    try:
-        checked, raised = ask_for_claims(model, task.kind, facts, numbered(texts), quotes, task.files)
-    except ModelError as error:
-        return replace(answer, warnings=[*answer.warnings, f"the model's text was not used: {error}"])
-    if task.rechecked and not checked.passages:
-        return answer
-    warnings = [*answer.warnings, *(f"the model's {fault}; it was left out" for fault in checked.faults)]
-    raised = answer.follow_ups if task.rechecked else raised[: task.cap]
-    return Answer(checked.passages, checked.cited, raised, "model", answer.references, warnings)
+    warnings = list(answer.warnings)
+    written = model and texts and ask_for_claims(model, task.kind, task.facts, texts, quotes, task.files, warnings)
+    if not written or (task.rechecked and not written.passages):
+        return replace(answer, warnings=warnings)
+    raised = answer.follow_ups if task.rechecked else written.follow_ups[: task.job.cap]
+    return Answer(written.passages, written.cited, raised, "model", answer.references, warnings)
 
 
 def composed(rechecked: Rechecked) -> Answer:
@@ -107,7 +127,7 @@ def composed(rechecked: Rechecked) -> Answer:
     )
     return Answer(
         passages,
-        [rechecked.texts[quote.path] for passage in passages for quote in passage.quotes],
+        [rechecked.texts[quote.path] for quote in quotes_of(passages)],
         list(dict.fromkeys(filter(None, unasked)))[:_MOST_OPEN_THREADS],
         next((part.found.document.text("writer") for part in rechecked.parts), "") or "extracts",
         rechecked.references,

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from amem.errors import AmemError, Problem
-from amem.home.files import read_text, write_atomic
-from amem.vault.access import PrivateNotes
-from amem.vault.generated import Outcome
+from amem.home.files import read_text
+from amem.vault.generated import Outcome, write_generated
 from amem.vault.products import Product
 from amem.vault.reconcile import catch_up_index
 from amem.vault.vault import Vault
@@ -37,18 +36,14 @@ def withdraw_private_quotes(vault: Vault) -> Outcome:
     return outcome
 
 
-def forget(vault: Vault, notes: PrivateNotes) -> Outcome:
-    return withdraw_private_quotes(vault)
-
-
 # A topic set changes only when its owner runs a round, so it has no update.
-TOPIC_QUOTES = Product("topic quotes", forget)
+TOPIC_QUOTES = Product("topic quotes", lambda vault, notes: withdraw_private_quotes(vault))
 
 
 def _withdraw(vault: Vault, slug: str, outcome: Outcome) -> None:
-    from amem.topics.folder import Topic, quarantine, topics_folder
+    from amem.topics.folder import STAMP, Topic, quarantine, topics_folder
     from amem.topics.plan import record_progress
-    from vault_schema.topic import parse_document, render_properties
+    from vault_schema.topic import SCHEMA_VERSION, parse_document, render_properties
     from vault_schema.topic_citations import parse_references
 
     root = topics_folder(vault) / slug
@@ -65,7 +60,8 @@ def _withdraw(vault: Vault, slug: str, outcome: Outcome) -> None:
         marker = path if path.name.startswith(".") else quarantine(path)
         if is_unedited(text):
             kept = {key: document.text(key) for key in ("question", "source_profile") if document.kind == "finding"}
-            write_atomic(marker, (render_properties(kept) if kept else "") + _WITHDRAWN)
+            notice = (render_properties(kept) if kept else "") + _WITHDRAWN
+            write_generated(vault, marker, notice, STAMP, SCHEMA_VERSION, overwrite=True)
         if marker != path:
             outcome.removed.append(path)
             left = "" if is_unedited(text) else f" (you had edited it, so {marker.name} still holds the quotes)"

@@ -8,19 +8,18 @@ from pathlib import Path
 from urllib.parse import quote
 
 from amem.errors import Conflict
-from amem.model import ModelError
-from amem.tasks.configured_model import ConfiguredModel, configured_model
+from amem.tasks.configured_model import configured_model
 from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.text.words import counted
 from amem.topics.folder import Topic, require_writable
-from amem.topics.plan import make_plan
-from amem.topics.recheck import Rechecked, RecheckedFile, recheck, without_repeats
+from amem.topics.plan import Pair, Skipped, make_plan
+from amem.topics.recheck import Rechecked, RecheckedFile, quotes_of, recheck, without_repeats
 from amem.topics.research import BY_WORDS
 from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
-from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, numbered, sources_section
+from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, sources_section
 from amem.vault.generated import new_version_path
 from amem.vault.vault import Vault
 from vault_schema.topic import parse_document, question_key
@@ -84,6 +83,14 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
     topic = Topic(vault, slug)
     rechecked = read_findings(topic)
     model = configured_model(vault)
+    files = (*topic.question_files, *(part.found.path for part in rechecked.parts))
+
+    def by_model(kind: TaskKind, facts: dict[str, str], passages: list[TopicClaim]) -> list[TopicClaim]:
+        quotes = quotes_of(passages)
+        texts = [rechecked.texts[quote.path] for quote in quotes]
+        written = model and quotes and ask_for_claims(model, kind, facts, texts, quotes, files, rechecked.warnings)
+        return written.passages if written else []
+
     dossier = Dossier("", "extracts")
     sections: list[str] = []
     leading: list[TopicClaim] = []
@@ -93,15 +100,15 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
             continue
         question = redact(parts[0].found.question)
         passages = _best_passages(parts)
-        written = _written(model, topic, COMPOSE_TASK, {"question": question}, passages, rechecked)
+        written = by_model(COMPOSE_TASK, {"question": question}, passages)
         passages = written or _by_source(without_repeats(passages, list(shown))[:_PASSAGES_PER_QUESTION])
-        shown += (quote for passage in passages for quote in passage.quotes)
+        shown += quotes_of(passages)
         leading += passages[:2]
         dossier.writer = "model" if written else dossier.writer
         links = ", ".join(_finding_link(part) for part in parts if part.references)
         sections += (f"### {inline(question)}", render_passages(passages), f"In full: {links}.")
     dossier.findings = "\n\n".join(filter(None, sections))
-    dossier.overview = _written(model, topic, OVERVIEW_TASK, {"subject": topic.brief.subject}, leading, rechecked)
+    dossier.overview = by_model(OVERVIEW_TASK, {"subject": topic.brief.subject}, leading)
     return write_dossier(topic, rechecked, dossier)
 
 
@@ -118,28 +125,6 @@ def _by_source(passages: list[TopicClaim]) -> list[TopicClaim]:
     if any(passage.statement for passage in passages):
         return passages
     return sorted(passages, key=lambda passage: (order.index(passage.quotes[0].path), passage.quotes[0].first_line))
-
-
-def _written(
-    model: ConfiguredModel | None,
-    topic: Topic,
-    kind: TaskKind,
-    facts: dict[str, str],
-    passages: list[TopicClaim],
-    rechecked: Rechecked,
-) -> list[TopicClaim]:
-    quotes = [quote for passage in passages for quote in passage.quotes]
-    if model is None or not quotes:
-        return []
-    sources = numbered(rechecked.texts[quote.path] for quote in quotes)
-    files = (*topic.question_files, *(part.found.path for part in rechecked.parts))
-    try:
-        checked, _ = ask_for_claims(model, kind, facts, sources, quotes, files)
-    except ModelError as error:
-        rechecked.warnings.append(f"the model's text was not used: {error}")
-        return []
-    rechecked.warnings += (f"the model's {fault}; it was left out" for fault in checked.faults)
-    return checked.passages
 
 
 def _finding_link(part: RecheckedFile) -> str:
@@ -193,7 +178,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
 
 def _as_one_paragraph(claims: list[TopicClaim]) -> str:
     """An overview is read at one go, so its quotes come after it."""
-    quotes = tuple(dict.fromkeys(quote for claim in claims for quote in claim.quotes))
+    quotes = tuple(dict.fromkeys(quotes_of(claims)))
     return render_passages([TopicClaim(quotes, " ".join(claim.statement for claim in claims))])
 
 
@@ -223,10 +208,9 @@ def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]
 def _open_threads(topic: Topic, groups: Sequence[list[RecheckedFile]], *, with_follow_ups: bool) -> list[str]:
     plan = make_plan(topic, 1)
     missing: dict[str, list[str]] = {}
-    for question, profile in [(one.question, one.profile) for one in plan.unanswered] + [
-        (one.question, one.profile) for one in plan.skipped
-    ]:
-        missing.setdefault(question, []).append(_SOURCE_NAMES.get(profile, profile))
+    pairs: list[Pair | Skipped] = [*plan.unanswered, *plan.skipped]
+    for pair in pairs:
+        missing.setdefault(pair.question, []).append(_SOURCE_NAMES.get(pair.profile, pair.profile))
     threads = [inline(f"{question} (still to research: {', '.join(names)})") for question, names in missing.items()]
     asked = {question_key(item.question) for item in plan.items}
     for parts in groups:
@@ -242,14 +226,14 @@ def _open_threads(topic: Topic, groups: Sequence[list[RecheckedFile]], *, with_f
 def finalise(vault: Vault, slug: str) -> Finalised:
     """Changes the manifest's status and nothing else. It never repairs a stale set."""
     topic = Topic(vault, slug)
-    slug = topic.slug
     require_writable(vault)
+    again = f"with `outline` or `conduct`, then run `amem topic synthesise {topic.slug}`."
     with vault.home.lock():
         manifest = topic.manifest()
         if (status := topic.status) != "synthesised":
             step = f"Run `amem topic synthesise {topic.slug}` first."
             if status == "complete":
-                step = f"To change it, reopen it with `outline` or `conduct`, then run `amem topic synthesise {slug}`."
+                step = f"To change it, reopen it {again}"
             raise Conflict(f"`finalise` requires a set that is synthesised; {topic.slug} is {status}.", step)
         path, counts = topic.root / "synthesis.md", topic.counts()
         if (waiting := new_version_path(path)).exists():
@@ -268,7 +252,7 @@ def finalise(vault: Vault, slug: str) -> Finalised:
                 f"synthesis.md has `rounds_covered: {covered}`, and findings reach round {counts['round_count']}"
             )
         if mismatches:
-            step = f"Reopen it with `outline` or `conduct`, then run `amem topic synthesise {topic.slug}`."
+            step = f"Reopen it {again}"
             raise Conflict(f"{topic.slug} is stale: {'; '.join(mismatches)}.", step)
         topic.update_manifest(status="complete")
     return Finalised(topic.slug, path, "complete")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from amem.model import Rejected
+from amem.model import ModelError, Rejected
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
 from amem.text.document import Document
@@ -132,17 +132,18 @@ def ask_for_claims(
     model: ConfiguredModel,
     kind: TaskKind,
     facts: dict[str, Any],
-    sources: dict[str, SourceText],
+    texts: Iterable[SourceText],
     quotes: Sequence[TopicQuote],
     files: Iterable[Path],
-) -> tuple[CheckedClaims, list[str]]:
-    """The claims that hold, and any follow-ups. Raises ModelError, also if every claim fails.
+    warnings: list[str],
+) -> CheckedClaims | None:
+    """The claims that hold. None if the model fails or every claim does; `warnings` gets what went wrong.
 
     `files` are the topic's own documents that the facts and quotes come from.
     """
     room = min(model.input_bytes, EVIDENCE_BYTES) - json_size(facts) - 50
     # In a small window, a few sources at a useful length beat a scrap of each.
-    shown = dict(list(sources.items())[: max(room // 900, 1)])
+    shown = dict(list(numbered(texts).items())[: max(room // 900, 1)])
     material = {
         **facts,
         "evidence": [asdict(item) for item in present(shown, quotes, room, whole=kind is RESEARCH_TASK)],
@@ -154,9 +155,12 @@ def ask_for_claims(
 
     try:
         reply = model.ask(kind, material, note_ids, faults)
-    except Rejected as rejected:
-        reply = rejected.reply
-        if not check_claims(reply["claims"], shown).passages:
-            raise
-    raised = [question.strip() for question in reply.get("follow_ups", []) if not question_fault(question)]
-    return check_claims(reply["claims"], shown), raised
+    except ModelError as error:
+        if not (isinstance(error, Rejected) and check_claims(error.reply["claims"], shown).passages):
+            warnings.append(f"the model's text was not used: {error}")
+            return None
+        reply = error.reply
+    checked = check_claims(reply["claims"], shown)
+    checked.follow_ups = [question.strip() for question in reply.get("follow_ups", []) if not question_fault(question)]
+    warnings += (f"the model's {fault}; it was left out" for fault in checked.faults)
+    return checked

@@ -1,11 +1,11 @@
 """A pack with no model: what sources dispute, share or mark as decided, and then each one's key passage and figures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from amem.synthesis.aggregate.findings import PackFinding
 from amem.synthesis.aggregate.results import Stop
-from amem.synthesis.aggregate.subtopics import shared_headings, source_subtopics
 from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.key_passages import key_command, key_passage
@@ -13,11 +13,14 @@ from amem.synthesis.reading.relations import Disagreement, agreements, figures
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
+from amem.text.vague_words import GENERIC
+from amem.text.words import terms
 
 _MOST_SHARED = 15
 _MOST_PER_SOURCE = 3
 _MOST_DECISIONS_PER_SOURCE = 5
 _SHORT_RECORD = 15
+_TEMPLATE_SHARE = 0.7
 # A full sentence with a share, a price or a factor. `100%` is mostly a manner of speaking.
 _MEASURED = re.compile(r"(?:(?<![\d.])(?!100\b)\d[\d.]*+ ?(?:%|(?<=\d)[x×倍](?!\w))|[$€£]\d).*[.。]$")
 _DESCRIBES_A_TEXT = re.compile(r"\b(?:guide|post|article|repository|timeline|breakdown|overview|episode|thread)\b")
@@ -28,14 +31,14 @@ _NO_TOPIC = TopicTerms({})
 def extract_findings(
     environment: Environment, conflicts: Sequence[Disagreement], topic: TopicTerms | None
 ) -> tuple[list[PackFinding], Stop]:
-    """One call checks the other packs. Each of the rest reads a source whole; the others are only skimmed."""
+    """One call is left for the other packs. Each of the rest reads a source whole; the others are only skimmed."""
     sources = list(environment.statements)
     longest = sorted(sources, key=lambda source: -len(source.document.lines))[: environment.budget - 1]
     read = {
         source: (environment.statements if source in longest else environment.skimmed)[source] for source in sources
     }
     relevant = {source: _on_topic(source, statements, topic) for source, statements in read.items()}
-    headings = shared_headings(sources)
+    headings = _shared_headings(sources)
     findings: list[PackFinding] = []
     noted: set[Statement] = set()
     for evidence, subtopic in _candidates(read, relevant, conflicts, topic or _NO_TOPIC):
@@ -45,11 +48,14 @@ def extract_findings(
             findings.append(PackFinding(evidence, heading if heading in headings else subtopic))
     for source in longest:
         environment.log(environment.inspect_file(source), "drill", sum(one.source is source for one in noted))
-    pattern = " | ".join(
-        dict.fromkeys(max(sorted(one.evidence[0].terms), key=len, default="") for one in findings[:30])
-    )
-    environment.log(environment.cross_pack_check(pattern), "dedup_check", 0)
     return findings, "nothing_left" if len(longest) == len(sources) else "budget"
+
+
+def _shared_headings(sources: Sequence[CitedSource]) -> set[str]:
+    """Headings under which the owner wrote of one matter in several minutes. One that most have is a template's."""
+    used = {(source.origin, one.heading) for source in sources if source.is_record for one in source.passages}
+    counts = Counter(heading for _, heading in used if set(terms(heading)) - GENERIC)
+    return {heading for heading, count in counts.items() if 1 < count <= max(2, _TEMPLATE_SHARE * len(sources))}
 
 
 def _on_topic(source: CitedSource, statements: list[Statement], topic: TopicTerms | None) -> list[Statement]:
@@ -79,10 +85,9 @@ def _candidates(
     for statements in relevant.values():
         yield from (([one], "Decisions") for one in list(filter(is_decision, statements))[:_MOST_DECISIONS_PER_SOURCE])
     repeats = {one: group for group in shared for one in group}
-    subtopics = source_subtopics(list(read))
     for source, statements in read.items():
         for evidence in () if source.original else _own_findings(source, statements, relevant[source], topic):
-            yield repeats.get(evidence[0], evidence), subtopics[source]
+            yield repeats.get(evidence[0], evidence), source.title
 
 
 def _own_findings(

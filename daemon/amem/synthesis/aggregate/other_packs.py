@@ -26,7 +26,6 @@ class OtherPacks:
 
     def __init__(self, vault: Vault, pack: Path) -> None:
         self._vault, self._pack = vault, pack.resolve()
-        self._matched: set[str] = set()
 
     @cached_property
     def _claims(self) -> dict[str, list[frozenset[str]]]:
@@ -44,22 +43,19 @@ class OtherPacks:
         return claims
 
     def search(self, alternatives: list[frozenset[str]]) -> list[str]:
-        found = [
+        return [
             name
             for name, claims in self._claims.items()
             if any(wanted <= claim for claim in claims for wanted in alternatives)
         ]
-        self._matched.update(found)
-        return found
 
     def holding(self, finding: PackFinding) -> list[str]:
-        """Of the packs that a search has turned up, those with this claim."""
         own = [frozenset(terms(finding.text)), *(one.terms for one in finding.evidence)]
-        return [
+        return sorted(
             name
-            for name in sorted(self._matched)
-            if any(common_share(mine, claim) >= _ALIKE_SHARE for claim in self._claims[name] for mine in own)
-        ]
+            for name, claims in self._claims.items()
+            if any(common_share(mine, claim) >= _ALIKE_SHARE for claim in claims for mine in own)
+        )
 
 
 def add_to_index(vault: Vault, pack: Path, topic: str, claims: int, sources: int) -> Path:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -16,7 +16,17 @@ from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
 from amem.text.words import counted
 from vault_schema.dates import note_date
-from vault_schema.pack import FINDINGS, PackClaim, SourceRow, escape_path, parse_findings, parse_sources, render_sources
+from vault_schema.pack import (
+    BRIEF,
+    FINDINGS,
+    SOURCES,
+    PackClaim,
+    SourceRow,
+    escape_path,
+    parse_findings,
+    parse_sources,
+    render_sources,
+)
 from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
@@ -35,12 +45,7 @@ _STOPS: dict[Stop, str] = {
 }
 
 
-def brief(
-    topic: str,
-    claims: Sequence[PackClaim],
-    sources: Sequence[CitedSource],
-    writer: Writer,
-) -> str:
+def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource], writer: Writer) -> str:
     """The first claim of each subtopic, then the second of each, for as long as they fit."""
     head = f"# Brief: {inline(topic)}"
     if not claims:
@@ -124,16 +129,16 @@ def sources_table(scope: Scope, day_first: bool | None) -> str:
     return render_sources(SourceRow(*map(tsv_cell, row._replace(path=escape_path(row.path)))) for row in rows)
 
 
-def checklist(pack: Pack, brief_text: str, findings_text: str, sources_text: str, source_count: int) -> list[PackCheck]:
+def checklist(pack: Pack, contents: Mapping[str, str], source_count: int) -> list[PackCheck]:
     """Checks the rendered files, so that a fault in rendering shows too."""
-    claims = parse_findings(findings_text).claims
-    words = _word_count(brief_text)
+    claims = parse_findings(contents[FINDINGS]).claims
+    words = _word_count(contents[BRIEF])
     bare = sum(not claim.evidence for claim in claims)
-    rows = len(parse_sources(sources_text))
+    rows = len(parse_sources(contents[SOURCES]))
     used = len({source for claim in claims for source in claim.sources})
     shared = sum(len(claim.sources) > 1 for claim in claims)
     disputed = sum(claim.status == "contradicted" for claim in claims)
-    organised = re.search(r"^## (?!Reading order)", brief_text, re.M) is not None
+    organised = re.search(r"^## (?!Reading order)", contents[BRIEF], re.M) is not None
     logged = re.search(r"^Tool calls: \d+ / .*^Stopping criterion triggered: \w", log(pack), re.M | re.S) is not None
     checks = [
         PackCheck(
@@ -200,7 +205,7 @@ def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
                 f"Sources: N={len(pack.sources)}",
                 f"Skim: {counted(len(pack.sources), 'read')}, outside the budget",
                 f"Tool calls: {len(pack.calls)} / budget {pack.budget}",
-                f"Cross-pack overlaps: {_overlaps(pack)}",
+                f"Cross-pack overlaps: {_listed(pack.overlaps)}",
                 f"Subtopics covered: {_listed(pack.subtopics)}",
                 f"Skipped sources (no relevant content): {_low_yield(pack)}",
                 f"Stopping criterion triggered: {_STOPS[pack.stopped]}",
@@ -221,11 +226,6 @@ def log(pack: Pack, remarks: Sequence[str] = ()) -> str:
     return "\n\n".join([*parts, "## Verification", "\n".join(checks)]) + "\n"
 
 
-def _overlaps(pack: Pack) -> str:
-    checked = any(call.tool == "cross_pack_check" for call in pack.calls)
-    return _listed(pack.overlaps) if checked or not pack.claims else "not checked"
-
-
 def report(pack: Pack, command: str) -> str:
     levels = ", ".join(f"{level}: {count}" for level, count in pack.confidence.items())
     lines = [
@@ -239,7 +239,7 @@ def report(pack: Pack, command: str) -> str:
     if pack.superseded:
         lines.append(f"Claims superseded: {pack.superseded}")
     lines += [
-        f"Cross-pack overlaps: {_overlaps(pack)}",
+        f"Cross-pack overlaps: {_listed(pack.overlaps)}",
         f"Sources with low yield: {_low_yield(pack)}",
         f"Writer: {pack.writer}",
         f"Suggested next: amem sync && {command}",

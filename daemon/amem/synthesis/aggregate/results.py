@@ -1,6 +1,6 @@
 """What an aggregation gives back. These fields are its JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,13 +35,11 @@ class PackSource:
     claims: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pack:
     path: Path
     topic: str
     writer: Writer
-    complete: bool  # every check passed
-    checks: list[PackCheck]
     sources: list[PackSource]
     low_yield: list[str]  # sources that no claim cites
     subtopics: list[str]
@@ -53,11 +51,13 @@ class Pack:
     budget: int
     calls: list[Call]
     stopped: Stop
-    files: list[Path]
-    written: list[Path]  # those that changed
-    index: Path
     problems: list[Problem]
     notices: list[str]
+    checks: list[PackCheck] = field(default_factory=list)
+    complete: bool = False  # it has a claim, and its files passed their checks
+    files: list[Path] = field(default_factory=list)
+    written: list[Path] = field(default_factory=list)  # those that changed
+    index: Path = Path()
     report: str = ""
 
 

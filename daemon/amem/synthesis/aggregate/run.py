@@ -4,7 +4,6 @@ import math
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,7 @@ from amem.synthesis.aggregate.merge import merge, read_pack
 from amem.synthesis.aggregate.other_packs import OtherPacks, add_to_index
 from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
 from amem.synthesis.aggregate.scope import read_scope
-from amem.synthesis.aggregate.subtopics import common_subject
-from amem.synthesis.aggregate.tools import Environment
+from amem.synthesis.aggregate.tools import Environment, Result
 from amem.synthesis.pour.markdown import WRITERS
 from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.key_passages import excerpts
@@ -36,7 +34,7 @@ from amem.vault.generated import write_generated
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
 from vault_schema import pack as files
-from vault_schema.pack import Findings, Withdrawn, render_findings, spellings
+from vault_schema.pack import Findings, render_findings, spellings
 from vault_schema.text import squeeze
 
 MAX_BUDGET = 500
@@ -63,7 +61,7 @@ def aggregate(
         purge_private_answers(vault)
         run = _Aggregation(vault, names, out, topic, budget, typed_by_user)
         if findings is not None:
-            return run.write(run.by_agent(findings), "agent", "agent")
+            return run.write(writers.by_agent(run.environment, findings), "agent", "agent")
         if use_model and (steered := run.by_model()):
             return run.write(*steered, "model")
         return run.write(*run.extractively(), "extractive")
@@ -108,10 +106,9 @@ class _Aggregation:
         self.scope = read_scope(vault, names, self._folder, known, typed_by_user)
         self._narrow = bool(topic)
         self._remarks: list[str] = []  # for the log, so without paths of this machine
-        sources = self.scope.sources
-        self.topic = topic or spellings(self._old.topic)[-1] or common_subject(sources) or self._folder_name()
+        self.topic = topic or spellings(self._old.topic)[-1] or self._folder_name()
         self.subject = TopicTerms.of(self.topic)
-        self.environment = Environment(sources, OtherPacks(vault, self._folder), budget)
+        self.environment = Environment(self.scope.sources, OtherPacks(vault, self._folder), budget)
         everything = [one for statements in self.environment.statements.values() for one in statements]
         self._disagreements = disagreements(everything)
         self.subtopics = list(dict.fromkeys(spellings(claim.subtopic)[-1] for claim in self._old.claims))
@@ -123,12 +120,6 @@ class _Aggregation:
 
     def extractively(self) -> tuple[list[PackFinding], Stop]:
         return extract_findings(self.environment, self._disagreements, self.subject if self._narrow else None)
-
-    def by_agent(self, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
-        findings = writers.by_agent(self.environment, items)
-        result = self.environment.cross_pack_check(" | ".join(sorted(self.subject.terms)) or self.topic)
-        self.environment.log(result, "dedup_check", 0)
-        return findings
 
     def by_model(self) -> tuple[list[PackFinding], Stop] | None:
         model = configured_model(self._vault)
@@ -163,9 +154,9 @@ class _Aggregation:
                 finding.subtopic = self.topic
         overlaps = [self.environment.others.holding(finding) for finding in findings]
         claims = [written_claim(finding, conflicts, packs) for finding, packs in zip(findings, overlaps, strict=True)]
-        pack = self._described(claims, withdrawn, stop, writer)
-        pack = replace(pack, overlaps=sorted({name for packs in overlaps for name in packs}))
-        pack = replace(pack, subtopics=list(dict.fromkeys(finding.subtopic for finding in findings)))
+        others = sorted({name for packs in overlaps for name in packs})
+        if writer != "model":
+            self.environment.log(Result("cross_pack_check", "every claim", packs=others), "dedup_check", 0)
         preface = WRITERS[writer]
         if writer == "extractive" and any(finding.own_words for finding in findings):
             preface = "Writer: extractive, with claims that another writer put in an earlier run."
@@ -174,13 +165,30 @@ class _Aggregation:
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
             files.BRIEF: reports.brief(self.topic, claims, self.scope.sources, writer),
         }
-        count = len(self.scope.sources) + len(self.scope.missing)
-        checks = reports.checklist(
-            pack, contents[files.BRIEF], contents[files.FINDINGS], contents[files.SOURCES], count
+        cited = Counter(key for claim in claims for key in claim.sources)
+        pack = Pack(
+            path=self._folder,
+            topic=self.topic,
+            writer=writer,
+            sources=[PackSource(one.key, one.path, one.title, cited[one.key]) for one in self.scope.sources],
+            low_yield=[one.key for one in self.scope.sources if not cited[one.key]],
+            subtopics=list(dict.fromkeys(finding.subtopic for finding in findings)),
+            claims=len(claims),
+            confidence={level: sum(one.confidence == level for one in claims) for level in ("high", "medium", "low")},
+            contradicted=sum(claim.status == "contradicted" for claim in claims),
+            superseded=sum(claim.is_superseded for claim in claims) + len(withdrawn),
+            overlaps=others,
+            budget=self.environment.budget,
+            calls=self.environment.calls,
+            stopped=stop,
+            problems=self.scope.problems,
+            notices=self.scope.notices,
         )
-        pack = replace(pack, checks=checks, complete=bool(claims) and not reports.failures(checks))
+        pack.checks = reports.checklist(pack, contents, len(self.scope.sources) + len(self.scope.missing))
+        pack.complete = bool(claims) and not reports.failures(pack.checks)
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
-        return self._save(pack, contents | {files.LOG: reports.log(pack, remarks)})
+        _save(self._vault, pack, contents | {files.LOG: reports.log(pack, remarks)})
+        return pack
 
     def _conflicts(self, findings: list[PackFinding]) -> list[Disagreement]:
         """The disagreements that involve a finding. Adds a finding for the other side, so that both are cited."""
@@ -198,53 +206,19 @@ class _Aggregation:
                 one.subtopic = next((side.subtopic for side in (one, *sides) if side.subtopic != OTHER), OTHER)
         return conflicts
 
-    def _described(self, claims: list[files.PackClaim], withdrawn: list[Withdrawn], stop: Stop, writer: Writer) -> Pack:
-        cited = Counter(key for claim in claims for key in claim.sources)
-        levels = Counter(claim.confidence for claim in claims)
-        outdated = sum(claim.is_superseded for claim in claims)
-        return Pack(
-            path=self._folder,
-            topic=self.topic,
-            writer=writer,
-            complete=False,
-            checks=[],
-            sources=[PackSource(one.key, one.path, one.title, cited[one.key]) for one in self.scope.sources],
-            low_yield=[one.key for one in self.scope.sources if not cited[one.key]],
-            subtopics=[],
-            claims=len(claims),
-            confidence={level: levels[level] for level in ("high", "medium", "low")},
-            contradicted=sum(claim.status == "contradicted" for claim in claims),
-            superseded=outdated + len(withdrawn),
-            overlaps=[],
-            budget=self.environment.budget,
-            calls=self.environment.calls,
-            stopped=stop,
-            files=[],
-            written=[],
-            index=self._folder,
-            problems=self.scope.problems,
-            notices=self.scope.notices,
-        )
 
-    def _save(self, pack: Pack, contents: dict[str, str]) -> Pack:
-        vault, folder = self._vault, self._folder
-        with vault.home.lock():
-            saved = {
-                name: write_generated(vault, folder / name, text, "pack-log" if name == files.LOG else "pack")
-                for name, text in contents.items()
-            }
-        kept = [
-            f"{folder / name} was edited or is not amem's, so it is kept; the new version is {one.path.name}."
-            for name, one in saved.items()
-            if one.path.name != name
-        ]
-        pack = replace(
-            pack,
-            files=[saved[name].path for name in files.FILES],
-            written=[one.path for one in saved.values() if one.changed],
-            index=add_to_index(vault, folder, pack.topic, pack.claims, len(pack.sources)),
-            notices=pack.notices + kept,
-        )
-        return replace(
-            pack, report=reports.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")
-        )
+def _save(vault: Vault, pack: Pack, contents: dict[str, str]) -> None:
+    with vault.home.lock():
+        saved = {
+            name: write_generated(vault, pack.path / name, text, "pack-log" if name == files.LOG else "pack")
+            for name, text in contents.items()
+        }
+    pack.notices += (
+        f"{pack.path / name} was edited or is not amem's, so it is kept; the new version is {one.path.name}."
+        for name, one in saved.items()
+        if one.path.name != name
+    )
+    pack.files = [saved[name].path for name in files.FILES]
+    pack.written = [one.path for one in saved.values() if one.changed]
+    pack.index = add_to_index(vault, pack.path, pack.topic, pack.claims, len(pack.sources))
+    pack.report = reports.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")

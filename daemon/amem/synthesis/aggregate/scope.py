@@ -8,7 +8,7 @@ from pathlib import Path
 
 from amem.errors import AmemError, NotFound, Problem
 from amem.synthesis.reading.sources import CitedSource, file_source
-from amem.text.copies import contained_share, word_runs
+from amem.text.copies import first_copies
 from amem.vault.access import Withheld, given_path, is_in_reach
 from amem.vault.vault import Vault
 from vault_schema.pack import FILES, SourceRow
@@ -17,8 +17,6 @@ FEWEST_SOURCES = 3
 ADVISED_SOURCES = 30
 MAX_SOURCES = 1000
 MAX_SOURCE_BYTES = 2 * 2**20
-_COPIED_SHARE = 0.6
-_FEWEST_RUNS = 100
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 
 
@@ -68,19 +66,10 @@ def read_scope(vault: Vault, names: Sequence[str], pack: Path, known: list[Sourc
                 if isinstance(error, Withheld):
                     scope.withheld.add(row.id)
     _check_count(scope)
-    _mark_copies(scope.sources)
+    # A page may have been clipped twice, from different addresses.
+    for source, at in zip(scope.sources, first_copies(one.document.body.text for one in scope.sources), strict=True):
+        source.original = None if at is None else scope.sources[at]
     return scope
-
-
-def _mark_copies(sources: list[CitedSource]) -> None:
-    """A page may have been clipped twice, from different addresses."""
-    originals: dict[CitedSource, set[int]] = {}
-    for source in sources:
-        runs = word_runs(source.document.body.text)
-        alike = (one for one, theirs in originals.items() if contained_share(runs, theirs) > _COPIED_SHARE)
-        source.original = next(alike, None) if len(runs) > _FEWEST_RUNS else None
-        if source.original is None and len(runs) > _FEWEST_RUNS and len(originals) < ADVISED_SOURCES:
-            originals[source] = runs
 
 
 def _check_count(scope: Scope) -> None:

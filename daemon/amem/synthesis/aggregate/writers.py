@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from amem.evidence.claims import Unverified
 from amem.model import Rejected
 from amem.synthesis.aggregate.findings import OTHER, PackFinding, count_notes
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
 from amem.synthesis.reading.sources import CitedSource
-from amem.synthesis.written import EVIDENCE, MAX_CLAIMS, RULES, ClaimReader, check_shape, source_named, unverified
+from amem.synthesis.written import EVIDENCE, MAX_CLAIMS, RULES, ClaimReader, check_shape, source_named
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import NUMBER_SCHEMA, TEXT_SCHEMA, TaskKind, fitting, json_size, list_schema, object_schema
 from amem.text.secrets import has_secret
@@ -85,7 +86,7 @@ def by_agent(environment: Environment, items: Sequence[Mapping[str, Any]]) -> li
     reader = _FindingReader(environment.statements)
     findings = reader.findings(filled)
     if reader.faults:
-        raise unverified(reader.faults)
+        raise Unverified(reader.faults)
     return findings
 
 

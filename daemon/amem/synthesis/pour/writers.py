@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from amem.evidence.claims import Unverified
 from amem.model import ModelError, Rejected
 from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
 from amem.synthesis.reading.key_passages import excerpts
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, text_fault, unverified
+from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, text_fault
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import MATERIAL_BYTES, TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
 from amem.text.escaping import inline
@@ -128,7 +129,7 @@ def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any])
     check_shape(written, POUR_TASK.schema)
     sections, faults = _verify(digest, written)
     if faults:
-        raise unverified(faults)
+        raise Unverified(faults)
     return _completed(digest, sections, extractive)
 
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from amem.search.filters import Filters
 from amem.search.results import Hit
-from amem.text.copies import contained_share, word_runs
+from amem.text.copies import first_copies
 from amem.text.words import terms
 from amem.topics.query import ResearchQuery
 from amem.topics.sources.tiers import web_tier
@@ -17,7 +17,6 @@ from amem.vault.vault import Vault
 _KINDS = ("note", "daily")
 _LEAST_COVERAGE = 0.4
 _COVERAGE_OFF_SUBJECT = 0.6
-_COPIED_SHARE = 0.6
 
 
 def search_notes(vault: Vault, query: ResearchQuery) -> list[SourceText]:
@@ -37,7 +36,10 @@ def search_notes(vault: Vault, query: ResearchQuery) -> list[SourceText]:
     hits += [hit for hit in asked if not hits or hit.coverage >= _COVERAGE_OFF_SUBJECT]
     entries = (_fullest_copy(vault, [hit.path, *hit.copies]) for hit in hits)
     texts = [_text(vault, entry) for entry in {entry.path: entry for entry in entries if entry}.values()]
-    return _without_copies(texts)[: 2 * wanted]
+    # Of two notes that are mostly one text, the longer stays.
+    longest = sorted(texts, key=lambda text: -len(text.document.body.text))
+    originals = first_copies(text.document.body.text for text in longest)
+    return [text for text in texts if originals[longest.index(text)] is None][: 2 * wanted]
 
 
 def _hits(vault: Vault, words: Sequence[str], limit: int) -> list[Hit]:
@@ -47,19 +49,6 @@ def _hits(vault: Vault, words: Sequence[str], limit: int) -> list[Hit]:
         recall(vault, " ".join(words), limit=limit, filters=Filters(kinds=_KINDS), log=False).results if words else []
     )
     return [hit for hit in found if hit.coverage >= _LEAST_COVERAGE]
-
-
-def _without_copies(texts: list[SourceText]) -> list[SourceText]:
-    """Of two notes that are mostly one text, the longer stays."""
-    runs = [word_runs(text.document.body.text) for text in texts]
-    return [
-        text
-        for at, (text, own) in enumerate(zip(texts, runs, strict=True))
-        if not any(
-            (len(theirs), -other) > (len(own), -at) and contained_share(own, theirs) > _COPIED_SHARE
-            for other, theirs in enumerate(runs)
-        )
-    ]
 
 
 def _fullest_copy(vault: Vault, paths: list[str]) -> Entry | None:
