@@ -75,7 +75,7 @@ def test_a_skill_shows_its_text_path_notes_history_and_what_is_stale(box, page):
 
     for note in box.vault.glob("Ops/*.md"):
         note.write_text(note.read_text().replace("createdb", "createdb --echo"))
-    expect(card.locator(".stale").first).to_contain_text("Step 2")
+    expect(card.locator(".caution").first).to_contain_text("Step 2")
     skill.write_text(skill.read_text().replace("vacuumdb", "vacuumdb --quiet"))
     expect(card).to_contain_text("Edited by you")
     settle(box, page)

@@ -156,7 +156,7 @@ def test_the_configured_model_is_run_with_its_cost_and_progress_shown(box, page)
     fill_vault(box, page, LOGS)
     tasks, task = page.get_by_role("region", name="Tasks"), only_task(box, "judge")
     expect(tasks).to_contain_text(re.compile(r"1 to judge notes.* about [\d,]+ tokens\. Type /amem"))
-    expect(page.locator(".item").first).to_contain_text("3 notes seem to repeat these steps.Not judgedOutline")
+    expect(page.locator(".item").first).to_contain_text(re.compile("3 independent captures.*Not judgedOutline"))
     may_answer = threading.Event()
     with ModelStandIn(box) as model:
         model.reply({"jobs": [job(task, list(LOGS))]}, lambda _: may_answer.wait(60) and SKILL, PASSED)

@@ -1,5 +1,5 @@
 // A skill's text beside the notes that it came from. With `redraw`, it can be edited.
-import { h, lineRange, noteName, plural } from "./dom.js";
+import { fold, h, lineRange, noteName, plural } from "./dom.js";
 import { editButton, editOf, editor, linesOf, placeOf } from "./editor.js";
 import { noteLink } from "./host.js";
 
@@ -102,7 +102,8 @@ function passages(sources, yours) {
     { "aria-label": "Source passages" },
     yours.length > 0 && h("figure.yours", h("figcaption", "Your lines"), h("pre", yours.join("\n"))),
     first ? passage(first) : !yours.length && h("p.notice", "No note is cited for this step."),
-    others.length > 0 && h("details", h("summary", plural(others.length, "more passage")), others.map(passage)),
+    others.length > 0 &&
+      fold(`passages ${first.path} ${first.first_line}`, plural(others.length, "more passage"), others.map(passage)),
   );
 }
 

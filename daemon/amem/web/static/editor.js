@@ -28,6 +28,7 @@ export function editButton(skill, view, file, [first, last], redraw) {
       .join("\n");
     edits.set(skill.slug, { view, file, old, first, text: old });
     redraw();
+    textarea.setSelectionRange(0, 0);
     textarea.focus();
   };
   return !editOf(skill.slug) && h("button.small.edit", { "data-key": `edit ${file} ${first}`, onclick }, "Edit");

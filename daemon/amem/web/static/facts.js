@@ -2,7 +2,7 @@
 import { fold, h, plural, sentence } from "./dom.js";
 import { graphPicture } from "./graph.js";
 
-const CRITERIA = { procedural: "Procedural", recurring: "Recurring", self_contained: "Self-contained" };
+export const CRITERIA = { procedural: "Procedural", recurring: "Recurring", self_contained: "Self-contained" };
 
 export function facts({ slug, checks, notes, omissions, worth, why }, rendered, corrections) {
   const criterion = ([name, { ok, reason }]) =>
@@ -54,7 +54,7 @@ function remarks(key, summary, lines, open) {
   return lines.length > 0 && h(".small", fold(key, summary, h("ul.remarks", items), open));
 }
 
-function gradeCard({ score, passes, checked, writing, hazards }) {
+function gradeCard({ score, passes, checked, hazards }) {
   return h(
     "section.card.stack",
     h("h2.label", "Grade"),
@@ -64,8 +64,6 @@ function gradeCard({ score, passes, checked, writing, hazards }) {
       h(passes ? "span.badge.good" : "span.badge.warn", passes ? "Passes" : "Does not pass"),
     ),
     h("p", sentence(`${checked[0].toUpperCase()}${checked.slice(1)}.`)),
-    writing === "outline" &&
-      h("p.small.muted", "It is copied from the notes. A model can write it: see the tasks above."),
-    hazards.map((hazard) => h("p.small", `It ${hazard}.`)),
+    hazards.map((hazard) => h("p.small.caution", `It ${hazard}.`)),
   );
 }

@@ -188,7 +188,7 @@ function staleness({ steps, sources }) {
       .map(({ number, title, status }) => `Step ${number} (${title}): ${STALE[status]}.`),
     ...sources.filter(({ status }) => status === "gone").map(({ path }) => `${path} is gone.`),
   ];
-  return found.length ? found.map((text) => h("span.stale", text)) : ["No passage that it cites has changed."];
+  return found.length ? found.map((text) => h("span.caution", text)) : ["No passage that it cites has changed."];
 }
 
 function earlier(skill, { hash, replaced, diff }) {

@@ -1,6 +1,7 @@
 // What has no draft: near misses, single notes, covered jobs and what was dismissed.
 import { post } from "./api.js";
-import { go, h, noteName, plural, sentence } from "./dom.js";
+import { fold, go, h, noteName, plural, sentence } from "./dom.js";
+import { CRITERIA } from "./facts.js";
 import { noteLink } from "./host.js";
 import { pickNote } from "./search.js";
 import { act, toast } from "./toast.js";
@@ -44,10 +45,10 @@ export function runnersUp({ near_misses, how_tos, covered, dismissals }) {
   const card = (title, rows) =>
     rows.length > 0 && h("section.card.stack", h("h2.label", title), h("ul.plain.rows", rows));
   return [
+    card("Dismissed", dismissals.map(dismissal)),
     card("Nearly there", near_misses.map(nearMiss)),
     card("Single notes that could make a skill", how_tos.map(howTo)),
     card("Covered by a skill that you have", covered.map(coveredJob)),
-    card("Dismissed", dismissals.map(dismissal)),
   ];
 }
 
@@ -57,7 +58,7 @@ const row = (title, details, button) =>
     h(
       "div",
       title,
-      details.map((detail) => h("p.small.muted", detail)),
+      details.map((detail) => h(".small.muted", detail)),
     ),
     button,
   );
@@ -70,8 +71,12 @@ const named = (notes) => [
 ];
 
 function nearMiss({ cluster, title, notes, checks }) {
-  const lacks = Object.values(checks).filter(({ ok }) => !ok);
-  return row(title, [named(notes), ...lacks.map(({ reason }) => sentence(reason))], often(cluster));
+  const lacks = Object.entries(checks)
+    .filter(([, { ok }]) => !ok)
+    .map(([name, { reason }]) =>
+      fold(`${cluster} ${name}`, `Not ${CRITERIA[name].toLowerCase()} yet`, sentence(reason)),
+    );
+  return row(title, [named(notes), ...lacks], often(cluster));
 }
 
 const howTo = ({ path, title, steps, why }) => row(noteLink(path, title), [why || plural(steps, "step")], often(path));

@@ -196,10 +196,12 @@ function drawRail() {
   fill(rail, h("h2.label", "Waiting for you"), h("ol.plain", openOnes().map(item), more));
 }
 
-function worthHaving({ why, state, requested, notes }) {
+function worthHaving({ why, state, requested, checks }) {
   if (state === "update_waiting") return "The draft differs from the skill that you installed.";
   if (why) return why;
-  return requested ? "You asked for this draft." : `${plural(notes.length, "note")} seem to repeat these steps.`;
+  return requested || !checks.recurring
+    ? "You asked for this draft."
+    : `${checks.recurring.reason} ${checks.procedural.reason}`;
 }
 
 const badges = ({ state, grade, judged, requested, draft }) => [
