@@ -20,7 +20,7 @@ export const ask = {
       box.element,
     ),
   ),
-  poll: () => box.element.isConnected && box.search(),
+  poll: () => box.element.isConnected && box.refresh(),
 };
 
 function answer({ results, confident, corrections, notices }) {

@@ -2,10 +2,11 @@
 import { fill, h, sentence } from "./dom.js";
 
 /** `find(words)` fetches the matches, and `draw(matches, words)` gives their elements. */
-export function finder(label, find, draw) {
+export function finder(label, find, draw, pauseMs = 0) {
   const input = h("input", { type: "search", "aria-label": label, placeholder: label, autocomplete: "off" });
-  const list = h(".matches");
+  const list = h("div", { "aria-live": "polite" });
   let shown;
+  let timer;
 
   async function refresh() {
     const words = input.value;
@@ -17,6 +18,9 @@ export function finder(label, find, draw) {
     fill(list, matches.error ? h("p.small.muted", sentence(matches.error)) : draw(matches, words));
   }
 
-  input.addEventListener("input", refresh);
+  input.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, pauseMs);
+  });
   return { element: h(".stack", input, list), input, refresh };
 }

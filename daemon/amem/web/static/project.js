@@ -1,6 +1,6 @@
 // One project's card: the problems in its draft, and then its sources.
 import { get, post } from "./api.js";
-import { fill, fold, h, noteName, plural, sentence } from "./dom.js";
+import { fill, fold, h, lineRange, noteName, plural, sentence } from "./dom.js";
 import { finder } from "./finder.js";
 import { noteLink, pathInVault } from "./host.js";
 import { startProject } from "./new-project.js";
@@ -31,7 +31,7 @@ function fileLink(path, label, line) {
 function placeLink(folder, place, label) {
   const [, file, first, last] = place.match(/^(.+):L(\d+)(?:-(\d+))?$/) ?? [];
   if (!file) return place;
-  return fileLink(`${folder}/${file}`, label(last ? `lines ${first}–${last}` : `line ${first}`, file), Number(first));
+  return fileLink(`${folder}/${file}`, label(lineRange(first, last ?? first), file), Number(first));
 }
 
 const draftLink = ({ path, report }, place, suffix = "") =>

@@ -1,37 +1,18 @@
-// A box that searches the vault as one types.
+// Searching the vault as one types.
 import { get } from "./api.js";
 import { openDialog } from "./dialog.js";
-import { fill, h, sentence } from "./dom.js";
+import { h } from "./dom.js";
+import { finder } from "./finder.js";
 
 const PAUSE_MS = 250;
 
 /** `draw(answer)` gives what stands under the box. */
 export function searchBox(label, limit, draw) {
-  const input = h("input", {
-    type: "search",
-    "aria-label": label,
-    placeholder: label,
-    autofocus: true,
-    maxlength: 4000,
-  });
-  const results = h(".stack", { "aria-live": "polite" });
-  let timer;
-  let drawn = "";
-
-  async function search() {
-    const q = input.value.trim();
-    // Half-typed words are no sign that a job recurs, so they are not logged.
-    const answer = q && (await get("/search", { q, limit, log: false }).catch(({ message }) => ({ message })));
-    if (q !== input.value.trim() || JSON.stringify(answer) === drawn) return;
-    drawn = JSON.stringify(answer);
-    fill(results, answer && (answer.message ? h("p.notice", h("span", sentence(answer.message))) : draw(answer)));
-  }
-
-  input.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(search, PAUSE_MS);
-  });
-  return { element: h(".stack", input, results), input, search };
+  // Half-typed words are no sign that a job recurs, so they are not logged.
+  const find = async (q) => q.trim() && get("/search", { q, limit, log: false });
+  const box = finder(label, find, (answer) => answer && h(".stack", draw(answer)), PAUSE_MS);
+  box.input.autofocus = true;
+  return box;
 }
 
 export function pickNote(title, label, action, except = []) {
