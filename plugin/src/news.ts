@@ -1,5 +1,5 @@
 // Follows the daemon's events, for the status bar, the notices and the open views.
-import { type App, Notice, setTooltip } from "obsidian";
+import { type App, debounce, Notice, setTooltip } from "obsidian";
 import { NOTICE_MS } from "./actions";
 import type { DaemonEvent, DraftCheck, Status } from "./answers";
 import { type Daemon, messageOf, NotRunning } from "./daemon";
@@ -8,10 +8,13 @@ import { obsidianPath } from "./paths";
 import { SIDE_VIEW, SideView } from "./side";
 
 const RETRY_MS = 3000;
+// Longer than the two seconds between Obsidian's saves.
+const TYPING_PAUSE_MS = 2500;
 
 export class News {
   private stopped = false;
   private discrepancies = new Map<string, number>();
+  private readonly refreshAfterTyping = debounce(() => this.refreshSideViews(), TYPING_PAUSE_MS, true);
 
   constructor(
     private readonly app: App,
@@ -34,7 +37,8 @@ export class News {
         last = news.last;
         this.announceDrafts(news.events);
         if (!running || news.events.length) {
-          this.refreshSideViews();
+          if (running && news.events.every(({ kind }) => kind === "indexed")) this.refreshAfterTyping();
+          else this.refreshSideViews();
           const status = await this.daemon.status();
           this.showStatus(summary(status), "Open the review pane");
           this.announceDiscrepancies(status.research, Boolean(running));

@@ -30,19 +30,19 @@ function drawProject(app: App, parent: HTMLElement, project: DraftProject, draft
   // A source opens in a tab of its own, so that the draft stays open.
   const linkTo = (row: HTMLElement, text: string, place: Place | null) =>
     place ? link(row, text, () => openNote(app, place.path, place.line, true)) : row.createSpan({ text });
-  const lineIn = ({ path, line }: Place) => `${path === draftPath ? "line" : `${path.split("/").pop()}, line`} ${line}`;
+  const lineIn = ({ path, line }: Place) => `${path === draftPath ? "Draft" : path.split("/").pop()}, line ${line}`;
 
   const drawProblem = (row: HTMLElement, { summary, quoted, wording, title, draft, source }: DraftProblem) => {
     row.addClass("amem-problem");
     linkTo(row.createDiv(), summary, draft);
-    row.createDiv({ text: `${draft ? `At ${lineIn(draft)}` : "Draft"}: “${quoted}”`, cls: "amem-muted" });
+    row.createDiv({ text: `${draft ? lineIn(draft) : "Draft"}: “${quoted}”`, cls: "amem-muted" });
     const theirs = row.createDiv({ text: wording ? "In " : "Credited to ", cls: "amem-muted" });
     linkTo(theirs, title, source);
     if (wording) theirs.createSpan({ text: `: “${wording}”` });
   };
   const drawSource = (row: HTMLElement, { title, draft, source }: DraftSource) => {
     linkTo(row.createDiv(), title, source);
-    if (draft) linkTo(row.createDiv({ cls: "amem-muted" }), `At ${lineIn(draft)}`, draft);
+    if (draft) linkTo(row.createDiv({ cls: "amem-aside" }), lineIn(draft), draft);
   };
 
   if (project.error) {

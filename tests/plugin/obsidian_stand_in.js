@@ -134,6 +134,7 @@ const obsidian = {
   TFolder,
   SuggestModal,
   normalizePath,
+  debounce: (action, ms) => () => sleep(ms).then(action),
   MarkdownView: class {},
   setTooltip: (element, text) => (element.title = text),
   Plugin: class extends Component {

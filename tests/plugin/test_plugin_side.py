@@ -60,10 +60,17 @@ def test_distilling_asks_for_the_research_and_the_view_then_follows_the_draft(bo
 
     box.write(DRAFT_FILE, DRAFT.replace("five", "three").replace("then.\n", "then.\n\nNobody calls.\n"))
     expect(problems).to_contain_text("None found")
-    assert obsidian.opens(side.get_by_role("link", name="At line 7")) == (DRAFT_NOTE, 7)
+    assert obsidian.opens(side.get_by_role("link", name="Draft, line 7")) == (DRAFT_NOTE, 7)
     assert obsidian.opens(side.get_by_role("link", name="Listening to bread")) == (CLIPPING_NOTE, 8)
     obsidian.do("activate", DRAFT_NOTE)
-    expect(side).to_contain_text("At line 7")
+    expect(side).to_contain_text("Draft, line 7")
+
+    box.write(
+        DRAFT_FILE, DRAFT.replace(SAYING.replace("three", "five"), "nobody should cut into rye before it is a day old")
+    )
+    expect(problems).to_contain_text("Quotation in no source")
+    assert obsidian.opens(problems.get_by_role("link", name="Listening to bread")) == (CLIPPING_NOTE, 1)
+    obsidian.do("activate", DRAFT_NOTE)
 
     box.write(CLIPPING_FILE, CLIPPING.replace("---\n", "---\namem: private\n", 1))
     expect(side).to_contain_text("no use of the research")
@@ -95,6 +102,8 @@ def test_for_another_note_it_shows_its_job_and_related_notes(box, obsidian):
     assert obsidian.opens(section(obsidian, "Linked notes").get_by_role("link")) == ("Databases.md", 1)
     expect(side.get_by_role("link")).to_have_count(3)
     expect(side).not_to_contain_text("Diary")
+    box.write("Shopping.md", "Ink, and a book on [[Databases]].\n")
+    expect(side).to_contain_text("Shopping")
     obsidian.do("activate", "Diary.md")
     expect(side).to_contain_text("amem has not read this note")
     assert box.json("recall", "--show-log")["queries"] == []

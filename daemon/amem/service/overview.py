@@ -119,7 +119,9 @@ def _described(vault: Vault, run: PastRun, report: Report, entry: Entry) -> Draf
 
     def problem(one: Discrepancy) -> DraftProblem:
         summary = ": ".join(filter(None, [one.label.rstrip(","), one.difference("“{}”".format)]))
-        places = _line(vault, run.output.parent, one.draft), _line(vault, report.research, one.source)
+        # A quotation in no source has only the title that it is credited to.
+        theirs = one.source or next((f"{used.file}:L1" for used in report.used if used.title == one.title), "")
+        places = _line(vault, run.output.parent, one.draft), _line(vault, report.research, theirs)
         return DraftProblem(summary, one.quoted, one.wording, one.title, *places)
 
     def source(one: Used | LeftOut) -> DraftSource:

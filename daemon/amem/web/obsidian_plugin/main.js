@@ -333,18 +333,18 @@ function drawJob(app, row, { slug, title, state }) {
 }
 function drawProject(app, parent, project, draftPath) {
   const linkTo = (row, text, place) => place ? link(row, text, () => openNote(app, place.path, place.line, true)) : row.createSpan({ text });
-  const lineIn = ({ path, line }) => `${path === draftPath ? "line" : `${path.split("/").pop()}, line`} ${line}`;
+  const lineIn = ({ path, line }) => `${path === draftPath ? "Draft" : path.split("/").pop()}, line ${line}`;
   const drawProblem = (row, { summary: summary2, quoted, wording, title, draft, source }) => {
     row.addClass("amem-problem");
     linkTo(row.createDiv(), summary2, draft);
-    row.createDiv({ text: `${draft ? `At ${lineIn(draft)}` : "Draft"}: \u201C${quoted}\u201D`, cls: "amem-muted" });
+    row.createDiv({ text: `${draft ? lineIn(draft) : "Draft"}: \u201C${quoted}\u201D`, cls: "amem-muted" });
     const theirs = row.createDiv({ text: wording ? "In " : "Credited to ", cls: "amem-muted" });
     linkTo(theirs, title, source);
     if (wording) theirs.createSpan({ text: `: \u201C${wording}\u201D` });
   };
   const drawSource = (row, { title, draft, source }) => {
     linkTo(row.createDiv(), title, source);
-    if (draft) linkTo(row.createDiv({ cls: "amem-muted" }), `At ${lineIn(draft)}`, draft);
+    if (draft) linkTo(row.createDiv({ cls: "amem-aside" }), lineIn(draft), draft);
   };
   if (project.error) {
     parent.createEl("p", { text: project.error, cls: "amem-problem" });
@@ -437,6 +437,7 @@ var SideView = class extends import_obsidian6.ItemView {
 
 // src/news.ts
 var RETRY_MS = 3e3;
+var TYPING_PAUSE_MS = 2500;
 var News = class {
   constructor(app, daemon, statusItem) {
     this.app = app;
@@ -448,6 +449,7 @@ var News = class {
   statusItem;
   stopped = false;
   discrepancies = /* @__PURE__ */ new Map();
+  refreshAfterTyping = (0, import_obsidian7.debounce)(() => this.refreshSideViews(), TYPING_PAUSE_MS, true);
   stop() {
     this.stopped = true;
   }
@@ -462,7 +464,8 @@ var News = class {
         last = news.last;
         this.announceDrafts(news.events);
         if (!running || news.events.length) {
-          this.refreshSideViews();
+          if (running && news.events.every(({ kind }) => kind === "indexed")) this.refreshAfterTyping();
+          else this.refreshSideViews();
           const status = await this.daemon.status();
           this.showStatus(summary(status), "Open the review pane");
           this.announceDiscrepancies(status.research, Boolean(running));
