@@ -11,7 +11,8 @@ UNSPACED = CJK + r"\u0e01-\u0e30\u0e32\u0e40-\u0e46\u0e81-\u0eb0\u0eb2\u0ec0-\u0
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\xad]+")
 # Letters that Unicode does not take apart, as people type them on a keyboard without them.
 _PLAIN_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ı": "i", "œ": "oe", "æ": "ae", "þ": "th"}
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# With a single character first, the search can skip ahead to it.
+NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+")
 _SPECIAL_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 # The symbol comes first in each pattern, which lets the search skip ahead to it.
 _PLUS_PLUS = re.compile(r"\+\+(?<=(?<![A-Za-z0-9])[CcGg]\+\+)")
@@ -23,7 +24,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     # Most text is nearly all ASCII, with the same few quote marks and letters between.
-    return _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text).lower()
+    return NOT_ASCII.sub(lambda run: _fold_run(run[0]), text).lower()
 
 
 @lru_cache(maxsize=2000)
@@ -34,6 +35,5 @@ def _fold_run(text: str) -> str:
 
 def spell_symbols(text: str) -> str:
     """`c++` as `cpp` and `c#` as `csharp`, since both would otherwise be the word `c`."""
-    if "++" not in text and "#" not in text:
-        return text
-    return _SHARP.sub("sharp ", _PLUS_PLUS.sub("pp ", text))
+    text = _PLUS_PLUS.sub("pp ", text) if "+" in text else text
+    return _SHARP.sub("sharp ", text) if "#" in text else text

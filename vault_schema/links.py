@@ -70,7 +70,7 @@ def _read_markdown(body: str) -> tuple["_Spans", list[tuple[int, str]]]:
     """Where code, HTML and math hide links, and the targets of Markdown links."""
     hidden: list[tuple[int, int]] = []
     targets: list[tuple[int, str]] = []
-    for event, span in events(body):
+    for event, span in events(body, merge_text=True):
         if type(event) is str or "Text" in event or "End" in event:
             continue
         opened = event.get("Start")

@@ -16,9 +16,9 @@ _LEAVES: dict[str, BlockKind] = {
     "Table": "table",
     "HtmlBlock": "html",
 }
-_BARE_TEXT: tuple[BlockKind, Any] = ("paragraph", None)
-_BLOCKS = frozenset({*_LEAVES, "List", "Item", "BlockQuote", "FootnoteDefinition"})
+_BLOCKS = frozenset({*_LEAVES, "List", "Item", "BlockQuote", "FootnoteDefinition", "Rule"})
 _CONTINUATION = re.compile(r"\n[ \t>]*+")
+_MARKUP = re.compile(r"[\[*_=~\0]")
 _IMAGE = re.compile(r"!\[\[[^\[\]\n]*+\]\]|!\[[^\[\]\n]*+\]\([^()\n]*+\)")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\)){0,2000}+\)")
@@ -26,7 +26,7 @@ _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,3}|==|~~)(?=[^\s*_])([^*\n]{0,
 _CODE_SPAN = re.compile(r"(``[^`\n](?:[^`\n]|`(?!`)){0,2000}+``|`[^`\n]++`)")
 
 
-# Not frozen, which would double the time that it takes to make one. Nothing changes a block.
+# Not frozen, which would double the time that it takes to make one. Nothing changes a block once it is read.
 @dataclass(slots=True, unsafe_hash=True)
 class Block:
     """`item` is the first text of a list item; its later paragraphs and code follow with the same `depth`."""
@@ -52,17 +52,17 @@ def _parser(math: bool) -> Any:
     return Markdown(options=options | Options.ENABLE_MATH if math else options)
 
 
-def events(body: str, *, math: bool = True) -> Any:
+def events(body: str, *, math: bool = True, merge_text: bool = False) -> Any:
     """The parser's (event, range) pairs. Ranges count UTF-8 bytes."""
     try:
-        return _parser(math).events_with_range(body)
+        return _parser(math).events_with_range(body, merge_text=merge_text)
     except UnicodeEncodeError:
-        return _parser(math).events_with_range(body.encode("utf-8", "replace").decode())
+        return events(body.encode("utf-8", "replace").decode(), math=math, merge_text=merge_text)
 
 
 def parse_blocks(body: str, first_line: int = 1) -> list[Block]:
     reader = _BlockReader(body.encode("utf-8", "replace"), first_line)
-    reader.read(events(body))
+    reader.read(events(body, merge_text=True))
     return reader.blocks
 
 
@@ -82,98 +82,77 @@ class _BlockReader:
     def __init__(self, data: bytes, first_line: int) -> None:
         self.blocks: list[Block] = []
         self._data = data
-        self._lines = LineMap(data, first_line)
+        self._offset, self._line = 0, first_line  # of the last block
         self._lists: list[bool] = []
         self._quotes = 0
         self._item_opens = self._task = False
-        self._leaf: tuple[BlockKind, Any] | None = None
-        self._inline: list[int] = []  # start and end of the inline content so far
-        self._pieces: list[str] = []
 
     def read(self, parsed: Iterable[tuple[Any, Any]]) -> None:
         """A large vault has millions of events, so the loop makes few calls."""
-        value: Any
+        kind: BlockKind = "paragraph"
+        detail, pieces = None, list[str]()
+        start = end = 0  # of the inline content so far
         for event, span in parsed:
-            if type(event) is str:
-                action, value = event, None
-            else:
-                ((action, value),) = event.items()
-            if action == "Start" or action == "End":
-                name, detail = (value, None) if type(value) is str else next(iter(value.items()))
-                if name in _BLOCKS:
-                    if self._inline or self._leaf:
-                        self._flush(span["start"], span["end"])
-                    if action == "Start":
-                        self._open(name, detail)
-                    elif name not in _LEAVES:
-                        self._close(name)
-                    continue
-            if self._inline and action != "Rule":
-                if span["end"] > self._inline[1]:
-                    self._inline[1] = span["end"]
-            elif action == "TaskListMarker":
+            tag = event if type(event) is str else event.get("End") or event.get("Start")
+            name = next(iter(tag)) if type(tag) is dict else tag
+            if name in _BLOCKS:
+                if pieces:
+                    self._add(kind, detail, "".join(pieces).rstrip("\n"), span["start"], span["end"])
+                elif end:
+                    start, end = (span["start"], span["end"]) if kind == "table" else (start, end)
+                    text = self._data[start:end].decode("utf-8", "ignore")
+                    text = _CONTINUATION.sub("\n", text) if "\n" in text else text
+                    self._add(kind, detail, text.rstrip(), start, end)
+                kind, pieces, end = "paragraph", [], 0
+                if name not in _LEAVES:
+                    self._nest(name, tag, "Start" in event)
+                elif "Start" in event:
+                    kind, detail = _LEAVES[name], tag[name] if type(tag) is dict else None
+            elif end:
+                if span["end"] > end:
+                    end = span["end"]
+            elif "TaskListMarker" in event:
                 self._task = True
-            elif action == "Rule":
-                self._flush(span["start"], span["end"])
-            elif self._leaf and self._leaf[0] in ("code", "html"):
-                self._pieces.append(value)
+            elif kind in ("code", "html"):
+                pieces += event.values()
             else:
                 # The parser leaves the backslash of a leading escape out of the range.
-                start = span["start"]
-                self._inline = [start - (self._data[start - 1 : start] == b"\\"), span["end"]]
+                start, end = span["start"], span["end"]
+                start -= self._data[start - 1 : start] == b"\\"
 
-    def _open(self, name: str, detail: Any) -> None:
-        if name in _LEAVES:
-            self._leaf = (_LEAVES[name], detail)
+    def _nest(self, name: str, tag: Any, opens: bool) -> None:
+        if name == "Item":
+            self._item_opens, self._task = opens, False
+        elif name == "BlockQuote":
+            self._quotes += 1 if opens else -1
+        elif name == "List" and opens:
+            self._lists.append(tag[name] is not None)
         elif name == "List":
-            self._lists.append(detail is not None)
-        elif name == "Item":
-            self._item_opens, self._task = True, False
-        elif name == "BlockQuote":
-            self._quotes += 1
-
-    def _close(self, name: str) -> None:
-        if name == "List":
             self._lists.pop()
-        elif name == "Item":
-            self._item_opens = False
-        elif name == "BlockQuote":
-            self._quotes -= 1
 
-    def _flush(self, start: int, end: int) -> None:
-        kind, detail = self._leaf or _BARE_TEXT
-        if kind in ("code", "html"):
-            text = "".join(self._pieces).rstrip("\n")
-        else:
-            if self._inline and kind != "table":
-                start, end = self._inline
-            text = self._data[start:end].decode("utf-8", "ignore") if self._inline else ""
-            text = (_CONTINUATION.sub("\n", text) if "\n" in text else text).rstrip()
-        self._leaf, self._inline, self._pieces = None, [], []
+    def _add(self, kind: BlockKind, detail: Any, text: str, start: int, end: int) -> None:
         if not text:
             return
-        is_item = kind == "paragraph" and self._item_opens
-        fence = detail.get("Fenced") if kind == "code" and isinstance(detail, dict) else None
-        self.blocks.append(
-            Block(
-                "item" if is_item else kind,
-                text,
-                self._lines.line(start),
-                self._lines.line(max(start, end - 1)),
-                level=int(detail["level"][1]) if kind == "heading" else 0,
-                depth=len(self._lists),
-                ordered=bool(self._lists) and self._lists[-1],
-                task=is_item and self._task,
-                quoted=self._quotes > 0,
-                language=next(iter(fence.lower().split()), "") if fence else "",
-                fenced=fence is not None,
-            )
-        )
+        self._line += self._data.count(b"\n", self._offset, start)
+        self._offset = start
+        block = Block(kind, text, self._line, self._line + self._data.count(b"\n", start, end - 1))
+        block.quoted = self._quotes > 0
+        if self._lists:
+            block.depth, block.ordered = len(self._lists), self._lists[-1]
+        if kind == "paragraph" and self._item_opens:
+            block.kind, block.task = "item", self._task
+        elif kind == "heading":
+            block.level = int(detail["level"][1])
+        elif kind == "code" and detail != "Indented":
+            block.language, block.fenced = next(iter(detail["Fenced"].lower().split()), ""), True
+        self.blocks.append(block)
         self._item_opens = False
 
 
 def plain_text(markdown: str) -> str:
     """Inline Markdown as it reads: links become their text, images and emphasis go, code spans stay as they are."""
+    if not _MARKUP.search(markdown):
+        return markdown
     parts = _CODE_SPAN.split(markdown)
     spans = iter(parts[1::2])
     # Code spans are set aside, since a link's text may hold one.

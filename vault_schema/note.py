@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vault_schema.links import Link, body_links_and_tags, property_links, property_tags
-from vault_schema.markdown import Block, parse_blocks, plain_text
+from vault_schema.markdown import plain_text
 from vault_schema.properties import SplitText, find_property, split_block, split_document
 from vault_schema.text import FormatError, squeeze
 from vault_schema.yaml_text import as_list, as_text
@@ -47,9 +47,6 @@ class Note:
     @property
     def stem(self) -> str:
         return file_stem(self.path)
-
-    def blocks(self) -> list[Block]:
-        return parse_blocks(self.body, self.body_line)
 
 
 def file_stem(path: str) -> str:

@@ -65,10 +65,15 @@ def find_property(properties: Mapping[str, Any], *names: str) -> Any:
 
 def find_properties(properties: Mapping[str, Any], *names: str) -> list[Any]:
     """The values of all those of `names` that have one, in that order."""
-    values = {_plain_key(key): value for key, value in reversed(list(properties.items())) if value}
-    return [values[key] for key in map(_plain_key, names) if key in values]
+    return [properties[key] for key in _keys_named(tuple(filter(properties.get, properties)), names)]
 
 
 @lru_cache(maxsize=1024)
+def _keys_named(keys: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
+    """Most notes of a vault have the same keys."""
+    written = {_plain_key(key): key for key in reversed(keys)}
+    return [written[key] for key in map(_plain_key, names) if key in written]
+
+
 def _plain_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")

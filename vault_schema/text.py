@@ -26,10 +26,10 @@ def decode(data: bytes, errors: Literal["strict", "replace"] = "strict") -> str:
     if b"\0" in data:
         raise EncodingError
     try:
-        text = data.decode("utf-8-sig", errors)
+        text = data.decode("utf-8", errors).removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise EncodingError from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def squeeze(text: str) -> str:

@@ -168,8 +168,8 @@ def test_a_save_reads_one_note_and_judges_its_neighbourhood(box, as_large_vault,
     box.write_all({path: text for path, text in ALL.items() if path != PI})
     clusters_of(box)
     read, judged = [], []
-    read_profile, group_notes = intake.read_profile, regroup.group_notes
-    monkeypatch.setattr(intake, "read_profile", lambda *args: read.append(args[0].path) or read_profile(*args))
+    read_profiles, group_notes = intake.read_profiles, regroup.group_notes
+    monkeypatch.setattr(intake, "read_profiles", lambda new: read.extend(n[0].path for n in new) or read_profiles(new))
     monkeypatch.setattr(regroup, "group_notes", lambda *args: judged.extend(args[0]) or group_notes(*args))
     box.write(PI, SWAP[PI])
     assert set(SWAP) in [set(cluster.notes) for cluster in clusters_of(box)]

@@ -8,7 +8,7 @@ from amem.text.passages import sentences
 from amem.text.secrets import redact
 from vault_schema import captions, pack, pour, research_index, research_md, skill, topic, topic_citations, topic_claims
 from vault_schema.dates import find_date, note_date
-from vault_schema.markdown import plain_text
+from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.note import parse_note
 from vault_schema.origin import canonical_url, source_url
 from vault_schema.stamp import add_stamp, is_unedited
@@ -43,7 +43,7 @@ def check_parsers(data):
         return
     lines = text.count("\n") + 1
     note = parse_note("n.md", text)
-    blocks = note.blocks()
+    blocks = parse_blocks(note.body, note.body_line)
     assert all(1 <= link.line <= lines for link in note.links)
     for item in (*blocks, *sentences(blocks), *find_steps(content_blocks(blocks))):
         assert 1 <= item.first_line <= item.last_line <= lines

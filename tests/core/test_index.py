@@ -263,8 +263,8 @@ def test_the_shared_link_cases(box):
 
 DYING_READER = """
 import itertools, pickle, sys
-function, arguments = pickle.load(sys.stdin.buffer)
-sys.stdout.buffer.write(b"".join(map(pickle.dumps, itertools.islice(function(*arguments), 50)))[:-9])
+_, function, arguments = pickle.load(sys.stdin.buffer)
+sys.stdout.buffer.write(b"".join(map(pickle.dumps, itertools.islice(function(*arguments), 2)))[:-9])
 """
 
 

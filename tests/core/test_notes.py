@@ -60,7 +60,7 @@ def test_link_forms(body, targets):
 def test_lines_are_those_of_the_file():
     note = parse_note("n.md", '---\na: 1\nup: "[[Parent]]"\n---\n\n中文\n[[Child]]\n')
     assert note.links == [("Parent", 3), ("Child", 7)]
-    assert [(block.first_line, block.last_line) for block in note.blocks()] == [(6, 7)]
+    assert [(block.first_line, block.last_line) for block in parse_blocks(note.body, note.body_line)] == [(6, 7)]
 
 
 def test_tags():

@@ -21,8 +21,7 @@ T = TypeVar("T")
 
 # Below this many notes, starting a process costs more than it saves.
 WORTHWHILE_NOTES = 500
-_ITEMS_AHEAD = 2000
-_LARGE_ITEM_BYTES = 200_000
+_ITEMS_AHEAD = 32
 _running: set[subprocess.Popen[bytes]] = set()
 
 
@@ -83,9 +82,7 @@ def _serve() -> None:
     sys.stdout, ending = sys.stderr, _Ending()
     try:
         for item in function(*arguments):
-            waiting.put(data := pickle.dumps(item))
-            if len(data) > _LARGE_ITEM_BYTES:
-                waiting.join()
+            waiting.put(pickle.dumps(item))
     except Exception as error:
         known = explain(error) or AmemError(f"Unexpected failure: {traceback.format_exc()[-3000:]}")
         ending = _Ending(known.cause, known.advice)
@@ -96,12 +93,9 @@ def _serve() -> None:
 
 def _send(waiting: "queue.Queue[bytes]", stream: IO[bytes]) -> None:
     while True:
-        # All that waits goes at once: each write costs this thread a turn at the interpreter's lock.
-        pieces = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
-        stream.write(b"".join(pieces))
+        stream.write(waiting.get())
         stream.flush()
-        for _ in pieces:
-            waiting.task_done()
+        waiting.task_done()
 
 
 def _end_with_caller() -> None:

@@ -34,7 +34,8 @@ class _SparseMatrix:
         self.height = height
         sizes = np.bincount(rows, minlength=height)
         starts = np.cumsum(sizes) - sizes
-        by_row = np.argsort(rows, kind="stable")
+        # numpy sorts 16-bit numbers several times as fast.
+        by_row = np.argsort(rows.astype(np.min_scalar_type(height)), kind="stable")
         self._stacks = []
         for size in np.unique(sizes[sizes > 0]):
             alike = np.flatnonzero(sizes == size)

@@ -2,8 +2,10 @@
 
 import json
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,21 +22,21 @@ _MOST_REMEMBERED = 200_000
 _ADDRESS = re.compile(r"http(?:s?://[^\s)>]++)")
 
 
-class TermCounter(dict[bytes, tuple[int, ...]]):
-    """Numbers the terms of each distinct piece of text only once."""
+class TermCounter(dict[bytes, bytes]):
+    """Numbers the terms of each distinct piece of text only once. The numbers are packed, so that they join quickly."""
 
     def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
 
-    def __missing__(self, piece: bytes) -> tuple[int, ...]:
+    def __missing__(self, piece: bytes) -> bytes:
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found = (term for term in terms_of_piece(piece) if len(term) <= _LONGEST_TERM)
-        numbers = self[piece] = tuple(self.numbers.setdefault(term, len(self.numbers)) for term in found)
-        return numbers
+        numbers = [self.numbers[term] for term in terms_of_piece(piece) if len(term) <= _LONGEST_TERM]
+        packed = self[piece] = array("i", numbers).tobytes()
+        return packed
 
     def count(self, text: str) -> Counts:
-        numbers = np.fromiter(chain.from_iterable(map(self.__getitem__, pieces(_ADDRESS.sub(" ", text)))), np.int32)
+        numbers = np.frombuffer(b"".join(map(self.__getitem__, pieces(_ADDRESS.sub(" ", text)))), np.int32)
         distinct, counts = np.unique(numbers, return_counts=True)
         return distinct, 1 + np.log(counts, dtype=np.float32)
 

@@ -14,7 +14,7 @@ _BOUNDARY = re.compile(
     r"[`\[.!?。！？](?:(?<=`)[^`\n]{1,300}+`|(?<=\[)(?:\[[^\[\]\n]{1,500}+\]\]|[^\[\]]{1,200}+\]\()"
     r"|(?P<end>(?<=[.!?])(?<![.!?]{2})[.!?]*+[\"'”’)*_\]]{0,3}+(?=\s)|(?<=[。！？])[”’）」]?))"
 )
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|mr|mrs|ms|dr|prof|fig|approx|al|st|no)|\b[A-Z])$", re.I)
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|e\.g|i\.e|etc|vs|cf|mr|mrs|ms|dr|prof|fig|approx|al|st|no)$", re.I)
 _CONTINUES = re.compile(r"\s+[a-z][a-z]*+(?![A-Z0-9_-])")
 _TABLE_RULE = re.compile(r"[\s|:-]*")
 
@@ -46,21 +46,17 @@ class Passage:
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for found in _BOUNDARY.finditer(text):
-        if found["end"] is None:
+        if found.lastgroup is None:
             continue
-        if found[0][0] == "." and _ABBREVIATION.search(text[max(start, found.start() - 8) : found.start()]):
+        mark, (at, end) = found[0], found.span()
+        if mark[0] == "." and _ABBREVIATION.search(text[max(start, at - 7) : at]):
             continue
-        if found[0] != "." and found[0].isascii() and _CONTINUES.match(text, found.end()):
+        if mark != "." and mark.isascii() and _CONTINUES.match(text, end):
             continue
-        yield from _trimmed(text, start, found.end())
-        start = found.end()
-    yield from _trimmed(text, start, len(text))
-
-
-def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    piece = text[start:end]
-    if piece.strip():
-        yield end - len(piece.lstrip()), start + len(piece.rstrip())
+        yield end - len(text[start:end].lstrip()), end
+        start = end
+    if rest := text[start:].lstrip():
+        yield len(text) - len(rest), len(text.rstrip())
 
 
 def split_sentences(text: str) -> list[str]:

@@ -231,7 +231,8 @@ def _is_data(text: str, start: int, end: int) -> bool:
 
 
 def _placed(text: str, lower: str) -> Iterator[_Span]:
-    for key, words, place in _PLACES:
+    # Each place is a command or a setting, so it has a space; a file's name often has none.
+    for key, words, place in _PLACES if " " in text else ():
         for word in words.split():
             if (first := lower.find(word)) < 0:
                 continue

@@ -108,7 +108,7 @@ def pieces(text: str) -> list[bytes]:
 
 def terms_of_piece(piece: bytes) -> tuple[str, ...]:
     found: list[str] = []
-    for token in tokens(piece.decode()):
+    for token in [piece.decode()] if piece.isascii() else tokens(piece.decode()):
         if is_unspaced(token):
             found += (pair for pair in character_pairs(token) if pair not in STOP_WORDS)
         elif token not in STOP_WORDS:

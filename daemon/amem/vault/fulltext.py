@@ -5,10 +5,10 @@ Raise INDEX_VERSION with any change here or in vault_schema.folding.
 """
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from vault_schema.folding import UNSPACED, fold, spell_symbols
+from vault_schema.folding import NOT_ASCII, UNSPACED, fold, spell_symbols
 from vault_schema.note import RELATED_PROPERTY, file_stem
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
@@ -18,17 +18,15 @@ COLUMNS = "title, tags, body"
 _UNSEARCHED_PROPERTIES = frozenset({"title", "tags", "aliases", "cssclass", "cssclasses", RELATED_PROPERTY})
 
 
-@cache
-def _unspaced_run() -> re.Pattern[str]:
-    return re.compile(f"[{UNSPACED}]+")
-
-
 def searchable(text: str) -> str:
     """FTS5 finds no word inside Chinese, Japanese or Korean text, so each character is a token; query by phrase."""
     text = spell_symbols(text)
-    if text.isascii():
-        return text
-    return _unspaced_run().sub(lambda run: f" {' '.join(run[0])} ", fold(text))
+    return text if text.isascii() else NOT_ASCII.sub(lambda run: _spaced(run[0]), text)
+
+
+@lru_cache(maxsize=2000)
+def _spaced(text: str) -> str:
+    return re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", fold(text))
 
 
 def columns(

@@ -11,7 +11,6 @@ from amem.errors import AmemError, NotFound, Problem
 from amem.vault.resolve import resolve
 from amem.vault.rules import Kind
 from vault_schema.links import fold_path, name_key, wikilink_target
-from vault_schema.note import Note, parse_note
 
 SHORT_ID_CHARS = 8
 _ENTRY_COLUMNS = "key, id, path, title, kind, tags, aliases, properties, date, url, origin, hash"
@@ -53,7 +52,7 @@ class ChangedKeys(NamedTuple):
 
 def _entry(row: sqlite3.Row) -> Entry:
     key, note_id, path, title, kind, tags, aliases, properties, *rest = row
-    return Entry(key, note_id, path, title, kind, json.loads(tags), json.loads(aliases), json.loads(properties), *rest)
+    return Entry(key, note_id, path, title, kind, *json.loads(f"[{tags},{aliases},{properties}]"), *rest)
 
 
 class Index:
@@ -107,9 +106,6 @@ class Index:
         """The whole file as it was indexed; empty if the note has just gone."""
         row = self.db.execute("select head || body from texts where key = ?", (key,)).fetchone()
         return row[0] if row else ""
-
-    def load(self, entry: Entry) -> Note:
-        return parse_note(entry.path, self.text(entry.key))
 
     def bodies(self, keys: Iterable[int]) -> Iterator[tuple[int, str, int]]:
         """(key, body, the line it starts on) for many notes, without parsing them."""

@@ -43,6 +43,7 @@ class IndexWriter:
 
     def update_notes(self, readings: list[NoteReading], signatures: Mapping[str, int], ids: Mapping[str, str]) -> None:
         with transaction(self._db):
+            new: list[tuple[int, NoteReading, Content]] = []
             for reading in readings:
                 key, signature = self._key(reading.path), signatures.get(reading.path, UNSETTLED)
                 if reading.outcome == "unchanged":
@@ -52,7 +53,7 @@ class IndexWriter:
                     signature = UNSETTLED
                 elif reading.content:
                     self._delete_rows(key)
-                    self._insert_rows(key, reading, reading.content, ids[reading.path])
+                    new.append((key, reading, reading.content))
                 else:
                     self._remove_note(key)
                     if reading.outcome in _WITHHELD:
@@ -66,6 +67,7 @@ class IndexWriter:
                     " had_text = had_text or ? where key = ?",
                     (signature, reading.hash, reading.problem, reading.problem_line, withheld, has_text, key),
                 )
+            self._insert_rows(new, ids)
             self._finish()
 
     def _withhold(self, key: int, path: str) -> None:
@@ -132,35 +134,24 @@ class IndexWriter:
         self._note_claims(old["claimed_id"], old["path_id"])
         return True
 
-    def _insert_rows(self, key: int, reading: NoteReading, content: Content, path_id: str) -> None:
-        db, revision = self._db, self._next_revision()
-        db.execute(
-            "insert into notes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                key,
-                path_id,
-                reading.path,
-                *content.columns,
-                reading.hash,
-                path_id,
-                content.claimed_id,
-                revision,
-                revision,
-            ),
-        )
-        db.execute("insert into texts values (?, ?, ?)", (key, content.head, content.body))
-        db.execute(
-            f"insert into fulltext (rowid, {fulltext.COLUMNS}) values (?, {_FULLTEXT_VALUES})", (key, *content.fulltext)
-        )
-        db.executemany("insert into tags values (?, ?)", [(key, tag) for tag in content.tags])
-        db.executemany(
-            "insert into links values (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (key, position, target, name, self._resolve(target, name, reading.path), line, added)
-                for position, (target, name, line, added) in enumerate(content.links)
-            ],
-        )
-        self._note_claims(content.claimed_id, path_id)
+    def _insert_rows(self, new: list[tuple[int, NoteReading, Content]], ids: Mapping[str, str]) -> None:
+        """Table by table, which is quicker than note by note."""
+        notes, texts, words, tags, links = [], [], [], [], []
+        for key, reading, content in new:
+            path, path_id, revision = reading.path, ids[reading.path], self._next_revision()
+            identity = (reading.hash, path_id, content.claimed_id)
+            notes.append((key, path_id, path, *content.columns, *identity, revision, revision))
+            texts.append((key, content.head, content.body))
+            words.append((key, *content.fulltext))
+            tags += [(key, tag) for tag in content.tags]
+            for position, (target, name, line, added) in enumerate(content.links):
+                links.append((key, position, target, name, self._resolve(target, name, path), line, added))
+            self._note_claims(content.claimed_id, path_id)
+        self._db.executemany("insert into notes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", notes)
+        self._db.executemany("insert into texts values (?, ?, ?)", texts)
+        self._db.executemany("insert into tags values (?, ?)", tags)
+        self._db.executemany("insert into links values (?, ?, ?, ?, ?, ?, ?)", links)
+        self._db.executemany(f"insert into fulltext (rowid, {fulltext.COLUMNS}) values (?, {_FULLTEXT_VALUES})", words)
 
     def _resolve(self, target: str, name: str, source: str) -> int | None:
         if name not in self._namesakes:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from amem.vault.reading import NoteReading, read_note
+from amem.vault.reading import NoteReading, read_notes
 from amem.vault.vault import Vault
 
 _NOTE_PATH_END = re.compile(r"\.(?:md|canvas)\b", re.I)
@@ -15,8 +15,8 @@ def packs_to_review(vault: Vault) -> Iterator[NoteReading]:
     """New readings of the packs that must leave the index, or may come back."""
     db = vault.index.db
     withheld = {row[0] for row in db.execute("select path from files where withheld = 'note'").fetchall()}
-    for (path,) in db.execute("select path from files where withheld = 'pack'").fetchall():
-        reading = read_note(vault.root, vault.rules, path, "")
+    packs = db.execute("select path, '' from files where withheld = 'pack'").fetchall()
+    for reading in read_notes(vault.root, vault.rules, dict(packs)):
         if not (reading.content and _names_any(reading.content.body, withheld)):
             yield reading
     for entry in vault.index.entries("kind = 'pack'") if withheld else ():

@@ -1,14 +1,17 @@
-"""One file read from disk and made ready for the index."""
+"""Files read from disk and made ready for the index.
+
+Each stage runs over a batch of notes before the next starts: its code then stays in the processor's cache.
+"""
 
 import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from amem.home.files import read_bytes
 from amem.home.worker import WORTHWHILE_NOTES, WorkerFailed, worker
@@ -24,8 +27,11 @@ from vault_schema.properties import find_property
 from vault_schema.text import EncodingError, FormatError, decode
 from vault_schema.yaml_text import as_text
 
+T = TypeVar("T")
+
 _REPLACED = "\ufffd"
-_READ_AHEAD_FILES = 100
+_BATCH_FILES = 200
+_BATCH_CHARS = 1_000_000
 _READ_AHEAD_BYTES = 65_536
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -52,6 +58,13 @@ class NoteReading(NamedTuple):
     content: Content | None = None
 
 
+class _ChangedFile(NamedTuple):
+    path: str
+    text: str
+    hash: str
+    is_damaged: bool  # some bytes are not UTF-8
+
+
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:32]
 
@@ -61,21 +74,38 @@ def read_notes(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterat
     done = 0
     if len(known_hashes) >= WORTHWHILE_NOTES:
         # If the worker fails, this process reads the rest.
-        with suppress(WorkerFailed), worker(_read_here, root, rules, known_hashes) as readings:
-            for reading in readings:
-                done += 1
-                yield reading
-    yield from _read_here(root, rules, dict(islice(known_hashes.items(), done, None)))
+        with suppress(WorkerFailed), worker(_read_batches, root, rules, known_hashes) as batches:
+            for readings in batches:
+                done += len(readings)
+                yield from readings
+    yield from chain.from_iterable(_read_batches(root, rules, dict(islice(known_hashes.items(), done, None))))
 
 
-def _read_here(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[NoteReading]:
-    return (read_note(root, rules, path, known_hashes[path]) for path in _read_ahead(root, rules, list(known_hashes)))
+def _read_batches(root: Path, rules: Rules, known_hashes: dict[str, str]) -> Iterator[list[NoteReading]]:
+    paths = _read_ahead(root, rules, list(known_hashes))
+    found = (_read_file(root, rules, path, known_hashes[path]) for path in paths)
+    for batch in batched(found, _BATCH_FILES, _BATCH_CHARS, lambda item: len(getattr(item, "text", ""))):
+        files = [item for item in batch if isinstance(item, _ChangedFile)]
+        notes = {path: (parse_canvas if is_canvas_name(path) else parse_note)(path, text) for path, text, *_ in files}
+        yield [_reading(item, notes[item.path], rules) if isinstance(item, _ChangedFile) else item for item in batch]
+
+
+def batched(items: Iterable[T], most: int, most_chars: int, chars_of: Callable[[T], int]) -> Iterator[list[T]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += chars_of(item)
+        if len(batch) == most or size > most_chars:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
     """The paths in turn, while the kernel is asked to fetch those that follow: a cold disk then works beside us."""
-    for start in range(0, len(paths), _READ_AHEAD_FILES):
-        following = paths[start + _READ_AHEAD_FILES : start + 2 * _READ_AHEAD_FILES]
+    for start in range(0, len(paths), _BATCH_FILES):
+        following = paths[start + _BATCH_FILES : start + 2 * _BATCH_FILES]
         if sys.platform == "linux":
             for path in filterfalse(rules.is_excluded, following):
                 with suppress(OSError):
@@ -84,10 +114,11 @@ def _read_ahead(root: Path, rules: Rules, paths: list[str]) -> Iterator[str]:
                         os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
                     finally:
                         os.close(descriptor)
-        yield from paths[start : start + _READ_AHEAD_FILES]
+        yield from paths[start : start + _BATCH_FILES]
 
 
-def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReading:
+def _read_file(root: Path, rules: Rules, path: str, known_hash: str) -> _ChangedFile | NoteReading:
+    """A reading, if there is nothing to parse."""
     if rules.is_excluded(path):
         return NoteReading(path, "withheld")
     try:
@@ -102,16 +133,21 @@ def read_note(root: Path, rules: Rules, path: str, known_hash: str) -> NoteReadi
     except OSError as error:
         problem = f"cannot be read ({error.strerror}); check its permissions, or download it if it is in the cloud"
         return NoteReading(path, "unreadable", problem=problem)
-    digest = text_hash(text)
-    if digest == known_hash:
+    if (digest := text_hash(text)) == known_hash:
         return NoteReading(path, "unchanged", digest)
-    note = parse_canvas(path, text) if is_canvas_name(path) else parse_note(path, text)
+    return _ChangedFile(
+        path, text, digest, _REPLACED in text and text.count(_REPLACED) > data.count(_REPLACED.encode())
+    )
+
+
+def _reading(file: _ChangedFile, note: Note, rules: Rules) -> NoteReading:
+    path, text, digest, is_damaged = file
     if note.private:
         return NoteReading(path, "withheld", digest)
     if (kind := rules.kind(note)) is None:
         return NoteReading(path, "skipped", digest)
     content = _content(without_drawing_data(note) if is_drawing(note) else note, kind, rules)
-    if text.count(_REPLACED) > data.count(_REPLACED.encode()):
+    if is_damaged:
         line = text.count("\n", 0, text.index(_REPLACED)) + 1
         problem = f"{EncodingError().message}. Until then, amem reads {_REPLACED} for each character that it cannot"
         return NoteReading(path, "note", digest, problem, line, content)

@@ -2,11 +2,10 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
 
 from amem.errors import Problem, Unavailable
 from amem.home.database import bulk_writing, transaction
@@ -16,14 +15,14 @@ from amem.vault import identity
 from amem.vault.cache import discard_cache, new_epoch
 from amem.vault.index_writer import IndexWriter
 from amem.vault.packs import packs_to_review
-from amem.vault.reading import NoteReading, read_notes
+from amem.vault.reading import NoteReading, batched, read_notes
 from amem.vault.rules import Rules, is_indexed_name
 from amem.vault.scan import UNSETTLED, Scan, scan
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
 from vault_schema.links import name_key
 
 BATCH_NOTES = 1000
-_BATCH_CHARS = 32_000_000
+_BATCH_CHARS = 2_000_000
 # A folder that held this many notes and now holds nothing at all is taken for an unmounted disk.
 _SUDDENLY_EMPTY_NOTES = 3
 _MOST_HINTS = 2000
@@ -170,23 +169,12 @@ def _store_readings(
     vault: Vault, store: IndexWriter, readings: Iterable[NoteReading], signatures: dict[str, int]
 ) -> None:
     registry = identity.IdRegistry(vault.state)
-    for batch in _batches(iter(readings)):
+    for batch in batched(
+        readings, BATCH_NOTES, _BATCH_CHARS, lambda item: len(item.content.body) if item.content else 0
+    ):
         sightings = [identity.Sighting(item.path, item.hash, item.content.sketch) for item in batch if item.content]
         with vault.home.lock():
             store.update_notes(batch, signatures, registry.assign(sightings) if sightings else {})
-
-
-def _batches(readings: Iterator[NoteReading]) -> Iterator[list[NoteReading]]:
-    while True:
-        batch, size = [], 0
-        for reading in islice(readings, BATCH_NOTES):
-            batch.append(reading)
-            size += len(reading.content.body) if reading.content else 0
-            if size > _BATCH_CHARS:
-                break
-        if not batch:
-            return
-        yield batch
 
 
 def _purge(vault: Vault) -> None:

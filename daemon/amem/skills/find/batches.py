@@ -1,6 +1,7 @@
 """Cards into batches of related notes, each small enough for one task."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 from amem.skills.find.cards import shown_card
 from amem.skills.find.neighbours import Nearest
@@ -22,10 +23,14 @@ def batch_all(store: ClusterStore, nearest: Mapping[int, Nearest]) -> None:
         node: (path, card_bytes(path, card)) for node, path, card in store.rows("select node, path, card from notes")
     }
     groups = {node: _Group([node], size) for node, (_, size) in notes.items()}
-    pairs = sorted((-strength, node, other) for node, near in nearest.items() for other, strength in near)
+    pairs = [(strength, node, other) for node in sorted(nearest) for other, strength in nearest[node]]
+    pairs.sort(key=itemgetter(0), reverse=True)
     for most in _GROUP_SIZES:
-        _join_closest(pairs, groups, most)
-        pairs = [pair for pair in pairs if groups[pair[1]] is not groups[pair[2]]]
+        for _, a, b in pairs:
+            kept, joined = groups[a], groups[b]
+            if kept is not joined and kept.fits(joined, most):
+                kept.take(joined)
+                groups.update(dict.fromkeys(joined.nodes, kept))
     batches: list[_Group] = []
     for group in sorted(set(groups.values()), key=lambda group: notes[group.nodes[0]][0]):
         if batch := next((batch for batch in batches[-20:] if batch.fits(group, BATCH_CARDS)), None):
@@ -55,11 +60,3 @@ class _Group:
     def take(self, other: "_Group") -> None:
         self.nodes += other.nodes
         self.size += other.size
-
-
-def _join_closest(pairs: list[tuple[int, int, int]], groups: dict[int, _Group], most: int) -> None:
-    for _, a, b in pairs:
-        kept, joined = groups[a], groups[b]
-        if kept is not joined and kept.fits(joined, most):
-            kept.take(joined)
-            groups.update(dict.fromkeys(joined.nodes, kept))

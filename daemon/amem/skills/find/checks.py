@@ -9,6 +9,7 @@ from amem.skills.find.origins import Member, Origins
 from amem.skills.find.profile import StepFacts
 from amem.skills.find.records import Check
 from amem.text.secrets import redact
+from amem.text.words import counted
 
 _NAMED = 3
 _SAY_SO = "or say that it recurs with `--recurring` or the property `amem: recurring`"
@@ -34,8 +35,8 @@ def procedural(members: Sequence[Member], *, is_wanted: bool = False) -> Check:
             "run, or say that it is a procedure with `--procedure` or the property `amem: procedure`.",
         )
     steps, commands = sum(m.facts.steps for m in how_tos), sum(m.facts.commands for m in how_tos)
-    found = f"{_count(steps, 'step')} in {_count(len(how_tos), 'note')}"
-    found += f", with {_count(commands, 'command')} or snippet{'s' if commands > 1 else ''}." if commands else "."
+    found = f"{counted(steps, 'step')} in {counted(len(how_tos), 'note')}"
+    found += f", with {counted(commands, 'command')} or snippet{'s' if commands > 1 else ''}." if commands else "."
     return Check(True, f"{found} {lacking}." if others else found)
 
 
@@ -49,7 +50,7 @@ def recurring(
     """`origins` are those of the members that count as captures of the job."""
     captures = len(origins.groups)
     if captures >= settings.captures:
-        return Check(True, f"{_count(captures, 'independent capture')} of this job.")
+        return Check(True, f"{counted(captures, 'independent capture')} of this job.")
     if said_so:
         return Check(True, "You said that it recurs.")
     if marked := [member for member in members if member.facts.is_marked]:
@@ -57,20 +58,20 @@ def recurring(
     queries = shared_lookups([member for member in members if member.entry.kind != "pack"], lookups)
     if queries >= settings.queries:
         return Check(True, f"Among the top hits of {queries} distinct recall queries.")
-    counted = {member for group in origins.groups for member in group}
+    captured = {member for group in origins.groups for member in group}
     why = [f"{copy.note.entry.path} {copy.relation} {copy.other.entry.path}" for copy in origins.copies]
     why += [
         f"{member.entry.path} is {_KINDS.get(member.entry.kind, 'about another job')}"
         for member in members
-        if member not in counted
+        if member not in captured
     ]
     firsts = [group[0] for group in origins.groups]
-    found = f"Only {_count(captures, 'independent capture')} ({_paths(firsts)})" if captures else "No capture"
+    found = f"Only {counted(captures, 'independent capture')} ({_paths(firsts)})" if captures else "No capture"
     found += f" of the {settings.captures} needed" + (f": {redact('; '.join(why[:_NAMED]))}." if why else ".")
     asked = f" It came up in {queries} of the {settings.queries} recall queries that would also do." if queries else ""
     more = settings.captures - captures
     where = "another source" if more == 1 else "other sources"
-    return Check(False, f"{found}{asked} Save {_count(more, 'more note')} on this job from {where}, {_SAY_SO}.")
+    return Check(False, f"{found}{asked} Save {counted(more, 'more note')} on this job from {where}, {_SAY_SO}.")
 
 
 def shared_lookups(members: Sequence[Member], lookups: Mapping[str, Lookups]) -> int:
@@ -130,7 +131,3 @@ def _paths(members: Iterable[Member]) -> str:
     if len(paths) > _NAMED:
         return f"{', '.join(paths[:_NAMED])} and {len(paths) - _NAMED} more"
     return " and ".join([", ".join(paths[:-1]), paths[-1]] if len(paths) > 1 else paths)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -47,19 +47,10 @@ _OPTIONAL = re.compile(
     r"\b(?:more|further|see also|background|examples?|context|why|discussion|optional(?:ly)?|alternative(?:ly)?|related"
     r"|siehe auch|voir aussi)\b|更多|延伸"
 )
-_ESSENTIAL_WORDS = (
-    "follow",
-    "steps",
-    "instructions",
-    "commands",
-    "the rest",
-    "remaining",
-    "video",
-    "screenshot",
-    "original",
-)
-_ESSENTIAL_UNSPACED = ("按照", "照着", "步骤", "视频", "如图")
-_ESSENTIAL = re.compile(rf"\b(?:{'|'.join(_ESSENTIAL_WORDS)})\b|{'|'.join(_ESSENTIAL_UNSPACED)}")
+_ESSENTIAL_WORDS = "follow|steps|instructions|commands|the rest|remaining|video|screenshot|original"
+_ESSENTIAL_UNSPACED = "按照|照着|步骤|视频|如图"
+_ESSENTIAL = re.compile(rf"\b(?:{_ESSENTIAL_WORDS})\b|{_ESSENTIAL_UNSPACED}")
+_HINTS = f"{_ESSENTIAL_WORDS}|{_ESSENTIAL_UNSPACED}".split("|")
 
 
 class Gap(NamedTuple):
@@ -96,7 +87,7 @@ def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:
     if _CUT.match(lower):
         yield Gap("cut", block.first_line)
     # Most paragraphs are told apart here, without being split into sentences.
-    elif is_step or (any(map(lower.__contains__, _ESSENTIAL_WORDS + _ESSENTIAL_UNSPACED)) and _ESSENTIAL.search(lower)):
+    elif is_step or any(map(lower.__contains__, _HINTS)):
         for sentence in split_sentences(text.replace("。http", " http")):
             if gap := _gap(sentence, block.first_line, is_step):
                 yield gap
@@ -104,13 +95,16 @@ def _gaps_in(block: Block, is_step: bool) -> Iterator[Gap]:
 
 
 def _gap(sentence: str, line: int, is_step: bool) -> Gap | None:
+    """The quicker tests come first."""
     lower = sentence.lower()
-    words = _URL.sub("http", lower)
-    if not _SENDS.search(lower) or _OPTIONAL.search(words) or not (is_step or _ESSENTIAL.search(words)):
+    if not (is_step or any(map(lower.__contains__, _HINTS))):
         return None
     if link := _WIKILINK.search(sentence):
-        target = wikilink_target(link[1])
-        return Gap("note", line, target) if target else None
-    if _PICTURE.search(lower):
-        return Gap("picture", line)
-    return Gap("page", line) if _PAGE.search(lower) else None
+        gap = Gap("note", line, target) if (target := wikilink_target(link[1])) else None
+    elif _PICTURE.search(lower):
+        gap = Gap("picture", line)
+    else:
+        gap = Gap("page", line) if _PAGE.search(lower) else None
+    words = _URL.sub("http", lower)
+    is_needed = gap and (is_step or _ESSENTIAL.search(words)) and not _OPTIONAL.search(words)
+    return gap if is_needed and _SENDS.search(lower) else None

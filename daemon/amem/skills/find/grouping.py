@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from amem.skills.find.origins import Member, find_origins
 from amem.skills.find.profile import COMMAND_MARK
-from amem.skills.find.vectors import SAME, common_ground, likeness
+from amem.skills.find.vectors import SAME, common_ground
 from amem.text.words import terms
 
 NEIGHBOURHOOD_NOTES = 48
@@ -66,7 +66,7 @@ def group_notes(members: Sequence[Member], similarity: float) -> Iterator[list[M
     for origin in find_origins(members).groups:
         for member in origin:
             # Two notes from one long page may be about different jobs.
-            first = next((m for m in origin if m in families and likeness(m.vector, member.vector) >= least), member)
+            first = next((m for m in origin if m in families and m.likeness(member) >= least), member)
             families.setdefault(first, []).append(member)
     untested = _average_linkage(list(families), least)
     while untested:
@@ -87,10 +87,7 @@ def is_one_job(members: Sequence[Member], similarity: float) -> bool:
     )
     is_agreed = max(marks.values(), default=0) >= len(members) * 2 / 3
     least = similarity * SAME
-    if (
-        len(members) <= 3
-        and min(likeness(a.vector, b.vector) for a, b in combinations(members, 2)) < least * _TRIO_LIKENESS
-    ):
+    if len(members) <= 3 and min(a.likeness(b) for a, b in combinations(members, 2)) < least * _TRIO_LIKENESS:
         least *= _TRIO_GROUND
     has_ground = is_agreed and common_ground([member.vector for member in members]) >= least
     return has_ground and not (_study_code(members) or _share_a_template(members))
@@ -120,7 +117,7 @@ def _has_closer_core(join: _Join) -> bool:
 def _average_linkage(members: list[Member], least: float) -> list[_Join]:
     """Join the two most similar groups until no two are `least` alike on average."""
     groups = {number: _Join([member]) for number, member in enumerate(members)}
-    sums = {(a, b): likeness(members[a].vector, members[b].vector) for a, b in combinations(groups, 2)}
+    sums = {(a, b): members[a].likeness(members[b]) for a, b in combinations(groups, 2)}
     close = {pair: float(total) for pair, total in sums.items() if total >= least}
     while close:
         kept, joined = max(close, key=close.__getitem__)

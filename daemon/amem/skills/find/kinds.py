@@ -20,7 +20,7 @@ _PLAN_WORD = re.compile(r"\b(?:plans?|roadmap|spec|specification|phase|backlog|a
 _SKILL_FILES = ("skill.md", "claude.md", "agents.md")
 _AGENT_PROPERTIES = ("allowed-tools", "argument-hint", "disable-model-invocation")
 _FEWEST_TO_DOS = 5
-_TO_DO = re.compile(r"^[ \t>]*+[-*+] \[[ xX]\] ", re.M)
+_TO_DO = re.compile(r"\n[ \t>]*+[-*+] \[[ xX]\] ")
 
 
 def note_kind(entry: Entry, title: str, body: str, steps: int) -> NoteKind:
@@ -32,7 +32,7 @@ def note_kind(entry: Entry, title: str, body: str, steps: int) -> NoteKind:
     if has_date(f"{entry.path}\n{entry.title}"):
         labels = " ".join([entry.path, entry.title, *entry.tags, *as_list(find_property(entry.properties, "type"))])
         return "log" if _LOG_WORD.search(labels.lower()) else "dated"
-    to_dos = len(_TO_DO.findall(body))
+    to_dos = len(_TO_DO.findall(f"\n{body}"))
     return "plan" if _PLAN_WORD.search(title.lower()) or to_dos > max(steps, _FEWEST_TO_DOS - 1) else "note"
 
 

@@ -7,11 +7,10 @@ import json
 import marshal
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from heapq import nlargest
 from itertools import chain, islice
 
 from amem.skills.find.store import AMONG, ClusterStore
-from amem.skills.find.vectors import Vector, likeness
+from amem.skills.find.vectors import Vector
 
 LISTED_TERMS = 14
 NOTES_PER_TERM = 24
@@ -25,15 +24,15 @@ class Neighbours:
 
     def __init__(self, store: ClusterStore, least: float) -> None:
         self._store, self._least = store, least
-        self._vectors: dict[int, tuple[bool, Vector] | None] = {}
+        self._vectors: dict[int, Vector] = {}
         self._leaders: dict[str, list[tuple[int, int]]] = {}
         self._links: dict[int, dict[int, int]] = {}
 
     def vector(self, node: int) -> Vector:
-        return found[1] if (found := self._stored(node)) else {}
-
-    def may_be_grouped(self, node: int) -> bool:
-        return bool((found := self._stored(node)) and found[0])
+        if node not in self._vectors:
+            row = self._store.db.execute("select vector from vectors where node = ?", (node,)).fetchone()
+            self._vectors[node] = marshal.loads(row[0]) if row else {}
+        return self._vectors[node]
 
     def links(self, node: int) -> dict[int, int]:
         if node not in self._links:
@@ -59,25 +58,19 @@ class Neighbours:
         old = [(term, weight, node) for node in nodes for term, weight in _listed(self.vector(node))]
         self._store.db.executemany("delete from postings where term = ? and weight = ? and node = ?", old)
         self._store.delete(nodes, "vectors", "nearest")
-        self._vectors.update(dict.fromkeys(nodes))
+        self._vectors.update({node: {} for node in nodes})
         nearest = self._insert(vectors)
         touched.update(*map(self.links, vectors))
         self._store.delete(touched, "links")
         self._save_links(touched)
         return nearest, touched
 
-    def _stored(self, node: int) -> tuple[bool, Vector] | None:
-        if node not in self._vectors:
-            row = self._store.db.execute("select * from vectors where node = ?", (node,)).fetchone()
-            self._vectors[node] = (row[1], marshal.loads(row[2])) if row else None
-        return self._vectors[node]
-
     def _insert(self, vectors: dict[int, Vector], *, is_whole_vault: bool = False) -> dict[int, Nearest]:
+        from amem.skills.find.weights import likenesses
+
         db = self._store.db
-        grouped = set(self._store.column(f"select node from notes where may_be_grouped and node in {AMONG}", vectors))
-        self._vectors.update((node, (node in grouped, vector)) for node, vector in vectors.items())
-        rows = ((node, node in grouped, marshal.dumps(vector)) for node, vector in vectors.items())
-        db.executemany("insert into vectors values (?, ?, ?)", rows)
+        self._vectors |= vectors
+        db.executemany("insert into vectors values (?, ?)", ((node, marshal.dumps(v)) for node, v in vectors.items()))
         by_term = defaultdict(list)
         for node, vector in vectors.items():
             for term, weight in _listed(vector):
@@ -90,23 +83,27 @@ class Neighbours:
             }
         del postings
 
-        nearest = {node: self._nearest(node, vector) for node, vector in vectors.items()}
+        likely = {node: self._likely(node, vector) for node, vector in vectors.items()}
+        nearest = {
+            node: sorted(zip(others, strengths, strict=True), key=lambda pair: (-pair[1], pair[0]))
+            for (node, others), strengths in zip(likely.items(), likenesses(likely, self.vector), strict=True)
+        }
         db.executemany("insert into nearest values (?, ?)", ((n, marshal.dumps(near)) for n, near in nearest.items()))
-        for node in sorted(grouped):
+        met = set(vectors).union(*likely.values())
+        grouped = set(self._store.column(f"select node from notes where may_be_grouped and node in {AMONG}", met))
+        for node in sorted(grouped.intersection(vectors)):
             for other, strength in nearest[node]:
-                if strength >= self._least and self.may_be_grouped(other):
+                if strength >= self._least and other in grouped:
                     self.links(node)[other] = self.links(other)[node] = strength
         return nearest
 
-    def _nearest(self, node: int, vector: Vector) -> Nearest:
-        promise: dict[int, int] = defaultdict(int)
+    def _likely(self, node: int, vector: Vector) -> list[int]:
+        promise: dict[int, int] = {}
         for term, weight in _listed(vector):
             for other, other_weight in self._leading(term):
-                promise[other] += weight * other_weight
+                promise[other] = promise.get(other, 0) + weight * other_weight
         promise.pop(node, None)
-        likely = nlargest(NEAREST, promise, promise.__getitem__)
-        found = [(other, likeness(vector, self.vector(other))) for other in likely]
-        return sorted(found, key=lambda pair: (-pair[1], pair[0]))
+        return sorted(promise, key=promise.__getitem__, reverse=True)[:NEAREST]
 
     def _leading(self, term: str) -> list[tuple[int, int]]:
         if term not in self._leaders:

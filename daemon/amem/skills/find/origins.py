@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -32,6 +32,14 @@ class Member:
     facts: StepFacts
     vector: Vector
     index: Index
+    _likenesses: dict[int, int] = field(default_factory=dict)
+
+    def likeness(self, other: "Member") -> int:
+        """A pair is compared in finding copies, in grouping and in the verdict."""
+        if (known := self._likenesses.get(other.entry.key)) is None:
+            known = likeness(self.vector, other.vector)
+            self._likenesses[other.entry.key] = other._likenesses[self.entry.key] = known
+        return known
 
     @cached_property
     def body(self) -> str:
@@ -69,7 +77,7 @@ def find_origins(members: Sequence[Member]) -> Origins:
     for copy in _declared(members):
         join(copy)
     for a, b in combinations(members, 2):
-        if groups[a] is not groups[b] and likeness(a.vector, b.vector) >= _MAY_BE_COPY and _is_copy(a, b):
+        if groups[a] is not groups[b] and a.likeness(b) >= _MAY_BE_COPY and _is_copy(a, b):
             join(Copy(b, "is nearly a copy of", a))
     return Origins(list({id(group): group for group in groups.values()}.values()), copies)
 

@@ -3,7 +3,9 @@
 import json
 import math
 import re
+from array import array
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from amem.skills.find.cards import card_text
@@ -13,7 +15,8 @@ from amem.skills.find.naming import note_title
 from amem.skills.find.orders import is_order
 from amem.skills.find.programs import EVERYDAY
 from amem.skills.find.sources import read_sources
-from amem.skills.find.steps import Procedure, read_procedure
+from amem.skills.find.steps import Procedure, content_blocks, find_steps
+from amem.text.comments import visible_blocks
 from amem.text.words import terms
 from amem.vault.index import Entry
 from vault_schema.note import file_stem
@@ -30,7 +33,11 @@ _COMMAND_WEIGHT = 1.0
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
 
 
-Wording = dict[str, float]  # how much the note says each stem or command, whatever other notes say
+class Wording(NamedTuple):
+    """How much the note says each stem or command, whatever other notes say."""
+
+    terms: str  # one to a line
+    amounts: bytes  # a float for each
 
 
 class StepFacts(NamedTuple):
@@ -63,13 +70,22 @@ class Profile(NamedTuple):
     card: str  # empty if no judge need see the note
 
 
-def read_profile(entry: Entry, body: str, first_line: int) -> Profile:
-    body = body[:MAX_CHARS]
-    title, marks = note_title(entry, body), _marks(entry)
-    procedure = read_procedure(body, first_line, title)
-    pages, sources = read_sources(entry, body)
+def read_profiles(notes: Sequence[tuple[Entry, str, int]]) -> list[Profile]:
+    """Of (entry, body, its first line). Stage by stage, so that the code stays in the processor's cache."""
+    entries, bodies = [entry for entry, _, _ in notes], [body[:MAX_CHARS] for _, body, _ in notes]
+    titles = list(map(note_title, entries, bodies))
+    blocks = list(map(visible_blocks, bodies, (line for _, _, line in notes)))
+    procedures = [Procedure(content, find_steps(content)) for content in list(map(content_blocks, blocks, titles))]
+    facts = list(map(_step_facts, entries, titles, bodies, procedures))
+    cards = list(map(_card, entries, titles, procedures, facts))
+    names = (f"{title} {file_stem(e.path)} {' '.join(e.aliases[:5])}" for title, e in zip(titles, entries, strict=True))
+    return list(map(Profile, facts, map(read_wording, names, procedures), cards))
+
+
+def _step_facts(entry: Entry, title: str, body: str, procedure: Procedure) -> StepFacts:
+    marks, (pages, sources) = _marks(entry), read_sources(entry, body)
     is_procedure = "procedure" in marks
-    facts = StepFacts(
+    return StepFacts(
         kind="note" if is_procedure else note_kind(entry, title, body, len(procedure.steps)),
         has_steps=is_procedure or procedure.has_steps,
         is_how_to=is_procedure or procedure.is_how_to,
@@ -82,10 +98,12 @@ def read_profile(entry: Entry, body: str, first_line: int) -> Profile:
         pages=pages,
         sources=sources,
     )
-    origin = entry.origin.partition("/")[0] or ("summary" if pages or sources else "")
+
+
+def _card(entry: Entry, title: str, procedure: Procedure, facts: StepFacts) -> str:
+    origin = entry.origin.partition("/")[0] or ("summary" if facts.pages or facts.sources else "")
     has_card = facts.is_marked or (facts.kind not in ("log", "skill") and bool(procedure.blocks))
-    wording = read_wording(f"{title} {file_stem(entry.path)} {' '.join(entry.aliases[:5])}", procedure)
-    return Profile(facts, wording, card_text(entry, title, procedure, origin) if has_card else "")
+    return card_text(entry, title, procedure, origin) if has_card else ""
 
 
 def read_wording(title: str, procedure: Procedure) -> Wording:
@@ -102,7 +120,8 @@ def read_wording(title: str, procedure: Procedure) -> Wording:
     }
     actions = Counter(c.action for c in commands if c.program and c.program not in EVERYDAY)
     wording |= {COMMAND_MARK + action: _COUNT_WEIGHTS[min(n, 32)] + _COMMAND_WEIGHT for action, n in actions.items()}
-    return wording | {term: wording[term] + _TITLE_WEIGHT for term in terms(title) if term in wording}
+    wording |= {term: wording[term] + _TITLE_WEIGHT for term in terms(title) if term in wording}
+    return Wording("\n".join(wording), array("d", list(wording.values())).tobytes())
 
 
 def _marks(entry: Entry) -> set[str]:

@@ -129,9 +129,11 @@ def find_steps(blocks: list[Block]) -> list[Step]:
         elif position in listed:
             steps.append(Step("listed", block.text, *lines))
         elif block.kind in ("paragraph", "item"):
-            sentences = (block.text[start:end] for start, end in islice(sentence_spans(block.text), _SENTENCES_READ))
-            steps += (Step("order", sentence, *lines) for sentence in sentences if is_order(sentence))
-        steps += (Step("command", c.text, *lines, c) for c in inline_commands(block.text, block.first_line))
+            for start, end in islice(sentence_spans(block.text), _SENTENCES_READ):
+                if is_order(sentence := block.text[start:end]):
+                    steps.append(Step("order", sentence, *lines))
+        for command in inline_commands(block.text, block.first_line):
+            steps.append(Step("command", command.text, *lines, command))
     return steps
 
 
@@ -161,16 +163,20 @@ def listed_positions(blocks: list[Block]) -> Iterator[int]:
         if _STEP_LABEL.match(block.text):
             yield position
         elif block.kind == "item" or _TYPED_NUMBER.match(block.text):
-            shape = (block.depth - block.level, block.ordered or block.kind != "item")
+            shape = (block.depth - block.level, _is_numbered(block))
             if shape not in open_runs:
                 runs.append(open_runs.setdefault(shape, []))
             open_runs[shape].append(position)
         elif block.kind == "heading":
             open_runs = {shape: run for shape, run in open_runs.items() if -block.level < shape[0] < 0}
-    is_english = bool(runs) and _reads_as_english(blocks)
+    is_english = any(_is_numbered(blocks[run[0]]) for run in runs) and _reads_as_english(blocks)
     for run in runs:
         if _is_list_of_actions([blocks[position] for position in run], is_english):
             yield from run
+
+
+def _is_numbered(item: Block) -> bool:
+    return item.ordered or item.kind != "item"
 
 
 def _reads_as_english(blocks: list[Block]) -> bool:
@@ -179,7 +185,7 @@ def _reads_as_english(blocks: list[Block]) -> bool:
 
 
 def _is_list_of_actions(items: list[Block], is_english: bool) -> bool:
-    is_numbered = items[0].ordered or items[0].kind != "item"
+    is_numbered = _is_numbered(items[0])
     texts = [line for item in items for line in (item.text.split("\n") if item.kind == "paragraph" else [item.text])]
     if len(texts) < (2 if is_numbered else FEWEST_LISTED):
         return False

@@ -9,7 +9,7 @@ from amem.vault.hashing import number_of
 from amem.vault.vault import Vault
 
 # Raise it with any change to the tables, or to how notes are read, weighed or grouped.
-VERSION = 15
+VERSION = 16
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
 -- The notes that have a card. `node` comes from the note's id, so that ties fall the same way after a rebuild.
@@ -32,8 +32,8 @@ create table notes (
 create index notes_marked on notes (node) where is_marked;
 create index notes_how_to on notes (how_to) where how_to > 0 and not is_judged;
 create index notes_unjudged on notes (batch, has_steps) where not is_judged;
-create table wordings (node integer primary key, wording blob not null);
-create table vectors (node integer primary key, may_be_grouped integer not null, vector blob not null);
+create table wordings (node integer primary key, terms text not null, amounts blob not null);
+create table vectors (node integer primary key, vector blob not null);
 create table nearest (node integer primary key, nearest blob not null);
 -- The names of other notes that a note's verdict depends on.
 create table needs (name text not null, node integer not null, primary key (name, node)) without rowid;

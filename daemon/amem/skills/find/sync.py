@@ -1,6 +1,8 @@
 """Clusters as a product: they follow the index, the recall log, answers, corrections and installed skills."""
 
-from amem.home.database import transaction
+from contextlib import nullcontext
+
+from amem.home.database import bulk_writing, transaction
 from amem.search.log import log_marker
 from amem.skills.find.corrections import read_corrections
 from amem.skills.find.judgements import COVER, JUDGE
@@ -31,7 +33,7 @@ def update(vault: Vault, changes: Changes) -> Outcome:
             if is_behind(store := open_store(vault)):
                 inputs = _changed_inputs(vault, store)
                 keys = vault.index.changes_since(None if "settings" in inputs else store.meta("cursor"))
-                with transaction(store.db):
+                with bulk_writing(store.db) if keys.reset else nullcontext(), transaction(store.db):
                     regroup(vault, store, keys, inputs.keys() - {"cursor"}, thorough=changes.thorough)
                     store.set_meta(**{**inputs, "cursor": keys.cursor})
     return Outcome()

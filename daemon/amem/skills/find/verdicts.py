@@ -1,13 +1,11 @@
 """A group of notes as a cluster: its three checks, its name and its rank."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 from amem.skills.find import checks
 from amem.skills.find.grouping import LIKENESS_PER_GROUND
 from amem.skills.find.groups import Group
-from amem.skills.find.intake import stored_weights
+from amem.skills.find.intake import weigh
 from amem.skills.find.lookups import stored_lookups
 from amem.skills.find.naming import name_job
 from amem.skills.find.origins import Member, find_origins
@@ -43,11 +41,7 @@ class Verdicts:
         judgement, correction = group.judgement, group.correction
         origins = find_origins(members)
         firsts = [origin[0] for origin in origins.groups]
-        # Its likeness to all the others, through the sum of their vectors.
-        total: Counter[str] = Counter()
-        for member in firsts:
-            total.update(member.vector)
-        typical = {m: likeness(m.vector, total) - likeness(m.vector, m.vector) for m in firsts}
+        typical = {m: sum(m.likeness(other) for other in firsts if other is not m) for m in firsts}
         firsts.sort(key=lambda member: (-typical[member], member.entry.path))
         entries = [member.entry for member in (*firsts, *(m for origin in origins.groups for m in origin[1:]))]
         note_ids = [entry.id for entry in entries]
@@ -101,10 +95,9 @@ class Verdicts:
 
 
 def _skill_vectors(store: ClusterStore, texts: Mapping[str, str]) -> dict[str, Vector]:
-    wordings = {}
+    wordings = []
     for name, text in texts.items():
         document = split_document(text[:MAX_CHARS])
         procedure = read_procedure(f"{document.properties.get('description', '')}\n\n{document.body}")
-        wordings[name] = read_wording(name, procedure)
-    weights = stored_weights(store, chain.from_iterable(wordings.values()))
-    return {name: weights.vector(wording) for name, wording in wordings.items()}
+        wordings.append((read_wording(name, procedure), ()))
+    return dict(zip(texts, weigh(store, wordings), strict=True))

@@ -119,8 +119,8 @@ class Grounds:
 
 class _Haystack:
     def __init__(self, lines: list[str]) -> None:
-        self._whole = set(map(_flat, lines))
-        self._lined = "\n".join(filter(None, map(_flat, lines)))
+        flat = list(map(_flat, lines))
+        self._whole, self._lined = set(flat), "\n".join(filter(None, flat))
         self._flat = self._lined.replace("\n", " ")
 
     def mentions(self, text: str) -> bool:

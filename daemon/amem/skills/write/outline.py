@@ -148,8 +148,8 @@ def _differing(parts: list[Part], seen: set[str]) -> Iterator[Part]:
     """Each section that has new code or a warning on known code, without the parts that only repeat known code."""
 
     def is_news(part: Part) -> bool:
-        warns = any(block.kind != "code" and is_caution(block.text) for block in part.blocks)
-        return bool(_units(part) - seen or (warns and _units(part)))
+        warnings = (block.kind != "code" and is_caution(block.text) for block in part.blocks)
+        return bool(units := _units(part)) and (not units <= seen or any(warnings))
 
     for heading, section in _sections(parts):
         # Where nothing is run, a plain fence is no output: it may be what one types into an application.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 
 from amem.skills.gate.sources import CleanNote
 
@@ -47,6 +48,7 @@ class Placeholders:
         return _replaced(code, lambda kind, value: self._names[note].get((kind, value), value))
 
 
+@lru_cache(maxsize=2000)
 def generalised(code: str) -> str:
     """For telling whether two commands are the same but for their authors' hosts and accounts."""
     return _replaced(code, lambda kind, _: f"<{kind}>")
