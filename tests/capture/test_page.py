@@ -165,3 +165,7 @@ def test_deep_nesting_is_read_and_a_flood_of_elements_is_refused():
 
 def test_a_stray_byte_garbles_only_itself():
     assert decode_page("<p>café ".encode() + b"\xff", "utf-8") == "<p>café \ufffd"
+
+
+def test_utf8_under_an_outdated_label():
+    assert decode_page('<meta charset="gb2312"><p>更新证书'.encode()).endswith("更新证书")

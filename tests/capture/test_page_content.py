@@ -1,7 +1,9 @@
 """Formulas, numbers, pictures and bylines, and the report of what a note lacks."""
 
+import lxml.html
 import pytest
 
+from amem.capture.losses import find_losses
 from amem.capture.page import read_page
 from capture.capture_samples import PROSE, page
 from vault_schema.origin import canonical_url
@@ -60,7 +62,18 @@ def test_a_formula_is_kept_as_tex(formula, tex):
         ('<p><img srcset="/w_1,q/a.jpg 1x, /w_2,q/a.jpg 2x"></p>', "![](https://example.org/w_2,q/a.jpg)"),
         ('<p><img src="/blur.png"><noscript><img src="/a.png"></noscript></p>', "![](https://example.org/a.png)"),
         ('<div><img src="/a.png"><div class="caption">A map</div></div>', "![](https://example.org/a.png)\n\nA map"),
-        ("<p>The Vox<em> </em>founder</p>", "The Vox founder"),
+        ("<p>The Vox<em> </em>founder<b>&nbsp;</b>left</p>", "The Vox founder left"),
+        ("<p><span>A vane</span><span>Photo: Jo</span></p>", "A vane Photo: Jo"),
+        ('<p>May 2019<span class="dot"></span>4:29 <time>EST</time>Updated</p>', "May 2019 4:29 EST Updated"),
+        ("<p>So A<sup>H</sup>A holds.</p>", "So A^(H)A holds."),
+        ("<h2><a href='/a'></a></h2><p>Next.</p>", "Next."),
+        ("<table><caption>Use</caption><tr><th>A<tr><td>1<td>2</table>", "Use\n\n| A |  |\n| --- | --- |\n| 1 | 2 |"),
+        ("<table><tr><td>Key<td><table><tr><th>A<th>B</table></table>", "Key\n\n| A | B |\n| --- | --- |"),
+        ('<div data-src="/a.png"></div>', "![](https://example.org/a.png)"),
+        ("<p>Call <tt>stop(</tt><tt>id)</tt>.</p>", "Call `stop(id)`."),
+        ("<p>Was $7, now <b>$5</b>, or US$4.</p>", r"Was $7, now **\$5**, or US\$4."),
+        ("<h3><button>Why?</button></h3><div>Usage: vane NAME</div>", "### Why?\n\nUsage: vane NAME"),
+        ("<table><thead><th>A<th>B</thead><tr></tr><tr><td>1<td>2</table>", "| A | B |\n| --- | --- |\n| 1 | 2 |"),
         ('<div><img class="img-share" src="/a.png"></div>', "![](https://example.org/a.png)"),
         ("<pre><i>9</i>cd /\n<i>10</i>  ls</pre>", "```\ncd /\n  ls\n```"),
         ("<pre><div><div>1</div><div>cd</div></div><div><div>2</div><div>ls</div></div></pre>", "```\ncd\nls\n```"),
@@ -95,7 +108,7 @@ def test_bylines(head, byline, authors):
     [
         ("<div hidden><pre>make all</pre></div>", "code", "make all"),
         (f"<div hidden>{'Mind the step. ' * 9}</div>", "passage", "Mind the step. " * 4),
-        ("<div hidden><table><tr><th>Port<td>80</table></div>", "table", "Port 80"),
+        ("<div hidden><table><tr><th>Port<td>80<tr><th>TLS<td>no</table></div>", "table", "Port 80 TLS no"),
         ("<p><math><mlongdiv><mn>3</mn><mn>4</mn></mlongdiv></math></p>", "formula", "3 4"),
         ('<p><img src="data:image/png;base64,AAAA" alt="The wiring"></p>', "image", "The wiring"),
         ('<svg aria-label="A chart"><text>40</text></svg>', "image", "A chart"),
@@ -107,8 +120,10 @@ def test_what_the_note_lacks_is_found(body, kind, what):
 
 
 def test_furniture_is_no_loss():
-    body = '<div class="share"><img src="data:,a"></div><svg width="16"></svg><img src="data:,b" width="24">'
-    assert read(body + '<div id="comments"><pre>me too</pre></div><iframe src="/ad"></iframe>').lost == ()
+    share = '<div class="share"><a href="/s"><img src="/s.png"> Share</a></div><div class="ad">Advertisement</div>'
+    assert (
+        read(share + '<svg width="16"></svg><img src="data:,b" width="24"><iframe id="ad" hidden></iframe>').lost == ()
+    )
 
 
 def test_a_loss_is_told_in_words_and_in_json(box):
@@ -151,8 +166,50 @@ def test_aligned_lines_get_their_environment():
     assert between('<p><img class="math" alt="a &amp;= 1"></p>') == r"$\begin{aligned} a &= 1 \end{aligned}$"
 
 
-def test_a_lead_that_the_extractor_left_out_is_reported():
-    lead = "Old certificates fail without a warning, and here is the routine that keeps ours from ever doing so again."
+def test_the_lead_and_its_picture_are_kept():
+    lead = "Old certificates fail without a warning, and here is our routine."
     text = "".join(PROSE.replace("a", vowel) for vowel in "aeiou" * 4)
-    found = read_page(f"<body><header><h1>Renew</h1><p>{lead}</p></header><article>{text}</article>", URL)
-    assert (lead in found.markdown, [loss.what for loss in found.lost]) == (False, [lead[:60]])
+    header = f"<header><h1>Renew it</h1><div>{lead}</div><img src='/a.png'></header>"
+    found = read_page(f"<title>How to renew</title><body>{header}<article>{text}</article>", URL)
+    assert (found.title, found.lost) == ("Renew it", ())
+    assert found.markdown.startswith(f"{lead}\n\n![](https://example.org/a.png)")
+
+
+WHOLE = (
+    "<h2>Check</h2><p>Check that it reads -5 or 10<sup>3</sup>, as <math><mi>x</mi><mn>7</mn></math> says.</p>"
+    "<pre>if a:\n  stop()</pre><table><tr><th>Port<th>Use<tr><td>80<td>web</table><img src='/a/plan.png'>"
+)
+
+
+@pytest.mark.parametrize(
+    ("whole", "damaged", "kind"),
+    [
+        ("## Check", "", "passage"),
+        ("that it", "thatit", "passage"),
+        ("-5", "5", "passage"),
+        ("10^3", "103", "passage"),
+        ("$x 7$", "$x$", "formula"),
+        ("  stop()", "stop()", "code"),
+        ("| --- | --- |", "", "table"),
+        ("/a/plan.png", "/b/plan.png", "image"),
+    ],
+)
+def test_damage_is_named_whatever_caused_it(whole, damaged, kind):
+    found, document = read(WHOLE), lxml.html.document_fromstring(page(PROSE + WHOLE + CLOSING))
+    assert found.lost == ()
+    lost = find_losses(document, found.title, found.markdown.replace(whole, damaged))
+    assert kind in [loss.kind for loss in lost]
+
+
+def test_the_end_of_a_page_that_nests_too_deep_is_named():
+    assert read("<font>Next line.<br>" * 300).lost[-1].what == "all after “Next line.”"
+
+
+def test_a_last_line_that_is_a_link_stays():
+    ending = f"<p>{'There is more to say about the valve. ' * 4}</p><p><a href='/poem'>Ah, the valve!</a></p>"
+    assert read_page(page(PROSE + ending), URL).markdown.endswith("[Ah, the valve!](https://example.org/poem)")
+
+
+def test_the_sites_name_is_no_headline():
+    found = read_page(f"<title>Renewing a certificate :: Ops Log</title><body><h1>Ops Log</h1>{PROSE}", URL)
+    assert found.title.startswith("Renewing a certificate")

@@ -67,7 +67,7 @@ def test_each_tab_keeps_its_name(body):
         ),
         ("<ul><li><input type=checkbox checked> a</li><ul><li>b</li></ul></ul>", "- ☑ a\n  - b"),
         ('<p>So 10<sup>3</sup> is <math alttext="x_1<y"><mi>x</mi></math>.</p>', "So 10^3 is $x_1\\lt y$."),
-        ('<p>So <math alttext="$ [[a]]"><mi>x</mi></math>.</p>', "So $ \\[\\[a\\]\\]."),
+        ('<p>So <math alttext="$ [[a]]"><mi>x</mi></math>.</p>', "So \\$ \\[\\[a\\]\\]."),
         ('<p><img src="data:," data-lazy-src="/a.png"></p>', "![](https://example.org/a.png)"),
     ],
 )

@@ -76,8 +76,28 @@ def test_an_underscore_drawn_as_a_rule():
 def test_numbered_pseudocode_is_no_table():
     steps = [(70, "if full then"), (90, "evict"), (70, "insert")]
     drawn = [at(x, 700 - 12 * n, text) for n, step in enumerate(steps, 1) for x, text in ((50, n), step)]
-    assert text_of(*drawn).replace("  ", "").replace("\n ", "\n") == "```\nif full then\nevict\ninsert\n```"
-    assert "\n  " in text_of(*drawn)
+    lines = text_of(*drawn).split("\n")
+    assert [line.split() for line in lines] == [
+        ["```"],
+        ["1", "if", "full", "then"],
+        ["2", "evict"],
+        ["3", "insert"],
+        ["```"],
+    ]
+    assert lines[1].index("if") == lines[3].index("insert") < lines[2].index("evict")
+
+
+def test_a_contents_page_is_no_table():
+    drawn = [
+        at(x, 700 - 12 * n, text) for n in (1, 2, 3) for x, text in ((50, n), (80, "Part" + " ." * 9), (200, 4 * n))
+    ]
+    found = read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf")
+    assert (found.markdown.splitlines()[-1], found.lost) == ("3 Part … 12", ())
+
+
+def test_the_authors_stand_under_the_title():
+    lines = ["VALVES", "Ada Example and Jo van Roe", "Leeds University", FULL, FULL]
+    assert read_pdf(pdf(lines), "a.pdf").authors == ("Ada Example", "Jo van Roe")
 
 
 def test_an_address_broken_over_two_lines():
@@ -91,3 +111,26 @@ def test_a_numbered_equation_is_reported():
 def test_code_in_the_texts_own_font():
     drawn = [at(50, 700, "if (full) {"), at(60, 688, "evict(key);"), at(50, 676, "}")]
     assert text_of(*drawn) == "```\nif (full) {\n    evict(key);\n}\n```"
+
+
+def test_statements_of_one_length_are_no_paragraph():
+    lines = [f"total[{n}] = first[{n}] + second[{n}] * weight[{n}];" for n in range(5)]
+    found = read_pdf(pdf(lines), "a.pdf")
+    assert (found.markdown.count("\n\n"), [loss.kind for loss in found.lost]) == (5, ["code"])
+
+
+def test_a_number_that_ends_a_sentence_starts_no_list():
+    assert "as the 16. It" in read_pdf(pdf([FULL, FULL, "16. It is enough."]), "a.pdf").markdown
+
+
+def test_a_templates_metadata_yields_to_the_cover():
+    lines = ["SAFE VALVES", "Ada Example", FULL, FULL]
+    found = read_pdf(pdf(lines, Title="Proceedings Template", Author="Office Services"), "a.pdf")
+    assert (found.title, found.authors) == ("SAFE VALVES", ("Ada Example",))
+    assert read_pdf(pdf(lines, Title="Safe Valves"), "a.pdf").title == "Safe Valves"
+
+
+def test_a_diagram_of_boxes_is_reported():
+    boxes = " ".join(f"{50 * n} 500 30 30 re S" for n in range(1, 7))
+    found = read_pdf(drawn_pdf(*(f"{boxes} {at(50, 450, text)}" for text in ("Figure 2: Flow", "Fill in."))), "a.pdf")
+    assert [(loss.kind, loss.what) for loss in found.lost] == [("image", "page 1")]

@@ -16,7 +16,6 @@ from amem.capture.formulas import restore_formulas
 from amem.capture.highlighting import restore_code
 from amem.capture.pictures import restore_pictures
 from amem.capture.widgets import unfold_widgets
-from amem.text.passages import is_lead_in
 
 with warnings.catch_warnings():
     # It warns of a SOCKS library for its own downloads, which amem does not use.
@@ -30,12 +29,14 @@ _NEVER_CONTENT = (
     "|//*[contains(translate(@style, ' ', ''), 'display:none') and not(.//pre)]"
 )
 _DECORATION = re.compile(
-    r"(?:^|\s)(?:headerlink|hash-link|viewcode-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
+    r"(?:^|\s)(?:headerlink|hash-link|mw-editsection|sr-only|visually-hidden|screen-reader-text)(?:\s|$)"
 )
-_BESIDE_ARTICLE = re.compile(r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|promo)(?:$|[\s_-])")
+_BESIDE_ARTICLE = re.compile(
+    r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|sharing|promo|ads?|advert\w*|avatar)(?:$|[\s_-])"
+)
 _NOTE = re.compile(r"note|admonition|callout|warning")
-_FURNITURE_ROLES = ("navigation", "contentinfo", "banner", "complementary", "dialog")
 _LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
+_SOURCES = re.compile(r"see also|references|further reading|sources|external links|bibliography", re.I)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", "math", *_HEADINGS})
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
@@ -45,12 +46,16 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _PROBE_CHARS = 16
 _ARTICLE_SHARE = 0.95
 _MOST_LINK_TEXT = 0.7
+_SENTENCE_LETTERS = 40
+_PARAGRAPH_LETTERS = 100
+_LONGEST_HEADER = 300  # elements
 
 
 def read_metadata(document: HtmlElement) -> Any:
     document = copy.deepcopy(document)
     # It would take a commenter, an "authority" or the address of a profile for the author.
-    for comments in document.xpath("//body//*[contains(@class, 'comment') or contains(@id, 'comment')][not(.//h1)]"):
+    replies = "contains(@class, 'comment') or contains(@id, 'comment') or contains(@class, 'mentions')"
+    for comments in document.xpath(f"//body//*[{replies}][not(.//h1)]"):
         comments.clear(keep_tail=True)
     profiles = "//meta[contains(@property, 'author') or contains(@name, 'author')][contains(@content, '.com')]"
     for part in document.xpath(f"//*[contains(@class, 'uthori') or contains(@id, 'uthori')]|{profiles}"):
@@ -73,13 +78,13 @@ def restore_content(document: HtmlElement) -> None:
     for table in reversed(document.xpath("//table")):
         # Such a table is only layout: for a numbered formula, the whole page, or code that a cell cannot hold.
         holds_blocks = table.xpath(".//pre|.//table|.//h1|.//h2|.//math[@display='block']")
-        is_layout = table.find(".//th") is None and (holds_blocks or len(table.xpath(".//td")) == 1)
-        if is_layout or any("\n " in (code.text or "") for code in table.iter("pre")):
+        is_layout = not table.xpath("(tr|*/tr)/th") and (holds_blocks or len(table.xpath(".//td")) == 1)
+        if is_layout or table.xpath(".//table//th") or any("\n " in (code.text or "") for code in table.iter("pre")):
             for part in table.xpath(".|./*|./*/tr|./tr/*|./*/tr/*"):
                 part.tag = "p" if part.tag == "th" else "div"
 
 
-def find_article(document: HtmlElement) -> HtmlElement | None:
+def find_article(document: HtmlElement, headlines: list[HtmlElement]) -> HtmlElement | None:
     """Changes `document`. None if the page has no text of its own."""
     for element in document.xpath(_NEVER_CONTENT):
         if element.getparent() is not None and element.tag != "body":
@@ -97,15 +102,10 @@ def find_article(document: HtmlElement) -> HtmlElement | None:
         if not _holds_all_of_it(inner[0], article):
             break
         article = inner[0]
+    if article not in readmes:
+        _take_in_header(article, headlines)
     _prune(article, weights)
     return article
-
-
-def is_furniture(element: HtmlElement) -> bool:
-    """Whether the page itself marks the element as standing beside its article."""
-    if element.tag in ("nav", "dialog", "template", "noscript", "button") or element.get("role") in _FURNITURE_ROLES:
-        return True
-    return _is_beside_article(element) and not element.xpath("self::article|self::main|.//main|.//h1")
 
 
 def letters(text: str) -> str:
@@ -146,8 +146,29 @@ def _holds_all_of_it(inner: HtmlElement, outer: HtmlElement) -> bool:
         return False
     others = (other for other in outer if other is not inner and not _is_beside_article(other))
     return inner.tag in ("article", "main") or not any(
-        other.tag in ("p", "pre", "ol", "table") or other.xpath(".//pre|.//math") for other in others
+        other.tag in ("p", "pre", "ol", "table")
+        or other.xpath(".//pre|.//math")
+        or (
+            other.get("class", "") == inner.get("class")
+            and any(map(_is_paragraph, other.xpath(".//p[not(ancestor::a)]")))
+        )
+        for other in others
     )
+
+
+def _take_in_header(article: HtmlElement, headlines: list[HtmlElement]) -> None:
+    """The lead and its picture stand between the headline and the text."""
+    before = article.xpath(f"preceding::*[position() < {_LONGEST_HEADER}]")
+    starts = [at for at, element in enumerate(before) if element in headlines]
+    if starts and not any(heading in headlines for heading in article.iter("h1")):
+        header = dict.fromkeys(before[starts[-1] :])
+        article[:0] = [part for part in header if part.getparent() not in header]
+        for menu in (
+            part
+            for part in header
+            if part.tag == "ul" and not any(_is_paragraph(item, _SENTENCE_LETTERS) for item in part)
+        ):
+            menu.drop_tree()
 
 
 def _is_beside_article(element: HtmlElement) -> bool:
@@ -164,21 +185,12 @@ def _is_beside_article(element: HtmlElement) -> bool:
     return _BESIDE_ARTICLE.search(names) is not None and not is_chapter and not shows_code
 
 
-def _is_introduced(links: HtmlElement, weights: Counter[HtmlElement]) -> bool:
-    """Links in a note, or amid the article's own text under a heading or a lead-in, are part of it."""
-    if _NOTE.search(links.getparent().get("class", "")):
-        return True
-    wrapper = links.getparent() if len(links.getparent()) == 1 else links
-    before, parent = wrapper.getprevious(), wrapper.getparent()
-    if before is None or links.tag == "p" or not links.xpath(_OUTWARD_LINKS):
-        return False
-    lead = before.text_content().strip()
-    is_heading = next(before.iter(*_HEADINGS), None) is not None and not _LEADS_ELSEWHERE.search(lead)
-    is_amid_text = any(weights[text] for text in parent.iterchildren("p", "pre"))
-    return is_amid_text and (is_heading or (before.tag == "p" and is_lead_in(lead)))
-
-
 def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
+    """Amid the text, all stays that is not marked as furniture. Before and after it, only what reads as text."""
+    order = list(article.iter("*"))
+    text = [at for at, part in enumerate(order) if weights[part] > sum(weights[child] for child in part)]
+    paragraphs = [at for at in text if _is_paragraph(order[at])] or text or [0]
+    amid = set(order[paragraphs[0] : paragraphs[-1]])
     waiting = list(article)
     holds_article = any(weights[own] and not _is_beside_article(own) for own in article.iterchildren("article"))
     while waiting:
@@ -190,22 +202,33 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
         is_minor = weights[element] < 0.2 * weights[article] or (element.getparent() is article and holds_article)
         if not is_content and is_minor and _is_beside_article(element):
             element.drop_tree()
+        elif element.tag in ("ul", "ol", "p", "table") and _is_mostly_links(element):
+            _prune_links(element, bool(weights[element]) or element in amid or len(element.findall(".//tr")) > 3)
         elif element.tag in _WRAPPERS:
-            if weights[element] or next(element.iter(*_PROSE), None) is not None:
+            is_text = weights[element] or element in amid or "caption" in element.get("class", "")
+            if is_text or next(element.iter(*_PROSE), None) is not None or _is_paragraph(element, _SENTENCE_LETTERS):
                 waiting += element
-            elif "caption" not in element.get("class", ""):
+            else:
                 element.drop_tree()
-        elif element.tag in ("ul", "ol", "p", "table") and not weights[element] and _is_mostly_links(element):
-            if not _is_introduced(element, weights):
-                element.drop_tree()
-        elif element.tag in ("ul", "ol") and _is_mostly_links(element) and not element.xpath(_OUTWARD_LINKS):
-            # A table of contents, with its heading.
-            before = element.getprevious()
-            element.drop_tree()
-            if before is not None and before.tag in _HEADINGS and "contents" in before.text_content().lower():
-                before.drop_tree()
+
+
+def _prune_links(links: HtmlElement, is_amid: bool) -> None:
+    """Links stay amid the text or under a heading of the article's own, unless they are its table of contents."""
+    before = (links.getparent() if len(links.getparent()) == 1 else links).getprevious()
+    lead = "" if before is None or before.tag not in (*_HEADINGS[1:], "p") else before.text_content()
+    is_own = bool(lead) and (_SOURCES.search(lead) or any(map(_is_paragraph, before.getparent().iterchildren("p"))))
+    is_contents = links.tag in ("ul", "ol") and not links.xpath(_OUTWARD_LINKS)
+    leads_elsewhere = _LEADS_ELSEWHERE.search(lead) and not _is_paragraph(before)
+    if is_contents or not (is_amid or (is_own and not leads_elsewhere)):
+        links.drop_tree()
+        if lead and before.tag in _HEADINGS and "contents" in lead.lower():
+            before.drop_tree()
+
+
+def _is_paragraph(element: HtmlElement, least: int = _PARAGRAPH_LETTERS) -> bool:
+    return len(letters(element.text_content())) > least and not _is_mostly_links(element)
 
 
 def _is_mostly_links(element: HtmlElement) -> bool:
-    linked = sum(len(letters(link.text_content())) for link in element.iter("a"))
-    return linked > _MOST_LINK_TEXT * len(letters(element.text_content())) and element.find(".//pre") is None
+    linked = sum(len(letters(link.text_content())) for link in element.xpath(".//a[@href]"))
+    return linked > _MOST_LINK_TEXT * len(letters(element.text_content())) and not element.xpath(".//pre|self::p//img")

@@ -35,7 +35,7 @@ _LOST_NOUNS = {
     "embed": "Embedded media",
     "passage": "Text",
 }
-_LOSSES_NAMED = 5
+_LOSSES_NAMED = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +178,8 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
 def _loss_notices(lost: list[Loss]) -> Iterator[str]:
     for kind, noun in _LOST_NOUNS.items():
         if found := [loss.what for loss in lost if loss.kind == kind]:
+            if len(found) > 1 and all(re.fullmatch(r"page \d+", what) for what in found):
+                found = [f"pages {', '.join(what.removeprefix('page ') for what in found)}"]
             more = f"; and {len(found) - _LOSSES_NAMED} more" if len(found) > _LOSSES_NAMED else ""
             yield f"{noun} lost or not kept whole, so see the original: {'; '.join(found[:_LOSSES_NAMED])}{more}."
 

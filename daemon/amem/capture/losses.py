@@ -1,108 +1,188 @@
-"""What a page shows and its note lacks, found by comparing the two after converting."""
+"""What a page shows and its note lacks. Every part of the page is looked for in the note, as a reader would see it."""
 
-import html
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from amem.capture.article import is_furniture, letters
-from amem.capture.material import Loss, LossKind
+from amem.capture.material import Loss
+from amem.capture.shown import Part, shown_parts
+from amem.text.escaping import visible
+from vault_schema.markdown import events
 from vault_schema.text import squeeze
 
-_KINDS: dict[str, LossKind] = {
-    "pre": "code",
-    "math": "formula",
-    "table": "table",
-    "p": "passage",
-    "div": "passage",
-    "img": "image",
-    "svg": "image",
-    "video": "embed",
-    "audio": "embed",
-    "iframe": "embed",
-    "script": "embed",
-}
-_EMBEDDED = re.compile(r"embed|player|gist\.|asciinema")
-_ADDRESS = re.compile(r"\]\((?:https?|mailto):[^\s)]*\)")
-_SHOWN_TEXT = (
-    ".//text()[not(ancestor::script|ancestor::style|ancestor::button|ancestor::svg|ancestor::rt|ancestor::math"
-    "|ancestor::*[contains(translate(@style, ' ', ''), 'display:none')][not(.//pre)])]"
-)
-_LEAST_PASSAGE = 80
-_LEAST_PICTURE = 100
+# Words and signs. Scripts without spaces go by the letter, and Markdown's own signs do not count.
+_TOKEN = re.compile(r"[₀-₉]+|[^\W_₀-₉\u0e00-\u0eff\u2e80-\u9fff]+|[^\s*~$¶#§]")
+_LIST_MARKER = re.compile(r"^\s*+(?:[-+]|\d++[.)])\s")
+_LINE_NUMBERS = re.compile(r"[\d\s:.|]*")
+_PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy|1x1|pixel)[\w-]*\.\w+$", re.I)
+_SENTENCE_CHARS = 40
+_PARAGRAPH_CHARS = 200
 _LABEL_CHARS = 60
-_LONGEST_HEADER = 150  # elements
+_MANY_WORDS = 50
+_LONGEST_HEADER = 60  # parts
+_ABOVE_HEADLINE = 4  # parts
+_DEEPEST = 255  # elements in each other, after which the parser stops
+# How far from the article a part stands. Furniture counts as one step further, or two for a picture deep in it.
+_AMID, _BESIDE, _ELSEWHERE, _NO_PART_OF_IT = range(4)
+_LEAST_PROSE = {_BESIDE: 60, _ELSEWHERE: 500}  # characters
 
 
-class Inventory:
-    """The page's parts, listed before anything is cut from it."""
-
-    def __init__(self, document: HtmlElement) -> None:
-        self._places = {element: place for place, element in enumerate(document.iter("*"))}
-        self._headlines = [self._places[headline] for headline in document.iter("h1")]
-        self._parts = [
-            (element, element.xpath("ancestor::article|ancestor::main"), Loss(kind, label[:_LABEL_CHARS]), texts)
-            for element, kind in _own_parts(document)
-            if (described := _describe(element, kind))
-            for label, texts in [described]
-        ]
-
-    def missing_from(self, markdown: str, article: HtmlElement) -> tuple[Loss, ...]:
-        """Code and formulas count anywhere in the page, tables in its `article` or `main`, the rest amid the text."""
-        kept = [self._places[element] for element in article.iterdescendants("*") if element in self._places]
-        first, last = min(kept, default=0), max(kept, default=0)
-        # A lead or its picture stands between the headline and the text.
-        first = max((place for place in self._headlines if first - _LONGEST_HEADER < place < first), default=first)
-        around = {article, *article.iterancestors()}
-        written = letters(html.unescape(_ADDRESS.sub("", markdown)))
-        lost, place = [], 0
-        for element, holders, loss, texts in self._parts:
-            is_near = bool(holders) and holders[-1] in around and loss.kind in ("table", "image")
-            if is_near or loss.kind in ("code", "formula") or first <= self._places[element] <= last:
-                places = [0] if element.tag == "img" and f"]({element.get('src')})" in markdown else []
-                for text in texts:
-                    # Looking on from the last part keeps a long page quick.
-                    ahead = written.find(text, place)
-                    places.append(written.find(text) if ahead < 0 else ahead)
-                    place = max(ahead, place)
-                if min(places, default=-1) < 0:
-                    lost.append(loss)
-        return tuple(dict.fromkeys(lost))
+def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[Loss, ...]:
+    """`document` is the page as it came. The further from the article, the more must be missing to be named."""
+    parts, note = shown_parts(document), _Note(title, markdown)
+    distances = dict(zip(parts, _distances(parts, note), strict=True))
+    missing = note.lacks(sorted(parts, key=distances.__getitem__))
+    lost = []
+    for (kind, distance), run in groupby(parts, lambda one: (one in missing and one.kind, distances[one])):
+        if not kind or distance == _NO_PART_OF_IT:
+            continue
+        if kind in ("image", "embed"):
+            lost += [Loss(kind, _name(part)) for part in run if _is_worth_seeing(part, distance)]
+        elif text := _worth_reading(list(run), distance):
+            size = f"… ({len(text.split())} words)" if len(text.split()) > _MANY_WORDS else ""
+            lost.append(Loss(kind, text[:_LABEL_CHARS] + size))
+    if parts and document.xpath("/*" * _DEEPEST):
+        lost.append(Loss("passage", f"all after “{squeeze(parts[-1].text)[-_LABEL_CHARS:]}”"))
+    return tuple(dict.fromkeys(lost))
 
 
-def _own_parts(document: HtmlElement) -> Iterator[tuple[HtmlElement, LossKind]]:
-    waiting = document.xpath("//body")
-    while waiting:
-        element = waiting.pop()
-        if element.tag in _KINDS:
-            yield element, _KINDS[element.tag]
-        if element.tag not in ("pre", "svg", "video"):
-            waiting += (child for child in element.iterchildren("*", reversed=True) if not is_furniture(child))
+def _words(text: str) -> str:
+    tokens = _TOKEN.findall(_LIST_MARKER.sub("", visible(text)).replace("\\lt ", "<"))
+    return unicodedata.normalize("NFKC", f" {' '.join(tokens)} ")
 
 
-def _describe(element: HtmlElement, kind: LossKind) -> tuple[str, list[str]] | None:
-    """A label, and the texts that a whole note would hold. None for what is too slight to miss."""
-    if kind in ("image", "embed"):
-        address = element.get("src") or element.xpath("string(source/@src)")
-        sizes = [int(size) for name in ("width", "height") for size in re.findall(r"^\d{1,5}", element.get(name, ""))]
-        if element.tag == "svg":
-            is_shown = element.find(".//text") is not None or min(sizes, default=0) >= _LEAST_PICTURE
-        elif element.tag in ("iframe", "script"):
-            is_shown = _EMBEDDED.search(address) is not None and (element.tag == "iframe" or "gist" in address)
-        else:
-            is_link = bool(element.xpath("ancestor::a[not(contains(@href, '.png') or contains(@href, '.jp'))]"))
-            is_shown = max(sizes, default=_LEAST_PICTURE) >= _LEAST_PICTURE and not is_link
-        name = "embedded in the page" if address.startswith("data:") else address.partition("?")[0][-_LABEL_CHARS:]
-        label = squeeze(element.get("alt") or element.get("aria-label") or name) or element.tag
-        return (label, []) if is_shown else None
-    texts = element.xpath("text()" if element.tag in ("pre", "math", "div") else _SHOWN_TEXT)
-    label = squeeze(" ".join(texts))
-    if kind == "formula":
-        return label or "drawn without its source", list(map(letters, re.split("[<|]", label))) if element.get(
-            "tex"
-        ) else []
-    linked = 0 if element.tag == "div" else len(letters("".join(element.xpath(".//a//text()"))))
-    if len(letters(label)) <= max(2 * linked, _LEAST_PASSAGE if kind == "passage" else 0):
-        return None
-    return label, [letters(text) for text in texts]
+def _without_blanks(text: str) -> str:
+    first, *lines = map(str.rstrip, text.split("\n"))
+    return "\n".join([first, *filter(None, lines)])
+
+
+def _symbols(formula: str) -> str:
+    plain = re.sub(r"\\displaystyle|\\lt\b|\\(?:begin|end)\{aligned\}|\\[vV]ert\b", "", formula)
+    return "".join(sorted(filter(str.isalnum, unicodedata.normalize("NFKC", plain))))
+
+
+class _Note:
+    def __init__(self, title: str, markdown: str) -> None:
+        texts, cells, opened = [title, "\n"], [], Counter[str]()
+        self._pictures: list[str] = []
+        self._formulas: Counter[str] = Counter()
+        for event, _ in events(markdown):
+            action, value = (event, "") if isinstance(event, str) else next(iter(event.items()))
+            tag = next(iter(value)) if isinstance(value, dict) else value
+            if action in ("Start", "End"):
+                opened[tag] += 1 if action == "Start" else -1
+                texts.append("" if tag in ("Emphasis", "Strong", "Link") else "\n")
+            elif action in ("InlineMath", "DisplayMath"):
+                self._formulas[_symbols(value)] += 1
+                texts.append(f"${value}$")
+            elif not opened["Image"]:
+                texts.append(value if action in ("Text", "Code") else "\n")
+            if (action, tag) == ("Start", "Image") and not _PLACEHOLDER.search(event["Start"][tag]["dest_url"]):
+                self._pictures.append(unquote(event["Start"][tag]["dest_url"]))
+            cells += texts[-1:] if opened["Table"] else []
+        self._text, self._tables = _without_blanks("".join(texts)), _words("".join(cells))
+        self._lines, self._words = Counter(map(_words, self._text.split("\n"))), _words(self._text)
+
+    def has_sentence(self, words: str) -> bool:
+        return len(words) > _SENTENCE_CHARS and (words in self._lines or words.strip(" .,\"'“”‘’") in self._words)
+
+    def lacks(self, parts: list[Part]) -> set[Part]:
+        texts = {part: _words(part.text) for part in parts if part.kind in ("passage", "table")}
+        formulas = {part: _symbols(part.text) for part in parts if part.kind == "formula"}
+        missing = {part for part in parts if not self._keeps_form(part)}
+        return missing.union(self._lacks_texts(texts), self._lacks_formulas(formulas))
+
+    def _keeps_form(self, part: Part) -> bool:
+        """Code keeps each line and its indentation, a cell stays in a table, and a picture keeps its address."""
+        if part.kind == "code":
+            code = _without_blanks(visible(part.text).replace("\xa0", " "))
+            return _LINE_NUMBERS.fullmatch(code) is not None or code in self._text
+        if part.kind in ("image", "embed"):
+            addresses = tuple(filter(None, (unquote(one).lstrip("./") for one in part.text.split())))
+            is_formula = part.element.get("alt") and _symbols(part.element.get("alt")) in self._formulas
+            return bool(is_formula) or any(picture.endswith(addresses) for picture in self._pictures)
+        return bool(part.text) and (part.kind != "table" or _words(part.text).strip() in self._tables)
+
+    def _lacks_texts(self, texts: dict[Part, str]) -> Iterator[Part]:
+        """Each word of the note answers for one part only, but the page may repeat a sentence."""
+        rest, lines = _unmatched(texts, self._lines)
+        unclaimed = f" {' '.join(line.strip() for line in lines if line.strip())} "
+        for part in rest:
+            if texts[part] in unclaimed:
+                unclaimed = unclaimed.replace(texts[part], " \0 ", 1)
+            elif texts[part].strip() and not self.has_sentence(texts[part]):
+                yield part
+
+    def _lacks_formulas(self, formulas: dict[Part, str]) -> Iterator[Part]:
+        """TeX that was made from a drawing has the drawing's symbols, and its commands besides."""
+        rest, spare = _unmatched(formulas, self._formulas)
+        unclaimed = [Counter(symbols) for symbols in sorted(spare, key=len)]
+        for part in rest:
+            symbols = Counter(formulas[part])
+            if (found := next((one for one in unclaimed if symbols <= one), None)) is None:
+                yield part
+            else:
+                unclaimed.remove(found)
+
+
+def _unmatched(wanted: dict[Part, str], written: Counter[str]) -> tuple[list[Part], list[str]]:
+    """What is left of each side after pairing those that are the same. The longest parts come first."""
+    stock, rest = written.copy(), []
+    for part, key in wanted.items():
+        stock[key] -= 1
+        rest += [part] if stock[key] < 0 else []
+    return sorted(rest, key=lambda part: -len(wanted[part])), list(stock.elements())
+
+
+def _distances(parts: list[Part], note: _Note) -> Iterator[int]:
+    """The article is where the note's sentences come from, and what holds one of them is no furniture."""
+    keys = ["" if part.kind in ("image", "embed") else _words(part.text) for part in parts]
+    counts, found = Counter(keys), [at for at, key in enumerate(keys) if note.has_sentence(key)]
+    if not (kept := [at for at in found if counts[keys[at]] == 1] or found):
+        yield from (_BESIDE + bool(part.furniture) for part in parts)
+        return
+    weights: Counter[HtmlElement] = Counter()
+    for at in kept:
+        weights.update(dict.fromkeys(parts[at].element.xpath("ancestor-or-self::*"), len(keys[at])))
+    most = 0.8 * max(weights.values())
+    holders = (holder for holder in weights if weights[holder] >= most and holder.tag != "p")
+    home = max(holders, key=lambda holder: len(holder.xpath("ancestor::*")))
+    inside, around = set(home.iter()), set(next(home.iterancestors("article"), home).iter())
+    body = [at for at in kept if parts[at].element in inside or len(keys[at]) > _PARAGRAPH_CHARS]
+    header = range(body[0], max(body[0] - _LONGEST_HEADER, -1), -1)
+    headline = next((at for at in header if parts[at].element.xpath("ancestor-or-self::h1")), body[0])
+    for at, part in enumerate(parts):
+        is_beside = min(headline - _ABOVE_HEADLINE, kept[0]) <= at <= kept[-1] or part.element in around
+        distance = _AMID if body[0] <= at <= body[-1] else _BESIDE if is_beside else _ELSEWHERE
+        steps = sum(holder not in weights for holder in part.furniture)
+        yield min(distance + min(steps, 2 if part.kind in ("image", "embed") else 1), _NO_PART_OF_IT)
+
+
+def _worth_reading(run: list[Part], distance: int) -> str:
+    """The missing text, unless it is too slight for where it stands."""
+    text, kind = squeeze(" ".join(part.text for part in run)), run[0].kind
+    if kind in ("code", "formula"):
+        return text or "drawn without its source"
+    if distance == _AMID or (kind == "table" and distance == _BESIDE):
+        return text if any(map(str.isalnum, text)) else ""
+    lengths = (len(squeeze(part.text)) - part.linked for part in run)
+    return text if sum(length for length in lengths if length > _SENTENCE_CHARS) > _LEAST_PROSE[distance] else ""
+
+
+def _is_worth_seeing(part: Part, distance: int) -> bool:
+    """Beside the article, a picture that links to another page is a teaser."""
+    link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
+    is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)).+", link)
+    return distance == _AMID or (distance == _BESIDE and not is_teaser)
+
+
+def _name(part: Part) -> str:
+    described = (part.element.get(name) for name in ("alt", "aria-label", "title"))
+    address = next(iter(part.text.split()), "").partition("?")[0]
+    short = address if len(address) <= _LABEL_CHARS else address.rstrip("/").rpartition("/")[2]
+    return squeeze(next(filter(None, described), short))[:_LABEL_CHARS] or f"<{part.element.tag}> without a name"

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import takewhile
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -15,6 +16,7 @@ from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"[0-9]{1,4}")
 _WIDEST_CELL = 20
+_CODE_TAGS = ("code", "kbd", "samp", "tt")
 _ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "tex", "display"})
 # In a formula, these would end it or make a link, a tag, a comment or code. TeX reads the replacements the same.
 _HARMLESS_TEX = (
@@ -32,9 +34,12 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
     for items in article.iter("ol", "ul"):
         _mark_items(items)
-    # The converter drops emphasis that holds only a space, and so joins the words around it.
-    for blank in article.xpath("(.//em|.//i|.//b|.//strong)[not(*) and not(normalize-space())]"):
-        blank.drop_tag()
+    # The converter drops an element that holds only a space, and so joins the words around it.
+    for part in article.xpath("(.//em|.//i|.//b|.//strong|.//a|.//code|.//tt)[not(.//img)]"):
+        if not part.text_content().strip():
+            part.drop_tag()
+    for heading in article.xpath("(.//h1|.//h2|.//h3|.//h4|.//h5|.//h6)[not(normalize-space() or .//img)]"):
+        heading.drop_tree()
     for ruby in article.iter("ruby"):
         _gloss_after(ruby)
     waiting = [(article, 0)]
@@ -88,9 +93,16 @@ def _web_address(address: str, base: str) -> str:
     return quote(whole, safe="%/:?#@!$&'*+,;=~") if whole.lower().startswith(("http://", "https://", "mailto:")) else ""
 
 
+def _text_after(el: Any) -> str:
+    following = el.next_sibling
+    return "" if following is None or following.name in ("sup", "sub") else following.get_text()
+
+
 class _Converter(MarkdownConverter):
     def escape(self, text: str, parent_tags: set[str]) -> str:
         text = escaped(text.replace("\n", " ").replace("\xa0", " "))
+        # Such a sign could end a formula that a price before it began.
+        text = re.sub(r"(?<![\s\\])\$", r"\\$", text)
         return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
 
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
@@ -107,11 +119,11 @@ class _Converter(MarkdownConverter):
         code = el.get_text()
         if "\n" in code.strip() and "_inline" not in parent_tags and el.parent.name not in ("p", "li", "a", "dd"):
             return f"\n\n{code_block(code)}\n\n"
-        span = code_span(code)
-        if code.startswith(" "):
-            span = f" {span}"
-        if code.endswith(" "):
-            span = f"{span} "
+        # Two spans side by side would read as one, with backticks in it.
+        for following in takewhile(lambda part: part.name in _CODE_TAGS, el.next_siblings):
+            code += following.get_text()
+            following.clear()
+        span = " " * code[:1].isspace() + code_span(code) + " " * code[-1:].isspace()
         return span.replace("|", "\\|") if parent_tags & {"td", "th"} else span
 
     convert_kbd = convert_samp = convert_tt = convert_code
@@ -139,10 +151,10 @@ class _Converter(MarkdownConverter):
         """Without a mark, ten cubed would read as 103. A bracketed note or an ordinal needs none."""
         if "_noformat" in parent_tags or re.fullmatch(r"\W*|\[.*\]|st|nd|rd|th", el.get_text().strip()):
             return text
-        return text if text.startswith("[") and not el.get_text().isdigit() else script("^", text)
+        return text if text.startswith("[") and not el.get_text().isdigit() else script("^", text, _text_after(el))
 
     def convert_sub(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        return text if "_noformat" in parent_tags else script("_", text)
+        return text if "_noformat" in parent_tags else script("_", text, _text_after(el))
 
     def convert_math(self, el: Any, text: str, parent_tags: set[str]) -> str:
         tex = el.get("tex", "")

@@ -10,14 +10,16 @@ from amem.capture.material import NoContent, Page
 from amem.capture.walls import wants_password, why_no_content
 from amem.errors import AmemError
 from amem.text.escaping import visible
+from amem.text.words import words
 from vault_schema.dates import find_date
 from vault_schema.text import decode, squeeze
 
 MAX_ELEMENTS = 100_000
 _SAVE_IT = "Open it in your browser, save the page, and capture that file."
-_XML_DECLARATION = re.compile(r"^\s*+<\?xml[^>]{0,200}>")
+# Browsers read on after the end of the body, and the parser would not.
+_NEEDLESS_TAGS = re.compile(r"^\s*+<\?xml[^>]{0,200}>|</(?:body|html)>", re.I)
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
-_TITLE_SEPARATOR = re.compile(r" [|·•»–—-] |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
+_TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
 _NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
@@ -31,6 +33,9 @@ def decode_page(data: bytes, charset: str = "") -> str:
     """A web page, or other text from the web, given its HTTP charset. Raises FormatError for binary data."""
     from w3lib.encoding import html_to_unicode
 
+    # A page that was saved or converted often keeps its old label, and other encodings are hardly ever valid UTF-8.
+    if not data.isascii() and data.decode("utf-8", "ignore").encode() == data:
+        charset = "utf-8"
     _, text = html_to_unicode(f"text/html; charset={charset}", data)
     return decode(text.encode("utf-8", "replace"))
 
@@ -38,7 +43,7 @@ def decode_page(data: bytes, charset: str = "") -> str:
 def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     """Raises NoContent for an empty page or a wall. `name` stands for the page in messages."""
     from amem.capture.article import find_article, read_metadata, restore_content
-    from amem.capture.losses import Inventory
+    from amem.capture.losses import find_losses
     from amem.capture.markup import to_markdown
 
     name = name or url.partition("?")[0] or "The page"
@@ -49,13 +54,15 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     has_login = wants_password(document)
     notice = " ".join(element.text_content() for element in document.iter("noscript"))
     base = _joined(url or address, document.xpath("string(//base/@href)"))
-    stated = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
-    headlines = [_line(heading.text_content()) for heading in document.xpath("//h1[not(.//a[@href='/'])]")]
+    titles = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
+    stated, site = list(filter(None, map(_line, titles))), _line(metadata.sitename)
     authors = _authors(document, metadata.author or "")
     restore_content(document)
-    inventory = Inventory(document)
-    article = find_article(document)
-    title = _take_title(article, list(filter(None, map(_line, stated))), _line(metadata.sitename), headlines)
+    headlines = [
+        heading for heading in document.iter("h1") if _is_headline(_line(heading.text_content()), stated, site)
+    ]
+    article = find_article(document, headlines)
+    title = _take_title(article, stated, site, headlines)
     markdown = "" if article is None else to_markdown(article, base)
     if cause := why_no_content(title, markdown, has_login, notice):
         raise NoContent(f"{name} {cause}.", _SAVE_IT)
@@ -67,8 +74,8 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
         authors=authors,
         published=published.isoformat() if published else "",
         description=_line(metadata.description),
-        site=_line(metadata.sitename),
-        lost=() if article is None else inventory.missing_from(markdown, article),
+        site=site,
+        lost=find_losses(_parsed(html, name), title, markdown),
     )
 
 
@@ -103,8 +110,11 @@ def _authors(document: Any, extracted: str) -> tuple[str, ...]:
         [element.text_content() for element in document.xpath(marked)],
         next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
     ):
-        if found_names := tuple(name for name in map(_line, names) if not _NO_NAME.search(name)):
-            return found_names
+        spellings: dict[str, str] = {}
+        for name in (name.removeprefix("By ") for name in map(_line, names) if not _NO_NAME.search(name)):
+            spellings.setdefault(name.casefold(), name)
+        if spellings:
+            return tuple(spellings.values())
     return ()
 
 
@@ -114,7 +124,7 @@ def _parsed(text: str, name: str) -> Any:
 
     if text.count("<") > 2 * MAX_ELEMENTS:
         raise AmemError(f"{name} has more than {MAX_ELEMENTS:,} elements.", "Capture a part of it.")
-    source = visible(_XML_DECLARATION.sub("", text)).encode("utf-8", "replace")
+    source = visible(_NEEDLESS_TAGS.sub("", text)).encode("utf-8", "replace")
     try:
         document = lxml.html.document_fromstring(source, parser=lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.ParserError:
@@ -145,29 +155,30 @@ def _own_address(document: Any, url: str) -> str:
     return url
 
 
-def _headline(heading: Any, stated: list[str]) -> str:
-    """A style sheet may set a part of a heading on a line of its own, with no space in the source."""
-    whole = _line(heading.text_content()).strip(" #¶")
-    if any(whole in title for title in stated):
-        return whole
-    return _line(re.sub(r"(?<=\w)\0+(?=[^\W_a-z])", " ", "\0".join(heading.itertext()))).strip(" #¶")
+def _is_headline(heading: str, stated: list[str], site: str) -> bool:
+    """The title for search engines is often worded anew, but shares words with the headline."""
+    # A short last piece of a title is the site's name.
+    pieces = (_TITLE_SEPARATOR.split(title) for title in stated)
+    named = " ".join(f"{parts[0]} {max(parts, key=len)}" for parts in pieces)
+    own, known = set(words(heading.casefold())), set(words(named.casefold()))
+    shared = own & known
+    is_telling = bool(own) and (shared in (own, known) or len("".join(shared)) > len("the"))
+    return is_telling and heading.casefold() != site.casefold() and 3 * len(shared) >= min(len(own), len(known))
 
 
-def _take_title(article: Any, stated: list[str], site: str, headlines: list[str]) -> str:
+def _take_title(article: Any, stated: list[str], site: str, headlines: list[Any]) -> str:
     """The title without the site's name. A heading that repeats it is taken out of the article."""
     headings = [] if article is None else list(islice(article.iter("h1", "h2"), 2))
-    shown = {heading: _headline(heading, stated) for heading in headings}
-    parts = {part.casefold() for title in stated for part in (title, *_TITLE_SEPARATOR.split(title))} - {
-        site.casefold()
-    }
+    shown = {heading: _line(heading.text_content()).strip(" #¶") for heading in (*headings, *headlines)}
+    parts = {part.casefold() for title in stated for part in (title, *_TITLE_SEPARATOR.split(title))}
     # If the title names both headings, take the second: the first is the site's name.
-    named = [heading for heading in reversed(headings) if shown[heading].casefold() in parts]
-    leading = [heading for heading in headings[:1] if heading.tag == "h1" and shown[heading] not in ("", site)]
-    if heading_found := named or leading:
-        heading_found[0].drop_tree()
-        return shown[heading_found[0]]
-    if above_article := [headline for headline in headlines if headline.casefold() in parts]:
-        return above_article[-1]
+    named = [one for one in (*headings[::-1], *headlines[::-1]) if shown[one].casefold() in parts - {site.casefold()}]
+    named = named if named[1:] else [one for one in named if _is_headline(shown[one], stated, site)]
+    leading = [heading for heading in headings if heading in headlines]
+    if found := named or leading:
+        if found[0] in headings:
+            found[0].drop_tree()
+        return shown[found[0]]
     title = stated[0] if stated else ""
     pieces = _TITLE_SEPARATOR.split(title)
     return " - ".join(piece for piece in pieces if piece != site) if site in pieces and len(pieces) > 1 else title

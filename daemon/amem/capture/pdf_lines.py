@@ -19,7 +19,7 @@ _ACCENTS = dict(
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
-_WIDEST_CELL = 15
+_WIDEST_CELL = 12
 _TALLEST_CELL = 8  # lines
 _ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600

@@ -17,15 +17,21 @@ from amem.settings.config import CaptureSettings
 _MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
 _MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
+# Where TeX's font of symbols names no Unicode, PDFium gives the letter at that place.
+_TEX_SYMBOLS = str.maketrans("hibcdefgjk0", "⟨⟩⌊⌋⌈⌉{}|‖′")
 _FIXED_PITCH = 1  # a font's flag
 _SPACES = (9, 10, 13, 32, 160)
 _LEAST_PICTURE = 40  # points
 _DRAWING_SEGMENTS = 100
+# A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
+_CAPTION = re.compile(r"(?i:fig\w*|abb\w*|рис\w*|图|図)\.? ?\d[\d.-]*+(?:[:：]|(?<=\.) | ?[–—]| [A-Z])")
+_RULES = 4  # around a listing
 
 
 class Sheet(NamedTuple):
     lines: list[PdfLine]
     lost: list[LossKind]
+    plain_text: str  # as PDFium itself reads the page
 
 
 def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[Any]:
@@ -57,14 +63,15 @@ def _sheet(page: Any) -> Sheet:
     from pypdfium2 import raw
 
     drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
-    letters = list(_letters(page.get_textpage()))
+    text = page.get_textpage()
+    letters = list(_letters(text))
     lines = build_lines(letters, [part.get_bounds() for part in drawn])
     found: dict[LossKind, bool] = {
-        "image": _has_picture(drawn),
+        "image": _has_picture(drawn) or (len(drawn) > _RULES and any(_CAPTION.match(line.text) for line in lines)),
         "formula": any(line.has_math for line in lines),
         "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
     }
-    return Sheet(lines, [kind for kind, is_lost in found.items() if is_lost])
+    return Sheet(lines, [kind for kind, is_lost in found.items() if is_lost], text.get_text_range())
 
 
 def _has_picture(drawn: list[Any]) -> bool:
@@ -108,5 +115,6 @@ def _letters(text: Any) -> Iterator[PdfLetter]:
         )[turn]
         size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
         shown = chr(code).translate(_LIGATURES) if code == 2 or 32 <= code < 0x110000 else "\ufffd"
+        shown = shown.translate(_TEX_SYMBOLS) if b"CMSY" in name.value.upper() else shown
         font = "code" if flags.value & _FIXED_PITCH and shown.isascii() else fonts[name.value]
         yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, before in _SPACES)

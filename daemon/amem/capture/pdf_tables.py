@@ -1,6 +1,7 @@
 """Tables in a PDF: runs of lines whose wide gaps lie under each other."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 
 from amem.capture.pdf_lines import PdfLine
@@ -8,6 +9,7 @@ from amem.capture.pdf_lines import PdfLine
 Rows = list[list[list[str]]]  # each cell as its lines
 _LEAST_ROWS = 3
 _WIDEST_ROW_GAP = 3  # ems
+_WIDEST_LOOSE_CELL = 10  # ems
 _MARKER_CHARS = 4
 
 
@@ -25,6 +27,23 @@ def find_tables(lines: list[PdfLine]) -> Iterator[tuple[list[PdfLine], Rows]]:
         else:
             start += 1
     yield lines[done:], []
+
+
+def is_sound(lines: list[PdfLine], rows: Rows) -> bool:
+    """Many empty cells are the sign of spanning ones, and a column with no straight edge is indented text."""
+    columns = _columns(lines)
+    for place in range(1, len(columns) + 1):
+        cells = [cell for line in lines[1:] for cell in line.cells if bisect_right(columns, cell.left) == place]
+        edges = zip(*((cell.left, cell.right, (cell.left + cell.right) / 2) for cell in cells), strict=True)
+        if min((max(edge) - min(edge) for edge in edges), default=0) > lines[0].size * 0.6:
+            return False
+    return 4 * sum(not cell for row in rows for cell in row) <= len(rows) * len(columns)
+
+
+def has_loose_cells(lines: list[PdfLine]) -> bool:
+    """A table that was drawn column by column leaves short lines side by side."""
+    short = (line for line in lines if line.right - line.left < _WIDEST_LOOSE_CELL * line.size and not line.has_math)
+    return sum(count > 2 for count in Counter(round(line.baseline) for line in short).values()) >= _LEAST_ROWS
 
 
 def _columns(lines: list[PdfLine]) -> list[float]:
@@ -50,7 +69,7 @@ def _goes_on(table: list[PdfLine], line: PdfLine) -> bool:
 def _as_rows(lines: list[PdfLine]) -> Rows:
     full = [line for line in lines if len(line.cells) > 1]
     if (
-        len(full) < _LEAST_ROWS
+        len(full) < _LEAST_ROWS - all(len(line.cells) > 2 for line in full)
         or all(line.is_code for line in full)
         or 2 * sum(line.has_math for line in full) > len(full)
     ):

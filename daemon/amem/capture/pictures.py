@@ -18,6 +18,9 @@ def restore_pictures(document: HtmlElement) -> None:
         for placeholder in fallback.xpath(f"({beside})/descendant-or-self::img[not(ancestor::noscript)]")[:1]:
             placeholder.drop_tree()
         fallback.drop_tag()
+    for box in document.xpath("//body//*[self::div or self::span][@data-src][not(*|text()[normalize-space()])]"):
+        if _PICTURE_FILE.fullmatch(box.get("data-src")):
+            box.tag, box.text = "img", None
     last = ""
     for picture in document.xpath("//body//img"):
         address = _address(picture)

@@ -1,5 +1,6 @@
 """Tabs, hidden content and spanning table cells, rewritten as plain HTML."""
 
+import re
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -10,6 +11,7 @@ _MOST_SPANNED_ROWS = 50
 _MOST_COLUMNS = 50
 _MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for very many
 _CRAWLER_CHARS = 200
+_WORD_END = re.compile(r"(?:[a-z]|[A-Z\d]{2})\Z")
 
 
 def unfold_widgets(document: HtmlElement) -> None:
@@ -20,9 +22,26 @@ def unfold_widgets(document: HtmlElement) -> None:
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
         if (item := stray.getprevious()) is not None and item.tag == "li":
             item.append(stray)
+    _part_words(document)
+    # An empty row would end its table, and a button that folds a section holds its heading.
+    for wrapper in document.xpath("//tr[not(*)]|(//h2|//h3|//h4|//h5|//dt)/button"):
+        wrapper.drop_tag()
+    for head in document.xpath("//thead[th]"):
+        head.tag = "tr"
     room = _MOST_FILLED_CELLS
-    for table in document.xpath("//table[tr/*/@rowspan or */tr/*/@rowspan]"):
+    for table in document.xpath("//table"):
+        _flatten_table(table)
         room = _fill_spanned_rows(table, room)
+
+
+def _part_words(document: HtmlElement) -> None:
+    """A style sheet sets a part on its own line, or draws an empty one as a divider, so the source has no space."""
+    for part in document.xpath("(//body//span|//body//time)[not(ancestor::pre|ancestor::code)]"):
+        own = part.text_content()[-2:] or part.xpath("string(self::*[@class]/preceding-sibling::node()[1])")[-2:]
+        following = (part.tail or part.xpath("string(following-sibling::*[1])"))[:2]
+        parts_numbers = not part.text_content() and own[-1:].isdigit() and following[:1].isdigit()
+        if parts_numbers or (_WORD_END.search(own) and following.istitle() and following[1:].islower()):
+            part.tail = f" {part.tail or ''}"
 
 
 def _reveal_article(document: HtmlElement) -> None:
@@ -68,6 +87,19 @@ def _panels_after(strip: HtmlElement, panels: set[HtmlElement], count: int) -> l
             if found := [part for part in (candidates if following in panels else following) if part in panels]:
                 return found
     return []
+
+
+def _flatten_table(table: HtmlElement) -> None:
+    """In Markdown, a table is only rows, and none shows more cells than the first."""
+    for caption in table.findall("caption"):
+        caption.tag = "p"
+        table.addprevious(caption)
+    for group in table.xpath("thead|tbody|tfoot|colgroup|col|colgroup/col"):
+        group.drop_tag()
+    rows = table.findall("tr")
+    widths = [sum(_span(cell, "colspan", _MOST_COLUMNS) for cell in row.xpath("td|th")) for row in rows]
+    for _ in range(max(widths) - widths[0] if rows else 0):
+        rows[0].append(table.makeelement("td"))
 
 
 def _fill_spanned_rows(table: HtmlElement, room: int) -> int:

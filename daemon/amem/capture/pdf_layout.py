@@ -1,0 +1,110 @@
+"""What the places of a PDF's lines say: which are one paragraph, and which must stay as they stand."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from amem.capture.pdf_lines import PdfLine
+
+BULLET = re.compile(r"^[•◦▪‣●■\uf0b7] *")
+_ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
+_LINE_NUMBER = re.compile(r"\d{1,3}[:.]?")
+_NEAR_LINES = 40
+_NARROWEST_COLUMN = 12  # ems
+_STATEMENT = re.compile(r"(?:[)\]];|[{}=]|=.*;)$|:=|←|^(?:else )?(?:if|for|while) ?\(.*\)$")
+_SENTENCE = re.compile(r"[A-Z][a-z]*\b.*[.:]")
+_PROGRAM_SIGN = re.compile(r"[=←{}]|\w\(|^[\d:. ]*(?i:if|else|for|while|end|return)\b")
+
+
+def has_columns(lines: list[PdfLine]) -> bool:
+    gapped = [len(line.cells) > 2 and not (line.is_code or line.has_math) for line in lines]
+    return any(sum(gapped[at : at + 4]) > 2 for at in range(len(lines)))
+
+
+def is_wrapped(lines: list[PdfLine], at: int) -> bool:
+    """Whether the line before had no room for this one's first word. In doubt, lines stay as they are."""
+    before, line, near = lines[at - 1], lines[at], lines[max(at - _NEAR_LINES, 0) : at + _NEAR_LINES]
+    step, em = before.baseline - line.baseline, line.size
+    # A number that ends a sentence may open a line too, but it has no fellows.
+    is_item = BULLET.match(line.text) or (
+        _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
+    )
+    if is_item or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
+        return False
+    wide = (one for one in near if one.right - one.left > _NARROWEST_COLUMN * em)
+    column = [one for one in wide if -_NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
+    steps = sorted(one.baseline - other.baseline for one, other in pairwise(column) if _is_below(other, one))
+    is_apart = step > 1.3 * max([em, *steps[len(steps) // 4 :][:1]])
+    if not column or is_apart:
+        return False
+    ends = sorted(one.right for one in column)
+    flush = [end for end, third in zip(ends, ends[2:], strict=False) if third - end < em / 10]
+    margin = max([ends[len(ends) * 3 // 4], *flush])
+    is_justified = before in column and any(abs(end - before.right) < em / 10 for end in flush)
+    if (_STATEMENT.search(before.text) or _counts_on(before, line)) and not (is_justified and _is_wordy(before)):
+        return False
+    word = min(len(line.text.partition(" ")[0]), 20) * (line.right - line.left) / len(line.text)
+    is_full = is_justified or margin - before.right < word + (4 if line.text[:1].islower() else 1) * em
+    return is_full or (before in column and before.text.endswith("-"))
+
+
+def _is_wordy(line: PdfLine) -> bool:
+    return sum(word.isalpha() and len(word) > 1 for word in line.text.split()) > 4
+
+
+def statements(lines: list[PdfLine]) -> list[PdfLine]:
+    """The lines that read as a program's."""
+    return [line for line in lines if _STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line))]
+
+
+def _counts_on(before: PdfLine, line: PdfLine) -> bool:
+    return all(_LINE_NUMBER.fullmatch(one.cells[0].text) for one in (before, line))
+
+
+def listings(lines: list[PdfLine], wrapped: set[PdfLine], heading_size: float) -> Iterator[PdfLine]:
+    """Lines that are no prose and that stand in steps or columns, such as pseudocode. Their layout says something."""
+    prose = wrapped | {before for before, line in pairwise(lines) if line in wrapped}
+    runs: list[list[PdfLine]] = [[]]
+    for before, line in pairwise([*lines[:1], *lines]):
+        is_prose = line in prose or line.size >= heading_size or BULLET.match(line.text)
+        if is_prose or abs(before.baseline - line.baseline) > 2.6 * line.size:
+            runs.append([])
+        runs[-1] += [] if is_prose else [line]
+    for run in runs:
+        inner = [at for at, line in enumerate(run) if line.is_code or not _SENTENCE.fullmatch(line.text)]
+        listing = run[inner[0] : inner[-1] + 1] if inner else []
+        if _is_stepped([line for line in listing if not line.is_code]) or has_columns(listing):
+            yield from listing
+
+
+def _is_stepped(lines: list[PdfLine]) -> bool:
+    """One indentation is enough if the lines have a program's signs. Centred lines have none."""
+    texts = [line.cells[-1] if _LINE_NUMBER.fullmatch(line.cells[0].text) else line for line in lines]
+    edges = sorted(text.left for text in texts)
+    steps = sum(other - one > lines[0].size / 3 for one, other in pairwise(edges))
+    middles = {round((line.left + line.right) / 2 / line.size) for line in lines}
+    is_program = 3 * sum(_PROGRAM_SIGN.search(line.text) is not None for line in lines) >= len(lines)
+    return len(lines) > 2 and len(middles) > 1 and steps > (not is_program)
+
+
+def laid_out(lines: list[PdfLine]) -> str:
+    """Code with the indentation and blank lines that its places on the page stand for."""
+    step = min((one.baseline - other.baseline for one, other in pairwise(lines) if _is_below(other, one)), default=0)
+    pitch = median([line.pitch for line in lines if " " in line.text] or [lines[0].pitch])
+    written, left = [], min(line.left for line in lines)
+    for before, line in pairwise([lines[0], *lines]):
+        if before.baseline - line.baseline > 1.6 * min(step, 1.3 * line.size):
+            written.append("")
+        # Code that goes on in the next column starts from that column's edge.
+        if line.baseline > before.baseline + line.size:
+            left = min(other.left for other in lines if other.left > before.right or other is line)
+        row = ""
+        for cell in [line] if line.is_code else line.cells:
+            row = (row and f"{row}  ").ljust(round((cell.left - left) / pitch)) + cell.text
+        written.append(row)
+    return "\n".join(written)
+
+
+def _is_below(line: PdfLine, before: PdfLine) -> bool:
+    return before.baseline - line.baseline > line.size / 2
