@@ -118,6 +118,38 @@ def test_a_passing_mention_and_a_decision_on_something_else_are_left_out(box):
     assert [claim["text"] for claim in sections["decisions"]] == ["Use only leaves for the compost"]
 
 
+def test_a_jotting_an_anecdote_or_a_pointer_is_no_key_passage(box):
+    box.write_all(
+        {
+            "Backups.md": "Choose between one disk and two disks.\n",
+            "Backups at home.md": "Last winter I wrote about backups for a club magazine.\n",
+            "Backups in short.md": "Backups of servers differ, see the page on servers.\n",
+            "Backups offsite.md": "Backups must leave the building once a week.\n",
+        }
+    )
+    sections = box.json("pour", "backups")["sections"]
+    assert [claim["text"] for [claim] in sections["summary"]] == ["Backups must leave the building once a week."]
+    assert {claim["label"] for claim in sections["also"]} == {"Backups", "Backups at home", "Backups in short"}
+
+
+def test_code_comes_with_the_heading_that_says_what_it_is_for(box):
+    box.write("Rsync.md", "## Delete what the source lacks\n\n```sh\nrsync -a --delete a/ b/\n```\n")
+    box.write("Rsync speed.md", "Rsync sends only the blocks that have changed.\n")
+    poured = box.json("pour", "rsync")
+    shown = {claim["text"]: claim["code"] for [claim] in poured["sections"]["summary"]}
+    assert shown["Delete what the source lacks"] == "rsync -a --delete a/ b/"
+    box.write("Redirected.md", poured["markdown"])
+    assert box.json("factcheck", "Redirected.md")["ok"]
+
+
+def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
+    title = "acme/kiln: A build tool for large repositories of any language and any size."
+    title += " It has plugins, caching, workers and a dashboard."
+    box.write("Kiln.md", f'---\ntitle: "{title}"\n---\nKiln was begun as a weekend project by two engineers.\n')
+    box.write_all({f"Caching {n}.md": f"Caching saves a trip to server {n}." for n in "ab"})
+    assert "Kiln.md" not in paths(box.json("pour", "caching"))
+
+
 def test_logs_that_repeat_a_word_do_not_crowd_out_the_note_on_it(box):
     box.write_all({f"{n}.md": f"Saved by hooks: hooks, hooks, job{n}a job{n}b." for n in range(30)})
     filler = " ".join(f"Step s{n}x follows." for n in range(300))

@@ -49,9 +49,9 @@ only as far as I have not said, what decision this informs, what is out of scope
 `vault` (my notes), `web`, `arxiv` or `openalex`. Then call amem_topic with `brief`, a short subject, and my answers.
 2. Call amem_topic_write with `document: outline` for the assignment, and again with your `focus_areas`. Word each \
 question as the sources would, since its words are searched for.
-3. For each finding, call amem_topic_write with `document: finding` for the assignment, and again with its `spawn` and \
-your `claims`. Use amem_read on the notes that matter most, since the evidence has only excerpts of long ones. Hand in \
-an empty list if they have no answer. Go on until none is `remaining`.
+3. For each finding, call amem_topic_write with `document: finding` for the assignment, and again with its `spawn`, \
+your `claims` and any follow-ups as `open_questions`. Use amem_read on the notes that matter most, since the evidence \
+has only excerpts of long ones. Hand in empty `claims` if they have no answer. Go on until none is `remaining`.
 4. Do the same with `document: synthesis`, handing in `overview`, `claims` and `open_questions`.
 5. Call amem_topic with `finalise`. Tell me the answer, what is still open, and where the dossier is.
 """

@@ -23,7 +23,7 @@ _ABOUT_THE_PAGE = _any(
     r"this (?:\w+ )?(?:repo|repository|document|note|list|course|series|blog)",
     r"the authors?|^\W*(?:covers|introduces|defines|compares|describes|explains|discusses)",
     r"subscribe|sign up|sponsored|all rights reserved|read more|learn more|check out|follow me|thanks|thank you",
-    r"^\W*(?:see|click|join|welcome|discover|learn|explore|read|watch|try|get started|please)",
+    r"^\W*(?:see|click|join|welcome|discover|learn|explore|read|watch|try|get started|please)|(?<=, )see",
     r"^\W*(?:should|do|can) (?:we|i|you)",
 )
 _METADATA = re.compile(

@@ -28,6 +28,7 @@ from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
 
 _PASSAGES_PER_QUESTION = 5
 _THREADS_PER_QUESTION = 2
+_TIER_NAMES = {1: "official or peer-reviewed", 2: "established secondary", 3: "informal or unreviewed"}
 _SOURCE_NAMES = {"web": "the web", "openalex": "OpenAlex", "arxiv": "arXiv", "vault": "your notes"}
 
 
@@ -184,7 +185,7 @@ def _as_one_paragraph(claims: list[TopicClaim]) -> str:
 
 def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]) -> str:
     """With no writer to sum up, this says how well each question is supported and where to start reading."""
-    kinds = Counter("from your notes" if one.is_note else f"tier-{one.tier}" for one in references)
+    kinds = Counter("from your notes" if one.is_note else _TIER_NAMES[one.tier] for one in references)
     spread = ", ".join(f"{number if len(kinds) > 1 else 'all'} {kind}" for kind, number in sorted(kinds.items()))
     lines = [
         f"{counted(len(groups), 'question')}, researched in {counted(len(references), 'source')}"

@@ -14,7 +14,7 @@ from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.sources import CitedSource
 from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
-from amem.text.words import counted
+from amem.text.words import counted, terms
 from vault_schema.dates import note_date
 from vault_schema.pack import (
     BRIEF,
@@ -62,11 +62,13 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
         + (f" Contradicted: {disputed}." if disputed else "")
     )
     cited = Counter(key for claim in claims for key in claim.sources)
-    titles = {source.key: " ".join(source.title.split()[:12]) for source in sources}
+    # Most files are named after their title, and every word saved here goes to the claims.
+    titles = {one.key: " ".join(one.title.split()[:12]) for one in sources if one.title_terms - set(terms(one.path))}
     paths = {source.key: f"{source.key} ({escape_path(source.path)})" for source in sources}
     copies = {source.key for source in sources if source.original}
     first = [key for key, _ in cited.most_common() if key not in copies][:3]
-    order = "\n".join(f"{at}. {inline(titles[key])}: {paths[key]}" for at, key in enumerate(first, 1))
+    named_first = (f"{inline(titles[key])}: {paths[key]}" if key in titles else paths[key] for key in first)
+    order = "\n".join(f"{at}. {line}" for at, line in enumerate(named_first, 1))
 
     def rendered(chosen: list[PackClaim]) -> str:
         cut = f" Below are {len(chosen)} of the claims." if len(chosen) < len(claims) else ""

@@ -11,7 +11,7 @@ from amem.synthesis.reading.key_passages import key_command, key_passage
 from amem.synthesis.reading.relations import Disagreement, disagreements
 from amem.synthesis.reading.statements import Statement
 from amem.text.vague_words import GENERIC, stems
-from amem.text.words import terms
+from amem.text.words import terms, words
 from vault_schema.fences import safe_label
 from vault_schema.pour import OMISSION
 from vault_schema.research_md import readable
@@ -87,10 +87,12 @@ class Digest:
     def with_the_rest(self, sections: Sections) -> Sections:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
-        named = [one for one in self._core if one.is_about or not quoted or (one.headings and len(quoted) < _PLENTY)]
+        named = [one for one in self._core if one.is_about or not quoted]
         named += (one for one in self.notes if one.is_neighbour)
-        rest = list({one.source.title: one for one in named if one.source.key not in quoted}.values())
-        return replace(sections, also=[PourClaim("", [_pointer(one)], one.source.title) for one in rest[:_MOST_NAMED]])
+        shown = {_title_key(one) for one in self.notes if one.source.key in quoted}
+        rest = list({_title_key(one): one for one in named if _title_key(one) not in shown}.values())
+        also = [PourClaim("", [_pointer(one)], one.source.headline) for one in rest[:_MOST_NAMED]]
+        return replace(sections, also=also)
 
     def marked(self, one: FoundNote) -> list[Statement]:
         """What another writer must not miss in this note."""
@@ -112,7 +114,8 @@ class Digest:
         command = key_command(one.source, one.statements, one.topic)
         if command is None or command.code is None or self._is_said(command):
             return claim if shown else None
-        lead_in = "" if command.passage.kind == "heading" else command.text
+        # Code needs words that say what it is for: its lead-in, its heading, or the title of a how-to.
+        lead_in = "" if command.text == one.source.title else command.text
         return replace(
             claim,
             text=OMISSION.join(filter(None, (claim.text, lead_in))),
@@ -122,9 +125,14 @@ class Digest:
         )
 
     def _mention(self, one: FoundNote) -> PourClaim | None:
-        pointed = sorted(one.direct, key=lambda part: not one.topic.is_main_point(part.text))
-        said = (part for part in (*pointed, *one.relevant) if part.stands_alone and not self._is_said(part))
+        pointed = (part for part in one.direct if one.topic.is_main_point(part.text))
+        said = (part for part in pointed if part.stands_alone and not self._is_said(part))
         return next((_listing(one, [part]) for part in said), None)
+
+
+def _title_key(one: FoundNote) -> tuple[str, ...]:
+    """The same for copies of a page, whose titles differ in punctuation or by an id in brackets."""
+    return tuple(words(_BRACKETED.sub("", one.source.title)))
 
 
 def _listing(one: FoundNote, shown: list[Statement]) -> PourClaim:
@@ -133,8 +141,8 @@ def _listing(one: FoundNote, shown: list[Statement]) -> PourClaim:
     heading = readable(shown[0].passage.heading) if shown and not one.is_about else ""
     is_telling = bool(set(terms(heading)) - _FURNITURE - source.title_terms)
     text, quotes = " ".join(part.unlabelled for part in shown), list(map(quote_of, shown))
-    claim = PourClaim(text, quotes, source.title, source.date, source.facts.author, clipped=source.is_dated_by_clipping)
-    return replace(claim, section=heading) if is_telling else claim
+    facts = source.headline, source.date, source.facts.author
+    return PourClaim(text, quotes, *facts, clipped=source.is_dated_by_clipping, section=heading if is_telling else "")
 
 
 def _timeline(notes: list[FoundNote]) -> list[PourClaim]:

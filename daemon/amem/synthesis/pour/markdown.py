@@ -87,7 +87,8 @@ class Renderer:
             line += f" (graph expansion: {grown.seed_count} seed → {grown.expanded_count} after 1-hop neighbours)"
         if not poured.tag_topics:
             return f"{line}."
-        return f"{line}.\nTag expansion: discovered {len(poured.tag_topics)} related topics from tag vocabulary."
+        topics = counted(len(poured.tag_topics), "related topic")
+        return f"{line}.\nTag expansion: discovered {topics} from tag vocabulary."
 
     def _sections(self, sections: Sections, level: str) -> list[str]:
         paragraphs = ["\n".join(map(self._summary_claim, paragraph)) for paragraph in sections.summary]

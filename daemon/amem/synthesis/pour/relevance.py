@@ -11,6 +11,7 @@ from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 
 _MENTIONS_TO_DWELL = 3
+_SHARE_TO_DWELL = 0.04
 _SHORT_NOTE = 8
 
 
@@ -27,7 +28,7 @@ class FoundNote:
     @cached_property
     def is_about(self) -> bool:
         """Its title or an alias names the topic. Tags and folders are given too freely to count."""
-        return any(map(self.topic.is_named, (self.source.title, *self.source.entry.aliases)))
+        return any(map(self.topic.is_named, (self.source.headline, *self.source.entry.aliases)))
 
     @cached_property
     def direct(self) -> list[Statement]:
@@ -66,7 +67,8 @@ class FoundNote:
         """It gives the topic more than a passing mention."""
         mentions = len(self.direct)
         is_short = len(self.statements) <= _SHORT_NOTE and mentions > 1
-        return self.is_about or bool(self.headings) or mentions >= _MENTIONS_TO_DWELL or is_short
+        is_frequent = mentions >= max(_MENTIONS_TO_DWELL, _SHARE_TO_DWELL * len(self.statements))
+        return self.is_about or bool(self.headings) or is_frequent or is_short
 
     @property
     def is_on_topic(self) -> bool:

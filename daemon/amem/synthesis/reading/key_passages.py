@@ -21,6 +21,7 @@ from vault_schema.text import squeeze
 
 _PASSAGE_CHARS = 380
 _OPENING_SENTENCES = 4
+_JOTTING_TERMS = 5
 _HOW_TO_SENTENCES_PER_BLOCK = 8
 _HOW_TO_SENTENCES = 60
 _COMMAND_LINES = 20
@@ -29,8 +30,9 @@ _INSTALLS = re.compile(r"(?:\S+ ){1,3}install .*")
 _DRAWING = re.compile("[←-⇿─-╿]")  # arrows and boxes
 _EXCERPT_CHARS = 1200
 _OPENING_CHARS = 500
+_SCRAP_CHARS = 80
 # The writer's own story leads up to the subject, and says nothing of it yet, unless it names the job.
-_NARRATES = re.compile(r"(?:[^,]{1,40}, )?(?:I|My)\b(?! wanted| needed)")
+_NARRATES = re.compile(r"(?:[^,]{1,40}, |(?:\w+ ){1,3}(?=I ))?(?:I|My)\b(?! wanted| needed)")
 _CONCLUSION = re.compile(r"\W*(?:conclusions?|(?:key )?takeaways|results|verdict|lessons learned|结论|結論)\b", re.I)
 _SUMMARY = re.compile(
     r"\W*(?:summary|tl;? ?dr|abstract|key takeaways?|摘要|总结|概要|まとめ|요약|résumé)\W*(?::|$)", re.I
@@ -55,7 +57,8 @@ def key_passage(
         (one for one in opening if one in pointed),
         (one for one in closed if topic.is_subject(one.unlabelled)),
         (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
-        (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms) or one is statements[0]),
+        (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms)),
+        (one for one in opening if one is statements[0] and not _is_jotting(one)),
     )
     in_prose_first = (sorted(choice, key=lambda one: one.passage.block.kind == "item") for choice in choices)
     first = next(chain.from_iterable(in_prose_first), None)
@@ -71,6 +74,10 @@ def key_passage(
     return passage
 
 
+def _is_jotting(statement: Statement) -> bool:
+    return len(statement.terms) <= _JOTTING_TERMS and not statement.source.facts.clipping
+
+
 def _is_summary(statement: Statement) -> bool:
     return bool(_SUMMARY.match(statement.passage.heading) or _SUMMARY.match(statement.text))
 
@@ -81,7 +88,7 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
     blocks = [one for one in source.passages if one.kind == "code"]
     is_how_to = len(statements) <= min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks))
     title = topic.spelt_in(source.title)
-    is_about = is_how_to and (not topic.terms or topic.is_named(source.title))
+    is_about = is_how_to and (not topic.terms or topic.is_named(source.headline))
     wanted = (source.title_terms - GENERIC) | topic.terms
     announced = {one.code for one in statements if is_how_to and one.code and topic.is_named(one.text)}
 
@@ -121,7 +128,7 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
     Among equals they are taken from all over the note.
     """
     wanted = {line for one in first for line in (one.passage.first_line, one.citation.last_line)}
-    is_about = topic.is_named(source.title)
+    is_about = topic.is_named(source.headline)
     options: list[tuple[tuple[float, ...], int, str, str]] = []
     heading = ""
     lengths: Counter[str] = Counter()
@@ -144,6 +151,7 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
             not (sums_up and lengths[heading] < _EXCERPT_CHARS),
             is_elsewhere,
             depth,
+            len(text) < _SCRAP_CHARS,
             scatter(len(options)),
         )
         lengths[heading] += len(text)

@@ -24,6 +24,7 @@ SENTENCE_END = re.compile(r"[.!。！][\"'”’)]{0,2}$")
 _LABEL = re.compile(r"\**[^\W\d][\w ]{1,24}\**(?:::?\**\s|：)")
 _TRAILING_MARK = re.compile(r" (?:\^[\w-]+|#[^\W\d][\w/-]*|\(\[(?:View Highlight|Location \d+)\]\([^()]*\)\))$")
 _MOST_TRAILING_MARKS = 20
+_LONGEST_TITLE = 120
 
 
 @dataclass(eq=False)
@@ -67,6 +68,11 @@ class CitedSource:
     @cached_property
     def title(self) -> str:
         return redact(self.entry.title)
+
+    @property
+    def headline(self) -> str:
+        """A repository's whole description may be clipped as its title. Only the first sentence says what it is."""
+        return (self.title if len(self.title) <= _LONGEST_TITLE else self.title.partition(". ")[0]).removeprefix("# ")
 
     @property
     def credit(self) -> str:
@@ -119,7 +125,7 @@ def _read_passages(blocks: list[Block]) -> Iterator[Passage]:
     heading = label = ""
     for block in _split_blocks(blocks):
         if block.kind == "heading":
-            heading, label = readable(block.text[:200]), ""
+            heading, label = readable(block.text[:200]).lstrip("# "), ""
         elif block.kind == "paragraph" and not block.depth:
             label = readable(block.text)[:-1] if len(block.text) < 40 and readable(block.text).endswith(":") else ""
         for passage in passages([block]):
