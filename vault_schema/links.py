@@ -34,6 +34,12 @@ def wikilink_target(inner: str) -> str:
     return inner.split("|", 1)[0].removesuffix("\\").split("#", 1)[0].strip()
 
 
+def wikilink_targets(text: str) -> list[str]:
+    """In a line or a property's value. A link to a heading of its own note is left out."""
+    inners = _WIKILINK.findall(text.encode("utf-8", "replace"))
+    return [target for inner in inners if (target := wikilink_target(inner.decode()))]
+
+
 def name_key(path: str) -> str:
     """What a link and the file it names have in common: the last part, with no letter case and no `.md`."""
     return fold_path(path).rpartition("/")[2].removesuffix(".md")

@@ -164,6 +164,15 @@ def plain_text(markdown: str) -> str:
     return re.sub("\0", lambda _: next(spans), text)
 
 
+def code_spans(markdown: str) -> list[str]:
+    """Each without its backticks."""
+    return [(span[2:-2] if span.startswith("``") else span[1:-1]).strip() for span in _CODE_SPAN.findall(markdown)]
+
+
+def without_code_spans(markdown: str, stand_in: str = "") -> str:
+    return _CODE_SPAN.sub(stand_in, markdown)
+
+
 def _only_code_spans(found: re.Match[str]) -> str:
     return "\0" * found[0].count("\0")
 

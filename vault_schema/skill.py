@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from vault_schema.links import wikilink_target
-from vault_schema.markdown import Block, parse_blocks
+from vault_schema.markdown import Block, code_spans, parse_blocks
 from vault_schema.origin import find_urls
 from vault_schema.properties import render_document, split_document
 from vault_schema.stamp import without_stamp
@@ -45,7 +45,6 @@ _LINK = re.compile(
 )
 _FOOTER_ENTRY = re.compile(rf"^[-*+] +{_LINK.pattern}(?:[ :–—-]++<?https?://\S++)?")
 _RANGE = re.compile(r"L(\d+)(?:-L?(\d+))?")
-_CODE_SPAN = re.compile(r"`([^`\n]++)`")
 _ARGUMENT = r"\$(?=\d|ARGUMENTS)"
 _ON_LOAD = {
     "would run a command when the skill loads": re.compile(r"(?<!\S)!`|(?:```|~~~)[ \t]*+!"),
@@ -199,7 +198,7 @@ def _inputs(blocks: list[Block]) -> dict[str, list[str]]:
     inputs: dict[str, list[str]] = {}
     for block in blocks:
         if block.kind == "item" and re.match(r"`<[^<>`]+>`", block.text):
-            name, *values = _CODE_SPAN.findall(block.text)
+            name, *values = code_spans(block.text)
             inputs.setdefault(name, []).extend(values)
     return inputs
 

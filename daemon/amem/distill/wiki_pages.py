@@ -1,19 +1,16 @@
 """A wiki page that a draft cites leads to the clippings that the page lists as its `sources`."""
 
-import re
 from collections.abc import Iterable
 
 from amem.vault.vault import Vault
-from vault_schema.links import wikilink_target
+from vault_schema.links import wikilink_targets
 from vault_schema.properties import find_property
 from vault_schema.yaml_text import as_list
-
-_WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500}+)\]\]")
 
 
 def linked_pages(text: str, *, is_reference: bool) -> list[str]:
     """An entry of the draft's own `sources` may be a bare path."""
-    targets = [wikilink_target(link) for link in _WIKILINK.findall(text)]
+    targets = wikilink_targets(text)
     return targets or ([text] if is_reference and text.endswith(".md") else [])
 
 

@@ -1,4 +1,4 @@
-"""The checks that a quote or a writer's own words must pass. `claims` applies them to a claim.
+"""The checks that a quote or a writer's own words must pass. `claims` applies them to a claim, and the gate to a skill.
 
 Each check returns why the text fails, or None if it passes.
 """
@@ -12,11 +12,11 @@ from amem.text.escaping import has_invisible, inline
 from amem.text.passages import split_sentences
 from amem.text.secrets import has_secret
 from amem.text.words import has_cjk, terms, words
+from vault_schema.markdown import code_spans
 from vault_schema.origin import find_urls
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_CODE_SPAN = re.compile(r"`([^`\n]++)`")
 _QUOTED = re.compile(r"[\"“]([^\"“”\n]{12,}+)[\"”]")
 _PRODUCT_NAME = re.compile(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*")
 _NUMBERED_NAME = re.compile(r"[A-Z][A-Za-z]*+[ -]?v?\d++(?:\.\d++)*+")
@@ -57,6 +57,15 @@ def has_code(source: Document, code: str) -> bool:
     return source.redacted.locate(code) is not None
 
 
+def numbers_in(text: str) -> set[str]:
+    return {reading for number in set(_NUMBER.findall(text)) for reading in _readings(number)}
+
+
+def unknown_numbers(text: str, known: set[str]) -> list[str]:
+    """`known` is what `numbers_in` gave for the sources."""
+    return [number for number in _NUMBER.findall(text) if known.isdisjoint(_readings(number))]
+
+
 def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str = "") -> str | None:
     """For prose in a writer's own words, in any language. It catches invention and a dropped `not`, no more.
 
@@ -67,7 +76,7 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
         return "it holds a secret"
     quoted = squeeze(" ".join([*evidence, labels]))
     whole = f"{quoted} {squeeze(sources)}"
-    for exact in (*_CODE_SPAN.findall(claim), *find_urls(claim), *_QUOTED.findall(claim)):
+    for exact in (*code_spans(claim), *find_urls(claim), *_QUOTED.findall(claim)):
         if squeeze(exact).rstrip(".,") not in whole and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
             return f"`{exact[:80]}` is not in the cited text"
     # A translation shares no words or spellings with its source, so these are asked only of English on English.
@@ -87,8 +96,7 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
     for value in values_in(rest):
         if value.parts in amounts:
             rest = re.sub(rf"(?<![\d.,]){re.escape(value.shown)}(?![.,]?\d)", " ", rest)
-    known = {_plain_number(number) for number in _NUMBER.findall(quoted)}
-    unknown = (number for number in _NUMBER.findall(rest) if _plain_number(number) not in known)
+    unknown = unknown_numbers(rest, numbers_in(quoted))
     return next((f"the number {number} is not in the cited text" for number in unknown), None)
 
 
@@ -115,6 +123,8 @@ def _is_name_in(name: str, text: str) -> bool:
     return re.search(rf"{re.escape(name)}(?![.,]?\d)", text) is not None
 
 
-def _plain_number(number: str) -> str:
-    """`1,500` is `1500`, and `1,5` is `1.5`."""
-    return re.sub(r",(?=\d{3}(?!\d))", "", number).replace(",", ".").lstrip("0")
+def _readings(number: str) -> set[str]:
+    """`0,03` is `0.03`, `07` is `7`, and `1,000` or `1.000` may be `1000`."""
+    grouped = re.fullmatch(r"([1-9]\d{0,2}(?:[.,]\d{3})+)([.,]\d{1,2})?", number)
+    plain = [re.sub("[.,]", "", grouped[1]) + (grouped[2] or "")] if grouped else []
+    return {value.replace(",", ".").lstrip("0") for value in (number, *plain)}

@@ -10,6 +10,7 @@ from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.dates import find_date
 from vault_schema.folding import fold
+from vault_schema.links import wikilink_targets
 from vault_schema.note import file_stem
 from vault_schema.properties import find_property
 from vault_schema.text import squeeze
@@ -18,7 +19,6 @@ from vault_schema.yaml_text import as_list
 CURATED_TYPES = frozenset({"session", "bookmark", "minutes", "reference", "idea", "digest"})
 UNCURATED_TYPES = frozenset({"meeting", "inbox", "person", "project", "github", "feed", "entity"})
 _CLIPPING_MARKS = frozenset({"clipping", "clippings", "readwise"})
-_WIKILINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _AUTHOR_LINE = re.compile(r"^[-*] \**Authors?\**::?\** *(.+)", re.M)
 _SORTING_PREFIX = re.compile(r"^[\W\d_]+(?=[^\W\d_])")
 _SEPARATORS = re.compile(r"[\s_-]+")
@@ -117,6 +117,6 @@ def _plain_folder(name: str) -> str:
 def _names(values: Iterable[str]) -> tuple[str, ...]:
     names: dict[str, str] = {}
     for value in values:
-        for name in [file_stem(target) for target in _WIKILINK.findall(value)] or [value]:
+        for name in [file_stem(target) for target in wikilink_targets(value)] or [value]:
             names.setdefault(_SEPARATORS.sub("-", fold(name)), squeeze(name))
     return tuple(filter(None, names.values()))

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from amem.vault.index import Entry
-from vault_schema.links import wikilink_target
+from vault_schema.links import wikilink_targets
 from vault_schema.origin import canonical_url, find_urls
 from vault_schema.properties import find_properties, find_property
 from vault_schema.yaml_text import as_list
@@ -15,7 +15,6 @@ SUMMARY_WORD = re.compile(
 )
 _SOURCE_KEYS = ("source", "sources", "source_note", "source_file", "original", "summary_of", "based_on", "来源")
 _SOURCE_LABEL = re.compile(r"\b(?:source|original)\W*:|来源|原文")
-_WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300}+)\]\]")
 _HEAD_CHARS = 600
 _MOST_SOURCES = 20
 
@@ -32,7 +31,7 @@ def read_sources(entry: Entry, body: str) -> tuple[list[str], list[str]]:
                 cited.append(line)
     text = "\n".join(cited)
     pages = [entry.origin] if entry.origin else map(canonical_url, find_urls(text))
-    notes = [wikilink_target(inner) for inner in _WIKILINK.findall(text)]
+    notes = wikilink_targets(text)
     notes += [path for path in cited if path.endswith(".md") and "://" not in path]
     # A site's front page is where many articles come from.
     return [page for page in pages if "/" in page or "?" in page][:_MOST_SOURCES], notes[:_MOST_SOURCES]

@@ -14,12 +14,11 @@ from amem.text.escaping import inert
 from amem.text.passages import sentences
 from amem.text.secrets import redact
 from vault_schema.fences import is_run, is_widget, safe_label
-from vault_schema.markdown import Block, parse_blocks, plain_text
+from vault_schema.markdown import Block, parse_blocks, plain_text, without_code_spans
 from vault_schema.skill import MAX_BODY_LINES, SkillDocument, parse_skill, without_citations
 from vault_schema.text import squeeze
 
 _MARKUP = re.compile(r"<(?!https?://)[A-Za-z!/]|!\[|%%")
-_CODE_SPAN = re.compile(r"``[^\n]{1,2000}?``|`[^`\n]++`")
 _NEAR_LINES = 6
 
 
@@ -56,7 +55,7 @@ def markup_faults(markdown: str) -> Iterator[str]:
                 yield f"a plugin may run the language of the block that starts “{start}”; leave the language out"
         elif inert(block.text) != block.text:
             yield f"Obsidian would run part of “{start}”"
-        elif _MARKUP.search(_CODE_SPAN.sub("", block.text)):
+        elif _MARKUP.search(without_code_spans(block.text)):
             yield f"“{start}” holds HTML, an embed or a comment; put placeholders in code spans"
 
 

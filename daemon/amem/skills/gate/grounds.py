@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice, product
 
+from amem.evidence.verify import numbers_in, unknown_numbers
 from amem.skills.find.commands import parse_command, read_code
 from amem.skills.find.steps import STEP_WORD
 from amem.skills.gate.sources import CleanNote
 from amem.text.secrets import redact
-from vault_schema.markdown import Block, parse_blocks
+from vault_schema.markdown import Block, code_spans, parse_blocks, without_code_spans
 from vault_schema.origin import find_urls
 from vault_schema.skill import unescape_arguments, without_citations
 from vault_schema.text import squeeze
@@ -19,7 +20,6 @@ Inputs = Mapping[str, list[str]]
 
 _MOST_READINGS = 256
 _MOST_COMPARED = 100
-_CODE_SPAN = re.compile(r"(?<!`)(`++)([^\n]{1,2000}?)(?<!`)\1(?!`)")
 _OWN_SPAN = re.compile(r"\$\(vault get \w+\)|references/\S+")
 # What may stand before and after a line's code in a note: a prompt, a label, a list marker; a comment.
 _OPENS = re.compile(r"(?:^|[:：>$#%❯➜λ»]|^[-*+]|^\d+[.)]|^RUN) ?$")
@@ -28,7 +28,6 @@ _CHAIN = re.compile(r" ?(?:&&|\|\||; ) ?")
 _WRAP = re.compile(r"\\(?: ++#.*)?$")
 _COMMENT = re.compile(r"(?:^| )(?:#|//) .*")
 _WORD_EDGE = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NOT_A_FIGURE = re.compile(
     rf"(?i)^\d+[.:)] |{STEP_WORD}\w? ?\d+(?:(?:[-–~〜～、・, ]{{1,3}}|[a-zà]{{1,3}} (?=\d)){{1,2}}\d+)*"
     r"|第\d+步|\d+ ?단계|(?<=[a-z])\d++(?![.,]\d)|\]\(references/\S+"
@@ -41,7 +40,7 @@ class Grounds:
     def __init__(self, notes: Sequence[CleanNote], yours: Collection[str] = ()) -> None:
         self._notes, self._yours = notes, set(map(unescape_arguments, yours))
         prose = (block.text.replace("\n", " ") for note in notes for block in note.blocks if block.kind != "code")
-        spans = [span for text in prose for _, span in _CODE_SPAN.findall(text)]
+        spans = [span for text in prose for span in code_spans(text)]
         self._lines = _Haystack([*(line for note in notes for line in note.source.lines), *spans])
         self._commands = _Haystack([*(line for note in notes for line in _with_commands_joined(note)), *spans])
 
@@ -56,15 +55,15 @@ class Grounds:
         return list(dict.fromkeys(redact(failure) for failure in found if failure))
 
     def prose_failures(self, text: str, inputs: Inputs) -> list[str]:
-        spans = [span.strip() for _, span in _CODE_SPAN.findall(text)]
+        spans = code_spans(text)
         failures = [f"no note has `{span[:120]}`" for span in spans if not self._has_span(span, inputs)]
-        text = _CODE_SPAN.sub(" ", text)
+        text = without_code_spans(text, " ")
         for url in find_urls(text):
             if url.rstrip("/") not in self._urls:
                 failures.append(f"no note has the URL {url}")
             text = text.replace(url, " ")
-        numbers = _NUMBER.findall(_NOT_A_FIGURE.sub(" ", text))
-        return failures + [f"no note has the number {n}" for n in numbers if self._numbers.isdisjoint(_values(n))]
+        unknown = unknown_numbers(_NOT_A_FIGURE.sub(" ", text), self._numbers)
+        return failures + [f"no note has the number {number}" for number in unknown]
 
     def _is_yours(self, text: str) -> bool:
         """A block's text lacks its line's marker or prompt."""
@@ -105,8 +104,7 @@ class Grounds:
     @cached_property
     def _numbers(self) -> set[str]:
         texts = (f"{note.title}\n{note.source.excerpt(note.body_line, len(note.source.lines))}" for note in self._notes)
-        numbers = {number for text in texts for number in _NUMBER.findall(re.sub(r"https?://\S+", " ", text))}
-        return {value for number in numbers for value in _values(number)}
+        return numbers_in(re.sub(r"https?://\S+", " ", "\n".join(texts)))
 
     @cached_property
     def _gaps(self) -> set[tuple[int, ...]]:
@@ -183,10 +181,3 @@ def _readings(text: str, inputs: Inputs) -> Iterator[str]:
 def _left_open(code: str) -> tuple[int, ...]:
     brackets = (code.count(opening) - code.count(closing) for opening, closing in ("()", "[]", "{}"))
     return *brackets, code.count("`") % 2, code.rstrip().endswith(("\\", " |", "&&"))
-
-
-def _values(number: str) -> set[str]:
-    """`0,03` is `0.03`, and `1,000` or `1.000` may be `1000`."""
-    grouped = re.fullmatch(r"([1-9]\d{0,2}(?:[.,]\d{3})+)([.,]\d{1,2})?", number)
-    plain = [re.sub("[.,]", "", grouped[1]) + (grouped[2] or "")] if grouped else []
-    return {value.replace(",", ".") for value in (number, *plain)}

@@ -12,7 +12,7 @@ from amem.text import wording
 from amem.text.document import Citation
 from amem.text.passages import Passage
 from amem.text.words import has_cjk, terms, words
-from vault_schema.markdown import Block
+from vault_schema.markdown import Block, without_code_spans
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
 
@@ -24,7 +24,6 @@ _FEWEST_WORDS_UNPUNCTUATED = 9
 _MARKUP = re.compile(r"~~|<[A-Za-z/!%]|!\[|\{\{|\$\$|\w:: |\|.*\||\[Entry ")
 _BROKEN_START = re.compile(r"[a-z]++[ ,]|[.…(\[-]|\d+:\d\d")
 _LABEL = re.compile(r"^(?:Summary: |\d+:\d\d(?::\d\d)? · )")
-_CODE_SPAN = re.compile(r"`[^`]*+`")
 _LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|https?://\S+")
 # An item such as `[[Other note]] — what it is about` only points to that note.
 _POINTER = re.compile(r"\W{0,4}(?:\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\))\**\s*+(?:[—–:：(·-]|$)")
@@ -54,7 +53,7 @@ class Statement:
     @cached_property
     def is_whole(self) -> bool:
         """A full sentence that says something of its own, though it may lean on the one before."""
-        prose = _CODE_SPAN.sub("x", self.unlabelled)
+        prose = without_code_spans(self.unlabelled, "x")
         count = len(words(prose)) // (2 if has_cjk(prose) else 1)
         is_closed = SENTENCE_END.search(prose[-4:]) is not None
         return (
@@ -128,10 +127,10 @@ def read_statements(source: CitedSource, wanted: frozenset[str] = frozenset()) -
 
 def _statement(source: CitedSource, sentence: Passage, following: Sequence[Passage]) -> Statement | None:
     written = sentence.text
-    if len(written) > 4 * _MAX_SENTENCE_CHARS or _MARKUP.search(_CODE_SPAN.sub("", written)):
+    if len(written) > 4 * _MAX_SENTENCE_CHARS or _MARKUP.search(without_code_spans(written)):
         return None
     text = squeeze(readable(written))
-    prose = _CODE_SPAN.sub("", text)
+    prose = without_code_spans(text)
     if len(text) > _MAX_SENTENCE_CHARS or "**" in prose or "`" in prose or _POINTER.match(sentence.block.text):
         return None
     if len(words(_LINK.sub("", written))) < max(2, len(words(text)) / 2) or not source.document.is_safe(written):
