@@ -150,6 +150,12 @@ def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
     assert "Kiln.md" not in paths(box.json("pour", "caching"))
 
 
+def test_a_noun_in_er_is_not_named_by_its_verb(box):
+    box.write_all({f"{name}.md": f"The resolver on {name} caches every answer for an hour." for name in ("ash", "elm")})
+    box.write("Quarrel.md", "We resolved the quarrel over a cup of tea.")
+    assert paths(box.json("pour", "resolvers")) == {"ash.md", "elm.md"}
+
+
 def test_logs_that_repeat_a_word_do_not_crowd_out_the_note_on_it(box):
     box.write_all({f"{n}.md": f"Saved by hooks: hooks, hooks, job{n}a job{n}b." for n in range(30)})
     filler = " ".join(f"Step s{n}x follows." for n in range(300))

@@ -1,6 +1,5 @@
 """The user's agent as the writer: it is given an assignment with evidence, and what it hands in is verified first."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from amem.errors import Conflict, NotFound
 from amem.evidence.claims import Unverified
-from amem.home.files import bytes_if_present, write_atomic
+from amem.home.files import load_record, save_record
 from amem.text.secrets import redact
 from amem.topics.claims import ClaimData, check_claims, question_faults
 from amem.topics.conduct import require_conductable
@@ -216,13 +215,13 @@ def _save_assignment(topic: Topic, spawn: str, question: str, depth: int, source
     with topic.vault.home.lock():
         for text in sources.values():
             store(topic.root, text)
-        write_atomic(_record_path(topic, spawn), json.dumps({"version": 1, **record}, ensure_ascii=False, indent=1))
+        save_record(_record_path(topic, spawn), {"version": 1, **record})
 
 
 def _load_assignment(topic: Topic, spawn: str, question: str | None = None) -> tuple[int, dict[str, SourceText]] | None:
     """The depth and the evidence that a spawn was assigned with."""
+    record = load_record(_record_path(topic, spawn))
     try:
-        record = json.loads(bytes_if_present(_record_path(topic, spawn)) or b"")
         texts = {
             name: load_stored(topic.root, path) or read_note(topic.vault, path)
             for name, path in record["sources"].items()

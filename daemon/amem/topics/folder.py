@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import AmemError, Conflict, NotFound
-from amem.home.files import bytes_if_present, read_bytes, replace_if_unchanged
+from amem.home.files import bytes_if_present, file_signature, read_bytes, replace_if_unchanged
 from amem.home.paths import real_path
 from amem.vault.access import Withheld, is_file_withheld, open_document
 from amem.vault.generated import Written, write_generated
@@ -176,11 +176,8 @@ class Topic:
 
     def read(self, path: Path, kind: str) -> FindingFile | None:
         """Parsed once for as long as the file stays the same, since a run plans again after every answer."""
-        try:
-            status = path.stat()
-        except (FileNotFoundError, NotADirectoryError):
+        if (signature := file_signature(path)) is None:
             return None
-        signature = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if self._read.get(path, ((),))[0] != signature:
             try:
                 text = decode(read_bytes(path))

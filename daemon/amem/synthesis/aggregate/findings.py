@@ -42,11 +42,6 @@ class PackFinding:
         return any(mine.overlaps(theirs) for mine in self.evidence for theirs in other.evidence)
 
 
-def count_notes(findings: Iterable[PackFinding]) -> int:
-    """A note is one piece of evidence for a claim."""
-    return sum(len(finding.evidence) for finding in findings)
-
-
 def extract(evidence: Sequence[Statement]) -> str:
     """What the first source says. The others only confirm it."""
     own = (one for one in evidence if one.source is evidence[0].source)

@@ -12,7 +12,7 @@ from amem.synthesis.reading.statements import Statement, read_statements
 from amem.text.words import counted, terms
 
 WHOLE_FILE_LINES = 200
-SKIM_LINES = 80
+_SKIM_LINES = 80
 NOTES_PER_SUBTOPIC = 3
 _SEARCH_RESULTS = 60
 
@@ -31,23 +31,21 @@ class Environment:
         self.statements = {source: read_statements(source) for source in sources}
         self.others = others
         self.budget = budget
-        self.skimmed = {source: self._within(source, 1, skim_end(source)) for source in sources}
+        self.skimmed = {
+            one: self._within(one, 1, WHOLE_FILE_LINES if is_short(one) else _SKIM_LINES) for one in sources
+        }
         self.start()
 
     def start(self) -> None:
         self.calls: list[Call] = []
         self._fruitless = 0
 
-    @property
-    def calls_left(self) -> int:
-        return self.budget - len(self.calls)
-
     def inspect_file(self, source: CitedSource) -> Result:
         return Result("inspect_file", source.key, self.statements[source])
 
-    def inspect_section(self, source: CitedSource, first_line: int, last_line: int) -> Result:
-        first_line = max(first_line, 1)
-        last_line = min(last_line, first_line + WHOLE_FILE_LINES - 1, len(source.document.lines))
+    def inspect_section(self, source: CitedSource, first_line: int) -> Result:
+        first_line = min(max(first_line, 1), len(source.document.lines))
+        last_line = min(first_line + WHOLE_FILE_LINES - 1, len(source.document.lines))
         found = self._within(source, first_line, last_line)
         return Result("inspect_section", f"{source.key}, L{first_line}-{last_line}", found)
 
@@ -56,17 +54,11 @@ class Environment:
         wanted = _alternatives(pattern)
         found: list[tuple[int, Statement]] = []
         for statements in self.statements.values():
-            headings = {heading: terms(heading) for heading in {one.passage.heading for one in statements}}
-            own = (
-                one
-                for one in statements
-                if any(want <= one.terms.union(headings[one.passage.heading]) for want in wanted)
-            )
-            found += enumerate(own)
+            held = ((one, one.terms.union(terms(one.passage.heading))) for one in statements)
+            found += enumerate(one for one, own in held if any(want <= own for want in wanted))
         # Each source's first matches, so that a long one cannot crowd out the others.
-        return Result(
-            "search_sources", pattern, [one for _, one in sorted(found, key=lambda pair: pair[0])][:_SEARCH_RESULTS]
-        )
+        found.sort(key=lambda pair: pair[0])
+        return Result("search_sources", pattern, [one for _, one in found[:_SEARCH_RESULTS]])
 
     def cross_pack_check(self, pattern: str) -> Result:
         return Result("cross_pack_check", pattern, packs=self.others.search(_alternatives(pattern)))
@@ -84,7 +76,7 @@ class Environment:
         counts = Counter(finding.subtopic for finding in confident)
         if counts and all(counts[name] >= NOTES_PER_SUBTOPIC for name in subtopics):
             return "coverage"
-        if self.calls_left <= 0:
+        if len(self.calls) >= self.budget:
             return "budget"
         return "no_new_information" if self._fruitless >= 2 else None
 
@@ -94,10 +86,6 @@ class Environment:
 
 def is_short(source: CitedSource) -> bool:
     return len(source.document.lines) <= WHOLE_FILE_LINES
-
-
-def skim_end(source: CitedSource) -> int:
-    return WHOLE_FILE_LINES if is_short(source) else SKIM_LINES
 
 
 def _alternatives(pattern: str) -> list[frozenset[str]]:

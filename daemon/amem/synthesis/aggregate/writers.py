@@ -5,7 +5,7 @@ from typing import Any
 
 from amem.evidence.claims import Unverified
 from amem.model import Rejected
-from amem.synthesis.aggregate.findings import OTHER, PackFinding, count_notes
+from amem.synthesis.aggregate.findings import OTHER, PackFinding
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
 from amem.synthesis.reading.sources import CitedSource
@@ -111,15 +111,19 @@ class Steering:
         while True:
             result = self._run(call)
             material = self._state(result)
-            before = count_notes(self.findings)
+            before = self._count_notes()
             try:
                 step = self._ask(_STEP_TASK, material, self._step_faults)
                 self._note(step["findings"])
             finally:
-                environment.log(result, "the model's choice", count_notes(self.findings) - before)
+                environment.log(result, "the model's choice", self._count_notes() - before)
             if stop := environment.stop(self.subtopics, [finding for finding in self.findings if finding.is_firm]):
                 return stop
             call = step["next"]
+
+    def _count_notes(self) -> int:
+        """A note is one piece of evidence for a claim."""
+        return sum(len(finding.evidence) for finding in self.findings)
 
     def _ask(self, kind: TaskKind, material: Any, faults: Callable[[Any], list[str]]) -> Any:
         note_ids = [source.entry.id for source in self._environment.statements]
@@ -128,11 +132,8 @@ class Steering:
         except Rejected as rejected:
             return rejected.reply
 
-    def _reader(self) -> _FindingReader:
-        return _FindingReader(self._environment.statements)
-
     def _step_faults(self, step: Any) -> list[str]:
-        reader = self._reader()
+        reader = _FindingReader(self._environment.statements)
         reader.findings(step["findings"])
         return [*reader.faults, *self._call_faults(step)]
 
@@ -152,13 +153,12 @@ class Steering:
         if source := self._source(call) if call["tool"].startswith("inspect") else None:
             if call["tool"] == "inspect_file" and is_short(source):
                 return environment.inspect_file(source)
-            start = min(max(int(call["first_line"]), 1), len(source.document.lines))
-            return environment.inspect_section(source, start, start + WHOLE_FILE_LINES)
+            return environment.inspect_section(source, int(call["first_line"]))
         search = environment.search_sources if call["tool"] == "search_sources" else environment.cross_pack_check
         return search(squeeze(call["pattern"])[:100])
 
     def _note(self, items: Sequence[Mapping[str, Any]]) -> None:
-        reader = self._reader()
+        reader = _FindingReader(self._environment.statements)
         for finding in reader.findings(items):
             finding.subtopic = next(
                 (name for name in self.subtopics if name.lower() == finding.subtopic.lower()), finding.subtopic
@@ -199,7 +199,7 @@ class Steering:
             "subtopics": self.subtopics,
             "sources": self._source_map(self._room // 5),
             "calls": fitting([f"{result.tool}({result.arguments})", *reversed(calls)], self._room // 12)[::-1],
-            "calls_left": environment.calls_left - 1,
+            "calls_left": environment.budget - len(environment.calls) - 1,
             "noted": fitting(noted[::-1], self._room // 5)[::-1],
         }
         room = self._room - json_size(state)

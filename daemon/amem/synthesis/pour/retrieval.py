@@ -60,10 +60,7 @@ class Retrieval:
 
     def run(self, follow_ups: Sequence[str] = ()) -> "Retrieval":
         """`follow_ups` are a writer's own searches. Without them, amem follows the links that the notes share."""
-        curated, broad = (
-            self._recall(self.text, 10, "curated"),
-            self._broad(),
-        )
+        curated, broad = self._recall(self.text, 10, "curated"), self._broad()
         if sum(one.is_on_topic for one in self._notes(broad, "broad", self.topic)) < 2:
             self.topic = TopicTerms.of(self._respelt(self.text), loosely=True)
         for typed, near in broad.corrections.items():
@@ -93,11 +90,10 @@ class Retrieval:
         root = max(self.topic.terms, key=len, default="")[:4]
         entries = self._vault.index.entries("instr(lower(title), ?)", root) if root else []
         titled = {entry.path for entry in entries if self.topic.is_named(entry.title)}
-        if paths := titled - {hit.path for hit in found.results}:
-            known = {hit.id for hit in found.results}
-            more = self._recall(self.text, 10, paths=tuple(paths)).results
-            return replace(found, results=[*found.results, *(hit for hit in more if hit.id not in known)])
-        return found
+        paths = tuple(titled - {hit.path for hit in found.results})
+        known = {hit.id for hit in found.results}
+        more = self._recall(self.text, 10, paths=paths).results if paths else []
+        return replace(found, results=[*found.results, *(hit for hit in more if hit.id not in known)])
 
     def refine(self, text: str) -> list[FoundNote]:
         return self._admit("refinement", self._recall(f"{text} {self.text}", 10), TopicTerms.of(text))

@@ -108,7 +108,7 @@ class _Pour:
         if count < 2 and synthesis is not None:
             raise AmemError("Fewer than 2 entries cover this topic, so there is nothing to synthesize.")
         sections, writer = self._write(synthesis) if count > 1 else (Sections(), "extractive")
-        expansion = retrieval.expansion
+        expansion = retrieval.expansion  # before the refinements add to it
         cited, said = set(sections.cited()), sections.claims()
         refinements = []
         for subtopic in subtopics if count > 1 else ():
@@ -135,11 +135,9 @@ class _Pour:
         sections = replace(sections, gaps=find_gaps(self._vault, self._retrieval.core))
         if synthesis is not None:
             return writers.by_agent(self.digest, sections, synthesis), "agent"
-        written = self._by_model(self._retrieval.text, self.digest, sections)
+        topic = self._retrieval.text
+        written = self._model and writers.by_model(self._model, topic, self.digest, sections, self._notices)
         return (written, "model") if written else (sections, "extractive")
-
-    def _by_model(self, topic: str, digest: Digest, extractive: Sections) -> Sections | None:
-        return writers.by_model(self._model, topic, digest, extractive, self._notices) if self._model else None
 
     def _refine(self, subtopic: str, said: list[PourClaim], writer: Writer) -> Sections:
         """Uses the entries that are not quoted yet, or else the unquoted parts of the others."""
@@ -150,8 +148,8 @@ class _Pour:
             return Sections()
         digest = Digest(found, quotes)
         sections = digest.sections()
-        if writer == "model" and sections.cited():
-            return self._by_model(subtopic, digest, sections) or sections
+        if self._model and writer == "model" and sections.cited():
+            return writers.by_model(self._model, subtopic, digest, sections, self._notices) or sections
         return sections
 
 

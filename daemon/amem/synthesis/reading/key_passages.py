@@ -58,7 +58,7 @@ def key_passage(
         (one for one in closed if topic.is_subject(one.unlabelled)),
         (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
         (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms)),
-        (one for one in opening if one is statements[0] and not _is_jotting(one)),
+        (one for one in opening if one is statements[0] and one.opens_block and not _is_jotting(one)),
     )
     in_prose_first = (sorted(choice, key=lambda one: one.passage.block.kind == "item") for choice in choices)
     first = next(chain.from_iterable(in_prose_first), None)

@@ -20,7 +20,7 @@ _ASIDE = re.compile(r" [—–→-] |[(（;；—]|\b(?:because|since|so that|wh
 
 @dataclass(frozen=True)
 class TopicTerms:
-    # Each stem, and how a word must begin to count for it. `token` has the stem of `tokenization`, but not its sense.
+    # Each stem, and how a word must begin to count for it. `token` is not `tokenization`, nor `resolve` a `resolver`.
     beginnings: Mapping[str, str]
     spellings: frozenset[str] = frozenset()  # its words as they were typed, in the singular
 
@@ -37,7 +37,8 @@ class TopicTerms:
         beginnings = {}
         for word in words:
             for term in terms(word):
-                is_derived = word.isascii() and len(word) - len(term) >= _LONG_ENDING
+                ending = word[len(term) :] if word.isascii() else ""
+                is_derived = len(ending) >= _LONG_ENDING or ending in ("er", "ers")
                 beginnings[term] = word[: len(term) + 2] if is_derived else ""
         return cls(beginnings, frozenset(word.removesuffix("s") for word in words))
 

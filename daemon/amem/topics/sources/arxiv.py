@@ -1,7 +1,6 @@
 """arXiv's query API. A finding quotes the abstracts."""
 
 import re
-from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from amem.home.home import Home
@@ -9,6 +8,7 @@ from amem.net.fetch import HttpReply
 from amem.settings.topics import ArxivSettings
 from amem.topics.query import ResearchQuery
 from amem.topics.sources.service import MAX_PAGES, Service, SourceFailure, author_list
+from amem.topics.sources.tiers import host_of
 from amem.topics.texts import SourceText, fetched_text
 from vault_schema.text import decode, squeeze
 
@@ -19,10 +19,7 @@ _WITHDRAWN = re.compile(r"withdr[ae]w", re.I)
 
 
 def _is_arxiv(url: str) -> bool:
-    try:
-        return f".{urlsplit(url).hostname}".rstrip(".").endswith(".arxiv.org")
-    except ValueError:
-        return False
+    return f".{host_of(url)}".rstrip(".").endswith(".arxiv.org")
 
 
 def oai_url(settings: ArxivSettings) -> str:
