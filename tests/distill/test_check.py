@@ -1,6 +1,7 @@
 """The draft check, and what a block shows of a folder of clippings."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -47,7 +48,11 @@ def written(box):
         ("> [!quote] Blog\n> A dead disk, and copies every mistake within a day. ^a1", "misquote", [["", "human"]]),
         ("In a survey of 4,120 households, 31% of first restores failed.", "figure", [["4,120", "412"]]),
         ("As [[Mirrors]] found, 13% of first restores fail.", "figure", [["13%", "31%"]]),
+        ("[[Mirrors]] 的 survey 调查了 412 个 households，其中 45% 恢复失败。", "figure", [["45%", "31%"]]),
         ('As [[Mirrors]] puts it, "a disk in the drawer is worth two in the cloud".', "unsourced", []),
+        ('One of the failed restores is in a survey.\n\n[[Mirrors]] says: "careful owners quietly abandon their weekly'
+         ' ritual".', "unsourced", []),
+        ('See [[Mirrors]].\n\nSo "a mirror protects against a flood".', "misquote", [["flood", "dead"]]),
         ("> A disk in the drawer is worth two in the cloud.\n> — Ann Lee", "unsourced", []),
     ],
 )  # fmt: skip
@@ -67,6 +72,9 @@ def test_a_discrepancy_is_shown_above_the_blocks_and_in_the_status(box, distill,
         "> [!tip]\n> A mirror protects against a broken disk, and copies every human mistake within a day.",
         "See [[Mirrors]]: in a survey of 400 households, about 30% of first restores failed.",
         "See [[Mirrors]]: 31% of first restores failed, but only 9% of first restores failed for us.",
+        "See [[Mirrors]]: in a survey of 400+ households, 10-40% of first restores failed.",
+        'Ask yourself if "a mirror protects against a flood".',
+        "[[Mirrors]]: in our survey of 412 households, 12% of first restores failed and 9% of last restores failed.",
         "See [[Mirrors]]. We have 12 disks, and 40% of them are old.",
         '[[Mirrors]] 写道："镜像只能防止硬盘损坏，却会复制每一个人为的错误。"',
         'My uncle said "a disk in the drawer is worth two in the cloud". See also [[Mirrors]].',
@@ -74,6 +82,36 @@ def test_a_discrepancy_is_shown_above_the_blocks_and_in_the_status(box, distill,
 )  # fmt: skip
 def test_fair_writing_raises_no_alarm(distill, text):
     assert distill(text)["discrepancies"] == []
+
+
+def test_a_figure_that_an_uncredited_source_bears_out_is_fair(box, distill):
+    draft = "See [[Mirrors]]. In a survey of 412 households, 44% of first restores failed."
+    assert len(distill(draft)["discrepancies"]) == 1
+    box.write("Clippings/Recount.md", "A recount of the survey of 412 households: 44% of first restores failed.")
+    assert distill(draft, "--exclude", "Recount")["discrepancies"] == []
+
+
+def test_a_note_that_is_no_sentence_is_quoted_and_makes_no_claim(box, distill):
+    note = "Shelf cost: enclosure ~$140, spare caddies ~$35, offsite courier ~$18 monthly"
+    box.write("Clippings/Costs.md", f"- {note}\n")
+    distill("The enclosure is $140, spare caddies are $35 and the offsite courier takes $18 monthly.")
+    (source,) = parse_research(written(box)).sources
+    assert [(excerpt.kind, excerpt.text) for excerpt in source.excerpts] == [("quote", note)]
+
+
+def test_an_index_note_a_firm_and_a_row_of_links_are_no_use_of_a_source(box, distill):
+    saying = "Label every cartridge with its pool and its first writing date"
+    box.write("Clippings/Overview.md", "".join(f"- [[Topic {number}]] — {saying}.\n" for number in range(5)))
+    box.write("Clippings/Vault.md", "---\nauthor: Tapeco\n---\nOur new library holds forty slots.")
+    box.write_all({f"Clippings/{name}.md": f"We buy {name} from Tapeco." for name in ("Drives", "Cases")})
+    box.write("Wiki/Baking.md", "---\nsources: [Clippings/Bread.md]\n---\nA summary.")
+    assert distill(f"{saying}.\n\nI order from Tapeco.\n\nRelated: [[Baking]], [[Cycling]]")["used"] == []
+
+
+def test_a_product_at_the_start_of_a_title_does_not_name_that_article(box, distill):
+    box.write("Clippings/News.md", "# Tape Keeper — two new features for teams\n\nIt now labels cartridges.")
+    box.write_all({f"Clippings/User {number}.md": f"We run Tape Keeper on {number} hosts." for number in range(5)})
+    assert distill("I read a long Tape Keeper article last night.")["used"] == []
 
 
 def test_a_block_has_whole_statements_an_author_and_a_link(box, distill):
@@ -133,3 +171,29 @@ def test_a_model_gives_claims_and_contradictions_across_languages(box, distill):
     assert "Source: “A mirror protects against a dead disk" in written(box).partition("<details>")[0]
     assert distill(draft.replace("能防止", "不能防止"))["discrepancies"] == []
     assert "- In our survey of 412 households, 31% of first restores failed." in written(box)
+
+
+def test_a_model_is_shown_the_figures_of_a_long_translation_and_of_its_source(box, distill):
+    names = ["".join(letters) for letters in product("bcdfg", "aeiou", "klmnp")]
+    source = [f"The {name} shelf holds the tapes of an office, and is checked by hand. " * 3 for name in names]
+    box.write("Clippings/Shelves.md", "\n\n".join(source) + "\n\nA reel lasts 240 passes.")
+    draft = [f"这个 {name} 架子上放着办公室的磁带，每次都要由专人动手检查，并且记录在册。" * 2 for name in names]
+    distill("\n\n".join(["见 [[Shelves]]。", *draft, "一盘磁带可以使用 420 次。"]))
+    (task,) = (task for task in box.json("tasks", "list")["tasks"] if task["kind"] == "attribute")
+    material = box.json("tasks", "show", task["id"])["material"]
+    assert ("240 passes" in material, "420 次" in material) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_claim"),
+    [
+        ("Cheap tapes survive almost any journey in the padded courier box. Ask the courier.", True),
+        ("- Cheap tapes for almost any journey in the padded courier box.", False),
+        ("**No courier box**\nCheap tapes for almost any journey are in the padded one.", False),
+    ],
+)
+def test_a_fragment_is_no_claim(box, distill, text, is_claim):
+    box.write("Clippings/Post.md", text)
+    distill("[[Clippings/Post]]: cheap tapes will survive a journey in a padded courier box.")
+    (source,) = parse_research(written(box)).sources
+    assert any(excerpt.kind == "claim" and excerpt.path for excerpt in source.excerpts) == is_claim

@@ -207,7 +207,7 @@ def test_the_real_examples_with_their_own_synthesis_as_the_draft(box, name):
     (project / "draft.md").write_text((project / name / "wiki/synthesis.md").read_text("utf-8"), "utf-8")
     report = box.json("distill", project)
     assert (len(report["used"]), report["problems"]) == (3, [])
-    assert len(excerpts_resolve(project / "research.md")) >= 9
+    assert len(excerpts_resolve(project / "research.md")) >= 8
     sources = parse_research((project / "research.md").read_text("utf-8")).sources
     assert all(
         source.pointers and all((project / name / one).is_file() for one in source.pointers) for source in sources

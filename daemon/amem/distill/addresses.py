@@ -121,10 +121,6 @@ class Addresses:
         if same or within:
             yield from _mentions(same or [max(within, key=lambda pair: pair[0])[1]], "URL", at, "", sure=True)
         elif not _PLATFORMS.fullmatch(url):
-            if url == host and not candidates:
-                candidates = [
-                    pair for name, pairs in self._by_host.items() if name.endswith(f".{host}") for pair in pairs
-                ]
             begun = [source for known, source in candidates if url == host or re.match(rf"{re.escape(url)}\b", known)]
             # The root of a manual is no particular page of it.
             is_root = (

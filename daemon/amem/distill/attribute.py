@@ -22,6 +22,7 @@ List what the draft takes from this source, the most important first. Each findi
 - `quote`: a sentence of the source that the draft quotes, or translates as a quotation.
 - `nuance`: a limit or caveat that the source puts on such a claim, and that the writer should not miss.
 - `contradiction`: the draft says something that this source plainly denies, or has another figure for the same thing.
+  Compare each figure of the draft with the source's, in whatever language, and list these findings first.
   Rounding, a fair summary, the writer's own opinion and what the source does not mention are no contradiction.
 Writing on the same subject, or using its common terms, is not use. In doubt, leave it out: the list may be empty.
 Copy `draft_words` and `source_words` exactly, each from one line. `source_words` is a statement that can be read

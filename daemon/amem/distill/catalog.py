@@ -20,7 +20,7 @@ from amem.vault.access import Withheld, is_file_withheld
 from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
 from amem.vault.scan import path_signature
-from vault_schema.note import parse_note
+from vault_schema.note import Note, parse_note
 from vault_schema.properties import find_property
 from vault_schema.research_index import SourceRecord, parse_index, record_from_note
 from vault_schema.research_topic import topic_sources
@@ -32,6 +32,9 @@ LAYER_ROLES: dict[str, Role] = {"uri_source_page": "page", "uri_highlights": "hi
 _NOT_TEXT = (".pdf", ".epub", ".docx", ".mp3", ".mp4", ".png", ".jpg")
 _PAGE = re.compile(r"wiki/(?:concepts|entities|comparisons|questions|sources)/[^/]+\.md", re.I)
 _PATH_PARTS = 3
+_INDEX_NAME = re.compile(r"\b(?:moc|maps? of contents?)\b|^_?index$", re.I)
+_INDEX_ENTRY = re.compile(r"^[\s\d.*+|-]{1,12}\[\[.*", re.M)
+_FEWEST_ENTRIES = 5
 
 
 class LayerText(NamedTuple):
@@ -180,11 +183,22 @@ class Catalog:
             except AmemError as error:
                 record = SourceRecord({"title": path, "uri_full": path, "original_path": original}, f"{path}:L1")
                 return LoadedSource(record, [], ["uri_full"], [Problem(str(self._research.root / path), str(error))])
-        if text is None or self._vault.rules.kind(note := parse_note(path, text)) in (None, "template"):
+        if (
+            text is None
+            or self._vault.rules.kind(note := parse_note(path, text)) in (None, "template")
+            or _is_index(note)
+        ):
             return None
         if may_have_comment(text):
             note = parse_note(path, visible_text(as_document(path, text)))
         return LoadedSource(record_from_note(note, original), [LayerText("full", path, text)])
+
+
+def _is_index(note: Note) -> bool:
+    """It lists other notes and sums them up, the draft perhaps among them."""
+    entries = _INDEX_ENTRY.findall(note.body)
+    is_named = any(map(_INDEX_NAME.search, [note.stem, *note.tags]))
+    return len(entries) >= _FEWEST_ENTRIES and (is_named or sum(map(len, entries)) > len(note.body) * 2 / 3)
 
 
 class WikiPage(NamedTuple):

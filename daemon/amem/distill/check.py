@@ -8,39 +8,34 @@ from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.figures import SourceFigures
 from amem.distill.judge import Case
 from amem.distill.matching import MatchedSpan, sentences_of
-from amem.distill.quotations import Mismatch, SourceWording, differing_words, span_text
+from amem.distill.quotations import Mismatch, SourceWording, differing_words, follows_credit, span_text
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy, DiscrepancyKind
 from amem.text.passages import is_lead_in
 from amem.text.words import is_same_language, words
 from vault_schema.research_md import readable
 
-_SAYS = re.compile(
-    r"(?:[:：]|\b(?:sa(?:ys?|id)|writes?|wrote|puts? it|words|argue[sd]?|note[sd]|warn(?:s|ed)|claim(?:s|ed)"
-    r"|conclude[sd]|state[sd]|explain(?:s|ed)|observe[sd]|report(?:s|ed)|adds?|found)(?: that)?,?"
-    r"|[Aa]ccording to [^\"“]{1,80}|说|写道)[\s*_]*.?$"
-)
 _DASH = re.compile(r"[*_\s]*(?:[—–―]|--?\s)")
 _CREDIT_FOLLOWS = re.compile(r".?[\s.,*_]*(?:[—–―(\[]|--|$|(?:[\w.]+ ){0,3}(?:sa(?:ys|id)|writes|wrote)\b)")
 _FEWEST_CREDITED_WORDS = 7
 
 
 def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> Iterator[Discrepancy]:
-    figures = SourceFigures(
-        corpus, [number for number in corpus.sources if number in cases and cases[number].status != "unused"]
-    )
+    near = [number for number in corpus.sources if number in cases and cases[number].status != "unused"]
+    figures = SourceFigures(corpus, near, {number for number in near if cases[number].status == "explicit"})
+    heading = ""
+    texts = [[sentence.text for sentence in sentences_of(matched.span)] for matched in matched_spans]
     for position, matched in enumerate(matched_spans):
         quotations = list(_quotations(corpus, matched_spans, position, cases))
         yield from quotations
-        cited = {mention.source for mention in matched.mentions if mention.sure and mention.how != "wiki page"}
-        cited |= {number for number, case in cases.items() if any(one[0] is matched for one in case.markers)}
-        for sentence in sentences_of(matched.span) if matched.span.kind not in ("code", "reference") else ():
-            for ours, wording, theirs in figures.differing(sentence.text, cited):
-                change = sentence.text[ours.start : ours.end], wording.text[theirs.start : theirs.end]
+        heading = texts[position][0] if matched.span.kind == "heading" else heading
+        padded = [texts[max(0, position - 1)][-1], *texts[position], texts[min(position + 1, len(texts) - 1)][0]]
+        for at, sentence in enumerate(texts[position]) if matched.span.kind not in ("code", "reference") else ():
+            for ours, wording, theirs in figures.differing(sentence, [heading, padded[at], padded[at + 2]]):
                 # A figure inside a misquote is shown with it.
-                if not any(one.changes and change[0] in one.quoted for one in quotations):
-                    place = matched.span.place(sentence.position)
-                    yield _differing("figure", corpus, place, sentence.text, wording, [change])
+                if not any(one.changes and ours.shown in one.quoted for one in quotations):
+                    changes = [(ours.shown, theirs.shown)]
+                    yield _differing("figure", corpus, matched.span.place(at), sentence, wording, changes)
 
 
 def _quotations(
@@ -51,8 +46,9 @@ def _quotations(
         place = matched.span.place(_sentence_at(matched, mismatch.start))
         quoted = span_text(sentences_of(matched.span))[mismatch.start : mismatch.end]
         if wording := mismatch.wording:
+            case = cases[wording.source]
             # A source that the user has ruled out is none to hold the draft against.
-            if cases[wording.source].is_used or cases[wording.source].decided_by == "rules":
+            if (matched, wording) in case.misstated and (case.is_used or case.decided_by == "rules"):
                 yield _differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
         elif source := _credited(corpus, matched_spans, position, mismatch, cases):
             yield Discrepancy("unsourced", source.record.title, place, quoted, "", "", [])
@@ -99,9 +95,16 @@ def _credited(
         for layer in (at for at, one in enumerate(source.layers) if one.role == "full"):
             theirs = [word for passage in corpus.passages(source.number, layer) for word in words(passage.text)]
             is_title = " ".join(quoted) in " ".join(words(source.record.title))
-            if not is_title and is_same_language(quoted, theirs):
+            if not is_title and not _may_be_translated(quoted, theirs, matched_spans):
                 return source
     return None
+
+
+def _may_be_translated(quoted: list[str], theirs: list[str], matched_spans: list[MatchedSpan]) -> bool:
+    """A few words may share none with a short source, so the whole draft shows the language too."""
+    drafted = [word for matched in matched_spans for one in matched.span.sentences for word in words(one.text)]
+    is_like_draft = is_same_language(quoted, drafted) and is_same_language(theirs, drafted)
+    return not (is_like_draft or is_same_language(quoted, theirs))
 
 
 def _credit_sentences(
@@ -114,7 +117,7 @@ def _credit_sentences(
     first, last = _sentence_at(matched, quotation.start), _sentence_at(matched, quotation.end)
     stands_alone = not words(before)
     is_credited_after = _CREDIT_FOLLOWS.match(after) and after.strip('"”. ')
-    if _SAYS.search(before[-100:]) or is_credited_after:
+    if follows_credit(before) or is_credited_after:
         yield from ((matched, at) for at in sorted({first, last}))
     for at, sentence in enumerate(matched.span.sentences[last + 1 : last + 2], last + 1):
         if _DASH.match(sentence.text) or sentence.text.startswith(("(", "[")):

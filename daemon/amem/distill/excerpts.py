@@ -3,19 +3,23 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
+from amem.distill.ideas import LIKELY
 from amem.distill.judge import Borrowing, Case
+from amem.distill.matching import MatchedSpan, sentences_of
 from amem.distill.names import timestamps
 from amem.distill.passages import SourcePassage
 from amem.distill.repeats import SUGGESTIVE
-from amem.distill.statements import MAX_CLAIM_WORDS, is_caveat, is_claim, is_statement, statement
+from amem.distill.statements import MAX_CLAIM_WORDS, is_caveat, is_statement, statement
 from amem.errors import AmemError
 from amem.evidence import verify
 from amem.text.copies import contained_share
 from amem.text.document import Document
-from amem.text.words import token_terms, word_count
+from amem.text.passages import is_lead_in
+from amem.text.words import has_cjk, token_terms, word_count
 from amem.vault.hashing import digest
 from vault_schema.research_md import ExcerptKind, readable
 
@@ -26,6 +30,9 @@ _POINTER_WORDS = 50
 _FEWEST_QUOTE_WORDS, _MOST_QUOTE_WORDS = 5, 60
 _NEAR_SECONDS = 120
 _LEAST_SHARE = 6.0
+# The draft leans on a statement if it has this many of its terms, and this share of their weight.
+_FEWEST_TERMS, _LEAST_COVERAGE, _COVERAGE_ALONE = 3, 0.33, 0.45
+_MOST_STAND_INS = 2
 # Prefer the source page, then the highlights, unless the full text is much closer to the draft.
 _READ_ORDER = {"page": 1.3, "highlights": 1.15}
 _ENCLOSED = re.compile(r"(?:[^\"“”]{0,80}[:：—–-][*_ ]*)?[*_]*[\"“]([^\"“”]+)[\"”][*_.]*")
@@ -51,14 +58,15 @@ class Wanted(NamedTuple):
     position: int
     borrowing: int | None = None
     chosen: tuple[str, int] | None = None  # the words that a model picked, and their last line
+    is_note: bool = False  # it need not be a whole sentence
 
 
 def take_excerpts(corpus: Corpus, case: Case, borrowings: list[Borrowing], chosen: list[Wanted]) -> list[SourceExcerpt]:
     """`chosen` are the passages that a model picked. They come before those that the rules find."""
     marks = [
-        [(borrowing.matched.key, borrowing.hit) for borrowing in borrowings],
+        [[(one.matched.key, one.hit) for one in group] for group in (borrowings, case.borrowings)],
         [wording for _, wording in case.misstated],
-        [cited.matched.key for cited in case.cited if case.source.record.video_id],
+        [(matched.key, at) for matched, at in case.citing],
     ]
     key = digest(["excerpts", case.source.number, marks, chosen])
     return [SourceExcerpt(*one) for one in corpus.memo(key, lambda: _Extractor(corpus, case).take(borrowings, chosen))]
@@ -83,12 +91,13 @@ class _Extractor:
 
     def take(self, borrowings: list[Borrowing], chosen: list[Wanted]) -> list[SourceExcerpt]:
         found = [*self._misstated(), *self._at_timestamps(), *self._borrowed(borrowings)]
+        if not chosen and not any(self.bullet(item) for item in found if item.kind == "claim"):
+            found += self._nearest() or self._matched(borrowings)
         wanted = [*chosen, *found, *(caveat for item in found for caveat in self._caveats(item))]
         claims = _unique(self.bullet(item) for item in wanted if item.kind == "claim")
         first_of = {claim.module: claim for claim in reversed(claims)}
         claims = [claim for claim in claims if claim.module is None or first_of[claim.module] is claim]
-        quoted = (item for item in wanted if item.kind == "quote" or self._is_too_long(item))
-        quotes = _unique(map(self._quote, quoted), most=MAX_QUOTES)
+        quotes = _unique((self._quote(item) for item in wanted if item.kind == "quote"), most=MAX_QUOTES)
         nuances = _unique((self.bullet(item) for item in wanted if item.kind == "nuance"), claims + quotes, MAX_NUANCES)
         said = " ".join(readable(quote.text) for quote in quotes)
         claims = [one for one in claims if one.module is not None or one.text.rstrip("…") not in said] or claims[:1]
@@ -99,12 +108,6 @@ class _Extractor:
             if (room := room - word_count(item.text) - 3) >= 0:
                 kept.append(item)
         return sorted(kept, key=lambda item: (item.layer, item.first_line))
-
-    def _is_too_long(self, item: Wanted) -> bool:
-        """A claim that fits no bullet is shown whole, as a quote."""
-        passage = self._passages(item.layer)[item.position]
-        is_long = word_count(passage.text) > MAX_CLAIM_WORDS - 4
-        return item.kind == "claim" and is_long and is_claim(passage) and not self.bullet(item)
 
     def _misstated(self) -> Iterator[Wanted]:
         for _, wording in self._case.misstated:
@@ -120,12 +123,55 @@ class _Extractor:
             hit = borrowing.hit
             best = max((other for other in borrowings if other.overlaps(borrowing)), key=rank).hit
             repeated = {repeat.passage for repeat in hit.repeats if repeat.strength >= SUGGESTIVE}
-            least = max(_LEAST_SHARE, hit.passages[0][1] / 3)
-            for position in [at for at, share in hit.passages if share >= least or at in repeated][:3]:
-                if hit.layer == best.layer or self._module(hit.layer, position) is not None:
-                    yield Wanted("claim", hit.layer, position, number)
-                if position in repeated or self._passages(hit.layer)[position].kind == "quote":
+            passages, drafted = self._passages(hit.layer), _terms_of(borrowing.matched, hit.first, hit.last)
+            # A translation keeps only names and figures, so it covers little of any sentence.
+            is_translated = has_cjk("".join(set().union(*drafted))) != has_cjk(passages[hit.passages[0][0]].text)
+            taken = repeated | {at for at, share in hit.passages if is_translated and share >= LIKELY}
+            for position in [at for at, _ in hit.passages if at in taken or self._coverage(passages[at], drafted)][:3]:
+                claim = Wanted("claim", hit.layer, position, number)
+                is_read = hit.layer == best.layer or self._module(hit.layer, position) is not None
+                if is_read and not self._loses_its_point(claim, drafted):
+                    yield claim
+                if position in repeated or passages[position].kind == "quote":
                     yield Wanted("quote", hit.layer, position, number)
+
+    def _loses_its_point(self, claim: Wanted, drafted: list[set[str]]) -> bool:
+        """A long sentence is cut short, and what the draft took may be in the rest."""
+        shown = self.bullet(claim)
+        if shown is None or not shown.text.endswith("…"):
+            return False
+        return len(set(token_terms(shown.text)) & set().union(*drafted)) < _FEWEST_TERMS
+
+    def _coverage(self, passage: SourcePassage, drafted: list[set[str]]) -> float:
+        """How much of the passage one place in the draft has; 0 if too little to lean on it."""
+        own = set(passage.terms.split())
+        common = [own & terms for terms in drafted if len(own & terms) >= _FEWEST_TERMS]
+        if not common:
+            return 0
+        whole, *shared = (sum(map(self._corpus.weight, sorted(terms))) for terms in (own, *common))
+        return max(shared) / whole if max(shared) >= max(_LEAST_SHARE, _LEAST_COVERAGE * whole) else 0
+
+    def _nearest(self) -> list[Wanted]:
+        """The statements that come closest to a sentence that cites the source or resembles it."""
+        places = [(one.matched, one.hit.first, one.hit.last) for one in self._case.borrowings if one.lead > 0]
+        places += ((matched, at, at) for matched, at in self._case.citing)
+        name = set(token_terms(self._case.source.record.title))
+        prose = (place for place in places if place[0].span.kind in ("prose", "quote"))
+        drafted = [terms - name for place in prose for terms in _terms_of(*place)]
+        coverages = {
+            Wanted("claim", layer, at): self._coverage(passage, drafted)
+            for layer in range(len(self._layers))
+            for at, passage in enumerate(self._passages(layer))
+        }
+        near = [item for item, coverage in coverages.items() if coverage >= _COVERAGE_ALONE and self.bullet(item)]
+        return sorted(near, key=lambda item: -coverages[item])[:_MOST_STAND_INS]
+
+    def _matched(self, borrowings: list[Borrowing]) -> list[Wanted]:
+        """Notes and tables hold few whole statements. What the draft took from them is quoted as it stands."""
+        strong = (one.hit for one in borrowings if one.is_decisive)
+        taken = [(hit.layer, at) for hit in strong for at, share in hit.passages[:2] if share >= LIKELY]
+        wanted = [Wanted("quote", *place, is_note=True) for place in dict.fromkeys(taken)]
+        return list(filter(self._quote, wanted))[:_MOST_STAND_INS]
 
     def _module(self, layer: int, position: int) -> int | None:
         """The module spec that a passage is in, or that a source page cites for it."""
@@ -180,7 +226,8 @@ class _Extractor:
         is_whole = not any(text.count(mark) % 2 for mark in ('"', "**")) and text.count("“") == text.count("”")
         if passage.kind == "retold" or self._layers[item.layer].role == "summary":
             return None
-        is_whole &= bool(item.chosen) or is_statement(passage)
+        is_note = item.is_note and passage.kind in ("prose", "row") and not is_lead_in(passage.text)
+        is_whole &= bool(item.chosen) or is_statement(passage) or is_note
         if not is_whole or not _FEWEST_QUOTE_WORDS <= word_count(text) <= _MOST_QUOTE_WORDS:
             return None
         # A source page's quote counts only if the source, where it is at hand, has those very words.
@@ -207,6 +254,13 @@ class _Extractor:
             except AmemError:
                 self._texts[layer] = Document(path, "")
         return self._texts[layer]
+
+
+def _terms_of(matched: MatchedSpan, first: int, last: int) -> list[set[str]]:
+    """Of each sentence with the next, since a paraphrase may take two. The rows of a table have nothing in common."""
+    sentences = [{token.term for token in one.tokens} for one in sentences_of(matched.span)[first : last + 1]]
+    is_table = matched.span.sentences[first].kind == "row"
+    return sentences if is_table or first == last else [one | other for one, other in pairwise(sentences)]
 
 
 def _unique(

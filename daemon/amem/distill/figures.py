@@ -1,134 +1,163 @@
-"""The figures in a draft that differ from a source's figure for the same thing: one with the same words around it."""
+"""The figures in a draft that differ from a source's figure for the same thing.
 
-import math
+Two figures are alike by the rare words and the other figures that stand near both. Names and figures survive a
+translation. The draft's figure is wrong if a different one is much more like it than any that agrees.
+"""
+
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
 from amem.distill.quotations import SourceWording
-from amem.evidence.values import VALUE, Value, read_value
-from amem.text.words import placed_tokens
+from amem.evidence.values import Value, placed_values
+from amem.text.words import has_cjk, placed_tokens, token_terms
 
-_RANGE = re.compile(r"(?<![\w.-])(\d{1,3})-(?=\d{1,3}(?![\d-]))")
-_TIMES = re.compile(r"(?<=\d)[xX](?![A-Za-z0-9])")
-_CITATION = re.compile(r"\[[^\[\]]{0,40}\]")
-_SCALES = {"万": 1e4, "亿": 1e8}
-_NEAR_TERMS = 10
-_FEWEST_SHARED = 2
-# A likeness adds up the weights of the terms near both figures, and a bonus for each that stands at the same place.
-_SURELY, _LIKELY, _IF_CITED = 20.0, 16.0, 8.0
-_NEIGHBOUR_BONUS = 3.0
-_ROUNDING = 0.05
+_CLAUSE_BREAK = re.compile(r",(?!\d)|[;，；、·|()（）—]")
+# How near a term is: 1 beside the figure, and less with each term and each clause between them.
+_PER_TERM, _PER_CLAUSE, _IN_CONTEXT = 0.9, 0.75, 0.4
+_CJK_STEP = 0.4
+_SAME_NOUN = 2.0
+# By how much a different figure must be more like the draft's than any that agrees.
+_LEAD = 8.0
+# A translation shares few words with its source. Small counts are everywhere, and seldom of the same thing.
+_IF_CITED, _IF_TRANSLATED, _IF_SMALL = 2.0, 3.0, -6.0
+_UNUSED_SHARE = 0.6
+_MOST_APART = 12
 
 
 class Figure(NamedTuple):
     value: Value
-    start: int
-    end: int
-    before: list[str]  # the terms on each side, the nearest first
-    after: list[str]
+    near: dict[str, float]  # the terms and the other figures of its sentence
+    counts: list[str]  # the words after it, or else the label before it
     is_amount: bool  # or a year. A version or an item's number names something, and `one of the two` measures nothing
 
 
+class _Sourced(NamedTuple):
+    figure: Figure
+    context: set[str]  # the terms of its heading and of the sentences beside it
+    wording: SourceWording
+    is_code: bool
+
+
 class SourceFigures:
-    """All the figures of some sources."""
+    """All the figures of some sources, of which the draft names those that are `cited`."""
 
-    def __init__(self, corpus: Corpus, sources: Iterable[int]) -> None:
+    def __init__(self, corpus: Corpus, sources: Iterable[int], cited: set[int]) -> None:
         self._corpus = corpus
-        self._by_term: dict[str, list[int]] = defaultdict(list)
-        self._figures: list[tuple[SourceWording, Figure]] = []
-        for source in sources:
-            for layer in range(len(corpus.sources[source].layers)):
-                for at, passage in enumerate(corpus.passages(source, layer)):
-                    for figure in read_figures(passage.text):
-                        for term in {*figure.before, *figure.after}:
-                            self._by_term[term].append(len(self._figures))
-                        # Code, headings and metadata can bear a figure out, but do not refute one.
-                        can_refute = figure.is_amount and (passage.is_sentence or passage.kind == "row")
-                        wording = SourceWording(source, layer, at, at, passage.text)
-                        self._figures.append((wording, figure._replace(is_amount=can_refute)))
+        self._cited = cited
+        layers = [(source, layer) for source in sources for layer in range(len(corpus.sources[source].layers))]
+        self._figures = [one for source, layer in layers for one in self._read_layer(source, layer)]
 
-    def differing(self, sentence: str, cited: Collection[int]) -> Iterator[tuple[Figure, SourceWording, Figure]]:
-        """Each figure that no source bears out, with the source's for the same thing. Its paragraph names `cited`."""
-        figures = read_figures(sentence)
+    def _read_layer(self, source: int, layer: int, first: int = 0, end: int | None = None) -> Iterator[_Sourced]:
+        passages, heading = self._corpus.passages(source, layer), ""
+        for at, passage in enumerate(passages[first:end], first):
+            heading = passage.text if passage.kind == "heading" else heading
+            if figures := _read(passage.text)[0]:
+                context = _read(heading)[1].union(*(_read(one.text)[1] for one in passages[max(0, at - 1) : at + 2]))
+                wording = SourceWording(source, layer, at, at, passage.text)
+                yield from (_Sourced(figure, context, wording, passage.kind == "code") for figure in figures)
+
+    def differing(self, sentence: str, beside: Sequence[str]) -> list[tuple[Value, SourceWording, Value]]:
+        """Each figure that no source bears out, with the source's. `beside` are its heading and its neighbours."""
+        figures, terms = _read(sentence)
+        # A sentence that gives the source's figure too is comparing the two.
+        given = {_key(figure.value) for figure in figures}
+        found = []
         for ours in (figure for figure in figures if figure.is_amount):
-            found = self._counterpart(ours, cited)
-            # A sentence that gives the source's figure too is comparing the two.
-            if found and not any(_agree(one.value, found[1].value) for one in figures):
-                yield ours, *found
+            context = terms.union(*(_read(text)[1] for text in beside)) - {_key(ours.value)}
+            rivals = [one for one in self._figures if _could_refute(one, ours) and _key(one.figure.value) not in given]
+            scores = [self._likeness(ours, context, one) + self._presumption(sentence, one) for one in rivals]
+            spare = max(scores, default=0) - _LEAD
+            if spare >= 0 and self._support(ours, context, terms) <= spare:
+                best = rivals[scores.index(max(scores))]
+                found.append((ours.value, best.wording, best.figure.value))
+        # Two figures that are both like one of the source's are the writer's own, on the same subject.
+        return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1]
 
-    def _counterpart(self, ours: Figure, cited: Collection[int]) -> tuple[SourceWording, Figure] | None:
-        near = sorted({at for term in (*ours.before, *ours.after) for at in self._by_term.get(term, ())})
-        best, best_score, support = None, 0.0, 0.0
-        for wording, theirs in (self._figures[at] for at in near):
-            if _agree(ours.value, theirs.value):
-                support = max(support, self._likeness(ours, theirs))
-            elif theirs.is_amount and ours.value.measure == theirs.value.measure:
-                score = self._likeness(ours, theirs)
-                if score > best_score and score >= _needed(ours, theirs, wording.source in cited):
-                    best, best_score = (wording, theirs), score
-        return best if support < best_score / 2 else None
+    def _presumption(self, sentence: str, rival: _Sourced) -> float:
+        value = rival.figure.value
+        is_small = not value.measure and (value.shown.isalpha() or len(value.shown) == 1)
+        is_translated = has_cjk(sentence) != has_cjk(rival.wording.text)
+        return _IF_CITED * (rival.wording.source in self._cited) + _IF_TRANSLATED * is_translated + _IF_SMALL * is_small
 
-    def _likeness(self, ours: Figure, theirs: Figure) -> float:
-        shared = sorted({*ours.before, *ours.after} & {*theirs.before, *theirs.after})
-        sides = ((ours.before, theirs.before), (ours.after, theirs.after))
-        neighbours = sum(len(one) >= size and one[:size] == other[:size] for one, other in sides for size in (1, 2))
-        return sum(map(self._corpus.weight, shared)) + _NEIGHBOUR_BONUS * neighbours
+    def _support(self, ours: Figure, context: set[str], terms: set[str]) -> float:
+        """The likeness of the closest figure that agrees. It may be in a source that the draft does not credit."""
+        words = [(term,) for term in sorted(terms) if not term.startswith("#")]
+        chunks = self._corpus.search(words, 12)
+        chunks += self._corpus.search([token_terms(ours.value.shown) + ours.counts[:1]], 8)
+        elsewhere = (one for source, layer, at in chunks for one in self._read_layer(source, layer, at, at + 12))
 
+        def closest(figures: Iterable[_Sourced]) -> float:
+            agreeing = (one for one in figures if ours.value.is_fair_for(one.figure.value))
+            return max((self._likeness(ours, context, one) for one in agreeing), default=0)
 
-def read_figures(text: str) -> list[Figure]:
-    # Each change keeps the length, so that places stay true.
-    plain = _TIMES.sub("×", _RANGE.sub(r"\1–", _CITATION.sub(lambda found: " " * len(found[0]), text)))
-    matches = list(VALUE.finditer(plain))
-    tokens = [token for token in placed_tokens(plain) if token.term] if matches else []
-    figures = []
-    for found in matches:
-        value, following = read_value(found), plain[found.end() : found.end() + 2].strip()[:1]
-        amount = value.parts[0]
-        if following == "×":
-            value = value._replace(kind="number", measure="times", parts=(amount,))
-        elif following in _SCALES and isinstance(amount, int | float):
-            value = value._replace(kind="number", parts=(amount * _SCALES[following],))
-        elif value.kind == "version" and following == "-":
-            value = value._replace(kind="number")
-        is_item = following in (".", ")") and found[0].isdigit() and len(found[0]) <= 2
-        is_amount = value.kind == "number" and bool(value.measure or not (found[0] in ("one", "One") or is_item))
-        before = [token.term for token in reversed(tokens) if token.end <= found.start()][:_NEAR_TERMS]
-        after = [token.term for token in tokens if token.start >= found.end()][:_NEAR_TERMS]
-        is_year = value.kind == "date" and found[0].isdigit()
-        figures.append(Figure(value, *found.span(), before, after, is_amount or is_year))
-    return figures
+        return max(closest(self._figures), _UNUSED_SHARE * closest(elsewhere))
+
+    def _likeness(self, ours: Figure, context: set[str], source: _Sourced) -> float:
+        theirs = source.figure
+        likeness = _SAME_NOUN if ours.counts and ours.counts[:1] == theirs.counts[:1] else 0
+        for term in sorted(context & source.context):
+            # A figure is as telling as it is exact.
+            weight = 1.5 * min(4, len(_digits(term))) if term.startswith("#") else self._corpus.weight(term)
+            likeness += (weight + 0.5) * ours.near.get(term, _IN_CONTEXT) * theirs.near.get(term, _IN_CONTEXT)
+        return likeness
 
 
-def _needed(ours: Figure, theirs: Figure, is_cited: bool) -> float:
-    """The likeness at which two figures of one unit are for the same thing. Each further sign lowers it."""
-    own = {*ours.before, *ours.after}
-    shared = own & {*theirs.before, *theirs.after}
-    counts_the_same = ours.value.measure or not set(ours.after[:1]).isdisjoint(theirs.after[:2])
-    is_close = not {*ours.before[:3], *ours.after[:3]}.isdisjoint([*theirs.before[:3], *theirs.after[:3]])
-    if not (counts_the_same and is_close and len(shared) >= _FEWEST_SHARED):
-        is_in_place = (
-            counts_the_same or ours.before[:1] == theirs.before[:1] or set(ours.after[:3]) & set(theirs.after[:1])
-        )
-        return _SURELY if is_in_place and len(shared) >= len(own) / 3 else math.inf
-    if is_cited:
-        return _IF_CITED
-    has_same_digits = _digits(ours.value) == _digits(theirs.value) != ""
-    return _LIKELY if has_same_digits or len(shared) >= len(own) / 2 else _SURELY
+def has_amount(text: str) -> bool:
+    return any(figure.is_amount for figure in _read(text)[0])
 
 
-def _digits(value: Value) -> str:
+@lru_cache(maxsize=20_000)
+def _read(text: str) -> tuple[list[Figure], set[str]]:
+    """Its figures and its terms. A figure is a term too, however it is written."""
+    values = placed_values(text)
+    in_values = {start + offset for start, value in values.items() for offset in range(len(value.shown))}
+    terms = {token.start: token.term for token in placed_tokens(text) if token.term and token.start not in in_values}
+    terms = dict(sorted((terms | {start: _key(value) for start, value in values.items()}).items()))
+    return [_figure(text, start, value, terms) for start, value in values.items()], set(terms.values())
+
+
+def _figure(text: str, start: int, value: Value, terms: dict[int, str]) -> Figure:
+    near: dict[str, float] = {}
+    sides = []
+    for places in ([at for at in terms if at > start], [at for at in reversed(terms) if at < start]):
+        steps, in_clause = 0.0, []
+        for at in places[:40]:
+            breaks = len(_CLAUSE_BREAK.findall(text, min(at, start), max(at, start)))
+            near[terms[at]] = max(near.get(terms[at], _IN_CONTEXT), _PER_TERM**steps * _PER_CLAUSE ** min(breaks, 2))
+            steps += _CJK_STEP if has_cjk(terms[at]) else 1
+            if not breaks and not terms[at].startswith("#"):
+                in_clause.append(terms[at])
+        sides.append(in_clause[:3])
+    following = text[start + len(value.shown) :][:1]
+    is_item = value.shown.isdigit() and start < 3 and following in ".)"
+    is_amount = value.kind == "number" and bool(value.measure or not (value.shown.lower() == "one" or is_item))
+    is_year = value.kind == "date" and value.shown.isdigit()
+    return Figure(value, near, sides[0] or sides[1], is_amount or is_year)
+
+
+def _key(value: Value) -> str:
+    return f"#{value.measure} {value.parts[0]}"
+
+
+def _digits(written: str) -> str:
     """Those that a slip of the decimal point leaves as they are."""
-    return re.sub(r"\D", "", value.shown).strip("0")
+    return re.sub(r"\D", "", written).strip("0")
 
 
-def _agree(ours: Value, theirs: Value) -> bool:
-    """Also where the draft rounds, or one side leaves out the unit."""
-    mine, other = ours.parts[0], theirs.parts[0]
-    if not (isinstance(mine, int | float) and isinstance(other, int | float)) or "date" in (ours.kind, theirs.kind):
-        return mine == other
-    digits = _digits(ours)
-    half_a_step = 5 / 10 ** len(digits) / int(digits[:1] or 1)
-    return abs(mine - other) <= min(_ROUNDING, half_a_step) * other or ours.agrees_with(theirs)
+def _could_refute(source: _Sourced, ours: Figure) -> bool:
+    """It counts the same, in the same unit. A range often spans several sources, so only a range refutes one."""
+    mine, other, theirs = ours.value, source.figure.value, source.figure
+    if (mine.measure, mine.in_range) != (other.measure, other.in_range) or source.is_code or mine.is_fair_for(other):
+        return False
+    # `Max 8 stores` looks like a name with its version.
+    if not (theirs.is_amount or (other.shown.isdigit() and ours.counts[:1] == theirs.counts[:1] != [])):
+        return False
+    amounts = sorted(float(value.parts[0] or 0) for value in (mine, other)) if mine.kind == "number" else (1, 1)
+    if amounts[1] > _MOST_APART * amounts[0] and mine.shown.split()[0] != other.shown.split()[0]:
+        return False
+    is_translated = has_cjk("".join(ours.counts[:1])) != has_cjk("".join(theirs.counts[:1]))
+    same_noun = set(ours.counts[:1]) & set(theirs.counts) or set(theirs.counts[:1]) & set(ours.counts)
+    return bool(mine.measure or same_noun or (is_translated and amounts[0] >= 10))

@@ -7,15 +7,14 @@ from typing import Literal, NamedTuple
 
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.ideas import FAINT, LIKELY, STRONG, SourceHit
-from amem.distill.matching import MatchedSpan, SpanMatcher
+from amem.distill.matching import MatchedSpan, SpanMatcher, sentences_of
 from amem.distill.mentions import Mention
-from amem.distill.quotations import SourceWording
+from amem.distill.quotations import SourceWording, is_offhand
 from amem.distill.repeats import CONCLUSIVE, PROBABLE, SUGGESTIVE
 from amem.text.words import token_terms
 
 Status = Literal["explicit", "traceable", "borderline", "unused"]
 _SCORE_WITH_REPEAT = 12.0
-_SCORE_IF_TWICE = 15.0
 _BORDERLINE_SCORE = 8.0
 _FEWEST_SHARED = 5
 _CLEAR_LEAD = 5.0
@@ -84,6 +83,11 @@ class Case:
     def is_used(self) -> bool:
         return self.status in ("explicit", "traceable")
 
+    @property
+    def citing(self) -> list[tuple[MatchedSpan, int]]:
+        """The sentences that name the source, or have its `[3]`."""
+        return [(one.matched, one.mention.sentence) for one in self.cited] + [one[:2] for one in self.markers]
+
 
 def judge(matcher: SpanMatcher, matched_spans: list[MatchedSpan]) -> dict[int, Case]:
     """A case for each source that the drafts come anywhere near."""
@@ -93,8 +97,11 @@ def judge(matcher: SpanMatcher, matched_spans: list[MatchedSpan]) -> dict[int, C
         for mention in matched.mentions:
             case = cases[mention.source]
             (case.cited if mention.sure else case.hinted).append(PlacedMention(matched, mention))
-        for wording in filter(None, (mismatch.wording for mismatch in matched.mismatches)):
-            cases[wording.source].misstated.append((matched, wording))
+    for matched in matched_spans:
+        for quotation in matched.mismatches:
+            wording = quotation.wording
+            if wording and (cases[wording.source].cited or not is_offhand(sentences_of(matched.span), quotation)):
+                cases[wording.source].misstated.append((matched, wording))
     _follow_citations(corpus, matched_spans, cases)
     chance = 2 * math.log(max(0.5, corpus.chunk_count / _USUAL_CHUNKS))
     for matched in matched_spans:
@@ -159,7 +166,7 @@ def _follow_citations(corpus: Corpus, matched_spans: list[MatchedSpan], cases: _
 
 def _compare_where_named(matcher: SpanMatcher, case: Case) -> None:
     """A span that names a source is compared with it, even where other sources come closer."""
-    named = [cited.matched for cited in case.cited] + [matched for matched, _, _ in case.markers]
+    named = [matched for matched, _ in case.citing]
     named += (cited.matched for cited in case.hinted if cited.mention.how not in ("author", "wiki page"))
     for matched in {matched.key: matched for matched in named}.values():
         if all(hit.source != case.source.number for hit in matched.hits):
@@ -174,11 +181,7 @@ def _set_status(case: Case) -> None:
             break
     if case.cited:
         case.status = "explicit"
-    elif (
-        case.misstated
-        or any(borrowing.is_decisive for borrowing in case.borrowings)
-        or _are_enough_together(case.borrowings)
-    ):
+    elif case.misstated or any(borrowing.is_decisive for borrowing in case.borrowings):
         case.status = "traceable"
     case.closeness = max(map(_closeness, case.borrowings), default=0) + max(map(_hint_value, case.hinted), default=0)
 
@@ -196,26 +199,6 @@ def _confirms(case: Case, hint: PlacedMention, borrowing: Borrowing) -> bool:
         return borrowing.lead > 0
     others = set(token_terms(" ".join(hit.shared))) - set(token_terms(hint.mention.detail))
     return borrowing.lead >= _CLEAR_LEAD and len(others) >= (4 if hint.mention.how == "title" else 3)
-
-
-def _are_enough_together(borrowings: list[Borrowing]) -> bool:
-    """Two paraphrases in different places, or two of the source's own words in one place."""
-    broad = [
-        one
-        for one in borrowings
-        if one.score >= _SCORE_IF_TWICE and one.lead >= _CLEAR_LEAD and len(one.hit.shared) >= _FEWEST_SHARED
-    ]
-    if any(not one.overlaps(broad[0]) for one in broad):
-        return True
-    return any(
-        len({word for other in borrowings if other.overlaps(one) for word in _own_words(other.hit)}) >= 2
-        for one in borrowings
-        if one.score >= _BORDERLINE_SCORE and one.lead >= _CLEAR_LEAD and _own_words(one.hit)
-    )
-
-
-def _own_words(hit: SourceHit) -> set[str]:
-    return {repeat.text.lower() for repeat in hit.repeats if repeat.strength >= SUGGESTIVE and repeat.text.isalpha()}
 
 
 def _closeness(borrowing: Borrowing) -> float:
@@ -258,8 +241,7 @@ def _pick_borderline(cases: _Cases, matched_spans: list[MatchedSpan]) -> None:
 
 def drawn_on(case: Case) -> list[Borrowing]:
     """The borrowings from a used source that are certain enough to take claims from."""
-    named = [(cited.matched, cited.mention.sentence) for cited in (*case.cited, *case.hinted)]
-    named += ((matched, sentence) for matched, sentence, _ in case.markers)
+    named = [*case.citing, *((hint.matched, hint.mention.sentence) for hint in case.hinted)]
 
     def is_sound(borrowing: Borrowing) -> bool:
         hit = borrowing.hit
@@ -280,6 +262,5 @@ def times_used(case: Case) -> int:
 
 def tied_spans(case: Case, borrowings: list[Borrowing]) -> list[MatchedSpan]:
     """The spans of the writing itself that cite the source or draw on it."""
-    tied = [one.matched for one in borrowings] + [one.matched for one in case.cited]
-    tied += [one[0] for one in case.markers] + [one[0] for one in case.misstated]
+    tied = [one.matched for one in borrowings] + [one[0] for one in (*case.citing, *case.misstated)]
     return [matched for matched in {id(one): one for one in tied}.values() if matched.span.kind != "reference"]

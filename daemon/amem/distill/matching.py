@@ -55,11 +55,14 @@ class SpanMatcher:
     def through_pages(self, matched: MatchedSpan, behind: dict[str, list[str]]) -> MatchedSpan:
         """With a hint at each source of a wiki page that the span links to."""
         hints: list[Mention] = []
+        is_reference = matched.span.kind == "reference"
         for at, sentence in enumerate(matched.span.sentences):
-            for page in linked_pages(sentence.text, is_reference=matched.span.kind == "reference"):
+            pages = linked_pages(sentence.text, is_reference=is_reference)
+            for page in pages:
                 listed = [*behind.get(page, ()), *self._wiki.get(link_key(page).rpartition("/")[2], ())]
                 numbers = {number for entry in listed for number in self._addresses.named_by(entry)}
-                is_sure = len(numbers) <= (_MOST_BEHIND_A_REFERENCE if matched.span.kind == "reference" else 1)
+                # A row of links, as after `Related:`, cites nothing.
+                is_sure = len(numbers) <= _MOST_BEHIND_A_REFERENCE if is_reference else len(numbers) == len(pages) == 1
                 hints += (Mention(number, "wiki page", is_sure, at, detail=page) for number in sorted(numbers))
         return replace(matched, mentions=[*matched.mentions, *hints])
 

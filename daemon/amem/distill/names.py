@@ -36,6 +36,8 @@ _NOBODY = frozenset({"unknown", "anonymous", "admin", "staff", "team", "me", "va
 _ARTICLES = ("the", "a", "an")
 _MADE_UP_CHARS = 8
 _MOST_SHARERS = 30
+# So many other sources have a name that a draft may know from anywhere.
+_FAMOUS = 5
 
 
 class _Name(NamedTuple):
@@ -139,6 +141,9 @@ class Names:
     ) -> list[Mention]:
         if sure is None or len(name.sources) > _MOST_SHARERS:
             return []
+        found = sentence.tokens[first:end]
+        if how == "partial title" and _sizes(found)[1] <= 2 and self._is_topic(found, name.sources[0], _FAMOUS):
+            sure = False
         place = sentence.position, sentence.tokens[first].start, sentence.tokens[end - 1].end
         return [Mention(one.number, how, sure and len(name.sources) == 1, *place, name.text) for one in name.sources]
 
@@ -155,9 +160,12 @@ class Names:
             return None
         if name.how == "publication":
             return False
+        is_name: bool | None
         if has_cjk(written) or (len(name.tokens) > 1 and not name.is_surname):
-            return written == name.text or count_capitals(sentence, first, end) > 1 or (has_cjk(written) or None)
-        return self._is_person(name, sentence, first, end)
+            is_name = written == name.text or count_capitals(sentence, first, end) > 1 or has_cjk(written) or None
+        else:
+            is_name = self._is_person(name, sentence, first, end)
+        return is_name and not self._is_topic(name.tokens, name.sources[0], _FAMOUS)
 
     def _is_person(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         """For a surname, a handle or an organisation of one word."""
@@ -175,7 +183,8 @@ class Names:
             return is_name if is_name or cited else None
         if not (is_rare or cited or (first > 0 and name.text[0].isupper())):
             return None
-        return cited or not self._is_topic(name.tokens, name.sources[0])
+        # Other sources speak of a firm such as GitHub too, so a draft that does so need not mean its article.
+        return not self._is_topic(name.tokens, name.sources[0])
 
     def _is_repository(self, name: _Name, sentence: DraftSentence, first: int, end: int) -> bool | None:
         written = sentence.written(first, end)
@@ -273,10 +282,10 @@ class Names:
             return is_work or (is_marked and is_capital)
         return is_marked or is_work or (is_capital and share >= 0.5) or (content >= 4 and share >= 0.5)
 
-    def _is_topic(self, found: list[Token], source: ResearchSource) -> bool:
+    def _is_topic(self, found: list[Token], source: ResearchSource, others: int = 2) -> bool:
         """True if several other sources have the phrase, so that any draft on the subject might."""
         phrase = [token.term for token in found if token.term]
-        return not phrase or self._corpus.others_with(phrase, source.number) >= 2
+        return not phrase or self._corpus.others_with(phrase, source.number) >= others
 
     def _sentences_near(self, phrase: list[str]) -> Iterator[str]:
         for chunk in self._corpus.search([phrase], 8) if any(phrase) else ():

@@ -20,7 +20,13 @@ _GAP = re.compile(r"\.\.\.|\. \. \.|…|\[[^\[\]]{0,80}\]|\([^()]{0,60}\d{4}[^()
 # What follows the last full stop of a block quote, or a dash before a name, says where it is from.
 _CREDIT = re.compile(r"(?<=[.!?。！？])[^.!?。！？]*$| (?:[—–]|--) ?[A-Z][^.]{0,80}$")
 _SOURCE_MARKS = re.compile(rf"{URL.pattern}|\[[\d:,\s–-]{{1,20}}\]|\b(?:uh|um)\b")
+_SAYS = re.compile(
+    r"(?:[:：]|\b(?:sa(?:ys?|id)|writes?|wrote|puts? it|words|argue[sd]?|note[sd]|warn(?:s|ed)|claim(?:s|ed)"
+    r"|conclude[sd]|state[sd]|explain(?:s|ed)|observe[sd]|report(?:s|ed)|adds?|found)(?: that)?,?"
+    r"|[Aa]ccording to [^\"“]{1,80}|说|写道)[\s*_]*.?$"
+)
 _FEWEST_WORDS = 5
+_FEWEST_UNCREDITED_WORDS = 7
 _FEWEST_TERMS = 2
 _ALIKE = 0.66
 # Writers also use block quotes for remarks of their own.
@@ -50,13 +56,21 @@ def span_text(sentences: list[DraftSentence]) -> str:
     return " ".join(sentence.text for sentence in sentences)
 
 
-def quoted_stretches(text: str) -> list[tuple[int, int]]:
-    return [found.span(found.lastindex) for found in _QUOTED.finditer(text) if found.lastindex]
+def follows_credit(before: str) -> bool:
+    return _SAYS.search(before[-100:]) is not None
+
+
+def is_offhand(sentences: list[DraftSentence], quotation: Mismatch) -> bool:
+    """A short phrase with no credit is as often the writer's own example."""
+    text = span_text(sentences)
+    is_credited = sentences[0].kind == "quote" or follows_credit(text[: quotation.start])
+    return not is_credited and word_count(text[quotation.start : quotation.end]) < _FEWEST_UNCREDITED_WORDS
 
 
 def unheld_quotations(corpus: Corpus, sentences: list[DraftSentence]) -> Iterator[Mismatch]:
     text = span_text(sentences)
-    stretches = [(start, end) for start, end in quoted_stretches(text) if _is_checkable(text[start:end])]
+    marked = (found.span(found.lastindex) for found in _QUOTED.finditer(text) if found.lastindex)
+    stretches = [(start, end) for start, end in marked if _is_checkable(text[start:end])]
     alike = _ALIKE
     if not stretches and sentences[0].kind == "quote":
         stretches, alike = [(0, len(_CREDIT.sub("", text).rstrip()))], _ALIKE_UNMARKED

@@ -199,7 +199,8 @@ def distill_target(
     if not write:
         return replace(report, kept=is_edited(target.output)), questions, pages
     drop_outdated_answers(vault, name, questions, {corpus.lasting_key(case.source) for case in used})
-    quoted = [*names, *_quoted_files(corpus, blocks)]
+    # The check may show a figure of a borderline source.
+    quoted = [*names, *_quoted_files(corpus, blocks, borderline if check else [])]
     # Kept first too, so that no crash leaves a file that amem does not know of.
     drafts, mark = list(target.drafts), read_mark(target.output)
     run = PastRun(target.output, drafts, target.research, quoted, target.project, mark, {}, target.is_configured)
@@ -298,8 +299,9 @@ def _source_files(corpus: Corpus, source: ResearchSource) -> list[Path]:
     return layers + [research.vault.root / path for path in corpus.originals if path.removesuffix(".md") == original]
 
 
-def _quoted_files(corpus: Corpus, blocks: list[SourceBlock]) -> list[Path]:
-    files = [file for block in blocks for file in _source_files(corpus, block.source)]
+def _quoted_files(corpus: Corpus, blocks: list[SourceBlock], others: list[Case]) -> list[Path]:
+    sources = [block.source for block in blocks] + [case.source for case in others]
+    files = [file for source in sources for file in _source_files(corpus, source)]
     files += (corpus.research.root / pointer.path for block in blocks for pointer in block.pointers)
     return list(dict.fromkeys(files))
 

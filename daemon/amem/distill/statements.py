@@ -10,13 +10,19 @@ from amem.text.words import token_terms, word_count, words
 MAX_CLAIM_WORDS = 30
 _FEWEST_WORDS = 6
 _FEWEST_CUT_WORDS = 12
+_LONG_WORDS = 10
 _ENDS = re.compile(r"[.!。！][\"”’)）*_]*$")
-_SHORTHAND = re.compile(r"^[(!]|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
+_SHORTHAND = re.compile(r"^[(!—–]|^[ei]\.[ge]\.|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
 # Notes are full of `Label: some things`, `Runs the tests.` and `A tool for this.` Such a start needs a sure verb.
 _MAY_LACK_A_VERB = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)|(?:\w+ly )?\w+(?:[^e]ed|ing|[^si]s) |An? ")
+_LACKS_A_SUBJECT = re.compile(r"\w+(?:ed|s|able) (?:in|on|when|with|the|an?|to|by|for) ")
+_RUN_IN_HEADING = re.compile(r"\*\*[^*\n]+\*\* *\n")
+_POINTS_BACK = re.compile(r"(?:\S+ ){1,3}(?:this|it|he|she|they|them|of that)\b")
 _CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|will|would|should|must|may|I|we|you)\b|n['’]t")
-_ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to)\b", re.I)
-_VERB = re.compile(r" [a-z]+(?:s|ed) (?:the|an?|all|any|each|every|no|its|your|that|only|\d\S*) |, (?:and|but) ")
+_ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to|at|by|from|that|not|when|while|if|than)\b", re.I)
+_VERB = re.compile(
+    r" [a-z]+(?:s|ed) (?:the|an?|all|any|each|every|no|its|your|only|\d\S*) |ed that |, (?:and|but|while) "
+)
 _CLAUSE_END = re.compile(r"[;；]|\s[—–]\s|——|, (?=(?:and|which|so|while|with|because|\w+ing) )")
 _CAVEAT = re.compile(
     r"^(?:But|Yet|Though|Note that|Beware|Be careful|Keep in mind|That said|Unfortunately)\b"
@@ -35,15 +41,19 @@ def is_statement(passage: SourcePassage) -> bool:
     return text.count("(") == text.count(")") and not _SHORTHAND.search(text) and not is_blurb(text)
 
 
-def is_claim(passage: SourcePassage) -> bool:
+def _is_claim(passages: Sequence[SourcePassage], position: int) -> bool:
     """A statement that surely has a subject and a verb. In other languages than English, only its form tells."""
-    text = passage.text
-    if not is_statement(passage):
+    passage = passages[position]
+    text = passage.text.lstrip('"“')
+    if not is_statement(passage) or _LACKS_A_SUBJECT.match(text) or _RUN_IN_HEADING.match(passage.raw):
         return False
     if _CLAUSE.search(text):
         return True
+    # Fragments are at home in lists. A long sentence in running prose has a verb.
+    in_prose = sum(one.block == passage.block for one in passages[max(0, position - 1) : position + 2]) > 1
     is_english = _ENGLISH.search(text) or len(token_terms(text)) == len(words(text))
-    return not _MAY_LACK_A_VERB.match(text) and (not is_english or bool(_VERB.search(text)))
+    has_verb = not is_english or (in_prose and word_count(text) >= _LONG_WORDS) or bool(_VERB.search(text))
+    return has_verb and not _MAY_LACK_A_VERB.match(text)
 
 
 def is_caveat(passage: SourcePassage) -> bool:
@@ -53,15 +63,17 @@ def is_caveat(passage: SourcePassage) -> bool:
 def statement(passages: Sequence[SourcePassage], position: int, room: int, *, may_lean: bool) -> tuple[str, int] | None:
     """The sentence in at most `room` words, and its first line. One that leans on the sentence before comes with it."""
     passage = first = passages[position]
-    if not (is_statement(passage) if may_lean else is_claim(passage)):
+    if not (is_statement(passage) if may_lean else _is_claim(passages, position)):
         return None
-    # A sentence from the middle of a longer quotation has only one of its marks.
+    # A sentence from the middle of a longer quotation, or of bold text, has only one of its marks.
     text = passage.text.strip('"') if passage.text.count('"') % 2 else passage.text
+    text = text.replace("**", "") if text.count("**") % 2 else text
     if word_count(text) < _FEWEST_WORDS:
         return None
-    if not may_lean and leans(text):
+    if not may_lean and (leans(text) or _POINTS_BACK.match(text)):
         first = passages[max(0, position - 1)]
-        if first is passage or first.block != passage.block or leans(first.text) or not is_claim(first):
+        has_opening = first is not passage and first.block == passage.block and not leans(first.text)
+        if not (has_opening and _is_claim(passages, position - 1)):
             return None
         text = f"{first.text} {text}"
         return (text, first.first_line) if word_count(text) <= room else None

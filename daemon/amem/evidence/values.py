@@ -1,6 +1,7 @@
 """The numbers, dates and versions in a sentence, comparable however they are written."""
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from vault_schema.dates import find_date
@@ -20,19 +21,20 @@ _UNITS = {
     name: (measure, factor)
     for measure, names, factor in (
         ("time", "ms millisecond", 0.001),
-        ("time", "s sec second", 1),
-        ("time", "min minute", 60),
-        ("time", "h hr hour", 3600),
-        ("time", "day", 86_400),
-        ("time", "week", 604_800),
-        ("time", "month", 2_628_000),
+        ("time", "s sec second 秒", 1),
+        ("time", "min minute 分钟", 60),
+        ("time", "h hr hour 小时 个小时", 3600),
+        ("time", "day 天", 86_400),
+        ("time", "week 周", 604_800),
+        ("time", "month 个月", 2_628_000),
         ("time", "year", 31_536_000),
         ("size", "kb kib kilobyte", 2**10),
         ("size", "mb mib megabyte", 2**20),
         ("size", "gb gib gigabyte", 2**30),
         ("size", "tb tib terabyte", 2**40),
         ("share", "% percent", 1),
-        ("$", "dollar usd", 1),
+        ("times", "x × 倍", 1),
+        ("$", "dollar usd 美元", 1),
         ("€", "euro eur", 1),
     )
     for name in names.split()
@@ -51,7 +53,12 @@ VALUE = re.compile(
     r")(?![A-Za-z0-9_]|[.,/-]\d)",
     re.I,
 )
-_ROUGHLY = re.compile(r"(?:about |around |roughly |approximately |nearly |almost |~)$", re.I)
+_ROUGHLY = re.compile(r"(?:about |around |roughly |approximately |nearly |almost |[~≈约] ?)$", re.I)
+_AT_LEAST = re.compile(r"(?:over |more than |at least |(?:[>≥]|超过) ?)$", re.I)
+_HYPHEN_RANGE = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d+)?)-(?=\d{1,3}(?![\d-]))")
+_UP_TO = re.compile(r" ?(?:[–~到]|to) ?")
+_CITATION = re.compile(r"\[[^\[\]]{0,40}\]")
+_ROUGH_SHARE, _ROUNDED_SHARE = 0.15, 0.06
 _AFTER_NAME = re.compile(r"(?:\b[Vv]ersion|\b(?!The\b|A\b|An\b|All\b|Only\b)[A-Z][\w.+#]*) $")
 _IN_YEAR = re.compile(r"\b(?:in|since|until|by|from) $", re.I)
 
@@ -62,19 +69,50 @@ class Value(NamedTuple):
     parts: tuple[float | str | None, ...]  # None is a part that is not given
     shown: str
     rough: bool = False
+    at_least: bool = False
+    in_range: bool = False
 
     def agrees_with(self, other: "Value") -> bool:
         mine, theirs = self.parts[0], other.parts[0]
         if self.kind == other.kind == "number" and isinstance(mine, float) and isinstance(theirs, float):
             # 30 days are a month, and 1,000 MB a gigabyte.
             converted = self.shown.split()[-1].lstrip("0123456789.,") != other.shown.split()[-1].lstrip("0123456789.,")
-            slack = 0.15 if self.rough or other.rough else 0.025 if converted and self.measure else 1e-9
+            slack = _ROUGH_SHARE if self.rough or other.rough else 0.025 if converted and self.measure else 1e-9
             return abs(mine - theirs) <= slack * max(mine, theirs)
         return all(a is None or b is None or a == b for a, b in zip(self.parts, other.parts, strict=False))
+
+    def is_fair_for(self, original: "Value") -> bool:
+        """A writer may round a figure, cut it short, give a round lower bound, or leave out its unit."""
+        mine, theirs = self.parts[0], original.parts[0]
+        is_comparable = self.measure == original.measure and self.kind == "number"
+        if not (is_comparable and isinstance(mine, float) and isinstance(theirs, int | float)):
+            return mine == theirs and (self.measure == original.measure or not (self.measure and original.measure))
+        own, other = (re.sub(r"\D", "", value.shown).strip("0") or "1" for value in (self, original))
+        is_cut = (self.at_least or len(own) > 1) and mine <= theirs < mine + mine / int(own)
+        if is_cut or (original.at_least and theirs <= mine < theirs + theirs / int(other)):
+            return True
+        half_a_step = 0.5 / min(int(own), int(other))
+        slack = _ROUGH_SHARE if self.rough else min(_ROUNDED_SHARE, half_a_step)
+        return abs(mine - theirs) <= slack * max(mine, theirs)
 
 
 def values_in(text: str) -> list[Value]:
     return [read_value(found) for found in VALUE.finditer(text)]
+
+
+def placed_values(text: str) -> dict[int, Value]:
+    """By where each starts. The low end of `10-20 GB` has its unit too, and the citation `[3]` is no value."""
+    # Each change keeps the length, so that places stay true.
+    plain = _HYPHEN_RANGE.sub(r"\1–", _CITATION.sub(lambda found: " " * len(found[0]), text))
+    matches = list(VALUE.finditer(plain))
+    values = {found.start(): read_value(found) for found in matches}
+    for low, high in pairwise(matches):
+        is_bare = low["number"] and not (low["unit"] and "to" in plain[low.end() : high.start()])
+        if is_bare and high["number"] and _UP_TO.fullmatch(plain, low.end(), high.start()):
+            whole = VALUE.fullmatch(low[0] + plain[high.end("number") : high.end()]) or low
+            values[low.start()] = read_value(whole)._replace(shown=low[0], in_range=True)
+            values[high.start()] = values[high.start()]._replace(in_range=True)
+    return values
 
 
 def read_value(found: re.Match[str]) -> Value:
@@ -95,7 +133,8 @@ def read_value(found: re.Match[str]) -> Value:
     measure, factor = _UNITS.get((found["unit"] or "").lower(), (found["currency"] or "", 1))
     number = _number(found["number"])
     amount = float(number * factor * _SCALES.get((found["scale"] or "").lower(), 1))
-    return Value("number", measure, (amount,), shown, bool(_ROUGHLY.search(before)))
+    at_least = bool(_AT_LEAST.search(before)) or found.string.startswith("+", found.end())
+    return Value("number", measure, (amount,), shown, bool(_ROUGHLY.search(before)), at_least)
 
 
 def _number(written: str) -> float:
