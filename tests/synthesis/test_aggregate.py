@@ -84,6 +84,18 @@ def test_copies_of_one_page_do_not_confirm_each_other(box):
     assert (len(twin.sources), twin.confidence, hedged.status, hedged.confidence) == (3, "medium", "uncertain", "low")
 
 
+def test_a_page_made_from_a_source_does_not_confirm_it(box):
+    jitter = "Jitter on each expiry prevents most stampedes."
+    warm = "Warming the cache at night shortens the morning peak."
+    box.write("raw/post.md", note("Post", f"{jitter}\n\n{warm}"))
+    box.write("wiki/page.md", note("Page", jitter, sources="[raw/post.md]"))
+    box.write("raw/talk.md", note("Talk", warm))
+    run(box, "raw", "wiki")
+    found = claims(box)
+    assert (found[jitter].confidence, found[jitter].notes) == ("medium", ("The sources draw on one text.",))
+    assert found[warm].confidence == "high" and text(box, "brief.md").count("**2 sources:**") == 1
+
+
 def test_under_three_sources_nothing_is_written(team):
     team.write("Diary.md", note("Diary", "The cache hides a walrus.", amem="private"))
     error = run(team, "Garden.md", "Login.md", "Garden", "Diary.md", code=1)["error"]

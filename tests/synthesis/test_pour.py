@@ -150,6 +150,13 @@ def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
     assert "Kiln.md" not in paths(box.json("pour", "caching"))
 
 
+def test_a_side_with_no_author_is_named_by_its_title(box):
+    for title, day, seconds in (("Plan", "2026-01-05", 300), ("Audit", "2026-02-05", 60)):
+        box.write(f"{title}.md", note(title, f"The cache TTL is {seconds} seconds.", date=day))
+    [conflict] = box.json("pour", "cache")["sections"]["contradictions"]
+    assert [side["label"] for side in conflict["sides"]] == ["2026-01-05, Plan", "2026-02-05, Audit"]
+
+
 def test_a_noun_in_er_is_not_named_by_its_verb(box):
     box.write_all({f"{name}.md": f"The resolver on {name} caches every answer for an hour." for name in ("ash", "elm")})
     box.write("Quarrel.md", "We resolved the quarrel over a cup of tea.")

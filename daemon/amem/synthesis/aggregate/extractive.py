@@ -10,7 +10,7 @@ from amem.synthesis.aggregate.tools import Environment
 from amem.synthesis.reading.decisions import is_decision
 from amem.synthesis.reading.key_passages import key_command, key_passage
 from amem.synthesis.reading.relations import Disagreement, agreements, figures
-from amem.synthesis.reading.sources import CitedSource
+from amem.synthesis.reading.sources import CitedSource, confirm_each_other
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.text.vague_words import GENERIC
@@ -79,8 +79,8 @@ def _candidates(
     groups = [sorted(group, key=lambda one: not one.stands_alone) for group in agreements(whole)]
     shared = [group for group in groups if group[0].stands_alone and not wanted.isdisjoint(group)]
     shared = [group for group in shared if not _DESCRIBES_A_TEXT.search(group[0].text)]
-    independent = [group for group in shared if _origins(group) > 1]
-    for group in sorted(independent, key=lambda group: (-_origins(group), not figures(group[0])))[:_MOST_SHARED]:
+    independent = [group for group in shared if confirm_each_other(one.source for one in group)]
+    for group in sorted(independent, key=lambda group: (-len(group), not figures(group[0])))[:_MOST_SHARED]:
         yield group, "What several sources say"
     for statements in relevant.values():
         yield from (([one], "Decisions") for one in list(filter(is_decision, statements))[:_MOST_DECISIONS_PER_SOURCE])
@@ -110,7 +110,3 @@ def _is_measurement(statement: Statement) -> bool:
     """Long enough to say what was measured."""
     text = statement.unlabelled
     return len(statement.terms) >= _FEWEST_TERMS and not text[0].islower() and _MEASURED.search(text) is not None
-
-
-def _origins(group: list[Statement]) -> int:
-    return len({one.source.origin for one in group})

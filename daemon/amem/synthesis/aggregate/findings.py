@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from amem.evidence.verify import check_quote, has_code
 from amem.synthesis.reading.relations import Disagreement
+from amem.synthesis.reading.sources import confirm_each_other
 from amem.synthesis.reading.statements import Statement
 from amem.text import wording
 from amem.text.escaping import inline
@@ -15,10 +16,10 @@ from vault_schema.pour import OMISSION
 
 OTHER = "Other findings"
 CODE_BELOW = " (code below)"
-COPIES = "The sources are copies of one text."
-_OWN_NOTE = re.compile(
-    r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack |The sources are copies"
-)
+_COPIES = "The sources are copies of one text."
+_DERIVED = "The sources draw on one text."
+NOT_INDEPENDENT = frozenset({_COPIES, _DERIVED})
+_OWN_NOTE = re.compile(r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack ")
 
 
 @dataclass(eq=False)
@@ -49,13 +50,13 @@ def extract(evidence: Sequence[Statement]) -> str:
 
 
 def remarks_among(notes: Iterable[str]) -> list[str]:
-    return [note for note in notes if note and not _OWN_NOTE.match(note)]
+    return [note for note in notes if note and note not in NOT_INDEPENDENT and not _OWN_NOTE.match(note)]
 
 
 def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overlaps: Iterable[str]) -> PackClaim:
     sources = list(dict.fromkeys(one.source for one in finding.evidence))
     clashes = [note for conflict in conflicts if (note := _clash(finding, conflict))]
-    independent = len({source.origin for source in sources}) > 1
+    independent = confirm_each_other(sources)
     if clashes or finding.disputed:
         status = "contradicted"
         confidence = "medium" if clashes and all(note.startswith("May supersede") for note in clashes) else "low"
@@ -67,7 +68,7 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
     if len(sources) == 1 and not finding.own_words:
         notes.append(_context(finding.evidence[0]))
     elif len(sources) > 1 and not independent:
-        notes.append(COPIES)
+        notes.append(_COPIES if len({source.origin for source in sources}) == 1 else _DERIVED)
     notes += [f"Also in the pack {inline(name)}." for name in overlaps]
     evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
     notes = [note.replace(" · ", " - ") for note in notes] + finding.remarks

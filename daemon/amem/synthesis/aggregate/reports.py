@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from amem.synthesis.aggregate.findings import CODE_BELOW, COPIES
+from amem.synthesis.aggregate.findings import CODE_BELOW, NOT_INDEPENDENT
 from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS
@@ -61,7 +61,8 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
         + (f" Citing several sources: {shared}." if shared else "")
         + (f" Contradicted: {disputed}." if disputed else "")
     )
-    cited = Counter(key for claim in claims for key in claim.sources)
+    # The source that a claim rests on counts for more than those that confirm it.
+    cited = Counter(key for claim in claims for key in (claim.evidence[0].source, *claim.sources))
     # Most files are named after their title, and every word saved here goes to the claims.
     titles = {one.key: " ".join(one.title.split()[:12]) for one in sources if one.title_terms - set(terms(one.path))}
     paths = {source.key: f"{source.key} ({escape_path(source.path)})" for source in sources}
@@ -114,7 +115,8 @@ def _status_label(claim: PackClaim) -> str:
 
 def _brief_line(claim: PackClaim) -> str:
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
-    support = f"{len(claim.sources)} sources" if len(claim.sources) > 1 and COPIES not in claim.notes else ""
+    is_confirmed = len(claim.sources) > 1 and claim.status != "contradicted" and NOT_INDEPENDENT.isdisjoint(claim.notes)
+    support = f"{len(claim.sources)} sources" if is_confirmed else ""
     label = ", ".join(filter(None, (_status_label(claim), support)))
     return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
 

@@ -34,16 +34,23 @@ def quote_of(statement: Statement) -> PourQuote:
     return PourQuote(source.key, source.path, (place.first_line, place.last_line), text, exact, source.date)
 
 
-def dated_claim(text: str, evidence: Sequence[Statement], *, with_author: bool = True) -> PourClaim:
+def dated_claim(text: str, evidence: Sequence[Statement]) -> PourClaim:
     """Dated by the first source that says it."""
     source = min((one.source for one in evidence), key=lambda source: source.date or "~")
-    author = source.facts.author if with_author else None
+    author = source.facts.author
     label = ", ".join(filter(None, (source.date_label or source.title, author)))
     return PourClaim(text, [quote_of(one) for one in evidence], label, source.date, author)
 
 
+def side_of_conflict(statement: Statement) -> PourClaim:
+    """Two dates do not tell a reader which notes disagree, so a side with no author is named by its title."""
+    claim, source = dated_claim(statement.one_line or statement.text, [statement]), statement.source
+    is_named = claim.author or not source.date or source.date in source.title
+    return claim if is_named else replace(claim, label=f"{claim.label}, {source.headline}")
+
+
 def _contradiction(conflict: Disagreement) -> Contradiction:
-    sides = [dated_claim(side.text, [side]) for side in (conflict.earlier, conflict.later)]
+    sides = [side_of_conflict(conflict.earlier), side_of_conflict(conflict.later)]
     later = conflict.later.source.key if conflict.supersedes else None
     return Contradiction(conflict.kind, conflict.description, sides, later)
 

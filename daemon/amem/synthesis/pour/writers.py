@@ -7,7 +7,7 @@ from typing import Any
 
 from amem.evidence.claims import Unverified
 from amem.model import ModelError, Rejected
-from amem.synthesis.pour.digest import Digest, dated_claim, quote_of
+from amem.synthesis.pour.digest import Digest, dated_claim, quote_of, side_of_conflict
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
 from amem.synthesis.reading.key_passages import excerpts
 from amem.synthesis.reading.statements import Statement
@@ -107,7 +107,7 @@ def _event(date: str, text: str, evidence: list[Statement]) -> PourClaim | None:
 def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
     """Which side holds is the writer's to say: a later draft does not overrule a manual."""
     evidence = sorted(evidence, key=lambda one: one.source.date or "~")
-    return Contradiction("other", text, [dated_claim(one.one_line or one.text, [one]) for one in evidence], None)
+    return Contradiction("other", text, list(map(side_of_conflict, evidence)), None)
 
 
 def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:

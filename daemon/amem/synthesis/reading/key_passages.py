@@ -58,7 +58,7 @@ def key_passage(
         (one for one in closed if topic.is_subject(one.unlabelled)),
         (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
         (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms)),
-        (one for one in opening if one is statements[0] and one.opens_block and not _is_jotting(one)),
+        (one for one in opening if one is statements[0] and one.opens_block and not _is_jotting(one, topic)),
     )
     in_prose_first = (sorted(choice, key=lambda one: one.passage.block.kind == "item") for choice in choices)
     first = next(chain.from_iterable(in_prose_first), None)
@@ -74,8 +74,9 @@ def key_passage(
     return passage
 
 
-def _is_jotting(statement: Statement) -> bool:
-    return len(statement.terms) <= _JOTTING_TERMS and not statement.source.facts.clipping
+def _is_jotting(statement: Statement, topic: TopicTerms) -> bool:
+    """The owner's short line, which tells a reader who asked about a topic nothing of it."""
+    return bool(topic.terms) and len(statement.terms) <= _JOTTING_TERMS and not statement.source.facts.clipping
 
 
 def _is_summary(statement: Statement) -> bool:

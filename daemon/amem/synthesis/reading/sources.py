@@ -1,12 +1,14 @@
 """A source as pour, aggregate and factcheck read it: a note, or a text file that lies anywhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 from amem.search.facts import Facts, is_dated_by_clipping, note_facts, stated_facts, states_its_date
+from amem.skills.find.sources import read_sources
 from amem.text.document import Document
 from amem.text.passages import Passage, passages
 from amem.text.secrets import redact
@@ -15,6 +17,7 @@ from amem.vault.access import note_document, open_document
 from amem.vault.index import Entry
 from amem.vault.vault import Vault
 from vault_schema.dates import note_date
+from vault_schema.links import name_key
 from vault_schema.markdown import Block
 from vault_schema.note import parse_note
 from vault_schema.origin import canonical_url, source_url
@@ -90,6 +93,22 @@ class CitedSource:
     def origin(self) -> str:
         """The same for copies of one page or one file, which cannot confirm each other."""
         return self.original.origin if self.original else self.entry.origin or self.entry.hash
+
+    @cached_property
+    def made_from(self) -> set[str]:
+        """The pages and notes that it names as its sources, as a wiki page or a summary does."""
+        pages, notes = read_sources(self.entry, self.document.body.text.lstrip())
+        return {*pages, *map(name_key, notes)}
+
+    def draws_on(self, other: "CitedSource") -> bool:
+        """On it, or on one of its sources."""
+        return self.origin == other.origin or bool(
+            self.made_from & {other.origin, name_key(other.path), *other.made_from}
+        )
+
+
+def confirm_each_other(sources: Iterable[CitedSource]) -> bool:
+    return any(not (one.draws_on(other) or other.draws_on(one)) for one, other in combinations(sources, 2))
 
 
 def note_source(vault: Vault, entry: Entry, key: str) -> CitedSource:

@@ -148,4 +148,5 @@ def as_statement(backing: Backing[CitedSource]) -> Statement:
         written = squeeze(backing.words)
     passage = replace(parts[0], written=written, last_line=parts[-1].last_line)
     code = replace(backing.code.block, text=backing.code.written) if backing.prose and backing.code else None
-    return Statement(backing.source, passage, squeeze(readable(written)), code)
+    text = squeeze(readable(written))
+    return Statement(backing.source, passage, text.lstrip("# ") if passage.kind == "heading" else text, code)
