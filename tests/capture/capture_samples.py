@@ -61,7 +61,8 @@ def drawn_pdf(*pages, password="", **metadata):
             }
         )
 
-    fonts = {name: named(Type="/Font", Subtype="/Type1", BaseFont=f"/{name}") for name in ("Helvetica", "Courier")}
+    names = ("Helvetica", "Courier", "Symbol", "CMSY10")
+    fonts = {name: named(Type="/Font", Subtype="/Type1", BaseFont=f"/{name}") for name in names}
     for operators in pages:
         sheet, content = writer.add_blank_page(600, 800), DecodedStreamObject()
         content.set_data(operators.encode())

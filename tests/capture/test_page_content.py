@@ -213,3 +213,41 @@ def test_a_last_line_that_is_a_link_stays():
 def test_the_sites_name_is_no_headline():
     found = read_page(f"<title>Renewing a certificate :: Ops Log</title><body><h1>Ops Log</h1>{PROSE}", URL)
     assert found.title.startswith("Renewing a certificate")
+
+
+@pytest.mark.parametrize(
+    ("body", "written"),
+    [
+        ('<p><img src="image/a.png" alt="A full\nstack"></p>', "![A full stack](https://example.org/image/a.png)"),
+        ('<p><img src="data:image/png,x"><img src="/a.png"></p>', "![](https://example.org/a.png)"),
+        ("<p>if (a) {</p><p>&nbsp; &nbsp;stop();</p>", "if (a) {\n\n\xa0\xa0\xa0stop();"),
+        (r"<p>So $x^{2} $ costs $5 or $ 6.</p>", r"So $x^{2}$ costs $5 or $ 6."),
+        ('<aside name="ip"><p>Others call it PC.</p></aside>', "Others call it PC."),
+    ],
+)
+def test_what_is_kept_whole_is_not_reported(body, written):
+    assert between(body) == written
+
+
+def test_blocks_and_rules_in_cells():
+    rule = '<tr><td colspan="2"><hr></td></tr>'
+    rows = "<tr><td>State</td><td>Done<div>in May</div></td></tr><tr><td>Size</td><td>4<hr>5</td></tr>"
+    assert between(f"<table>{rule}{rows}</table>") == "| State | Done<br>in May |\n| --- | --- |\n| Size | 4<br>5 |"
+
+
+def test_the_stated_day_of_publication_wins():
+    head = '<meta name="article:published_time" value="2017-01-13T21:45:08Z"><meta name="date" content="2017-04-04">'
+    assert read_page(page(head=head), URL).published == "2017-01-13"
+    shown = '<p class="timestamp"><time datetime="2016-10-04 05:07:09">10/04/2016 05:07 AM</time></p>'
+    assert read_page(page(shown + PROSE), URL).published == "2016-10-04"
+
+
+def test_a_name_beside_a_portrait_is_the_author():
+    byline = '<div><img src="/p.png"><div>Ada Example<span>Engineer</span></div></div>'
+    assert read_page(page(byline + PROSE), URL).authors == ("Ada Example",)
+
+
+def test_a_line_of_date_and_reading_time_is_no_loss():
+    line = '<div class="post-meta">Date: September 5, 2019 | Estimated Reading Time: 22 min | Author: Ada Example</div>'
+    text = lxml.html.fromstring(PROSE).text
+    assert find_losses(lxml.html.fromstring(page(line + PROSE)), "Renew a certificate", text) == ()

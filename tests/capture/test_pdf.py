@@ -1,5 +1,7 @@
 """A PDF's text, read from where it stands on the page."""
 
+import pytest
+
 from amem.capture.pdf import read_pdf
 from capture.capture_samples import drawn_pdf, pdf
 
@@ -134,3 +136,64 @@ def test_a_diagram_of_boxes_is_reported():
     boxes = " ".join(f"{50 * n} 500 30 30 re S" for n in range(1, 7))
     found = read_pdf(drawn_pdf(*(f"{boxes} {at(50, 450, text)}" for text in ("Figure 2: Flow", "Fill in."))), "a.pdf")
     assert [(loss.kind, loss.what) for loss in found.lost] == [("image", "page 1")]
+
+
+def mixed(y, prose, code):
+    return f"BT /Helvetica 10 Tf 50 {y} Td ({prose}) Tj /Courier 10 Tf ({code}) Tj ET"
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "whole"),
+    [("QDock-", "Widget", "QDockWidget"), ("read-", "Data", "readData"), ("Content-", "Type", "Content-Type")],
+)
+def test_a_name_in_code_is_mended(end, start, whole):
+    assert text_of(mixed(700, f"{FULL} ", end), at(50, 688, f"{start} does.")) == f"{FULL} {whole} does."
+
+
+def test_a_paragraphs_last_line_may_be_all_names():
+    assert text_of(mixed(700, f"{FULL} ", "set-"), at(50, 688, "Path", "Courier")) == f"{FULL} setPath"
+
+
+def test_a_space_where_the_font_changes():
+    words = [at(50, 700, "QDir::currentDirectory", "Courier"), at(184, 700, "or")]
+    assert "Directory or QProcess" in text_of(
+        at(50, 730, "See:"), *words, at(195, 700, "QProcess::directory", "Courier")
+    )
+
+
+@pytest.mark.parametrize(
+    ("known", "end", "start", "whole"),
+    [
+        ("A column is object-oriented.", "column-", "oriented", "column-oriented"),
+        ("Over time it writes, or may overwrite.", "over-", "writes", "overwrites"),
+        ("Names.", "WEIN-", "STEIN", "WEINSTEIN"),
+        ("A CPU or a GPU.", "CPU-", "GPU", "CPU-GPU"),
+        ("Paths.", "a.org/shop/-", "valves", "a.org/shop/valves"),
+    ],
+)
+def test_the_vocabulary_settles_a_hyphen(known, end, start, whole):
+    assert text_of(at(50, 750, known), at(50, 700, f"{FULL} {end}"), at(50, 688, start)).endswith(f" {whole}")
+
+
+def test_a_badge_is_no_part_of_the_title():
+    title = [at(50, 700, "Safe Valves for", size=18), at(400, 703, "Checked", size=7), at(400, 692, "twice", size=4)]
+    drawn = " ".join([*title, at(50, 680, "Old Houses", size=18), at(50, 600, FULL)])
+    assert read_pdf(drawn_pdf(drawn), "a.pdf").title == "Safe Valves for Old Houses"
+
+
+def test_a_header_that_spans_columns_is_reported():
+    rows = [at(x, 688 - 12 * row, x + row) for row in range(3) for x in (50, 90, 200)]
+    found = read_pdf(drawn_pdf(" ".join([at(50, 700, "Range of sizes"), at(200, 700, "Count"), *rows])), "a.pdf")
+    assert [loss.kind for loss in found.lost] == ["table"]
+
+
+def test_a_heading_at_the_top_of_a_column():
+    left = [at(20, 700 - 12 * row, f"{FULL[:50]}.") for row in range(12)]
+    assert ".\n\nCaching\n\n" in text_of(*left, at(320, 700, "Caching"), at(320, 670, FULL[:50]))
+
+
+def test_signs_that_are_kept_are_not_reported():
+    names = " ".join(f"/Symbol 10 Tf (1) Tj /Helvetica 7 Tf -2 Ts ({n}) Tj 0 Ts" for n in (3, 5))
+    drawn = f"BT /Helvetica 10 Tf 50 700 Td ({FULL} ) Tj {names} ET {at(50, 650, 'hkeyi', 'CMSY10')}"
+    found = read_pdf(drawn_pdf(drawn), "a.pdf")
+    assert ("₅" in found.markdown, "⟩" in found.markdown, found.lost) == (True, True, ())

@@ -42,6 +42,7 @@ _PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
 _BLOCKS = (_PROSE - {"math"}) | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
 _OUTWARD_LINKS = ".//a[not(starts-with(@href, '#'))]"
+_MARGIN_NOTE = "self::*[p][not(h2|h3|h4)][preceding-sibling::p]"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _PROBE_CHARS = 16
 _ARTICLE_SHARE = 0.95
@@ -119,17 +120,13 @@ def _weights(document: HtmlElement, extracted: str) -> Counter[HtmlElement]:
     probes = {extracted[at : at + _PROBE_CHARS] for at in range(0, len(extracted), _PROBE_CHARS)}
     for element in reversed(list(document.iter("*"))):
         if element.tag in _BLOCKS:
-            inline = (part for child in element for part in (_inline_text(child), child.tail or ""))
+            inline = (("" if child.tag in _BLOCKS else child.text_content()) + (child.tail or "") for child in element)
             own = letters((element.text or "") + "".join(inline))
             if _is_extracted(own, extracted, probes):
                 weights[element] += len(own)
         if (parent := element.getparent()) is not None:
             weights[parent] += weights[element]
     return weights
-
-
-def _inline_text(element: HtmlElement) -> str:
-    return "" if element.tag in _BLOCKS else element.text_content()
 
 
 def _is_extracted(own: str, extracted: str, probes: set[str]) -> bool:
@@ -163,12 +160,9 @@ def _take_in_header(article: HtmlElement, headlines: list[HtmlElement]) -> None:
     if starts and not any(heading in headlines for heading in article.iter("h1")):
         header = dict.fromkeys(before[starts[-1] :])
         article[:0] = [part for part in header if part.getparent() not in header]
-        for menu in (
-            part
-            for part in header
-            if part.tag == "ul" and not any(_is_paragraph(item, _SENTENCE_LETTERS) for item in part)
-        ):
-            menu.drop_tree()
+        for menu in (part for part in header if part.tag == "ul"):
+            if not any(_is_paragraph(item, _SENTENCE_LETTERS) for item in menu):
+                menu.drop_tree()
 
 
 def _is_beside_article(element: HtmlElement) -> bool:
@@ -177,7 +171,7 @@ def _is_beside_article(element: HtmlElement) -> bool:
         return False
     # Manuals put their notes and references in an `aside`.
     is_note = element.getparent().tag in ("section", "aside") or _NOTE.search(f"{names} {element.get('role', '')}")
-    if element.tag in ("footer", "form") or (element.tag == "aside" and not is_note):
+    if element.tag in ("footer", "form") or (element.tag == "aside" and not (is_note or element.xpath(_MARGIN_NOTE))):
         return True
     # Manuals derive a section's id from its heading, so an id such as "cookies" marks no banner there.
     is_chapter = element.tag == element.getparent().tag == "section" and not element.get("class")

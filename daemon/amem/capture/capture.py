@@ -158,21 +158,9 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
         replace_if_unchanged(vault.root / path, inert(text), None)
     with suppress(Busy):
         reconcile(vault, [path, *frames], wait=READER_WAIT_SECONDS)
-    entry = vault.index.by_path(path)
-    return Captured(
-        "captured",
-        path,
-        vault.root / path,
-        entry.id if entry else None,
-        title,
-        material.kind,
-        redact(identity.source),
-        obsidian_uri(vault, path),
-        related,
-        frames,
-        notices,
-        lost,
-    )
+    note_id = entry.id if (entry := vault.index.by_path(path)) else None
+    file, source, link = vault.root / path, redact(identity.source), obsidian_uri(vault, path)
+    return Captured("captured", path, file, note_id, title, material.kind, source, link, related, frames, notices, lost)
 
 
 def _loss_notices(lost: list[Loss]) -> Iterator[str]:

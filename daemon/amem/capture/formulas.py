@@ -17,9 +17,10 @@ _DELIMITED = re.compile(
     r"(?<!\\)\\\((?P<inline>(?:(?!\\\().){1,2000}?)\\\)|(?<!\\)\\\[(?P<block>(?:(?!(?<!\\)\\\[).){1,5000}?)\\\]"
     r"|\$\$(?P<dollars>[^$]{1,5000})\$\$"
     r"|(?P<environment>\\begin\{(?P<name>\w+\*?)\}.{1,5000}?\\end\{(?P=name)\})"
-    r"|(?<![\\\w])\$(?P<dollar>[^\s$](?:[^$]{0,500}[^\s$\\])?)\$(?!\d)",
+    r"|(?<![\\\w])\$(?P<dollar>[^\s$](?:[^$]{0,500}[^\s$\\])?)(?:\$(?!\d)| \$(?![\w\\{]| \d))",
     re.S,
 )
+_DRAWING_BEFORE = "preceding-sibling::node()[self::* or normalize-space()][1][contains(@class, 'MathJax')]"
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _LITERAL = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", "math")
 
@@ -31,8 +32,8 @@ def restore_formulas(document: HtmlElement) -> None:
     )
     for script in document.xpath("//body//script[starts-with(@type, 'math/tex')]"):
         # MathJax 2 puts its preview and its drawing before the source.
-        while (drawing := script.getprevious()) is not None and _is_drawing_of_next(drawing):
-            drawing.drop_tree()
+        while drawings := script.xpath(_DRAWING_BEFORE):
+            drawings[0].drop_tree()
         _make_formula(script, script.text or "", "display" in script.get("type"))
     waiting = document.xpath("//body")
     while waiting:
@@ -46,10 +47,6 @@ def restore_formulas(document: HtmlElement) -> None:
             _read_delimited(element, is_typeset or _TEX_CLASS.search(element.get("class", "")) is not None)
 
 
-def _is_drawing_of_next(element: HtmlElement) -> bool:
-    return "mathjax" in (element.get("class") or "").lower() and not (element.tail or "").strip()
-
-
 def _is_formula(element: HtmlElement) -> bool:
     is_marked = any(map(element.get, _TEX_ATTRIBUTES)) or _RENDERER_CLASS.search(element.get("class", ""))
     return element.tag in ("math", "mjx-container") or bool(is_marked and element.find(".//p") is None)
@@ -58,7 +55,8 @@ def _is_formula(element: HtmlElement) -> bool:
 def _make_formula(element: HtmlElement, tex: str, is_block: bool, shown: str = "") -> HtmlElement:
     tex = squeeze(_COMMENT.sub(" ", tex))
     if (whole := _DELIMITED.fullmatch(tex)) and not whole["environment"]:
-        tex, is_block = _source(whole), is_block or not (whole["inline"] or whole["dollar"])
+        tex = next(filter(None, whole.groups())).strip()
+        is_block = is_block or not (whole["inline"] or whole["dollar"])
     if tex.startswith("{\\displaystyle ") and tex.endswith("}"):
         tex = tex.removeprefix("{\\displaystyle ").removesuffix("}")
     if re.search(r"(?<!\\)&", tex) and "\\begin" not in tex:
@@ -67,10 +65,6 @@ def _make_formula(element: HtmlElement, tex: str, is_block: bool, shown: str = "
     element.tag, element.text = "math", tex or shown
     element.attrib.update({"tex": tex, "display": "block" if is_block else "inline"})
     return element
-
-
-def _source(found: re.Match[str]) -> str:
-    return next(filter(None, found.groups())).strip()
 
 
 def _read_formula(element: HtmlElement) -> None:

@@ -52,15 +52,12 @@ def restore_code(document: HtmlElement) -> None:
 
 def _table_to_code(table: HtmlElement) -> None:
     rows = [row.findall("td") for row in table.iter("tr")]
-    if rows and all(len(cells) == 2 and _is_gutter(cells[0]) and _holds_code(cells[1]) for cells in rows):
+    is_numbered = rows and all(len(cells) == 2 and _is_gutter(cells[0]) for cells in rows)
+    if is_numbered and all(re.search("code|line", code.get("class", "")) for _, code in rows):
         table[:], table.text = [code for _, code in rows], None
         for line in table:
             line.tag, line.tail = "div", None
         _as_code(table)
-
-
-def _holds_code(cell: HtmlElement) -> bool:
-    return re.search("code|line", cell.get("class", "")) is not None
 
 
 def _is_gutter(element: HtmlElement) -> bool:

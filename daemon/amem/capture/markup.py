@@ -11,11 +11,14 @@ from lxml.html import HtmlElement
 from markdownify import MarkdownConverter
 
 from amem.capture.scripts import script
+from amem.capture.widgets import span_of
 from amem.text.escaping import code_block, code_span, escaped
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"[0-9]{1,4}")
-_WIDEST_CELL = 20
+# Code or verse that is set as paragraphs. Markdown would drop plain spaces there.
+_INDENT = re.compile(r"\n? *(\xa0[\xa0 ]++)(?=\S)")
+_CELLS = {"td", "th"}
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "tex", "display"})
 # In a formula, these would end it or make a link, a tag, a comment or code. TeX reads the replacements the same.
@@ -58,7 +61,7 @@ def to_markdown(article: HtmlElement, url: str) -> str:
 
 def _mark_items(items: HtmlElement) -> None:
     """Number list items once, since the converter takes quadratic time to do it."""
-    start = _small_number(items.get("start"))
+    start = int(items.get("start")) if _NUMBER.fullmatch(items.get("start", "")) else 1
     for number, item in enumerate(items.iterchildren("li"), start):
         item.set("data-amem-marker", f"{number}." if items.tag == "ol" else "-")
 
@@ -71,17 +74,13 @@ def _gloss_after(ruby: HtmlElement) -> None:
     ruby.tail = (f"({reading})" if reading else "") + (ruby.tail or "")
 
 
-def _small_number(text: str | None) -> int:
-    return int(text) if text and _NUMBER.fullmatch(text) else 1
-
-
 def _keep_safe_attributes(element: HtmlElement, url: str) -> None:
     kept = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     kept |= {name: web for name in ("href", "src") if (web := _web_address(element.get(name, ""), url))}
-    if "colspan" in element.attrib:
-        kept["colspan"] = str(min(_small_number(element.get("colspan")), _WIDEST_CELL))
+    if element.tag in _CELLS:
+        kept["colspan"] = str(span_of(element, "colspan"))
     element.attrib.clear()
-    element.attrib.update({name: "".join(filter(str.isprintable, value)) for name, value in kept.items()})
+    element.attrib.update({name: "".join(filter(str.isprintable, squeeze(value))) for name, value in kept.items()})
 
 
 def _web_address(address: str, base: str) -> str:
@@ -100,10 +99,12 @@ def _text_after(el: Any) -> str:
 
 class _Converter(MarkdownConverter):
     def escape(self, text: str, parent_tags: set[str]) -> str:
+        indent = _INDENT.match(text)
         text = escaped(text.replace("\n", " ").replace("\xa0", " "))
+        text = "\xa0" * len(indent[1]) + text.lstrip() if indent else text
         # Such a sign could end a formula that a price before it began.
         text = re.sub(r"(?<![\s\\])\$", r"\\$", text)
-        return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
+        return text.replace("|", "\\|") if parent_tags & _CELLS else text
 
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
         code = el.get_text()
@@ -124,7 +125,7 @@ class _Converter(MarkdownConverter):
             code += following.get_text()
             following.clear()
         span = " " * code[:1].isspace() + code_span(code) + " " * code[-1:].isspace()
-        return span.replace("|", "\\|") if parent_tags & {"td", "th"} else span
+        return span.replace("|", "\\|") if parent_tags & _CELLS else span
 
     convert_kbd = convert_samp = convert_tt = convert_code
 
@@ -134,18 +135,27 @@ class _Converter(MarkdownConverter):
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         label = text.strip()
-        if "_noformat" in parent_tags or not el.get("href") or not label or "\n" in label:
+        if (
+            "_noformat" in parent_tags
+            or not el.get("href")
+            or not label
+            or ("\n" in label and "_inline" not in parent_tags)
+        ):
             return "" if label in ("#", "\\#", "¶", "§") else text
-        return text.replace(label, f"[{label}]({el['href']})", 1)
+        return text.replace(label, f"[{squeeze(label)}]({el['href']})", 1)
 
     def convert_img(self, el: Any, text: str, parent_tags: set[str]) -> str:
         description = escaped(squeeze(el.get("alt", "").replace("|", " ")))
         return f"![{description}]({el['src']})" if el.get("src") and "_noformat" not in parent_tags else ""
 
     def convert_br(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        if parent_tags & {"td", "th"}:
-            return f"<br>{text}"
-        return (" " if "_inline" in parent_tags else "  \n") + text
+        return (" " if "_inline" in parent_tags and not parent_tags & _CELLS else "  \n") + text
+
+    def convert_td(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        lines = (line.strip(" ") for line in text.strip().split("\n") if line.strip() not in ("", "---"))
+        return f" {'<br>'.join(lines)}" + " |" * int(el["colspan"])
+
+    convert_th = convert_td
 
     def convert_sup(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Without a mark, ten cubed would read as 103. A bracketed note or an ordinal needs none."""
@@ -164,13 +174,15 @@ class _Converter(MarkdownConverter):
             tex = pattern.sub(replacement, tex)
         if _ACTIVE_IN_TEX.search(tex):
             return text
-        if parent_tags & {"td", "th"}:
+        if parent_tags & _CELLS:
             tex = tex.replace("\\|", "\\Vert ").replace("|", "\\vert ")
         is_block = el.get("display") == "block" and "_inline" not in parent_tags
         return f"\n\n$${tex.strip()}$$\n\n" if is_block else f"${tex.strip()}$"
 
     def convert_dd(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Obsidian has no definition lists, and would take an indented definition for code."""
-        return f" {text.strip()} " if "_inline" in parent_tags else f"\n\n{text.strip()}\n\n"
+        gap = " " if "_inline" in parent_tags and not parent_tags & _CELLS else "\n\n"
+        return gap + text.strip(" \t\n") + gap if text.strip() else " " * ("_inline" in parent_tags)
 
-    convert_summary = convert_details = convert_figure = convert_aside = convert_header = convert_dd
+    convert_p = convert_div = convert_summary = convert_details = convert_dd
+    convert_figure = convert_aside = convert_header = convert_dd

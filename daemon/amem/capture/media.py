@@ -4,7 +4,7 @@ import json
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +20,6 @@ _FRAME_WIDTH = 1280
 _CHANGED_LEVELS = 24
 _STILL_SHARE = 0.004
 _MOVED_SHARE = 0.2
-
-
-class Frame(NamedTuple):
-    seconds: float  # when the picture appears
-    jpeg: bytes
 
 
 class MediaFile:
@@ -48,7 +43,8 @@ class MediaFile:
     def subtitles(self, track: int) -> bytes:
         return self._run("ffmpeg", *self._input, "-map", f"0:{track}", "-f", "webvtt", "-")
 
-    def key_frames(self, most: int) -> list[Frame]:
+    def key_frames(self, most: int) -> list[tuple[float, bytes]]:
+        """Each as the second at which it appears, and a JPEG."""
         if not most or not any(stream.get("codec_type") == "video" for stream in self.streams):
             return []
         step = max(0.5, self.seconds / _MOST_SAMPLES) if self.seconds else 2
@@ -56,8 +52,8 @@ class MediaFile:
         sampling = ("-vf", f"fps={1 / step}:round=up,scale={width}:{height}:flags=area", "-frames:v", _MOST_SAMPLES)
         raw = self._run("ffmpeg", *self._input, "-an", *sampling, "-pix_fmt", "rgb24", "-f", "rawvideo", "-")
         samples = np.frombuffer(raw, np.uint8).reshape(-1, height * width, 3)
-        frames = [Frame(shot.start * step, self._jpeg(_middle(shot) * step)) for shot in distinct_shots(samples, most)]
-        return [frame for frame in frames if frame.jpeg]
+        frames = [(shot.start * step, self._jpeg(_middle(shot) * step)) for shot in distinct_shots(samples, most)]
+        return [(seconds, jpeg) for seconds, jpeg in frames if jpeg]
 
     def _jpeg(self, seconds: float) -> bytes:
         picture = ("-frames:v", 1, "-vf", f"scale='min({_FRAME_WIDTH},iw)':-2", "-q:v", 4, "-pix_fmt", "yuvj420p")

@@ -23,6 +23,7 @@ _TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) |(?<=[^\x00-\x7f])[_|]
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
 _NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
+_PORTRAIT = "(//h1)[last()]/following::*[position() < 9][self::img][not(ancestor::figure)]"
 _BYLINE = re.compile(
     r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
     rf"({_NAME_WORD}(?: (?:and |& |van |von |de )?{_NAME_WORD}){{0,5}}+)(?! [a-z]+ [a-z])"
@@ -56,7 +57,7 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     base = _joined(url or address, document.xpath("string(//base/@href)"))
     titles = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
     stated, site = list(filter(None, map(_line, titles))), _line(metadata.sitename)
-    authors = _authors(document, metadata.author or "")
+    authors, published = _authors(document, metadata.author or ""), _published(document, metadata.date or "")
     restore_content(document)
     headlines = [
         heading for heading in document.iter("h1") if _is_headline(_line(heading.text_content()), stated, site)
@@ -66,13 +67,12 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     markdown = "" if article is None else to_markdown(article, base)
     if cause := why_no_content(title, markdown, has_login, notice):
         raise NoContent(f"{name} {cause}.", _SAVE_IT)
-    published = find_date(metadata.date or "")
     return Page(
         title=title or _line(metadata.title) or address,
         markdown=markdown,
         url=address,
         authors=authors,
-        published=published.isoformat() if published else "",
+        published=published,
         description=_line(metadata.description),
         site=site,
         lost=find_losses(_parsed(html, name), title, markdown),
@@ -81,10 +81,6 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
 
 def _line(text: str | None) -> str:
     return squeeze(visible(text or ""))[:1000]
-
-
-def _shown_text(element: Any) -> str:
-    return squeeze(" ".join(element.itertext()))
 
 
 def _without_run_on(names: str, document: Any) -> str:
@@ -102,13 +98,15 @@ def _authors(document: Any, extracted: str) -> tuple[str, ...]:
     stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@content"
     near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]"
     marked = "(//a[@rel='author']|//*[@itemprop='author']//*[@itemprop='name']|//*[contains(@class, 'p-author')])[1]"
-    lines = (_line(_shown_text(element)) for element in document.xpath(near_title))
+    lines = (_line(" ".join(element.itertext())) for element in document.xpath(near_title))
+    beside_portrait = document.xpath(f"{_PORTRAIT}/following::text()[normalize-space()][1]")
     for names in (
         document.xpath(stated.format("citation_author")),
         _without_run_on(extracted, document).split(";"),
         document.xpath(f"{stated.format('author')}|{stated.format('dc.creator')}"),
         [element.text_content() for element in document.xpath(marked)],
         next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
+        [name for name in map(_line, beside_portrait) if re.fullmatch(f"{_NAME_WORD} {_NAME_WORD}", name)],
     ):
         spellings: dict[str, str] = {}
         for name in (name.removeprefix("By ") for name in map(_line, names) if not _NO_NAME.search(name)):
@@ -116,6 +114,15 @@ def _authors(document: Any, extracted: str) -> tuple[str, ...]:
         if spellings:
             return tuple(spellings.values())
     return ()
+
+
+def _published(document: Any, extracted: str) -> str:
+    """trafilatura may take the day of an update, or read 10/04 the wrong way round."""
+    stated = document.xpath("//meta[(@property|@name) = 'article:published_time']/@*")
+    swapped = f"{extracted[:4]}-{extracted[8:]}-{extracted[5:7]}"
+    times = [time[:10] for time in document.xpath("//time/@datetime")]
+    texts = (*stated, swapped if swapped in times and extracted not in times else extracted)
+    return min((day.isoformat() for day in map(find_date, texts) if day), default="")
 
 
 def _parsed(text: str, name: str) -> Any:

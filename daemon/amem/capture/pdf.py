@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 from amem.capture.material import Loss, LossKind, NoContent, Page
 from amem.capture.pdf_cover import title_and_authors
-from amem.capture.pdf_layout import BULLET, has_columns, is_wrapped, laid_out, listings, statements
+from amem.capture.pdf_layout import BULLET, has_columns, is_wrapped, laid_out, listings, statements, with_inline_code
 from amem.capture.pdf_lines import PdfLine
 from amem.capture.pdf_sheets import Sheet, read_sheets
-from amem.capture.pdf_tables import find_tables, has_loose_cells, is_sound
+from amem.capture.pdf_tables import find_tables, has_loose_cells, has_loose_header, is_sound
 from amem.home.worker import WorkerFailed, worker
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
@@ -23,6 +23,8 @@ _HEADING_SIZE = 1.15
 _PAGE_LABEL = re.compile(r"(?:page |- )?\d{1,4}(?: -| ?(?:/|of) ?\d{1,4})?|\S+://\S+ \d+/\d+", re.I)
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_ADDRESS = re.compile(r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~]\S*?[/=._]\w\S*")
+# In camel case, unlike `Content-Type`.
+_BROKEN_NAME = re.compile(r"(?![A-Z][a-z]+ )[^-]*[a-z:_.] [A-Z]")
 _MARGIN_PAGES = 3
 _ASCII_WORD = re.compile("[a-zA-Z0-9]+")
 _LEADER = re.compile(r" ?(?:[.·] ?){5,}+(?= *+[\dixv][\dixv, -]*+$)")
@@ -42,7 +44,7 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
     writer = _Writer(lines, _HEADING_SIZE * sizes.most_common(1)[0][0], mark_code=sizes.total() > 0)
     sections, lost = [], []
     for number, (sheet, page) in enumerate(zip(sheets, _without_margins(pages, writer.heading_size), strict=True), 1):
-        text, kinds = writer.page(page, sheet)
+        text, kinds = writer.page(with_inline_code(page), sheet)
         if text:
             sections.append(f"## Page {number}\n\n{text}")
         read = " ".join([text.replace("&lt;", ""), *(line.text for line in set(sheet.lines).difference(page))])
@@ -115,6 +117,9 @@ class _Writer:
         for before, line in pairwise(["", *(line.text.lower() for line in lines)]):
             # The halves of a broken word are no evidence of how it is spelled.
             self._words.update(_WORD.findall(line)[before.endswith("-") : -1 if line.endswith("-") else None])
+        self._parts = {part for word in self._words for part in word.split("-")}
+        self._stems = {part[:end] for part in self._parts for end in range(5, 16)}
+        self._ending_in_code = {line.text for line in lines if line.ends_in_code}
 
     def page(self, lines: list[PdfLine], sheet: Sheet) -> tuple[str, list[LossKind]]:
         """The Markdown, and what it may not hold whole."""
@@ -128,6 +133,7 @@ class _Writer:
                 cells = [[escaped(self._joined(cell)).replace("|", "\\|") for cell in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 blocks.append("\n".join(f"| {' | '.join(row)} |" for row in cells))
+                doubts += ["table"] if has_loose_header(lines, run[0]) else []
             else:
                 blocks += [code_block(laid_out(run))] if rows and len(rows[0]) > 2 else self._blocks(run)
                 # Lines that were put together from two columns. In a figure, they are its labels.
@@ -162,26 +168,26 @@ class _Writer:
 
     def _joined(self, lines: list[str]) -> str:
         parts = lines[:1]
-        for line in lines[1:]:
-            last = parts[-1].rpartition(" ")[2]
-            if _BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}"):
-                parts.append(line)
-                continue
-            if not re.search(r"[^\s-]-$", last) or line.startswith(("and ", "or ", "und ", "oder ")):
-                parts.append(f" {line}")
-                continue
-            if self._is_one_word(last[:-1], line):
-                parts[-1] = parts[-1][:-1]
+        for before, line in pairwise(lines):
+            last = before.rpartition(" ")[2]
+            if re.search(r"[^\s-]-$", last) and not line.startswith(("and ", "or ", "und ", "oder ")):
+                if self._is_one_word(last[:-1], line, is_code=before in self._ending_in_code):
+                    parts[-1] = parts[-1][:-1]
+            elif not _BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}"):
+                parts.append(" ")
             parts.append(line)
         return squeeze("".join(parts))
 
-    def _is_one_word(self, before: str, after: str) -> bool:
+    def _is_one_word(self, before: str, after: str, *, is_code: bool) -> bool:
         """The rest of the document tells whether a hyphen at a line's end is the typesetter's."""
-        first = before.lstrip("([“‘\"'").lower()
-        second = next(iter(_WORD.findall(after)), "").lower()
-        plain, hyphenated = self._words[first + second], self._words[f"{first}-{second}"]
+        first, second = before.lstrip("([“‘\"'"), next(iter(_WORD.findall(after)), "")
+        plain, hyphenated = (self._words[f"{first}{sign}{second}".lower()] for sign in ("", "-"))
         if plain or hyphenated:
             return plain > hyphenated
+        if first.endswith("/") or (is_code and _BROKEN_NAME.fullmatch(f"{first} {after[:1]}")):
+            return True
         # Typesetters break no flag, path, number or word that has a hyphen already.
-        is_breakable = first.isalpha() and second.isalpha() and after[:1].islower() and min(len(first), len(second)) > 1
-        return is_breakable and not (len(first) > 2 and self._words[first] and self._words[second])
+        is_one_case = after[:1].islower() or (first + second).isupper()
+        is_breakable = is_one_case and (first + second).isalpha() and min(len(first), len(second)) > 1
+        is_compound = len(first) > 2 and {first.lower(), second.lower()} <= self._parts
+        return is_breakable and (not is_compound or (first + second)[: len(first) + 3].lower() in self._stems)

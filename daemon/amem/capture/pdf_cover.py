@@ -1,7 +1,7 @@
 """A PDF's title and authors, from its metadata or its first page."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import pairwise, takewhile
 
 from amem.capture.pdf_lines import PdfLine
 from amem.text.words import words
@@ -45,8 +45,10 @@ def title_and_authors(stated: dict[str, str], pages: list[list[PdfLine]]) -> tup
 def _largest_text(lines: list[PdfLine]) -> list[PdfLine]:
     """Empty unless it is set apart as a title is."""
     worded = [line for line in lines if line.is_upright and any(map(str.isalnum, line.text))] or lines
-    size = max(line.size for line in worded)
-    largest = next(list(run) for is_largest, run in groupby(worded, lambda line: line.size == size) if is_largest)
+    first = max(worded, key=lambda line: line.size)
+    # A badge or a stamp beside the title does not end it.
+    under = (line for line in worded[worded.index(first) :] if line.left < first.right or line.size == first.size)
+    largest = list(takewhile(lambda line: line.size == first.size, under))
     return largest if len(largest) < len(worded) and sum(len(line.text) for line in largest) <= _TITLE_CHARS else []
 
 

@@ -27,26 +27,38 @@ def is_wrapped(lines: list[PdfLine], at: int) -> bool:
     before, line, near = lines[at - 1], lines[at], lines[max(at - _NEAR_LINES, 0) : at + _NEAR_LINES]
     step, em = before.baseline - line.baseline, line.size
     # A number that ends a sentence may open a line too, but it has no fellows.
-    is_item = BULLET.match(line.text) or (
-        _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
-    )
-    if is_item or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
+    is_item = _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
+    if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
         return False
     wide = (one for one in near if one.right - one.left > _NARROWEST_COLUMN * em)
     column = [one for one in wide if -_NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
     steps = sorted(one.baseline - other.baseline for one, other in pairwise(column) if _is_below(other, one))
     is_apart = step > 1.3 * max([em, *steps[len(steps) // 4 :][:1]])
-    if not column or is_apart:
+    is_short = line.right - line.left < 0.8 * (before.right - before.left)
+    heads_column = step < -em and before.text.endswith(".") and is_short
+    if not column or is_apart or heads_column:
         return False
     ends = sorted(one.right for one in column)
     flush = [end for end, third in zip(ends, ends[2:], strict=False) if third - end < em / 10]
     margin = max([ends[len(ends) * 3 // 4], *flush])
     is_justified = before in column and any(abs(end - before.right) < em / 10 for end in flush)
-    if (_STATEMENT.search(before.text) or _counts_on(before, line)) and not (is_justified and _is_wordy(before)):
+    are_numbered = all(_LINE_NUMBER.fullmatch(one.cells[0].text) for one in (before, line))
+    if (_STATEMENT.search(before.text) or are_numbered) and not (is_justified and _is_wordy(before)):
         return False
     word = min(len(line.text.partition(" ")[0]), 20) * (line.right - line.left) / len(line.text)
     is_full = is_justified or margin - before.right < word + (4 if line.text[:1].islower() else 1) * em
     return is_full or (before in column and before.text.endswith("-"))
+
+
+def with_inline_code(lines: list[PdfLine]) -> list[PdfLine]:
+    """A line of a paragraph may happen to hold nothing but names in the font of code."""
+    lines = lines.copy()
+    for at, line in enumerate(lines[1:], 1):
+        before = lines[at - 1]
+        if line.is_code and _is_wordy(before) and before.text[-1] not in ".:" and line.left < before.left + 1:
+            lines[at] = line._replace(is_code=False)
+            lines[at] = lines[at] if is_wrapped(lines, at) else line
+    return lines
 
 
 def _is_wordy(line: PdfLine) -> bool:
@@ -56,10 +68,6 @@ def _is_wordy(line: PdfLine) -> bool:
 def statements(lines: list[PdfLine]) -> list[PdfLine]:
     """The lines that read as a program's."""
     return [line for line in lines if _STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line))]
-
-
-def _counts_on(before: PdfLine, line: PdfLine) -> bool:
-    return all(_LINE_NUMBER.fullmatch(one.cells[0].text) for one in (before, line))
 
 
 def listings(lines: list[PdfLine], wrapped: set[PdfLine], heading_size: float) -> Iterator[PdfLine]:

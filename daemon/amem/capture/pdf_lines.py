@@ -13,6 +13,7 @@ from amem.text.escaping import visible
 
 # TeX's ≠ and ↦ are each two signs, which read as "6=" and "7→".
 _EQUATION = re.compile(r"[∑∏∫√]| 6= | 7→ |[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
+_PLAIN_NAMES = re.compile(r"[A-Za-z\d₀-₉ ,.:;-]*")
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
@@ -54,6 +55,7 @@ class PdfLine(NamedTuple):
     is_code: bool
     has_math: bool
     is_upright: bool
+    ends_in_code: bool
 
 
 def build_lines(letters: list[PdfLetter], boxes: list[tuple[float, float, float, float]]) -> list[PdfLine]:
@@ -76,12 +78,13 @@ def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
     for run in runs:
         first = max(run[:8], key=lambda letter: letter.size)
         for age, row in enumerate(reversed(rows[-_MOST_ORDERED_LINES:])):
-            if _is_level(max(row[:8], key=lambda letter: letter.size), first):
+            if _is_level(tallest := max(row[:8], key=lambda letter: letter.size), first):
                 left, right = min(one.left for one in row), max(one.right for one in row)
                 gap = max(run[0].left - right, left - run[-1].right)
                 is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
                 is_prose = age > 0 and min(right - left, run[-1].right - run[0].left) > _WIDEST_CELL * first.size
-                if is_free and not is_prose and (age < _TALLEST_CELL or gap < 0.6 * first.size):
+                is_cell = age < _TALLEST_CELL and 0.5 < first.size / tallest.size < 2
+                if is_free and not is_prose and (is_cell or gap < 0.6 * first.size):
                     row += run
                     break
         else:
@@ -155,9 +158,8 @@ def _line(row: list[PdfLetter], turn: int) -> PdfLine:
     for before, letter in pairwise(inked):
         gap = letter.left - before.right
         is_apart = gap > _WORD_GAP * size or (letter.follows_space and gap > _WORD_GAP * size / 3)
-        laid_out += (
-            " " * max(round(gap / pitch - 0.2), gap > pitch / 2 or (is_apart and letter.font != "code")) + letter.text
-        )
+        is_spaced = gap > pitch / 2 or (is_apart and (letter.font != "code" or before.font == "text"))
+        laid_out += " " * max(round(gap / pitch - 0.2), is_spaced) + letter.text
         if gap > _CELL_GAP * size:
             cells.append([])
         cells[-1].append(letter._replace(text=" " + letter.text) if is_apart and cells[-1] else letter)
@@ -169,10 +171,11 @@ def _line(row: list[PdfLetter], turn: int) -> PdfLine:
         text = " ".join(part.text for part in reversed(parts))
     # A sentence that only names a variable or two loses nothing.
     symbols = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked)
-    has_math = symbols > 1 and (len(sizes) > 1 or symbols > len(inked) / 5)
+    has_math = symbols > 1 and ((len(sizes) > 1 and not _PLAIN_NAMES.fullmatch(text)) or symbols > len(inked) / 5)
     has_math |= not is_code and _EQUATION.search(text) is not None
-    left, right = inked[0].left, inked[-1].right
-    return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, inked[0].turn == turn)
+    left, right, is_upright = inked[0].left, inked[-1].right, inked[0].turn == turn
+    ends_in_code = any(letter.font == "code" for letter in inked[-2:])
+    return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, is_upright, ends_in_code)
 
 
 def _is_code(letters: list[PdfLetter]) -> bool:

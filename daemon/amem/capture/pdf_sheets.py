@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import pypdfium2
+from pypdfium2 import raw
+
 from amem.capture.material import LossKind
 from amem.capture.pdf_lines import PdfLetter, PdfLine, build_lines
 from amem.errors import AmemError
@@ -31,13 +34,11 @@ _RULES = 4  # around a listing
 class Sheet(NamedTuple):
     lines: list[PdfLine]
     lost: list[LossKind]
-    plain_text: str  # as PDFium itself reads the page
+    plain_text: str  # in PDFium's own order
 
 
 def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[Any]:
     """The metadata, then each page's Sheet. Runs in a worker."""
-    import pypdfium2
-
     deadline = time.monotonic() + settings.max_seconds
     # Ends the process if a single page never comes back.
     signal.alarm(math.ceil(min(settings.max_seconds, 1e6)) + 5)
@@ -54,30 +55,26 @@ def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[A
                 cause = f"Reading {name} took longer than {settings.max_seconds:g} s."
                 raise AmemError(cause, "Split it, or raise `capture.max_seconds` in config.yaml.")
     except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise AmemError(f"{name} is locked with a password.", "Save a copy without it, and capture that.") from None
         raise AmemError(f"{name} cannot be read as a PDF: it is damaged or cut short.") from None
 
 
 def _sheet(page: Any) -> Sheet:
-    from pypdfium2 import raw
-
     drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
-    text = page.get_textpage()
-    letters = list(_letters(text))
+    letters = list(_letters(page.get_textpage()))
+    plain_text = "".join(" " * letter.follows_space + letter.text for letter in letters)
     lines = build_lines(letters, [part.get_bounds() for part in drawn])
     found: dict[LossKind, bool] = {
         "image": _has_picture(drawn) or (len(drawn) > _RULES and any(_CAPTION.match(line.text) for line in lines)),
         "formula": any(line.has_math for line in lines),
         "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
     }
-    return Sheet(lines, [kind for kind, is_lost in found.items() if is_lost], text.get_text_range())
+    return Sheet(lines, [kind for kind, is_lost in found.items() if is_lost], plain_text)
 
 
 def _has_picture(drawn: list[Any]) -> bool:
     """A photograph, or a drawing of more strokes than the rules of a table have."""
-    from pypdfium2 import raw
-
     strokes = 0
     for part in drawn:
         left, bottom, right, top = part.get_bounds()
@@ -90,8 +87,6 @@ def _has_picture(drawn: list[Any]) -> bool:
 
 def _letters(text: Any) -> Iterator[PdfLetter]:
     """In the order of drawing, each turned as if it stood upright."""
-    from pypdfium2 import raw
-
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     name, flags, page = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw
     fonts: dict[bytes, str] = {}

@@ -40,6 +40,12 @@ def is_sound(lines: list[PdfLine], rows: Rows) -> bool:
     return 4 * sum(not cell for row in rows for cell in row) <= len(rows) * len(columns)
 
 
+def has_loose_header(lines: list[PdfLine], first: PdfLine) -> bool:
+    """A header that spans columns is not taken into the table that starts with `first`."""
+    above = lines[lines.index(first) - 1]
+    return len(above.cells) > 1 and 0 < above.baseline - first.baseline < 2 * above.size
+
+
 def has_loose_cells(lines: list[PdfLine]) -> bool:
     """A table that was drawn column by column leaves short lines side by side."""
     short = (line for line in lines if line.right - line.left < _WIDEST_LOOSE_CELL * line.size and not line.has_math)

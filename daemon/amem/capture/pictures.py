@@ -38,7 +38,8 @@ def _address(picture: HtmlElement) -> str:
             if len(value) > _LONGEST_ATTRIBUTE or value.startswith("data:"):
                 continue
             if "srcset" in name:
-                sets += [max(found, key=_width)[0] for found in [_CANDIDATE.findall(value)] if found]
+                widths = {address: float(width or 1) for address, width in _CANDIDATE.findall(value)}
+                sets.append(max(widths, key=widths.__getitem__, default=""))
             elif name not in ("src", "alt", "title") and _is_address(name, value.strip()):
                 lazy.append((not name.endswith("src"), value))
     # A saved page's `src` is a file beside it, and the other attributes still lead to the web.
@@ -49,7 +50,3 @@ def _address(picture: HtmlElement) -> str:
 
 def _is_address(name: str, value: str) -> bool:
     return "/" in value and bool(_PICTURE_FILE.fullmatch(value) or (_SOURCE_NAME.search(name) and " " not in value))
-
-
-def _width(candidate: tuple[str, str]) -> float:
-    return float(candidate[1] or 1)

@@ -20,7 +20,7 @@ _FURNITURE_TAGS = ("nav", "aside", "footer", "form", "dialog", "label")
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav\w*|menu|breadcrumbs?|toc|sidebar|footer|contentinfo|complementary|comments?|related|recommend\w*"
     r"|share|sharing|social|newsletter|subscri\w+|promo|ads?|advert\w*|cookies?|modal|avatar|logo|icon|tags|author|byline"
-    r"|sr-only|hidden|screen-reader|editsection|gutter)(?![a-z])"
+    r"|meta|sr-only|hidden|screen-reader|editsection|gutter)(?![a-z])"
 )
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*|mjx-chtml)(?:\s|$)")
 _TEX_SOURCE = "(.|.//*)/@*[name()='alttext' or name()='data-tex' or name()='data-latex' or name()='data-math']"
@@ -121,6 +121,7 @@ class _Reader:
         is_shown = is_large or element.find(".//text") is not None
         # A script would fill it with the picture that `noscript` holds.
         is_shown &= not element.xpath("self::img[not(ancestor::noscript)]/ancestor::*[position() < 3]/noscript/img")
+        is_shown &= bool(_addresses(element)) or not element.xpath("self::img/following-sibling::*[1]/self::img")
         is_shown &= tag != "iframe" or "/" in _addresses(element)
         return "embed" if tag in _EMBEDS else "image", _addresses(element) if is_shown else None
 
@@ -147,9 +148,8 @@ def _addresses(element: HtmlElement) -> str:
         values = () if element.tag in ("source", "input") else element.xpath("@*[name() != 'title']")
         return " ".join(address for value in values for address in _PICTURE_FILE.findall(value))
     values = element.xpath("(.|source|ancestor::picture//source)/@*[contains(., '/') or name()='src']")
-    addresses = " ".join(
-        value for value in values if not value.startswith(("data:", "about:", "javascript:", "image/"))
-    )
+    values = (value for value in values if value.attrname != "type")
+    addresses = " ".join(value for value in values if not value.startswith(("data:", "about:", "javascript:")))
     return re.sub(r"\s[\d.]+[wx]\b,?", " ", addresses)
 
 

@@ -44,7 +44,7 @@ def read_video_file(path: Path, name: str, title: str, cues: list[Cue] | None, c
         captions = media.subtitles(tracks[preferred_language(tracks, settings.caption_languages)]) if tracks else None
         cues = read_cues(captions, name)
     page = Page(media.tags.get("title") or title, "", authors=tuple(filter(None, [media.tags.get("artist")])))
-    return Material("video", page, cues, list(media.key_frames(settings.key_frames)), media.seconds)
+    return Material("video", page, cues, media.key_frames(settings.key_frames), media.seconds)
 
 
 def read_video_bytes(data: bytes, name: str, title: str, cues: list[Cue] | None, config: Config) -> Material:
@@ -77,6 +77,6 @@ def read_web_video(url: str, cues: list[Cue] | None, config: Config, *, typed: b
             return material
         try:
             media = MediaFile(video.download(), name, deadline)
-            return replace(material, frames=list(media.key_frames(settings.key_frames)), seconds=media.seconds)
+            return replace(material, frames=media.key_frames(settings.key_frames), seconds=media.seconds)
         except AmemError as error:
             return replace(material, notices=[f"No key frames were taken. {error}"])

@@ -5,6 +5,7 @@ import io
 import re
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -33,16 +34,6 @@ _KEY_HEADERS = ("Authorization", "Cookie")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
-class _WarningLog:
-    debug = info = error = staticmethod(lambda *_: None)
-
-    def __init__(self) -> None:
-        self.text = ""
-
-    def warning(self, message: str) -> None:
-        self.text += f"{message}\n"
-
-
 class WebVideo:
     def __init__(self, url: str, config: Config, folder: Path, deadline: float, *, typed: bool, known: bool) -> None:
         """`known`: the URL is of a video site that has its own extractor, rather than of any page with a player."""
@@ -55,7 +46,7 @@ class WebVideo:
         self._name = redact(url.partition("?")[0] if not known else url)
         self._limits = config.network
         self._failure: AmemError | None = None
-        self._log = _WarningLog()
+        self._warnings: list[str] = []
         self._client = yt_dlp.YoutubeDL(self._options(known))
         # `captions` chooses the track; yt-dlp's own choice fails on one that names no language.
         self._client.process_subtitles = lambda *_: None
@@ -71,7 +62,7 @@ class WebVideo:
     def _options(self, known: bool) -> dict[str, Any]:
         return {
             "allowed_extractors": ["default", "-generic"] if known else ["generic", "html5"],
-            "logger": self._log,
+            "logger": SimpleNamespace(warning=self._warnings.append, debug=lambda _: None, error=lambda _: None),
             "js_runtimes": {"deno": {}, "node": {}, "quickjs": {}},
             "noprogress": True,
             "noplaylist": True,
@@ -106,7 +97,8 @@ class WebVideo:
         )
         tracks = written or {name: track for name, track in automatic.items() if name.endswith("-orig")} or automatic
         captions = self._call(self._read_track, tracks[preferred_language(tracks, wanted)]) if tracks else None
-        remedy = next((remedy for sign, remedy in _WITHHELD.items() if sign in self._log.text.lower()), None)
+        warned = "\n".join(self._warnings).lower()
+        remedy = next((remedy for sign, remedy in _WITHHELD.items() if sign in warned), None)
         if not captions and (tracks or remedy):
             advice = f"{remedy or 'Upgrade yt-dlp'}, or pass a .srt or .vtt file with --subtitles."
             raise NoContent(f"{self._name} may have captions, but the site handed over none.", advice)

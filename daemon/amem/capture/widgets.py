@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from vault_schema.text import squeeze
 
-_MOST_SPANNED_ROWS = 50
+_WIDEST_SPAN = 50
 _MOST_COLUMNS = 50
 _MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for very many
 _CRAWLER_CHARS = 200
@@ -26,6 +26,8 @@ def unfold_widgets(document: HtmlElement) -> None:
     # An empty row would end its table, and a button that folds a section holds its heading.
     for wrapper in document.xpath("//tr[not(*)]|(//h2|//h3|//h4|//h5|//dt)/button"):
         wrapper.drop_tag()
+    for rule in document.xpath("//tr[.//hr][not(normalize-space() or .//img)]"):
+        rule.drop_tree()
     for head in document.xpath("//thead[th]"):
         head.tag = "tr"
     room = _MOST_FILLED_CELLS
@@ -97,7 +99,7 @@ def _flatten_table(table: HtmlElement) -> None:
     for group in table.xpath("thead|tbody|tfoot|colgroup|col|colgroup/col"):
         group.drop_tag()
     rows = table.findall("tr")
-    widths = [sum(_span(cell, "colspan", _MOST_COLUMNS) for cell in row.xpath("td|th")) for row in rows]
+    widths = [sum(span_of(cell, "colspan") for cell in row.xpath("td|th")) for row in rows]
     for _ in range(max(widths) - widths[0] if rows else 0):
         rows[0].append(table.makeelement("td"))
 
@@ -111,14 +113,14 @@ def _fill_spanned_rows(table: HtmlElement, room: int) -> int:
             while room and spanned.get(column):
                 cell.addprevious(row.makeelement("td"))
                 column, room = column + 1, room - 1
-            width = _span(cell, "colspan", _MOST_COLUMNS)
+            width = span_of(cell, "colspan")
             covered = range(column, min(column + width, _MOST_COLUMNS))
-            spanned |= dict.fromkeys(covered, _span(cell, "rowspan", _MOST_SPANNED_ROWS))
+            spanned |= dict.fromkeys(covered, span_of(cell, "rowspan"))
             column += width
         spanned = {place: rows - 1 for place, rows in spanned.items() if rows > 1}
     return room
 
 
-def _span(cell: HtmlElement, name: str, most: int) -> int:
+def span_of(cell: HtmlElement, name: str) -> int:
     value = cell.get(name, "")[:4]
-    return min(max(int(value), 1), most) if value.isdecimal() else 1
+    return min(max(int(value), 1), _WIDEST_SPAN) if value.isdecimal() else 1
