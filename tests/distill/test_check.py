@@ -47,12 +47,15 @@ def written(box):
         ("She says ‘a mirror protects against a broken disk’.", "misquote", [["broken", "dead"]]),
         ("> [!quote] Blog\n> A dead disk, and copies every mistake within a day. ^a1", "misquote", [["", "human"]]),
         ("In a survey of 4,120 households, 31% of first restores failed.", "figure", [["4,120", "412"]]),
+        ("In a survey of 4 120 households, 31% of first restores failed.", "figure", [["4 120", "412"]]),
         ("As [[Mirrors]] found, 13% of first restores fail.", "figure", [["13%", "31%"]]),
         ("[[Mirrors]] 的 survey 调查了 412 个 households，其中 45% 恢复失败。", "figure", [["45%", "31%"]]),
         ('As [[Mirrors]] puts it, "a disk in the drawer is worth two in the cloud".', "unsourced", []),
         ('One of the failed restores is in a survey.\n\n[[Mirrors]] says: "careful owners quietly abandon their weekly'
          ' ritual".', "unsourced", []),
         ('See [[Mirrors]].\n\nSo "a mirror protects against a flood".', "misquote", [["flood", "dead"]]),
+        ('[[Mirrors]] 在文章的最后这样写道："careful owners quietly abandon their weekly ritual"。', "unsourced", []),
+        ("In our survey of 412 households [13% of first restores failed].", "figure", [["13%", "31%"]]),
         ("> A disk in the drawer is worth two in the cloud.\n> — Ann Lee", "unsourced", []),
     ],
 )  # fmt: skip
@@ -75,6 +78,7 @@ def test_a_discrepancy_is_shown_above_the_blocks_and_in_the_status(box, distill,
         "See [[Mirrors]]: in a survey of 400+ households, 10-40% of first restores failed.",
         'Ask yourself if "a mirror protects against a flood".',
         "[[Mirrors]]: in our survey of 412 households, 12% of first restores failed and 9% of last restores failed.",
+        "See [[Mirrors]]: in our survey, the 2013 households poll, 31% of first restores failed.",
         "See [[Mirrors]]. We have 12 disks, and 40% of them are old.",
         '[[Mirrors]] 写道："镜像只能防止硬盘损坏，却会复制每一个人为的错误。"',
         'My uncle said "a disk in the drawer is worth two in the cloud". See also [[Mirrors]].',
@@ -189,6 +193,8 @@ def test_a_model_is_shown_the_figures_of_a_long_translation_and_of_its_source(bo
     [
         ("Cheap tapes survive almost any journey in the padded courier box. Ask the courier.", True),
         ("- Cheap tapes for almost any journey in the padded courier box.", False),
+        ("Not a padded courier box, but cheap tapes that you wrap for the journey.", False),
+        ("The last one is a padded courier box, where cheap tapes survive the journey.", False),
         ("**No courier box**\nCheap tapes for almost any journey are in the padded one.", False),
     ],
 )

@@ -12,12 +12,13 @@ from amem.distill.quotations import Mismatch, SourceWording, differing_words, fo
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy, DiscrepancyKind
 from amem.text.passages import is_lead_in
-from amem.text.words import is_same_language, words
+from amem.text.words import has_cjk, is_same_language, words
 from vault_schema.research_md import readable
 
 _DASH = re.compile(r"[*_\s]*(?:[—–―]|--?\s)")
 _CREDIT_FOLLOWS = re.compile(r".?[\s.,*_]*(?:[—–―(\[]|--|$|(?:[\w.]+ ){0,3}(?:sa(?:ys|id)|writes|wrote)\b)")
 _FEWEST_CREDITED_WORDS = 7
+_MUCH_CJK = 0.2
 
 
 def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> Iterator[Discrepancy]:
@@ -103,8 +104,14 @@ def _credited(
 def _may_be_translated(quoted: list[str], theirs: list[str], matched_spans: list[MatchedSpan]) -> bool:
     """A few words may share none with a short source, so the whole draft shows the language too."""
     drafted = [word for matched in matched_spans for one in matched.span.sentences for word in words(one.text)]
+    if _cjk_share(quoted) == 0 and _cjk_share(theirs) < _MUCH_CJK < _cjk_share(drafted):
+        return False  # Its writer would have translated it into the draft's own script.
     is_like_draft = is_same_language(quoted, drafted) and is_same_language(theirs, drafted)
     return not (is_like_draft or is_same_language(quoted, theirs))
+
+
+def _cjk_share(text: list[str]) -> float:
+    return sum(map(has_cjk, text)) / max(1, len(text))
 
 
 def _credit_sentences(

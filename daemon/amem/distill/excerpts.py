@@ -31,7 +31,7 @@ _FEWEST_QUOTE_WORDS, _MOST_QUOTE_WORDS = 5, 60
 _NEAR_SECONDS = 120
 _LEAST_SHARE = 6.0
 # The draft leans on a statement if it has this many of its terms, and this share of their weight.
-_FEWEST_TERMS, _LEAST_COVERAGE, _COVERAGE_ALONE = 3, 0.33, 0.45
+_FEWEST_TERMS, _COVERAGE_IF_CITED, _COVERAGE_ALONE = 3, 0.33, 0.45
 _MOST_STAND_INS = 2
 # Prefer the source page, then the highlights, unless the full text is much closer to the draft.
 _READ_ORDER = {"page": 1.3, "highlights": 1.15}
@@ -149,7 +149,8 @@ class _Extractor:
         if not common:
             return 0
         whole, *shared = (sum(map(self._corpus.weight, sorted(terms))) for terms in (own, *common))
-        return max(shared) / whole if max(shared) >= max(_LEAST_SHARE, _LEAST_COVERAGE * whole) else 0
+        least = _COVERAGE_IF_CITED if self._case.cited else _COVERAGE_ALONE
+        return max(shared) / whole if max(shared) >= max(_LEAST_SHARE, least * whole) else 0
 
     def _nearest(self) -> list[Wanted]:
         """The statements that come closest to a sentence that cites the source or resembles it."""

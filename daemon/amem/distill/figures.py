@@ -15,14 +15,17 @@ from amem.evidence.values import Value, placed_values
 from amem.text.words import has_cjk, placed_tokens, token_terms
 
 _CLAUSE_BREAK = re.compile(r",(?!\d)|[;，；、·|()（）—]")
+_MAY_BE_A_YEAR = re.compile(r"199\d|20(?!00)[0-3]\d")
 # How near a term is: 1 beside the figure, and less with each term and each clause between them.
 _PER_TERM, _PER_CLAUSE, _IN_CONTEXT = 0.9, 0.75, 0.4
 _CJK_STEP = 0.4
 _SAME_NOUN = 2.0
 # By how much a different figure must be more like the draft's than any that agrees.
-_LEAD = 8.0
+_LEAD = 9.0
 # A translation shares few words with its source. Small counts are everywhere, and seldom of the same thing.
-_IF_CITED, _IF_TRANSLATED, _IF_SMALL = 2.0, 3.0, -6.0
+_IF_CITED, _IF_TRANSLATED, _IF_SMALL = 2.0, 2.0, -6.0
+# The very same figure is seldom in a source by chance, the less so the more digits it has.
+_PER_SAME_DIGIT = 3.0
 _UNUSED_SHARE = 0.6
 _MOST_APART = 12
 
@@ -89,11 +92,14 @@ class SourceFigures:
         chunks += self._corpus.search([token_terms(ours.value.shown) + ours.counts[:1]], 8)
         elsewhere = (one for source, layer, at in chunks for one in self._read_layer(source, layer, at, at + 12))
 
-        def closest(figures: Iterable[_Sourced]) -> float:
-            agreeing = (one for one in figures if ours.value.is_fair_for(one.figure.value))
-            return max((self._likeness(ours, context, one) for one in agreeing), default=0)
+        if_same = _PER_SAME_DIGIT * max(0, len(_digits(ours.value.shown)) - 1)
 
-        return max(closest(self._figures), _UNUSED_SHARE * closest(elsewhere))
+        def support(one: _Sourced) -> float:
+            if not ours.value.is_fair_for(one.figure.value):
+                return 0
+            return self._likeness(ours, context, one) + if_same * (_key(ours.value) == _key(one.figure.value))
+
+        return max([0, *map(support, self._figures), *(_UNUSED_SHARE * support(one) for one in elsewhere)])
 
     def _likeness(self, ours: Figure, context: set[str], source: _Sourced) -> float:
         theirs = source.figure
@@ -133,7 +139,8 @@ def _figure(text: str, start: int, value: Value, terms: dict[int, str]) -> Figur
         sides.append(in_clause[:3])
     following = text[start + len(value.shown) :][:1]
     is_item = value.shown.isdigit() and start < 3 and following in ".)"
-    is_amount = value.kind == "number" and bool(value.measure or not (value.shown.lower() == "one" or is_item))
+    is_name = is_item or value.shown.lower() == "one" or _MAY_BE_A_YEAR.fullmatch(value.shown)
+    is_amount = value.kind == "number" and bool(value.measure or not is_name)
     is_year = value.kind == "date" and value.shown.isdigit()
     return Figure(value, near, sides[0] or sides[1], is_amount or is_year)
 

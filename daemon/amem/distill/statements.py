@@ -12,12 +12,14 @@ _FEWEST_WORDS = 6
 _FEWEST_CUT_WORDS = 12
 _LONG_WORDS = 10
 _ENDS = re.compile(r"[.!。！][\"”’)）*_]*$")
-_SHORTHAND = re.compile(r"^[(!—–]|^[ei]\.[ge]\.|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
+_SHORTHAND = re.compile(r"^[(!—–]|^\d+:\d\d|^[ei]\.[ge]\.|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
 # Notes are full of `Label: some things`, `Runs the tests.` and `A tool for this.` Such a start needs a sure verb.
 _MAY_LACK_A_VERB = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)|(?:\w+ly )?\w+(?:[^e]ed|ing|[^si]s) |An? ")
-_LACKS_A_SUBJECT = re.compile(r"\w+(?:ed|s|able) (?:in|on|when|with|the|an?|to|by|for) ")
+_LACKS_A_SUBJECT = re.compile(r"\w+(?:ed|s|able) (?:in|on|when|with|the|an?|to|by|for) |Not (?!every|all|only)")
 _RUN_IN_HEADING = re.compile(r"\*\*[^*\n]+\*\* *\n")
-_POINTS_BACK = re.compile(r"(?:\S+ ){1,3}(?:this|it|he|she|they|them|of that)\b")
+_POINTS_BACK = re.compile(
+    r"(?:\S+ ){1,3}(?:this|it|he|she|they|them|of that)\b|The (?:first|second|third|fourth|last) (?:is|one)\b"
+)
 _CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|will|would|should|must|may|I|we|you)\b|n['’]t")
 _ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to|at|by|from|that|not|when|while|if|than)\b", re.I)
 _VERB = re.compile(

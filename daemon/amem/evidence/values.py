@@ -56,8 +56,9 @@ VALUE = re.compile(
 _ROUGHLY = re.compile(r"(?:about |around |roughly |approximately |nearly |almost |[~≈约] ?)$", re.I)
 _AT_LEAST = re.compile(r"(?:over |more than |at least |(?:[>≥]|超过) ?)$", re.I)
 _HYPHEN_RANGE = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d+)?)-(?=\d{1,3}(?![\d-]))")
+_SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\w)")
 _UP_TO = re.compile(r" ?(?:[–~到]|to) ?")
-_CITATION = re.compile(r"\[[^\[\]]{0,40}\]")
+_CITATION = re.compile(r"\[(?:[\d,;:\s–-]{1,40}|(?:\^|[^\[\]]{0,30}(?:@|\bpp?\. ))[^\[\]]{1,40})\]")
 _ROUGH_SHARE, _ROUNDED_SHARE = 0.15, 0.06
 _AFTER_NAME = re.compile(r"(?:\b[Vv]ersion|\b(?!The\b|A\b|An\b|All\b|Only\b)[A-Z][\w.+#]*) $")
 _IN_YEAR = re.compile(r"\b(?:in|since|until|by|from) $", re.I)
@@ -104,6 +105,7 @@ def placed_values(text: str) -> dict[int, Value]:
     """By where each starts. The low end of `10-20 GB` has its unit too, and the citation `[3]` is no value."""
     # Each change keeps the length, so that places stay true.
     plain = _HYPHEN_RANGE.sub(r"\1–", _CITATION.sub(lambda found: " " * len(found[0]), text))
+    plain = _SPACED_THOUSANDS.sub(lambda found: re.sub(r"\s", ",", found[0]), plain)
     matches = list(VALUE.finditer(plain))
     values = {found.start(): read_value(found) for found in matches}
     for low, high in pairwise(matches):
@@ -112,7 +114,7 @@ def placed_values(text: str) -> dict[int, Value]:
             whole = VALUE.fullmatch(low[0] + plain[high.end("number") : high.end()]) or low
             values[low.start()] = read_value(whole)._replace(shown=low[0], in_range=True)
             values[high.start()] = values[high.start()]._replace(in_range=True)
-    return values
+    return {start: value._replace(shown=text[start : start + len(value.shown)]) for start, value in values.items()}
 
 
 def read_value(found: re.Match[str]) -> Value:
