@@ -66,10 +66,12 @@ def body_links_and_tags(body: str, first_line: int = 1) -> tuple[list[Link], lis
         if start not in hidden and start not in in_wikilink
     )
     tags = [name[0].lower() for name in names if name and not name[0].isdigit()]
-    if not targets:
-        return [], tags
-    lines = LineMap(data[: max(targets)[0]], first_line)
-    return [Link(target, lines.line(start)) for start, target in sorted(targets) if target], tags
+    links, line, counted_to = [], first_line, 0
+    for start, target in sorted(targets):
+        if target:
+            line, counted_to = line + data.count(b"\n", counted_to, start), start
+            links.append(Link(target, line))
+    return links, tags
 
 
 def _read_markdown(body: str) -> tuple["_Spans", list[tuple[int, str]]]:

@@ -11,7 +11,8 @@ from vault_schema.yaml_text import dump_yaml, load_yaml
 
 MAX_PROPERTIES_CHARS = 256 * 1024
 # The library's own pattern also takes `----`, which Obsidian does not, and drops blank lines, which shifts lines.
-_BOUNDARY = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
+# The dashes come before the test for a line's start, which lets the search skip ahead to them.
+_BOUNDARY = re.compile(r"---(?<![^\n]---)[ \t]*(?:\n|\Z)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,7 @@ def read_stamp(text: str) -> Stamp | None:
 
 
 def without_stamp(text: str) -> str:
-    return _STAMP.sub("", text)
+    return _STAMP.sub("", text) if "amem:" in text else text
 
 
 def is_unedited(text: str) -> bool:

@@ -14,7 +14,6 @@ from vault_schema.links import fold_path, name_key, wikilink_target
 
 SHORT_ID_CHARS = 8
 _ENTRY_COLUMNS = "key, id, path, title, kind, tags, aliases, properties, date, url, origin, hash"
-_CHUNK = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,10 +108,8 @@ class Index:
 
     def bodies(self, keys: Iterable[int]) -> Iterator[tuple[int, str, int]]:
         """(key, body, the line it starts on) for many notes, without parsing them."""
-        wanted = sorted(keys)
-        for start in range(0, len(wanted), _CHUNK):
-            query = "select key, head, body from texts where key in (select value from json_each(?))"
-            for key, head, body in self.db.execute(query, (json.dumps(wanted[start : start + _CHUNK]),)).fetchall():
+        for key in sorted(keys):
+            for head, body in self.db.execute("select head, body from texts where key = ?", (key,)).fetchall():
                 yield key, body, head.count("\n") + 1
 
     def namesakes(self, name: str) -> dict[str, int]:

@@ -102,8 +102,9 @@ def _study_code(members: Sequence[Member]) -> bool:
 
 def _share_a_template(members: Sequence[Member]) -> bool:
     """People word one job differently. Text that all of them have word for word came from a template."""
-    # Two of them mostly tell that there is none, which spares reading the others.
-    if len(members[0].prose_runs & members[-1].prose_runs) < _FEWEST_TEMPLATE_RUNS:
+    # The shortest two mostly tell that there is none, which spares reading the others.
+    one, other, *_ = sorted(members, key=lambda member: member.facts.chars)
+    if len(one.prose_runs & other.prose_runs) < _FEWEST_TEMPLATE_RUNS:
         return False
     runs = [member.prose_runs for member in members]
     return len(set.intersection(*runs)) >= max(_FEWEST_TEMPLATE_RUNS, _TEMPLATE_SHARE * min(map(len, runs)))

@@ -89,9 +89,10 @@ def _declared(members: Sequence[Member]) -> Iterator[Copy]:
         for key, relation in _own_keys(member):
             if (first := first_with.setdefault(key, member)) is not member:
                 yield Copy(member, relation, first)
-    titled = {_title_key(member.entry.title): member for member in members if not _is_summary(member)}
+    summaries = {member for member in members if SUMMARY_WORD.search(member.entry.title.lower())}
+    titled = {_title_key(m.entry.title): m for m in members if m not in summaries} if summaries else {}
     for member in members:
-        if _is_summary(member) and (page := titled.get(_title_key(member.entry.title))):
+        if member in summaries and (page := titled.get(_title_key(member.entry.title))):
             yield Copy(member, "sums up", page)
         sources = list(_source_keys(member))
         if original := next((first_with[key] for key in sources if first_with.get(key, member) is not member), None):
@@ -123,10 +124,6 @@ def _source_keys(member: Member) -> Iterator[str]:
             yield f"name {name_key(target)}"
     if len(member.facts.pages) > 1:
         yield from (f"page {page}" for page in member.facts.pages)
-
-
-def _is_summary(member: Member) -> bool:
-    return SUMMARY_WORD.search(member.entry.title.lower()) is not None
 
 
 def _title_key(title: str) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
+from itertools import chain
 
 from amem.home.progress import progress
 from amem.search.log import logged_queries
@@ -119,8 +120,9 @@ def _propose(
     places = sorted((node, group[0]) for group in neighbourhoods for node in group)
     store.db.executemany("insert into places values (?, ?)", places)
     crowded = [group for group in neighbourhoods if len(group) > 1]
+    judged = set(store.column(f"select node from notes where node in {AMONG} and is_judged", chain(*crowded)))
     for group in progress(crowded, len(crowded), "Grouping notes", "groups"):
-        unjudged = store.column(f"select node from notes where node in {AMONG} and not is_judged", group)
+        unjudged = [node for node in group if node not in judged]
         for found in group_notes(members.of(unjudged), vault.config.clusters.similarity):
             found_nodes = sorted(node_of(member.entry.id) for member in found)
             store.db.execute("insert into proposals values (?, ?)", (group[0], json.dumps(found_nodes)))
