@@ -34,9 +34,8 @@ def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[in
         for at, sentence in enumerate(texts[position]) if matched.span.kind not in ("code", "reference") else ():
             for ours, wording, theirs in figures.differing(sentence, [heading, padded[at], padded[at + 2]]):
                 # A figure inside a misquote is shown with it.
-                if not any(one.changes and ours.shown in one.quoted for one in quotations):
-                    changes = [(ours.shown, theirs.shown)]
-                    yield _differing("figure", corpus, matched.span.place(at), sentence, wording, changes)
+                if not any(one.changes and ours in one.quoted for one in quotations):
+                    yield _differing("figure", corpus, matched.span.place(at), sentence, wording, [(ours, theirs)])
 
 
 def _quotations(

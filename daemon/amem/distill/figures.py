@@ -6,13 +6,14 @@ translation. The draft's figure is wrong if a different one is much more like it
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
 from amem.distill.quotations import SourceWording
-from amem.evidence.values import Value, placed_values
+from amem.evidence.values import Value, placed_values, significant_digits
 from amem.text.words import has_cjk, placed_tokens, token_terms
+from amem.vault.hashing import digest
 
 _CLAUSE_BREAK = re.compile(r",(?!\d)|[;，；、·|()（）—]")
 _MAY_BE_A_YEAR = re.compile(r"199\d|20(?!00)[0-3]\d")
@@ -50,8 +51,11 @@ class SourceFigures:
     def __init__(self, corpus: Corpus, sources: Iterable[int], cited: set[int]) -> None:
         self._corpus = corpus
         self._cited = cited
-        layers = [(source, layer) for source in sources for layer in range(len(corpus.sources[source].layers))]
-        self._figures = [one for source, layer in layers for one in self._read_layer(source, layer)]
+        self._layers = [(source, layer) for source in sources for layer in range(len(corpus.sources[source].layers))]
+
+    @cached_property
+    def _figures(self) -> list[_Sourced]:
+        return [one for source, layer in self._layers for one in self._read_layer(source, layer)]
 
     def _read_layer(self, source: int, layer: int, first: int = 0, end: int | None = None) -> Iterator[_Sourced]:
         passages, heading = self._corpus.passages(source, layer), ""
@@ -62,8 +66,14 @@ class SourceFigures:
                 wording = SourceWording(source, layer, at, at, passage.text)
                 yield from (_Sourced(figure, context, wording, passage.kind == "code") for figure in figures)
 
-    def differing(self, sentence: str, beside: Sequence[str]) -> list[tuple[Value, SourceWording, Value]]:
+    def differing(self, sentence: str, beside: Sequence[str]) -> Iterator[tuple[str, SourceWording, str]]:
         """Each figure that no source bears out, with the source's. `beside` are its heading and its neighbours."""
+        if has_amount(sentence):
+            key = digest(["figures", sentence, beside, self._layers, sorted(self._cited)])
+            for at, wording, theirs in self._corpus.memo(key, lambda: self._compare(sentence, beside)):
+                yield _read(sentence)[0][at].value.shown, SourceWording(*wording), theirs
+
+    def _compare(self, sentence: str, beside: Sequence[str]) -> list[tuple[int, SourceWording, str]]:
         figures, terms = _read(sentence)
         # A sentence that gives the source's figure too is comparing the two.
         given = {_key(figure.value) for figure in figures}
@@ -75,7 +85,7 @@ class SourceFigures:
             spare = max(scores, default=0) - _LEAD
             if spare >= 0 and self._support(ours, context, terms) <= spare:
                 best = rivals[scores.index(max(scores))]
-                found.append((ours.value, best.wording, best.figure.value))
+                found.append((figures.index(ours), best.wording, best.figure.value.shown))
         # Two figures that are both like one of the source's are the writer's own, on the same subject.
         return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1]
 
@@ -92,7 +102,7 @@ class SourceFigures:
         chunks += self._corpus.search([token_terms(ours.value.shown) + ours.counts[:1]], 8)
         elsewhere = (one for source, layer, at in chunks for one in self._read_layer(source, layer, at, at + 12))
 
-        if_same = _PER_SAME_DIGIT * max(0, len(_digits(ours.value.shown)) - 1)
+        if_same = _PER_SAME_DIGIT * max(0, len(significant_digits(ours.value.shown)) - 1)
 
         def support(one: _Sourced) -> float:
             if not ours.value.is_fair_for(one.figure.value):
@@ -106,7 +116,7 @@ class SourceFigures:
         likeness = _SAME_NOUN if ours.counts and ours.counts[:1] == theirs.counts[:1] else 0
         for term in sorted(context & source.context):
             # A figure is as telling as it is exact.
-            weight = 1.5 * min(4, len(_digits(term))) if term.startswith("#") else self._corpus.weight(term)
+            weight = 1.5 * min(4, len(significant_digits(term))) if term.startswith("#") else self._corpus.weight(term)
             likeness += (weight + 0.5) * ours.near.get(term, _IN_CONTEXT) * theirs.near.get(term, _IN_CONTEXT)
         return likeness
 
@@ -147,11 +157,6 @@ def _figure(text: str, start: int, value: Value, terms: dict[int, str]) -> Figur
 
 def _key(value: Value) -> str:
     return f"#{value.measure} {value.parts[0]}"
-
-
-def _digits(written: str) -> str:
-    """Those that a slip of the decimal point leaves as they are."""
-    return re.sub(r"\D", "", written).strip("0")
 
 
 def _could_refute(source: _Sourced, ours: Figure) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from amem.distill.corpus import Corpus
 from amem.distill.mentions import DraftSentence, marked_phrases
 from amem.distill.passages import SourcePassage
+from amem.evidence.values import significant_digits
 from amem.text.words import Token, has_cjk, is_number, placed_tokens, token_terms, word_count
 
 RepeatKind = Literal["wording", "term", "figure"]
@@ -159,7 +160,8 @@ class RepeatFinder:
         for position, number in enumerate(content):
             if not _QUANTITY.fullmatch(number.term) or number.term not in ours:
                 continue
-            digits = _significant_digits(number.term)
+            is_year = len(number.term) == 4 and number.term.startswith(("19", "20"))
+            digits = 0 if is_year else len(significant_digits(number.term))
             after = [token for token in content[position + 1 : position + 3] if token.start - number.end <= 12]
             has_unit = after and after[0].start - number.end <= 4 and (number.term, after[0].term) in pairwise(ours)
             if has_unit and self._passage.kind != "code" and not self._others_with([number, after[0]]):
@@ -173,13 +175,6 @@ class RepeatFinder:
                 is_very_exact = digits >= _EXACT_DIGITS + 2
                 if not is_label and (self._passage.kind != "code" or is_very_exact):
                     yield self._text([number]), 0.9 if is_very_exact else SUGGESTIVE
-
-
-def _significant_digits(number: str) -> int:
-    """A year counts as having none."""
-    if len(number) == 4 and number.startswith(("19", "20")):
-        return 0
-    return len(number.replace(".", "").strip("0"))
 
 
 def _runs(ours: list[Token], theirs: list[Token]) -> Iterator[tuple[int, int, int]]:

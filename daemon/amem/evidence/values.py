@@ -88,13 +88,17 @@ class Value(NamedTuple):
         is_comparable = self.measure == original.measure and self.kind == "number"
         if not (is_comparable and isinstance(mine, float) and isinstance(theirs, int | float)):
             return mine == theirs and (self.measure == original.measure or not (self.measure and original.measure))
-        own, other = (re.sub(r"\D", "", value.shown).strip("0") or "1" for value in (self, original))
+        own, other = (significant_digits(value.shown) or "1" for value in (self, original))
         is_cut = (self.at_least or len(own) > 1) and mine <= theirs < mine + mine / int(own)
         if is_cut or (original.at_least and theirs <= mine < theirs + theirs / int(other)):
             return True
         half_a_step = 0.5 / min(int(own), int(other))
         slack = _ROUGH_SHARE if self.rough else min(_ROUNDED_SHARE, half_a_step)
         return abs(mine - theirs) <= slack * max(mine, theirs)
+
+
+def significant_digits(written: str) -> str:
+    return re.sub(r"\D", "", written).strip("0")
 
 
 def values_in(text: str) -> list[Value]:
