@@ -16,8 +16,9 @@ DETAIL_ORDER = (
 )
 MAX_LINE_CHARS = 5000
 _ENTRY = re.compile(
-    r"[-*+]\s++\[(?P<title>.{1,700}?)\]\((?P<url>\S+)\)\s++[—–-]\s++tier-(?P<tier>[123])"
-    r"(?:\s++\((?P<suffix>[^()]*+)\))?(?:\s++[—–-]\s++(?P<venue>.+))?",
+    r"(?:[-*+]|\d++\.)\s++\[(?P<title>.{1,700}?)\]\((?P<url>\S+)\)"
+    r"(?:\s++[—–-]\s++tier-(?P<tier>[123])(?:\s++\((?P<suffix>[^()]*+)\))?|(?<=\.md\)))"
+    r"(?:\s++[—–-]\s++(?P<venue>.+))?",
     re.I,
 )
 _DETAIL = re.compile(r"\s++[-*+]\s++([\w-]++):\s*+(.+)")
@@ -55,6 +56,9 @@ class Reference:
 
     @property
     def tier_text(self) -> str:
+        """A note has none unless it names a site that is known: it may be official text as well as its owner's."""
+        if self.is_note and self.tier == 3:
+            return ""
         also = ["also " + ", ".join(f"tier-{tier}" for tier in self.also)] if self.also else []
         return f"tier-{self.tier}" + (f" ({'; '.join([*self.marks, *also])})" if self.marks or also else "")
 
@@ -78,7 +82,8 @@ def _reference(entry: re.Match[str], details: dict[str, str]) -> Reference:
     suffix = (entry["suffix"] or "").lower()
     marks = tuple(mark for mark in MARKS if mark in suffix)
     also = tuple(map(int, re.findall(r"tier-([123])", suffix)))
-    return Reference(entry["title"], entry["url"], int(entry["tier"]), entry["venue"] or "", details, marks, also)
+    tier = int(entry["tier"] or 3)
+    return Reference(entry["title"], entry["url"], tier, entry["venue"] or "", details, marks, also)
 
 
 def render_references(references: Iterable[Reference]) -> str:

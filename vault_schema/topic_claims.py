@@ -26,12 +26,17 @@ class TopicQuote:
     language: str = ""
     warning: str = ""  # `retracted` or `withdrawn`
 
+    @property
+    def lines(self) -> str:
+        return f"L{self.first_line}" + (f"-{self.last_line}" if self.last_line > self.first_line else "")
+
 
 @dataclass(frozen=True)
 class TopicClaim:
     quotes: tuple[TopicQuote, ...]
     statement: str = ""  # Markdown, in the writer's words; empty for an extract
     heading: str = ""  # Markdown
+    columns: str = ""  # if the statement is a row of a table, its header; both have `|` between their cells
 
 
 def render_passages(passages: Iterable[TopicClaim]) -> str:
@@ -44,10 +49,13 @@ def render_passages(passages: Iterable[TopicClaim]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _render_quote(quote: TopicQuote) -> str:
-    place = f"{quote.path}:L{quote.first_line}" + (f"-{quote.last_line}" if quote.last_line > quote.first_line else "")
+def as_code_span(place: str) -> str:
     ticks = ticks_around(place)
-    place = f"{ticks} {place} {ticks}" if "`" in place or place.startswith(("=", "$=")) else f"`{place}`"
+    return f"{ticks} {place} {ticks}" if "`" in place or place.startswith(("=", "$=")) else f"`{place}`"
+
+
+def _render_quote(quote: TopicQuote) -> str:
+    place = as_code_span(f"{quote.path}:{quote.lines}")
     attribution = f"— [{quote.title}]({quote.url}) {place}" + (f" ({quote.warning})" if quote.warning else "")
     parts = (quote.text, quote.code and fenced(quote.code, quote.language), attribution)
     return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, parts)).split("\n"))

@@ -6,7 +6,7 @@ from amem.skills.find.steps import content_blocks, find_steps
 from amem.text.escaping import inline
 from amem.text.passages import sentences
 from amem.text.secrets import redact
-from vault_schema import captions, pack, pour, research_index, research_md, skill, topic, topic_citations, topic_claims
+from vault_schema import captions, pack, pour, research_index, research_md, skill, topic, topic_citations, topic_dossier
 from vault_schema.dates import find_date, note_date
 from vault_schema.markdown import parse_blocks, plain_text
 from vault_schema.note import parse_note
@@ -31,7 +31,7 @@ PARSERS = (
     captions.parse_captions,
     topic.parse_document,
     topic_citations.parse_references,
-    topic_claims.parse_passages,
+    topic_dossier.parse_quotes,
 )
 
 

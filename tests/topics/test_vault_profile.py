@@ -70,24 +70,90 @@ def test_a_note_on_another_product_is_no_answer(notes):
 
 def test_evidence_keeps_to_the_subject_and_holds_no_copy(tea, agent):
     text = " ".join(f"Green tea from garden g{n}x keeps its colour in a sealed tin." for n in range(40))
-    tea.box.write_all({"Tins.md": f"{text} Paper lets in air.", "Tins again.md": text})
-    tea.box.write_all({"Paint.md": "A sealed tin keeps paint wet.", "Bread.md": "Knead it well."})
+    tea.box.write_all({"Tins again.md": text})
+    tea.box.write_all({"Paint.md": "A sealed tin is good for paint.", "Bread.md": "Knead it well."})
+    for name in ("Tins", "Highlights"):
+        said = f"{text} Paper lets in air." if name == "Tins" else "Green tea keeps its colour in a sealed tin."
+        tea.box.write(
+            f"{name}.md", f"---\ntitle: On tins\nauthor: Ada Quill\nsource: https://tea.test/{name}\n---\n{said}"
+        )
     tea.outlined("Does a sealed tin keep the colour?", profiles="vault")
     assert [one["details"]["note"] for one in agent.call("finding")["evidence"]] == ["Tins.md"]
 
 
-def test_the_writer_of_a_dossier_is_told_of_a_missing_finding_and_of_an_answered_question(notes, agent):
+def test_the_writer_of_a_dossier_is_told_of_a_missing_finding(notes, agent):
     notes.outlined(QUESTION, "How do I tune a piano?", profiles="vault")
     written = claims("Use an empty database.", "into an empty zanzibar database")
     agent.call("finding", spawn=agent.call("finding")["spawn"], claims=written)
     assert "no finding yet for “How do I tune a piano?”" in agent.call("synthesis")["warnings"][0]
-    asked = ["Must the zanzibar database be empty?", "Who pays for the servers?"]
-    result = agent.call("synthesis", overview=written, claims=written, open_questions=asked)
-    (warning,) = result["warnings"]
-    assert "may not be open: How to/Restore (db).md:L9" in warning
+    result = agent.call("synthesis", overview=written, claims=written)
     assert result["next_step"] == "read it, then call amem_topic with `action: finalise`"
-    assert agent.call("synthesis", overview=written, claims=written)["warnings"] == []
-    assert "3 is all else" in notes.document("synthesis.md").sections["sources"]
+
+
+def test_an_agent_is_not_invited_to_raise_what_will_not_be_researched(notes, agent):
+    notes.brief(QUESTION, profiles="vault")
+    outlined = agent.call("outline", focus_areas=[{"question": QUESTION, "profiles": ["vault"]}])
+    assert outlined["next_step"] == "call amem_topic_write with `document: finding`"
+    for depth, cap in ((1, 0), (2, 4)):
+        assignment = agent.call("finding", depth=depth)
+        assert assignment["context"]["cap"] == cap and ("follow-up" in assignment["instructions"]) == bool(cap)
+
+
+def test_evidence_follows_recall_and_holds_no_index_or_scrap(tea, agent):
+    steps = "\n\nTherefore:\n\n![](https://img.test/a.png)\n\n".join(f"Step s{n}x. " * 400 for n in range(20))
+    tea.box.write("Restore a Postgres backup.md", f"{steps}\n\nRestore a Postgres backup into an empty database.\n")
+    tea.box.write("Shop.md", "The green tea shop has a Postgres backup that nobody has tried to restore.\n")
+    tea.box.write("Index.md", "".join(f"- [[Note {n}]] restore a Postgres backup of green tea\n" for n in range(6)))
+    question = "How do I restore a Postgres backup for tea?"
+    tea.outlined(question, profiles="vault")
+    evidence = agent.call("finding")["evidence"]
+    ranked = [hit["path"] for hit in tea.box.json("recall", question)["results"] if hit["path"].count("/") == 0]
+    assert [one["details"]["note"] for one in evidence] == [path for path in ranked if path != "Index.md"]
+    assert len(ranked) == 3 and "img.test" not in str(evidence) and "[…]\\nTherefore:" not in str(evidence)
+
+
+def test_a_dossier_is_prose_whose_quotes_are_folded_away_and_still_audited(notes, agent):
+    notes.box.write("Bread.md", "# Bread\n\n\t* A frozen loaf keeps for a month.\n\nthaws slowly in a cloth.\n")
+    notes.reach("researching", QUESTION, profiles="vault")
+    agent.call("synthesis")
+    restore = claims("Use an empty database.", "into an empty zanzibar database")
+    table = {"heading": "Ways", "columns": "Way | Effect"}
+    rows = [
+        claims("Freeze | A loaf keeps", "A frozen loaf keeps", "Bread.md")[0] | table,
+        claims("| Thaw | It thaws slowly |", "thaws slowly", "Bread.md")[0] | table,
+    ]
+    for faulty, reason in (
+        (claims("I think of a quokka.", "with the word quokka", "Diary.md"), "not among the evidence"),
+        (claims("It is about bread.", "Bread", "Bread.md"), "only a heading"),
+        ([restore[0] | table], "a cell for each"),
+    ):
+        assert reason in agent.refusal("synthesis", overview=restore, claims=faulty)
+    agent.call("synthesis", overview=restore + claims("A loaf keeps.", "frozen loaf", "Bread.md"), claims=rows)
+    sections = notes.document("synthesis.md").sections
+    assert sections["overview"] == "Use an empty database. [1.1] A loaf keeps. [2.1]"
+    assert sections["findings"] == (
+        "### Ways\n\n| Way | Effect |\n| --- | --- |\n| Freeze | A loaf keeps [2.1] |\n| Thaw | It thaws slowly [2.2] |"
+    )
+    assert "tier" not in sections["sources"] and sections["sources"].endswith(
+        "2. [Bread](Bread.md) — in your vault\n\n> [!quote]- Quotes\n> From `Bread.md`:\n>\n"
+        "> **2.1** (L3) A frozen loaf keeps for a month.\n>\n> **2.2** (L5) … thaws slowly in a cloth."
+    )
+    assert notes.box.json("factcheck", notes.root)["counts"]["intact"] == 3
+    notes.box.write("How to/Restore (db).md", RESTORE.replace("last.dump", "other.dump"))
+    assert notes.box.json("factcheck", notes.root, code=1)["counts"]["changed"] == 1
+    notes.box.configure(exclude=["Bread.md"])
+    assert len(notes.box.json("sync")["problems"]) == 1 and not (notes.root / "synthesis.md").exists()
+
+
+@pytest.mark.parametrize("profile", ["vault", "arxiv"])
+def test_only_a_finding_from_the_vault_may_cite_a_note_that_it_was_not_given(notes, agent, profile):
+    notes.outlined("How does storage affect green tea?", profiles=profile)
+    written = {"spawn": agent.call("finding")["spawn"], "claims": claims("Freeze a loaf.", "loaf in the", "Bread.md")}
+    if profile == "vault":
+        agent.call("finding", **written)
+        assert notes.document("findings/01-*.md").sections["sources"] == "- [Bread](Bread.md) — in your vault"
+    else:
+        assert "not among the evidence" in agent.refusal("finding", **written)
 
 
 def test_no_private_text_or_secret_reaches_a_model_or_an_agent(notes, agent):
@@ -174,8 +240,8 @@ def test_quotes_follow_their_note_and_are_dropped_when_it_no_longer_says_so(note
     )
 
 
-def claims(text, quote):
-    return [{"text": text, "quotes": [{"source": "S1", "quote": quote}]}]
+def claims(text, quote, source="S1"):
+    return [{"text": text, "quotes": [{"source": source, "quote": quote}]}]
 
 
 def test_an_agent_may_quote_code_but_not_a_note_that_has_turned_private(notes, agent):

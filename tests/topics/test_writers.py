@@ -44,9 +44,9 @@ def test_a_model_writes_prose_and_what_it_invents_is_left_out(tea, provider):
     assert tea.document("findings/*.levels/2-1.md").text("question") == "Does humidity matter in storage?"
     assert len(tea.services.searches()) == 2
     for name in ("findings/01-*.md", "synthesis.md"):
-        assert f"{SAID}\n\n> {HUMIDITY}\n" in tea.text(name) and "doubles" not in tea.text(name)
+        assert SAID in tea.text(name) and f" {HUMIDITY}\n" in tea.text(name) and "doubles" not in tea.text(name)
         assert tea.document(name).text("writer") == "model"
-    assert tea.document("synthesis.md").sections["overview"].startswith(SAID)
+    assert tea.document("synthesis.md").sections["overview"] == f"{SAID} [1.1]"
 
 
 @pytest.mark.parametrize("reply", [Failure(401), {"claims": [INVENTED], "follow_ups": []}])

@@ -16,11 +16,12 @@ from amem.distill.research import INDEX_NAME, Research, as_document, inside, vis
 from amem.errors import AmemError, NotFound, Problem
 from amem.home.files import read_text
 from amem.text.comments import may_have_comment
+from amem.text.index_notes import is_index_note
 from amem.vault.access import Withheld, is_file_withheld
 from amem.vault.hashing import digest
 from amem.vault.rules import is_note_name
 from amem.vault.scan import path_signature
-from vault_schema.note import Note, parse_note
+from vault_schema.note import parse_note
 from vault_schema.properties import find_property
 from vault_schema.research_index import SourceRecord, parse_index, record_from_note
 from vault_schema.research_topic import topic_sources
@@ -32,9 +33,6 @@ LAYER_ROLES: dict[str, Role] = {"uri_source_page": "page", "uri_highlights": "hi
 _NOT_TEXT = (".pdf", ".epub", ".docx", ".mp3", ".mp4", ".png", ".jpg")
 _PAGE = re.compile(r"wiki/(?:concepts|entities|comparisons|questions|sources)/[^/]+\.md", re.I)
 _PATH_PARTS = 3
-_INDEX_NAME = re.compile(r"\b(?:moc|maps? of contents?)\b|^_?index$", re.I)
-_INDEX_ENTRY = re.compile(r"^[\s\d.*+|-]{1,12}\[\[.*", re.M)
-_FEWEST_ENTRIES = 5
 
 
 class LayerText(NamedTuple):
@@ -186,19 +184,12 @@ class Catalog:
         if (
             text is None
             or self._vault.rules.kind(note := parse_note(path, text)) in (None, "template")
-            or _is_index(note)
+            or is_index_note(note.stem, note.tags, note.body)
         ):
             return None
         if may_have_comment(text):
             note = parse_note(path, visible_text(as_document(path, text)))
         return LoadedSource(record_from_note(note, original), [LayerText("full", path, text)])
-
-
-def _is_index(note: Note) -> bool:
-    """It lists other notes and sums them up, the draft perhaps among them."""
-    entries = _INDEX_ENTRY.findall(note.body)
-    is_named = any(map(_INDEX_NAME.search, [note.stem, *note.tags]))
-    return len(entries) >= _FEWEST_ENTRIES and (is_named or sum(map(len, entries)) > len(note.body) * 2 / 3)
 
 
 class WikiPage(NamedTuple):

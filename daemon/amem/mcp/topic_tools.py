@@ -19,7 +19,7 @@ TopicName = Annotated[str, Field(description="The subject for `brief`; otherwise
 
 
 class WrittenQuote(BaseModel):
-    source: str = Field(description="The id of an item of evidence, such as S1.")
+    source: str = Field(description="The id of an item of evidence, such as S1, or the path of a note.")
     quote: str = Field(description="Its exact words.")
 
 
@@ -27,6 +27,7 @@ class WrittenClaim(BaseModel):
     text: str
     quotes: list[WrittenQuote]
     heading: str = Field(default="", description="In a synthesis: the theme that it stands under.")
+    columns: str = Field(default="", description="In a synthesis: makes `text` a row under this header, as `A | B`.")
 
 
 class WrittenFocusArea(BaseModel):
@@ -34,23 +35,27 @@ class WrittenFocusArea(BaseModel):
     profiles: list[str]
 
 
-def _as_tool_calls(advice: str) -> str:
+def _as_tool_calls(advice: str, agent_writes: bool) -> str:
     """The core words its next steps for the command line."""
 
     def call(found: re.Match[str]) -> str:
-        own = f" (or amem_topic_write with `document: {_DOCUMENTS[found[2]]}`)" if found[2] in _DOCUMENTS else ""
-        return f"{'Call' if found[1] == 'Run ' else 'call'} amem_topic with `action: {found[2]}`{own}"
+        verb = "Call" if found[1] == "Run " else "call"
+        if agent_writes and found[2] in _DOCUMENTS:
+            return f"{verb} amem_topic_write with `document: {_DOCUMENTS[found[2]]}`"
+        return f"{verb} amem_topic with `action: {found[2]}`"
 
     return _COMMAND.sub(call, advice).replace("--question", "`questions`")
 
 
-def _answer(action: Callable[[Vault], Any]) -> CallToolResult:
+def _answer(action: Callable[[Vault], Any], *, agent_writes: bool = True) -> CallToolResult:
     def run(vault: Vault) -> dict[str, Any]:
         try:
             result: dict[str, Any] = plain_data(action(vault))
         except AmemError as error:
-            raise AmemError(error.cause, _as_tool_calls(error.advice)) from None
-        return result | {"next_step": _as_tool_calls(result["next_step"])} if "next_step" in result else result
+            raise AmemError(error.cause, _as_tool_calls(error.advice, agent_writes)) from None
+        if "next_step" in result:
+            result["next_step"] = _as_tool_calls(result["next_step"], agent_writes)
+        return result
 
     return answer(run)
 
@@ -86,7 +91,7 @@ def amem_topic(
         "finalise": lambda vault: finalise(vault, topic),
         "outstanding": lambda vault: outstanding(vault, topic, depth=depth),
     }
-    return _answer(actions[action])
+    return _answer(actions[action], agent_writes=action not in _DOCUMENTS)
 
 
 def amem_topic_write(
@@ -96,7 +101,7 @@ def amem_topic_write(
     claims: Annotated[list[WrittenClaim] | None, Field(description="Hands in a finding or the synthesis.")] = None,
     spawn: Annotated[str | None, Field(description="Which finding, as its assignment names it.")] = None,
     overview: Annotated[tuple[WrittenClaim, ...], Field(description="The synthesis's opening claims.")] = (),
-    open_questions: Annotated[tuple[str, ...], Field(description="Follow-ups, or the synthesis's open threads.")] = (),
+    open_questions: Annotated[tuple[str, ...], Field(description="Open threads, or follow-ups if invited.")] = (),
     depth: int | None = None,
 ) -> CallToolResult:
     """Write a topic's document yourself. Without `focus_areas` or `claims` you get the assignment and its evidence.

@@ -49,10 +49,12 @@ only as far as I have not said, what decision this informs, what is out of scope
 `vault` (my notes), `web`, `arxiv` or `openalex`. Then call amem_topic with `brief`, a short subject, and my answers.
 2. Call amem_topic_write with `document: outline` for the assignment, and again with your `focus_areas`. Word each \
 question as the sources would, since its words are searched for.
-3. For each finding, call amem_topic_write with `document: finding` for the assignment, and again with its `spawn`, \
-your `claims` and any follow-ups as `open_questions`. Use amem_read on the notes that matter most, since the evidence \
-has only excerpts of long ones. Hand in empty `claims` if they have no answer. Go on until none is `remaining`.
-4. Do the same with `document: synthesis`, handing in `overview`, `claims` and `open_questions`.
+3. For each finding, call amem_topic_write with `document: finding` for the assignment, and again with its `spawn` \
+and your `claims`. For `vault`, the evidence is only a start: search with amem_recall in several wordings, look for \
+my own templates and conclusions and for later notes that outdate a claim, and read the best with amem_read. Cite any \
+note by its path. Hand in empty `claims` if there is no answer. Go on until none is `remaining`.
+4. Do the same with `document: synthesis`, handing in `overview`, `claims` and `open_questions`. Write an article: \
+explain terms before you use them, and compare options in a table.
 5. Call amem_topic with `finalise`. Tell me the answer, what is still open, and where the dossier is.
 """
 FLOWS = {
@@ -73,7 +75,7 @@ FLOWS = {
     "research": WritingFlow(
         "researches a subject into a cited dossier",
         "a subject, and what you want to know",
-        ("topic", "topic_write", "read"),
+        ("topic", "topic_write", "recall", "read"),
         "Research this subject",
         _RESEARCH,
     ),

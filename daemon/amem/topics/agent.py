@@ -1,6 +1,6 @@
 """The user's agent as the writer: it is given an assignment with evidence, and what it hands in is verified first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,34 +9,30 @@ from amem.errors import Conflict, NotFound
 from amem.evidence.claims import Unverified
 from amem.home.files import load_record, save_record
 from amem.text.secrets import redact
-from amem.topics.claims import ClaimData, check_claims, question_faults
+from amem.topics.claims import MAX_CLAIMS, ClaimData, check_claims, question_faults
 from amem.topics.conduct import require_conductable
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan, record_progress
-from amem.topics.query import make_query
 from amem.topics.recheck import Rechecked
 from amem.topics.research import Answer, SearchServices, composed, gather, prepare, save
 from amem.topics.sources.notes import read_note
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
-from amem.topics.writers import EVIDENCE_BYTES, SYNTHESIS_TASK, EvidenceText, numbered, present
+from amem.topics.writers import COMPOSE_TASK, EVIDENCE_BYTES, SYNTHESIS_INSTRUCTIONS, EvidenceText, numbered, present
 from amem.vault.vault import Vault
 from vault_schema.topic import STATES
-from vault_schema.topic_claims import render_passages
 
 ASSIGNMENTS = ".assignments"
 
-# Unlike a configured model, an agent can open the notes.
-_READ_ON = (
-    "A long note is shown in excerpts. First read the best two or three whole, by the path in `details.note`;"
-    " you may quote any part of them. Pass over evidence that is beside the subject."
-)
-_STILL_OPEN = (
-    "The evidence holds only what the findings quote. First read the notes that they cite most, by the path in"
-    " `details.note`: you may quote any part of them, and a question that one of them answers is not open."
+# Unlike a configured model, an agent can search and open the notes.
+_LOOK_FURTHER = (
+    "The evidence is only a start, and long notes are cut. Read the best notes whole with amem_read, by the path in"
+    " `details.note`. Search with amem_recall in several wordings, also for the owner's own templates and conclusions,"
+    " and for later notes that outdate a claim or answer a question that seems open. Any note that you have read counts"
+    " as evidence: give its path as the quote's `source`. Pass over what is beside the subject."
 )
 
 
@@ -93,7 +89,11 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     _save_assignment(topic, job.spawn, job.question, resolved, sources)
     evidence = present(sources, quotes, EVIDENCE_BYTES, whole=not task.rechecked)
     kind = "level-note" if job.lineage else "finding"
-    instructions = task.kind.instructions if task.rechecked else f"{task.kind.instructions} {_READ_ON}"
+    instructions = task.kind.instructions
+    if not task.rechecked and not (job.lineage and job.level < resolved):  # no level is left for a follow-up
+        instructions, context["cap"] = COMPOSE_TASK.instructions, 0
+    if job.profile == "vault":
+        instructions += f" {_LOOK_FURTHER}"
     return Assignment(topic.slug, kind, instructions, context, evidence, job.spawn, warnings)
 
 
@@ -110,7 +110,8 @@ def hand_in_finding(
         job = _job(topic, depth, spawn)
         if _load_assignment(topic, spawn, job.question) is None:
             raise Conflict(f"The question of `{spawn}` has changed since it was assigned.", "Ask for it again.")
-        checked = check_claims(claims, sources)
+        # The follow-ups of another profile go to a search service, so its findings hold nothing from the notes.
+        checked = check_claims(claims, _with_notes(vault, sources, claims) if job.profile == "vault" else sources)
         faults = checked.faults + question_faults(follow_ups, "follow-up")
         if len(follow_ups) > job.cap:
             faults.append(f"there are {len(follow_ups)} follow-ups, and the cap is {job.cap}")
@@ -139,7 +140,7 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
         "findings": _statements(rechecked),
     }
     evidence = present(sources, rechecked.quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
-    instructions = f"{SYNTHESIS_TASK.instructions} {_STILL_OPEN}"
+    instructions = f"{SYNTHESIS_INSTRUCTIONS} {_LOOK_FURTHER}"
     missing = [
         f"there is no finding yet for “{pair.question}” ({pair.profile}); write it first, or it is listed as still open"
         for pair in make_plan(topic, 1).unanswered
@@ -154,37 +155,28 @@ def hand_in_synthesis(
     findings: Sequence[ClaimData],
     open_threads: Sequence[str] = (),
 ) -> Synthesised:
-    """Only sources that the findings cite may be quoted. Raises Unverified."""
+    """It may quote the sources that the findings cite, and any note. Raises Unverified."""
     topic = Topic(vault, slug)
     rechecked = read_findings(topic)
     if (assigned := _load_assignment(topic, "synthesis")) is None:
         raise NotFound("The synthesis has not been assigned.", "Ask for the assignment first.")
     sources = {name: text for name, text in assigned[1].items() if text.path in rechecked.texts}
+    sources = _with_notes(vault, sources, [*overview, *findings])
     summed = check_claims(overview, sources, "overview claim")
     detailed = check_claims(findings, sources, "findings claim")
     faults = [*summed.faults, *detailed.faults, *question_faults(open_threads, "open thread")]
     if faults or not overview or not findings:
         raise Unverified(faults or ["`overview` and `claims` each need a claim"])
-    leads = list(_possible_answers(open_threads, list(sources.values())))
-    rechecked.warnings += leads
-    result = write_dossier(
-        topic, rechecked, Dossier(render_passages(detailed.passages), "agent", summed.passages, list(open_threads))
-    )
-    if not leads:
-        _record_path(topic, "synthesis").unlink(missing_ok=True)
+    rechecked.texts |= {text.path: text for text in (*summed.cited, *detailed.cited)}
+    result = write_dossier(topic, rechecked, Dossier(detailed.passages, "agent", summed.passages, list(open_threads)))
+    _record_path(topic, "synthesis").unlink(missing_ok=True)
     return result
 
 
-def _possible_answers(questions: Sequence[str], texts: list[SourceText]) -> Iterator[str]:
-    """For each question that is called open, the cited passage with most of its words, if that has about half."""
-    for question in questions:
-        query = make_query(question)
-        best = max(find_extracts(query, texts), key=lambda extract: extract.score, default=None)
-        if best and best.score >= len(query.terms):
-            yield (
-                f"“{question}” may not be open: {best.quote.path}:L{best.quote.first_line} says “{best.quote.text}”."
-                " If that answers it, hand the synthesis in again"
-            )
+def _with_notes(vault: Vault, sources: dict[str, SourceText], claims: Sequence[ClaimData]) -> dict[str, SourceText]:
+    """The evidence, and the notes that the claims name by their paths. A private note cannot be read."""
+    named = {item["source"] for claim in claims[: 2 * MAX_CLAIMS] for item in claim["quotes"]} - sources.keys()
+    return sources | {name: note for name in named if (note := read_note(vault, name))}
 
 
 def _statements(rechecked: Rechecked) -> list[dict[str, Any]]:

@@ -20,9 +20,10 @@ MAX_QUOTES = 8
 MAX_STATEMENT_CHARS = 1500
 MAX_QUOTE_CHARS = 3000
 _NARRATION = re.compile(r"\bround \d|\b(?:this|previous|last|first|second|next|earlier|later) round\b", re.I)
+_INDENTED_PROSE = re.compile(r"\s*+(?:[-*+] )?([A-Z].*\w[.?!])\s*+", re.S)
 _TOO_LONG = f"the quote is longer than {MAX_QUOTE_CHARS:,} characters"
 
-# As a model or an agent hands it in: `text`, `quotes` of `source` and `quote`, and perhaps a `heading`.
+# As a model or an agent hands it in: `text`, `quotes` of `source` and `quote`, and perhaps `heading` and `columns`.
 ClaimData = Mapping[str, Any]
 
 
@@ -50,7 +51,11 @@ def exact_quote(origin: SourceText, prose: str, code: str = "", near_line: int =
     if has_invisible(code) or "<%" in code or any(value in code for value in source.secret_values):
         return "the code holds a secret, hidden characters or a template command"
     blocks = origin.document.blocks if code else ()
-    language = next((one.language for one in blocks if one.first_line <= end.first_line <= one.last_line), "")
+    block = next((one for one in blocks if one.first_line <= end.first_line <= one.last_line), None)
+    # Converters indent prose, which Markdown then takes for code.
+    sentences = _INDENTED_PROSE.fullmatch(code) if block and not (block.fenced or prose) else None
+    if sentences and isinstance(as_prose := exact_quote(origin, sentences[1], "", near_line), TopicQuote):
+        return as_prose
     reference = origin.reference
     return TopicQuote(
         squeeze(prose),
@@ -60,7 +65,7 @@ def exact_quote(origin: SourceText, prose: str, code: str = "", near_line: int =
         min(place.first_line, end.first_line),
         max(place.last_line, end.last_line),
         code,
-        safe_label(language),
+        safe_label(block.language if block else ""),
         "; ".join(reference.marks),
     )
 
@@ -68,6 +73,8 @@ def exact_quote(origin: SourceText, prose: str, code: str = "", near_line: int =
 def _shown_quote(backing: Backing[SourceText]) -> TopicQuote | str:
     """The whole sentences. If they hold a link, say, and so cannot be shown exactly, the words that were quoted."""
     origin, code = backing.source, backing.code.written if backing.code else ""
+    if not code and all(passage.kind == "heading" for passage in backing.prose):
+        return "it is only a heading, so quote what stands under it"
     line = next(filter(None, (*backing.prose, backing.code))).first_line
     whole = exact_quote(origin, " ".join(passage.text for passage in backing.prose), code, line)
     return whole if isinstance(whole, TopicQuote) else exact_quote(origin, backing.words, code, line)
@@ -99,8 +106,11 @@ def _limit_fault(claim: ClaimData, evidence: Mapping[str, SourceText]) -> str | 
         return f"its text must have 1 to {MAX_STATEMENT_CHARS:,} characters"
     if not 0 < len(claim["quotes"]) <= MAX_QUOTES:
         return f"it needs 1 to {MAX_QUOTES} quotes"
-    if claim.get("heading") and (fault := question_fault(claim["heading"])):
-        return f"its heading {fault}"
+    for key in ("heading", "columns"):
+        if claim.get(key) and (fault := question_fault(claim[key])):
+            return f"its {key} {fault}"
+    if claim.get("columns") and _cells(claim["columns"]).count("|") != _cells(claim["text"]).count("|"):
+        return "its text must have a cell for each of its `columns`, with `|` between them"
     for position, item in enumerate(claim["quotes"]):
         if item["source"] not in evidence:
             return f"quote {position + 1} names `{_opening(item['source'])}`, which is not among the evidence"
@@ -121,7 +131,13 @@ def _verified(data: ClaimData, evidence: Mapping[str, SourceText]) -> TopicClaim
     heading, said = data.get("heading", ""), " ".join(map(as_markdown, quotes))
     if _NARRATION.search(heading) or (_NARRATION.search(claim.text) and "round" not in said.lower()):
         return "it tells of the rounds of research, not of the subject"
-    return TopicClaim(tuple(dict.fromkeys(quotes)), inline(claim.text), inline(heading))
+    columns = _cells(data.get("columns", ""))
+    statement = _cells(claim.text) if columns else inline(claim.text)
+    return TopicClaim(tuple(dict.fromkeys(quotes)), statement, inline(heading), columns)
+
+
+def _cells(row: str) -> str:
+    return inline(row.strip().strip("|"))
 
 
 def _quote_fault(claim: ClaimData, position: int, reason: str) -> str:

@@ -56,15 +56,17 @@ def recheck(topic: Topic, documents: list[FindingFile]) -> Rechecked:
                 rechecked.warnings.append(f"passage {number} of {name} was left out: {outcome}")
             elif outcome.quotes:
                 passages.append(outcome)
-        references = [
-            reference
-            for reference in parse_references(found.document.sections["sources"])
-            if not has_secret(render_references([reference]))
-            and (not reference.is_note or read_note(topic.vault, reference.note_path))
-        ]
+        listed = (_as_it_is_now(topic, one) for one in parse_references(found.document.sections["sources"]))
+        references = [one for one in listed if one and not has_secret(render_references([one]))]
         raised = [question for question in found.document.texts("follow_ups") if not question_fault(question)]
         rechecked.parts.append(RecheckedFile(found, passages, references, raised))
     return rechecked
+
+
+def _as_it_is_now(topic: Topic, reference: Reference) -> Reference | None:
+    if not reference.is_note:
+        return reference
+    return note.reference if (note := read_note(topic.vault, reference.note_path)) else None
 
 
 def _recheck_claim(

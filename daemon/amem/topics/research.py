@@ -20,9 +20,9 @@ from amem.topics.sources.notes import search_notes
 from amem.topics.sources.openalex import OpenAlex
 from amem.topics.sources.web import Web
 from amem.topics.texts import SourceText, store
-from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, sources_section
+from amem.topics.writers import COMPOSE_TASK, RESEARCH_TASK, ask_for_claims, tier_legend
 from vault_schema.topic import question_key
-from vault_schema.topic_citations import Reference, cite_once, identities
+from vault_schema.topic_citations import Reference, cite_once, identities, render_references
 from vault_schema.topic_claims import TopicClaim, render_passages
 
 NO_ANSWER = "There is no direct answer in what was found."
@@ -157,7 +157,7 @@ def save(topic: Topic, job: ResearchJob, depth: int, answer: Answer) -> Path:
     sections = {
         "Question": inline(job.question),
         "Findings": _findings(answer),
-        "Sources": sources_section(cite_once(references)),
+        "Sources": render_references(cite_once(references)) + tier_legend(references),
     }
     kind, name = ("level-note", f"{topic.slug}.{job.stem}.{job.lineage}") if job.lineage else ("finding", job.stem)
     title = f"{'Level note' if job.lineage else 'Finding'}: {inline(job.question)}"

@@ -19,16 +19,17 @@ from amem.topics.recheck import Rechecked, RecheckedFile, quotes_of, recheck, wi
 from amem.topics.research import BY_WORDS
 from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
-from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, sources_section
+from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, tier_legend
 from amem.vault.generated import new_version_path
 from amem.vault.vault import Vault
 from vault_schema.topic import parse_document, question_key
 from vault_schema.topic_citations import Reference, cite_once, identities
-from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
+from vault_schema.topic_claims import TopicClaim, TopicQuote
+from vault_schema.topic_dossier import Citations
 
 _PASSAGES_PER_QUESTION = 5
 _THREADS_PER_QUESTION = 2
-_TIER_NAMES = {1: "official or peer-reviewed", 2: "established secondary", 3: "informal or unreviewed"}
+_TIER_NAMES = {1: "official or peer-reviewed", 2: "established secondary", 3: "from other sites"}
 _SOURCE_NAMES = {"web": "the web", "openalex": "OpenAlex", "arxiv": "arXiv", "vault": "your notes"}
 
 
@@ -54,7 +55,7 @@ class Finalised:
 
 @dataclass
 class Dossier:
-    findings: str  # Markdown
+    findings: list[TopicClaim]
     writer: str
     overview: list[TopicClaim] = field(default_factory=list)
     open_threads: list[str] = field(default_factory=list)
@@ -92,8 +93,7 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         written = model and quotes and ask_for_claims(model, kind, facts, texts, quotes, files, rechecked.warnings)
         return written.passages if written else []
 
-    dossier = Dossier("", "extracts")
-    sections: list[str] = []
+    dossier = Dossier([], "extracts")
     leading: list[TopicClaim] = []
     shown: list[TopicQuote] = []
     for parts in by_question(topic, rechecked):
@@ -107,8 +107,8 @@ def synthesise(vault: Vault, slug: str) -> Synthesised:
         leading += passages[:2]
         dossier.writer = "model" if written else dossier.writer
         links = ", ".join(_finding_link(part) for part in parts if part.references)
-        sections += (f"### {inline(question)}", render_passages(passages), f"In full: {links}.")
-    dossier.findings = "\n\n".join(filter(None, sections))
+        passages = [*passages, TopicClaim((), f"In full: {links}.")]
+        dossier.findings += (replace(passage, heading=inline(question)) for passage in passages)
     dossier.overview = by_model(OVERVIEW_TASK, {"subject": topic.brief.subject}, leading)
     return write_dossier(topic, rechecked, dossier)
 
@@ -135,17 +135,19 @@ def _finding_link(part: RecheckedFile) -> str:
 
 def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synthesised:
     path = topic.root / "synthesis.md"
-    references = cite_once(rechecked.references)
+    origins = {name: text.reference for name, text in rechecked.texts.items()}
+    citations = Citations(cite_once(rechecked.references), origins)
+    references = citations.references
     groups = by_question(topic, rechecked)
     threads = [
         *map(inline, dossier.open_threads),
         *_open_threads(topic, groups, with_follow_ups=not dossier.open_threads),
     ]
     sections = {
-        "Overview": _as_one_paragraph(dossier.overview) or _overview(groups, references),
-        "Findings": dossier.findings or "There is no direct answer to any of the questions.",
+        "Overview": " ".join(map(citations.cited, dossier.overview)) or _overview(groups, references),
+        "Findings": citations.prose(dossier.findings) or "There is no direct answer to any of the questions.",
         "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
-        "Sources": sources_section(references),
+        "Sources": citations.sources() + tier_legend(references),
     }
     title = f"Synthesis: {inline(redact(topic.brief.subject))}"
     with topic.vault.home.lock():
@@ -177,15 +179,9 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
     )
 
 
-def _as_one_paragraph(claims: list[TopicClaim]) -> str:
-    """An overview is read at one go, so its quotes come after it."""
-    quotes = tuple(dict.fromkeys(quotes_of(claims)))
-    return render_passages([TopicClaim(quotes, " ".join(claim.statement for claim in claims))])
-
-
 def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]) -> str:
     """With no writer to sum up, this says how well each question is supported and where to start reading."""
-    kinds = Counter("from your notes" if one.is_note else _TIER_NAMES[one.tier] for one in references)
+    kinds = Counter("from your vault" if one.is_note else _TIER_NAMES[one.tier] for one in references)
     spread = ", ".join(f"{number if len(kinds) > 1 else 'all'} {kind}" for kind, number in sorted(kinds.items()))
     lines = [
         f"{counted(len(groups), 'question')}, researched in {counted(len(references), 'source')}"

@@ -27,7 +27,6 @@ from vault_schema.yaml_text import as_list, as_text
 STORE = ".sources"
 MAX_TEXT_CHARS = 300_000
 _MOST_SENTENCES = 15_000
-NOTE_VENUE = "your notes"
 _STORED_PATH = re.compile(rf"{re.escape(STORE)}/[0-9a-f]{{12}}\.md")
 
 
@@ -99,7 +98,7 @@ def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
     day = "accessed" if is_dated_by_clipping(entry, facts) else "published"
     stated = {day: entry.date, "authors": facts.author and as_label(facts.author), "url": _safe_url(entry.url)}
     details = {key: value for key, value in stated.items() if value}
-    reference = Reference(as_label(entry.title), quote(entry.path), tier, NOTE_VENUE, details)
+    reference = Reference(as_label(entry.title), quote(entry.path), tier, "in your vault", details)
     return SourceText(reference, note_document(vault, entry), entry.id)
 
 

@@ -20,7 +20,7 @@ from vault_schema import pack
 from vault_schema.pour import is_pour
 from vault_schema.properties import split_document
 from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, parse_research
-from vault_schema.topic_claims import parse_passages
+from vault_schema.topic_dossier import parse_quotes
 
 Kind = Literal["pack", "pour", "research", "topic"]
 
@@ -168,7 +168,7 @@ def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
 def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
     folder = next((parent for parent in file.parents[:4] if (parent / "manifest.md").is_file()), file.parent)
     checked = Document(file.name, text)
-    for quote in (quote for passage in parse_passages(split_document(text).body) for quote in passage.quotes):
+    for quote in parse_quotes(split_document(text).body):
         lines = quote.first_line, quote.last_line
         label = str(Citation(quote.path, *lines))
         wanted = CitedText(label, pack.spellings(quote.text or quote.code), lines, quote.code if quote.text else "")
