@@ -13,7 +13,7 @@ OMISSION = " … "
 _CITATION = re.compile(
     r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\](?:\([^()\s]*+\))?"
 )
-_LEAD = re.compile(r"[\s).,;]*+(?:[-*+] )?(?:\*\*.{1,2000}?\*\* ?)?")
+_LEAD = re.compile(r"[\s).,;]*+(?:[-*+] |\d{1,2}\. )?(?:\*\*.{1,2000}?\*\* ?)?")
 _EVIDENCE = re.compile(rf"[-*+] (?P<text>.+) — \[Entry (?P<id>[0-9a-f-]{{8,36}})\] {PLACE}")
 _LONGEST_LINE = 20_000
 

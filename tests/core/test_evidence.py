@@ -47,7 +47,7 @@ def test_quotes():
         ("Der Zwischenspeicher fasst 200 Einträge.", None),
         ("Since Atlas 2.1 it holds 0.2k entries.", None),
         ("Since Atlas 2.2 it holds 200 entries.", "the number 2.2 is not in the cited text"),
-        ("The cache does not hold 200 entries.", "the cited text says the opposite"),
+        ("The cache does not hold 200 entries.", "the cited text says the opposite: “The cache holds 200 entries.”"),
         ("The cache is not large: it holds 200 entries.", None),
         ("The cache of Redis holds 200 entries.", "`Redis` is not in the cited text"),
         ("The team is happy with lunch.", "too few of its words are in the cited text"),
@@ -56,6 +56,10 @@ def test_quotes():
 )
 def test_claims(claim, fault):
     assert check_claim(claim, ["The cache holds 200 entries."], "Notes on Atlas 2.1") == fault
+
+
+def test_instead_of_is_a_denial():
+    assert check_claim("So you build no agent loop.", ["Instead of building your agent loop, you rent one."]) is None
 
 
 def test_a_name_that_the_source_parts_in_two_is_the_same_name():

@@ -363,6 +363,15 @@ def test_an_agents_findings_are_verified_and_written(team):
     assert team.json("factcheck", "pack")["counts"]["intact"] == 3
 
 
+def test_a_source_may_contradict_itself_and_the_brief_cites_both_sides(box):
+    box.write_all({f"S/{name}.md": f"Oven {name} is in public beta.\n\nOven {name} is a preview.\n" for name in "abc"})
+    dispute = finding("The oven is called a beta and a preview.", "S1", "is in public beta", "contradicted")
+    dispute["evidence"].append({"source": "S1", "quote": "is a preview"})
+    with connected() as agent:
+        agent.call("aggregate", sources=["S"], out="pack", findings=[dispute])
+    assert "— S1 (S/a.md:L1); S1 (S/a.md:L3)" in (box.vault / "pack/brief.md").read_text()
+
+
 def test_an_agent_may_quote_a_table_code_or_several_items_but_no_comment(box):
     box.write("S/a.md", "| Plan | Price |\n|---|---|\n| The team plan | 40 euros |\n\n%% The walrus plan is free. %%\n")
     box.write("S/b.md", "Warm the cache with this command:\n\n```sh\nwarm --all --rate 5\n```\n")

@@ -142,6 +142,48 @@ def test_code_comes_with_the_heading_that_says_what_it_is_for(box):
     assert box.json("factcheck", "Redirected.md")["ok"]
 
 
+def test_code_never_follows_a_sentence_that_does_not_introduce_it(box):
+    body = "## Start\n\n```sh\nrsync --init\n```\n\n## Limits\n\nRsync cannot copy between two remote hosts.\n"
+    box.write_all({"Rsync.md": body, "Rsync speed.md": "Rsync sends only the blocks that have changed.\n"})
+    shown = {claim["text"]: claim["code"] for [claim] in box.json("pour", "rsync")["sections"]["summary"]}
+    assert shown["Rsync cannot copy between two remote hosts."] == ""
+
+
+def test_only_a_known_date_is_shown(box):
+    box.write_all({f"{n}.md": note(f"Jotting {n}", f"Line {n}.", created="2026-06-23") for n in range(50)})
+    body = "A kiln fires {} at great heat."
+    box.write("Own.md", note("Own", body.format("bricks"), created="2026-06-23"))
+    box.write("Saved.md", note("Kiln", body.format("tiles"), created="2026-06-23", source="https://example.com/a"))
+    box.write("Copy.md", note("Copy", "Nothing was saved.", published="2020-02-09", source="https://example.com/a"))
+    box.write("2026-04-16 page.md", note("Page", body.format("pots"), source="https://example.com/b"))
+    box.write("Kiln types.md", note("Kiln types", body.format("cups"), created="2026-06-23"))
+    poured = box.json("pour", "kiln")
+    dates = {entry["title"]: entry["date"] for entry in poured["entries"]}
+    assert dates == {"Own": None, "Kiln types": None, "Kiln": "2020-02-09", "Page": "2026-04-16"}
+    assert not re.search("2026-06-23|clipped", poured["markdown"])
+
+
+def test_a_passage_is_no_byline_callout_or_sequel(box):
+    box.write_all(
+        {
+            "Ferries.md": "## Summary\nBoats shuttling back between two fixed shores. Ferries carry it all for a fee.\n",
+            "Ferries today.md": "## Summary\nLong magazine article by Ann Lee, 2026-05-05.\n",
+            "Ferries abroad.md": "> [!note]\n> Ferries need a pass in May.\n\nFerries link all of the isles.\n",
+        }
+    )
+    openings = {claim["text"][:12] for [claim] in box.json("pour", "ferries")["sections"]["summary"]}
+    assert openings == {"Boats shuttl", "Ferries link"}
+
+
+def test_plural_initials_name_the_singular_and_a_retelling_is_listed_once(box):
+    title = "Run a local LLM on old office laptops"
+    box.write("Page.md", note(title, "A local LLM needs eight gigabytes of memory."))
+    box.write("Digest.md", note(f"Source: {title}", "A local LLM wants little.", sources="[Page.md]"))
+    box.write("List.md", note("Awesome local LLM tools", "- one\n- two"))
+    poured = box.json("pour", "local LLMs")
+    assert len(paths(poured)) == 2 and "Awesome local LLM tools [Entry" in poured["markdown"]
+
+
 def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
     title = "acme/kiln: A build tool for large repositories of any language and any size."
     title += " It has plugins, caching, workers and a dashboard."
@@ -352,7 +394,8 @@ def sound(entries):
 
 
 def synthesis(*claims):
-    return {"summary": [{"claims": list(claims)}], "timeline": [], "decisions": [], "contradictions": [], "gaps": []}
+    empty = ("steps", "timeline", "decisions", "contradictions", "gaps")
+    return {"summary": [{"claims": list(claims)}], **{name: [] for name in empty}}
 
 
 def inventions(entries):
@@ -449,6 +492,31 @@ def test_an_agent_is_told_exactly_which_claims_failed(team):
     assert "Alice decided on Redis" in (team.vault / "Caching.md").read_text()
     (team.root / "plain.md").write_text(poured["markdown"])
     assert poured["writer"] == "agent" and team.json("factcheck", "plain.md")["ok"]
+
+
+def test_an_agent_cites_any_note_and_answers_a_question_in_steps(team):
+    team.write("Chores.md", "Water the ferns on every second day.\n")
+    team.write("Diary.md", note("Diary", "Water the ferns on every second day.", amem="private"))
+    step = {"text": "Water the ferns.", "evidence": [{"source": "Chores.md", "quote": "Water the ferns on"}]}
+    hidden = {**step, "evidence": [{"source": "Diary.md", "quote": "Water the ferns on"}]}
+    with connected() as agent:
+        entries = agent.call("pour", topic="caching", evidence=True)["entries"]
+        more = agent.call("pour", topic="caching", follow_ups=["ferns"], evidence=True)["entries"]
+        assert [entry["path"] for entry in more] == [*(entry["path"] for entry in entries), "Chores.md"]
+        written = {**synthesis(sound(entries)), "steps": [step]}
+        text = agent.call("pour", topic="caching", title="How do we cache?", synthesis=written, out="p.md")["markdown"]
+        assert "not one of" in agent.refusal("pour", topic="caching", synthesis={**written, "steps": [hidden]})
+    assert text.startswith("# Pour: How do we cache?") and "## Steps\n\n1. Water the ferns. [Entry" in text
+    assert "--sources" not in text and team.json("factcheck", "p.md")["ok"]
+
+
+def test_an_excerpt_keeps_a_lead_in_with_its_list(box):
+    filler = "\n\n".join(f"Remark {n} is on " + "other " * 60 + "things." for n in range(200))
+    for name in "ab":
+        box.write(f"{name}.md", f"{filler}\n\nA runbook {name} should cover:\n\n- alarms\n- owners\n\n{filler}")
+    with connected() as agent:
+        entry = agent.call("pour", topic="runbook", evidence=True)["entries"][0]
+    assert any(passage.endswith("should cover:\nalarms\nowners") for passage in entry["passages"])
 
 
 def test_an_agent_searches_further_and_writes_the_timeline_and_gaps_in_any_language(team):

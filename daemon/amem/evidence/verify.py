@@ -10,7 +10,7 @@ from amem.text.copies import common_share
 from amem.text.document import Citation, Document
 from amem.text.escaping import has_invisible, inline
 from amem.text.passages import split_sentences
-from amem.text.secrets import has_secret
+from amem.text.secrets import has_secret, redact
 from amem.text.words import has_cjk, terms, words
 from vault_schema.markdown import code_spans
 from vault_schema.origin import find_urls
@@ -24,7 +24,9 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
 _ENGLISH = frozenset(["the", "and", "of", "is", "are", "was", "with", "that", "for"])
 _CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[，；。]")
 DENIAL = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b|[不没未]", re.I)
-_OTHER_DENIAL = re.compile(r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather)", re.I)
+_OTHER_DENIAL = re.compile(
+    r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather|instead of)", re.I
+)
 _SAME_WORDS = 0.7
 
 
@@ -88,8 +90,8 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
             return f"`{name[:80]}` is not in the cited text"
     if is_english and set(terms(claim)).isdisjoint(terms(quoted)):
         return "too few of its words are in the cited text"
-    if _reverses(claim, evidence):
-        return "the cited text says the opposite"
+    if opposite := _reversed_sentence(claim, evidence):
+        return f"the cited text says the opposite: “{redact(opposite)[:160]}”"
     # The 3 of `Python 3` is part of a name, and 1,000,000 may be written `1M` or `one million`.
     rest = _NUMBERED_NAME.sub(lambda found: "" if _is_name_in(found[0], whole) else found[0], claim)
     amounts = {value.parts for value in values_in(quoted)}
@@ -100,19 +102,19 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
     return next((f"the number {number} is not in the cited text" for number in unknown), None)
 
 
-def _reverses(claim: str, evidence: list[str]) -> bool:
-    """Whether a clause of it repeats one of the evidence nearly word for word, and only one of the two says no."""
+def _reversed_sentence(claim: str, evidence: list[str]) -> str | None:
+    """The one of the evidence that a clause of the claim repeats nearly word for word, where only one says no."""
     sentences = [sentence for text in evidence for sentence in split_sentences(text)]
     for own in _CLAUSE_END.split(claim):
         opposed = [
-            _only_first_denies(own, sentence) or _only_first_denies(theirs, claim)
+            sentence if _only_first_denies(own, sentence) or _only_first_denies(theirs, claim) else None
             for sentence in sentences
             for theirs in _CLAUSE_END.split(sentence)
             if common_share(set(terms(own)), set(terms(theirs))) >= _SAME_WORDS
         ]
         if opposed and all(opposed):
-            return True
-    return False
+            return opposed[0]
+    return None
 
 
 def _only_first_denies(one: str, other: str) -> bool:

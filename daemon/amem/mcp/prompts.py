@@ -22,9 +22,9 @@ def write_synthesis(topic: str) -> str:
     return FLOWS["pour"].text(topic)
 
 
-def write_findings(sources: str, out: str) -> str:
+def write_findings(sources: str, out: str = "") -> str:
     """Turn three or more notes into a pack of cited findings. Put several words in quotes, or use /amem-aggregate."""
-    return FLOWS["aggregate"].text(f"{sources}, into a pack in {out}")
+    return FLOWS["aggregate"].text(f"{sources}, into a pack in {out}" if out else sources)
 
 
 def research_topic(subject: str) -> str:

@@ -32,6 +32,7 @@ class DatedClaim(CitedClaim):
 
 class Synthesis(BaseModel):
     summary: list[Paragraph]
+    steps: list[CitedClaim] = Field(default_factory=list)
     timeline: list[DatedClaim] = Field(default_factory=list)
     decisions: list[CitedClaim] = Field(default_factory=list)
     contradictions: list[CitedClaim] = Field(default_factory=list)
@@ -63,6 +64,7 @@ def amem_pour(
     evidence: WantsEvidence = False,
     synthesis: Annotated[Synthesis | None, Field(description="Your own text, which amem verifies.")] = None,
     out: Annotated[str, Field(description="Also save it, as this .md file in the vault. Only if the user asks.")] = "",
+    title: Annotated[str, Field(description="The user's question, as the heading.")] = "",
 ) -> CallToolResult:
     """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
     [Entry id]. amem_read resolves an id. It writes only `out`. By itself it gives a reading list; for a real synthesis,
@@ -77,6 +79,7 @@ def amem_pour(
         poured = pour(
             vault,
             topic,
+            title=title,
             project=project,
             graph=graph,
             sources=sources,

@@ -23,11 +23,12 @@ _POUR = """\
 1. Call amem_pour with `evidence: true`. Its `topic` is my subject in the two or three words that the notes would use, \
 not my whole sentence. Set `project`, `graph` or `sources` only if I asked for that.
 2. If the entries are few or miss a side of my question, call it again with up to three `follow_ups`: synonyms, names \
-that the entries raise, or the topic in another language of my notes. Use amem_read where a passage breaks off. With \
-fewer than two entries even so, show me what there is and stop.
+that the entries raise, or the topic in another language of my notes. They add entries. Use amem_read where a passage \
+breaks off: you may quote any part of any note of mine, with its id or path as `source`. With fewer than two entries \
+even so, show me what there is and stop.
 3. Write a synthesis that answers my request, in my language, to the instructions and schema that came back.
-4. Call amem_pour with your `synthesis` and the same other arguments, and show me its Markdown unchanged. If I \
-asked to keep it, add `out`, a path in the vault.
+4. Call amem_pour with your `synthesis`, my question as `title` and the same other arguments, and show me its \
+Markdown unchanged. If I asked to keep it, add `out`, a path in the vault.
 5. Ask whether I want to go deeper on a sub-topic. If so, do the same for it, up to five times.
 """
 _AGGREGATE = """\
@@ -36,8 +37,9 @@ with amem_recall. With fewer than three, tell me so and stop. `out` is the folde
 `Packs/` and a short name. `topic` is my subject in a few words.
 2. Call amem_aggregate with `evidence: true`. This is the skim.
 3. Look deeper with up to 25 calls: amem_read for what the skim left out of the main sources, and amem_recall to check \
-one source's claim against the others. Stop when each subtopic has three firm findings, or two calls in a row \
-bring nothing new.
+one source's claim against the others. Search for later notes on each feature, status, price and limit; add any that \
+outdates a claim to `sources`, and call with `evidence` again for its id. Stop when each subtopic has three firm \
+findings, or two calls in a row bring nothing new.
 4. Write the findings in my language, to the instructions and schema that came back. If the sources have nothing on \
 the subject, say so and stop.
 5. Call amem_aggregate with your `findings` and the same other arguments. Tell me the main findings, where the sources \

@@ -96,10 +96,8 @@ def _own_findings(
     whole = [one for one in relevant if one.stands_alone and not _DESCRIBES_A_TEXT.search(one.text)]
     key = key_passage(whole, whole, topic, is_about=True)[:1]
     command = key_command(source, statements, topic) if relevant or topic.is_named(source.title) else None
-    if command and command.text:
-        key = [*key, command]
-    if key:
-        yield key
+    key += [command] if command and command.text else []
+    yield from [key] if len(key) == 2 and key[0].leads_to(key[1]) else ([one] for one in key)
     # In minutes of a few lines, every line counts.
     is_record = source.is_record and len(statements) <= _SHORT_RECORD
     others = [one for one in relevant if one.stands_alone and one not in key and (is_record or _is_measurement(one))]

@@ -93,7 +93,7 @@ def _as_it_stands(claim: PackClaim, scope: Scope) -> PackFinding | None:
         evidence,
         spellings(claim.subtopic)[-1] or OTHER,
         own_words=text if keeps_words else "",
-        disputed=keeps_words and claim.status == "contradicted" and complete and len(claim.sources) > 1 and not by_amem,
+        disputed=keeps_words and claim.status == "contradicted" and complete and len(evidence) > 1 and not by_amem,
         doubted=keeps_words and claim.status == "uncertain",
         remarks=remarks_among(claim.notes),
     )

@@ -52,12 +52,9 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
         return f"{head}\n\nThe sources yielded no claim on this topic. The log has the details.\n"
     shared = sum(len(claim.sources) > 1 for claim in claims)
     disputed = sum(claim.status == "contradicted" for claim in claims)
-    dates = sorted({source.date for source in sources if source.date and not source.is_dated_by_clipping})
     subtopics = list(dict.fromkeys(claim.subtopic for claim in claims))
     opening = (
-        f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}"
-        + (f" dated {dates[0]} to {dates[-1]}" if len(dates) > 1 else "")
-        + f", with their evidence in {FINDINGS}."
+        f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}, with their evidence in {FINDINGS}."
         + (f" Citing several sources: {shared}." if shared else "")
         + (f" Contradicted: {disputed}." if disputed else "")
     )
@@ -118,7 +115,8 @@ def _brief_line(claim: PackClaim) -> str:
     is_confirmed = len(claim.sources) > 1 and claim.status != "contradicted" and NOT_INDEPENDENT.isdisjoint(claim.notes)
     support = f"{len(claim.sources)} sources" if is_confirmed else ""
     label = ", ".join(filter(None, (_status_label(claim), support)))
-    return f"- {f'**{label}:** ' if label else ''}{text} — {claim.place}"
+    places = [item.place for item in claim.evidence] if claim.status == "contradicted" else [claim.place]
+    return f"- {f'**{label}:** ' if label else ''}{text} — {'; '.join(dict.fromkeys(places))}"
 
 
 def sources_table(scope: Scope, day_first: bool | None) -> str:

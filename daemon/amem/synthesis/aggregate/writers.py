@@ -31,8 +31,8 @@ FINDINGS_TASK = TaskKind(
     " Aim at three findings for each subtopic, and draw on every source that bears on the topic. The brief, which is"
     " all that most read, has room for about twelve findings of 25 words: the first of each subtopic, then the second,"
     " and so on. So open each subtopic with its main conclusion, and keep details and side issues for its end. The"
-    " passages are a skim, and `[…]` marks what it leaves out: read the main sources to their end, and quote any part"
-    f" of them. {_FINDING_RULES}",
+    " passages are a skim: read the main sources to their end, and quote any part of them. Where a later source"
+    f" outdates a claim, give the later state, and say as of when. {_FINDING_RULES}",
     list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")

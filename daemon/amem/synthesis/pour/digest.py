@@ -13,7 +13,6 @@ from amem.synthesis.reading.statements import Statement
 from amem.text.vague_words import GENERIC, stems
 from amem.text.words import terms, words
 from vault_schema.fences import safe_label
-from vault_schema.pour import OMISSION
 from vault_schema.research_md import readable
 
 _MOST_LISTED = 10
@@ -89,12 +88,16 @@ class Digest:
             decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
             contradictions=[_contradiction(conflict) for conflict in self._conflicts[:_MOST_CONTRADICTIONS]],
         )
-        return self.with_the_rest(sections)
+        return self.with_the_rest(sections, with_dwelling=True)
 
-    def with_the_rest(self, sections: Sections) -> Sections:
+    def with_the_rest(self, sections: Sections, *, with_dwelling: bool = False) -> Sections:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
-        named = [one for one in self._core if one.is_about or not quoted]
+        named = [
+            one
+            for one in self._core
+            if one.is_about or (with_dwelling and one.dwells and len(one.direct) > 2) or not quoted
+        ]
         named += (one for one in self.notes if one.is_neighbour)
         shown = {_title_key(one) for one in self.notes if one.source.key in quoted}
         rest = list({_title_key(one): one for one in named if _title_key(one) not in shown}.values())
@@ -117,15 +120,19 @@ class Digest:
         relevant = set(one.relevant or (one.statements if one.is_neighbour else ()))
         candidates = [part for part in current if part in relevant]
         shown = key_passage(current, candidates, one.topic, is_about=one.is_about or one.is_neighbour)
-        claim = _listing(one, shown)
         command = key_command(one.source, one.statements, one.topic)
-        if command is None or command.code is None or self._is_said(command):
-            return claim if shown else None
-        # Code needs words that say what it is for: its lead-in, its heading, or the title of a how-to.
-        lead_in = "" if command.text == one.source.title else command.text
+        # Below any other words than its own lead-in or heading, code would seem to answer them.
+        if (
+            command is None
+            or command.code is None
+            or self._is_said(command)
+            or (shown and not shown[-1].leads_to(command))
+        ):
+            return _listing(one, shown) if shown else None
+        claim = _listing(one, shown)
         return replace(
             claim,
-            text=OMISSION.join(filter(None, (claim.text, lead_in))),
+            text=f"{claim.text} {'' if command.text == one.source.title else command.text}".strip(),
             quotes=[*claim.quotes, quote_of(command)],
             code=command.code.text.strip("\n"),
             language=safe_label(command.code.language),

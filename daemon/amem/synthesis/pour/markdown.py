@@ -20,8 +20,10 @@ _UNSAFE_IN_LINK = re.compile(r"[^\w/.,+@~-]")
 
 
 class Renderer:
-    def __init__(self, poured: Poured, *, sources: bool = False) -> None:
+    def __init__(self, poured: Poured, *, sources: bool = False, title: str = "", on_command_line: bool = True) -> None:
         self._poured = poured
+        self._title = title or poured.topic
+        self._option = "add `--sources`" if on_command_line else "set `sources`"
         self._tables = sources
         self._entries = {entry.short_id: entry for entry in poured.entries}
         self._short_ids = {entry.id: entry.short_id for entry in poured.entries}
@@ -29,7 +31,7 @@ class Renderer:
     def document(self, *, evidence: bool = False, closed: bool = True) -> str:
         """`evidence` appends each quote with its lines. `closed` ends with the count of what was cited."""
         poured = self._poured
-        parts = [HEADING + inline(poured.topic)]
+        parts = [HEADING + inline(self._title)]
         if poured.status != "synthesis":
             return "\n\n".join([*parts, *self._fallback()])
         parts += [self._retrieval(), *self._sections(poured.sections, "##")]
@@ -52,12 +54,14 @@ class Renderer:
 
     def closing(self) -> str:
         own, refinements = self._poured.sections, self._poured.refinements
-        count = 1 + sum(map(bool, (own.timeline, own.decisions, own.contradictions, own.gaps)))
+        count = 1 + sum(map(bool, (own.steps, own.timeline, own.decisions, own.contradictions, own.gaps)))
         count += sum(bool(refinement.sections.cited()) for refinement in refinements)
         return f"Synthesis complete. {_entries(len(self._cited()))} cited across {counted(count, 'section')}."
 
     def _cited(self) -> list[PouredEntry]:
-        return [entry for entry in self._poured.entries if entry.cited]
+        """Without those that are only named."""
+        every = (self._poured.sections, *(refinement.sections for refinement in self._poured.refinements))
+        return [self._entries[short_id] for short_id in {key for sections in every for key in sections.quoted()}]
 
     def _fallback(self) -> list[str]:
         tip = "Tip: Use `amem capture` to capture more knowledge about this topic."
@@ -97,6 +101,7 @@ class Renderer:
             paragraphs.append(f"{NAMED[bool(paragraphs)]} {'; '.join(named)}.")
         bodies = {
             "Summary": "\n\n".join(paragraphs),
+            "Steps": "\n".join(f"{at}. {self._claim(claim)}" for at, claim in enumerate(sections.steps, 1)),
             "Timeline": "\n".join(f"- {self._claim(claim)}" for claim in sections.timeline),
             "Key Decisions": "\n".join(f"- {self._claim(claim)}" for claim in sections.decisions),
             "Contradictions": "\n".join(map(self._contradiction, sections.contradictions)),
@@ -146,7 +151,7 @@ class Renderer:
         split = (
             f" — {len(cited) - linked} search, {linked} structurally-related" if self._poured.graph_expansion else ""
         )
-        return f"Sources: {_entries(len(cited))} cited inline{split} (add `--sources` for the full table)."
+        return f"Sources: {_entries(len(cited))} cited inline{split} ({self._option} for the full table)."
 
     def _table(self, short_ids: list[str]) -> str:
         graph = self._poured.graph_expansion is not None

@@ -24,6 +24,7 @@ class FoundNote:
     topic: TopicTerms  # what it was found for: the topic itself, or a related concept
     concept: str = ""  # that related concept
     score: float = 0.0
+    is_asked_for: bool = False  # a writer's own search found it
 
     @cached_property
     def is_about(self) -> bool:

@@ -1,6 +1,7 @@
 """What a pour gives back. These fields are its JSON."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -50,10 +51,11 @@ class Sections:
     decisions: list[PourClaim] = field(default_factory=list)
     contradictions: list[Contradiction] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
+    steps: list[PourClaim] = field(default_factory=list)  # a writer's answer to a how-to
 
     def claims(self) -> list[PourClaim]:
         sides = (side for contradiction in self.contradictions for side in contradiction.sides)
-        return [*(claim for paragraph in self.summary for claim in paragraph), *self.timeline, *self.decisions, *sides]
+        return list(chain(*self.summary, self.steps, self.timeline, self.decisions, sides))
 
     def quoted(self) -> list[str]:
         return list(dict.fromkeys(quote.entry for claim in self.claims() for quote in claim.quotes))

@@ -1,10 +1,11 @@
-"""The passes of a pour: curated, broad, follow-up, tag and gap. Seven searches at most, and none is logged."""
+"""The passes of a pour: curated, broad, follow-up, tag and gap. Seven searches and a writer's own; none is logged."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from amem.errors import AmemError
 from amem.search.filters import Filters, Sieve
 from amem.search.lexicon import Lexicon
 from amem.search.query import read_query
@@ -14,8 +15,7 @@ from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Search, Step
 from amem.synthesis.reading.sources import CitedSource, note_source
 from amem.synthesis.reading.statements import Statement, read_statements
-from amem.synthesis.reading.topic_terms import TopicTerms
-from amem.text.words import terms
+from amem.synthesis.reading.topic_terms import TopicTerms, terms
 from amem.vault.vault import Vault
 from vault_schema.links import wikilink_target
 
@@ -59,7 +59,7 @@ class Retrieval:
         return text
 
     def run(self, follow_ups: Sequence[str] = ()) -> "Retrieval":
-        """`follow_ups` are a writer's own searches. Without them, amem follows the links that the notes share."""
+        """`follow_ups` are a writer's own searches, which add to amem's."""
         curated, broad = self._recall(self.text, 10, "curated"), self._broad()
         if sum(one.is_on_topic for one in self._notes(broad, "broad", self.topic)) < 2:
             self.topic = TopicTerms.of(self._respelt(self.text), loosely=True)
@@ -68,11 +68,25 @@ class Retrieval:
             self.notices.append(f"No note has `{typed}`{outcome}")
         self._admit("curated", curated, self.topic)
         self._admit("broad", broad, self.topic)
-        first = self.core
+        if len(self.core) > 1:
+            self._follow_leads(self.core)
         for query in follow_ups:
-            self._admit("follow-up", self._recall(query, 10), TopicTerms.of(query))
-        if len(first) < 2 or follow_ups:
-            return self
+            for one in self._admit("follow-up", self._recall(query, 10), TopicTerms.of(query)):
+                self._found[one.hit.id].is_asked_for = True
+        return self
+
+    def cited(self, reference: str, quote: str) -> CitedSource | None:
+        """A note that a writer found by itself. It becomes an entry, unless it is amem's own or of another project."""
+        try:
+            entry = self._vault.index.find(reference)
+        except AmemError:
+            return None
+        for one in self._notes(self._recall(f"{entry.title} {quote}", 1, paths=(entry.path,)), "follow-up", self.topic):
+            if one.hit.id == entry.id:
+                return self._found.setdefault(entry.id, one).source
+        return None
+
+    def _follow_leads(self, first: list[FoundNote]) -> None:
         references = self._references(first)
         for query in references[1:MAX_FOLLOW_UPS]:
             self._follow("follow-up", query)
@@ -82,7 +96,6 @@ class Retrieval:
                 self._follow("tag", query)
         for query in references[:1]:
             self._follow("gap", query)
-        return self
 
     def _broad(self) -> Recalled:
         """With the notes whose title names the topic, since logs that repeat a word can crowd them out."""
@@ -182,5 +195,5 @@ class Retrieval:
 def _is_copy(one: FoundNote, other: FoundNote) -> bool:
     """One page may have been clipped twice, and summed up as well."""
     return one.source is not other.source and (
-        one.source.origin == other.source.origin or one.source.path in other.hit.copies
+        one.source.retells(other.source) or other.source.retells(one.source) or one.source.path in other.hit.copies
     )

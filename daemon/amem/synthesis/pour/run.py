@@ -39,6 +39,7 @@ def pour(
     vault: Vault,
     topic: str,
     *,
+    title: str = "",
     project: str = "",
     graph: bool = False,
     sources: bool = False,
@@ -58,7 +59,7 @@ def pour(
     model = configured_model(vault) if use_model and synthesis is None else None
     run = _Pour(vault, _retrieve(vault, topic, project, graph, follow_ups), model)
     poured = run.result(synthesis, [_checked(text) for text in refinements])
-    renderer = Renderer(poured, sources=sources)
+    renderer = Renderer(poured, sources=sources, title=title and _checked(title), on_command_line=typed_by_user)
     poured = replace(poured, markdown=renderer.document())
     if file is None:
         return poured
@@ -76,7 +77,7 @@ def pour_evidence(
     draft = run.result(None, [])
     # The entries hold the reading list's passages too, and a reply has little room.
     outline = replace(draft, sections=replace(draft.sections, summary=[], also=[], timeline=[]))
-    draft = replace(draft, markdown=Renderer(outline).document(closed=False))
+    draft = replace(draft, markdown=Renderer(outline, on_command_line=False).document(closed=False))
     kind = writers.POUR_TASK
     return PourEvidence(draft.topic, kind.instructions, kind.schema, writers.evidence_entries(run.digest), draft)
 
@@ -134,7 +135,7 @@ class _Pour:
         sections = self.digest.sections()
         sections = replace(sections, gaps=find_gaps(self._vault, self._retrieval.core))
         if synthesis is not None:
-            return writers.by_agent(self.digest, sections, synthesis), "agent"
+            return writers.by_agent(self.digest, sections, synthesis, self._retrieval.cited), "agent"
         topic = self._retrieval.text
         written = self._model and writers.by_model(self._model, topic, self.digest, sections, self._notices)
         return (written, "model") if written else (sections, "extractive")
@@ -171,7 +172,7 @@ def _entry(one: FoundNote, cited: bool, with_content: bool) -> PouredEntry:
         title=one.source.title,
         type=redact(hit.type),
         author=hit.author and redact(hit.author),
-        date=hit.date,
+        date=one.source.date,
         similarity=round(one.score, 3),
         preview=f"{opening[:_PREVIEW_CHARS]}..." if len(opening) > _PREVIEW_CHARS else opening,
         link=hit.link,

@@ -11,7 +11,7 @@ from amem.synthesis.pour.digest import Digest, dated_claim, quote_of, side_of_co
 from amem.synthesis.pour.results import Contradiction, EvidenceEntry, PourClaim, Sections
 from amem.synthesis.reading.key_passages import excerpts
 from amem.synthesis.reading.statements import Statement
-from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, check_shape, text_fault
+from amem.synthesis.written import EVIDENCE, RULES, ClaimReader, SourceFinder, check_shape, text_fault
 from amem.tasks.configured_model import ConfiguredModel
 from amem.tasks.task import MATERIAL_BYTES, TEXT_SCHEMA, TaskKind, json_size, list_schema, object_schema
 from amem.text.escaping import inline
@@ -23,16 +23,19 @@ _INSTRUCTIONS = (
     "Write a synthesis of what these notes say on the topic, for their owner. `summary` is two or three paragraphs of"
     " connected prose, each a list of one-sentence claims: the answer first, then how the notes add to or qualify each"
     " other. Pass over entries that are beside the point, and use those whose provenance is `graph` only as context."
-    " `timeline` holds the events that show how the matter developed, each with its `date` (YYYY, YYYY-MM or"
-    " YYYY-MM-DD), which is in its quote or is the entry's own; the day on which a page was clipped is no event."
+    " If the question is how to do something, keep `summary` to one paragraph and give the procedure as `steps`, in"
+    " order, each one action. `timeline` holds the events that show how the matter developed, each with its `date`"
+    " (YYYY, YYYY-MM or YYYY-MM-DD), which is in its quote or is the entry's own; the day on which a page was clipped"
+    " is no event."
     " `decisions` holds what the owner or their team decided, by whom and why. `contradictions` holds one sentence for"
-    " each real conflict between two sources, quoting both; say which may supersede the other, if one does. `gaps`"
-    " holds up to four sentences on what these entries leave unanswered, and what to capture next. Leave a list empty"
+    " each real conflict, quoting both sides; say which may supersede the other, if one does. `gaps`"
+    " holds up to six sentences on what these entries leave unanswered, and what to capture next. Leave a list empty"
     f" if the notes have nothing for it. {RULES}"
 )
 _CLAIM = object_schema(text=TEXT_SCHEMA, evidence=EVIDENCE)
 _SCHEMA = object_schema(
     summary=list_schema(object_schema(claims=list_schema(_CLAIM, fewest=1, most=10)), fewest=1, most=3),
+    steps=list_schema(_CLAIM, most=20),
     timeline=list_schema(object_schema(date=TEXT_SCHEMA, text=TEXT_SCHEMA, evidence=EVIDENCE), most=20),
     decisions=list_schema(_CLAIM, most=20),
     contradictions=list_schema(_CLAIM, most=20),
@@ -47,8 +50,14 @@ _DATE = re.compile(r"(\d{4})(?:-\d\d(?:-0?(\d\d?))?)?")
 def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[EvidenceEntry]:
     """The best entries, each at a useful length. The first get twice the share of the rest."""
     room = min(most_bytes, _MOST_BYTES)
-    notes = sorted(digest.notes, key=lambda one: not one.is_core)[: max(room // _LEAST_BYTES_PER_ENTRY, 2)]
-    shares = [2 if one.is_core and one.dwells and at < len(notes) / 2 else 1 for at, one in enumerate(notes)]
+    most = max(room // _LEAST_BYTES_PER_ENTRY, 2)
+    ranked = sorted(digest.notes, key=lambda one: not one.is_core)
+    notes = [one for one in ranked if not (one.is_asked_for and one.step == "follow-up")][:most]
+    notes += [one for one in ranked if one.is_asked_for and one not in notes][: most // 2]
+    shares = [
+        2 if one.is_core and one.dwells and (one.is_asked_for or at < len(notes) / 2) else 1
+        for at, one in enumerate(notes)
+    ]
     entries = []
     for at, one in enumerate(notes):
         source = one.source
@@ -62,17 +71,18 @@ def evidence_entries(digest: Digest, most_bytes: int = _MOST_BYTES) -> list[Evid
     return entries
 
 
-def _verify(digest: Digest, written: Mapping[str, Any]) -> tuple[Sections, list[str]]:
-    reader = ClaimReader(one.source for one in digest.notes)
+def _verify(digest: Digest, written: Mapping[str, Any], find: SourceFinder | None = None) -> tuple[Sections, list[str]]:
+    reader = ClaimReader((one.source for one in digest.notes), find)
 
     def sound(place: str, items: list[Any], disputed: bool = False) -> list[tuple[str, list[Statement]]]:
         claims = (reader.read(f"{place}[{at}]", item, disputed=disputed) for at, item in enumerate(items))
         return [(claim.text, reader.statements(claim)) for claim in claims if claim]
 
-    sections = Sections()
-    for at, part in enumerate(written["summary"]):
-        if claims := sound(f"summary[{at}].claims", part["claims"]):
-            sections.summary.append([PourClaim(text, list(map(quote_of, evidence))) for text, evidence in claims])
+    def prose(place: str, items: list[Any]) -> list[PourClaim]:
+        return [PourClaim(text, list(map(quote_of, evidence))) for text, evidence in sound(place, items)]
+
+    paragraphs = [prose(f"summary[{at}].claims", part["claims"]) for at, part in enumerate(written["summary"])]
+    sections = Sections(summary=list(filter(None, paragraphs)), steps=prose("steps", written["steps"]))
     for at, item in enumerate(written["timeline"]):
         if claim := reader.read(f"timeline[{at}]", item):
             if event := _event(item["date"], claim.text, reader.statements(claim)):
@@ -124,10 +134,10 @@ def _completed(digest: Digest, written: Sections, extractive: Sections) -> Secti
     return digest.with_the_rest(replace(written, decisions=decisions, contradictions=contradictions, gaps=gaps))
 
 
-def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any]) -> Sections:
-    written = {"timeline": [], "decisions": [], "contradictions": [], "gaps": [], **synthesis}
+def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any], find: SourceFinder) -> Sections:
+    written = {"steps": [], "timeline": [], "decisions": [], "contradictions": [], "gaps": [], **synthesis}
     check_shape(written, POUR_TASK.schema)
-    sections, faults = _verify(digest, written)
+    sections, faults = _verify(digest, written, find)
     if faults:
         raise Unverified(faults)
     return _completed(digest, sections, extractive)

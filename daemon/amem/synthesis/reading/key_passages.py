@@ -9,11 +9,10 @@ from itertools import chain, pairwise
 from amem.evidence.claims import is_showable_code
 from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
 from amem.synthesis.reading.statements import APPENDIX, Statement
-from amem.synthesis.reading.topic_terms import TopicTerms
+from amem.synthesis.reading.topic_terms import TopicTerms, terms
 from amem.tasks.task import json_size
 from amem.text.passages import Passage, is_error_output
 from amem.text.vague_words import GENERIC
-from amem.text.words import terms
 from vault_schema.fences import fenced, is_widget
 from vault_schema.markdown import Block
 from vault_schema.research_md import readable
@@ -31,8 +30,11 @@ _DRAWING = re.compile("[←-⇿─-╿]")  # arrows and boxes
 _EXCERPT_CHARS = 1200
 _OPENING_CHARS = 500
 _SCRAP_CHARS = 80
+_COLONS = (":", "：")
 # The writer's own story leads up to the subject, and says nothing of it yet, unless it names the job.
 _NARRATES = re.compile(r"(?:[^,]{1,40}, |(?:\w+ ){1,3}(?=I ))?(?:I|My)\b(?! wanted| needed)")
+_BYLINE = re.compile(r".{0,60} by [A-Z][^,]{1,40}, [^,]*\d{4}[\d-]*\.")
+_EARLY_PRONOUN = re.compile(r"(?:\S+ ){1,3}(?:it|them)\b")
 _CONCLUSION = re.compile(r"\W*(?:conclusions?|(?:key )?takeaways|results|verdict|lessons learned|结论|結論)\b", re.I)
 _SUMMARY = re.compile(
     r"\W*(?:summary|tl;? ?dr|abstract|key takeaways?|摘要|总结|概要|まとめ|요약|résumé)\W*(?::|$)", re.I
@@ -46,32 +48,50 @@ def key_passage(
 
     If the note `is_about` the topic, its opening will do as well.
     """
-    whole = [one for one in candidates if one.stands_alone and not _NARRATES.match(one.unlabelled)]
+    whole = [one for one in candidates if _can_open(one, topic)]
     pointed = [one for one in whole if topic.is_main_point(one.text)]
     # A list item without a full stop is a jotting, which needs the rest of its note.
     closed = [one for one in pointed if is_about or SENTENCE_END.search(one.text)]
     opening = [one for one in whole if is_about and one in statements[:_OPENING_SENTENCES]]
     choices = (
-        filter(_is_summary, pointed),
         (one for one in whole if is_about and _is_summary(one) and one.opens_block),
+        filter(_is_summary, pointed),
         (one for one in opening if one in pointed),
         (one for one in closed if topic.is_subject(one.unlabelled)),
         (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
         (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms)),
         (one for one in opening if one is statements[0] and one.opens_block and not _is_jotting(one, topic)),
+        # A summary may speak of "this guide".
+        (one for one in candidates if is_about and one.text != one.unlabelled and _is_summary(one) and _ends(one)),
     )
-    in_prose_first = (sorted(choice, key=lambda one: one.passage.block.kind == "item") for choice in choices)
-    first = next(chain.from_iterable(in_prose_first), None)
+    first = next(chain.from_iterable(sorted(choice, key=_is_set_off) for choice in choices), None)
     if first is None:
         return []
     passage = [first]
-    order = first.source.passages
     for before, one in pairwise(statements[statements.index(first) :]):
-        follows = one.passage.block == first.passage.block and order[order.index(before.passage) + 1] == one.passage
+        follows = one.passage.block == first.passage.block and before.leads_to(one)
         if not (follows and one.is_whole) or sum(len(part.text) for part in (*passage, one)) > _PASSAGE_CHARS:
             break
         passage.append(one)
     return passage
+
+
+def _can_open(statement: Statement, topic: TopicTerms) -> bool:
+    """From the middle of a paragraph, only a sentence that names its subject itself."""
+    text = statement.unlabelled
+    is_explicit = (not topic.terms or topic.is_main_point(text)) and not _EARLY_PRONOUN.match(text)
+    is_beside = _NARRATES.match(text) or _BYLINE.fullmatch(text)
+    return statement.stands_alone and not is_beside and (statement.opens_block or is_explicit)
+
+
+def _ends(statement: Statement) -> bool:
+    return statement.text.endswith(".") and not statement.text.endswith("...")
+
+
+def _is_set_off(statement: Statement) -> bool:
+    """A list item or a callout, which adds to the prose around it."""
+    passage = statement.passage
+    return passage.block.kind == "item" or statement.source.document.lines[passage.first_line - 1].startswith(">")
 
 
 def _is_jotting(statement: Statement, topic: TopicTerms) -> bool:
@@ -131,17 +151,8 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
     wanted = {line for one in first for line in (one.passage.first_line, one.citation.last_line)}
     is_about = topic.is_named(source.headline)
     options: list[tuple[tuple[float, ...], int, str, str]] = []
-    heading = ""
     lengths: Counter[str] = Counter()
-    for block in source.document.blocks:
-        text = _as_shown(block)
-        if not source.document.is_safe(block.text) or not text:
-            continue
-        if block.kind == "heading":
-            heading = text
-            continue
-        if APPENDIX.fullmatch(heading):
-            continue
+    for heading, block, text in _readable_parts(source):
         is_wanted = any(block.first_line <= line <= block.last_line for line in wanted)
         sums_up = is_about and bool(_SUMMARY.match(heading) or _CONCLUSION.match(heading))
         is_near = sums_up or topic.is_named(text)
@@ -174,7 +185,26 @@ def excerpts(source: CitedSource, topic: TopicTerms, room: int, first: Sequence[
         text = text if following[last] == line else f"[…]\n{text}"
         shown += [text] if heading in (above, "") else [f"## {heading}", text]
         above, last = heading, line
-    return shown
+    return [*shown[:-1], f"{shown[-1]}\n[…]"] if shown and last in following else shown
+
+
+def _readable_parts(source: CitedSource) -> list[tuple[str, Block, str]]:
+    """Each block's heading and text. A lead-in or a label is one part with the list or block that it announces."""
+    parts: list[tuple[str, Block, str]] = []
+    heading, is_open, in_list = "", False, False
+    for block in source.document.blocks:
+        text = _as_shown(block) if source.document.is_safe(block.text) else ""
+        if block.kind == "heading":
+            heading, is_open, in_list = text, False, False
+        elif is_open or (in_list and block.kind == "item" and len(parts[-1][2] + text) <= _EXCERPT_CHARS):
+            _, first, before = parts.pop()
+            parts.append((heading, replace(first, last_line=block.last_line), f"{before}\n{text or '[…]'}"))
+            is_open, in_list = text.endswith(_COLONS) and len(before) < _OPENING_CHARS, block.kind == "item"
+        elif text and not APPENDIX.fullmatch(heading):
+            parts.append((heading, block, text))
+            is_label = block.kind == "paragraph" and len(text) < _SCRAP_CHARS and not SENTENCE_END.search(text)
+            is_open, in_list = is_label or text.startswith("#") or text.endswith(_COLONS), False
+    return parts
 
 
 def scatter(position: int) -> float:

@@ -12,6 +12,7 @@ from typing import Literal
 
 from amem.evidence.values import VALUE, Value, read_value, values_in
 from amem.evidence.verify import DENIAL
+from amem.search.facts import is_dated_by_clipping
 from amem.synthesis.reading.decisions import is_decision, reverses
 from amem.synthesis.reading.statements import Statement
 from amem.text import wording
@@ -47,8 +48,8 @@ class Disagreement:
     def supersedes(self) -> bool:
         """The day on which a page was clipped does not tell which is newer."""
         before, after = self.earlier.source, self.later.source
-        return bool(before.date and after.date and before.date < after.date) and not (
-            before.is_dated_by_clipping or after.is_dated_by_clipping
+        return bool(before.date and after.date and before.date < after.date) and not any(
+            is_dated_by_clipping(one.entry, one.facts) for one in (before, after)
         )
 
 

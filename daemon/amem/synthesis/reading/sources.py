@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
-from amem.search.facts import Facts, is_dated_by_clipping, note_facts, stated_facts, states_its_date
+from amem.search.facts import Facts, note_facts, stated_facts, states_its_date
 from amem.skills.find.sources import read_sources
 from amem.text.document import Document
 from amem.text.passages import Passage, passages
@@ -28,6 +28,8 @@ _LABEL = re.compile(r"\**[^\W\d][\w ]{1,24}\**(?:::?\**\s|：)")
 _TRAILING_MARK = re.compile(r" (?:\^[\w-]+|#[^\W\d][\w/-]*|\(\[(?:View Highlight|Location \d+)\]\([^()]*\)\))$")
 _MOST_TRAILING_MARKS = 20
 _LONGEST_TITLE = 120
+_NOTES_OF_AN_IMPORT = 50  # nobody writes or clips so many in a day
+_TERMS_OF_A_SHARED_TITLE = 4
 
 
 @dataclass(eq=False)
@@ -48,12 +50,13 @@ class CitedSource:
 
     @cached_property
     def is_dated_by_clipping(self) -> bool:
-        return is_dated_by_clipping(self.entry, self.facts)
+        """The day in a file's name may be that of publication as well, so it is not called either."""
+        return self.facts.clipping and bool(self.date) and self.is_dated_by_creation
 
     @property
     def is_dated_by_creation(self) -> bool:
         """Its date only tells when the file was begun. Minutes and posts state their day, or are named after it."""
-        return self.is_dated_by_clipping or not states_its_date(self.entry, Path(self.path).stem)
+        return not states_its_date(self.entry, Path(self.path).stem)
 
     @property
     def is_record(self) -> bool:
@@ -106,13 +109,36 @@ class CitedSource:
             self.made_from & {other.origin, name_key(other.path), *other.made_from}
         )
 
+    def retells(self, other: "CitedSource") -> bool:
+        """It is a copy of that page, or a summary under much the same title."""
+        shared = len(self.title_terms & other.title_terms)
+        is_alike = shared >= max(_TERMS_OF_A_SHARED_TITLE, 0.7 * len(self.title_terms))
+        is_made_from = not self.made_from.isdisjoint((other.origin, name_key(other.path)))
+        has_author = self.facts.clipping and bool(self.facts.author) and f"{self.facts.author} " in f"{other.credit} "
+        is_reprint = has_author and self.title_terms == other.title_terms
+        return self.origin == other.origin or is_reprint or (is_alike and is_made_from)
+
 
 def confirm_each_other(sources: Iterable[CitedSource]) -> bool:
     return any(not (one.draws_on(other) or other.draws_on(one)) for one, other in combinations(sources, 2))
 
 
 def note_source(vault: Vault, entry: Entry, key: str) -> CitedSource:
+    entry = _truly_dated(vault, entry)
     return CitedSource(key, note_document(vault, entry), entry, note_facts(vault, entry))
+
+
+def _truly_dated(vault: Vault, entry: Entry) -> Entry:
+    """A copy of the page may tell when it was published. The day of an import is no date of a note."""
+    if states_its_date(entry):
+        return entry
+    copies = vault.index.entries("origin != '' and origin = ?", entry.origin)
+    if published := min((one.date for one in copies if one.date and states_its_date(one)), default=None):
+        return replace(entry, date=published, properties={**entry.properties, "published": published})
+    if states_its_date(entry, Path(entry.path).stem):
+        return entry
+    [(same_day,)] = vault.index.db.execute("select count(*) from notes where date = ?", (entry.date,)).fetchall()
+    return replace(entry, date=None) if same_day >= _NOTES_OF_AN_IMPORT else entry
 
 
 def file_source(vault: Vault, file: Path, path: str, key: str) -> CitedSource:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from amem.evidence.claims import Backing, introduced_code
 from amem.evidence.verify import is_quotable
 from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
+from amem.synthesis.reading.topic_terms import terms
 from amem.text import wording
 from amem.text.document import Citation
 from amem.text.passages import Passage
-from amem.text.words import has_cjk, terms, words
+from amem.text.words import has_cjk, words
 from vault_schema.markdown import Block, without_code_spans
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -89,6 +91,10 @@ class Statement:
         fits = len(code) <= _MAX_INLINE_CODE_CHARS and not re.search(r"[\n`]|^\$?=", code)
         return f"{self.text} `{squeeze(code)}`" if fits else None
 
+    def leads_to(self, other: "Statement") -> bool:
+        """The other is the very next sentence of the note."""
+        return other.passage.kind == "sentence" and (self.passage, other.passage) in pairwise(self.source.passages)
+
     def overlaps(self, other: "Statement") -> bool:
         mine, theirs = self.passage, other.passage
         return (
@@ -149,4 +155,4 @@ def as_statement(backing: Backing[CitedSource]) -> Statement:
     passage = replace(parts[0], written=written, last_line=parts[-1].last_line)
     code = replace(backing.code.block, text=backing.code.written) if backing.prose and backing.code else None
     text = squeeze(readable(written))
-    return Statement(backing.source, passage, text.lstrip("# ") if passage.kind == "heading" else text, code)
+    return Statement(backing.source, passage, re.sub(r"^#+ ", "", text), code)
