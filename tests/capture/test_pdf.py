@@ -1,5 +1,7 @@
 """A PDF's text, read from where it stands on the page."""
 
+import re
+
 import pytest
 
 from amem.capture.pdf import read_pdf
@@ -32,6 +34,56 @@ def test_columns_stay_apart():
     assert text_of(*drawn).split() == [f"{side}{row}" for side in "ab" for row in range(12)]
 
 
+def column(x, top, name, count=6):
+    return [at(x, top - 12 * row, f"{name}{row} {FULL[:45]}") for row in range(count)]
+
+
+def order_of(*drawn):
+    found = read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf")
+    return "".join(re.findall(r"\b([a-f])\d\b", found.markdown)), [loss.kind for loss in found.lost]
+
+
+@pytest.mark.parametrize("drawing", [list, reversed, lambda lines: sorted(lines, key=lambda line: line.split()[5])])
+def test_columns_are_read_from_the_left_however_they_are_drawn(drawing):
+    across = at(50, 600, f"c0 {FULL} {FULL[:30]}")
+    lines = [*column(50, 676, "a", 4), *column(280, 700, "b"), across, *column(50, 570, "d"), *column(280, 570, "e")]
+    assert order_of(*drawing(lines)) == ("aaaabbbbbbcddddddeeeeee", [])
+
+
+def test_a_caption_at_the_top_of_a_column_ends_no_sentence():
+    caption = at(300, 700, f"Table 1: {FULL[:40]}")
+    assert "\n\nTable 1:" in text_of(*column(50, 700, "a"), caption, *column(300, 670, "b"))
+
+
+def test_a_table_across_the_columns_stays_whole():
+    table = [at(x, 760 - 12 * row, x + row) for row in range(3) for x in (50, 150, 300, 400)]
+    assert "| 51 | 151 | 301 | 401 |" in text_of(*table, *column(50, 700, "a"), *column(300, 700, "b"))
+
+
+def test_a_doubtful_order_is_reported():
+    narrow = [at(50, 700 - 12 * row, f"a{row} {FULL[:28]}") for row in range(12)]
+    wide = [at(220, 700 - 12 * row, f"b{row} {FULL}") for row in range(12)]
+    assert order_of(*wide, *narrow)[1] == ["order"]
+
+
+def test_a_name_broken_after_an_underscore():
+    assert text_of(at(50, 700, f"{FULL} gcm_"), at(50, 688, "set_key")).endswith(" gcm_set_key")
+    assert "size\\_ grows" in text_of(
+        at(50, 750, "Set size_ first."), at(50, 700, f"{FULL} size_"), at(50, 688, "grows")
+    )
+
+
+@pytest.mark.parametrize(("printed", "published"), [("4 March 2021", "2021-03-04"), ("Second edition", "")])
+def test_the_files_date_counts_only_if_it_is_printed(printed, published):
+    assert read_pdf(pdf(["VALVES", printed], CreationDate="D:20210304120000"), "a.pdf").published == published
+
+
+def test_a_diagrams_labels_are_no_table():
+    picture = "q 200 0 0 200 50 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    labels = [at(x, 700 - 20 * row, "Hash") for x in (50, 150, 250) for row in range(10)]
+    assert (order_of(*labels)[1], order_of(picture, *labels)[1]) == (["table"], ["image"])
+
+
 def test_short_columns_of_prose_are_no_table():
     drawn = [at(x, 700 - 12 * row, f"{x}.{row} {FULL[:45]}") for x in (50, 300) for row in range(3)]
     assert [word for word in text_of(*drawn).split() if "." in word] == "50.0 50.1 50.2 300.0 300.1 300.2".split()
@@ -57,6 +109,12 @@ def test_a_table_is_a_table():
     rows = [("Valve", "Bar"), ("Main inlet", "3"), ("Drain", "1.5")]
     drawn = [at(50 + 100 * x, 700 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
     assert text_of(*drawn) == "| Valve | Bar |\n| --- | --- |\n| Main inlet | 3 |\n| Drain | 1.5 |"
+
+
+def test_rows_that_wrap_in_every_cell_are_reported():
+    rows = [("Fault", "Cure"), ("Leak at", "A new"), ("the inlet", "seal"), ("Noise in", "Less"), ("the pipe", "flow")]
+    drawn = [at(50 + 100 * x, 700 - 12 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert order_of(*drawn)[1] == ["table"]
 
 
 def test_a_picture_is_reported():

@@ -8,6 +8,7 @@ import copy
 import re
 import warnings
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -37,6 +38,9 @@ _BESIDE_ARTICLE = re.compile(
 _NOTE = re.compile(r"note|admonition|callout|warning")
 _LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
 _SOURCES = re.compile(r"see also|references|further reading|sources|external links|bibliography", re.I)
+_REFERENCES = re.compile(
+    r"r[eé]f[eé]rences|(?:foot|end)notes|bibliogra\w+|sources|quellen|literatur|fuentes|источники|参考文献", re.I
+)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PROSE = frozenset({"p", "ul", "ol", "dl", "blockquote", "table", "pre", "figure", "img", "hr", "math", *_HEADINGS})
 _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", "aside", "form", "center"})
@@ -106,6 +110,7 @@ def find_article(document: HtmlElement, headlines: list[HtmlElement]) -> HtmlEle
     if article not in readmes:
         _take_in_header(article, headlines)
     _prune(article, weights)
+    _take_in_references(article)
     return article
 
 
@@ -163,6 +168,20 @@ def _take_in_header(article: HtmlElement, headlines: list[HtmlElement]) -> None:
         for menu in (part for part in header if part.tag == "ul"):
             if not any(_is_paragraph(item, _SENTENCE_LETTERS) for item in menu):
                 menu.drop_tree()
+
+
+def _take_in_references(article: HtmlElement) -> None:
+    """They may follow the text at a distance, behind the author's box or the buttons for sharing."""
+    around = set(article.iterancestors())
+    for part in article.xpath(f"following::*[position() < {_LONGEST_HEADER}]"):
+        holders = [holder for holder in (part, *part.iterancestors()) if holder not in around]
+        if part.tag not in _BLOCKS or article in holders or any(map(_is_beside_article, holders)):
+            continue
+        if part.tag in _HEADINGS and _REFERENCES.fullmatch(letters(part.text_content())):
+            article.extend([part, *takewhile(lambda other: other.tag in _PROSE - {*_HEADINGS}, part.itersiblings())])
+        elif any(map(_REFERENCES.fullmatch, _NOT_A_LETTER.split(f"{part.get('class', '')} {part.get('id', '')}"))):
+            article.append(part)
+            part.tag = "p" if part.tag == "li" else part.tag
 
 
 def _is_beside_article(element: HtmlElement) -> bool:

@@ -34,6 +34,7 @@ _LOST_NOUNS = {
     "image": "Images",
     "embed": "Embedded media",
     "passage": "Text",
+    "order": "Reading order",
 }
 _LOSSES_NAMED = 12
 

@@ -20,7 +20,9 @@ _TOKEN = re.compile(r"[₀-₉]+|[^\W_₀-₉\u0e00-\u0eff\u2e80-\u9fff]+|[^\s*~
 _LIST_MARKER = re.compile(r"^\s*+(?:[-+]|\d++[.)])\s")
 _LINE_NUMBERS = re.compile(r"[\d\s:.|]*")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy|1x1|pixel)[\w-]*\.\w+$", re.I)
+_CONTAINER = "ancestor::article|ancestor::main|ancestor::*[@role='main']"
 _SENTENCE_CHARS = 40
+_CITATION_CHARS = 20  # outside its link
 _PARAGRAPH_CHARS = 200
 _LABEL_CHARS = 60
 _MANY_WORDS = 50
@@ -153,11 +155,13 @@ def _distances(parts: list[Part], note: _Note) -> Iterator[int]:
     holders = (holder for holder in weights if weights[holder] >= most and holder.tag != "p")
     home = max(holders, key=lambda holder: len(holder.xpath("ancestor::*")))
     inside, around = set(home.iter()), set(next(home.iterancestors("article"), home).iter())
+    main = set(next(iter(home.xpath(_CONTAINER)), home).iter())
     body = [at for at in kept if parts[at].element in inside or len(keys[at]) > _PARAGRAPH_CHARS]
     header = range(body[0], max(body[0] - _LONGEST_HEADER, -1), -1)
     headline = next((at for at in header if parts[at].element.xpath("ancestor-or-self::h1")), body[0])
     for at, part in enumerate(parts):
         is_beside = min(headline - _ABOVE_HEADLINE, kept[0]) <= at <= kept[-1] or part.element in around
+        is_beside |= part.element in main and part.kind in ("passage", "table") and not part.furniture
         distance = _AMID if body[0] <= at <= body[-1] else _BESIDE if is_beside else _ELSEWHERE
         steps = sum(holder not in weights for holder in part.furniture)
         yield min(distance + min(steps, 2 if part.kind in ("image", "embed") else 1), _NO_PART_OF_IT)
@@ -170,7 +174,8 @@ def _worth_reading(run: list[Part], distance: int) -> str:
         return text or "drawn without its source"
     if distance == _AMID or (kind == "table" and distance == _BESIDE):
         return text if any(map(str.isalnum, text)) else ""
-    lengths = (len(squeeze(part.text)) - part.linked for part in run)
+    unlinked = ((len(squeeze(part.text)) - part.linked, part) for part in run)
+    lengths = (own + part.linked * (own > _CITATION_CHARS and not part.furniture) for own, part in unlinked)
     return text if sum(length for length in lengths if length > _SENTENCE_CHARS) > _LEAST_PROSE[distance] else ""
 
 
@@ -178,7 +183,8 @@ def _is_worth_seeing(part: Part, distance: int) -> bool:
     """Beside the article, a picture that links to another page is a teaser."""
     link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
     is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)).+", link)
-    return distance == _AMID or (distance == _BESIDE and not is_teaser)
+    is_backdrop = part.furniture and "url(" in part.element.get("style", "")
+    return distance == _AMID or (distance == _BESIDE and not (is_teaser or is_backdrop))
 
 
 def _name(part: Part) -> str:

@@ -38,7 +38,7 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     for items in article.iter("ol", "ul"):
         _mark_items(items)
     # The converter drops an element that holds only a space, and so joins the words around it.
-    for part in article.xpath("(.//em|.//i|.//b|.//strong|.//a|.//code|.//tt)[not(.//img)]"):
+    for part in article.xpath("(.//em|.//i|.//b|.//strong|.//a|.//code|.//tt|(.//cite|.//span)//div)[not(.//img)]"):
         if not part.text_content().strip():
             part.drop_tag()
     for heading in article.xpath("(.//h1|.//h2|.//h3|.//h4|.//h5|.//h6)[not(normalize-space() or .//img)]"):

@@ -7,7 +7,7 @@ from amem.errors import AmemError
 from vault_schema.captions import Cue
 
 CaptureKind = Literal["page", "pdf", "video", "text"]
-LossKind = Literal["code", "formula", "table", "image", "embed", "passage"]
+LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order"]
 
 
 class NoContent(AmemError):

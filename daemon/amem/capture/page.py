@@ -19,7 +19,7 @@ _SAVE_IT = "Open it in your browser, save the page, and capture that file."
 # Browsers read on after the end of the body, and the parser would not.
 _NEEDLESS_TAGS = re.compile(r"^\s*+<\?xml[^>]{0,200}>|</(?:body|html)>", re.I)
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
-_TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
+_TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::?) |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
 _NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
@@ -59,9 +59,8 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     stated, site = list(filter(None, map(_line, titles))), _line(metadata.sitename)
     authors, published = _authors(document, metadata.author or ""), _published(document, metadata.date or "")
     restore_content(document)
-    headlines = [
-        heading for heading in document.iter("h1") if _is_headline(_line(heading.text_content()), stated, site)
-    ]
+    named = [one for one in document.iter("h1", "h2") if _is_headline(_line(one.text_content()), stated, site)]
+    headlines = [one for one in named if one.tag == "h1"] if named else _clear_headline(document, site)
     article = find_article(document, headlines)
     title = _take_title(article, stated, site, headlines)
     markdown = "" if article is None else to_markdown(article, base)
@@ -171,6 +170,14 @@ def _is_headline(heading: str, stated: list[str], site: str) -> bool:
     shared = own & known
     is_telling = bool(own) and (shared in (own, known) or len("".join(shared)) > len("the"))
     return is_telling and heading.casefold() != site.casefold() and 3 * len(shared) >= min(len(own), len(known))
+
+
+def _clear_headline(document: Any, site: str) -> list[Any]:
+    """The first `h1` of the main part, if every other one stands in a section under it."""
+    headings = document.xpath("(//main|//article|//*[@role='main'])//h1[normalize-space()][not(.//a|ancestor::a)]")
+    depths = [len(heading.xpath("ancestor::section")) for heading in headings]
+    is_clear = all(depth > depths[0] for depth in depths[1:])
+    return [one for one in headings[:1] if is_clear and _line(one.text_content()).casefold() != site.casefold()]
 
 
 def _take_title(article: Any, stated: list[str], site: str, headlines: list[Any]) -> str:

@@ -7,15 +7,24 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from amem.capture.material import Loss, LossKind, NoContent, Page
-from amem.capture.pdf_cover import title_and_authors
-from amem.capture.pdf_layout import BULLET, has_columns, is_wrapped, laid_out, listings, statements, with_inline_code
+from amem.capture.pdf_cover import printed_date, title_and_authors
+from amem.capture.pdf_layout import (
+    BULLET,
+    captions,
+    has_columns,
+    is_order_in_doubt,
+    is_wrapped,
+    laid_out,
+    listings,
+    statements,
+    with_inline_code,
+)
 from amem.capture.pdf_lines import PdfLine
 from amem.capture.pdf_sheets import Sheet, read_sheets
-from amem.capture.pdf_tables import find_tables, has_loose_cells, has_loose_header, is_sound
+from amem.capture.pdf_tables import find_tables, has_loose_cells, has_loose_header, has_split_rows, is_sound
 from amem.home.worker import WorkerFailed, worker
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
-from vault_schema.dates import find_date
 from vault_schema.text import squeeze
 
 _TITLE_CHARS = 120
@@ -50,14 +59,15 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
         read = " ".join([text.replace("&lt;", ""), *(line.text for line in set(sheet.lines).difference(page))])
         if not sheet.lost and not _holds(read, _ASCII_WORD.findall(sheet.plain_text)):
             kinds.append("passage")
+        if is_order_in_doubt(page):
+            kinds.append("order")
         lost += [Loss(kind, f"page {number}") for kind in dict.fromkeys(sheet.lost + kinds)]
     title, authors = title_and_authors(stated, list(filter(None, pages)))
-    created = find_date(stated.get("CreationDate", ""))
     return Page(
         title=title,
         markdown="\n\n".join(sections),
         authors=authors,
-        published=created.isoformat() if created else "",
+        published=printed_date(stated, next(filter(None, pages))),
         description=stated.get("Subject", ""),
         lost=tuple(lost),
     )
@@ -119,6 +129,7 @@ class _Writer:
             self._words.update(_WORD.findall(line)[before.endswith("-") : -1 if line.endswith("-") else None])
         self._parts = {part for word in self._words for part in word.split("-")}
         self._stems = {part[:end] for part in self._parts for end in range(5, 16)}
+        self._whole_names = {name for line in lines for name in re.findall(r"\b\w+_\b(?!$)", line.text)}
         self._ending_in_code = {line.text for line in lines if line.ends_in_code}
 
     def page(self, lines: list[PdfLine], sheet: Sheet) -> tuple[str, list[LossKind]]:
@@ -133,7 +144,7 @@ class _Writer:
                 cells = [[escaped(self._joined(cell)).replace("|", "\\|") for cell in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 blocks.append("\n".join(f"| {' | '.join(row)} |" for row in cells))
-                doubts += ["table"] if has_loose_header(lines, run[0]) else []
+                doubts += ["table"] if has_loose_header(lines, run[0]) or has_split_rows(rows) else []
             else:
                 blocks += [code_block(laid_out(run))] if rows and len(rows[0]) > 2 else self._blocks(run)
                 # Lines that were put together from two columns. In a figure, they are its labels.
@@ -144,6 +155,9 @@ class _Writer:
         set_apart = "".join("".join(block.split()) for block in blocks if block.startswith(("```", "|")))
         if sum("".join(line.text.split()) not in set_apart for line in statements(lines)) > 3:
             doubts.append("code")
+        # A diagram's labels stand as cells do, and its page is named already.
+        if "image" in sheet.lost and not any(caption["table"] for caption in captions(lines)):
+            doubts = [doubt for doubt in doubts if doubt != "table"]
         return "\n\n".join(blocks), doubts
 
     def _blocks(self, lines: list[PdfLine]) -> Iterator[str]:
@@ -173,10 +187,15 @@ class _Writer:
             if re.search(r"[^\s-]-$", last) and not line.startswith(("and ", "or ", "und ", "oder ")):
                 if self._is_one_word(last[:-1], line, is_code=before in self._ending_in_code):
                     parts[-1] = parts[-1][:-1]
-            elif not _BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}"):
+            elif not (_BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}") or self._is_one_name(last, line)):
                 parts.append(" ")
             parts.append(line)
         return squeeze("".join(parts))
+
+    def _is_one_name(self, before: str, after: str) -> bool:
+        """A name may be broken after an underscore. One that ends in it, as `size_` may, is also found amid lines."""
+        name = re.search(r"\b[^\W_]\w*_$", before)
+        return name is not None and after[:1].isalnum() and name[0] not in self._whole_names
 
     def _is_one_word(self, before: str, after: str, *, is_code: bool) -> bool:
         """The rest of the document tells whether a hyphen at a line's end is the typesetter's."""

@@ -5,6 +5,7 @@ from itertools import pairwise, takewhile
 
 from amem.capture.pdf_lines import PdfLine
 from amem.text.words import words
+from vault_schema.dates import find_date
 from vault_schema.text import squeeze
 
 _NO_TITLE = re.compile(
@@ -40,6 +41,12 @@ def title_and_authors(stated: dict[str, str], pages: list[list[PdfLine]]) -> tup
     if is_foreign or _NO_TITLE.fullmatch(title):
         title = _NOTE_MARK.sub("", squeeze(" ".join(line.text for line in shown)))
     return title, tuple(names)
+
+
+def printed_date(stated: dict[str, str], cover: list[PdfLine]) -> str:
+    """The file's date is only the day of an export, unless the cover prints that day too."""
+    created = find_date(stated.get("CreationDate", ""))
+    return created.isoformat() if created and any(find_date(line.text) == created for line in cover) else ""
 
 
 def _largest_text(lines: list[PdfLine]) -> list[PdfLine]:

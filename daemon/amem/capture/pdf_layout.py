@@ -1,25 +1,42 @@
 """What the places of a PDF's lines say: which are one paragraph, and which must stay as they stand."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
+from amem.capture.pdf_columns import NARROWEST_COLUMN
 from amem.capture.pdf_lines import PdfLine
 
 BULLET = re.compile(r"^[•◦▪‣●■\uf0b7] *")
+_CAPTION = re.compile(
+    r"(?i:fig\w*|abb\w*|рис\w*|图|図|(?P<table>tab\w*))\.? ?\d[\d.-]*+(?:[:：]|(?<=\.) | ?[–—]| [A-Z])"
+)
 _ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
 _LINE_NUMBER = re.compile(r"\d{1,3}[:.]?")
 _NEAR_LINES = 40
-_NARROWEST_COLUMN = 12  # ems
+_COLUMN_LINES = 4
 _STATEMENT = re.compile(r"(?:[)\]];|[{}=]|=.*;)$|:=|←|^(?:else )?(?:if|for|while) ?\(.*\)$")
 _SENTENCE = re.compile(r"[A-Z][a-z]*\b.*[.:]")
 _PROGRAM_SIGN = re.compile(r"[=←{}]|\w\(|^[\d:. ]*(?i:if|else|for|while|end|return)\b")
 
 
+def captions(lines: list[PdfLine]) -> list[re.Match[str]]:
+    return [found for line in lines if (found := _CAPTION.match(line.text))]
+
+
 def has_columns(lines: list[PdfLine]) -> bool:
     gapped = [len(line.cells) > 2 and not (line.is_code or line.has_math) for line in lines]
     return any(sum(gapped[at : at + 4]) > 2 for at in range(len(lines)))
+
+
+def is_order_in_doubt(lines: list[PdfLine]) -> bool:
+    """Whether prose goes back to an earlier column with nothing across the page in between. Knows of no cuts."""
+    prose = (line for line in lines if line.is_upright and not line.is_code)
+    cells = [cell for line in prose for cell in line.cells if cell.right - cell.left > NARROWEST_COLUMN * line.size]
+    edges = [edge for edge, count in Counter(round(cell.left) for cell in cells).items() if count >= _COLUMN_LINES]
+    return any(other.right < edge <= one.left + 1 for one, other in pairwise(cells) for edge in edges)
 
 
 def is_wrapped(lines: list[PdfLine], at: int) -> bool:
@@ -30,12 +47,12 @@ def is_wrapped(lines: list[PdfLine], at: int) -> bool:
     is_item = _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
     if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
         return False
-    wide = (one for one in near if one.right - one.left > _NARROWEST_COLUMN * em)
-    column = [one for one in wide if -_NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
+    wide = (one for one in near if one.right - one.left > NARROWEST_COLUMN * em)
+    column = [one for one in wide if -NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
     steps = sorted(one.baseline - other.baseline for one, other in pairwise(column) if _is_below(other, one))
     is_apart = step > 1.3 * max([em, *steps[len(steps) // 4 :][:1]])
     is_short = line.right - line.left < 0.8 * (before.right - before.left)
-    heads_column = step < -em and before.text.endswith(".") and is_short
+    heads_column = step < -em and ((before.text.endswith(".") and is_short) or _CAPTION.match(line.text))
     if not column or is_apart or heads_column:
         return False
     ends = sorted(one.right for one in column)

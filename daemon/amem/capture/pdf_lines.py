@@ -4,10 +4,12 @@ import heapq
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
 
+from amem.capture.pdf_columns import NARROWEST_COLUMN, Stretch, regions
 from amem.capture.scripts import script
 from amem.text.escaping import visible
 
@@ -20,7 +22,6 @@ _ACCENTS = dict(
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
-_WIDEST_CELL = 12
 _TALLEST_CELL = 8  # lines
 _ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
@@ -63,26 +64,46 @@ def build_lines(letters: list[PdfLetter], boxes: list[tuple[float, float, float,
     letters = _with_underscores(_with_accents(letters), boxes)
     turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
     # The tall brackets of a formula have no Unicode, and a line of their own.
-    rows = _rows([letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"])
-    return _in_reading_order([_line(row, turn) for row in rows if any(visible(one.text).strip() for one in row)])
+    letters = [letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"]
+    lines = []
+    for part in _parts(letters, turn):
+        rows = (row for row in _rows(part) if any(visible(one.text).strip() for one in row))
+        lines += _in_reading_order([_line(row, turn) for row in rows])
+    return lines
+
+
+def _parts(letters: list[PdfLetter], turn: int) -> Iterator[list[PdfLetter]]:
+    """The letters of each column and of what spans the columns. Text that is turned comes last."""
+    runs, stretches = _runs([letter for letter in letters if letter.turn == turn], _CELL_GAP), []
+    for place, run in enumerate(runs):
+        tallest, left, right = max(run, key=lambda letter: letter.size), run[0].left, run[-1].right
+        is_prose = right - left > NARROWEST_COLUMN * tallest.size and any(one.font == "text" for one in run)
+        stretches.append(Stretch(place, left, right, tallest.baseline, tallest.size, is_prose))
+    for region in regions(stretches):
+        yield [letter for stretch in sorted(region) for letter in runs[stretch.place]]
+    yield [letter for letter in letters if letter.turn != turn]
+
+
+def _runs(letters: list[PdfLetter], widest_gap: float) -> list[list[PdfLetter]]:
+    runs: list[list[PdfLetter]] = []
+    for before, letter in pairwise([*letters[:1], *letters]):
+        if not runs or not _is_level(before, letter) or abs(letter.left - before.right) > widest_gap * letter.size:
+            runs.append([])
+        runs[-1].append(letter)
+    return runs
 
 
 def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
     """A run of letters joins an earlier line at its height if it touches that line, or is the next cell of a table."""
-    runs: list[list[PdfLetter]] = []
-    for before, letter in pairwise([*letters[:1], *letters]):
-        if not runs or not _is_level(before, letter) or abs(letter.left - before.right) > 3 * letter.size:
-            runs.append([])
-        runs[-1].append(letter)
     rows: list[list[PdfLetter]] = []
-    for run in runs:
+    for run in _runs(letters, 3):
         first = max(run[:8], key=lambda letter: letter.size)
         for age, row in enumerate(reversed(rows[-_MOST_ORDERED_LINES:])):
             if _is_level(tallest := max(row[:8], key=lambda letter: letter.size), first):
                 left, right = min(one.left for one in row), max(one.right for one in row)
                 gap = max(run[0].left - right, left - run[-1].right)
                 is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
-                is_prose = age > 0 and min(right - left, run[-1].right - run[0].left) > _WIDEST_CELL * first.size
+                is_prose = age > 0 and min(right - left, run[-1].right - run[0].left) > NARROWEST_COLUMN * first.size
                 is_cell = age < _TALLEST_CELL and 0.5 < first.size / tallest.size < 2
                 if is_free and not is_prose and (is_cell or gap < 0.6 * first.size):
                     row += run
@@ -209,7 +230,7 @@ def _read_backwards(text: str) -> str:
 
 
 def _in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
-    """A line comes after those that stand over it. Otherwise the order of drawing holds, which keeps columns apart."""
+    """A line comes after those that stand over it. Otherwise the order of drawing holds."""
     if len(lines) > _MOST_ORDERED_LINES:
         return lines
     under: list[list[int]] = [[] for _ in lines]

@@ -13,6 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from amem.capture.material import LossKind
+from amem.capture.pdf_layout import captions
 from amem.capture.pdf_lines import PdfLetter, PdfLine, build_lines
 from amem.errors import AmemError
 from amem.settings.config import CaptureSettings
@@ -26,8 +27,6 @@ _FIXED_PITCH = 1  # a font's flag
 _SPACES = (9, 10, 13, 32, 160)
 _LEAST_PICTURE = 40  # points
 _DRAWING_SEGMENTS = 100
-# A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
-_CAPTION = re.compile(r"(?i:fig\w*|abb\w*|рис\w*|图|図)\.? ?\d[\d.-]*+(?:[:：]|(?<=\.) | ?[–—]| [A-Z])")
 _RULES = 4  # around a listing
 
 
@@ -65,8 +64,10 @@ def _sheet(page: Any) -> Sheet:
     letters = list(_letters(page.get_textpage()))
     plain_text = "".join(" " * letter.follows_space + letter.text for letter in letters)
     lines = build_lines(letters, [part.get_bounds() for part in drawn])
+    # A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
+    has_caption = any(not caption["table"] for caption in captions(lines))
     found: dict[LossKind, bool] = {
-        "image": _has_picture(drawn) or (len(drawn) > _RULES and any(_CAPTION.match(line.text) for line in lines)),
+        "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
         "formula": any(line.has_math for line in lines),
         "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
     }

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from amem.capture.pdf_lines import PdfLine
 
@@ -44,6 +45,12 @@ def has_loose_header(lines: list[PdfLine], first: PdfLine) -> bool:
     """A header that spans columns is not taken into the table that starts with `first`."""
     above = lines[lines.index(first) - 1]
     return len(above.cells) > 1 and 0 < above.baseline - first.baseline < 2 * above.size
+
+
+def has_split_rows(rows: Rows) -> bool:
+    """Where the first cell wraps too, the rest of a row reads as a new one."""
+    starts = ["".join(row[0])[:1] for row in rows[1:]]
+    return sum(one.isupper() and other.islower() for one, other in pairwise(starts)) > 1
 
 
 def has_loose_cells(lines: list[PdfLine]) -> bool:

@@ -21,8 +21,12 @@ def restore_pictures(document: HtmlElement) -> None:
     for box in document.xpath("//body//*[self::div or self::span][@data-src][not(*|text()[normalize-space()])]"):
         if _PICTURE_FILE.fullmatch(box.get("data-src")):
             box.tag, box.text = "img", None
-    last = ""
-    for picture in document.xpath("//body//img"):
+    last, lead = "", next(iter(document.xpath("(//article//img)[1]")), None)
+    for picture in document.xpath("//body//img|//body//p[string-length(normalize-space()) > 80]"):
+        # The lead picture may come again where the text speaks of it.
+        if picture.tag == "p":
+            last = "" if lead is not None and last == lead.get("src") else last
+            continue
         address = _address(picture)
         is_tracker = not {"0", "1"}.isdisjoint((picture.get("width"), picture.get("height")))
         is_repeat = address == last and not picture.xpath("ancestor::td|ancestor::li|ancestor::p")

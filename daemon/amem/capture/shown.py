@@ -20,7 +20,7 @@ _FURNITURE_TAGS = ("nav", "aside", "footer", "form", "dialog", "label")
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav\w*|menu|breadcrumbs?|toc|sidebar|footer|contentinfo|complementary|comments?|related|recommend\w*"
     r"|share|sharing|social|newsletter|subscri\w+|promo|ads?|advert\w*|cookies?|modal|avatar|logo|icon|tags|author|byline"
-    r"|meta|sr-only|hidden|screen-reader|editsection|gutter)(?![a-z])"
+    r"|meta|sr-only|hidden|screen-reader|editsection|gutter|footnote.tooltip|rounded-(?:full|circle))(?![a-z])"
 )
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*|mjx-chtml)(?:\s|$)")
 _TEX_SOURCE = "(.|.//*)/@*[name()='alttext' or name()='data-tex' or name()='data-latex' or name()='data-math']"

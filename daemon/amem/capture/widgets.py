@@ -11,12 +11,15 @@ _WIDEST_SPAN = 50
 _MOST_COLUMNS = 50
 _MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for very many
 _CRAWLER_CHARS = 200
+_MOST_TOOLTIPS = 500
+_TERM_CHARS = 20
 _WORD_END = re.compile(r"(?:[a-z]|[A-Z\d]{2})\Z")
 
 
 def unfold_widgets(document: HtmlElement) -> None:
     _reveal_article(document)
     _label_tabs(document)
+    _drop_tooltips(document)
     for box in document.xpath("//li/input[@type='checkbox']|//li/*/input[@type='checkbox']"):
         box.tail = ("☑ " if "checked" in box.attrib else "☐ ") + (box.tail or "").lstrip()
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
@@ -44,6 +47,15 @@ def _part_words(document: HtmlElement) -> None:
         parts_numbers = not part.text_content() and own[-1:].isdigit() and following[:1].isdigit()
         if parts_numbers or (_WORD_END.search(own) and following.istitle() and following[1:].islower()):
             part.tail = f" {part.tail or ''}"
+
+
+def _drop_tooltips(document: HtmlElement) -> None:
+    """A footnote's mark may carry a hidden copy of the note."""
+    tips = document.xpath("//span[@role='tooltip' or contains(@class, 'tooltip')][../*//sup or ../sup]")
+    text = squeeze(document.text_content()) if tips else ""
+    for tip in tips[:_MOST_TOOLTIPS]:
+        if len(own := squeeze(tip.text_content())) > _TERM_CHARS and text.count(own) > 1:
+            tip.drop_tree()
 
 
 def _reveal_article(document: HtmlElement) -> None:

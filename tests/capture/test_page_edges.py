@@ -1,0 +1,60 @@
+"""What stands around a page's article: its headline, its lead picture and its references."""
+
+import pytest
+
+from amem.capture.page import read_page
+from capture.capture_samples import PROSE, page
+
+TEXT = "".join(PROSE.replace("ninety", str(days)) for days in range(60, 90))
+CITATION = '<p>Roe, J. and Example, A.: <a href="https://a.org/1">How long a certificate should last</a>. Ops 3</p>'
+
+
+def read(html):
+    return read_page(html, "https://ops.example/renew")
+
+
+def followed_by(part):
+    return read(page(TEXT).replace("</article>", f'</article><div class="author">By Ada</div>{part}'))
+
+
+@pytest.mark.parametrize(
+    "part", [f'<div class="post__references">{CITATION}</div>', f"<div><h3>Quellen</h3>{CITATION}</div>"]
+)
+def test_references_after_the_article_are_kept(part):
+    found = followed_by(part)
+    assert ("[How long a certificate should last](https://a.org/1)" in found.markdown, found.lost) == (True, ())
+
+
+def test_other_text_in_the_main_part_is_kept_or_named():
+    found = followed_by(f"<div>{CITATION}</div>")
+    assert "Roe, J." in found.markdown + "".join(loss.what for loss in found.lost)
+
+
+@pytest.mark.parametrize("title", ["The Ops Handbook", "Expiry Explained : Daily : OPS"])
+def test_a_clear_headline_is_the_title(title):
+    body = f"<main><h1>Renew a certificate</h1>{TEXT}<section><h1>Checks</h1>{PROSE}</section></main>"
+    assert read(f"<title>{title}</title><body>{body}").title == "Renew a certificate"
+
+
+def test_a_footnotes_tooltip_stays_out_of_the_sentence():
+    note = "Some authorities allow a whole year."
+    mark = f'<span><a href="#n"><sup>[1]</sup></a><span class="footnote_tooltip">{note}</span></span>'
+    found = read(page(f"{TEXT}<p>They expire{mark} soon.</p><ol><li>{note}</li></ol>"))
+    assert (found.markdown.count(note), found.lost) == (1, ())
+
+
+def test_the_lead_picture_stays_in_the_text_too():
+    picture = '<figure><img src="/plan.png"></figure>'
+    assert read(page(picture + PROSE + picture + TEXT)).markdown.count("plan.png") == 2
+
+
+def test_an_empty_box_in_a_citation_keeps_its_space():
+    citation = "<cite>Archived from <b>the original</b> <div><div></div></div> on Monday.</cite>"
+    found = read(page(f"{PROSE}<ol><li>{citation}</li></ol>{TEXT}"))
+    assert "original** on Monday" in found.markdown
+
+
+def test_a_portrait_and_an_adverts_backdrop_are_not_reported():
+    portrait = '<img class="rounded-full" alt="Ada" src="data:image/png;base64,AAAA">'
+    advert = '<aside><div style="background-image: url(/sale.jpg)"></div></aside>'
+    assert read(page(portrait + PROSE + advert + TEXT)).lost == ()
