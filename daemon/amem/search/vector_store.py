@@ -11,7 +11,7 @@ from amem.home.database import transaction
 from amem.vault.vault import Vault
 
 Space = Literal["latent", "neural"]
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = """
 create table status (only integer primary key check (only = 1), value text not null);
 -- The vectors of notes with neighbouring keys share a row: a search reads few rows, and a save rewrites one.

@@ -21,6 +21,7 @@ _PLACED_WORD = (
 )
 _THOUSANDS = r"\d{1,3}(?:,\d{3})+"
 _BRITISH_ENDING = r"(?<=\w{3})is(?=(?:e[sdr]?|ing|ations?)$)"
+_PLURAL_INITIALS = re.compile(r"[b-df-hj-np-tv-xz]{3}s")
 _UNITS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(f"{_UNITS} eighteen nineteen".split(), 2)} | {
@@ -63,6 +64,9 @@ def tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    # The stemmer leaves a word with no vowel as it is, so `LLMs` would not be `LLM`.
+    if _PLURAL_INITIALS.fullmatch(word):
+        return word[:-1]
     if not hasattr(_stemmers, "english"):
         try:
             from Stemmer import Stemmer

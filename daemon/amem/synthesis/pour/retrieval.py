@@ -15,7 +15,8 @@ from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Search, Step
 from amem.synthesis.reading.sources import CitedSource, note_source
 from amem.synthesis.reading.statements import Statement, read_statements
-from amem.synthesis.reading.topic_terms import TopicTerms, terms
+from amem.synthesis.reading.topic_terms import TopicTerms
+from amem.text.words import terms
 from amem.vault.vault import Vault
 from vault_schema.links import wikilink_target
 

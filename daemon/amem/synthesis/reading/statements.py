@@ -9,11 +9,10 @@ from itertools import pairwise
 from amem.evidence.claims import Backing, introduced_code
 from amem.evidence.verify import is_quotable
 from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
-from amem.synthesis.reading.topic_terms import terms
 from amem.text import wording
 from amem.text.document import Citation
 from amem.text.passages import Passage
-from amem.text.words import has_cjk, words
+from amem.text.words import has_cjk, terms, words
 from vault_schema.markdown import Block, without_code_spans
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze

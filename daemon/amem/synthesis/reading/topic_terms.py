@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from amem.text.vague_words import EVERYDAY, FRAMING
-from amem.text.words import stem, tokens
-from amem.text.words import terms as stemmed
+from amem.text.words import stem, terms, tokens
 
 _SHORT_TOPIC = 3
 _LONG_TOPIC_SHARE = 0.66
@@ -17,12 +16,6 @@ _LONG_NAME = re.compile(r"https?://\S+|[A-Za-z0-9]++(?:[-_/][A-Za-z0-9]++){2,}")
 _CLAUSE_END = re.compile(r"[,;:()，；：]")
 _QUOTED = re.compile(r"[\"“][^\"“”]*+[\"”]")
 _ASIDE = re.compile(r" [—–→-] |[(（;；—]|\b(?:because|since|so that|which)\b")
-_PLURAL_INITIALS = re.compile(r"(?<=^[b-df-hj-np-tv-xz]{3})s$")
-
-
-def terms(text: str) -> list[str]:
-    """The stemmer leaves a word with no vowel as it is, so `LLMs` would not be `LLM`."""
-    return [_PLURAL_INITIALS.sub("", term) for term in stemmed(text)]
 
 
 @dataclass(frozen=True)
