@@ -166,7 +166,7 @@ def test_only_a_known_date_is_shown(box):
 def test_a_passage_is_no_byline_callout_or_sequel(box):
     box.write_all(
         {
-            "Ferries.md": "## Summary\nBoats shuttling back between two fixed shores. Ferries carry it all for a fee.\n",
+            "Ferries.md": "## Summary\nBoats shuttling back between two fixed shores. Ferries carry all for a fee.\n",
             "Ferries today.md": "## Summary\nLong magazine article by Ann Lee, 2026-05-05.\n",
             "Ferries abroad.md": "> [!note]\n> Ferries need a pass in May.\n\nFerries link all of the isles.\n",
         }
