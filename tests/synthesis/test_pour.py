@@ -51,7 +51,7 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
 
 def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded(team):
     poured = team.json("pour", "caching")
-    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, 2025-06-01:\*\* A cache .+ once\. "
+    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, note dated 2025-06-01:\*\* A cache .+ once\. "
     assert re.search(item + r"\[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md\)\n", poured["markdown"])
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
@@ -81,7 +81,7 @@ def test_a_clipping_is_dated_as_such_and_decides_nothing(box):
         box.write(f"{name}.md", note(f"Cache {name}", body, source=f"https://example.com/{name}", **dates))
     poured = box.json("pour", "cache")
     sections = poured["sections"]
-    assert "b]], 2019-05-02:" in poured["markdown"] and ", clipped 2026-03-01:" in poured["markdown"]
+    assert "b]], note dated 2019-05-02:" in poured["markdown"] and ", clipped 2026-03-01:" in poured["markdown"]
     assert sections["decisions"] == sections["gaps"] == []
 
 
@@ -210,6 +210,18 @@ def test_logs_that_repeat_a_word_do_not_crowd_out_the_note_on_it(box):
     filler = " ".join(f"Step s{n}x follows." for n in range(300))
     box.write("Guide.md", note("A long and thorough guide to hooks", f"Hooks run before each commit is made. {filler}"))
     assert "Hooks run before each commit" in box.run("pour", "hooks").stdout
+
+
+def test_a_title_lends_a_section_the_topics_first_word_but_not_its_last(box):
+    section = "## {}\n\n```bash\n{}\n```\n"
+    box.write("Kiln in manual mode.md", section.format("Quiet fans", "kiln fans --low"))
+    box.write("Kiln.md", section.format("Vents", "kiln vents --open"))
+    box.write("Quiet mode.md", "Quiet mode halves the speed of every pump at night.\n")
+    box.write("Quiet mode at home.md", "Quiet mode lets the neighbours sleep through a long firing.\n")
+    box.write("Kiln vents.md", "Kiln vents let the fumes out during the first hour.\n")
+    box.write("Old kiln vents.md", "Kiln vents rust through after about ten winters outside.\n")
+    assert "kiln fans --low" not in box.json("pour", "quiet mode")["markdown"]
+    assert "kiln vents --open" in box.json("pour", "kiln vents")["markdown"]
 
 
 def test_a_shared_stem_a_tag_or_a_longer_name_is_not_the_topic(box):

@@ -115,7 +115,8 @@ class Renderer:
             return self._claim(claim)
         title = wikilink(claim.quotes[0].path, claim.label).replace("*", "&#42;")
         byline = claim.author and f"by {bare_label(claim.author)}"
-        day = claim.date and (f"clipped {claim.date}" if claim.clipped else claim.date)
+        # A passage may have been added to its note long after this day.
+        day = claim.date and f"{'clipped' if claim.clipped else 'note dated'} {claim.date}"
         section = claim.section and f"under “{bare_label(claim.section)}”"
         return self._claim(claim, ", ".join(filter(None, (title, byline, day, section))))
 

@@ -109,7 +109,8 @@ def key_command(source: CitedSource, statements: Sequence[Statement], topic: Top
     document = source.document
     blocks = [one for one in source.passages if one.kind == "code"]
     is_how_to = len(statements) <= min(_HOW_TO_SENTENCES, _HOW_TO_SENTENCES_PER_BLOCK * len(blocks))
-    title = topic.spelt_in(source.title)
+    # The title may stand in for a topic's first words, but not for its last: `headless mode` is another mode.
+    title = topic.spelt_in(source.title).difference(list(topic.beginnings)[-1:])
     is_about = is_how_to and (not topic.terms or topic.is_named(source.headline))
     wanted = (source.title_terms - GENERIC) | topic.terms
     announced = {one.code for one in statements if is_how_to and one.code and topic.is_named(one.text)}
