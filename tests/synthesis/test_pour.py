@@ -51,8 +51,8 @@ def test_planted_decisions_dates_and_contradictions_are_found(team):
 
 def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded(team):
     poured = team.json("pour", "caching")
-    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, note dated 2025-06-01:\*\* A cache .+ once\. "
-    assert re.search(item + r"\[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md\)\n", poured["markdown"])
+    item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, note dated 2025-06-01:\*\* A cache "
+    assert re.search(item + r".+ once\. \[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md\)\n", poured["markdown"])
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
 

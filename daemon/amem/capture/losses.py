@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from lxml.html import HtmlElement
 
 from amem.capture.material import Loss
-from amem.capture.shown import Part, shown_parts
+from amem.capture.shown import PagePart, shown_parts
 from amem.text.escaping import visible
 from vault_schema.markdown import events
 from vault_schema.text import squeeze
@@ -93,13 +93,13 @@ class _Note:
     def has_sentence(self, words: str) -> bool:
         return len(words) > _SENTENCE_CHARS and (words in self._lines or words.strip(" .,\"'“”‘’") in self._words)
 
-    def lacks(self, parts: list[Part]) -> set[Part]:
+    def lacks(self, parts: list[PagePart]) -> set[PagePart]:
         texts = {part: _words(part.text) for part in parts if part.kind in ("passage", "table")}
         formulas = {part: _symbols(part.text) for part in parts if part.kind == "formula"}
         missing = {part for part in parts if not self._keeps_form(part)}
         return missing.union(self._lacks_texts(texts), self._lacks_formulas(formulas))
 
-    def _keeps_form(self, part: Part) -> bool:
+    def _keeps_form(self, part: PagePart) -> bool:
         """Code keeps each line and its indentation, a cell stays in a table, and a picture keeps its address."""
         if part.kind == "code":
             code = _without_blanks(visible(part.text).replace("\xa0", " "))
@@ -110,7 +110,7 @@ class _Note:
             return bool(is_formula) or any(picture.endswith(addresses) for picture in self._pictures)
         return bool(part.text) and (part.kind != "table" or _words(part.text).strip() in self._tables)
 
-    def _lacks_texts(self, texts: dict[Part, str]) -> Iterator[Part]:
+    def _lacks_texts(self, texts: dict[PagePart, str]) -> Iterator[PagePart]:
         """Each word of the note answers for one part only, but the page may repeat a sentence."""
         rest, lines = _unmatched(texts, self._lines)
         unclaimed = f" {' '.join(line.strip() for line in lines if line.strip())} "
@@ -120,7 +120,7 @@ class _Note:
             elif texts[part].strip() and not self.has_sentence(texts[part]):
                 yield part
 
-    def _lacks_formulas(self, formulas: dict[Part, str]) -> Iterator[Part]:
+    def _lacks_formulas(self, formulas: dict[PagePart, str]) -> Iterator[PagePart]:
         """TeX that was made from a drawing has the drawing's symbols, and its commands besides."""
         rest, spare = _unmatched(formulas, self._formulas)
         unclaimed = [Counter(symbols) for symbols in sorted(spare, key=len)]
@@ -132,7 +132,7 @@ class _Note:
                 unclaimed.remove(found)
 
 
-def _unmatched(wanted: dict[Part, str], written: Counter[str]) -> tuple[list[Part], list[str]]:
+def _unmatched(wanted: dict[PagePart, str], written: Counter[str]) -> tuple[list[PagePart], list[str]]:
     """What is left of each side after pairing those that are the same. The longest parts come first."""
     stock, rest = written.copy(), []
     for part, key in wanted.items():
@@ -141,7 +141,7 @@ def _unmatched(wanted: dict[Part, str], written: Counter[str]) -> tuple[list[Par
     return sorted(rest, key=lambda part: -len(wanted[part])), list(stock.elements())
 
 
-def _distances(parts: list[Part], note: _Note) -> Iterator[int]:
+def _distances(parts: list[PagePart], note: _Note) -> Iterator[int]:
     """The article is where the note's sentences come from, and what holds one of them is no furniture."""
     keys = ["" if part.kind in ("image", "embed") else _words(part.text) for part in parts]
     counts, found = Counter(keys), [at for at, key in enumerate(keys) if note.has_sentence(key)]
@@ -167,7 +167,7 @@ def _distances(parts: list[Part], note: _Note) -> Iterator[int]:
         yield min(distance + min(steps, 2 if part.kind in ("image", "embed") else 1), _NO_PART_OF_IT)
 
 
-def _worth_reading(run: list[Part], distance: int) -> str:
+def _worth_reading(run: list[PagePart], distance: int) -> str:
     """The missing text, unless it is too slight for where it stands."""
     text, kind = squeeze(" ".join(part.text for part in run)), run[0].kind
     if kind in ("code", "formula"):
@@ -179,7 +179,7 @@ def _worth_reading(run: list[Part], distance: int) -> str:
     return text if sum(length for length in lengths if length > _SENTENCE_CHARS) > _LEAST_PROSE[distance] else ""
 
 
-def _is_worth_seeing(part: Part, distance: int) -> bool:
+def _is_worth_seeing(part: PagePart, distance: int) -> bool:
     """Beside the article, a picture that links to another page is a teaser."""
     link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
     is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)).+", link)
@@ -187,7 +187,7 @@ def _is_worth_seeing(part: Part, distance: int) -> bool:
     return distance == _AMID or (distance == _BESIDE and not (is_teaser or is_backdrop))
 
 
-def _name(part: Part) -> str:
+def _name(part: PagePart) -> str:
     described = (part.element.get(name) for name in ("alt", "aria-label", "title"))
     address = next(iter(part.text.split()), "").partition("?")[0]
     short = address if len(address) <= _LABEL_CHARS else address.rstrip("/").rpartition("/")[2]

@@ -34,7 +34,7 @@ _LEAST_PICTURE = 50  # pixels
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Part:
+class PagePart:
     kind: LossKind
     text: str  # for a picture or an embed, its addresses
     element: HtmlElement  # the innermost that holds all of it
@@ -42,15 +42,15 @@ class Part:
     linked: int = 0  # how much of the text is in links
 
 
-def shown_parts(document: HtmlElement) -> list[Part]:
-    reader = _Reader(document)
+def shown_parts(document: HtmlElement) -> list[PagePart]:
+    reader = _PageReader(document)
     reader.read(document, "passage", ())
     return reader.parts
 
 
-class _Reader:
+class _PageReader:
     def __init__(self, document: HtmlElement) -> None:
-        self.parts: list[Part] = []
+        self.parts: list[PagePart] = []
         self._text, self._linked, self._links = "", 0, 0
         self._has_tex_scripts = bool(document.xpath("//script[starts-with(@type, 'math/tex')]"))
 
@@ -60,7 +60,7 @@ class _Reader:
             furniture = (*furniture, element)
         if whole := self._as_a_whole(element):
             if whole[1] is not None:
-                self.parts.append(Part(whole[0], whole[1], element, furniture))
+                self.parts.append(PagePart(whole[0], whole[1], element, furniture))
         elif element.tag not in _UNSHOWN or element.xpath(_FOLDING_HEADING):
             if element.tag == "pre" or (element.tag == "table" and kind != "code"):
                 kind = "code" if element.tag == "pre" else "table" if _holds_data(element) else "passage"
@@ -73,7 +73,7 @@ class _Reader:
     ) -> None:
         self._links += element.tag == "a" and "href" in element.attrib
         if (addresses := _addresses(element)) and element.find(".//img") is None and element.tag != "a":
-            self.parts.append(Part("image", addresses, element, furniture))
+            self.parts.append(PagePart("image", addresses, element, furniture))
         self._add(element.text)
         for child in element:
             if isinstance(child.tag, str) and self._stands_apart(child, kind):
@@ -92,7 +92,7 @@ class _Reader:
     def _end_text(self, block: HtmlElement, kind: LossKind, furniture: tuple[HtmlElement, ...]) -> None:
         whole = _WORD_BREAK.sub(" ", self._text).replace(_SPAN_END, "")
         texts = [whole] if kind == "code" else _TEX_DELIMITER.split(whole)
-        self.parts += (Part(kind, text, block, furniture, self._linked) for text in texts if text.strip())
+        self.parts += (PagePart(kind, text, block, furniture, self._linked) for text in texts if text.strip())
         self._text, self._linked = "", 0
 
     def _stands_apart(self, element: HtmlElement, kind: LossKind) -> bool:
