@@ -1,10 +1,13 @@
 """Sentences, escaping and the verifier."""
 
+from types import SimpleNamespace
+
 import pyromark
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from amem.evidence.claims import Claim, verify_claim
 from amem.evidence.verify import check_claim, check_quote
 from amem.text.document import Citation, Document
 from amem.text.escaping import inline, tsv_cell, wikilink
@@ -56,6 +59,14 @@ def test_quotes():
 )
 def test_claims(claim, fault):
     assert check_claim(claim, ["The cache holds 200 entries."], "Notes on Atlas 2.1") == fault
+
+
+@pytest.mark.parametrize(("when", "holds"), [("May 2026", True), ("2026", True), ("June 2026", False), ("2025", False)])
+def test_a_claim_may_say_as_of_when_its_source_wrote(when, holds):
+    document = Document("n.md", "The cache holds 200 entries.\n")
+    source = SimpleNamespace(document=document, passages=document.passages, credit="", date="2026-05-10")
+    verdict = verify_claim(f"The cache holds 200 entries, as of {when}.", [(source, "holds 200 entries")])
+    assert isinstance(verdict, Claim) == holds
 
 
 def test_instead_of_is_a_denial():

@@ -98,6 +98,13 @@ def test_an_agent_writes_a_whole_set(tea, agent):
     assert tea.json("finalise")["status"] == "complete"
 
 
+def test_an_agent_that_follows_the_advice_can_rewrite_a_finished_dossier(tea, agent):
+    tea.reach("complete")
+    assert "`document: finding` first to reopen it" in agent.refusal("synthesis")
+    assert "It is open again" in agent.refusal("finding")
+    assert agent.call("synthesis")["kind"] == "synthesis"
+
+
 def test_a_hand_in_is_all_or_nothing_and_names_each_fault(tea, agent):
     tea.outlined(profiles="arxiv")
     spawn = agent.call("finding")["spawn"]

@@ -1,6 +1,7 @@
 """The one verifier of claims: a writer's text is accepted only with passages of its sources that back it."""
 
 import re
+from calendar import month_name
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -98,10 +99,16 @@ def _text_fault(text: str, evidence: Sequence[Backing[Source]]) -> str | None:
         quoted += [written, readable(written), backing.code.written if backing.code else ""]
         context += [backing.source.credit, *(passage.heading for passage in backing.prose)]
         if backing.source.date:
-            text = text.replace(backing.source.date, "")
+            text = _without_date(text, backing.source.date)
     documents = dict.fromkeys(backing.source.document for backing in evidence)
     sources = " ".join(line for document in documents for line in document.redacted.visible_lines())
     return check_claim(text, quoted, sources, _DATE.sub("", " ".join(context)))
+
+
+def _without_date(text: str, day: str) -> str:
+    """`As of May 2026` needs no quote from a source of that month."""
+    month = rf"(?:{month_name[int(day[5:7])]} )?" if _DATE.match(day) else ""
+    return re.sub(rf"(?i)\bas of {month}{re.escape(day[:4])}\b", "", text.replace(day, ""))
 
 
 def find_backing(source: Source, quote: str, near_line: int = 1) -> Backing[Source] | str:

@@ -77,7 +77,8 @@ class ClaimReader:
             if source is None:
                 return f"`{item['source'][:40]}` is not one of the sources"
             if len(words(item["quote"])) < _FEWEST_QUOTED_WORDS or len(item["quote"]) > _MAX_QUOTE_CHARS:
-                return f"a quote must have from {_FEWEST_QUOTED_WORDS} words to {_MAX_QUOTE_CHARS} characters"
+                size = f"from {_FEWEST_QUOTED_WORDS} words to {_MAX_QUOTE_CHARS} characters"
+                return f"a quote must have {size}, and `{redact(item['quote'])[:40]}` has not"
             quotes.append((source, item["quote"]))
         if fault := text_fault(text):
             return fault

@@ -69,9 +69,14 @@ def assign_outline(vault: Vault, slug: str, *, breadth: Knob = None) -> Assignme
 def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: Knob = None) -> Assignment:
     """Searches for the next spawn, or the one named, and stores what it finds. Asking again costs no search."""
     topic = Topic(vault, slug)
-    require_conductable(topic)
+    status, _ = require_conductable(topic)
     warnings: list[str] = []
     resolved = resolve_knob(vault, "depth", depth, warnings)
+    if status in CLOSED and not make_plan(topic, resolved).jobs:
+        # As with `conduct`: this is the way to a new synthesis of a finished set.
+        with vault.home.lock():
+            record_progress(topic, resolved)
+        raise NotFound(f"Nothing in {topic.slug} is left to research. It is open again.", "Write the synthesis anew.")
     job = _job(topic, resolved, spawn)
     task = prepare(topic, job)
     context: dict[str, Any] = {"subject": redact(topic.brief.subject), "profile": job.profile, **task.facts}
