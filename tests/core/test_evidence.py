@@ -69,6 +69,13 @@ def test_a_claim_may_say_as_of_when_its_source_wrote(when, holds):
     assert isinstance(verdict, Claim) == holds
 
 
+def test_a_quote_may_start_with_its_bullet():
+    document = Document("n.md", "- The cache holds 200 entries.\n")
+    source = SimpleNamespace(document=document, passages=document.passages, credit="", date=None)
+    claim = verify_claim("It holds 200 entries.", [(source, "- The cache holds 200 entries.")])
+    assert claim.evidence[0].words == "The cache holds 200 entries."
+
+
 def test_instead_of_is_a_denial():
     assert check_claim("So you build no agent loop.", ["Instead of building your agent loop, you rent one."]) is None
 

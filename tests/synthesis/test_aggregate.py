@@ -366,7 +366,7 @@ def test_an_agents_findings_are_verified_and_written(team):
 def test_a_source_may_contradict_itself_and_the_brief_cites_both_sides(box):
     box.write_all({f"S/{name}.md": f"Oven {name} is in public beta.\n\nOven {name} is a preview.\n" for name in "abc"})
     dispute = finding("The oven is called a beta and a preview.", "S1", "is in public beta", "contradicted")
-    dispute["evidence"].append({"source": "S1", "quote": "is a preview"})
+    dispute["evidence"].append({"source": "S/a.md", "quote": "is a preview"})
     with connected() as agent:
         agent.call("aggregate", sources=["S"], out="pack", findings=[dispute])
     assert "— S1 (S/a.md:L1); S1 (S/a.md:L3)" in (box.vault / "pack/brief.md").read_text()

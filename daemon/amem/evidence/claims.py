@@ -20,6 +20,7 @@ _MAX_CODE_LINES = 40
 _MAX_CODE_CHARS = 2000
 _FENCED_CODE = re.compile(r"(.*?)(?:^|\n)```[\w+#-]*\n(.+)\n```", re.S)
 TRAILING_CODE = re.compile(r"(.+[:：]) `([^`]+)`")
+_BULLET = re.compile(r"^[-*+] ")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -135,7 +136,7 @@ def _readings(quote: str) -> list[tuple[str, str]]:
     quote = quote.strip()
     if fenced := _FENCED_CODE.fullmatch(quote):
         return [(fenced[1].strip(), fenced[2])]
-    readings = [(quote, ""), ("", quote)]
+    readings = [(_BULLET.sub("", quote), ""), ("", quote)]
     if trailing := TRAILING_CODE.fullmatch(squeeze(quote)):
         readings.append((trailing[1], trailing[2]))
     return readings

@@ -46,8 +46,9 @@ def text_fault(text: str) -> str | None:
 
 
 def source_named(key: str, sources: Iterable[CitedSource]) -> CitedSource | None:
+    """By its id or its path."""
     wanted = key.strip("[] ").lower().removeprefix("entry ")
-    return next((source for source in sources if source.key.lower() == wanted), None)
+    return next((source for source in sources if source.key.lower() == wanted or source.path == key), None)
 
 
 class ClaimReader:
