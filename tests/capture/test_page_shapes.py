@@ -126,3 +126,22 @@ def test_a_short_how_to_is_no_wall(title, body):
 def test_more_walls(title, cause):
     with pytest.raises(NoContent, match=cause):
         read_page(page(PROSE, title), URL)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r'<div>\[\alpha=1\]</div> <span class="eqnum">(2.1)</span> So it holds.',
+        r'<div><span class="eqno">(2.1)<a href="#e">¶</a></span>\[\alpha=1\]</div><p>So it holds.</p>',
+    ],
+)
+def test_a_number_beside_a_formula_is_its_tag(body):
+    assert after_prose(body) == "$$\\alpha=1 \\tag{2.1}$$\n\nSo it holds."
+
+
+def test_a_number_that_opens_a_sentence_is_no_tag():
+    assert after_prose(r"<div>\[\alpha=1\]</div><p>(2) So it holds.</p>").endswith("1$$\n\n(2) So it holds.")
+
+
+def test_a_formula_may_open_with_a_space():
+    assert after_prose(r"<p>Here $ \text{CV}$ is small.</p>") == r"Here $\text{CV}$ is small."

@@ -188,6 +188,7 @@ def test_a_templates_metadata_yields_to_the_cover():
     found = read_pdf(pdf(lines, Title="Proceedings Template", Author="Office Services"), "a.pdf")
     assert (found.title, found.authors) == ("SAFE VALVES", ("Ada Example",))
     assert read_pdf(pdf(lines, Title="Safe Valves"), "a.pdf").title == "Safe Valves"
+    assert read_pdf(pdf(lines, Author="Ada"), "a.pdf").authors == ("Ada Example",)
 
 
 def test_a_diagram_of_boxes_is_reported():
@@ -255,3 +256,36 @@ def test_signs_that_are_kept_are_not_reported():
     drawn = f"BT /Helvetica 10 Tf 50 700 Td ({FULL} ) Tj {names} ET {at(50, 650, 'hkeyi', 'CMSY10')}"
     found = read_pdf(drawn_pdf(drawn), "a.pdf")
     assert ("₅" in found.markdown, "⟩" in found.markdown, found.lost) == (True, True, ())
+
+
+def test_lines_that_end_well_before_the_margin_keep_their_breaks():
+    prose = " ".join(at(50, 700 - 12 * row, f"{FULL} {FULL[:40]}") for row in range(30))
+    lines = ["mkdir build # or any other place", "cd build", "make all and then wait for it", "make install"]
+    commands = " ".join(at(50, 700 - 12 * row, line) for row, line in enumerate(lines))
+    text = read_pdf(drawn_pdf(prose, commands), "a.pdf").markdown
+    assert list(filter(None, text.partition("## Page 2")[2].splitlines())) == lines
+
+
+@pytest.mark.parametrize(("end", "start"), [("", "# then build it"), (r" \\", "now")])
+def test_a_comment_or_a_continued_command_keeps_its_line(end, start):
+    assert "\n" in text_of(at(50, 700, FULL + end), at(50, 688, start))
+
+
+def test_a_heading_under_a_heading_stays_apart():
+    headings = [at(50, 740, "2. DESIGN", size=14), at(50, 720, "2.1 Aims", size=14)]
+    assert text_of(*headings, at(50, 700, FULL)).startswith("**2. DESIGN**\n\n**2.1 Aims**")
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joint"),
+    [
+        ("--", "depth=2", ""),
+        ("--", "quiet", ""),
+        ("--", "that", " "),
+        ("include/", "valve.h", ""),
+        ("src/", "folder", " "),
+    ],
+)
+def test_an_option_or_path_broken_after_a_sign(end, start, joint):
+    text = text_of(at(50, 750, "Try --quiet first."), at(50, 700, f"{FULL} {end}"), at(50, 688, start))
+    assert text.endswith(end + joint + start)

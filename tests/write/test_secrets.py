@@ -210,3 +210,17 @@ def test_a_skill_names_the_place_and_never_the_value(box):
     assert "export RESTIC_PASSWORD=$(vault get RESTIC_PASSWORD)" in everything(skill)
     assert PASSWORD not in repr(skill) + repr(writer_evidence(bench.vault, bench.entries, None))
     assert bench.passes(skill)
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("{}%3D&token_type=bearer&state=", "$(vault get SECRET)&token_type=bearer&state="),
+        ("/#access_token={}&token_type=bearer", "/#access_token=$(vault get ACCESS_TOKEN)&token_type=bearer"),
+        ("/#code=k3Wm\\\n{}", "/#code=$(vault get SECRET)\\\n$(vault get SECRET)"),
+        ("{}&wq=", "$(vault get SECRET)"),
+        ("#password={}&wq=7", "#password=$(vault get PASSWORD)"),
+    ],
+)
+def test_a_value_ends_at_the_next_name_only_in_a_query(text, left):
+    assert redact(text.format("Qv7ZkxR2" + "mWp9TbLc4Hy")) == left

@@ -15,7 +15,8 @@ from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
 from amem.home.lock import Busy
 from amem.text.escaping import inert
-from amem.text.secrets import redact
+from amem.text.secrets import find_secrets, redact
+from amem.text.words import counted
 from amem.vault.reconcile import reconcile, require_vault
 from amem.vault.rules import is_note_name
 from amem.vault.vault import READER_WAIT_SECONDS, Vault
@@ -140,7 +141,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     lost = [Loss(loss.kind, note.plain_line(loss.what)) for loss in material.page.lost]
     notices = [*material.notices, *_loss_notices(lost)]
     if body != written:
-        notices.append("A secret in the text was replaced by `$(vault get KEY)`.")
+        notices.append(f"Replaced {counted(len(find_secrets(written)), 'secret')} in the text by `$(vault get KEY)`.")
     related = related_notes(vault, title, body, vault.config.capture.related_notes)
     text = note.render_note(
         material, title, body, identity.source, identity.fingerprint, (*settings.tags, *tags), related

@@ -17,11 +17,13 @@ _DELIMITED = re.compile(
     r"(?<!\\)\\\((?P<inline>(?:(?!\\\().){1,2000}?)\\\)|(?<!\\)\\\[(?P<block>(?:(?!(?<!\\)\\\[).){1,5000}?)\\\]"
     r"|\$\$(?P<dollars>[^$]{1,5000})\$\$"
     r"|(?P<environment>\\begin\{(?P<name>\w+\*?)\}.{1,5000}?\\end\{(?P=name)\})"
-    r"|(?<![\\\w])\$(?P<dollar>[^\s$](?:[^$]{0,500}[^\s$\\])?)(?:\$(?!\d)| \$(?![\w\\{]| \d))",
+    r"|(?<![\\\w])\$(?: (?=\\[A-Za-z]))?(?P<dollar>[^\s$](?:[^$]{0,500}[^\s$\\])?)(?:\$(?!\d)| \$(?![\w\\{]| \d))",
     re.S,
 )
 _DRAWING_BEFORE = "preceding-sibling::node()[self::* or normalize-space()][1][contains(@class, 'MathJax')]"
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
+_NUMBER = re.compile(r"\s*\(((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?)\)[\s¶#]*")
+_NEIGHBOUR = "{}-sibling::node()[not(self::comment())][normalize-space() or descendant-or-self::img][1]"
 _LITERAL = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", "math")
 
 
@@ -45,6 +47,21 @@ def restore_formulas(document: HtmlElement) -> None:
         elif element.tag not in _LITERAL:
             waiting += element.iterchildren("*")
             _read_delimited(element, is_typeset or _TEX_CLASS.search(element.get("class", "")) is not None)
+    for formula in document.xpath("//math[@display='block'][@tex!=''][not(contains(@tex, '\\tag'))]"):
+        _take_number(formula)
+
+
+def _take_number(formula: HtmlElement) -> None:
+    """A bracketed number in an element of its own, right beside a displayed formula, is its tag."""
+    for holder in (formula, *formula.iterancestors("span", "div", "p")):
+        beside = holder.xpath(f"{_NEIGHBOUR.format('preceding')}|{_NEIGHBOUR.format('following')}")
+        for other in beside:
+            if isinstance(other, HtmlElement) and (number := _NUMBER.fullmatch(other.text_content())):
+                other.drop_tree()
+                _make_formula(formula, rf"{formula.get('tex')} \tag{{{number[1]}}}", is_block=True)
+                return
+        if beside:
+            return
 
 
 def _is_formula(element: HtmlElement) -> bool:

@@ -16,6 +16,7 @@ from amem.capture.pdf_layout import (
     is_wrapped,
     laid_out,
     listings,
+    right_margins,
     statements,
     with_inline_code,
 )
@@ -30,8 +31,11 @@ from vault_schema.text import squeeze
 _TITLE_CHARS = 120
 _HEADING_SIZE = 1.15
 _PAGE_LABEL = re.compile(r"(?:page |- )?\d{1,4}(?: -| ?(?:/|of) ?\d{1,4})?|\S+://\S+ \d+/\d+", re.I)
+_SUBSECTION = re.compile(r"\d+(?:\.\d+)+\.? [A-Z]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_ADDRESS = re.compile(r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~]\S*?[/=._]\w\S*")
+_BROKEN_PATH_OR_OPTION = re.compile(r"\S*[\w=.]/ (?!https?:)[\w-]+(?:[/_]|\.\w(?!\.\w))|\W?-- [a-z][\w-]*=")
+_OPTION_OR_PAIR = re.compile(r"(?<![\w-])--\w[\w-]*|\b\w+/\w+")
 # In camel case, unlike `Content-Type`.
 _BROKEN_NAME = re.compile(r"(?![A-Z][a-z]+ )[^-]*[a-z:_.] [A-Z]")
 _MARGIN_PAGES = 3
@@ -53,7 +57,7 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
     writer = _Writer(lines, _HEADING_SIZE * sizes.most_common(1)[0][0], mark_code=sizes.total() > 0)
     sections, lost = [], []
     for number, (sheet, page) in enumerate(zip(sheets, _without_margins(pages, writer.heading_size), strict=True), 1):
-        text, kinds = writer.page(with_inline_code(page), sheet)
+        text, kinds = writer.page(with_inline_code(page, writer.margins), sheet)
         if text:
             sections.append(f"## Page {number}\n\n{text}")
         read = " ".join([text.replace("&lt;", ""), *(line.text for line in set(sheet.lines).difference(page))])
@@ -122,7 +126,7 @@ def _shapes(line: PdfLine, page: int) -> set[tuple[str, int, str]]:
 
 class _Writer:
     def __init__(self, lines: list[PdfLine], heading_size: float, *, mark_code: bool) -> None:
-        self.heading_size, self._mark_code = heading_size, mark_code
+        self.heading_size, self._mark_code, self.margins = heading_size, mark_code, right_margins(lines)
         self._words: Counter[str] = Counter()
         for before, line in pairwise(["", *(line.text.lower() for line in lines)]):
             # The halves of a broken word are no evidence of how it is spelled.
@@ -130,6 +134,7 @@ class _Writer:
         self._parts = {part for word in self._words for part in word.split("-")}
         self._stems = {part[:end] for part in self._parts for end in range(5, 16)}
         self._whole_names = {name for line in lines for name in re.findall(r"\b\w+_\b(?!$)", line.text)}
+        self._unbroken = {found for line in lines for found in _OPTION_OR_PAIR.findall(line.text)}
         self._ending_in_code = {line.text for line in lines if line.ends_in_code}
 
     def page(self, lines: list[PdfLine], sheet: Sheet) -> tuple[str, list[LossKind]]:
@@ -165,7 +170,7 @@ class _Writer:
             is_code = (line.is_code and self._mark_code) or line in listed
             return is_code, line.size if line.size >= self.heading_size and not is_code else 0
 
-        wrapped = {line for at, line in enumerate(lines) if at and is_wrapped(lines, at)}
+        wrapped = {line for at, line in enumerate(lines) if at and is_wrapped(lines, at, self.margins)}
         listed = set(listings(lines, wrapped, self.heading_size))
         for (is_code, is_large), group in groupby(lines, style):
             run = list(group)
@@ -174,11 +179,16 @@ class _Writer:
                 yield code_block(laid_out(run))
             # Bold rather than a heading, so that a search result shows `Page N` as its heading.
             elif is_large and len(heading) <= _TITLE_CHARS and not heading.endswith((".", ",", ":", "。")):
-                yield f"**{escaped(heading)}**"
+                starts = [at for at, line in enumerate(run) if not at or _SUBSECTION.match(line.text)]
+                yield from (f"**{escaped(text)}**" for text in self._paragraphs(run, starts))
             else:
                 starts = [at for at, line in enumerate(run) if not at or line not in wrapped]
-                for start, end in pairwise([*starts, len(run)]):
-                    yield escaped(BULLET.sub("- ", self._joined([line.text for line in run[start:end]])))
+                yield from (escaped(BULLET.sub("- ", text)) for text in self._paragraphs(run, starts))
+
+    def _paragraphs(self, lines: list[PdfLine], starts: list[int]) -> list[str]:
+        return [
+            self._joined([line.text for line in lines[start:end]]) for start, end in pairwise([*starts, len(lines)])
+        ]
 
     def _joined(self, lines: list[str]) -> str:
         parts = lines[:1]
@@ -187,13 +197,19 @@ class _Writer:
             if re.search(r"[^\s-]-$", last) and not line.startswith(("and ", "or ", "und ", "oder ")):
                 if self._is_one_word(last[:-1], line, is_code=before in self._ending_in_code):
                     parts[-1] = parts[-1][:-1]
-            elif not (_BROKEN_ADDRESS.fullmatch(f"{last} {line.partition(' ')[0]}") or self._is_one_name(last, line)):
+            elif not self._is_one_name(last, line.partition(" ")[0]):
                 parts.append(" ")
             parts.append(line)
         return squeeze("".join(parts))
 
     def _is_one_name(self, before: str, after: str) -> bool:
-        """A name may be broken after an underscore. One that ends in it, as `size_` may, is also found amid lines."""
+        """An address, path, option or name may be broken after a sign. Its shape or its other uses give it away."""
+        if _BROKEN_ADDRESS.fullmatch(f"{before} {after}") or _BROKEN_PATH_OR_OPTION.match(f"{before} {after}"):
+            return True
+        across = (one[0] for one in _OPTION_OR_PAIR.finditer(before + after) if one.start() < len(before) < one.end())
+        if before.endswith(("--", "/")) and not self._unbroken.isdisjoint(across):
+            return True
+        # A name that ends in an underscore, as `size_` may, is also found amid lines.
         name = re.search(r"\b[^\W_]\w*_$", before)
         return name is not None and after[:1].isalnum() and name[0] not in self._whole_names
 

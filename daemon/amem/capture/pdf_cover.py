@@ -36,7 +36,8 @@ def title_and_authors(stated: dict[str, str], pages: list[list[PdfLine]]) -> tup
     title, author = stated.get("Title", ""), stated.get("Author", "")
     names = _names_in(pages[0][pages[0].index(shown[-1]) + 1 :][:_COVER_LINES], pages)
     is_foreign = bool(largest) and not is_shown(title) and not _NO_TITLE.fullmatch(title)
-    if is_shown(author) or not (names or is_foreign):
+    is_partial = any(author in name.split() for name in names)
+    if (is_shown(author) and not is_partial) or not (names or is_foreign):
         names = list(filter(None, map(str.strip, re.split(";| and ", author))))
     if is_foreign or _NO_TITLE.fullmatch(title):
         title = _NOTE_MARK.sub("", squeeze(" ".join(line.text for line in shown)))

@@ -1,7 +1,7 @@
 """What the places of a PDF's lines say: which are one paragraph, and which must stay as they stand."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
@@ -14,9 +14,11 @@ _CAPTION = re.compile(
     r"(?i:fig\w*|abb\w*|рис\w*|图|図|(?P<table>tab\w*))\.? ?\d[\d.-]*+(?:[:：]|(?<=\.) | ?[–—]| [A-Z])"
 )
 _ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
+_OWN_LINE = re.compile(r"#(?: \w\w|$)|\^\d{1,2} [A-Z]")  # a comment or a footnote
 _LINE_NUMBER = re.compile(r"\d{1,3}[:.]?")
 _NEAR_LINES = 40
 _COLUMN_LINES = 4
+_MARGIN_LINES = 20
 _STATEMENT = re.compile(r"(?:[)\]];|[{}=]|=.*;)$|:=|←|^(?:else )?(?:if|for|while) ?\(.*\)$")
 _SENTENCE = re.compile(r"[A-Z][a-z]*\b.*[.:]")
 _PROGRAM_SIGN = re.compile(r"[=←{}]|\w\(|^[\d:. ]*(?i:if|else|for|while|end|return)\b")
@@ -39,13 +41,24 @@ def is_order_in_doubt(lines: list[PdfLine]) -> bool:
     return any(other.right < edge <= one.left + 1 for one, other in pairwise(cells) for edge in edges)
 
 
-def is_wrapped(lines: list[PdfLine], at: int) -> bool:
+def right_margins(lines: list[PdfLine]) -> dict[int, float]:
+    """How far a document's prose runs from each left edge. A page of short lines does not show that."""
+    ends = defaultdict(list)
+    for line in lines:
+        if not line.is_code and line.right - line.left > NARROWEST_COLUMN * line.size:
+            ends[round(line.left)].append(line.right)
+    return {left: sorted(found)[len(found) * 3 // 4] for left, found in ends.items() if len(found) > _MARGIN_LINES}
+
+
+def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool:
     """Whether the line before had no room for this one's first word. In doubt, lines stay as they are."""
     before, line, near = lines[at - 1], lines[at], lines[max(at - _NEAR_LINES, 0) : at + _NEAR_LINES]
     step, em = before.baseline - line.baseline, line.size
     # A number that ends a sentence may open a line too, but it has no fellows.
     is_item = _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
     if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
+        return False
+    if _OWN_LINE.match(line.text) or before.text.endswith(" \\"):
         return False
     wide = (one for one in near if one.right - one.left > NARROWEST_COLUMN * em)
     column = [one for one in wide if -NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
@@ -60,21 +73,26 @@ def is_wrapped(lines: list[PdfLine], at: int) -> bool:
     margin = max([ends[len(ends) * 3 // 4], *flush])
     is_justified = before in column and any(abs(end - before.right) < em / 10 for end in flush)
     are_numbered = all(_LINE_NUMBER.fullmatch(one.cells[0].text) for one in (before, line))
-    if (_STATEMENT.search(before.text) or are_numbered) and not (is_justified and _is_wordy(before)):
+    are_alike = before.text.split()[:1] == line.text.split()[:1] and 0 < before.text.count(" ") < 3
+    if (_STATEMENT.search(before.text) or are_numbered or are_alike) and not (is_justified and _is_wordy(before)):
         return False
     word = min(len(line.text.partition(" ")[0]), 20) * (line.right - line.left) / len(line.text)
     is_full = is_justified or margin - before.right < word + (4 if line.text[:1].islower() else 1) * em
+    # Text beside a figure is narrower than the document, but its lines end together.
+    if not (is_justified and any(abs(one.right - before.right) < em / 20 for one in (line, *lines[at - 2 : at - 1]))):
+        room = max((end - before.right for left, end in margins.items() if -1 < before.left - left < 3 * em), default=0)
+        is_full &= room < word + 6 * em
     return is_full or (before in column and before.text.endswith("-"))
 
 
-def with_inline_code(lines: list[PdfLine]) -> list[PdfLine]:
+def with_inline_code(lines: list[PdfLine], margins: dict[int, float]) -> list[PdfLine]:
     """A line of a paragraph may happen to hold nothing but names in the font of code."""
     lines = lines.copy()
     for at, line in enumerate(lines[1:], 1):
         before = lines[at - 1]
         if line.is_code and _is_wordy(before) and before.text[-1] not in ".:" and line.left < before.left + 1:
             lines[at] = line._replace(is_code=False)
-            lines[at] = lines[at] if is_wrapped(lines, at) else line
+            lines[at] = lines[at] if is_wrapped(lines, at, margins) else line
     return lines
 
 

@@ -20,7 +20,8 @@ from amem.settings.config import CaptureSettings
 
 _MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
 _MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
+_HYPHENS = dict.fromkeys("\x02\xad\u2010", "-")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", **_HYPHENS})
 # Where TeX's font of symbols names no Unicode, PDFium gives the letter at that place.
 _TEX_SYMBOLS = str.maketrans("hibcdefgjk0", "⟨⟩⌊⌋⌈⌉{}|‖′")
 _FIXED_PITCH = 1  # a font's flag

@@ -39,6 +39,10 @@ _WORD_MASK = bytes(ord("x" if 32 < code < 127 and chr(code) not in "\"'`<>,?|" e
 _SHORTEST_WORD = b"x" * 12
 _LONGEST_LITERAL = 400
 _LITERAL = r"(?:(?<![\w-])-[A-Za-z](?=[\w!@#$%^&*~.+/-]{12}))?(?P<value>[\w!@#$%^&*~.+/-]{12,}+={0,2}(?!\w))"
+# In a query, the last plain name belongs to the next pair. A password may hold `&` too, so a query must be evident.
+_NEXT_NAME = r"&[a-z]{2,}(?:_[a-z]+)*(?==)"
+_QUERY = r"%[0-9A-F]{2}&|[\w/][#&][a-z_]+=[^&]*&[a-z_]+="
+_START_ON_LINE_ABOVE = r"(?<==)([\w%+/-]+)\\\n\Z"
 # What stands before a literal that is plainly a hash, an id or a public key, and what such a literal looks like.
 _BEFORE_AN_ID = (
     r"(?:(?:(?<![A-Za-z])(?i:[a-z]?u?u?ids?|rev|ref|etag|nonce|name|slug|ssh-\w+|v|ts|pub)|I[dD]s?|Name"
@@ -219,7 +223,11 @@ def _random_literals(text: str, words: list[tuple[int, int]]) -> Iterator[_Span]
             if len(value) > _LONGEST_LITERAL or not is_random(value) or _compiled(_AN_ID).match(value):
                 continue
             if not (is_stand_in(value) or _compiled(_BEFORE_AN_ID).search(text, max(0, at - 40), at)):
-                yield at, at + len(value), "SECRET"
+                name = _compiled(_NEXT_NAME).search(text, at, found.end() + 1)
+                is_query = _compiled(_QUERY).search(text, max(start, at - 40), min(end, found.end() + 200))
+                yield at, name.start() if name and is_query else at + len(value), "SECRET"
+                if above := _compiled(_START_ON_LINE_ABOVE).search(text, max(0, at - 200), at):
+                    yield *above.span(1), "SECRET"
 
 
 def _is_data(text: str, start: int, end: int) -> bool:
@@ -263,6 +271,7 @@ def _named(text: str, lower: str) -> Iterator[_Span]:
         first, last = found.span(found.lastgroup or 0)
         if found.lastgroup == "value":
             ends = r"[&)]" if lead.endswith(("?", "&")) else r";(?=\w+=)|</|\|$"
+            ends = _NEXT_NAME if re.search(r"[\w/]#$", lead) else ends
             last = first + len(re.split(ends, found[0], maxsplit=1)[0].rstrip(",;.)}\\"))
         value = text[first:last]
         kind = _kind_of_value(name, lead, joint, value, is_quoted=found.lastgroup != "value")
