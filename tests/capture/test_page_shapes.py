@@ -139,6 +139,10 @@ def test_a_number_beside_a_formula_is_its_tag(body):
     assert after_prose(body) == "$$\\alpha=1 \\tag{2.1}$$\n\nSo it holds."
 
 
+def test_two_numbers_after_a_formula_share_its_tag():
+    assert after_prose(r"<div>\[\alpha=1\]</div><span>(5)</span> <span>(6)</span>") == r"$$\alpha=1 \tag{5, 6}$$"
+
+
 def test_a_number_that_opens_a_sentence_is_no_tag():
     assert after_prose(r"<div>\[\alpha=1\]</div><p>(2) So it holds.</p>").endswith("1$$\n\n(2) So it holds.")
 

@@ -1,6 +1,7 @@
 """Formulas, however a page draws them, each turned into one `math` element that holds its TeX."""
 
 import re
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
@@ -48,20 +49,22 @@ def restore_formulas(document: HtmlElement) -> None:
             waiting += element.iterchildren("*")
             _read_delimited(element, is_typeset or _TEX_CLASS.search(element.get("class", "")) is not None)
     for formula in document.xpath("//math[@display='block'][@tex!=''][not(contains(@tex, '\\tag'))]"):
-        _take_number(formula)
+        # A formula of several lines may have a number for each.
+        if numbers := ", ".join(iter(partial(_take_number, formula), "")):
+            _make_formula(formula, rf"{formula.get('tex')} \tag{{{numbers}}}", is_block=True)
 
 
-def _take_number(formula: HtmlElement) -> None:
-    """A bracketed number in an element of its own, right beside a displayed formula, is its tag."""
+def _take_number(formula: HtmlElement) -> str:
+    """Removes a bracketed number that stands right beside the formula, in an element of its own."""
     for holder in (formula, *formula.iterancestors("span", "div", "p")):
         beside = holder.xpath(f"{_NEIGHBOUR.format('preceding')}|{_NEIGHBOUR.format('following')}")
         for other in beside:
             if isinstance(other, HtmlElement) and (number := _NUMBER.fullmatch(other.text_content())):
                 other.drop_tree()
-                _make_formula(formula, rf"{formula.get('tex')} \tag{{{number[1]}}}", is_block=True)
-                return
+                return number[1]
         if beside:
-            return
+            break
+    return ""
 
 
 def _is_formula(element: HtmlElement) -> bool:
