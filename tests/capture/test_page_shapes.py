@@ -137,6 +137,7 @@ def test_more_walls(title, cause):
 )
 def test_a_number_beside_a_formula_is_its_tag(body):
     assert after_prose(body) == "$$\\alpha=1 \\tag{2.1}$$\n\nSo it holds."
+    assert read_page(page(PROSE + body + PROSE), URL).lost == ()
 
 
 def test_two_numbers_after_a_formula_share_its_tag():

@@ -28,6 +28,8 @@ _TEX_DELIMITER = re.compile(r"\\[()\[\]]|\$")
 # A style sheet parts the words where a capital follows a `span`, and a number should not run over its end.
 _SPAN_END = "\0"
 _WORD_BREAK = re.compile("(?:(?<=[a-z])|(?<=[A-Z0-9]{2}))\0+(?=[A-Z][a-z])|(?<=[0-9])\0+(?=[0-9])")
+# The note has these inside their formula.
+_FORMULA_NUMBERS = re.compile(r"^(?:\s*\([A-Z]?[\d.-]+[a-z]?\)[¶#]?\0+)+")
 _GLYPH = re.compile(r'(?:data-c="|mjx-c)([0-9A-F]{2,5})\b')
 _PICTURE_FILE = re.compile(r"(?:^|url\(['\"]?)([^\s\"'(){]+\.(?:jpe?g|png|gif|webp|avif))\b", re.I)
 _LEAST_PICTURE = 50  # pixels
@@ -90,7 +92,8 @@ class _PageReader:
         self._linked += len((text or "").strip()) if self._links else 0
 
     def _end_text(self, block: HtmlElement, kind: LossKind, furniture: tuple[HtmlElement, ...]) -> None:
-        whole = _WORD_BREAK.sub(" ", self._text).replace(_SPAN_END, "")
+        text = self._text if kind == "code" else _FORMULA_NUMBERS.sub("", self._text)
+        whole = _WORD_BREAK.sub(" ", text).replace(_SPAN_END, "")
         texts = [whole] if kind == "code" else _TEX_DELIMITER.split(whole)
         self.parts += (PagePart(kind, text, block, furniture, self._linked) for text in texts if text.strip())
         self._text, self._linked = "", 0
