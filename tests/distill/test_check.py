@@ -79,6 +79,7 @@ def test_a_discrepancy_is_shown_above_the_blocks_and_in_the_status(box, distill,
         'Ask yourself if "a mirror protects against a flood".',
         "[[Mirrors]]: in our survey of 412 households, 12% of first restores failed and 9% of last restores failed.",
         "See [[Mirrors]]: in our survey, the 2013 households poll, 31% of first restores failed.",
+        'Lee wrote "a mirror protects against a dead disk".\n\nSay: "a mirror protects against our dead disk".',
         "See [[Mirrors]]. We have 12 disks, and 40% of them are old.",
         '[[Mirrors]] 写道："镜像只能防止硬盘损坏，却会复制每一个人为的错误。"',
         'My uncle said "a disk in the drawer is worth two in the cloud". See also [[Mirrors]].',
@@ -195,6 +196,12 @@ def test_a_model_is_shown_the_figures_of_a_long_translation_and_of_its_source(bo
         ("- Cheap tapes for almost any journey in the padded courier box.", False),
         ("Not a padded courier box, but cheap tapes that you wrap for the journey.", False),
         ("The last one is a padded courier box, where cheap tapes survive the journey.", False),
+        ("Ask the courier. The box lets cheap tapes survive a padded journey.", False),
+        ("The box is padded, and cheap tapes survive the journey by courier.", False),
+        ("A padded courier box with all ten is safe for cheap tapes on a journey.", False),
+        ('"Here is a task. Cheap tapes will survive a journey in a padded courier box. Find one."', False),
+        ("Ann's padded courier box, cheap tapes, journey-proof.", False),
+        (f"Cheap tapes will survive a journey in a padded courier box, and {'so on and ' * 8}so forth.", False),
         ("**No courier box**\nCheap tapes for almost any journey are in the padded one.", False),
     ],
 )
@@ -203,3 +210,30 @@ def test_a_fragment_is_no_claim(box, distill, text, is_claim):
     distill("[[Clippings/Post]]: cheap tapes will survive a journey in a padded courier box.")
     (source,) = parse_research(written(box)).sources
     assert any(excerpt.kind == "claim" and excerpt.path for excerpt in source.excerpts) == is_claim
+
+
+def test_a_claim_comes_with_the_opening_of_its_paragraph(box, distill):
+    text = "Old drives can wear out within weeks. The backup then silently returns garbage to every client."
+    box.write("Clippings/Drives.md", text)
+    distill("[[Drives]]: a backup silently returns garbage to every client.")
+    assert f"- {text} (" in written(box)
+
+
+def test_a_quotation_may_be_longer_than_the_source_s_excerpt(box, distill):
+    excerpt = "a spare drive kept offsite, or several cheap tapes rotated every week"
+    box.write("Clippings/Plan.md", f'Points 3-5 map to the backup rule ("{excerpt}").')
+    assert distill(f'[[Plan]] says: "Make a dull backup, either {excerpt}."')["discrepancies"] == []
+
+
+def test_another_count_is_no_fault_where_the_draft_has_the_source_s_too(box, distill):
+    box.write("Clippings/Tapes.md", "Rotate the offsite cartridge drawer and retire it after 40 rewinds.")
+    other = "[[Tapes]]: rotate the offsite cartridge drawer and inspect it after 15 rewinds."
+    assert distill(other)["discrepancies"][0]["changes"] == [["15", "40"]]
+    assert distill(f"{other}\n\nRetire it after 40 rewinds.")["discrepancies"] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "count"), [("Ann Lee", 1), ("only what Ann Lee has put out, and no hearsay at all", 0)]
+)
+def test_an_author_in_a_property_s_remark_cites_nothing(distill, value, count):
+    assert len(distill(f"---\nsources: {value}\n---\nText.")["used"]) == count

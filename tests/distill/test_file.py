@@ -190,11 +190,11 @@ def test_the_file_read_back_tells_intact_from_moved_and_changed(desk):
     desk.distill("\n\n".join([SUGAR_ROLL, *(draft.text.partition("## References")[0] for draft in DRAFTS.values())]))
     excerpts = excerpts_resolve(desk.output)
     assert {excerpt.kind for excerpt in excerpts} == {"claim", "quote", "nuance"}
-    claim = next(one for one in excerpts if one.kind == "claim" and "glucose" in one.text)
+    claim = next(one for one in excerpts if one.kind == "claim" and "mites" in one.text)
     text = (desk.research / claim.path).read_text()
     assert desk.text.split("\n")[claim.line - 1].startswith(f"- {claim.text}")
     assert find_excerpt(claim, f"New.\n\n{text}") == (claim.first_line + 2, claim.last_line + 2)
-    assert find_excerpt(claim, text.replace("glucose", "sugar")) is None
+    assert find_excerpt(claim, text.replace("mites", "lice")) is None
     with pytest.raises(FormatError):
         parse_research("# Notes\n")
 
@@ -207,7 +207,7 @@ def test_the_real_examples_with_their_own_synthesis_as_the_draft(box, name):
     (project / "draft.md").write_text((project / name / "wiki/synthesis.md").read_text("utf-8"), "utf-8")
     report = box.json("distill", project)
     assert (len(report["used"]), report["problems"]) == (3, [])
-    assert len(excerpts_resolve(project / "research.md")) >= 8
+    assert len(excerpts_resolve(project / "research.md")) >= 7
     sources = parse_research((project / "research.md").read_text("utf-8")).sources
     assert all(
         source.pointers and all((project / name / one).is_file() for one in source.pointers) for source in sources

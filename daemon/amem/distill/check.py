@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.figures import SourceFigures
 from amem.distill.judge import Case
 from amem.distill.matching import MatchedSpan, sentences_of
-from amem.distill.quotations import Mismatch, SourceWording, differing_words, follows_credit, span_text
+from amem.distill.quotations import Mismatch, SourceWording, differing_words, follows_credit, is_no_slip, span_text
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy, DiscrepancyKind
 from amem.text.passages import is_lead_in
@@ -23,9 +23,11 @@ _MUCH_CJK = 0.2
 
 def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> Iterator[Discrepancy]:
     near = [number for number in corpus.sources if number in cases and cases[number].status != "unused"]
-    figures = SourceFigures(corpus, near, {number for number in near if cases[number].status == "explicit"})
-    heading = ""
     texts = [[sentence.text for sentence in sentences_of(matched.span)] for matched in matched_spans]
+    figures = SourceFigures(
+        corpus, near, {number for number in near if cases[number].status == "explicit"}, chain(*texts)
+    )
+    heading = ""
     for position, matched in enumerate(matched_spans):
         quotations = list(_quotations(corpus, matched_spans, position, cases))
         yield from quotations
@@ -48,7 +50,10 @@ def _quotations(
         if wording := mismatch.wording:
             case = cases[wording.source]
             # A source that the user has ruled out is none to hold the draft against.
-            if (matched, wording) in case.misstated and (case.is_used or case.decided_by == "rules"):
+            counts = (matched, wording) in case.misstated and (case.is_used or case.decided_by == "rules")
+            # Only a span that resembles the source can have its words.
+            alike = (one for one in matched_spans if any(hit.source == wording.source for hit in one.hits))
+            if counts and not is_no_slip(quoted, wording.text, (span_text(sentences_of(one.span)) for one in alike)):
                 yield _differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
         elif source := _credited(corpus, matched_spans, position, mismatch, cases):
             yield Discrepancy("unsourced", source.record.title, place, quoted, "", "", [])

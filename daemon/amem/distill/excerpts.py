@@ -100,7 +100,7 @@ class _Extractor:
         quotes = _unique((self._quote(item) for item in wanted if item.kind == "quote"), most=MAX_QUOTES)
         nuances = _unique((self.bullet(item) for item in wanted if item.kind == "nuance"), claims + quotes, MAX_NUANCES)
         said = " ".join(readable(quote.text) for quote in quotes)
-        claims = [one for one in claims if one.module is not None or one.text.rstrip("…") not in said] or claims[:1]
+        claims = [one for one in claims if one.module is not None or one.text not in said] or claims[:1]
         # In order of importance, since the word limit drops the last ones.
         ranked = [*claims[:3], *quotes[:1], *nuances[:1], *quotes[1:], *claims[3:6], *nuances[1:], *claims[6:]]
         room, kept = float(REPOSITORY_BODY_WORDS if self._is_repository else BODY_WORDS) - _POINTER_WORDS, []
@@ -128,19 +128,10 @@ class _Extractor:
             is_translated = has_cjk("".join(set().union(*drafted))) != has_cjk(passages[hit.passages[0][0]].text)
             taken = repeated | {at for at, share in hit.passages if is_translated and share >= LIKELY}
             for position in [at for at, _ in hit.passages if at in taken or self._coverage(passages[at], drafted)][:3]:
-                claim = Wanted("claim", hit.layer, position, number)
-                is_read = hit.layer == best.layer or self._module(hit.layer, position) is not None
-                if is_read and not self._loses_its_point(claim, drafted):
-                    yield claim
+                if hit.layer == best.layer or self._module(hit.layer, position) is not None:
+                    yield Wanted("claim", hit.layer, position, number)
                 if position in repeated or passages[position].kind == "quote":
                     yield Wanted("quote", hit.layer, position, number)
-
-    def _loses_its_point(self, claim: Wanted, drafted: list[set[str]]) -> bool:
-        """A long sentence is cut short, and what the draft took may be in the rest."""
-        shown = self.bullet(claim)
-        if shown is None or not shown.text.endswith("…"):
-            return False
-        return len(set(token_terms(shown.text)) & set().union(*drafted)) < _FEWEST_TERMS
 
     def _coverage(self, passage: SourcePassage, drafted: list[set[str]]) -> float:
         """How much of the passage one place in the draft has; 0 if too little to lean on it."""

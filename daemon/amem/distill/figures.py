@@ -48,7 +48,8 @@ class _Sourced(NamedTuple):
 class SourceFigures:
     """All the figures of some sources, of which the draft names those that are `cited`."""
 
-    def __init__(self, corpus: Corpus, sources: Iterable[int], cited: set[int]) -> None:
+    def __init__(self, corpus: Corpus, sources: Iterable[int], cited: set[int], draft: Iterable[str]) -> None:
+        self._draft = list(draft)
         self._corpus = corpus
         self._cited = cited
         self._layers = [(source, layer) for source in sources for layer in range(len(corpus.sources[source].layers))]
@@ -71,7 +72,18 @@ class SourceFigures:
         if has_amount(sentence):
             key = digest(["figures", sentence, beside, self._layers, sorted(self._cited)])
             for at, wording, theirs in self._corpus.memo(key, lambda: self._compare(sentence, beside)):
-                yield _read(sentence)[0][at].value.shown, SourceWording(*wording), theirs
+                ours, said = _read(sentence)[0][at].value, SourceWording(*wording)
+                if ours.measure or not self._is_given_elsewhere(theirs, said.text):
+                    yield ours.shown, said, theirs
+
+    def _is_given_elsewhere(self, count: str, wording: str) -> bool:
+        """The draft has the source's count with the words around it, so its other count is of something else."""
+        for theirs in (one for one in _read(wording)[0] if one.value.shown == count):
+            closest = set(sorted(theirs.near, key=lambda term: -theirs.near[term])[:2])
+            given = (one for sentence in self._draft if count in sentence for one in _read(sentence)[0])
+            if any(_key(one.value) == _key(theirs.value) and closest <= one.near.keys() for one in given):
+                return True
+        return False
 
     def _compare(self, sentence: str, beside: Sequence[str]) -> list[tuple[int, SourceWording, str]]:
         figures, terms = _read(sentence)

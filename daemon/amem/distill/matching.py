@@ -15,10 +15,12 @@ from amem.distill.names import Names
 from amem.distill.quotations import Mismatch, SourceWording, unheld_quotations
 from amem.distill.repeats import Repeat
 from amem.distill.wiki_pages import linked_pages
+from amem.text.words import word_count
 from amem.vault.hashing import digest
 
 # Of a wiki page with more sources, only those that the draft resembles count.
 _MOST_BEHIND_A_REFERENCE = 4
+_MOST_WORDS_OF_A_CITATION = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class SpanMatcher:
         key = digest([span.kind, [line.text for line in span.sentences]])
         mentions, hits, stored = self.corpus.memo(key, lambda: self._read(span))
         mismatches = [Mismatch(start, end, said and SourceWording(*said)) for start, end, said in stored]
-        return MatchedSpan(span, key, [Mention(*one) for one in mentions], _hits(hits), mismatches)
+        named = [mention for one in mentions if not _is_in_passing(span, mention := Mention(*one))]
+        return MatchedSpan(span, key, named, _hits(hits), mismatches)
 
     def through_pages(self, matched: MatchedSpan, behind: dict[str, list[str]]) -> MatchedSpan:
         """With a hint at each source of a wiki page that the span links to."""
@@ -106,6 +109,12 @@ class SpanMatcher:
             return self._finder(sentences_of(matched.span), matched.mentions).hits(source)
 
         return [] if matched.span.kind == "reference" else _hits(self.corpus.memo(f"{matched.key} {source}", search))
+
+
+def _is_in_passing(span: Span, mention: Mention) -> bool:
+    """A property that holds a remark cites no work by having its author's name in it."""
+    is_remark = span.label.startswith("`") and word_count(span.sentences[0].text) > _MOST_WORDS_OF_A_CITATION
+    return is_remark and mention.how == "author"
 
 
 def _hits(data: list[Any]) -> list[SourceHit]:

@@ -1,7 +1,7 @@
 """The quotations in a draft that no source holds word for word, and the wording that comes closest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ _QUOTED = re.compile(
     r"`[^`]*+`|\"([^\"]{1,2000}+)\"|“([^“”]{1,2000}+)”|„([^“”]{1,2000}+)[“”]|«([^»]{1,2000}+)»|「([^」]{1,2000}+)」"
     r"|(?<![\w'’])['‘](\w(?:[^'‘’]|(?<=\w)['’](?=\w)){1,2000}+)['’](?!\w)"
 )
+_QUOTATION_MARK = re.compile(r'["“”]')
 # An ellipsis, an insertion, a citation or a block id is no part of the quoted words.
 _GAP = re.compile(r"\.\.\.|\. \. \.|…|\[[^\[\]]{0,80}\]|\([^()]{0,60}\d{4}[^()]{0,20}\)|\^[\w-]+$")
 # What follows the last full stop of a block quote, or a dash before a name, says where it is from.
@@ -65,6 +66,21 @@ def is_offhand(sentences: list[DraftSentence], quotation: Mismatch) -> bool:
     text = span_text(sentences)
     is_credited = sentences[0].kind == "quote" or follows_credit(text[: quotation.start])
     return not is_credited and word_count(text[quotation.start : quotation.end]) < _FEWEST_UNCREDITED_WORDS
+
+
+def is_no_slip(quoted: str, wording: str, draft: Iterable[str]) -> bool:
+    """The source itself quotes only a part of it, or the draft has the source's words too and varies them knowingly."""
+    excerpts = _QUOTATION_MARK.split(wording)
+    if len(excerpts) > 1 and not _QUOTED.search(quoted):
+        longest = max(excerpts, key=len)
+        if _is_checkable(longest) and _letters(longest) in _letters(quoted):
+            return True
+    theirs = _letters(wording)
+    return any(theirs in _letters(text.replace(quoted, "")) for text in draft)
+
+
+def _letters(text: str) -> str:
+    return "".join(token.word for token in _tokens(text))
 
 
 def unheld_quotations(corpus: Corpus, sentences: list[DraftSentence]) -> Iterator[Mismatch]:
@@ -123,8 +139,7 @@ def _tokens(text: str) -> list[Token]:
 def _is_held(corpus: Corpus, quoted: str) -> bool:
     """True if some source has each of its sentences word for word. Spaces and hyphens make no difference."""
     texts = ["".join(token.word for _, token in theirs) for _, _, theirs in _stretches(corpus, quoted)]
-    wanted = ("".join(token.word for token in _tokens(piece)) for piece in split_sentences(quoted))
-    return all(any(piece in text for text in texts) for piece in wanted)
+    return all(any(piece in text for text in texts) for piece in map(_letters, split_sentences(quoted)))
 
 
 def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:

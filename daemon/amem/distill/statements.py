@@ -4,28 +4,34 @@ import re
 from collections.abc import Sequence
 
 from amem.distill.passages import SourcePassage
-from amem.text.wording import is_blurb, leans
+from amem.text.wording import is_blurb, is_complete, leans
 from amem.text.words import token_terms, word_count, words
 
 MAX_CLAIM_WORDS = 30
 _FEWEST_WORDS = 6
-_FEWEST_CUT_WORDS = 12
-_LONG_WORDS = 10
 _ENDS = re.compile(r"[.!。！][\"”’)）*_]*$")
-_SHORTHAND = re.compile(r"^[(!—–]|^\d+:\d\d|^[ei]\.[ge]\.|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
-# Notes are full of `Label: some things`, `Runs the tests.` and `A tool for this.` Such a start needs a sure verb.
-_MAY_LACK_A_VERB = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)|(?:\w+ly )?\w+(?:[^e]ed|ing|[^si]s) |An? ")
-_LACKS_A_SUBJECT = re.compile(r"\w+(?:ed|s|able) (?:in|on|when|with|the|an?|to|by|for) |Not (?!every|all|only)")
+_SHORTHAND = re.compile(r"^[(!—–</]|[a-z]\*\*[A-Z]|^\d+:\d\d|^[ei]\.[ge]\.|(?<!\S)@|→| [=+] |(?:, [^,]{1,30}){4}")
+_LABEL = re.compile(r"[^:：—]{1,60}(?:: |：| [—–-] )(?!.*\d%)")
+_LACKS_A_SUBJECT = re.compile(
+    r"\w+(?:ed|s|able) (?:in|on|when|with|the|an?|to|by|for) |Not (?!every|all|only)|(?:Don['’]t|Do|May|Can|Must|No) "
+)
 _RUN_IN_HEADING = re.compile(r"\*\*[^*\n]+\*\* *\n")
-_POINTS_BACK = re.compile(
-    r"(?:\S+ ){1,3}(?:this|it|he|she|they|them|of that)\b|The (?:first|second|third|fourth|last) (?:is|one)\b"
+# A pronoun, a count without its noun, a numbered step, or the writer's own story.
+_POINTS_AWAY = re.compile(
+    r"^(?:\S+ ){1,3}(?:it|he|she|they|them|of that)\b|\bth(?:is|ese)\b|, that |\b(?:both|the other)[,.]"
+    r"|\b(?:[Tt]he|[Aa]ll|first|last|out of) (?:first|second|third|last|two|three|four|five|six|ten|\d+)"
+    r"(?:[,.]| (?:is|are|one|because|\w+ed)\b)|^(?!In |On |By )[A-Z][a-z]+ \d[ ,-]|\b(?:step|layer)s? \d"
+    r"|^(?:Same|Earlier|Later|Other|\w+ hundred) |\b(?:I|[Mm]y|me|We had)\b"
 )
-_CLAUSE = re.compile(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|will|would|should|must|may|I|we|you)\b|n['’]t")
-_ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to|at|by|from|that|not|when|while|if|than)\b", re.I)
+# `The script` is one that was named before. `The Ralph loop` and `The cost of a call` say which they mean.
+_DEFINITE = re.compile(r"The (?!(?:(?!is |are )\S+ ){0,3}(?:[A-Z`]|(?:of|in|for) ))")
+_ASIDE = re.compile(r" \([^()]*\)|(?: (?:that|which|who|where|because|so|you|we)\b| ?—|[:;] ).*")
+_ENGLISH = re.compile(r"\b(?:the|and|of|with|for|to|at|by|from|that|not|when|if|than|over|into|your?|it|are)\b", re.I)
 _VERB = re.compile(
-    r" [a-z]+(?:s|ed) (?:the|an?|all|any|each|every|no|its|your|only|\d\S*) |ed that |, (?:and|but|while) "
+    r"\b(?:is|are|was|were|has|have|had|do|does|did|can|cannot|will|would|should|must|may)\b|n['’]t|\bnever "
+    r"| [a-z]+(?:s|ed) (?:the|an?|all|any|each|every|no|its|your|only|about|\d\S*) |, (?:and|but|while) \w+ \w+s "
+    r"|^(?:[A-Z][^\s'’]* )+[a-z]+(?:s|ed) (?!(?:for|of|in|on|with|and|to|from|as)\b)"
 )
-_CLAUSE_END = re.compile(r"[;；]|\s[—–]\s|——|, (?=(?:and|which|so|while|with|because|\w+ing) )")
 _CAVEAT = re.compile(
     r"^(?:But|Yet|Though|Note that|Beware|Be careful|Keep in mind|That said|Unfortunately)\b"
     r"|\b(?:[Hh]owever|[Aa]lthough|[Uu]nless|[Cc]aveats?|[Dd]ownsides?|[Dd]rawbacks?|only (?:if|when|works|applies)"
@@ -43,19 +49,19 @@ def is_statement(passage: SourcePassage) -> bool:
     return text.count("(") == text.count(")") and not _SHORTHAND.search(text) and not is_blurb(text)
 
 
-def _is_claim(passages: Sequence[SourcePassage], position: int) -> bool:
-    """A statement that surely has a subject and a verb. In other languages than English, only its form tells."""
-    passage = passages[position]
-    text = passage.text.lstrip('"“')
-    if not is_statement(passage) or _LACKS_A_SUBJECT.match(text) or _RUN_IN_HEADING.match(passage.raw):
+def _stands_alone(passage: SourcePassage) -> bool:
+    """It surely has a subject and a verb, and needs nothing before it. In other languages, only its form tells."""
+    text = passage.text.replace("*", "")
+    if not is_statement(passage) or leans(text) or _RUN_IN_HEADING.match(passage.raw) or _POINTS_AWAY.search(text):
         return False
-    if _CLAUSE.search(text):
-        return True
-    # Fragments are at home in lists. A long sentence in running prose has a verb.
-    in_prose = sum(one.block == passage.block for one in passages[max(0, position - 1) : position + 2]) > 1
-    is_english = _ENGLISH.search(text) or len(token_terms(text)) == len(words(text))
-    has_verb = not is_english or (in_prose and word_count(text) >= _LONG_WORDS) or bool(_VERB.search(text))
-    return has_verb and not _MAY_LACK_A_VERB.match(text)
+    # A source page's sentences were written to be read alone.
+    if passage.kind == "retold":
+        return not _LACKS_A_SUBJECT.match(text)
+    if _LABEL.match(text) or _LACKS_A_SUBJECT.match(text) or _DEFINITE.match(text):
+        return False
+    stop_words = len(words(text)) - len(token_terms(text))
+    is_foreign = not _ENGLISH.search(text) and (stop_words > 2 or not "".join(words(text)).isascii())
+    return is_foreign or _VERB.search(_ASIDE.sub("", text)) is not None
 
 
 def is_caveat(passage: SourcePassage) -> bool:
@@ -63,26 +69,23 @@ def is_caveat(passage: SourcePassage) -> bool:
 
 
 def statement(passages: Sequence[SourcePassage], position: int, room: int, *, may_lean: bool) -> tuple[str, int] | None:
-    """The sentence in at most `room` words, and its first line. One that leans on the sentence before comes with it."""
-    passage = first = passages[position]
-    if not (is_statement(passage) if may_lean else _is_claim(passages, position)):
+    """The paragraph from its opening to this sentence, if that fits, and its first line.
+
+    A later sentence takes too much from those before it to be shown alone, unless it is the caveat to one of them.
+    """
+    first = position
+    while first and passages[first - 1].block == passages[position].block:
+        first -= 1
+    run = passages[first : position + 1]
+    # What a source quotes, such as a prompt or a line of dialogue, is not what it claims.
+    if any(one.text.startswith(('"', "“")) for one in run) or not is_complete(" ".join(one.text for one in run)):
         return None
-    # A sentence from the middle of a longer quotation, or of bold text, has only one of its marks.
-    text = passage.text.strip('"') if passage.text.count('"') % 2 else passage.text
+    if may_lean or (run[-1].kind == "retold" and _stands_alone(run[-1])):
+        run = run[-1:]
+    elif not _stands_alone(run[0]) or word_count(run[0].text) < _FEWEST_WORDS:
+        return None
+    text = " ".join(one.text for one in run)
+    # A sentence from the middle of bold text has only one of its marks.
     text = text.replace("**", "") if text.count("**") % 2 else text
-    if word_count(text) < _FEWEST_WORDS:
-        return None
-    if not may_lean and (leans(text) or _POINTS_BACK.match(text)):
-        first = passages[max(0, position - 1)]
-        has_opening = first is not passage and first.block == passage.block and not leans(first.text)
-        if not (has_opening and _is_claim(passages, position - 1)):
-            return None
-        text = f"{first.text} {text}"
-        return (text, first.first_line) if word_count(text) <= room else None
-    if word_count(text) <= room:
-        return text, first.first_line
-    openings = (text[: cut.start()] for cut in reversed(list(_CLAUSE_END.finditer(text))))
-    for opening in (one for one in openings if _FEWEST_CUT_WORDS <= word_count(one) <= room):
-        if opening.count("(") == opening.count(")") and not any(opening.count(mark) % 2 for mark in '`"'):
-            return f"{opening}…", first.first_line
-    return None
+    fits = all(map(is_statement, run)) and _FEWEST_WORDS <= word_count(text) <= room
+    return (text, run[0].first_line) if fits else None

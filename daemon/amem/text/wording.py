@@ -45,3 +45,15 @@ def leans(sentence: str) -> bool:
 def is_blurb(sentence: str) -> bool:
     """It tells of the page, or asks something of its reader, and says nothing of the subject."""
     return bool(_ABOUT_THE_PAGE.search(sentence) or _METADATA.match(sentence)) or sentence.count(" · ") > 1
+
+
+def is_complete(prose: str) -> bool:
+    """It closes what it opens, and neither trails off, asks nor tells of the page."""
+    return (
+        prose.count("(") == prose.count(")")
+        and prose.count('"') % 2 == 0
+        and prose.count("“") == prose.count("”")
+        and not prose.rstrip('"”)').endswith(("...", "…", ",", ";", ":", "：", "?", "？"))
+        and "://" not in prose
+        and not is_blurb(prose)
+    )

@@ -61,7 +61,7 @@ class Statement:
             count >= (_FEWEST_WORDS if is_closed else _FEWEST_WORDS_UNPUNCTUATED)
             and (is_closed or not prose.isascii() or self.passage.block.kind == "item")
             and not _BROKEN_START.match(self.unlabelled)
-            and _is_complete(prose)
+            and wording.is_complete(prose)
         )
 
     @property
@@ -102,17 +102,6 @@ class Statement:
             and theirs.first_line <= mine.last_line
             and (self.text in other.text or other.text in self.text)
         )
-
-
-def _is_complete(prose: str) -> bool:
-    return (
-        prose.count("(") == prose.count(")")
-        and prose.count('"') % 2 == 0
-        and prose.count("“") == prose.count("”")
-        and not prose.rstrip('"”)').endswith(("...", "…", ",", ";", ":", "：", "?", "？"))
-        and "://" not in prose
-        and not wording.is_blurb(prose)
-    )
 
 
 def read_statements(source: CitedSource, wanted: frozenset[str] = frozenset()) -> list[Statement]:
