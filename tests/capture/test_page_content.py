@@ -205,6 +205,11 @@ def test_the_end_of_a_page_that_nests_too_deep_is_named():
     assert read("<font>Next line.<br>" * 300).lost[-1].what == "all after “Next line.”"
 
 
+def test_what_only_the_pages_scripts_would_draw_is_named():
+    found = read('<p>The valve is older <x-cite key="a"></x-cite>.</p><figure><div id="plot"></div></figure>')
+    assert [loss.what for loss in found.lost] == ["<figure> without a name", "<x-cite>, which a script draws (1 place)"]
+
+
 def test_a_last_line_that_is_a_link_stays():
     ending = f"<p>{'There is more to say about the valve. ' * 4}</p><p><a href='/poem'>Ah, the valve!</a></p>"
     assert read_page(page(PROSE + ending), URL).markdown.endswith("[Ah, the valve!](https://example.org/poem)")

@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from amem.capture.material import Loss
 from amem.capture.shown import PagePart, shown_parts
 from amem.text.escaping import visible
+from amem.text.words import counted
 from vault_schema.markdown import events
 from vault_schema.text import squeeze
 
@@ -21,6 +22,7 @@ _LIST_MARKER = re.compile(r"^\s*+(?:[-+]|\d++[.)])\s")
 _LINE_NUMBERS = re.compile(r"[\d\s:.|]*")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy|1x1|pixel)[\w-]*\.\w+$", re.I)
 _CONTAINER = "ancestor::article|ancestor::main|ancestor::*[@role='main']"
+_CUSTOM_ELEMENTS = ".//*[contains(name(), '-')][not(ancestor::math|ancestor::svg|ancestor-or-self::mjx-container)]"
 _SENTENCE_CHARS = 40
 _CITATION_CHARS = 20  # outside its link
 _PARAGRAPH_CHARS = 200
@@ -48,9 +50,17 @@ def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[Loss,
         elif text := _worth_reading(list(run), distance):
             size = f"… ({len(text.split())} words)" if len(text.split()) > _MANY_WORDS else ""
             lost.append(Loss(kind, text[:_LABEL_CHARS] + size))
+    lost += _scripted_in_prose([part for part in parts if distances[part] == _AMID])
     if parts and document.xpath("/*" * _DEEPEST):
         lost.append(Loss("passage", f"all after “{squeeze(parts[-1].text)[-_LABEL_CHARS:]}”"))
     return tuple(dict.fromkeys(lost))
+
+
+def _scripted_in_prose(parts: list[PagePart]) -> list[Loss]:
+    """An element of the page's own making, such as a citation or a formula, reads as its script decides."""
+    paragraphs = dict.fromkeys(part.element for part in parts if part.element.tag == "p")
+    tags = Counter(element.tag for paragraph in paragraphs for element in paragraph.xpath(_CUSTOM_ELEMENTS))
+    return [Loss("embed", f"<{tag}>, which a script draws ({counted(count, 'place')})") for tag, count in tags.items()]
 
 
 def _words(text: str) -> str:

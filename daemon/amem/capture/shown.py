@@ -11,6 +11,7 @@ _UNSHOWN = ("script", "style", "template", "select", "textarea", "button", "rt",
 _FOLDING_HEADING = "self::button[parent::h2 or parent::h3 or parent::h4 or parent::h5 or parent::dt]"
 _IS_CONTENTS = "self::*[count(li) > 1][not(li[not(a[starts-with(@href, '#')]) or p])]"
 _EMBEDS = ("iframe", "video", "audio", "object", "embed", "canvas", "amp-youtube", "lite-youtube")
+_HAS_CONTENT = "normalize-space() or .//*[not(self::div or self::span)] or .//@*[contains(., '/')]"
 # The text on either side of these is compared apart.
 _BREAKS = defs.block_tags - {"del", "ins"} | {
     *("br", "sup", "sub", "ruby", "section", "article", "main", "header", "footer", "aside", "nav"),
@@ -117,6 +118,8 @@ class _PageReader:
         if tag in ("math", "mjx-container") or _FORMULA_CLASS.search(element.get("class", "")):
             is_repeat = self._has_tex_scripts and "MathJax" in element.get("class", "")
             return "formula", None if is_repeat else _formula(element)
+        if tag == "figure" and not element.xpath(_HAS_CONTENT):
+            return "embed", ""
         if tag not in ("img", "svg", *_EMBEDS):
             return None
         sizes = [int(size) for name in ("width", "height") for size in re.findall(r"^\d{1,5}$", element.get(name, ""))]
