@@ -95,6 +95,7 @@ def test_the_sample_vault_by_keyboard_in_both_themes_and_narrow(box, page):
     expect(shown).to_have_text(slugs[1])
     page.keyboard.press("d")
     expect(page.locator(".item")).to_have_count(len(slugs))
+    expect(shown).to_have_text(slugs[0])
     page.keyboard.press("u")
     expect(shown).to_have_text(slugs[1])
     page.locator(".detail").evaluate("element => element.scrollTop = 200")

@@ -188,5 +188,6 @@ def test_a_question_finds_a_passage_that_opens_in_obsidian_and_can_become_a_skil
     button(page, "Approve").click()
     wait_for(lambda: installed(box))
     button(page, "Undo the install").click()
+    expect(page.locator("#toast")).to_contain_text("is no longer installed")
     expect(button(page, "Approve")).to_be_enabled()
     assert installed(box) == []
