@@ -271,6 +271,11 @@ def test_a_comment_or_a_continued_command_keeps_its_line(end, start):
     assert "\n" in text_of(at(50, 700, FULL + end), at(50, 688, start))
 
 
+def test_an_option_is_not_the_end_of_the_description_above_it():
+    drawn = [at(50, 700, "--quiet", "Courier"), at(80, 688, FULL), at(50, 676, "--loud", "Courier"), at(80, 664, FULL)]
+    assert f"{FULL}\n\n```\n--loud\n```" in text_of(*drawn)
+
+
 def test_a_heading_under_a_heading_stays_apart():
     headings = [at(50, 740, "2. DESIGN", size=14), at(50, 720, "2.1 Aims", size=14)]
     assert text_of(*headings, at(50, 700, FULL)).startswith("**2. DESIGN**\n\n**2.1 Aims**")

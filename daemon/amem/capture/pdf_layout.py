@@ -90,7 +90,10 @@ def with_inline_code(lines: list[PdfLine], margins: dict[int, float]) -> list[Pd
     lines = lines.copy()
     for at, line in enumerate(lines[1:], 1):
         before = lines[at - 1]
-        if line.is_code and _is_wordy(before) and before.text[-1] not in ".:" and line.left < before.left + 1:
+        # The term of a definition list hangs out to the left of the lines around it.
+        is_term = all(one.left - line.left > line.size for one in (before, *lines[at + 1 : at + 2]))
+        follows = _is_wordy(before) and before.text[-1] not in ".:" and line.left < before.left + 1
+        if line.is_code and follows and not is_term:
             lines[at] = line._replace(is_code=False)
             lines[at] = lines[at] if is_wrapped(lines, at, margins) else line
     return lines
