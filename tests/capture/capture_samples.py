@@ -61,7 +61,7 @@ def drawn_pdf(*pages, password="", **metadata):
             }
         )
 
-    names = ("Helvetica", "Courier", "Symbol", "CMSY10")
+    names = ("Helvetica", "Courier", "Symbol", "CMSY10", "CMMI10")
     fonts = {name: named(Type="/Font", Subtype="/Type1", BaseFont=f"/{name}") for name in names}
     for operators in pages:
         sheet, content = writer.add_blank_page(600, 800), DecodedStreamObject()

@@ -276,6 +276,18 @@ def test_an_option_is_not_the_end_of_the_description_above_it():
     assert f"{FULL}\n\n```\n--loud\n```" in text_of(*drawn)
 
 
+def test_a_sign_of_a_formula_that_has_no_unicode_is_read_or_its_page_named():
+    def read(sign):
+        return read_pdf(drawn_pdf(rf"BT /Helvetica 10 Tf 50 700 Td (Reducing ) Tj /CMMI10 10 Tf (k{sign}) Tj ET"), "a")
+
+    assert read(r"\017").markdown.endswith("Reducing kϵ")
+    assert [loss.kind for loss in read(r"\020").lost] == ["formula"]
+
+
+def test_an_option_that_wraps_after_its_dash_keeps_it():
+    assert "(-d file)" in text_of(at(50, 700, rf"{FULL} \(-"), at(50, 688, r"d file\) names the d file."))
+
+
 def test_a_heading_under_a_heading_stays_apart():
     headings = [at(50, 740, "2. DESIGN", size=14), at(50, 720, "2.1 Aims", size=14)]
     assert text_of(*headings, at(50, 700, FULL)).startswith("**2. DESIGN**\n\n**2.1 Aims**")

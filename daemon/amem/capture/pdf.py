@@ -216,6 +216,8 @@ class _Writer:
     def _is_one_word(self, before: str, after: str, *, is_code: bool) -> bool:
         """The rest of the document tells whether a hyphen at a line's end is the typesetter's."""
         first, second = before.lstrip("([“‘\"'"), next(iter(_WORD.findall(after)), "")
+        if not first:  # the dash of an option
+            return False
         plain, hyphenated = (self._words[f"{first}{sign}{second}".lower()] for sign in ("", "-"))
         if plain or hyphenated:
             return plain > hyphenated

@@ -24,6 +24,7 @@ _HYPHENS = dict.fromkeys("\x02\xad\u2010", "-")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", **_HYPHENS})
 # Where TeX's font of symbols names no Unicode, PDFium gives the letter at that place.
 _TEX_SYMBOLS = str.maketrans("hibcdefgjk0", "⟨⟩⌊⌋⌈⌉{}|‖′")
+_TEX_EPSILON = 15  # the one Greek letter of its italic font that PDFium has no name for
 _FIXED_PITCH = 1  # a font's flag
 _SPACES = (9, 10, 13, 32, 160)
 _LEAST_PICTURE = 40  # points
@@ -67,10 +68,11 @@ def _sheet(page: Any) -> Sheet:
     lines = build_lines(letters, [part.get_bounds() for part in drawn])
     # A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
     has_caption = any(not caption["table"] for caption in captions(lines))
+    unread_fonts = {letter.font for letter in letters if letter.text == "\ufffd"}
     found: dict[LossKind, bool] = {
         "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
-        "formula": any(line.has_math for line in lines),
-        "passage": any(letter.text == "\ufffd" and letter.font != "math" for letter in letters),
+        "formula": "math" in unread_fonts or any(line.has_math for line in lines),
+        "passage": bool(unread_fonts - {"math"}),
     }
     return Sheet(lines, [kind for kind, is_lost in found.items() if is_lost], plain_text)
 
@@ -112,6 +114,7 @@ def _letters(text: Any) -> Iterator[PdfLetter]:
         )[turn]
         size = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
         shown = chr(code).translate(_LIGATURES) if code == 2 or 32 <= code < 0x110000 else "\ufffd"
+        shown = "ϵ" if code == _TEX_EPSILON and b"CMMI" in name.value.upper() else shown
         shown = shown.translate(_TEX_SYMBOLS) if b"CMSY" in name.value.upper() else shown
         font = "code" if flags.value & _FIXED_PITCH and shown.isascii() else fonts[name.value]
         yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, before in _SPACES)
