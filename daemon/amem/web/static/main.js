@@ -84,6 +84,8 @@ async function load(section, status) {
     await section.poll?.();
   } catch (error) {
     if (!error.status || error.status === 401) throw error;
+    // If the whole daemon is in trouble by now, this throws, and the banner says it once.
+    await get("/status");
     // Trouble in one section leaves the others usable.
     shown.delete(section);
     fill(section.element, emptyState(`${section.title} cannot be shown`, h("p", sentence(error.message))));

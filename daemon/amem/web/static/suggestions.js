@@ -44,8 +44,10 @@ export const suggestions = {
 
   /** Its draft is read anew, since the user has changed it or asked for it. */
   prefer(slug) {
-    [chosen, shown, mayMoveOn] = [slug, null, true];
+    [chosen, shown, mayMoveOn, drawn] = [slug, null, true, ""];
     readings++;
+    // Until then, a click on it could do nothing.
+    detail.querySelector("[data-key=approve]")?.setAttribute("disabled", "");
   },
 
   show(data, status) {
