@@ -23,7 +23,8 @@ _URL_KEYS = (
 _URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]*+\))++", re.I)
 # Readwise and hand-made clippings name the page in a line near the top.
 _URL_LINE = re.compile(
-    r"^[-*> ]{0,4}\**(?:url|source|original|clipped from|来源|原文(?:链接|地址)?)\**[:：]+\** *(.+)", re.I | re.M
+    r"^[-*> ]{0,4}\**(?:url|source(?: url)?|original|clipped from|来源|原文(?:链接|地址)?)\**[:：]+\** *(.+)",
+    re.I | re.M,
 )
 _HEAD_CHARS = 2000
 # Names that mean something else on other sites.
