@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from vault_schema.fences import fenced
 
@@ -15,6 +16,11 @@ PLACE = r"\((?P<path>.{1,1000}?):L(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?\)"
 BRIEF_MARKS = re.compile(r"^\*\*[^*]{1,400}:\*\* | \(code (?:below|in findings\.md)\)$")
 NOTE_SEPARATOR = " · "
 _CITED = re.compile(rf"[-*+] +(?P<text>.+) (?:—|–|--?) (?P<source>S\d{{1,6}}) {PLACE}")
+_LINKED = re.compile(
+    r"[-*+] +(?P<text>.+?) — \[(?P<source>S\d{1,6}):L(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?[^]]*+\]"
+    r"\((?P<path>[^()\s]++)\).*"
+)
+_UNSAFE_IN_LINK = re.compile(r"[^\w/.,+@~-]")
 _FIELD = re.compile(r"\**(status|confidence|notes|was in)\**:\** *(.*)", re.I)
 _WAS_IN = re.compile(r"(S\d{1,6}) \((.+?)\)(?=; S\d|$)")
 _FENCE = re.compile(r"([ \t]*+)(`{3,}+)([\w+#-]*+)")
@@ -58,13 +64,6 @@ class PackClaim:
     def is_superseded(self) -> bool:
         return any(note.startswith("Superseded by") for note in self.notes)
 
-    @property
-    def place(self) -> str:
-        """The lines of its first source that it draws on."""
-        own = [item for item in self.evidence if item.source == self.evidence[0].source]
-        first, last = min(item.first_line for item in own), max(item.last_line for item in own)
-        return replace(own[0], first_line=first, last_line=last).place
-
 
 @dataclass(frozen=True)
 class Withdrawn:
@@ -95,6 +94,10 @@ def escape_path(path: str) -> str:
 
 def unescape_path(path: str) -> str:
     return re.sub(r"&#(\d{1,4});", lambda found: chr(int(found[1])), path)
+
+
+def link_target(path: str) -> str:
+    return _UNSAFE_IN_LINK.sub(lambda found: quote(found[0], safe=""), path)
 
 
 def render_place(path: str, first_line: int, last_line: int) -> str:
@@ -192,9 +195,9 @@ def _parts(text: str) -> list[str | PackQuote]:
         if block := read_fenced(written, lines):
             if parts and isinstance(parts[-1], PackQuote):
                 parts[-1] = replace(parts[-1], code=block[0], language=block[1])
-        elif line.endswith(")") and (found := _CITED.fullmatch(line)):
+        elif line.endswith(")") and (found := _LINKED.fullmatch(line) or _CITED.fullmatch(line)):
             first, last = int(found["first"]), int(found["last"] or found["first"])
-            path = unescape_path(found["path"])
+            path = (unquote if found.re is _LINKED else unescape_path)(found["path"])
             parts.append(PackQuote(*unwrap_quote(found["text"]), found["source"], path, first, last, line=number))
         elif line:
             parts.append(line)

@@ -1,13 +1,15 @@
-"""A dossier's prose. `[2.1]` cites the first quote of source 2, which is folded away under that source."""
+"""A dossier's prose. `(2)` links to source 2, and the quotes behind the claims are in a file beside it."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from vault_schema.fences import fenced
 from vault_schema.topic_citations import NONE_FOUND, Reference, identities, render_references
 from vault_schema.topic_claims import TopicClaim, TopicQuote, as_code_span, parse_passages, render_passages
 
+QUOTES = "synthesis-quotes.md"
+QUOTES_LINK = re.compile(r"\]\(\./(synthesis-quotes(?:\.new)?\.md)\)")
+# Older dossiers fold their quotes under each source.
 _CALLOUT = re.compile(r"^> \[!quote\].*+\n((?:>.*+\n?)*+)", re.M)
 _CALLOUT_PART = re.compile(
     r"^From (?P<ticks>`{1,3}) ?(?P<path>.{1,1000}?) ?(?P=ticks):$"
@@ -18,13 +20,13 @@ _CALLOUT_PART = re.compile(
 
 
 class Citations:
-    """Numbers sources and their quotes in the order in which the prose cites them."""
+    """Numbers sources in the order in which the prose cites them."""
 
     def __init__(self, references: Iterable[Reference], origins: Mapping[str, Reference]) -> None:
         """`origins` has the source of each quote, by the quote's path."""
         self.references = list(references)
         self._origins = origins
-        self._quotes: dict[int, list[TopicQuote]] = {}  # by position in `references`
+        self._cited: list[int] = []  # positions in `references`
 
     def prose(self, claims: Iterable[TopicClaim]) -> str:
         """A paragraph or a table row for each claim. An extract has no words but its quote, and is shown as one."""
@@ -42,36 +44,29 @@ class Citations:
         return render_passages(blocks)
 
     def cited(self, claim: TopicClaim) -> str:
-        return f"{claim.statement} [{', '.join(map(self._label, claim.quotes))}]" if claim.quotes else claim.statement
+        return " ".join([claim.statement, *dict.fromkeys(map(self._link, claim.quotes))])
 
-    def _label(self, quote: TopicQuote) -> str:
+    def _link(self, quote: TopicQuote) -> str:
         origin = self._origins[quote.path]
         same = (at for at, one in enumerate(self.references) if identities(one) & identities(origin))
         if (at := next(same, len(self.references))) == len(self.references):
             self.references.append(origin)
-        if quote not in (quotes := self._quotes.setdefault(at, [])):
-            quotes.append(quote)
-        return f"{list(self._quotes).index(at) + 1}.{quotes.index(quote) + 1} {quote.warning}".rstrip()
+        if at not in self._cited:
+            self._cited.append(at)
+        label = f"{self._cited.index(at) + 1} {quote.warning}".rstrip()
+        return f"[({label})]({self.references[at].url})"
 
     def sources(self) -> str:
-        parts = []
-        for number, at in enumerate(dict.fromkeys([*self._quotes, *range(len(self.references))]), 1):
-            parts.append(f"{number}." + render_references([self.references[at]])[1:].replace("\n", "\n  "))
-            if at in self._quotes:
-                parts.append(_callout(number, self._quotes[at]))
-        return "\n\n".join(parts) or NONE_FOUND
+        order = dict.fromkeys([*self._cited, *range(len(self.references))])
+        entries = (render_references([_with_path(self.references[at])])[1:].replace("\n", "\n  ") for at in order)
+        return "\n".join(f"{number}.{entry}" for number, entry in enumerate(entries, 1)) or NONE_FOUND
 
 
-def _callout(number: int, quotes: list[TopicQuote]) -> str:
-    parts, path = [], ""
-    for position, quote in enumerate(quotes, 1):
-        if quote.path != path:
-            parts.append(f"From {as_code_span(path := quote.path)}:")
-        cut = "… " if re.match(r"[a-z]+,? |…", quote.text) else ""
-        parts.append(f"**{number}.{position}** ({quote.lines}) {cut}{quote.text}")
-        if quote.code:
-            parts.append(fenced(quote.code, quote.language))
-    return "\n".join(f"> {line}".rstrip() for line in ["[!quote]- Quotes", *"\n\n".join(parts).split("\n")])
+def _with_path(reference: Reference) -> Reference:
+    """amem stops indexing a file that spells out the path of a private note, which an encoded link does not."""
+    if not reference.is_note or reference.url == reference.note_path:
+        return reference
+    return replace(reference, details={**reference.details, "path": as_code_span(reference.note_path)})
 
 
 def parse_quotes(body: str) -> list[TopicQuote]:

@@ -47,7 +47,8 @@ def test_recall_read_links_and_clusters(box, agent):
 def test_replies_are_bounded(box, agent):
     box.write("long.md", "学习 is a long line. " * 20_000 + "\n" + "line\n" * 1000)
     reply = agent.call("read", note="long")
-    assert (reply["truncated"], reply["lines"], reply["total_lines"]) == (True, [1, 400], 1001)
+    assert (reply["truncated"], reply["lines"], reply["total_lines"]) == (True, [1, 1], 1001)
+    assert agent.call("read", note="long", first_line=2)["lines"] == [2, 401]
     assert len(json.dumps(reply, ensure_ascii=False).encode()) <= MAX_REPLY_BYTES
 
 
@@ -110,7 +111,7 @@ def test_the_agent_writes_a_skill(agent):
 
 def test_the_agent_writes_a_synthesis(agent):
     topic = "photo library backups"
-    assert "[Entry " in agent.call("pour", topic=topic)["markdown"]
+    assert ' "Entry ' in agent.call("pour", topic=topic)["markdown"]
     entries = agent.call("pour", topic=topic, evidence=True)["entries"]
     source = next(entry["source"] for entry in entries if "lost album" in entry["path"])
 

@@ -93,7 +93,7 @@ def test_a_page_made_from_a_source_does_not_confirm_it(box):
     run(box, "raw", "wiki")
     found = claims(box)
     assert (found[jitter].confidence, found[jitter].notes) == ("medium", ("The sources draw on one text.",))
-    assert found[warm].confidence == "high" and text(box, "brief.md").count("**2 sources:**") == 1
+    assert found[warm].confidence == "high"
 
 
 def test_under_three_sources_nothing_is_written(team):
@@ -205,7 +205,7 @@ def test_a_how_to_is_cited_with_its_code(box):
     assert claim.evidence[1].code == "rotate caddy\n\n  reload ``` caddy"
     assert not run(box, "*.md")["written"]
     poured = box.run("pour", "rotating logs", "--out", "poured.md").stdout
-    assert re.search(r"that worked: \[Entry \w{8}\]\(caddy.md\)\n````sh\nrotate caddy\n", poured)
+    assert re.search(r'that worked: \[\(line \d+\)\]\(caddy.md "Entry \w{8}"\)\n````sh\nrotate caddy\n', poured)
     assert box.json("factcheck", "poured.md")["ok"]
     box.write("caddy.md", (box.vault / "caddy.md").read_text().replace("rotate caddy", "rotate --all"))
     assert box.json("factcheck", "pack", code=1)["counts"]["changed"] == 1
@@ -369,7 +369,7 @@ def test_a_source_may_contradict_itself_and_the_brief_cites_both_sides(box):
     dispute["evidence"].append({"source": "S/a.md", "quote": "is a preview"})
     with connected() as agent:
         agent.call("aggregate", sources=["S"], out="pack", findings=[dispute])
-    assert "— S1 (S/a.md:L1); S1 (S/a.md:L3)" in (box.vault / "pack/brief.md").read_text()
+    assert "— [S1:L1, L3](S/a.md)" in (box.vault / "pack/brief.md").read_text()
 
 
 def test_an_agent_may_quote_a_table_code_or_several_items_but_no_comment(box):
@@ -389,3 +389,17 @@ def test_an_agent_may_quote_a_table_code_or_several_items_but_no_comment(box):
     assert box.json("factcheck", "pack")["counts"]["intact"] == 3
     run(box, "S")
     assert {one["text"] for one in findings} <= claims(box).keys()
+
+
+def test_a_brief_links_each_source_at_the_quoted_lines_and_is_checked_through_them(box):
+    far = "Tiles dry for a week.\n" + "\nOther things.\n" * 20 + "\nTiles are then fired.\n"
+    box.write_all({"S/a (1).md": far, "S/b.md": "Let tiles dry for a week.\n", "S/c.md": "Glaze is applied last.\n"})
+    quotes = (("S1", "Tiles dry for a week."), ("S1", "Tiles are then fired."), ("S2", "tiles dry for a week"))
+    evidence = [{"source": source, "quote": quote} for source, quote in quotes]
+    finding = {"text": "Tiles dry before they are fired.", "subtopic": "Tiles", "evidence": evidence}
+    with connected() as agent:
+        report = agent.call("aggregate", sources=["S"], out="pack", findings=[finding])["report"]
+    assert "Suggested next: amem_factcheck on " in report
+    brief = (box.vault / "pack/brief.md").read_text()
+    assert "fired. — [S1:L1, L43](S/a%20%281%29.md); [S2:L1](S/b.md)\n" in brief
+    assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3

@@ -112,7 +112,7 @@ def test_evidence_follows_recall_and_holds_no_index_or_scrap(tea, agent):
     assert len(ranked) == 3 and "img.test" not in str(evidence) and "[…]\\nTherefore:" not in str(evidence)
 
 
-def test_a_dossier_is_prose_whose_quotes_are_folded_away_and_still_audited(notes, agent):
+def test_a_dossier_is_prose_whose_quotes_are_kept_beside_it_and_still_audited(notes, agent):
     notes.box.write("Bread.md", "# Bread\n\n\t* A frozen loaf keeps for a month.\n\nthaws slowly in a cloth.\n")
     notes.reach("researching", QUESTION, profiles="vault")
     agent.call("synthesis")
@@ -129,20 +129,21 @@ def test_a_dossier_is_prose_whose_quotes_are_folded_away_and_still_audited(notes
     ):
         assert reason in agent.refusal("synthesis", overview=restore, claims=faulty)
     agent.call("synthesis", overview=restore + claims("A loaf keeps.", "frozen loaf", "Bread.md"), claims=rows)
-    sections = notes.document("synthesis.md").sections
-    assert sections["overview"] == "Use an empty database. [1.1] A loaf keeps. [2.1]"
+    sections, bread = notes.document("synthesis.md").sections, "[(2)](Bread.md)"
+    assert sections["overview"] == f"Use an empty database. [(1)](How%20to/Restore%20%28db%29.md) A loaf keeps. {bread}"
     assert sections["findings"] == (
-        "### Ways\n\n| Way | Effect |\n| --- | --- |\n| Freeze | A loaf keeps [2.1] |\n| Thaw | It thaws slowly [2.2] |"
+        "### Ways\n\n| Way | Effect |\n| --- | --- |\n"
+        f"| Freeze | A loaf keeps {bread} |\n| Thaw | It thaws slowly {bread} |"
     )
-    assert "tier" not in sections["sources"] and sections["sources"].endswith(
-        "2. [Bread](Bread.md) — in your vault\n\n> [!quote]- Quotes\n> From `Bread.md`:\n>\n"
-        "> **2.1** (L3) A frozen loaf keeps for a month.\n>\n> **2.2** (L5) … thaws slowly in a cloth."
-    )
-    assert notes.box.json("factcheck", notes.root)["counts"]["intact"] == 3
+    assert "tier" not in sections["sources"] and "frozen" not in sections["sources"]
+    assert "- path: `How to/Restore (db).md`" in sections["sources"]
+    assert "A loaf keeps.\n\n> A frozen loaf keeps for a month." in notes.text("synthesis-quotes.md")
+    assert notes.box.json("factcheck", notes.root)["counts"]["intact"] == 4
     notes.box.write("How to/Restore (db).md", RESTORE.replace("last.dump", "other.dump"))
     assert notes.box.json("factcheck", notes.root, code=1)["counts"]["changed"] == 1
     notes.box.configure(exclude=["Bread.md"])
-    assert len(notes.box.json("sync")["problems"]) == 1 and not (notes.root / "synthesis.md").exists()
+    assert len(notes.box.json("sync")["problems"]) == 2 and not list(notes.root.glob("synthesis*"))
+    assert not any("frozen" in file.read_text() for file in notes.root.glob(".synthesis*"))
 
 
 @pytest.mark.parametrize("profile", ["vault", "arxiv"])
@@ -189,7 +190,7 @@ def test_a_clipping_is_cited_by_its_address_and_author_and_a_mention_is_no_answe
     properties = "source: https://db.example.org/restore\nauthor: Ada Quill\ncreated: 2026-03-01"
     tea.box.write("Clip.md", f"---\n{properties}\n---\n{RESTORE}\nPostgres backup storage has a cost for each team.\n")
     tea.reach("researching", QUESTION, "How much does Postgres backup storage cost?", profiles="vault")
-    details = "  - accessed: 2026-03-01\n  - authors: Ada Quill\n  - url: https://db.example.org/restore"
+    details = "  - authors: Ada Quill\n  - note_date: 2026-03-01\n  - url: https://db.example.org/restore"
     assert details in tea.document("findings/01-*.md").sections["sources"]
     assert "no direct answer" in tea.document("findings/02-*.md").sections["findings"]
 
@@ -283,3 +284,22 @@ def test_a_claim_cannot_drop_its_sources_never(tea, agent):
     assert "says the opposite" in refusal
     agent.call("finding", spawn=spawn, claims=claims(f"Do not {fragment}.", fragment))
     assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")
+
+
+def test_a_dossier_quotes_a_warning_block_and_can_be_handed_in_again_after_a_second_look(notes, agent):
+    oven = "**Source URL:** https://ovens.test/a\n\n## Heat\n\n<Warning>\n  Never leave the oven open.\n</Warning>\n"
+    notes.box.write("Oven.md", f"{oven}\n## Costs\n\nAn hour of baking costs 2 euros.\n")
+    notes.reach("researching", QUESTION, profiles="vault")
+    agent.call("synthesis")
+    warned = claims("Never leave it open.", "Never leave the oven open.", "Oven.md")
+    look = agent.call("synthesis", overview=warned, claims=warned)["second_look"]
+    assert look["notes"] == [{"path": "Oven.md", "unquoted": ["L9-11 Costs"]}]
+    priced = claims("Baking costs 2 euros an hour.", "costs 2 euros", "Oven.md")
+    assert "second_look" not in agent.call("synthesis", overview=warned, claims=priced)
+    assert "url: https://ovens.test/a" in notes.text("synthesis.md") and notes.box.json("factcheck", notes.root)["ok"]
+
+
+def test_an_older_dossier_with_folded_quotes_is_still_audited(notes):
+    head = '---\ntype: "topic-research"\n---\n\n> [!quote]- Quotes\n> From `Rye.md`:\n>\n'
+    notes.box.write_all({"Rye.md": "Rye keeps well.\n", "old/synthesis.md": f"{head}> **1.1** (L1) Rye keeps well.\n"})
+    assert notes.box.json("factcheck", "old/synthesis.md")["counts"]["intact"] == 1

@@ -43,10 +43,10 @@ def test_a_model_writes_prose_and_what_it_invents_is_left_out(tea, provider):
     assert 'claim 2 ("Storage doubles catechins."): quote 1' in result["warnings"][0]
     assert tea.document("findings/*.levels/2-1.md").text("question") == "Does humidity matter in storage?"
     assert len(tea.services.searches()) == 2
-    for name in ("findings/01-*.md", "synthesis.md"):
-        assert SAID in tea.text(name) and f" {HUMIDITY}\n" in tea.text(name) and "doubles" not in tea.text(name)
+    for name, quotes in (("findings/01-*.md", "findings/01-*.md"), ("synthesis.md", "synthesis-quotes.md")):
+        assert SAID in tea.text(name) and f" {HUMIDITY}\n" in tea.text(quotes) and "doubles" not in tea.text(name)
         assert tea.document(name).text("writer") == "model"
-    assert tea.document("synthesis.md").sections["overview"] == f"{SAID} [1.1]"
+    assert tea.document("synthesis.md").sections["overview"].startswith(f"{SAID} [(1)](http")
 
 
 @pytest.mark.parametrize("reply", [Failure(401), {"claims": [INVENTED], "follow_ups": []}])
@@ -88,7 +88,7 @@ def test_an_agent_writes_a_whole_set(tea, agent):
     assert (last["kind"], last["context"]["notes"][0]["claims"], len(tea.services.searches())) == ("finding", [SAID], 2)
     assert agent.call("finding", spawn=last["spawn"], claims=[claim()])["remaining"] == []
     assert tea.status == "researching" and "- [x]" in tea.text("outline.md")
-    assert "Nothing in tea is left" in agent.refusal("finding")
+    assert agent.call("finding")["next_step"] == "call amem_topic_write with `document: synthesis`"
 
     assert HUMIDITY in agent.call("synthesis")["evidence"][0]["text"]
     refusal = agent.refusal("synthesis", overview=[claim(source="S2")], claims=[claim(heading="Round 1")])
@@ -101,7 +101,7 @@ def test_an_agent_writes_a_whole_set(tea, agent):
 def test_an_agent_that_follows_the_advice_can_rewrite_a_finished_dossier(tea, agent):
     tea.reach("complete")
     assert "`document: finding` first to reopen it" in agent.refusal("synthesis")
-    assert "It is open again" in agent.refusal("finding")
+    assert agent.call("finding")["reopened_from"] == "complete"
     assert agent.call("synthesis")["kind"] == "synthesis"
 
 

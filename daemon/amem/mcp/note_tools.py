@@ -1,6 +1,7 @@
 """Finding, reading and adding notes."""
 
 from dataclasses import replace
+from itertools import accumulate
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from amem.mcp.replies import READS, WRITES_AND_FETCHES, answer
 from amem.search.results import MAX_WORDINGS, Hit
+from amem.tasks.task import MATERIAL_BYTES, json_size
 from amem.text.secrets import has_secret, redact
 from amem.vault import views
 from amem.vault.access import note_document
@@ -75,11 +77,14 @@ def amem_read(
     first_line: Annotated[int, Field(ge=1)] = 1,
     last_line: Annotated[int | None, Field(ge=1, description=f"At most {MAX_LINES} lines come at once.")] = None,
 ) -> CallToolResult:
-    """Read a note, or a range of its lines. `total_lines` tells whether there is more."""
+    """Read a note, or a range of its lines. If `lines` ends before `total_lines`, there is more."""
 
     def read(vault: Vault) -> dict[str, Any]:
         most = first_line + MAX_LINES - 1
         shown = views.show_note(vault, note, first_line, min(last_line or most, most))
+        # A reply that is too long is cut, and `lines` would then claim more than it holds.
+        sizes = accumulate(map(json_size, shown["text"].split("\n")))
+        shown["lines"][1] = first_line + max(sum(size <= MATERIAL_BYTES for size in sizes), 1) - 1
         return {**shown, "text": _lines_without_keys(vault, shown["path"], *shown["lines"])}
 
     return answer(read)

@@ -6,10 +6,12 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
+from amem.home.files import read_text
 from amem.mcp.replies import READS_AND_FETCHES, WRITES, answer
 from amem.mcp.topic_tools import WrittenQuote
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
+from vault_schema.pack import FILES, FINDINGS, parse_citations
 
 WantsEvidence = Annotated[bool, Field(description="Return the evidence and the rules for writing it yourself.")]
 _POUR_KEYS = ("topic", "status", "writer", "markdown", "notices", "path")
@@ -30,9 +32,13 @@ class DatedClaim(CitedClaim):
     date: str
 
 
+class Step(CitedClaim):
+    stage: str = Field(default="", description="A heading that it shares with the steps beside it.")
+
+
 class Synthesis(BaseModel):
     summary: list[Paragraph]
-    steps: list[CitedClaim] = Field(default_factory=list)
+    steps: list[Step] = Field(default_factory=list)
     timeline: list[DatedClaim] = Field(default_factory=list)
     decisions: list[CitedClaim] = Field(default_factory=list)
     contradictions: list[CitedClaim] = Field(default_factory=list)
@@ -66,10 +72,11 @@ def amem_pour(
     out: Annotated[str, Field(description="Also save it, as this .md file in the vault. Only if the user asks.")] = "",
     title: Annotated[str, Field(description="The user's question, as the heading.")] = "",
 ) -> CallToolResult:
-    """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
-    [Entry id]. amem_read resolves an id. It writes only `out`. By itself it gives a reading list; for a real synthesis,
+    """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each with a link to
+    its note. It writes only `out`. By itself it gives a reading list; for a real synthesis,
     call it with `evidence`, and then with your `synthesis` and the same other arguments."""
     from amem.synthesis.pour.run import pour, pour_evidence
+    from amem.synthesis.second_look import second_look
 
     def run(vault: Vault) -> dict[str, Any]:
         if evidence:
@@ -88,7 +95,9 @@ def amem_pour(
             synthesis=written,
             out=out,
         )
-        return {**_only(poured, _POUR_KEYS), "entries": [_only(entry, _ENTRY_KEYS) for entry in poured.entries]}
+        quoted = [(quote.path, quote.lines[0]) for claim in poured.sections.claims() for quote in claim.quotes]
+        entries = [_only(entry, _ENTRY_KEYS) for entry in poured.entries]
+        return {**_only(poured, _POUR_KEYS), "entries": entries, **second_look(vault, quoted if synthesis else [])}
 
     return answer(run)
 
@@ -106,12 +115,15 @@ def amem_aggregate(
     """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines. By
     itself it only extracts sentences; for real findings, call it with `evidence`, and then with your `findings`."""
     from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
+    from amem.synthesis.second_look import second_look
 
     def run(vault: Vault) -> Any:
         if evidence:
             return aggregate_evidence(vault, sources, out, topic=topic)
         written = None if findings is None else [finding.model_dump() for finding in findings]
-        return _only(aggregate(vault, sources, out, topic=topic, budget=budget, findings=written), _PACK_KEYS)
+        pack = aggregate(vault, sources, out, topic=topic, budget=budget, findings=written)
+        quotes = parse_citations(read_text(pack.files[FILES.index(FINDINGS)])) if findings else []
+        return {**_only(pack, _PACK_KEYS), **second_look(vault, [(one.path, one.first_line) for one in quotes])}
 
     return answer(run)
 

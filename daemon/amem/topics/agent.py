@@ -10,26 +10,28 @@ from amem.evidence.claims import Unverified
 from amem.home.files import load_record, save_record
 from amem.text.secrets import redact
 from amem.topics.claims import MAX_CLAIMS, ClaimData, check_claims, question_faults
-from amem.topics.conduct import require_conductable
+from amem.topics.conduct import conduct, require_conductable
 from amem.topics.extracts import find_extracts
 from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan, record_progress
-from amem.topics.recheck import Rechecked
+from amem.topics.recheck import Rechecked, quotes_of
 from amem.topics.research import Answer, SearchServices, composed, gather, prepare, save
 from amem.topics.sources.notes import read_note
+from amem.topics.summary import Conducted
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
 from amem.topics.writers import COMPOSE_TASK, EVIDENCE_BYTES, SYNTHESIS_INSTRUCTIONS, EvidenceText, numbered, present
 from amem.vault.vault import Vault
 from vault_schema.topic import STATES
+from vault_schema.topic_claims import TopicQuote
 
 ASSIGNMENTS = ".assignments"
 
 # Unlike a configured model, an agent can search and open the notes.
 _LOOK_FURTHER = (
-    "The evidence is only a start, and long notes are cut. Read the best notes whole with amem_read, by the path in"
+    "The evidence holds excerpts of some notes. Read the best of them whole with amem_read, by the path in"
     " `details.note`. Search with amem_recall in several wordings, also for the owner's own templates and conclusions,"
     " and for later notes that outdate a claim or answer a question that seems open. Any note that you have read counts"
     " as evidence: give its path as the quote's `source`. Pass over what is beside the subject."
@@ -66,17 +68,17 @@ def assign_outline(vault: Vault, slug: str, *, breadth: Knob = None) -> Assignme
     return Assignment(topic.slug, "outline", OUTLINE_TASK.instructions, context, warnings=warnings)
 
 
-def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: Knob = None) -> Assignment:
-    """Searches for the next spawn, or the one named, and stores what it finds. Asking again costs no search."""
+def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: Knob = None) -> Assignment | Conducted:
+    """Searches for the next spawn, or the one named, and stores what it finds. Asking again costs no search.
+
+    With none left it is a `conduct` that has nothing to do, which reopens a finished set for a new synthesis.
+    """
     topic = Topic(vault, slug)
-    status, _ = require_conductable(topic)
+    require_conductable(topic)
     warnings: list[str] = []
     resolved = resolve_knob(vault, "depth", depth, warnings)
-    if status in CLOSED and not make_plan(topic, resolved).jobs:
-        # As with `conduct`: this is the way to a new synthesis of a finished set.
-        with vault.home.lock():
-            record_progress(topic, resolved)
-        raise NotFound(f"Nothing in {topic.slug} is left to research. It is open again.", "Write the synthesis anew.")
+    if not make_plan(topic, resolved).jobs:
+        return conduct(vault, slug, depth=resolved)
     job = _job(topic, resolved, spawn)
     task = prepare(topic, job)
     context: dict[str, Any] = {"subject": redact(topic.brief.subject), "profile": job.profile, **task.facts}
@@ -159,8 +161,8 @@ def hand_in_synthesis(
     overview: Sequence[ClaimData],
     findings: Sequence[ClaimData],
     open_threads: Sequence[str] = (),
-) -> Synthesised:
-    """It may quote the sources that the findings cite, and any note. Raises Unverified."""
+) -> tuple[Synthesised, list[TopicQuote]]:
+    """It may quote the findings' sources and any note, and may be handed in again. Raises Unverified."""
     topic = Topic(vault, slug)
     rechecked = read_findings(topic)
     if (assigned := _load_assignment(topic, "synthesis")) is None:
@@ -174,8 +176,7 @@ def hand_in_synthesis(
         raise Unverified(faults or ["`overview` and `claims` each need a claim"])
     rechecked.texts |= {text.path: text for text in (*summed.cited, *detailed.cited)}
     result = write_dossier(topic, rechecked, Dossier(detailed.passages, "agent", summed.passages, list(open_threads)))
-    _record_path(topic, "synthesis").unlink(missing_ok=True)
-    return result
+    return result, quotes_of([*summed.passages, *detailed.passages])
 
 
 def _with_notes(vault: Vault, sources: dict[str, SourceText], claims: Sequence[ClaimData]) -> dict[str, SourceText]:
@@ -195,11 +196,8 @@ def _job(topic: Topic, depth: int, spawn: str | None) -> ResearchJob:
     jobs = make_plan(topic, depth).jobs
     if job := next((job for job in jobs if spawn in (None, job.spawn)), None):
         return job
-    if not jobs:
-        raise NotFound(
-            f"Nothing in {topic.slug} is left to research.", "Go on to the synthesis, or outline a new round."
-        )
-    raise NotFound(f"`{spawn}` is not outstanding.", f"These are: {', '.join(job.spawn for job in jobs[:20])}.")
+    waiting = ", ".join(job.spawn for job in jobs[:20])
+    raise NotFound(f"`{spawn}` is not outstanding.", f"These are: {waiting}." if jobs else "Go on to the synthesis.")
 
 
 def _record_path(topic: Topic, spawn: str) -> Path:

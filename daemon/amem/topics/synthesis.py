@@ -13,19 +13,19 @@ from amem.tasks.task import TaskKind
 from amem.text.escaping import inline
 from amem.text.secrets import redact
 from amem.text.words import counted
-from amem.topics.folder import Topic, require_writable
+from amem.topics.folder import STAMP, Topic, require_writable
 from amem.topics.plan import Pair, Skipped, make_plan
 from amem.topics.recheck import Rechecked, RecheckedFile, quotes_of, recheck, without_repeats
 from amem.topics.research import BY_WORDS
 from amem.topics.sync import withdraw_private_quotes
 from amem.topics.texts import as_label
 from amem.topics.writers import COMPOSE_TASK, OVERVIEW_TASK, ask_for_claims, tier_legend
-from amem.vault.generated import new_version_path
+from amem.vault.generated import new_version_path, write_generated
 from amem.vault.vault import Vault
-from vault_schema.topic import parse_document, question_key
+from vault_schema.topic import SCHEMA_VERSION, TYPE, parse_document, question_key, render_properties
 from vault_schema.topic_citations import Reference, cite_once, identities
-from vault_schema.topic_claims import TopicClaim, TopicQuote
-from vault_schema.topic_dossier import Citations
+from vault_schema.topic_claims import TopicClaim, TopicQuote, render_passages
+from vault_schema.topic_dossier import QUOTES, Citations
 
 _PASSAGES_PER_QUESTION = 5
 _THREADS_PER_QUESTION = 2
@@ -156,6 +156,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
             sum(not found.faults and not found.withheld for found in topic.findings()) != len(rechecked.parts)
         ):
             raise Conflict("The findings changed while the dossier was being written.", "Run `synthesise` again.")
+        sections["Sources"] += _write_quotes(topic, dossier, citations)
         earlier = topic.read(path, "synthesis")
         first_written = {"date": date} if earlier and (date := earlier.document.text("date")) else {}
         own = {**first_written, "rounds_covered": counts["round_count"], "writer": dossier.writer}
@@ -177,6 +178,17 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
         warnings,
         step,
     )
+
+
+def _write_quotes(topic: Topic, dossier: Dossier, citations: Citations) -> str:
+    """The line that links to the file. It lists the sources too, so that it is withdrawn if one turns private."""
+    claims = [claim for claim in (*dossier.overview, *dossier.findings) if claim.statement and claim.quotes]
+    if not (claims or (topic.root / QUOTES).exists()):
+        return ""
+    head = render_properties({"type": TYPE, "kind": "quotes"})
+    text = f"{head}\n## Quotes\n\n{render_passages(claims)}\n\n## Sources\n\n{citations.sources()}\n"
+    name = write_generated(topic.vault, topic.root / QUOTES, text, STAMP, SCHEMA_VERSION).path.name
+    return f"\n\nThe quotes behind each claim are in [{name}](./{name})." if claims else ""
 
 
 def _overview(groups: Sequence[list[RecheckedFile]], references: list[Reference]) -> str:

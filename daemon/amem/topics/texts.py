@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 from amem.errors import AmemError
 from amem.home.files import read_text, write_atomic
-from amem.search.facts import is_dated_by_clipping, note_facts
+from amem.search.facts import note_facts, states_its_date
+from amem.synthesis.reading.components import opened
 from amem.text.document import Document
 from amem.text.escaping import inline, visible
 from amem.text.passages import Passage
@@ -56,7 +57,7 @@ class SourceText:
     @property
     def date(self) -> str | None:
         """A year alone is left out: it may be the very figure that a claim gets wrong."""
-        published = self.reference.details.get("published", "")
+        published = self.reference.details.get("published") or self.reference.details.get("note_date", "")
         return published if re.fullmatch(r"\d{4}-\d\d-\d\d", published) else None
 
 
@@ -93,13 +94,13 @@ def _stored(reference: Reference, text: str) -> SourceText:
 
 
 def note_text(vault: Vault, entry: Entry, tier: int) -> SourceText:
-    """A clipping is cited with its page's address and author. The day of clipping is not that of publication."""
+    """A clipping is cited with its page's address and author. The day on which a note was made is called no more."""
     facts = note_facts(vault, entry)
-    day = "accessed" if is_dated_by_clipping(entry, facts) else "published"
+    day = "published" if facts.clipping and states_its_date(entry) else "note_date"
     stated = {day: entry.date, "authors": facts.author and as_label(facts.author), "url": _safe_url(entry.url)}
     details = {key: value for key, value in stated.items() if value}
     reference = Reference(as_label(entry.title), quote(entry.path), tier, "in your vault", details)
-    return SourceText(reference, note_document(vault, entry), entry.id)
+    return SourceText(reference, opened(note_document(vault, entry)), entry.id)
 
 
 def store(folder: Path, text: SourceText) -> None:

@@ -18,7 +18,7 @@ OTHER = "Other findings"
 CODE_BELOW = " (code below)"
 _COPIES = "The sources are copies of one text."
 _DERIVED = "The sources draw on one text."
-NOT_INDEPENDENT = frozenset({_COPIES, _DERIVED})
+_NOT_INDEPENDENT = frozenset({_COPIES, _DERIVED})
 _OWN_NOTE = re.compile(r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack ")
 
 
@@ -50,7 +50,7 @@ def extract(evidence: Sequence[Statement]) -> str:
 
 
 def remarks_among(notes: Iterable[str]) -> list[str]:
-    return [note for note in notes if note and note not in NOT_INDEPENDENT and not _OWN_NOTE.match(note)]
+    return [note for note in notes if note and note not in _NOT_INDEPENDENT and not _OWN_NOTE.match(note)]
 
 
 def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overlaps: Iterable[str]) -> PackClaim:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from amem.synthesis.aggregate.findings import CODE_BELOW, NOT_INDEPENDENT
+from amem.synthesis.aggregate.findings import CODE_BELOW
 from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS
@@ -14,7 +14,7 @@ from amem.synthesis.pour.results import Writer
 from amem.synthesis.reading.sources import CitedSource
 from amem.text.escaping import inline, table_cell, tsv_cell
 from amem.text.secrets import redact
-from amem.text.words import counted, terms
+from amem.text.words import counted
 from vault_schema.dates import note_date
 from vault_schema.pack import (
     BRIEF,
@@ -23,6 +23,7 @@ from vault_schema.pack import (
     PackClaim,
     SourceRow,
     escape_path,
+    link_target,
     parse_findings,
     parse_sources,
     render_sources,
@@ -31,7 +32,7 @@ from vault_schema.properties import find_property
 
 BRIEF_WORDS = 400
 _STAMP_WORDS = 5
-_PATH = re.compile(r"(?<=\d )\(.+?(?:\.(?:md|markdown|txt)|:L[\d-]+)\)")
+_LINK = re.compile(r"\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])++\]\([^()\s]++\)")
 _FILE_CHECKS = 4
 _BUDGET_SHARE = 0.3
 _SOURCE_SHARE = 0.8
@@ -56,17 +57,14 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
     opening = (
         f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}, with their evidence in {FINDINGS}."
         + (f" Citing several sources: {shared}." if shared else "")
-        + (f" Contradicted: {disputed}." if disputed else "")
+        + (f" Disputed: {disputed}." if disputed else "")
     )
     # The source that a claim rests on counts for more than those that confirm it.
     cited = Counter(key for claim in claims for key in (claim.evidence[0].source, *claim.sources))
-    # Most files are named after their title, and every word saved here goes to the claims.
-    titles = {one.key: " ".join(one.title.split()[:12]) for one in sources if one.title_terms - set(terms(one.path))}
-    paths = {source.key: f"{source.key} ({escape_path(source.path)})" for source in sources}
+    links = {source.key: source_link(source) for source in sources}
     copies = {source.key for source in sources if source.original}
     first = [key for key, _ in cited.most_common() if key not in copies][:3]
-    named_first = (f"{inline(titles[key])}: {paths[key]}" if key in titles else paths[key] for key in first)
-    order = "\n".join(f"{at}. {line}" for at, line in enumerate(named_first, 1))
+    order = "\n".join(f"{at}. {links[key]}" for at, key in enumerate(first, 1))
 
     def rendered(chosen: list[PackClaim]) -> str:
         cut = f" Below are {len(chosen)} of the claims." if len(chosen) < len(claims) else ""
@@ -74,8 +72,7 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
         for name in subtopics:
             if lines := [_brief_line(claim) for claim in claims if claim.subtopic == name and claim in chosen]:
                 parts += [f"## {name}", "\n".join(lines)]
-        named = {*first, *(claim.evidence[0].source for claim in chosen)}
-        others = dict.fromkeys(paths[key] for claim in chosen for key in claim.sources if key not in named)
+        others = dict.fromkeys(links[key] for claim in chosen for key in claim.sources if key not in first)
         rest = [f"Also drawn on: {', '.join(others)}."] if others else []
         return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
 
@@ -86,9 +83,14 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
     return rendered(chosen)
 
 
+def source_link(source: CitedSource) -> str:
+    """It shows the path, by which amem knows to stop indexing this file if the note turns private."""
+    return f"{source.key} [{escape_path(source.path)}]({link_target(source.path)})"
+
+
 def _word_count(brief_text: str) -> int:
-    """A path is one word, or long file names would leave no room for the claims."""
-    return len(_PATH.sub("path", brief_text).split()) + _STAMP_WORDS
+    """A link is one word, or long file names would leave no room for the claims."""
+    return len(_LINK.sub("link", brief_text).split()) + _STAMP_WORDS
 
 
 def _by_turns(claims: Sequence[PackClaim], writer: Writer) -> list[PackClaim]:
@@ -106,17 +108,19 @@ def _status_label(claim: PackClaim) -> str:
     if claim.is_superseded:
         return "Superseded"
     if claim.status == "contradicted":
-        return "Latest" if claim.confidence == "medium" else "Contradicted"
+        return "Latest" if claim.confidence == "medium" else "Sources differ"
     return "Uncertain" if claim.status == "uncertain" else ""
 
 
 def _brief_line(claim: PackClaim) -> str:
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
-    is_confirmed = len(claim.sources) > 1 and claim.status != "contradicted" and NOT_INDEPENDENT.isdisjoint(claim.notes)
-    support = f"{len(claim.sources)} sources" if is_confirmed else ""
-    label = ", ".join(filter(None, (_status_label(claim), support)))
-    places = [item.place for item in claim.evidence] if claim.status == "contradicted" else [claim.place]
-    return f"- {f'**{label}:** ' if label else ''}{text} — {'; '.join(dict.fromkeys(places))}"
+    links = []
+    for key, path in {item.source: item.path for item in claim.evidence}.items():
+        spans = dict.fromkeys(sorted((one.first_line, one.last_line) for one in claim.evidence if one.source == key))
+        lines = ", ".join(f"L{first}-{last}" if last > first else f"L{first}" for first, last in spans)
+        links.append(f"[{key}:{lines}]({link_target(path)})")
+    label = _status_label(claim)
+    return f"- {f'**{label}:** ' if label else ''}{text} — {'; '.join(links)}"
 
 
 def sources_table(scope: Scope, day_first: bool | None) -> str:
@@ -244,7 +248,7 @@ def report(pack: Pack, command: str) -> str:
         f"Cross-pack overlaps: {_listed(pack.overlaps)}",
         f"Sources with low yield: {_low_yield(pack)}",
         f"Writer: {pack.writer}",
-        f"Suggested next: amem sync && {command}",
+        f"Suggested next: {command}",
     ]
     if not pack.claims:
         return "\n".join([*lines, "Verification: the sources yielded no claim on this topic."])

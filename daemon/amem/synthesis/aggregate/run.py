@@ -95,7 +95,7 @@ class _Aggregation:
     def __init__(
         self, vault: Vault, names: Sequence[str], out: str | Path, topic: str, budget: int, typed_by_user: bool
     ) -> None:
-        self._vault = vault
+        self._vault, self._typed_by_user = vault, typed_by_user
         self._folder = given_path(vault, out, typed_by_user=typed_by_user)
         if self._folder.exists() and not self._folder.is_dir():
             raise AmemError(f"{out} is a file, and a pack is a folder.", "Give the folder to write it into.")
@@ -160,6 +160,7 @@ class _Aggregation:
         preface = WRITERS[writer]
         if writer == "extractive" and any(finding.own_words for finding in findings):
             preface = "Writer: extractive, with claims that another writer put in an earlier run."
+        preface += "\n\n" + "\n".join(f"- {reports.source_link(source)}" for source in self.scope.sources)
         contents = {
             files.SOURCES: reports.sources_table(self.scope, self._vault.rules.day_first),
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
@@ -188,6 +189,11 @@ class _Aggregation:
         pack.complete = bool(claims) and not reports.failures(pack.checks)
         remarks = [*self._remarks, *(f"{row.id} ({row.path}) can no longer be read." for row in self.scope.missing)]
         _save(self._vault, pack, contents | {files.LOG: reports.log(pack, remarks)})
+        saved = str(pack.files[files.FILES.index(files.FINDINGS)])
+        check = (
+            f"amem sync && amem factcheck {shlex.quote(saved)}" if self._typed_by_user else f"amem_factcheck on {saved}"
+        )
+        pack.report = reports.report(pack, check)
         return pack
 
     def _conflicts(self, findings: list[PackFinding]) -> list[Disagreement]:
@@ -221,4 +227,3 @@ def _save(vault: Vault, pack: Pack, contents: dict[str, str]) -> None:
     pack.files = [saved[name].path for name in files.FILES]
     pack.written = [one.path for one in saved.values() if one.changed]
     pack.index = add_to_index(vault, pack.path, pack.topic, pack.claims, len(pack.sources))
-    pack.report = reports.report(pack, f"amem factcheck {shlex.quote(str(saved[files.FINDINGS].path))}")

@@ -21,18 +21,20 @@ _FINDING = object_schema(text=TEXT_SCHEMA, subtopic=TEXT_SCHEMA, status=_STATUS,
 _FINDING_RULES = (
     "A finding is one specific claim of one sentence: a fact, a figure, a method or a judgement, and no description of"
     " a source. Where several sources say the same, make one finding that quotes each; it will count as confirmed,"
-    " so never join different statements in one. Where they disagree, make one whose status is `contradicted`, quoting"
-    f" both sides. Use `uncertain` for what a source only guesses or advertises. {RULES}"
+    " so never join different statements in one. Where they state facts that cannot both be true, make one whose"
+    " status is `contradicted`, quoting both sides. Opinions that differ are no contradiction: give each view a"
+    f" finding that says whose it is. Use `uncertain` for what a source only guesses or advertises. {RULES}"
 )
 # An agent reads the sources itself and hands in all its findings at once.
 FINDINGS_TASK = TaskKind(
     "aggregate",
     "Write the findings of these sources on the topic, in three to six subtopics that you name with a short phrase."
-    " Aim at three findings for each subtopic, and draw on every source that bears on the topic. The brief, which is"
-    " all that most read, has room for about twelve findings of 25 words: the first of each subtopic, then the second,"
-    " and so on. So open each subtopic with its main conclusion, and keep details and side issues for its end. The"
-    " passages are a skim: read the main sources to their end, and quote any part of them. Where a later source"
-    f" outdates a claim, give the later state, and say as of when. {_FINDING_RULES}",
+    " Give each subtopic at least three findings, and as many more as a reader needs, from every source that bears on"
+    " the topic. The brief, which is all that most read, has room for about twelve findings of 25 words: the first of"
+    " each subtopic, then the second, and so on. So open each subtopic with its main conclusion, then its main limit"
+    " or cost, and keep details for its end. The passages are a skim: read the main sources to their end, and quote"
+    " any part of them. Where a later source outdates a claim, give the later state, and say as of when."
+    f" {_FINDING_RULES}",
     list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
 )
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")

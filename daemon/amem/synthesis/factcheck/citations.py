@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from amem.errors import AmemError, NotFound
+from amem.synthesis.reading.components import opened
 from amem.text.document import Citation, Document
 from amem.text.secrets import redact
 from amem.text.words import terms
@@ -88,7 +89,7 @@ class CitationChecker:
         quote = redact(wanted.spellings[0]) if wanted.spellings else ""
         if not quote:
             return CitationVerdict("moved" if renamed else "intact", wanted.label, source.path)
-        place = _place(source, wanted)
+        place = _place(source, wanted) or _place(opened(source), wanted)
         if place is None:
             return _lost(source, wanted, quote)
         if wanted.code:

@@ -20,7 +20,7 @@ from vault_schema import pack
 from vault_schema.pour import is_pour
 from vault_schema.properties import split_document
 from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, parse_research
-from vault_schema.topic_dossier import parse_quotes
+from vault_schema.topic_dossier import QUOTES_LINK, parse_quotes
 
 Kind = Literal["pack", "pour", "research", "topic"]
 
@@ -95,9 +95,7 @@ def _named_file(vault: Vault, target: str | Path, typed_by_user: bool) -> Path:
         try:
             file = vault.root / vault.find(str(target)).path
         except NotFound:
-            raise NotFound(
-                f"`{target}` is no file and no skill.", "Check the path, or run `amem skills list`."
-            ) from None
+            raise NotFound(f"`{target}` is no file and no skill.", "Check the path or the name.") from None
     if file.is_dir():
         names = (pack.FINDINGS, "research.md", "synthesis.md")
         file = next((file / name for name in names if (file / name).is_file()), file / pack.FINDINGS)
@@ -123,11 +121,13 @@ def _pack(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
     behind = {}
     if findings != file and findings.is_file():
         claims = pack.parse_findings(open_document(vault, findings, findings.name).text).claims
-        behind = {(_as_in_brief(claim.text), claim.place): claim.evidence for claim in claims if claim.evidence}
+        behind = {
+            (_as_in_brief(claim.text), claim.evidence[0].path): claim.evidence for claim in claims if claim.evidence
+        }
     for written in pack.parse_citations(text):
         said = _as_in_brief(f'"{written.text}"' if written.exact else written.text)
         alone = replace(written, text=said) if findings != file and not written.exact else written
-        for item in behind.get((said, written.place), [alone]):
+        for item in behind.get((said, written.path), [alone]):
             wanted = CitedText(item.place, pack.spellings(item.text), (item.first_line, item.last_line), item.code)
             yield _Listing(_pack_source(vault, item.path, file.parent), item.path, wanted, file.name, written.line)
 
@@ -167,6 +167,8 @@ def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
 
 def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
     folder = next((parent for parent in file.parents[:4] if (parent / "manifest.md").is_file()), file.parent)
+    if file.name.startswith("synthesis.") and (link := QUOTES_LINK.search(text)):
+        yield from _topic(vault, file.with_name(link[1]), open_document(vault, file.with_name(link[1]), link[1]).text)
     checked = Document(file.name, text)
     for quote in parse_quotes(split_document(text).body):
         lines = quote.first_line, quote.last_line

@@ -37,15 +37,12 @@ def dated_claim(text: str, evidence: Sequence[Statement]) -> PourClaim:
     """Dated by the first source that says it."""
     source = min((one.source for one in evidence), key=lambda source: source.date or "~")
     author = source.facts.author
-    label = ", ".join(filter(None, (source.date_label or source.title, author)))
+    label = ", ".join(filter(None, (source.date_label, author)))
     return PourClaim(text, [quote_of(one) for one in evidence], label, source.date, author)
 
 
 def side_of_conflict(statement: Statement) -> PourClaim:
-    """Two dates do not tell a reader which notes disagree, so a side with no author is named by its title."""
-    claim, source = dated_claim(statement.one_line or statement.text, [statement]), statement.source
-    is_named = claim.author or not source.date or source.date in source.title
-    return claim if is_named else replace(claim, label=f"{claim.label}, {source.headline}")
+    return dated_claim(statement.one_line or statement.text, [statement])
 
 
 def _contradiction(conflict: Disagreement) -> Contradiction:
@@ -72,7 +69,7 @@ class Digest:
 
     def sections(self) -> Sections:
         annotated = {one: claim for one in self._core if (claim := self._annotation(one))}
-        annotated = {one: claim for one, claim in annotated.items() if one.dwells} or annotated
+        annotated = {one: claim for one, claim in annotated.items() if one.dwells and not one.is_log} or annotated
         if not annotated:
             # Passing mentions are worth reading only where there is nothing else.
             annotated = {one: claim for one in self._core[:_PLENTY] if (claim := self._mention(one))}
@@ -88,21 +85,17 @@ class Digest:
             decisions=sorted(decisions, key=lambda claim: claim.date or "~"),
             contradictions=[_contradiction(conflict) for conflict in self._conflicts[:_MOST_CONTRADICTIONS]],
         )
-        return self.with_the_rest(sections, with_dwelling=True)
+        return replace(sections, also=self._the_rest(sections))
 
-    def with_the_rest(self, sections: Sections, *, with_dwelling: bool = False) -> Sections:
+    def _the_rest(self, sections: Sections) -> list[PourClaim]:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
-        named = [
-            one
-            for one in self._core
-            if one.is_about or (with_dwelling and one.dwells and len(one.direct) > 2) or not quoted
-        ]
+        core = [one for one in self._core if not one.is_log or not quoted]
+        named = [one for one in core if one.is_about or (one.dwells and len(one.direct) > 2) or not quoted]
         named += (one for one in self.notes if one.is_neighbour)
         shown = {_title_key(one) for one in self.notes if one.source.key in quoted}
         rest = list({_title_key(one): one for one in named if _title_key(one) not in shown}.values())
-        also = [PourClaim("", [_pointer(one)], one.source.headline) for one in rest[:_MOST_NAMED]]
-        return replace(sections, also=also)
+        return [PourClaim("", [_pointer(one)], one.source.headline) for one in rest[:_MOST_NAMED]]
 
     def marked(self, one: FoundNote) -> list[Statement]:
         """What another writer must not miss in this note."""

@@ -1,13 +1,14 @@
 """A pour as Markdown."""
 
 import re
-from urllib.parse import quote
+from itertools import groupby
+from textwrap import shorten
 
-from amem.synthesis.pour.results import Contradiction, PourClaim, Poured, PouredEntry, Refinement, Sections
+from amem.synthesis.pour.results import Contradiction, PourClaim, Poured, PouredEntry, PourQuote, Refinement, Sections
 from amem.text.escaping import inline, table_cell, wikilink
 from amem.text.words import counted
 from vault_schema.fences import fenced
-from vault_schema.pack import escape_path, render_place
+from vault_schema.pack import escape_path, link_target, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
 
 WRITERS = {
@@ -15,8 +16,10 @@ WRITERS = {
     "model": "Writer: model. amem checked the quotes, figures and code behind each claim, but not its meaning.",
     "agent": "Writer: agent. amem checked the quotes, figures and code behind each claim, but not its meaning.",
 }
-_BARE_CITATION = re.compile(r"(?<=\[Entry )(\w+)\]$")
-_UNSAFE_IN_LINK = re.compile(r"[^\w/.,+@~-]")
+_BARE_CITATION = re.compile(r"\[Entry (\w+)\]$")
+_LEADING_DAY = re.compile(r"^\d{4}-\d\d-\d\d\W++(?=\w)")
+_CITED_TITLE_CHARS = 45
+_OPENING_CHARS = 90
 
 
 class Renderer:
@@ -24,6 +27,7 @@ class Renderer:
         self._poured = poured
         self._title = title or poured.topic
         self._option = "add `--sources`" if on_command_line else "set `sources`"
+        self._capture = "`amem capture`" if on_command_line else "amem_capture"
         self._tables = sources
         self._entries = {entry.short_id: entry for entry in poured.entries}
         self._short_ids = {entry.id: entry.short_id for entry in poured.entries}
@@ -64,7 +68,7 @@ class Renderer:
         return [self._entries[short_id] for short_id in {key for sections in every for key in sections.quoted()}]
 
     def _fallback(self) -> list[str]:
-        tip = "Tip: Use `amem capture` to capture more knowledge about this topic."
+        tip = f"Tip: Use {self._capture} to capture more knowledge about this topic."
         if not self._poured.entries:
             return ["Nothing found: no note covers this topic.", tip]
         entry = self._poured.entries[0]
@@ -75,7 +79,7 @@ class Renderer:
             f"similarity {entry.similarity:.0%}",
         )
         return [
-            f"**{bare_label(entry.title)}** {self._citation(entry.short_id)} {inline(' · '.join(facts))}",
+            f"**{self._link(entry.short_id, entry.title)}** {inline(' · '.join(facts))}",
             inline(entry.path),
             "\n".join(f"> {inline(line)}".rstrip() for line in entry.content.split("\n")),
             "Only 1 entry found for this topic. Showing results directly instead of synthesizing.",
@@ -97,17 +101,23 @@ class Renderer:
     def _sections(self, sections: Sections, level: str) -> list[str]:
         paragraphs = ["\n".join(map(self._summary_claim, paragraph)) for paragraph in sections.summary]
         if sections.also:
-            named = (f"{bare_label(claim.label)} {self._citation(claim.quotes[0].entry)}" for claim in sections.also)
+            named = (self._citation(claim.quotes[0].entry, claim.label) for claim in sections.also)
             paragraphs.append(f"{NAMED[bool(paragraphs)]} {'; '.join(named)}.")
         bodies = {
             "Summary": "\n\n".join(paragraphs),
-            "Steps": "\n".join(f"{at}. {self._claim(claim)}" for at, claim in enumerate(sections.steps, 1)),
+            "Steps": self._steps(sections.steps),
             "Timeline": "\n".join(f"- {self._claim(claim)}" for claim in sections.timeline),
             "Key Decisions": "\n".join(f"- {self._claim(claim)}" for claim in sections.decisions),
             "Contradictions": "\n".join(map(self._contradiction, sections.contradictions)),
             "Knowledge Gaps": "\n".join(f"- {_BARE_CITATION.sub(self._linked, gap)}" for gap in sections.gaps),
         }
         return [part for heading, body in bodies.items() if body for part in (f"{level} {heading}", body)]
+
+    def _steps(self, steps: list[PourClaim]) -> str:
+        parts = []
+        for stage, own in groupby(enumerate(steps, 1), lambda pair: pair[1].section):
+            parts += [stage and f"### {inline(stage)}", "\n".join(f"{at}. {self._claim(step)}" for at, step in own)]
+        return "\n\n".join(filter(None, parts))
 
     def _summary_claim(self, claim: PourClaim) -> str:
         """An item of the reading list has a label: its note's title, which becomes a link."""
@@ -118,25 +128,30 @@ class Renderer:
         # A passage may have been added to its note long after this day.
         day = claim.date and f"{'clipped' if claim.clipped else 'note dated'} {claim.date}"
         section = claim.section and f"under “{bare_label(claim.section)}”"
-        return self._claim(claim, ", ".join(filter(None, (title, byline, day, section))))
+        line = f"(line {claim.quotes[0].lines[0]})"
+        return self._claim(claim, ", ".join(filter(None, (title, byline, day, section))), line)
 
-    def _claim(self, claim: PourClaim, label: str = "") -> str:
+    def _claim(self, claim: PourClaim, label: str = "", cited_as: str = "") -> str:
         label = label or bare_label(claim.label).rstrip(".:")
         lead = f"**{label}{':' if claim.text else ''}**" if label else ""
-        citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
+        citations = (self._citation(key, cited_as) for key in dict.fromkeys(quote.entry for quote in claim.quotes))
         line = " ".join(filter(None, (lead, inline(claim.text), *citations)))
         return f"{line}\n{fenced(claim.code, claim.language)}" if claim.code else line
 
-    def _citation(self, short_id: str) -> str:
-        if parent := self._parent(self._entries[short_id]):
-            return f"[Entry {short_id}, structurally related]({self._target(short_id)}) (linked to [Entry {parent}])"
-        return f"[Entry {short_id}]({self._target(short_id)})"
+    def _citation(self, short_id: str, label: str = "") -> str:
+        link = self._link(short_id, label)
+        parent = self._parent(self._entries[short_id])
+        return f"{link} (structurally related, linked to {self._link(parent)})" if parent else link
+
+    def _link(self, short_id: str, label: str = "") -> str:
+        """It shows the start of the note's title. The id, which follows a rename, is its tooltip."""
+        entry = self._entries[short_id]
+        title = _opening(_LEADING_DAY.sub("", entry.title), _CITED_TITLE_CHARS)
+        label = re.sub(r"[\[\]`\\]", " ", label or f"({title})")
+        return f'[{bare_label(label)}]({link_target(entry.path)} "Entry {short_id}")'
 
     def _linked(self, found: re.Match[str]) -> str:
-        return f"{found[0]}({self._target(found[1])})"
-
-    def _target(self, short_id: str) -> str:
-        return _UNSAFE_IN_LINK.sub(lambda found: quote(found[0], safe=""), self._entries[short_id].path)
+        return self._link(found[1])
 
     def _parent(self, entry: PouredEntry) -> str | None:
         return self._short_ids.get(entry.parent_id or "")
@@ -168,9 +183,16 @@ class Renderer:
 
     def _evidence(self) -> str:
         every = (self._poured.sections, *(refinement.sections for refinement in self._poured.refinements))
-        quotes = {quote for sections in every for claim in sections.claims() for quote in claim.quotes if quote.text}
+        is_written = self._poured.writer != "extractive"
+        listed: list[str] = []
+        for sections in every:
+            for claim in sections.claims():
+                step = f"Step {sections.steps.index(claim) + 1}: " if claim in sections.steps else ""
+                lines = dict.fromkeys(_evidence_line(quote) for quote in claim.quotes if quote.text)
+                heading = f"\n**{step}{bare_label(_opening(claim.text, _OPENING_CHARS))}**"
+                listed += [heading, *lines] if is_written else [line for line in lines if line not in listed]
         # List the path of every note used, so that amem stops indexing this file if one turns private.
-        named = {quote.entry for quote in quotes}
+        named = {key for sections in every for key in sections.quoted()}
         others = (entry for entry in self._poured.entries if entry.short_id not in named)
         mentioned = " ".join(self._poured.sections.gaps)
         rest = [
@@ -178,12 +200,18 @@ class Renderer:
             for one in others
             if one.cited or one.short_id in mentioned
         ]
-        listed = "\n".join(
-            (f'- "{quote.text}"' if quote.exact else f"- {inline(quote.text)}")
-            + f" — [Entry {quote.entry}] {render_place(quote.path, *quote.lines)}"
-            for quote in sorted(quotes, key=lambda quote: (quote.path, quote.lines, quote.text))
-        )
-        return listed + "".join(rest)
+        return "\n".join(listed).strip() + "".join(rest)
+
+
+def _evidence_line(quote: PourQuote) -> str:
+    text = f'"{quote.text}"' if quote.exact else inline(quote.text)
+    return f"- {text} — [Entry {quote.entry}] {render_place(quote.path, *quote.lines)}"
+
+
+def _opening(text: str, most: int) -> str:
+    """Cut between words, if it has any spaces."""
+    text = text.replace("`", "").removeprefix("# ")
+    return text if len(text) <= most else f"{shorten(text, most, placeholder='') or text[:most]}…"
 
 
 def bare_label(label: str) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from amem.search.results import Hit
 from amem.synthesis.pour.results import Step
-from amem.synthesis.reading.decisions import decides_on, is_decision
+from amem.synthesis.reading.decisions import decides_on, is_announced, is_decision
 from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
@@ -31,6 +31,11 @@ class FoundNote:
         """Its title or an alias names the topic. Tags and folders are given too freely to count."""
         return any(map(self.topic.is_named, (self.source.headline, *self.source.entry.aliases)))
 
+    @property
+    def is_log(self) -> bool:
+        """One of a series, such as the records of an agent's sessions, that touch on all sorts."""
+        return self.source.is_in_series and not (self.is_about or self.source.is_minutes)
+
     @cached_property
     def direct(self) -> list[Statement]:
         """Statements that name the topic. In a note on Atlas, `caching` means `Atlas caching`."""
@@ -46,6 +51,7 @@ class FoundNote:
             one
             for one in filter(is_decision, self.relevant)
             if self.is_about or one.passage.heading in self.headings or decides_on(one, self.topic, self._understood)
+            if not self.is_log or self.topic.is_subject(one.text) or is_announced(one)
         ]
 
     @cached_property

@@ -32,7 +32,7 @@ class PourClaim:
     code: str = ""  # the block that the text introduces
     language: str = ""
     clipped: bool = False  # its date is the day on which the page was saved
-    section: str = ""  # the heading above the text, in a note that is mainly about something else
+    section: str = ""  # the heading above the text in a note that is mainly about something else, or a step's stage
 
 
 @dataclass(frozen=True)

@@ -24,18 +24,21 @@ _INSTRUCTIONS = (
     " connected prose, each a list of one-sentence claims: the answer first, then how the notes add to or qualify each"
     " other. Pass over entries that are beside the point, and use those whose provenance is `graph` only as context."
     " If the question is how to do something, keep `summary` to one paragraph and give the procedure as `steps`, in"
-    " order, each one action. `timeline` holds the events that show how the matter developed, each with its `date`"
+    " order: each an action with its command or setting, its cost and its catch, in up to three sentences. Group more"
+    " than six steps under a few short names, in `stage`; otherwise leave that empty."
+    " `timeline` holds the events that show how the matter developed, each with its `date`"
     " (YYYY, YYYY-MM or YYYY-MM-DD), which is in its quote or is the entry's own; the day on which a page was clipped"
     " is no event."
     " `decisions` holds what the owner or their team decided, by whom and why. `contradictions` holds one sentence for"
-    " each real conflict, quoting both sides; say which may supersede the other, if one does. `gaps`"
+    " each conflict of fact, quoting both sides; say which may supersede the other, if one does. Views that differ"
+    " belong in the summary. `gaps`"
     " holds up to six sentences on what these entries leave unanswered, and what to capture next. Leave a list empty"
     f" if the notes have nothing for it. {RULES}"
 )
 _CLAIM = object_schema(text=TEXT_SCHEMA, evidence=EVIDENCE)
 _SCHEMA = object_schema(
     summary=list_schema(object_schema(claims=list_schema(_CLAIM, fewest=1, most=10)), fewest=1, most=3),
-    steps=list_schema(_CLAIM, most=20),
+    steps=list_schema(object_schema(stage=TEXT_SCHEMA, text=TEXT_SCHEMA, evidence=EVIDENCE), most=30),
     timeline=list_schema(object_schema(date=TEXT_SCHEMA, text=TEXT_SCHEMA, evidence=EVIDENCE), most=20),
     decisions=list_schema(_CLAIM, most=20),
     contradictions=list_schema(_CLAIM, most=20),
@@ -82,7 +85,13 @@ def _verify(digest: Digest, written: Mapping[str, Any], find: SourceFinder | Non
         return [PourClaim(text, list(map(quote_of, evidence))) for text, evidence in sound(place, items)]
 
     paragraphs = [prose(f"summary[{at}].claims", part["claims"]) for at, part in enumerate(written["summary"])]
-    sections = Sections(summary=list(filter(None, paragraphs)), steps=prose("steps", written["steps"]))
+    sections = Sections(summary=list(filter(None, paragraphs)))
+    for at, item in enumerate(written["steps"]):
+        if not _is_plain(item["stage"]):
+            reader.faults.append(f"steps[{at}]: its stage must be a few plain words")
+        elif claim := reader.read(f"steps[{at}]", item):
+            quotes = list(map(quote_of, reader.statements(claim)))
+            sections.steps.append(PourClaim(claim.text, quotes, section=item["stage"]))
     for at, item in enumerate(written["timeline"]):
         if claim := reader.read(f"timeline[{at}]", item):
             if event := _event(item["date"], claim.text, reader.statements(claim)):
@@ -94,11 +103,16 @@ def _verify(digest: Digest, written: Mapping[str, Any], find: SourceFinder | Non
     disputes = sound("contradictions", written["contradictions"], True)
     sections.contradictions.extend(_contradiction(*claim) for claim in disputes)
     for at, gap in enumerate(written["gaps"]):
-        if text_fault(gap) or has_secret(gap) or find_urls(gap):
+        if not _is_plain(gap):
             reader.faults.append(f"gaps[{at}]: it must be one plain sentence, with no citation or URL")
         else:
             sections.gaps.append(inline(gap))
     return sections, reader.faults
+
+
+def _is_plain(text: str) -> bool:
+    """For a writer's words that no quote backs."""
+    return not (text_fault(text) or has_secret(text) or find_urls(text))
 
 
 def _event(date: str, text: str, evidence: list[Statement]) -> PourClaim | None:
@@ -120,7 +134,7 @@ def _contradiction(text: str, evidence: list[Statement]) -> Contradiction:
     return Contradiction("other", text, list(map(side_of_conflict, evidence)), None)
 
 
-def _completed(digest: Digest, written: Sections, extractive: Sections) -> Sections:
+def _completed(written: Sections, extractive: Sections) -> Sections:
     """Adds the gaps and contradictions that amem can show and the writer left out. Decisions are the writer's pick."""
 
     def places(*claims: PourClaim) -> set[tuple[str, int]]:
@@ -131,16 +145,18 @@ def _completed(digest: Digest, written: Sections, extractive: Sections) -> Secti
     decisions = sorted(written.decisions, key=lambda claim: claim.date or "~")
     contradictions = [*written.contradictions, *unseen]
     gaps = [*written.gaps, *extractive.gaps]
-    return digest.with_the_rest(replace(written, decisions=decisions, contradictions=contradictions, gaps=gaps))
+    return replace(written, decisions=decisions, contradictions=contradictions, gaps=gaps)
 
 
 def by_agent(digest: Digest, extractive: Sections, synthesis: Mapping[str, Any], find: SourceFinder) -> Sections:
     written = {"steps": [], "timeline": [], "decisions": [], "contradictions": [], "gaps": [], **synthesis}
+    if isinstance(steps := written["steps"], list):
+        written["steps"] = [{"stage": "", **step} if isinstance(step, Mapping) else step for step in steps]
     check_shape(written, POUR_TASK.schema)
     sections, faults = _verify(digest, written, find)
     if faults:
         raise Unverified(faults)
-    return _completed(digest, sections, extractive)
+    return _completed(sections, extractive)
 
 
 def by_model(
@@ -164,4 +180,4 @@ def by_model(
     if not sections.summary:
         notices.append("No claim of the model's summary passed verification, so the extractive writer took over.")
         return None
-    return _completed(digest, sections, extractive)
+    return _completed(sections, extractive)

@@ -31,9 +31,14 @@ def is_decision(statement: Statement) -> bool:
     return bool(_HEADING.fullmatch(passage.heading)) and statement.opens_block and not _NONE.match(text)
 
 
+def is_announced(decision: Statement) -> bool:
+    """It says itself that it is one, and does not only stand under a heading."""
+    return bool(_OPENING.match(decision.text))
+
+
 def decides_on(decision: Statement, topic: TopicTerms, understood: frozenset[str]) -> bool:
     """A list headed `Decisions` holds all sorts, so there the topic must be the very thing that is decided on."""
-    if _OPENING.match(decision.text):
+    if is_announced(decision):
         return topic.is_main_point(decision.text, understood)
     matter = re.split(r": | = |：", decision.text)[0]
     return topic.is_main_point(matter, understood) and not topic.only_qualifies(matter)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from amem.search.facts import Facts, note_facts, stated_facts, states_its_date
 from amem.skills.find.sources import read_sources
+from amem.synthesis.reading.components import opened
 from amem.text.document import Document
 from amem.text.passages import Passage, passages
 from amem.text.secrets import redact
@@ -30,6 +31,7 @@ _MOST_TRAILING_MARKS = 20
 _LONGEST_TITLE = 120
 _NOTES_OF_AN_IMPORT = 50  # nobody writes or clips so many in a day
 _TERMS_OF_A_SHARED_TITLE = 4
+_NOTES_OF_A_SERIES = 5
 
 
 @dataclass(eq=False)
@@ -39,6 +41,7 @@ class CitedSource:
     entry: Entry
     facts: Facts
     original: "CitedSource | None" = None  # another source that has the same text
+    is_in_series: bool = False  # many notes have its title
 
     @property
     def path(self) -> str:
@@ -125,7 +128,10 @@ def confirm_each_other(sources: Iterable[CitedSource]) -> bool:
 
 def note_source(vault: Vault, entry: Entry, key: str) -> CitedSource:
     entry = _truly_dated(vault, entry)
-    return CitedSource(key, note_document(vault, entry), entry, note_facts(vault, entry))
+    [(namesakes,)] = vault.index.db.execute("select count(*) from notes where title = ?", (entry.title,)).fetchall()
+    facts = note_facts(vault, entry)
+    is_in_series = namesakes >= _NOTES_OF_A_SERIES and not facts.clipping
+    return CitedSource(key, opened(note_document(vault, entry)), entry, facts, is_in_series=is_in_series)
 
 
 def _truly_dated(vault: Vault, entry: Entry) -> Entry:
@@ -162,7 +168,7 @@ def file_source(vault: Vault, file: Path, path: str, key: str) -> CitedSource:
         origin=canonical_url(url) if url else "",
         hash=str(hash(document.text)),
     )
-    return CitedSource(key, document, entry, stated_facts(vault.config, entry))
+    return CitedSource(key, opened(document), entry, stated_facts(vault.config, entry))
 
 
 def _read_passages(blocks: list[Block]) -> Iterator[Passage]:
@@ -170,7 +176,7 @@ def _read_passages(blocks: list[Block]) -> Iterator[Passage]:
     heading = label = ""
     for block in _split_blocks(blocks):
         if block.kind == "heading":
-            heading, label = readable(block.text[:200]).lstrip("# "), ""
+            heading, label = readable(block.text[:200]).lstrip("\\# "), ""
         elif block.kind == "paragraph" and not block.depth:
             label = readable(block.text)[:-1] if len(block.text) < 40 and readable(block.text).endswith(":") else ""
         for passage in passages([block]):

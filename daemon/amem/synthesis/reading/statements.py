@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from amem.evidence.claims import Backing, introduced_code
 from amem.evidence.verify import is_quotable
@@ -133,9 +133,21 @@ def _statement(source: CitedSource, sentence: Passage, following: Sequence[Passa
     return Statement(source, sentence, text, code.block if code else None)
 
 
+def _with_whole_bold(source: CitedSource, parts: list[Passage]) -> list[Passage]:
+    """Bold text may run over the end of a sentence, and half of it would show its `**`."""
+    block = [one for one in source.passages if one.block == parts[0].block] if parts else []
+    if not parts or parts[-1] not in block or not source.document.is_safe(parts[0].block.text):
+        return parts
+    marks = accumulate((without_code_spans(one.text).count("**") for one in block), initial=0)
+    cuts = [at for at, count in enumerate(marks) if count % 2 == 0]
+    start = max(at for at in cuts if at <= block.index(parts[0]))
+    end = min((at for at in cuts if at > block.index(parts[-1])), default=None)
+    return block[start:end] if end else parts
+
+
 def as_statement(backing: Backing[CitedSource]) -> Statement:
     """A writer's quote, as the whole passages that hold it."""
-    parts = backing.prose or list(filter(None, [backing.code]))
+    parts = _with_whole_bold(backing.source, backing.prose) or list(filter(None, [backing.code]))
     written = " ".join(part.text for part in parts)
     # Passages of several blocks may not be found again in one piece, as the writer's own quote will.
     if backing.words and not backing.source.document.find(written, parts[0].first_line):
