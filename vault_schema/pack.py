@@ -15,7 +15,7 @@ PLACE = r"\((?P<path>.{1,1000}?):L(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?\)"
 # What a brief adds to a claim, or a claim to its sentence.
 BRIEF_MARKS = re.compile(r"^\*\*[^*]{1,400}:\*\* | \(code (?:below|in findings\.md)\)$")
 NOTE_SEPARATOR = " · "
-_CITED = re.compile(rf"[-*+] +(?P<text>.+) (?:—|–|--?) (?P<source>S\d{{1,6}}) {PLACE}")
+_CITED = re.compile(rf"[-*+] +(?P<text>.+) (?:—|–|--?) (?P<source>S\d{{1,6}}) {PLACE}(?:; S\d.++)?")
 _LINKED = re.compile(
     r"[-*+] +(?P<text>.+?) — \[(?P<source>S\d{1,6}):L(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?[^]]*+\]"
     r"\((?P<path>[^()\s]++)\).*"

@@ -403,3 +403,6 @@ def test_a_brief_links_each_source_at_the_quoted_lines_and_is_checked_through_th
     brief = (box.vault / "pack/brief.md").read_text()
     assert "fired. — [S1:L1, L43](S/a%20%281%29.md); [S2:L1](S/b.md)\n" in brief
     assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3
+    older = "# Brief: S\n\n- Tiles dry before they are fired. — S1 (S/a (1).md:L1); S2 (S/b.md:L1)\n"
+    box.write("pack/brief.md", older)
+    assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3
