@@ -1,7 +1,6 @@
 """The draft check, and what a block shows of a folder of clippings."""
 
 import json
-from itertools import product
 
 import pytest
 
@@ -178,22 +177,16 @@ def test_a_model_gives_claims_and_contradictions_across_languages(box, distill):
     assert "- In our survey of 412 households, 31% of first restores failed." in written(box)
 
 
-def test_a_model_is_shown_the_figures_of_a_long_translation_and_of_its_source(box, distill):
-    names = ["".join(letters) for letters in product("bcdfg", "aeiou", "klmnp")]
-    source = [f"The {name} shelf holds the tapes of an office, and is checked by hand. " * 3 for name in names]
-    box.write("Clippings/Shelves.md", "\n\n".join(source) + "\n\nA reel lasts 240 passes.")
-    draft = [f"这个 {name} 架子上放着办公室的磁带，每次都要由专人动手检查，并且记录在册。" * 2 for name in names]
-    distill("\n\n".join(["见 [[Shelves]]。", *draft, "一盘磁带可以使用 420 次。"]))
-    (task,) = (task for task in box.json("tasks", "list")["tasks"] if task["kind"] == "attribute")
-    material = box.json("tasks", "show", task["id"])["material"]
-    assert ("240 passes" in material, "420 次" in material) == (True, True)
-
-
 @pytest.mark.parametrize(
     ("text", "is_claim"),
     [
         ("Cheap tapes survive almost any journey in the padded courier box. Ask the courier.", True),
         ("- Cheap tapes for almost any journey in the padded courier box.", False),
+        ("- Cheap tapes survive almost any journey in the padded courier box.", False),
+        ("- Cheap tapes will survive almost any journey in a padded courier box.", True),
+        ("Wrap the tapes for the trip.\n\nCheap tapes in a padded courier box or a journey case.", False),
+        ("How long cheap tapes will survive a journey in a padded courier box.", False),
+        ("Among such cases, a padded courier box will get cheap tapes through a journey.", False),
         ("Not a padded courier box, but cheap tapes that you wrap for the journey.", False),
         ("The last one is a padded courier box, where cheap tapes survive the journey.", False),
         ("Ask the courier. The box lets cheap tapes survive a padded journey.", False),
@@ -217,6 +210,21 @@ def test_a_claim_comes_with_the_opening_of_its_paragraph(box, distill):
     box.write("Clippings/Drives.md", text)
     distill("[[Drives]]: a backup silently returns garbage to every client.")
     assert f"- {text} (" in written(box)
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "changes"),
+    [
+        ("Tape labels hold 64 characters of the job name.", "A tape label holds 46 chars of the job name.",
+         [[["46", "64"]]]),
+        ("Idle drives park after 15-30 minutes. Office drives park after between 4 and 8 hours.",
+         "Office drives park after 4-8 hours.", []),
+        ("If a tape doesn't exist, the job stops.", 'The rule: "If it\'s not on a tape, it doesn\'t exist."', []),
+    ],
+)  # fmt: skip
+def test_short_forms_ranges_and_little_words(box, distill, source, text, changes):
+    box.write("Clippings/Tapes.md", source)
+    assert [one["changes"] for one in distill(f"See [[Tapes]].\n\n{text}")["discrepancies"]] == changes
 
 
 def test_a_quotation_may_be_longer_than_the_source_s_excerpt(box, distill):

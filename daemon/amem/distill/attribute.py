@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from amem.distill.cache import all_results
+from amem.distill.figure_tasks import read_slips
 from amem.distill.state import stored_path
 from amem.errors import Conflict
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
@@ -21,8 +22,7 @@ List what the draft takes from this source, the most important first. Each findi
 - `claim`: a specific statement, figure, example or framing of the source that the draft repeats or paraphrases.
 - `quote`: a sentence of the source that the draft quotes, or translates as a quotation.
 - `nuance`: a limit or caveat that the source puts on such a claim, and that the writer should not miss.
-- `contradiction`: the draft says something that this source plainly denies, or has another figure for the same thing.
-  Compare each figure of the draft with the source's, in whatever language, and list these findings first.
+- `contradiction`: the draft says something that this source plainly denies. List these findings first.
   Rounding, a fair summary, the writer's own opinion and what the source does not mention are no contradiction.
 Writing on the same subject, or using its common terms, is not use. In doubt, leave it out: the list may be empty.
 Copy `draft_words` and `source_words` exactly, each from one line. `source_words` is a statement that can be read
@@ -68,9 +68,13 @@ def task_file(vault: Vault, file: Path) -> tuple[str, str]:
 
 
 def read_verdicts(vault: Vault, output: str) -> dict[str, bool]:
-    """Whether the source is used, by the question's key. `distill_verdicts` holds those of earlier versions."""
+    """By each question's key: whether its source is used, or its figure wrong.
+
+    `distill_verdicts` holds the verdicts of earlier versions.
+    """
     rows = vault.state.execute("select question, used from distill_verdicts where output = ?", (output,)).fetchall()
     verdicts = {key: bool(used) for key, used in rows}
+    verdicts |= {key: bool(slips) for key, slips in read_slips(vault, output).items()}
     return verdicts | {answer.data["key"]: answer.data["used"] for answer in kept_answers(vault, ATTRIBUTE, output)}
 
 

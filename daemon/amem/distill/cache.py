@@ -6,7 +6,7 @@ This module is light, so that a pass can check and purge them without loading th
 import json
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ SOURCE_SPAN = LAYER_SPAN * MAX_LAYERS
 # In `files`, the number for a wiki page, which belongs to no source.
 NO_SOURCE = -1
 OUTSIDE_PREFIX = "outside-"
-_SOURCES_VERSION = 11
+_SOURCES_VERSION = 12
 _SOURCES_SCHEMA = """
 create table meta (name text primary key, value text not null) without rowid;
 create table sources (number integer primary key, signature text not null, data text);
@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 12
+_RESULTS_VERSION = 13
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 
@@ -48,6 +48,7 @@ class LastResult(NamedTuple):
     pages: dict[str, list[str]]  # each page that a draft links to, with the sources that it lists
     listing: str = ""  # a hash of the names of the research's files
     error: tuple[str, str] | None = None  # the cause and the advice, if a preview failed
+    doubts: Sequence[Any] = ()  # the `figures` questions, answered or not
 
 
 def open_sources(vault: Vault, name: str) -> sqlite3.Connection:

@@ -1,11 +1,10 @@
-"""The draft check: where the draft says something else than its sources do."""
+"""The draft's misquotes, and the quotations that it credits to a source that lacks them."""
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from amem.distill.corpus import Corpus, ResearchSource
-from amem.distill.figures import SourceFigures
 from amem.distill.judge import Case
 from amem.distill.matching import MatchedSpan, sentences_of
 from amem.distill.quotations import Mismatch, SourceWording, differing_words, follows_credit, is_no_slip, span_text
@@ -21,23 +20,10 @@ _FEWEST_CREDITED_WORDS = 7
 _MUCH_CJK = 0.2
 
 
-def check_draft(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> Iterator[Discrepancy]:
-    near = [number for number in corpus.sources if number in cases and cases[number].status != "unused"]
-    texts = [[sentence.text for sentence in sentences_of(matched.span)] for matched in matched_spans]
-    figures = SourceFigures(
-        corpus, near, {number for number in near if cases[number].status == "explicit"}, chain(*texts)
-    )
-    heading = ""
-    for position, matched in enumerate(matched_spans):
-        quotations = list(_quotations(corpus, matched_spans, position, cases))
-        yield from quotations
-        heading = texts[position][0] if matched.span.kind == "heading" else heading
-        padded = [texts[max(0, position - 1)][-1], *texts[position], texts[min(position + 1, len(texts) - 1)][0]]
-        for at, sentence in enumerate(texts[position]) if matched.span.kind not in ("code", "reference") else ():
-            for ours, wording, theirs in figures.differing(sentence, [heading, padded[at], padded[at + 2]]):
-                # A figure inside a misquote is shown with it.
-                if not any(one.changes and ours in one.quoted for one in quotations):
-                    yield _differing("figure", corpus, matched.span.place(at), sentence, wording, [(ours, theirs)])
+def check_quotations(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> list[Discrepancy]:
+    return [
+        one for position in range(len(matched_spans)) for one in _quotations(corpus, matched_spans, position, cases)
+    ]
 
 
 def _quotations(
@@ -54,12 +40,12 @@ def _quotations(
             # Only a span that resembles the source can have its words.
             alike = (one for one in matched_spans if any(hit.source == wording.source for hit in one.hits))
             if counts and not is_no_slip(quoted, wording.text, (span_text(sentences_of(one.span)) for one in alike)):
-                yield _differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
+                yield differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
         elif source := _credited(corpus, matched_spans, position, mismatch, cases):
             yield Discrepancy("unsourced", source.record.title, place, quoted, "", "", [])
 
 
-def _differing(
+def differing(
     kind: DiscrepancyKind,
     corpus: Corpus,
     place: str,

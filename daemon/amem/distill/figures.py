@@ -7,6 +7,8 @@ translation. The draft's figure is wrong if a different one is much more like it
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain, product, zip_longest
+from math import inf
 from typing import NamedTuple
 
 from amem.distill.corpus import Corpus
@@ -25,17 +27,32 @@ _SAME_NOUN = 2.0
 _LEAD = 9.0
 # A translation shares few words with its source. Small counts are everywhere, and seldom of the same thing.
 _IF_CITED, _IF_TRANSLATED, _IF_SMALL = 2.0, 2.0, -6.0
+# Two counts of different nouns may still be of one thing, if all around them is alike.
+_IF_OTHER_NOUN = -6.0
 # The very same figure is seldom in a source by chance, the less so the more digits it has.
 _PER_SAME_DIGIT = 3.0
 _UNUSED_SHARE = 0.6
 _MOST_APART = 12
+# A sentence needs no second look if a figure that agrees is this much more like its own than any other.
+_BORNE_OUT = 2.0
+_IF_PLAUSIBLE = 6.0
+_MOST_RIVALS = 16
 
 
 class Figure(NamedTuple):
     value: Value
+    start: int
     near: dict[str, float]  # the terms and the other figures of its sentence
     counts: list[str]  # the words after it, or else the label before it
     is_amount: bool  # or a year. A version or an item's number names something, and `one of the two` measures nothing
+
+
+class Rival(NamedTuple):
+    """A figure of a source that may be of the same thing as one of the draft."""
+
+    wording: SourceWording
+    start: int
+    lead: float  # by how much it is more like the draft's than any figure that agrees
 
 
 class _Sourced(NamedTuple):
@@ -76,6 +93,33 @@ class SourceFigures:
                 if ours.measure or not self._is_given_elsewhere(theirs, said.text):
                     yield ours.shown, said, theirs
 
+    def rivals(self, sentence: str, beside: Sequence[str]) -> list[Rival]:
+        """The closest figures to those of the sentence that are not surely borne out, the very closest first."""
+        if not has_amount(sentence):
+            return []
+        key = digest(["rivals", sentence, beside, self._layers, sorted(self._cited)])
+        found = self._corpus.memo(key, lambda: self._rivals(sentence, beside))
+        return [Rival(SourceWording(*wording), start, lead) for wording, start, lead in found]
+
+    def _rivals(self, sentence: str, beside: Sequence[str]) -> list[Rival]:
+        figures, terms = _read(sentence)
+        rankings = []
+        for ours in (figure for figure in figures if figure.is_amount):
+            context = _context(ours, terms, beside)
+            comparable = (one for one in self._figures if _is_comparable(one.figure.value, ours.value))
+            scored = [
+                (self._likeness(ours, context, one) + self._presumption(sentence, one), one) for one in comparable
+            ]
+            best = max((score for score, one in scored if not ours.value.is_fair_for(one.figure.value)), default=-inf)
+            if (lead := best - self._support(ours, context, terms, best + _BORNE_OUT)) > -_BORNE_OUT:
+                scored.sort(key=lambda pair: -pair[0] - _IF_PLAUSIBLE * _is_plausible(pair[1].figure.value, ours.value))
+                rankings.append([Rival(one.wording, one.figure.start, lead) for _, one in scored[: 3 * _MOST_RIVALS]])
+        rankings.sort(key=lambda ranking: -ranking[0].lead)
+        of_passage: dict[SourceWording, Rival] = {}
+        for rival in filter(None, chain(*zip_longest(*rankings))):
+            of_passage.setdefault(rival.wording, rival)
+        return list(of_passage.values())[:_MOST_RIVALS]
+
     def _is_given_elsewhere(self, count: str, wording: str) -> bool:
         """The draft has the source's count with the words around it, so its other count is of something else."""
         for theirs in (one for one in _read(wording)[0] if one.value.shown == count):
@@ -91,11 +135,16 @@ class SourceFigures:
         given = {_key(figure.value) for figure in figures}
         found = []
         for ours in (figure for figure in figures if figure.is_amount):
-            context = terms.union(*(_read(text)[1] for text in beside)) - {_key(ours.value)}
+            context = _context(ours, terms, beside)
             rivals = [one for one in self._figures if _could_refute(one, ours) and _key(one.figure.value) not in given]
-            scores = [self._likeness(ours, context, one) + self._presumption(sentence, one) for one in rivals]
+            scores = [
+                self._likeness(ours, context, one)
+                + self._presumption(sentence, one)
+                + _IF_OTHER_NOUN * (not _counts_the_same(ours, one.figure))
+                for one in rivals
+            ]
             spare = max(scores, default=0) - _LEAD
-            if spare >= 0 and self._support(ours, context, terms) <= spare:
+            if spare >= 0 and self._support(ours, context, terms, spare) <= spare:
                 best = rivals[scores.index(max(scores))]
                 found.append((figures.index(ours), best.wording, best.figure.value.shown))
         # Two figures that are both like one of the source's are the writer's own, on the same subject.
@@ -107,13 +156,8 @@ class SourceFigures:
         is_translated = has_cjk(sentence) != has_cjk(rival.wording.text)
         return _IF_CITED * (rival.wording.source in self._cited) + _IF_TRANSLATED * is_translated + _IF_SMALL * is_small
 
-    def _support(self, ours: Figure, context: set[str], terms: set[str]) -> float:
-        """The likeness of the closest figure that agrees. It may be in a source that the draft does not credit."""
-        words = [(term,) for term in sorted(terms) if not term.startswith("#")]
-        chunks = self._corpus.search(words, 12)
-        chunks += self._corpus.search([token_terms(ours.value.shown) + ours.counts[:1]], 8)
-        elsewhere = (one for source, layer, at in chunks for one in self._read_layer(source, layer, at, at + 12))
-
+    def _support(self, ours: Figure, context: set[str], terms: set[str], enough: float) -> float:
+        """The likeness of the closest figure that agrees. Sources that the draft does not credit are read last."""
         if_same = _PER_SAME_DIGIT * max(0, len(significant_digits(ours.value.shown)) - 1)
 
         def support(one: _Sourced) -> float:
@@ -121,11 +165,19 @@ class SourceFigures:
                 return 0
             return self._likeness(ours, context, one) + if_same * (_key(ours.value) == _key(one.figure.value))
 
-        return max([0, *map(support, self._figures), *(_UNUSED_SHARE * support(one) for one in elsewhere)])
+        if (near := max([0, *map(support, self._figures)])) > enough:
+            return near
+        words = [(term,) for term in sorted(terms) if not term.startswith("#")]
+        chunks = self._corpus.search(words, 12)
+        chunks += self._corpus.search([token_terms(ours.value.shown) + ours.counts[:1]], 8)
+        elsewhere = (one for source, layer, at in chunks for one in self._read_layer(source, layer, at, at + 12))
+        return max([near, *(_UNUSED_SHARE * support(one) for one in elsewhere)])
 
     def _likeness(self, ours: Figure, context: set[str], source: _Sourced) -> float:
         theirs = source.figure
-        likeness = _SAME_NOUN if ours.counts and ours.counts[:1] == theirs.counts[:1] else 0
+        likeness = (
+            _SAME_NOUN if ours.counts and theirs.counts and _is_same_noun(ours.counts[0], theirs.counts[0]) else 0
+        )
         for term in sorted(context & source.context):
             # A figure is as telling as it is exact.
             weight = 1.5 * min(4, len(significant_digits(term))) if term.startswith("#") else self._corpus.weight(term)
@@ -164,7 +216,27 @@ def _figure(text: str, start: int, value: Value, terms: dict[int, str]) -> Figur
     is_name = is_item or value.shown.lower() == "one" or _MAY_BE_A_YEAR.fullmatch(value.shown)
     is_amount = value.kind == "number" and bool(value.measure or not is_name)
     is_year = value.kind == "date" and value.shown.isdigit()
-    return Figure(value, near, sides[0] or sides[1], is_amount or is_year)
+    return Figure(value, start, near, sides[0] or sides[1], is_amount or is_year)
+
+
+def _context(figure: Figure, terms: set[str], beside: Sequence[str]) -> set[str]:
+    return terms.union(*(_read(text)[1] for text in beside)) - {_key(figure.value)}
+
+
+def _is_comparable(one: Value, other: Value) -> bool:
+    """A unit may be left out, or be one that amem does not know."""
+    is_same_measure = one.measure == other.measure or not (one.measure and other.measure)
+    return is_same_measure and (one.kind == "date") == (other.kind == "date")
+
+
+def _is_plausible(one: Value, other: Value) -> bool:
+    """A slip seldom changes the unit, or more than the place of the decimal point."""
+    less, more = sorted(map(_amount, (one, other)))
+    return one.measure == other.measure and more <= _MOST_APART * less
+
+
+def _amount(value: Value) -> float:
+    return 1 if value.kind == "date" else float(value.parts[0] or 0)
 
 
 def _key(value: Value) -> str:
@@ -172,16 +244,25 @@ def _key(value: Value) -> str:
 
 
 def _could_refute(source: _Sourced, ours: Figure) -> bool:
-    """It counts the same, in the same unit. A range often spans several sources, so only a range refutes one."""
+    """It is another amount in the same unit. A range often spans several sources, so only a range refutes one."""
     mine, other, theirs = ours.value, source.figure.value, source.figure
     if (mine.measure, mine.in_range) != (other.measure, other.in_range) or source.is_code or mine.is_fair_for(other):
         return False
     # `Max 8 stores` looks like a name with its version.
     if not (theirs.is_amount or (other.shown.isdigit() and ours.counts[:1] == theirs.counts[:1] != [])):
         return False
-    amounts = sorted(float(value.parts[0] or 0) for value in (mine, other)) if mine.kind == "number" else (1, 1)
-    if amounts[1] > _MOST_APART * amounts[0] and mine.shown.split()[0] != other.shown.split()[0]:
-        return False
+    return _is_plausible(other, mine) or mine.shown.split()[0] == other.shown.split()[0]
+
+
+def _counts_the_same(ours: Figure, theirs: Figure) -> bool:
     is_translated = has_cjk("".join(ours.counts[:1])) != has_cjk("".join(theirs.counts[:1]))
-    same_noun = set(ours.counts[:1]) & set(theirs.counts) or set(theirs.counts[:1]) & set(ours.counts)
-    return bool(mine.measure or same_noun or (is_translated and amounts[0] >= 10))
+    if ours.value.measure or (is_translated and min(_amount(ours.value), _amount(theirs.value)) >= 10):
+        return True
+    pairs = (*product(ours.counts[:1], theirs.counts), *product(ours.counts, theirs.counts[:1]))
+    return any(_is_same_noun(*pair) for pair in pairs)
+
+
+def _is_same_noun(one: str, other: str) -> bool:
+    """Or an abbreviation of it, such as `msg` or `char`."""
+    short, full = sorted((one, other), key=len)
+    return short == full or (3 <= len(short) <= 4 and re.match(".*".join(map(re.escape, short)), full) is not None)

@@ -44,6 +44,7 @@ class SourcePassage(NamedTuple):
     section: int
     block: int
     terms: str  # in order, with spaces between
+    is_listed: bool  # it is in an item of a list
 
     @property
     def is_sentence(self) -> bool:
@@ -67,7 +68,8 @@ def read_passages(document: Document, *, is_page: bool, lines: Sequence[Sequence
             raw, plain = passage.written, _as_read(passage, labels)
             if "$(vault get " not in raw and (terms := token_terms(URL.sub(" ", plain))):
                 place = passage.first_line, passage.last_line
-                found.append(SourcePassage(raw, plain.strip(), *place, kind, section, number, " ".join(terms)))
+                text, is_listed = plain.strip(), block.kind == "item"
+                found.append(SourcePassage(raw, text, *place, kind, section, number, " ".join(terms), is_listed))
             elif is_page and found and found[-1].block == number and raw.startswith("[["):
                 # A source page puts its citation after the full stop.
                 found[-1] = found[-1]._replace(raw=f"{found[-1].raw} {raw}")

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from amem.distill.attribute import Finding
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.excerpts import Wanted
-from amem.distill.figures import has_amount
 from amem.distill.judge import Case, drawn_on, tied_spans
 from amem.distill.matching import MatchedSpan
 from amem.distill.passages import SourcePassage
@@ -62,10 +61,9 @@ def on_used(corpus: Corpus, case: Case, matched_spans: list[MatchedSpan]) -> Sho
     whole = list(map(_text, prose))
     is_narrow = tied and is_same_language(words(" ".join(tied)), words(" ".join(paragraphs)))
     room = min(_NARROW if is_narrow else _WIDE, material_bytes(corpus.research.vault) // 2 - 200)
-    wanted = tied if is_narrow else _figures_first([*tied, *_closest_first(corpus, whole, paragraphs)])
+    wanted = tied if is_narrow else [*tied, *_closest_first(corpus, whole, paragraphs)]
     shown = _within(room, wanted, whole)
-    closest = _closest_first(corpus, paragraphs, shown)
-    source = _within(room, closest if is_narrow else _figures_first(closest), paragraphs)
+    source = _within(room, _closest_first(corpus, paragraphs, shown), paragraphs)
     size = 0 if is_narrow else int(math.log(sum(map(len, whole)), _GROWTH))
     spans = [matched for matched, text in zip(prose, whole, strict=True) if text in shown]
     key = digest([sorted(tied), size, paragraphs])
@@ -96,11 +94,6 @@ def _closest_first(corpus: Corpus, texts: list[str], others: list[str]) -> list[
         return sum(map(corpus.weight, sorted(terms & known))) / math.sqrt(len(terms) + 1)
 
     return sorted(texts, key=closeness, reverse=True)
-
-
-def _figures_first(texts: list[str]) -> list[str]:
-    """The rules miss most wrong figures in a translation, so a model must see them."""
-    return sorted(texts, key=lambda text: not has_amount(text))
 
 
 def _within(room: int, wanted: list[str], in_order: list[str]) -> list[str]:

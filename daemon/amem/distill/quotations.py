@@ -156,7 +156,9 @@ def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:
         text = text[opening.start : len(text) - len(tail)] + (tail if tail in (".", "!", "?", "。") else "")
         # A source page retells its source, so the source's own wording comes first.
         rank = (all(passage.kind != "retold" for passage in passages), likeness)
-        if rank > best_rank and len(set(token_terms(quoted)) & set(token_terms(text))) >= _FEWEST_TERMS:
+        # Two everyday sentences may be alike by their little words alone.
+        fewest_terms = _FEWEST_TERMS + (likeness < _ALIKE_UNMARKED)
+        if rank > best_rank and len(set(token_terms(quoted)) & set(token_terms(text))) >= fewest_terms:
             best, best_rank = SourceWording(source, layer, top, bottom, text), rank
     return best
 

@@ -17,11 +17,13 @@ from amem.distill.attribute import (
 )
 from amem.distill.bibliography import check_bibliography_name, write_bibliography
 from amem.distill.cache import LastResult, drop_results, keep_result
-from amem.distill.check import check_draft
+from amem.distill.check import check_quotations
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.decisions import decided_sources, requested_decisions
 from amem.distill.drafts import Span, read_spans
 from amem.distill.excerpts import Wanted, module_opening, take_excerpts
+from amem.distill.figure_check import Doubtful, check_figures
+from amem.distill.figure_tasks import Doubt, drop_outdated_slips, figures_kind, read_slips
 from amem.distill.judge import Case, drawn_on, judge, times_used
 from amem.distill.matching import SpanMatcher
 from amem.distill.pointers import Pointers
@@ -85,11 +87,14 @@ def distill(
         for target in targets if decisions else ():
             keep_decisions(vault, target.output, decisions)
         is_live = is_configured or not once
-        reports, questions = _distill_all(corpus, targets, overwrite, is_live)
+        reports, results = _distill_all(corpus, targets, overwrite, is_live)
+    questions = [one for result in results for one in result.questions]
+    doubts = [one for result in results for one in result.doubts]
     may_ask = use_model and vault.config.distill.use_model and vault.config.model.provider != "none"
-    if questions and may_ask and not vault.stale:
+    if (questions or doubts) and may_ask and not vault.stale:
         # The lock is released meanwhile, so that a slow model holds up no other process.
-        tasks = StandingTasks(vault, [attribute_kind(lambda _: questions)], lambda _: Outcome(), TURN)
+        kinds = [figures_kind(lambda _: doubts), attribute_kind(lambda _: questions)]
+        tasks = StandingTasks(vault, kinds, lambda _: Outcome(), TURN)
         problems = tasks.run_model(unattended=False).problems
         with vault.home.turn(TURN):
             corpus = open_corpus(targets[0].open_research(vault), targets[0])
@@ -106,8 +111,8 @@ def distill(
 
 def _distill_all(
     corpus: Corpus, targets: list[Target], overwrite: bool, is_live: bool
-) -> tuple[list[Report], list[Question]]:
-    vault, reports, questions = corpus.research.vault, [], []
+) -> tuple[list[Report], list[LastResult]]:
+    vault, reports, results = corpus.research.vault, [], []
     for target in targets:
         result = target_result(corpus, target, write=True, overwrite=overwrite)
         if is_live:
@@ -116,10 +121,10 @@ def _distill_all(
             drop_results(vault, [target.output])
         if result.report:
             reports.append(replace(Report.from_data(result.report), live=is_live))
-            questions += result.questions
+            results.append(result)
     if not reports:
         raise NothingToDistill(targets[-1].drafts[0] if len(targets[-1].drafts) == 1 else targets[-1].output.parent)
-    return reports, questions
+    return reports, results
 
 
 def open_corpus(research: Research, target: Target) -> Corpus:
@@ -137,18 +142,18 @@ def target_result(corpus: Corpus, target: Target, *, write: bool, overwrite: boo
     inputs = target.drafts_hash(vault) + corpus.fingerprint
     verdicts = read_verdicts(vault, name)
     try:
-        report, questions, pages = distill_target(corpus, target, write=write, overwrite=overwrite)
+        report, questions, doubts, pages = distill_target(corpus, target, write=write, overwrite=overwrite)
     except NothingToDistill:
-        report, questions, pages = None, [], {}
+        report, questions, doubts, pages = None, [], [], {}
     verdicts = {key: verdicts[key] for key in read_verdicts(vault, name) if key in verdicts}
     output = target.output_hash() if write else ""
-    listing = corpus.research.listing
-    return LastResult(inputs, corpus.originals, output, plain_data(report), questions, verdicts, pages, listing)
+    data, listing = plain_data(report), corpus.research.listing
+    return LastResult(inputs, corpus.originals, output, data, questions, verdicts, pages, listing, doubts=doubts)
 
 
 def distill_target(
     corpus: Corpus, target: Target, *, write: bool = True, overwrite: bool = False
-) -> tuple[Report, list[Question], dict[str, list[str]]]:
+) -> tuple[Report, list[Question], list[Doubt], dict[str, list[str]]]:
     """The report, the questions for a model, answered or not, and the sources behind each page that is linked to."""
     vault, name = corpus.research.vault, stored_path(corpus.research.vault, target.output)
     names, spans, problems, withheld = _read_drafts(vault, target)
@@ -166,7 +171,14 @@ def distill_target(
         if material := on_used(corpus, case, matched_spans):
             questions.append(_question(corpus, target, case, material))
     used.sort(key=lambda case: -case.source.record.score)
-    check = list(check_draft(corpus, matched_spans, cases))
+    check = check_quotations(corpus, matched_spans, cases)
+    figures, doubtful = check_figures(corpus, matched_spans, cases, read_slips(vault, name))
+    # A figure inside a misquote is shown with it.
+    misquoted = [(one.draft, one.quoted) for one in check if one.changes]
+    check += [
+        one for one in figures if not any(at == one.draft and one.changes[0][0] in text for at, text in misquoted)
+    ]
+    doubts = [_doubt(corpus, target, one) for one in doubtful]
     findings, pointers, built = read_findings(vault, name), Pointers(corpus), []
     for case in used:
         its_findings = findings.get(corpus.lasting_key(case.source), ())
@@ -197,8 +209,9 @@ def distill_target(
         withheld=withheld,
     )
     if not write:
-        return replace(report, kept=is_edited(target.output)), questions, pages
+        return replace(report, kept=is_edited(target.output)), questions, doubts, pages
     drop_outdated_answers(vault, name, questions, {corpus.lasting_key(case.source) for case in used})
+    drop_outdated_slips(vault, name, doubts)
     # The check may show a figure of a borderline source.
     quoted = [*names, *_quoted_files(corpus, blocks, borderline if check else [])]
     # Kept first too, so that no crash leaves a file that amem does not know of.
@@ -210,7 +223,7 @@ def distill_target(
         keep_run(vault, run._replace(mark=read_mark(target.output)))
         counts = {"used": len(used), "total": report.total, "borderline": len(borderline), "discrepancies": len(check)}
         emit(vault.state, "research_written", path=str(written.path), project=project_id(target.output), **counts)
-    return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions, pages
+    return replace(report, path=written.path, changed=written.changed, kept=written.kept), questions, doubts, pages
 
 
 def _read_drafts(vault: Vault, target: Target) -> tuple[dict[Path, str], list[Span], list[Problem], int]:
@@ -267,6 +280,15 @@ def _question(corpus: Corpus, target: Target, case: Case, material: ShownTexts) 
     files = [task_file(vault, file) for file in (*drafts, *_source_files(corpus, source))]
     output, title = stored_path(vault, target.output), source.record.title[:200]
     return Question(output, material.key, corpus.lasting_key(source), title, material.source, material.draft, files)
+
+
+def _doubt(corpus: Corpus, target: Target, doubtful: Doubtful) -> Doubt:
+    vault = corpus.research.vault
+    files = [path for path in target.drafts if _draft_name(path, target) == doubtful.file]
+    for number in dict.fromkeys(wording.source for wording in doubtful.wordings):
+        files += _source_files(corpus, corpus.sources[number])
+    shown = [task_file(vault, file) for file in files]
+    return Doubt(stored_path(vault, target.output), doubtful.key, doubtful.statement, doubtful.passages, shown)
 
 
 def _draft_name(path: Path, target: Target) -> str:

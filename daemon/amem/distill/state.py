@@ -126,7 +126,9 @@ def move_run(vault: Vault, old: Path, new: Path) -> None:
     with transaction(vault.state) as state:
         for table in ("distill_runs", "distill_decisions", "distill_verdicts"):
             state.execute(f"update or replace {table} set output = ? where output = ?", names)
-        state.execute("update task_answers set subject = ? where kind = 'attribute' and subject = ?", names)
+        state.execute(
+            "update task_answers set subject = ? where kind in ('attribute', 'figures') and subject = ?", names
+        )
 
 
 def forget_run(vault: Vault, output: Path) -> None:

@@ -287,7 +287,7 @@ def _withdraw(vault: Vault, run: PastRun, projects: list[Project], changes: Chan
         target = Target(run.output, tuple(run.drafts), run.research, tuple(run.drafts), run.project, run.is_configured)
         # A file that cannot be rewritten, as with a broken index.yaml, is removed.
         with suppress(AmemError):
-            report, _, _ = distill_target(open_corpus(target.open_research(vault), target), target)
+            report, *_ = distill_target(open_corpus(target.open_research(vault), target), target)
             outcome.record(Written(report.path, report.changed, report.kept))
             keep_run(vault, past_runs(vault)[run.output]._replace(stopped=run.stopped))
             return

@@ -58,6 +58,7 @@ _AT_LEAST = re.compile(r"(?:over |more than |at least |(?:[>≥]|超过) ?)$", r
 _HYPHEN_RANGE = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d+)?)-(?=\d{1,3}(?![\d-]))")
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?:[ \u00a0\u202f]\d{3}){1,4}(?!\w)")
 _UP_TO = re.compile(r" ?(?:[–~到]|to) ?")
+_AND = re.compile(" and ")
 _CITATION = re.compile(r"\[(?:[\d,;:\s–-]{1,40}|(?:\^|[^\[\]]{0,30}(?:@|\bpp?\. ))[^\[\]]{1,40})\]")
 _ROUGH_SHARE, _ROUNDED_SHARE = 0.15, 0.06
 _AFTER_NAME = re.compile(r"(?:\b[Vv]ersion|\b(?!The\b|A\b|An\b|All\b|Only\b)[A-Z][\w.+#]*) $")
@@ -114,7 +115,8 @@ def placed_values(text: str) -> dict[int, Value]:
     values = {found.start(): read_value(found) for found in matches}
     for low, high in pairwise(matches):
         is_bare = low["number"] and not (low["unit"] and "to" in plain[low.end() : high.start()])
-        if is_bare and high["number"] and _UP_TO.fullmatch(plain, low.end(), high.start()):
+        joint = _AND if plain.endswith("etween ", 0, low.start()) else _UP_TO
+        if is_bare and high["number"] and joint.fullmatch(plain, low.end(), high.start()):
             whole = VALUE.fullmatch(low[0] + plain[high.end("number") : high.end()]) or low
             values[low.start()] = read_value(whole)._replace(shown=low[0], in_range=True)
             values[high.start()] = values[high.start()]._replace(in_range=True)

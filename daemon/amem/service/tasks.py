@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from amem.distill.attribute import ATTRIBUTE_TASKS
+from amem.distill.figure_tasks import FIGURE_TASKS
 from amem.distill.sync import RESEARCH, catch_up_research
 from amem.skills.drafts.sync import DRAFTS_LOCK, catch_up_drafts, refresh_skills
 from amem.skills.write.task_kinds import SKILL_TASKS
@@ -15,7 +16,7 @@ from amem.vault.generated import Outcome
 from amem.vault.vault import Vault
 
 # In the order in which they are best answered.
-STANDING_KINDS = (*SKILL_TASKS, ATTRIBUTE_TASKS)
+STANDING_KINDS = (*SKILL_TASKS, FIGURE_TASKS, ATTRIBUTE_TASKS)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class DistillSettings:
     per_draft: bool = False
     """Give every draft its own `<draft>.research.md`, in all projects."""
     use_model: bool = True
-    """Let the configured model, if there is one, answer the `attribute` tasks."""
+    """Let the configured model, if there is one, answer the `figures` and `attribute` tasks."""
 
 
 @dataclass(frozen=True)
