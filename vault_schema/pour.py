@@ -8,7 +8,8 @@ from vault_schema.properties import split_document
 
 HEADING = "# Pour: "
 EVIDENCE_HEADING = "## Evidence"
-NAMED = ("These notes have no sentence that stands alone:", "See also:")
+# With no passage above them; with some; and as earlier versions wrote the first.
+NAMED = ("These notes speak of it:", "See also:", "These notes have no sentence that stands alone:")
 OMISSION = " … "
 _CITATION = re.compile(
     r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\](?:\([^()\s]*+\))?"

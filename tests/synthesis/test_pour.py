@@ -156,13 +156,28 @@ def test_only_a_known_date_is_shown(box):
     body = "A kiln fires {} at great heat."
     box.write("Own.md", note("Own", body.format("bricks"), created="2026-06-23"))
     box.write("Saved.md", note("Kiln", body.format("tiles"), created="2026-06-23", source="https://example.com/a"))
-    box.write("Copy.md", note("Copy", "Nothing was saved.", published="2020-02-09", source="https://example.com/a"))
+    box.write("2023-06-07.md", note("Day", body.format("jugs"), created="2026-06-23"))
     box.write("2026-04-16 page.md", note("Page", body.format("pots"), source="https://example.com/b"))
     box.write("Kiln types.md", note("Kiln types", body.format("cups"), created="2026-06-23"))
     poured = box.json("pour", "kiln")
     dates = {entry["title"]: entry["date"] for entry in poured["entries"]}
-    assert dates == {"Own": None, "Kiln types": None, "Kiln": "2020-02-09", "Page": "2026-04-16"}
+    assert dates == {"Own": None, "Kiln types": None, "Kiln": None, "Day": "2023-06-07", "Page": "2026-04-16"}
     assert not re.search("2026-06-23|clipped", poured["markdown"])
+
+
+def test_a_section_on_the_topic_is_quoted_and_an_employer_is_no_author(box):
+    body = "- **Author:** Ann Lee (@ann, [[Acme]])\n\n## Slow cooling\n\nThe door stays shut until the next morning."
+    box.write("Firing.md", note("Firing", body, source="https://example.com/a"))
+    box.write("Glaze.md", "Slow cooling keeps a thick glaze from cracking.")
+    claims = {claim["label"]: claim for [claim] in box.json("pour", "slow cooling")["sections"]["summary"]}
+    claim = claims["Firing"]
+    assert (claim["text"], claim["author"]) == ("The door stays shut until the next morning.", "Ann Lee")
+
+
+def test_a_listed_decision_is_shown_whole(box):
+    item = "Kiln rental: the studio doubled its price in May. We will buy our own."
+    box.write_all({"Minutes.md": f"## Decisions\n\n- {item}", "Kiln.md": "Kiln rental costs ten pounds a day."})
+    assert [claim["text"] for claim in box.json("pour", "kiln rental")["sections"]["decisions"]] == [item]
 
 
 def test_a_passage_is_no_byline_callout_or_sequel(box):

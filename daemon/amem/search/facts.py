@@ -20,6 +20,7 @@ CURATED_TYPES = frozenset({"session", "bookmark", "minutes", "reference", "idea"
 UNCURATED_TYPES = frozenset({"meeting", "inbox", "person", "project", "github", "feed", "entity"})
 _CLIPPING_MARKS = frozenset({"clipping", "clippings", "readwise"})
 _AUTHOR_LINE = re.compile(r"^[-*] \**Authors?\**::?\** *(.+)", re.M)
+_AFFILIATION = re.compile(r"(?<=\S) \([^()]*\[\[[^()]*\)")
 _SORTING_PREFIX = re.compile(r"^[\W\d_]+(?=[^\W\d_])")
 _SEPARATORS = re.compile(r"[\s_-]+")
 _HEAD_CHARS = 2000
@@ -48,7 +49,7 @@ def note_facts(vault: Vault, entry: Entry) -> Facts:
     if facts.clipping and not facts.authors:
         # Readwise names the author in a list near the top.
         line = _AUTHOR_LINE.search(vault.index.text(entry.key)[:_HEAD_CHARS])
-        return replace(facts, authors=_names([line[1]] if line else []))
+        return replace(facts, authors=_authors([line[1]] if line else []))
     return facts
 
 
@@ -67,7 +68,7 @@ def stated_facts(config: Config, entry: Entry) -> Facts:
     authors = as_list(find_property(properties, *settings.author_properties))
     authors = authors or _subfolders(entry.path, settings.author_folders) or ([] if clipping else [settings.own_name])
     curated = entry_type in CURATED_TYPES or not (clipping or entry_type in UNCURATED_TYPES)
-    return Facts(entry_type, curated, clipping, _names(projects), _names(authors), entry.date)
+    return Facts(entry_type, curated, clipping, _names(projects), _authors(authors), entry.date)
 
 
 def states_its_date(entry: Entry, stem: str = "") -> bool:
@@ -112,6 +113,11 @@ def _subfolders(path: str, parents: Iterable[str], *, or_file: bool = False) -> 
 @lru_cache(maxsize=1000)
 def _plain_folder(name: str) -> str:
     return _SORTING_PREFIX.sub("", fold(name))
+
+
+def _authors(values: Iterable[str]) -> tuple[str, ...]:
+    """A link in brackets after a name is to an employer or a publication."""
+    return _names(_AFFILIATION.sub("", value) for value in values)
 
 
 def _names(values: Iterable[str]) -> tuple[str, ...]:

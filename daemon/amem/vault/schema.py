@@ -2,7 +2,7 @@
 
 from amem.vault import fulltext
 
-INDEX_VERSION = 8
+INDEX_VERSION = 9
 SCHEMA = f"""
 create table meta (name text primary key, value) without rowid;
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from amem.evidence.values import values_in
 from amem.synthesis.pour.relevance import FoundNote
 from amem.synthesis.pour.results import Contradiction, PourClaim, PourQuote, Sections
+from amem.synthesis.reading.decisions import is_announced
 from amem.synthesis.reading.key_passages import key_command, key_passage
 from amem.synthesis.reading.relations import Disagreement, disagreements
 from amem.synthesis.reading.statements import Statement
@@ -19,6 +20,7 @@ _MOST_LISTED = 10
 _FILLED_UP_TO = 6  # with notes that are mainly about something else
 _MOST_NAMED = 8
 _MOST_DECISIONS = 12
+_SENTENCES_OF_A_DECISION = 4
 _MOST_CONTRADICTIONS = 10
 _PLENTY = 4
 _MOST_EVENTS = 8
@@ -78,7 +80,8 @@ class Digest:
         annotated = {one: claim for one, claim in annotated.items() if firsts[claim.text, claim.code] is one}
         listed = [one for at, one in enumerate(annotated) if at < (_MOST_LISTED if one.is_about else _FILLED_UP_TO)]
         linked = [claim for one in self.notes if one.is_neighbour and (claim := self._annotation(one))]
-        decisions = [dated_claim(one.text, [one]) for one in self._decisions]
+        items = [_whole_item(one, note) for one in self._decisions for note in self._core if note.source is one.source]
+        decisions = [dated_claim(" ".join(one.text for one in item), item) for item in items]
         sections = Sections(
             summary=[[claim] for claim in (*map(annotated.__getitem__, listed), *linked[:_PLENTY])],
             timeline=[] if self._is_refinement else _timeline(self._core),
@@ -135,6 +138,14 @@ class Digest:
         pointed = (part for part in one.direct if one.topic.is_main_point(part.text))
         said = (part for part in pointed if part.stands_alone and not self._is_said(part))
         return next((_listing(one, [part]) for part in said), None)
+
+
+def _whole_item(decision: Statement, note: FoundNote) -> list[Statement]:
+    """An item under a heading such as `Decisions` may first tell the matter, and only then what was decided."""
+    block = decision.passage.block
+    if block.kind != "item" or is_announced(decision) or decision not in note.decisions:
+        return [decision]
+    return [one for one in note.statements if one.passage.block == block][:_SENTENCES_OF_A_DECISION]
 
 
 def _title_key(one: FoundNote) -> tuple[str, ...]:

@@ -60,6 +60,7 @@ def key_passage(
         (one for one in opening if one in pointed),
         (one for one in closed if topic.is_subject(one.unlabelled)),
         (one for one in closed if one.passage.heading != one.source.title and topic.is_named(one.passage.heading)),
+        (one for one in whole if _opens_section_on(one, topic)),
         (one for one in opening if 2 * len(topic.held_by(one.text)) > len(topic.terms)),
         (one for one in opening if one is statements[0] and one.opens_block and not _is_jotting(one, topic)),
         # A summary may speak of "this guide".
@@ -83,6 +84,13 @@ def _can_open(statement: Statement, topic: TopicTerms) -> bool:
     is_explicit = (not topic.terms or topic.is_main_point(text)) and not _EARLY_PRONOUN.match(text)
     is_beside = _NARRATES.match(text) or _BYLINE.fullmatch(text)
     return statement.stands_alone and not is_beside and (statement.opens_block or is_explicit)
+
+
+def _opens_section_on(statement: Statement, topic: TopicTerms) -> bool:
+    """What follows a heading that names the topic need not name it again."""
+    passages, own = statement.source.passages, statement.passage
+    follows_heading = passages[passages.index(own) - 1].kind == "heading" and own.heading != statement.source.title
+    return follows_heading and bool(topic.terms) and topic.is_named(own.heading) and _ends(statement)
 
 
 def _ends(statement: Statement) -> bool:

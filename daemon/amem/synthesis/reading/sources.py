@@ -135,14 +135,11 @@ def note_source(vault: Vault, entry: Entry, key: str) -> CitedSource:
 
 
 def _truly_dated(vault: Vault, entry: Entry) -> Entry:
-    """A copy of the page may tell when it was published. The day of an import is no date of a note."""
+    """The day in a note's name comes before that of its creation, and the day of an import is no date of it."""
     if states_its_date(entry):
         return entry
-    copies = vault.index.entries("origin != '' and origin = ?", entry.origin)
-    if published := min((one.date for one in copies if one.date and states_its_date(one)), default=None):
-        return replace(entry, date=published, properties={**entry.properties, "published": published})
-    if states_its_date(entry, Path(entry.path).stem):
-        return entry
+    if named := note_date(Path(entry.path).stem, {}, vault.rules.day_first):
+        return replace(entry, date=named.isoformat())
     [(same_day,)] = vault.index.db.execute("select count(*) from notes where date = ?", (entry.date,)).fetchall()
     return replace(entry, date=None) if same_day >= _NOTES_OF_AN_IMPORT else entry
 
