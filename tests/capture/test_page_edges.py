@@ -58,3 +58,36 @@ def test_a_portrait_and_an_adverts_backdrop_are_not_reported():
     portrait = '<img class="rounded-full" alt="Ada" src="data:image/png;base64,AAAA">'
     advert = '<aside><div style="background-image: url(/sale.jpg)"></div></aside>'
     assert read(page(portrait + PROSE + advert + TEXT)).lost == ()
+
+
+def test_a_teaser_after_the_article_is_no_loss():
+    teaser = ('<div><h3><a href="/ten">Ten valves</a></h3><div>{}</div></div>').format(
+        "Our editors have tried every valve on the market this year, and these are the ten that did not leak."
+    )
+    html = page(TEXT).replace("<article", "<main><article").replace("</article>", f"</article>{teaser}</main>")
+    found = read(html)
+    assert ("Our editors" in found.markdown, found.lost) == (False, ())
+
+
+def test_a_reference_to_a_formula_is_not_its_number():
+    hidden = r'<span style="display: none">$$\alpha = 1$$</span>'
+    assert "Equation (4) says" in read(page(f"{TEXT}<p>As Equation <span>(4)</span>{hidden} says.</p>")).markdown
+
+
+@pytest.mark.parametrize("lines", ["<strong>Ada<br></strong>Leeds", "<strong>Ada</strong><i><br></i>Leeds"])
+def test_a_line_break_at_the_edge_of_bold_text(lines):
+    assert "**Ada**  \nLeeds" in read(page(f"{TEXT}<p>{lines}</p>{PROSE}")).markdown
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ('<meta name="author" content="Ada Example (https://ada.example/me/)">', ""),
+        ('<meta name="author" content="Ada Example, MD, Leeds">', ""),
+        ('<meta name="citation_author" value="Ada Example">', ""),
+        ("", "<p>Posted by Ada Example, Engineer at Valves</p>"),
+    ],
+)
+def test_an_author_is_only_the_name(head, body):
+    html = f"<html><head><title>Renewing</title>{head}</head><body><article>{body}{TEXT}</article></body></html>"
+    assert read(html).authors == ("Ada Example",)

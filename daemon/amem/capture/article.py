@@ -35,6 +35,7 @@ _DECORATION = re.compile(
 _BESIDE_ARTICLE = re.compile(
     r"(?:^|[\s_-])(?:comments|sidebar|related|newsletter|cookies?|share|sharing|promo|ads?|advert\w*|avatar)(?:$|[\s_-])"
 )
+_ADDRESS_OF_AUTHOR = re.compile(r"[(<][^()<>]*[/@][^()<>]*[)>]")
 _NOTE = re.compile(r"note|admonition|callout|warning")
 _LEADS_ELSEWHERE = re.compile(r"related|share|follow|recent|popular|more|also like|tags|categor|相关|推荐", re.I)
 _SOURCES = re.compile(r"see also|references|further reading|sources|external links|bibliography", re.I)
@@ -62,6 +63,8 @@ def read_metadata(document: HtmlElement) -> Any:
     replies = "contains(@class, 'comment') or contains(@id, 'comment') or contains(@class, 'mentions')"
     for comments in document.xpath(f"//body//*[{replies}][not(.//h1)]"):
         comments.clear(keep_tail=True)
+    for stated in document.xpath("//meta[contains(@name, 'uthor')][@content]"):
+        stated.set("content", _ADDRESS_OF_AUTHOR.sub("", stated.get("content")))
     profiles = "//meta[contains(@property, 'author') or contains(@name, 'author')][contains(@content, '.com')]"
     for part in document.xpath(f"//*[contains(@class, 'uthori') or contains(@id, 'uthori')]|{profiles}"):
         part.attrib.clear()

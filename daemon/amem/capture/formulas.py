@@ -25,6 +25,7 @@ _DRAWING_BEFORE = "preceding-sibling::node()[self::* or normalize-space()][1][co
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _NUMBER = re.compile(r"\s*\(((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?)\)[\s¶#]*")
 _NEIGHBOUR = "{}-sibling::node()[not(self::comment())][normalize-space() or descendant-or-self::img][1]"
+_IN_SENTENCE = "preceding-sibling::node()[1][self::text()][normalize-space()]"
 _LITERAL = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", "math")
 
 
@@ -59,7 +60,9 @@ def _take_number(formula: HtmlElement) -> str:
     for holder in (formula, *formula.iterancestors("span", "div", "p")):
         beside = holder.xpath(f"{_NEIGHBOUR.format('preceding')}|{_NEIGHBOUR.format('following')}")
         for other in beside:
-            if isinstance(other, HtmlElement) and (number := _NUMBER.fullmatch(other.text_content())):
+            # Amid a sentence, such a number refers to a formula.
+            is_apart = isinstance(other, HtmlElement) and not other.xpath(_IN_SENTENCE)
+            if is_apart and (number := _NUMBER.fullmatch(other.text_content())):
                 other.drop_tree()
                 return number[1]
         if beside:

@@ -21,6 +21,7 @@ _TOKEN = re.compile(r"[₀-₉]+|[^\W_₀-₉\u0e00-\u0eff\u2e80-\u9fff]+|[^\s*~
 _LIST_MARKER = re.compile(r"^\s*+(?:[-+]|\d++[.)])\s")
 _LINE_NUMBERS = re.compile(r"[\d\s:.|]*")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy|1x1|pixel)[\w-]*\.\w+$", re.I)
+_EMBLEM = re.compile(r"logo|avatar|icon|thumb|banner", re.I)
 _CONTAINER = "ancestor::article|ancestor::main|ancestor::*[@role='main']"
 _CUSTOM_ELEMENTS = ".//*[contains(name(), '-')][not(ancestor::math|ancestor::svg|ancestor-or-self::mjx-container)]"
 _SENTENCE_CHARS = 40
@@ -183,7 +184,9 @@ def _worth_reading(run: list[PagePart], distance: int) -> str:
     if kind in ("code", "formula"):
         return text or "drawn without its source"
     if distance == _AMID or (kind == "table" and distance == _BESIDE):
-        return text if any(map(str.isalnum, text)) else ""
+        # The note's list has a number of its own.
+        is_number = _LIST_MARKER.fullmatch(f"{text} ") and run[0].element.xpath("parent::ol")
+        return text if any(map(str.isalnum, text)) and not is_number else ""
     unlinked = ((len(squeeze(part.text)) - part.linked, part) for part in run)
     lengths = (own + part.linked * (own > _CITATION_CHARS and not part.furniture) for own, part in unlinked)
     return text if sum(length for length in lengths if length > _SENTENCE_CHARS) > _LEAST_PROSE[distance] else ""
@@ -194,7 +197,8 @@ def _is_worth_seeing(part: PagePart, distance: int) -> bool:
     link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
     is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)).+", link)
     is_backdrop = part.furniture and "url(" in part.element.get("style", "")
-    return distance == _AMID or (distance == _BESIDE and not (is_teaser or is_backdrop))
+    is_emblem = _EMBLEM.search(_name(part))
+    return distance == _AMID or (distance == _BESIDE and not (is_teaser or is_backdrop or is_emblem))
 
 
 def _name(part: PagePart) -> str:

@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[0-9]{1,4}")
 # Code or verse that is set as paragraphs. Markdown would drop plain spaces there.
 _INDENT = re.compile(r"\n? *(\xa0[\xa0 ]++)(?=\S)")
 _CELLS = {"td", "th"}
+_TRIMMED = ("strong", "b", "em", "i", "a", "span", "u", "s", "del")
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _ATTRIBUTES = frozenset({"alt", "language", "data-amem-marker", "tex", "display"})
 # In a formula, these would end it or make a link, a tag, a comment or code. TeX reads the replacements the same.
@@ -37,6 +38,8 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     """Changes `article`."""
     for items in article.iter("ol", "ul"):
         _mark_items(items)
+    for line_break in article.xpath(".//br"):
+        _lift(line_break, article)
     # The converter drops an element that holds only a space, and so joins the words around it.
     for part in article.xpath("(.//em|.//i|.//b|.//strong|.//a|.//code|.//tt|(.//cite|.//span)//div)[not(.//img)]"):
         if not part.text_content().strip():
@@ -57,6 +60,19 @@ def to_markdown(article: HtmlElement, url: str) -> str:
     # Drop a last heading whose section held only links.
     before, _, last = markdown.rpartition("\n\n")
     return before.rstrip() if last.startswith("##") and "\n" not in last else markdown
+
+
+def _lift(line_break: HtmlElement, article: HtmlElement) -> None:
+    """The converter trims bold text and links, and a line break at their edge with them."""
+    while (holder := line_break.getparent()) is not article and holder.tag in _TRIMMED:
+        if line_break.getnext() is None and not (line_break.tail or "").strip():
+            line_break.tail, holder.tail = holder.tail, None
+            holder.addnext(line_break)
+        elif line_break.getprevious() is None and not (holder.text or "").strip():
+            holder.text, line_break.tail = line_break.tail, None
+            holder.addprevious(line_break)
+        else:
+            break
 
 
 def _mark_items(items: HtmlElement) -> None:

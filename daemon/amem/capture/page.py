@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -24,6 +24,7 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|
 _NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
 _PORTRAIT = "(//h1)[last()]/following::*[position() < 9][self::img][not(ancestor::figure)]"
+_POSTED_BY = "starts-with(normalize-space(), 'Posted by ')"
 _BYLINE = re.compile(
     r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
     rf"({_NAME_WORD}(?: (?:and |& |van |von |de )?{_NAME_WORD}){{0,5}}+)(?! [a-z]+ [a-z])"
@@ -57,7 +58,7 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     base = _joined(url or address, document.xpath("string(//base/@href)"))
     titles = [document.xpath("string(//meta[@property='og:title']/@content)"), document.findtext("head/title")]
     stated, site = list(filter(None, map(_line, titles))), _line(metadata.sitename)
-    authors, published = _authors(document, metadata.author or ""), _published(document, metadata.date or "")
+    authors, published = _authors(document, metadata.author or "", site), _published(document, metadata.date or "")
     restore_content(document)
     named = [one for one in document.iter("h1", "h2") if _is_headline(_line(one.text_content()), stated, site)]
     headlines = [one for one in named if one.tag == "h1"] if named else _clear_headline(document, site)
@@ -92,20 +93,30 @@ def _without_run_on(names: str, document: Any) -> str:
     return max((text for text in starts if len(text) > 3 and first.startswith(text.casefold())), key=len, default=names)
 
 
-def _authors(document: Any, extracted: str) -> tuple[str, ...]:
+def _people(names: list[str]) -> list[str]:
+    """After a full name, a single word is a degree, a town or a paper, as in `Ada Example, MD, Leeds`."""
+    return [*takewhile(lambda name: " " in name.strip(), names)] if " " in names[0] else names
+
+
+def _authors(document: Any, extracted: str, site: str) -> tuple[str, ...]:
     """trafilatura passes over a name of one word, a paper's list of authors, and a byline without a telling class."""
-    stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@content"
-    near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]"
+    stated = "//meta[translate(@name, 'ACDRT', 'acdrt') = '{}']/@*[name() = 'content' or name() = 'value']"
+    near_title = "(//h1)[position() < 3]/following::*[position() < 25][string-length() < 200]|(//p[{}])[1]"
     marked = "(//a[@rel='author']|//*[@itemprop='author']//*[@itemprop='name']|//*[contains(@class, 'p-author')])[1]"
-    lines = (_line(" ".join(element.itertext())) for element in document.xpath(near_title))
+    lines = (_line(" ".join(element.itertext())) for element in document.xpath(near_title.format(_POSTED_BY)))
     beside_portrait = document.xpath(f"{_PORTRAIT}/following::text()[normalize-space()][1]")
+    is_site = extracted.casefold() == site.casefold()
     for names in (
         document.xpath(stated.format("citation_author")),
-        _without_run_on(extracted, document).split(";"),
-        document.xpath(f"{stated.format('author')}|{stated.format('dc.creator')}"),
+        document.xpath(stated.format("dc.creator")),
+        [] if is_site else _people(_without_run_on(extracted, document).split(";")),
+        document.xpath(stated.format("author")),
         [element.text_content() for element in document.xpath(marked)],
-        next((re.split(r" and | & ", found[1]) for line in lines if (found := _BYLINE.search(line))), []),
+        next(
+            (re.split(r" and | & |(?<=[a-z]{3})\.", found[1]) for line in lines if (found := _BYLINE.search(line))), []
+        ),
         [name for name in map(_line, beside_portrait) if re.fullmatch(f"{_NAME_WORD} {_NAME_WORD}", name)],
+        [site] if is_site else [],
     ):
         spellings: dict[str, str] = {}
         for name in (name.removeprefix("By ") for name in map(_line, names) if not _NO_NAME.search(name)):

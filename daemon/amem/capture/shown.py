@@ -10,6 +10,11 @@ from amem.capture.material import LossKind
 _UNSHOWN = ("script", "style", "template", "select", "textarea", "button", "rt", "rp", "title", "meta", "link")
 _FOLDING_HEADING = "self::button[parent::h2 or parent::h3 or parent::h4 or parent::h5 or parent::dt]"
 _IS_CONTENTS = "self::*[count(li) > 1][not(li[not(a[starts-with(@href, '#')]) or p])]"
+_LINKED_HEADING = (
+    "(.|*|*/*)/*[self::h2 or self::h3 or self::h4 or self::h5 or self::h6]"
+    "[(ancestor::a|a[normalize-space() = normalize-space(..)])[@href][not(contains(@href, '#'))]]"
+)
+_TEASER_CHARS = 500
 _EMBEDS = ("iframe", "video", "audio", "object", "embed", "canvas", "amp-youtube", "lite-youtube")
 _HAS_CONTENT = "normalize-space() or .//*[not(self::div or self::span)] or .//@*[contains(., '/')]"
 # The text on either side of these is compared apart.
@@ -21,6 +26,7 @@ _FURNITURE_TAGS = ("nav", "aside", "footer", "form", "dialog", "label")
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav\w*|menu|breadcrumbs?|toc|sidebar|footer|contentinfo|complementary|comments?|related|recommend\w*"
     r"|share|sharing|social|newsletter|subscri\w+|promo|ads?|advert\w*|cookies?|modal|avatar|logo|icon|tags|author|byline"
+    r"|teaser|popular|trending|bio|cta|sponsor\w*|copyright|disqus|repl(?:y|ies)|webmentions?|pagination"
     r"|meta|sr-only|hidden|screen-reader|editsection|gutter|footnote.tooltip|rounded-(?:full|circle))(?![a-z])"
 )
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*|mjx-chtml)(?:\s|$)")
@@ -139,7 +145,13 @@ def _is_furniture(element: HtmlElement) -> bool:
     is_hidden = is_hidden or (element.tag == "noscript" and element.find("img") is None)
     is_named = _FURNITURE_NAME.search(re.sub("(?=[A-Z][a-z])", " ", names).lower()) is not None
     is_contents = element.tag in ("ul", "ol") and bool(element.xpath(_IS_CONTENTS))
-    return element.tag in _FURNITURE_TAGS or is_contents or is_hidden or is_named
+    return element.tag in _FURNITURE_TAGS or is_contents or is_hidden or is_named or _is_teaser(element)
+
+
+def _is_teaser(element: HtmlElement) -> bool:
+    """A short block whose heading leads to another page."""
+    links = element.xpath(_LINKED_HEADING) if element.tag in ("div", "li", "article", "section", "a") else ()
+    return bool(links) and len(" ".join(element.text_content().split())) < _TEASER_CHARS
 
 
 def _holds_data(table: HtmlElement) -> bool:
