@@ -1,10 +1,16 @@
 """A PDF's text, read from where it stands on the page."""
 
+import io
 import re
 
 import pytest
+from pypdf import PdfWriter
+from pypdf.annotations import Link
+from pypdfium2 import PdfDocument
 
 from amem.capture.pdf import read_pdf
+from amem.capture.pdf_check import differences, passages
+from amem.capture.pdf_letters import read_letters
 from capture.capture_samples import drawn_pdf, pdf
 
 FULL = "This line is long enough to reach the margin of the page, as the"
@@ -306,3 +312,86 @@ def test_a_heading_under_a_heading_stays_apart():
 def test_an_option_or_path_broken_after_a_sign(end, start, joint):
     text = text_of(at(50, 750, "Try --quiet first."), at(50, 700, f"{FULL} {end}"), at(50, 688, start))
     assert text.endswith(end + joint + start)
+
+
+def test_stacked_indices_leave_the_sentence_in_order():
+    term = [at(50, 700, "t"), at(53, 704, "Pax", size=7), at(53, 697, "safe", size=7), at(70, 700, FULL)]
+    assert text_of(*term, at(50, 688, "rule says.")) == f"t^Pax_safe {FULL} rule says."
+
+
+def test_a_listing_with_spread_letters():
+    def spread(x, y, line):
+        words = ((x + 6 * one.start(), ")-180(".join(one[0])) for one in re.finditer(r"\S+", line))
+        return " ".join(f"BT /Helvetica 10 Tf {left} {y} Td [({word})] TJ ET" for left, word in words)
+
+    lines = spread(50, 700, "if it fits"), spread(62, 688, "list = title;")
+    assert text_of(at(50, 730, "Run:"), *lines) == "Run:\n\n```\nif it fits\n  list = title;\n```"
+
+
+def test_a_figure_does_not_cut_a_sentence():
+    rest = [at(300, 640 - 12 * row, f"{'b' if row else 'is b'}{row} {FULL[:45]}") for row in range(6)]
+    drawn = [*column(50, 700, "a", 12), *rest, at(300, 700, f"Figure 1: {FULL[:40]}")]
+    assert re.findall(r"a11|b5|Figure", text_of(*drawn)) == ["a11", "b5", "Figure"]
+
+
+def test_a_caption_at_the_foot_of_a_column_takes_in_no_text():
+    caption = at(50, 610, f"Fig. 2: {FULL[:45]}")
+    assert "\n\nb0 " in text_of(*column(300, 700, "b", 12), *column(50, 700, "a"), caption)
+
+
+def test_a_leading_underscore_drawn_as_a_rule():
+    assert text_of(at(50, 700, "see"), "70 700 3 0.4 re f 73.5 700 3 0.4 re f", at(77, 700, "id")) == r"see \_\_id"
+
+
+@pytest.mark.parametrize(("dot", "sign"), [("50 701.5 3 3 re f", "()-1200"), ("", r"(\001)-900")])
+def test_a_bullet_without_a_name(dot, sign):
+    assert text_of(dot, f"BT /Helvetica 10 Tf 50 700 Td [{sign}(Close it.)] TJ ET") == "- Close it."
+
+
+def test_a_sign_that_is_struck_out():
+    assert text_of(at(50, 700, "a"), at(58, 700, "6", "CMSY10"), at(58, 700, "= b")) == "a ≠ b"
+
+
+def test_a_document_that_breaks_no_words_keeps_its_hyphens():
+    lines = [f"low-cost {FULL} low-", f"cost {FULL} low-", f"cost {FULL} load-", "balancing."]
+    assert read_pdf(pdf(lines), "a.pdf").markdown.endswith(" load-balancing.")
+
+
+def test_a_link_says_how_its_address_goes_on():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf([f"{FULL} https://a.org/val-", "ves and more."])))
+    writer.add_annotation(0, Link(rect=(0, 0, 9, 9), url="https://a.org/valves"))
+    writer.write(data := io.BytesIO())
+    assert read_pdf(data.getvalue(), "a.pdf").markdown.endswith(" https://a.org/valves and more.")
+
+
+def test_the_note_says_what_a_page_lacks():
+    picture = "q 200 0 0 200 50 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    assert read_pdf(drawn_pdf(at(50, 700, "Plain."), picture), "a.pdf", warns=True).markdown == (
+        "## Page 1\n\nPlain.\n\n## Page 2\n\n> [!warning] Not kept whole on this page: images"
+    )
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "kinds"),
+    [
+        ("", "", []),
+        ("2.5", "25", ["passage"]),
+        ("low-cost", "lowcost", ["passage"]),
+        ("(new)", "(new", ["passage"]),
+        ("enough", "eno ugh", ["passage"]),
+        ("to reach", "toreach", ["passage"]),
+        ("long enough", "enough long", ["passage"]),
+        ("the rule", "the\n\nFigure 1\n\nrule", ["order"]),
+    ],
+)
+def test_any_damage_to_the_text_is_found(right, wrong, kinds):
+    lines = [f"At 2.5 bar a low-cost (new) valve: {FULL}", "rule says."]
+    drawn = list(passages(read_letters(PdfDocument(pdf(lines))[0].get_textpage(), [])))
+    assert [loss.kind for loss in differences(drawn, " ".join(lines).replace(right, wrong))] == kinds
+
+
+def test_a_sign_that_is_a_picture_leaves_a_mark():
+    sign = "q 6 0 0 7 335 700 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    found = read_pdf(drawn_pdf(f"{at(50, 700, FULL)} {sign} {at(345, 700, 'nodes do.')}"), "a.pdf")
+    assert found.markdown.endswith("as the \ufffd nodes do.")
+    assert [loss.kind for loss in found.lost] == ["passage"]

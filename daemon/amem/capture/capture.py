@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import CaptureKind, Loss, Material
+from amem.capture.material import LOSS_NOUNS, CaptureKind, Loss, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -28,15 +28,6 @@ from vault_schema.properties import split_document
 
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]{1,20}://", re.I)
 _BARE_ADDRESS = re.compile(r"www\.[\w.-]+(?:/.*)?|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/.*", re.I)
-_LOST_NOUNS = {
-    "code": "Code",
-    "formula": "Formulas",
-    "table": "Tables",
-    "image": "Images",
-    "embed": "Embedded media",
-    "passage": "Text",
-    "order": "Reading order",
-}
 _LOSSES_NAMED = 12
 
 
@@ -166,7 +157,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
 
 
 def _loss_notices(lost: list[Loss]) -> Iterator[str]:
-    for kind, noun in _LOST_NOUNS.items():
+    for kind, noun in LOSS_NOUNS.items():
         if found := [loss.what for loss in lost if loss.kind == kind]:
             if len(found) > 1 and all(re.fullmatch(r"page \d+", what) for what in found):
                 found = [f"pages {', '.join(what.removeprefix('page ') for what in found)}"]

@@ -38,7 +38,7 @@ def read_document(
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and "html" not in media_type):
         from amem.capture.pdf import read_pdf
 
-        return Material("pdf", read_pdf(data, name, settings))
+        return Material("pdf", read_pdf(data, name, settings, warns=True))
     is_html = "html" in media_type or suffix in (".html", ".htm", ".xhtml") or bool(_HTML_START.match(data))
     try:
         decoded = decode_page(data, charset) if is_html or url else decode(data)

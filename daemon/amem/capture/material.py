@@ -8,6 +8,15 @@ from vault_schema.captions import Cue
 
 CaptureKind = Literal["page", "pdf", "video", "text"]
 LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order"]
+LOSS_NOUNS: dict[LossKind, str] = {
+    "code": "Code",
+    "formula": "Formulas",
+    "table": "Tables",
+    "image": "Images",
+    "embed": "Embedded media",
+    "passage": "Text",
+    "order": "Reading order",
+}
 
 
 class NoContent(AmemError):

@@ -1,12 +1,12 @@
 """A PDF's text as Markdown, page by page."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from amem.capture.material import Loss, LossKind, NoContent, Page
+from amem.capture.material import LOSS_NOUNS, Loss, LossKind, NoContent, Page
+from amem.capture.pdf_check import differences
 from amem.capture.pdf_cover import printed_date, title_and_authors
 from amem.capture.pdf_layout import (
     BULLET,
@@ -20,6 +20,7 @@ from amem.capture.pdf_layout import (
     statements,
     with_inline_code,
 )
+from amem.capture.pdf_letters import UNREAD
 from amem.capture.pdf_lines import PdfLine
 from amem.capture.pdf_sheets import Sheet, read_sheets
 from amem.capture.pdf_tables import find_tables, has_loose_cells, has_loose_header, has_split_rows, is_sound
@@ -33,18 +34,22 @@ _HEADING_SIZE = 1.15
 _PAGE_LABEL = re.compile(r"(?:page |- )?\d{1,4}(?: -| ?(?:/|of) ?\d{1,4})?|\S+://\S+ \d+/\d+", re.I)
 _SUBSECTION = re.compile(r"\d+(?:\.\d+)+\.? [A-Z]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_BROKEN_ADDRESS = re.compile(r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~]\S*?[/=._]\w\S*")
+_HALVES = re.compile(r"\b(\w++)-\n(\w+)")
+_BROKEN_ADDRESS = re.compile(
+    r"\W?(?:https?:|www\.)\S*(?<=[/._=?:]) (?!https?:)[a-z\d/~](?:\S*?[/=._-]\w|(?<=\. [a-z]))\S*"
+)
 _BROKEN_PATH_OR_OPTION = re.compile(r"\S*[\w=.]/ (?!https?:)[\w-]+(?:[/_]|\.\w(?!\.\w))|\W?-- [a-z][\w-]*=")
 _OPTION_OR_PAIR = re.compile(r"(?<![\w-])--\w[\w-]*|\b\w+/\w+")
 # In camel case, unlike `Content-Type`.
 _BROKEN_NAME = re.compile(r"(?![A-Z][a-z]+ )[^-]*[a-z:_.] [A-Z]")
 _MARGIN_PAGES = 3
-_ASCII_WORD = re.compile("[a-zA-Z0-9]+")
+_QUOTED_CHARS = 60
+_QUOTES = 3  # on a page
 _LEADER = re.compile(r" ?(?:[.·] ?){5,}+(?= *+[\dixv][\dixv, -]*+$)")
 
 
-def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) -> Page:
-    """Each page is a `## Page N` section, numbered as a PDF viewer numbers it. `name` is for messages."""
+def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *, warns: bool = False) -> Page:
+    """Each page is a `## Page N` section, numbered as a viewer does. With `warns`, it opens with what it lacks."""
     stated, sheets = _read(data, name, settings or CaptureSettings())
     pages = [sheet.lines for sheet in sheets]
     lines = [line for page in pages for line in page]
@@ -54,18 +59,15 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
     for line in lines:
         sizes[line.size] += 0 if line.is_code else len(line.text)
     # A document set wholly in a typewriter font is not all code.
-    writer = _Writer(lines, _HEADING_SIZE * sizes.most_common(1)[0][0], mark_code=sizes.total() > 0)
+    links = {link for sheet in sheets for link in sheet.links}
+    writer = _Writer(lines, links, _HEADING_SIZE * sizes.most_common(1)[0][0], mark_code=sizes.total() > 0)
     sections, lost = [], []
     for number, (sheet, page) in enumerate(zip(sheets, _without_margins(pages, writer.heading_size), strict=True), 1):
         text, kinds = writer.page(with_inline_code(page, writer.margins), sheet)
-        if text:
-            sections.append(f"## Page {number}\n\n{text}")
-        read = " ".join([text.replace("&lt;", ""), *(line.text for line in set(sheet.lines).difference(page))])
-        if not sheet.lost and not _holds(read, _ASCII_WORD.findall(sheet.plain_text)):
-            kinds.append("passage")
-        if is_order_in_doubt(page):
-            kinds.append("order")
-        lost += [Loss(kind, f"page {number}") for kind in dict.fromkeys(sheet.lost + kinds)]
+        found = _losses(sheet, page, text, kinds)
+        if blocks := list(filter(None, [_warning(found) if warns else "", text])):
+            sections.append("\n\n".join([f"## Page {number}", *blocks]))
+        lost += [Loss(kind, f"page {number}") for kind in dict.fromkeys(loss.kind for loss in found)]
     title, authors = title_and_authors(stated, list(filter(None, pages)))
     return Page(
         title=title,
@@ -77,10 +79,28 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None) ->
     )
 
 
-def _holds(text: str, parts: list[str]) -> bool:
-    """Compares two readings of a page. They may differ in spaces, signs and accents."""
-    whole, *others = ("".join(_ASCII_WORD.findall(unicodedata.normalize("NFKD", one))) for one in (text, *parts))
-    return all(other in whole for other in others)
+def _losses(sheet: Sheet, page: list[PdfLine], text: str, doubts: list[LossKind]) -> list[Loss]:
+    """`what` is empty, or the words of the original that the note does not hold as they were drawn."""
+    kinds = sheet.lost + doubts + (["order"] if is_order_in_doubt(page) else [])
+    # Running heads are left out on purpose.
+    omitted = [line.text for line in set(sheet.lines).difference(page)]
+    found = [Loss(kind, "") for kind in kinds]
+    for loss in differences(sheet.drawn, "\n".join([text, *map(escaped, omitted)])):
+        if loss.kind == "formula":
+            found.append(Loss("formula", ""))
+        # Scraps are a figure's labels or a formula's parts, if the page has one.
+        elif loss.kind != "image" or {"image", "formula"}.isdisjoint(kinds):
+            found.append(Loss("order" if loss.kind == "order" else "passage", loss.what))
+    return found
+
+
+def _warning(found: list[Loss]) -> str:
+    """Whoever reads the note later has not seen the notices."""
+    nouns = ", ".join(noun.lower() for kind, noun in LOSS_NOUNS.items() if any(loss.kind == kind for loss in found))
+    legible = [loss.what for loss in found if loss.what and UNREAD not in loss.what]
+    quotes = [f"“{escaped(words[:_QUOTED_CHARS])}”" for words in legible[:_QUOTES]]
+    places = f"\n> See the original at {', '.join(quotes)}." if quotes else ""
+    return nouns and f"> [!warning] Not kept whole on this page: {nouns}{places}"
 
 
 def _read(data: bytes, name: str, settings: CaptureSettings) -> tuple[dict[str, str], list[Sheet]]:
@@ -125,12 +145,17 @@ def _shapes(line: PdfLine, page: int) -> set[tuple[str, int, str]]:
 
 
 class _Writer:
-    def __init__(self, lines: list[PdfLine], heading_size: float, *, mark_code: bool) -> None:
+    def __init__(self, lines: list[PdfLine], links: set[str], heading_size: float, *, mark_code: bool) -> None:
         self.heading_size, self._mark_code, self.margins = heading_size, mark_code, right_margins(lines)
         self._words: Counter[str] = Counter()
         for before, line in pairwise(["", *(line.text.lower() for line in lines)]):
             # The halves of a broken word are no evidence of how it is spelled.
             self._words.update(_WORD.findall(line)[before.endswith("-") : -1 if line.endswith("-") else None])
+        texts = [line.text.lower() for line in lines]
+        halves = [found for pair in pairwise(texts) if (found := _HALVES.search("\n".join(pair)))]
+        plain, hyphenated = (sum(sign.join(one.groups()) in self._words for one in halves) for sign in ("", "-"))
+        # Word processors and browsers break a word only at a hyphen of its own.
+        self._breaks_words, self._links = plain > 0 or hyphenated < 2, " ".join(links)
         self._parts = {part for word in self._words for part in word.split("-")}
         self._stems = {part[:end] for part in self._parts for end in range(5, 16)}
         self._whole_names = {name for line in lines for name in re.findall(r"\b\w+_\b(?!$)", line.text)}
@@ -152,11 +177,7 @@ class _Writer:
                 doubts += ["table"] if has_loose_header(lines, run[0]) or has_split_rows(rows) else []
             else:
                 blocks += [code_block(laid_out(run))] if rows and len(rows[0]) > 2 else self._blocks(run)
-                # Lines that were put together from two columns. In a figure, they are its labels.
-                gapped = (line.text for line in run if line.cells[1:] and not line.has_math)
-                mixed = 0 if "image" in sheet.lost else sum(not _holds(sheet.plain_text, [text]) for text in gapped)
-                if mixed or has_columns(run):
-                    doubts.append("table" if mixed > 2 or has_columns(run) else "passage")
+                doubts += ["table"] if has_columns(run) else []
         set_apart = "".join("".join(block.split()) for block in blocks if block.startswith(("```", "|")))
         if sum("".join(line.text.split()) not in set_apart for line in statements(lines)) > 3:
             doubts.append("code")
@@ -194,13 +215,21 @@ class _Writer:
         parts = lines[:1]
         for before, line in pairwise(lines):
             last = before.rpartition(" ")[2]
-            if re.search(r"[^\s-]-$", last) and not line.startswith(("and ", "or ", "und ", "oder ")):
+            if (linked := self._as_linked(last, line.partition(" ")[0])) is not None:
+                parts[-1] = parts[-1].removesuffix(last) + linked
+            elif re.search(r"[^\s-]-$", last) and not line.startswith(("and ", "or ", "und ", "oder ")):
                 if self._is_one_word(last[:-1], line, is_code=before in self._ending_in_code):
                     parts[-1] = parts[-1][:-1]
             elif not self._is_one_name(last, line.partition(" ")[0]):
                 parts.append(" ")
             parts.append(line)
         return squeeze("".join(parts))
+
+    def _as_linked(self, before: str, after: str) -> str | None:
+        """`before` as it runs into `after`, if the document links to the address that they spell."""
+        rest = after.rstrip(".,;:)]>”’\"'")
+        heads = (before, before.removesuffix("-")) if rest and re.search(r"[/:.]", before) else ()
+        return next((head for head in heads if head.lstrip("([<“‘\"'") + rest in self._links), None)
 
     def _is_one_name(self, before: str, after: str) -> bool:
         """An address, path, option or name may be broken after a sign. Its shape or its other uses give it away."""
@@ -227,4 +256,5 @@ class _Writer:
         is_one_case = after[:1].islower() or (first + second).isupper()
         is_breakable = is_one_case and (first + second).isalpha() and min(len(first), len(second)) > 1
         is_compound = len(first) > 2 and {first.lower(), second.lower()} <= self._parts
+        is_breakable &= self._breaks_words
         return is_breakable and (not is_compound or (first + second)[: len(first) + 3].lower() in self._stems)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
+from amem.capture.pdf_check import BULLETS
 from amem.capture.pdf_columns import NARROWEST_COLUMN
 from amem.capture.pdf_lines import PdfLine
 
-BULLET = re.compile(r"^[•◦▪‣●■\uf0b7] *")
+BULLET = re.compile(f"^[{BULLETS}] *")
 _CAPTION = re.compile(
     r"(?i:fig\w*|abb\w*|рис\w*|图|図|(?P<table>tab\w*))\.? ?\d[\d.-]*+(?:[:：]|(?<=\.) | ?[–—]| [A-Z])"
 )
@@ -38,7 +39,8 @@ def is_order_in_doubt(lines: list[PdfLine]) -> bool:
     prose = (line for line in lines if line.is_upright and not line.is_code)
     cells = [cell for line in prose for cell in line.cells if cell.right - cell.left > NARROWEST_COLUMN * line.size]
     edges = [edge for edge, count in Counter(round(cell.left) for cell in cells).items() if count >= _COLUMN_LINES]
-    return any(other.right < edge <= one.left + 1 for one, other in pairwise(cells) for edge in edges)
+    steps = ((one, cells[at : at + _COLUMN_LINES]) for at, one in enumerate(cells[:-_COLUMN_LINES], 1))
+    return any(max(cell.right for cell in rest) < edge <= one.left + 1 for one, rest in steps for edge in edges)
 
 
 def right_margins(lines: list[PdfLine]) -> dict[int, float]:
@@ -65,7 +67,8 @@ def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool
     steps = sorted(one.baseline - other.baseline for one, other in pairwise(column) if _is_below(other, one))
     is_apart = step > 1.3 * max([em, *steps[len(steps) // 4 :][:1]])
     is_short = line.right - line.left < 0.8 * (before.right - before.left)
-    heads_column = step < -em and ((before.text.endswith(".") and is_short) or _CAPTION.match(line.text))
+    has_ended = before.text.endswith(".") and (is_short or line.text[:1].islower())
+    heads_column = step < -em and (has_ended or captions(lines[max(at - _COLUMN_LINES, 0) : at + 1]))
     if not column or is_apart or heads_column:
         return False
     ends = sorted(one.right for one in column)
@@ -118,10 +121,19 @@ def listings(lines: list[PdfLine], wrapped: set[PdfLine], heading_size: float) -
             runs.append([])
         runs[-1] += [] if is_prose else [line]
     for run in runs:
+        # A sign from another font does not end a listing.
+        amid = zip(run, run[1:], run[2:], strict=False)
+        yield from (line for before, line, after in amid if _are_one_listing(before, after) and not _is_wordy(line))
         inner = [at for at, line in enumerate(run) if line.is_code or not _SENTENCE.fullmatch(line.text)]
         listing = run[inner[0] : inner[-1] + 1] if inner else []
         if _is_stepped([line for line in listing if not line.is_code]) or has_columns(listing):
             yield from listing
+        elif any(line.is_code and _LINE_NUMBER.fullmatch(line.cells[0].text) for line in listing):
+            yield from (line for line in listing if _LINE_NUMBER.fullmatch(line.cells[0].text))
+
+
+def _are_one_listing(before: PdfLine, after: PdfLine) -> bool:
+    return before.is_code and after.is_code and 0 < before.baseline - after.baseline < 2.7 * before.size
 
 
 def _is_stepped(lines: list[PdfLine]) -> bool:

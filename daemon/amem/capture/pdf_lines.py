@@ -10,33 +10,20 @@ from statistics import median
 from typing import NamedTuple
 
 from amem.capture.pdf_columns import NARROWEST_COLUMN, Stretch, regions
+from amem.capture.pdf_letters import PdfLetter, goes_on, is_level
 from amem.capture.scripts import script
 from amem.text.escaping import visible
 
-# TeX's ≠ and ↦ are each two signs, which read as "6=" and "7→".
-_EQUATION = re.compile(r"[∑∏∫√]| 6= | 7→ |[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
+_EQUATION = re.compile(r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
 _PLAIN_NAMES = re.compile(r"[A-Za-z\d₀-₉ ,.:;-]*")
-_ACCENTS = dict(
-    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
-)
 # Distances are in ems.
 _WORD_GAP = 0.15
 _CELL_GAP = 0.8
+_WIDEST_TRACKING = 0.22
+_TRACKED_WORD_GAP = 0.4
+_LISTING_PITCH = 0.6
 _TALLEST_CELL = 8  # lines
-_ACCENT_REACH = 200  # letters
 _MOST_ORDERED_LINES = 600
-_MOST_UNDERSCORES = 200  # on a page
-
-
-class PdfLetter(NamedTuple):
-    text: str
-    left: float
-    right: float
-    baseline: float
-    size: float
-    font: str  # "code", "math" or "text"
-    turn: int  # in quarters
-    follows_space: bool
 
 
 class PdfCell(NamedTuple):
@@ -57,19 +44,32 @@ class PdfLine(NamedTuple):
     has_math: bool
     is_upright: bool
     ends_in_code: bool
+    number: tuple[PdfLetter, ...]  # a listing's, which is not in the text
 
 
-def build_lines(letters: list[PdfLetter], boxes: list[tuple[float, float, float, float]]) -> list[PdfLine]:
-    """`boxes` are the bounds of whatever else the page draws."""
-    letters = _with_underscores(_with_accents(letters), boxes)
+def build_lines(letters: list[PdfLetter]) -> list[PdfLine]:
     turn = Counter(letter.turn for letter in letters).most_common(1)[0][0] if letters else 0
-    # The tall brackets of a formula have no Unicode, and a line of their own.
-    letters = [letter for letter in letters if letter.text != "\ufffd" or letter.font != "math"]
+    rows: dict[PdfLine, list[PdfLetter]] = {}
     lines = []
     for part in _parts(letters, turn):
-        rows = (row for row in _rows(part) if any(visible(one.text).strip() for one in row))
-        lines += _in_reading_order([_line(row, turn) for row in rows])
-    return lines
+        inked = [row for row in _rows(part) if any(visible(one.text).strip() for one in row)]
+        found = {_line(row, turn, is_tracked): row for row, is_tracked in zip(inked, _are_tracked(inked), strict=True)}
+        lines += _in_reading_order(list(found))
+        rows |= found
+    return _with_whole_sentences(lines, rows, dict(pairwise(letters)))
+
+
+def _with_whole_sentences(
+    lines: list[PdfLine], rows: dict[PdfLine, list[PdfLetter]], drawn_next: dict[PdfLetter, PdfLetter]
+) -> list[PdfLine]:
+    """The order of drawing wins within a sentence, so a figure or a footer that stands in its way comes after it."""
+    waiting, ordered = {rows[line][0]: line for line in lines}, []
+    while waiting:
+        line = waiting.pop(next(iter(waiting)))
+        ordered.append(line)
+        while (first := drawn_next.get(rows[line][-1])) in waiting and goes_on(rows[line], rows[waiting[first]]):
+            ordered.append(line := waiting.pop(first))
+    return ordered
 
 
 def _parts(letters: list[PdfLetter], turn: int) -> Iterator[list[PdfLetter]]:
@@ -87,7 +87,11 @@ def _parts(letters: list[PdfLetter], turn: int) -> Iterator[list[PdfLetter]]:
 def _runs(letters: list[PdfLetter], widest_gap: float) -> list[list[PdfLetter]]:
     runs: list[list[PdfLetter]] = []
     for before, letter in pairwise([*letters[:1], *letters]):
-        if not runs or not _is_level(before, letter) or abs(letter.left - before.right) > widest_gap * letter.size:
+        # Indices that stand over each other are level only with the letter that they belong to.
+        is_index = runs and before.size < 0.9 * (base := max(runs[-1][-12:], key=lambda one: one.size)).size
+        reach = 3 * base.size if is_index and letter.left < before.right else widest_gap * letter.size
+        is_near = is_level(before, letter) or (is_index and is_level(base, letter))
+        if not runs or not is_near or abs(letter.left - before.right) > reach:
             runs.append([])
         runs[-1].append(letter)
     return runs
@@ -99,7 +103,7 @@ def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
     for run in _runs(letters, 3):
         first = max(run[:8], key=lambda letter: letter.size)
         for age, row in enumerate(reversed(rows[-_MOST_ORDERED_LINES:])):
-            if _is_level(tallest := max(row[:8], key=lambda letter: letter.size), first):
+            if is_level(tallest := max(row[:8], key=lambda letter: letter.size), first):
                 left, right = min(one.left for one in row), max(one.right for one in row)
                 gap = max(run[0].left - right, left - run[-1].right)
                 is_free = not any(run[0].left < (one.left + one.right) / 2 < run[-1].right for one in row)
@@ -113,46 +117,52 @@ def _rows(letters: list[PdfLetter]) -> list[list[PdfLetter]]:
     return rows
 
 
-def _is_level(one: PdfLetter, other: PdfLetter) -> bool:
-    return one.turn == other.turn and abs(one.baseline - other.baseline) < 0.6 * max(one.size, other.size)
-
-
-def _with_accents(letters: list[PdfLetter]) -> list[PdfLetter]:
-    """TeX draws an accent as a letter of its own, over or under another."""
-    joined = set()
-    for place, accent in enumerate(letters):
-        middle = (accent.left + accent.right) / 2
-        near = range(max(place - _ACCENT_REACH, 0), min(place + _ACCENT_REACH, len(letters)))
-        for index in near if accent.text in _ACCENTS else ():
-            base = letters[index]
-            is_letter = base.text.isalpha() and base.text not in _ACCENTS
-            if is_letter and base.left < middle < base.right and _is_level(base, accent):
-                text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
-                letters[index] = base._replace(text=text)
-                joined.add(place)
-                break
-    return [letter for place, letter in enumerate(letters) if place not in joined]
-
-
-def _with_underscores(letters: list[PdfLetter], boxes: list[tuple[float, float, float, float]]) -> list[PdfLetter]:
-    """TeX draws an underscore as a short rule, just after a letter."""
-    rules = [(left, right, top) for left, bottom, right, top in boxes if top - bottom < 1 and 2 < right - left < 7]
-    found = []
-    for letter in letters:
-        found.append(letter)
-        for left, right, top in rules[:_MOST_UNDERSCORES]:
-            if abs(left - letter.right) < letter.size / 7 and abs(top - letter.baseline) < letter.size / 7:
-                found.append(letter._replace(text="_", left=letter.right, right=right, follows_space=False))
-    return found
-
-
 def _from_the_left(row: list[PdfLetter], size: float) -> list[PdfLetter]:
-    """Small letters keep the order of drawing, so that the halves of a fraction do not mingle."""
+    """Small and overlapping letters keep the order of drawing, so that the halves of a fraction do not mingle."""
     places = [row[0].left]
     for before, letter in pairwise(row):
         is_stacked = max(before.size, letter.size) < 0.9 * size and abs(letter.left - before.left) < 2 * size
+        is_stacked |= -size / 2 < letter.left - before.left < 0 and not before.text.isalnum()
         places.append(places[-1] if is_stacked else letter.left)
     return [row[index] for index in sorted(range(len(row)), key=places.__getitem__)]
+
+
+def _inner_gaps(letters: list[PdfLetter]) -> dict[int, float]:
+    gaps = enumerate((other.left - one.right) / other.size for one, other in pairwise(letters))
+    return {at: gap for at, gap in gaps if gap < _TRACKED_WORD_GAP and letters[at + 1].space != "typed"}
+
+
+def _are_tracked(rows: list[list[PdfLetter]]) -> list[bool]:
+    """Whether each row's letters stand apart. Evenly spread words show it, also for the rows of signs near them."""
+    loose, even = [], []
+    for row in rows:
+        inner = _inner_gaps(row)
+        spread = {at: gap for at, gap in inner.items() if (row[at].text + row[at + 1].text).isalpha()}
+        steps = [abs(gap - spread[at + 1]) for at, gap in spread.items() if at + 1 in spread]
+        is_text = all(letter.font == "text" for letter in row if letter.text.isalpha())
+        widest = max(spread.values(), default=0)
+        is_text &= max(steps, default=0) < 0.12 and widest < 1.5 * _WIDEST_TRACKING
+        loose.append(is_text and median(map(abs, inner.values() or [0])) > 0.025)
+        even.append(loose[-1] and 0.04 < widest < _WIDEST_TRACKING and median(steps or [1]) < 0.01)
+    return [is_loose and any(even[max(at - 4, 0) : at + 5]) for at, is_loose in enumerate(loose)]
+
+
+def _without_tracking(letters: list[PdfLetter]) -> list[PdfLetter]:
+    """Only a wide gap ends a word here. A listing spreads each word over as many columns as it has letters."""
+    inner = _inner_gaps(letters)
+    text = "".join(letter.text for letter in letters)
+    closed: list[PdfLetter] = []
+    is_heading = (text.isupper() or text.istitle()) and not re.search("[=;{}(]", text)
+    is_listing = not is_heading and all(letter.space != "typed" for letter in letters)
+    for start, end in pairwise([0, *(at + 1 for at in range(len(letters) - 1) if at not in inner), len(letters)]):
+        word = letters[start:end]
+        pitch = _LISTING_PITCH * word[0].size if is_listing else (word[-1].right - word[0].left) / len(word)
+        left = (word[0].left + word[-1].right - pitch * len(word)) / 2
+        left = max(left, closed[-1].right + pitch) if closed and is_listing else left
+        for at, letter in enumerate(word):
+            font = "code" if is_listing else letter.font
+            closed.append(letter._replace(left=left + at * pitch, right=left + (at + 1) * pitch, font=font))
+    return closed
 
 
 def _without_line_number(letters: list[PdfLetter]) -> list[PdfLetter]:
@@ -163,11 +173,12 @@ def _without_line_number(letters: list[PdfLetter]) -> list[PdfLetter]:
     return code if not is_raised and all(letter.font == "code" for letter in code) else letters
 
 
-def _line(row: list[PdfLetter], turn: int) -> PdfLine:
+def _line(row: list[PdfLetter], turn: int, is_tracked: bool) -> PdfLine:
     sizes = Counter(round(letter.size, 1) for letter in row if letter.text.strip())
     size = max(sizes, key=lambda size: sizes[size] * size**3)
     row = _from_the_left(row, size)
-    inked = _without_line_number([letter for letter in row if letter.text.strip()])
+    row = [letter for letter in row if letter.text.strip()]
+    inked = _without_line_number(_without_tracking(row) if is_tracked else row)
     baseline = Counter(one.baseline for one in row if round(one.size, 1) == size).most_common(1)[0][0]
     advances = [other.left - one.left for one, other in pairwise(inked) if other.left - one.right < size / 4]
     pitch = max(median(advances or [inked[0].right - inked[0].left]), size / 4)
@@ -178,7 +189,7 @@ def _line(row: list[PdfLetter], turn: int) -> PdfLine:
     laid_out = inked[0].text
     for before, letter in pairwise(inked):
         gap = letter.left - before.right
-        is_apart = gap > _WORD_GAP * size or (letter.follows_space and gap > _WORD_GAP * size / 3)
+        is_apart = gap > _WORD_GAP * size or (letter.space != "" and gap > _WORD_GAP * size / 3)
         is_spaced = gap > pitch / 2 or (is_apart and (letter.font != "code" or before.font == "text"))
         laid_out += " " * max(round(gap / pitch - 0.2), is_spaced) + letter.text
         if gap > _CELL_GAP * size:
@@ -191,12 +202,13 @@ def _line(row: list[PdfLetter], turn: int) -> PdfLine:
         parts = tuple(part._replace(text=_read_backwards(part.text)) for part in parts)
         text = " ".join(part.text for part in reversed(parts))
     # A sentence that only names a variable or two loses nothing.
-    symbols = sum(letter.font == "math" and letter.text not in ".,<>/" for letter in inked)
+    symbols = sum(letter.font == "math" and letter.text not in ".,<>/•" for letter in inked)
     has_math = symbols > 1 and ((len(sizes) > 1 and not _PLAIN_NAMES.fullmatch(text)) or symbols > len(inked) / 5)
     has_math |= not is_code and _EQUATION.search(text) is not None
     left, right, is_upright = inked[0].left, inked[-1].right, inked[0].turn == turn
     ends_in_code = any(letter.font == "code" for letter in inked[-2:])
-    return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, is_upright, ends_in_code)
+    number = tuple(row[: -len(inked)])
+    return PdfLine(text, parts, left, right, baseline, size, pitch, is_code, has_math, is_upright, ends_in_code, number)
 
 
 def _is_code(letters: list[PdfLetter]) -> bool:
@@ -237,7 +249,7 @@ def _in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
     waits = [0] * len(lines)
     for upper, one in enumerate(lines):
         for lower, other in enumerate(lines):
-            is_over = one.baseline > other.baseline and one.left < other.right and other.left < one.right
+            is_over = one.baseline - other.baseline > one.size / 2 and one.left < other.right and other.left < one.right
             if is_over and one.is_upright and other.is_upright:
                 under[upper].append(lower)
                 waits[lower] += 1

@@ -84,6 +84,7 @@ def _as_rows(lines: list[PdfLine]) -> Rows:
     if (
         len(full) < _LEAST_ROWS - all(len(line.cells) > 2 for line in full)
         or all(line.is_code for line in full)
+        or (any(line.is_code for line in lines) and all(line.cells[0].text.isdigit() for line in lines))
         or 2 * sum(line.has_math for line in full) > len(full)
     ):
         return []
