@@ -93,6 +93,8 @@ def test_a_name_that_the_source_parts_in_two_is_the_same_name():
         ),
         ("The window holds 1M tokens.", "窗口有 100 万 token。"),
         ("Es dauert 1,5 Stunden.", "It takes 1.5 hours."),
+        ("Es fasst 1.000 Einträge.", "It holds 1000 entries."),
+        ("It runs on day 7.", "It runs on day 07."),
     ],
 )
 def test_a_number_may_be_written_in_another_way(claim, quote):

@@ -47,6 +47,7 @@ def test_tokens(key, token, frame):
         "postgres://app:{}@db.test/app",
         "redis://:{}@cache.test",
         "mysql -u root -p{} shop",
+        "mysql\t-p{}",
         "mysqldump \\\n  -u root -p'{}' shop",
         "tool --password {} --go",
         "tool --db-password={}",

@@ -239,6 +239,7 @@ def _is_data(text: str, start: int, end: int) -> bool:
 
 
 def _placed(text: str, lower: str) -> Iterator[_Span]:
+    text = text.replace("\t", " ")
     # Each place is a command or a setting, so it has a space; a file's name often has none.
     for key, words, place in _PLACES if " " in text else ():
         for word in words.split():
