@@ -91,3 +91,11 @@ def test_a_line_break_at_the_edge_of_bold_text(lines):
 def test_an_author_is_only_the_name(head, body):
     html = f"<html><head><title>Renewing</title>{head}</head><body><article>{body}{TEXT}</article></body></html>"
     assert read(html).authors == ("Ada Example",)
+
+
+@pytest.mark.parametrize(
+    "script", [r'MathJax = {tex: {macros: {RR: "\\mathbb{R}", unused: "x"}}}', 'TEX.Definitions.macros.RR = "real";']
+)
+def test_a_command_that_only_the_page_s_script_defines_is_named(script):
+    found = read(page(rf"{TEXT}<p>Take any \(x \in \RR\).</p>{PROSE}<script>{script}</script>"))
+    assert [loss.what for loss in found.lost] == [r"\RR, which only the page's script defines"]

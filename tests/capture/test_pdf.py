@@ -395,3 +395,24 @@ def test_a_sign_that_is_a_picture_leaves_a_mark():
     found = read_pdf(drawn_pdf(f"{at(50, 700, FULL)} {sign} {at(345, 700, 'nodes do.')}"), "a.pdf")
     assert found.markdown.endswith("as the \ufffd nodes do.")
     assert [loss.kind for loss in found.lost] == ["passage"]
+
+
+def test_a_wrapped_dash_is_no_bullet_among_numbered_items():
+    lines = [f"1. {FULL}", "second line.", f"2. {FULL}", "- sign for a gap."]
+    assert text_of(*(at(50, 700 - 12 * row, line) for row, line in enumerate(lines))).endswith(
+        "as the - sign for a gap."
+    )
+
+
+def test_a_command_that_starts_amid_prose_stays_whole_where_it_wraps():
+    command = "tar -c -f backup.tar -C /srv -X skip.txt"
+    drawn = [*column(50, 760, "a", 3), at(50, 700, "Example:"), at(95, 700, command, "Courier")]
+    assert f"Example: {command} photos/2020" in text_of(*drawn, at(95, 688, "photos/2020", "Courier"))
+
+
+@pytest.mark.parametrize(("rest", "lost"), [([], []), ([at(200, 676, "when cold")], ["table"])])
+def test_a_table_is_named_unless_each_cell_is_one_line(rest, lost):
+    rows = [(700, "Part", "Use"), (688, "Lid", "Shut"), (660, "Pan", "Fry"), (648, "Pot", "Boil")]
+    cells = [[at(50, y, part), at(200, y, use)] for y, part, use in rows]
+    found = read_pdf(drawn_pdf(" ".join([*cells[0], *cells[1], *rest, *cells[2], *cells[3]])), "a.pdf")
+    assert ("| Pan | Fry |" in found.markdown, [loss.kind for loss in found.lost]) == (True, lost)

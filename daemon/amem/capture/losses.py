@@ -24,6 +24,7 @@ _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy
 _EMBLEM = re.compile(r"logo|avatar|icon|thumb|banner", re.I)
 _CONTAINER = "ancestor::article|ancestor::main|ancestor::*[@role='main']"
 _CUSTOM_ELEMENTS = ".//*[contains(name(), '-')][not(ancestor::math|ancestor::svg|ancestor-or-self::mjx-container)]"
+_DEFINES_MACROS = re.compile(r"\bmacros(?:[\"']?\s*:\s*\{|\.\w+\s*=)", re.I)
 _SENTENCE_CHARS = 40
 _CITATION_CHARS = 20  # outside its link
 _PARAGRAPH_CHARS = 200
@@ -52,6 +53,7 @@ def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[Loss,
             size = f"… ({len(text.split())} words)" if len(text.split()) > _MANY_WORDS else ""
             lost.append(Loss(kind, text[:_LABEL_CHARS] + size))
     lost += _scripted_in_prose([part for part in parts if distances[part] == _AMID])
+    lost += _scripted_commands(document, markdown)
     if parts and document.xpath("/*" * _DEEPEST):
         lost.append(Loss("passage", f"all after “{squeeze(parts[-1].text)[-_LABEL_CHARS:]}”"))
     return tuple(dict.fromkeys(lost))
@@ -62,6 +64,14 @@ def _scripted_in_prose(parts: list[PagePart]) -> list[Loss]:
     paragraphs = dict.fromkeys(part.element for part in parts if part.element.tag == "p")
     tags = Counter(element.tag for paragraph in paragraphs for element in paragraph.xpath(_CUSTOM_ELEMENTS))
     return [Loss("embed", f"<{tag}>, which a script draws ({counted(count, 'place')})") for tag, count in tags.items()]
+
+
+def _scripted_commands(document: HtmlElement, markdown: str) -> list[Loss]:
+    """The page may teach its typesetter commands that no other knows."""
+    scripts = " ".join(text for text in document.xpath("//script/text()") if _DEFINES_MACROS.search(text))
+    used = sorted(set(re.findall(r"\\([A-Za-z]+)", markdown))) if scripts else []
+    own = (name for name in used if re.search(rf"""(?:[\s{{,\\"']{name}["']?\s*:|macros\.{name}\s*=)""", scripts))
+    return [Loss("formula", f"\\{name}, which only the page's script defines") for name in own]
 
 
 def _words(text: str) -> str:

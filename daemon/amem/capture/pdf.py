@@ -23,7 +23,7 @@ from amem.capture.pdf_layout import (
 from amem.capture.pdf_letters import UNREAD
 from amem.capture.pdf_lines import PdfLine
 from amem.capture.pdf_sheets import Sheet, read_sheets
-from amem.capture.pdf_tables import find_tables, has_loose_cells, has_loose_header, has_split_rows, is_sound
+from amem.capture.pdf_tables import find_tables, has_guessed_rows, has_loose_cells, has_loose_header, is_sound
 from amem.home.worker import WorkerFailed, worker
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
@@ -174,7 +174,7 @@ class _Writer:
                 cells = [[escaped(self._joined(cell)).replace("|", "\\|") for cell in row] for row in rows]
                 cells.insert(1, ["---"] * len(rows[0]))
                 blocks.append("\n".join(f"| {' | '.join(row)} |" for row in cells))
-                doubts += ["table"] if has_loose_header(lines, run[0]) or has_split_rows(rows) else []
+                doubts += ["table"] if has_loose_header(lines, run[0]) or has_guessed_rows(rows) else []
             else:
                 blocks += [code_block(laid_out(run))] if rows and len(rows[0]) > 2 else self._blocks(run)
                 doubts += ["table"] if has_columns(run) else []

@@ -56,8 +56,9 @@ def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool
     """Whether the line before had no room for this one's first word. In doubt, lines stay as they are."""
     before, line, near = lines[at - 1], lines[at], lines[max(at - _NEAR_LINES, 0) : at + _NEAR_LINES]
     step, em = before.baseline - line.baseline, line.size
-    # A number that ends a sentence may open a line too, but it has no fellows.
-    is_item = _ITEM.match(line.text) and sum(bool(_ITEM.match(one.text)) for one in near) > 1
+    # A dash, or a number that ends a sentence, may open a line too, but it has no fellows.
+    markers = [one.text[0] == "-" for one in near if _ITEM.match(one.text)]
+    is_item = _ITEM.match(line.text) and markers.count(line.text[0] == "-") > 1
     if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
         return False
     if _OWN_LINE.match(line.text) or before.text.endswith(" \\"):
@@ -96,7 +97,9 @@ def with_inline_code(lines: list[PdfLine], margins: dict[int, float]) -> list[Pd
         # The term of a definition list hangs out to the left of the lines around it.
         is_term = all(one.left - line.left > line.size for one in (before, *lines[at + 1 : at + 2]))
         follows = _is_wordy(before) and before.text[-1] not in ".:" and line.left < before.left + 1
-        if line.is_code and follows and not is_term:
+        # So may the rest of a command that began amid prose, however it is indented.
+        goes_on = before.ends_in_code and not before.is_code and before.text[-1] not in ".:"
+        if line.is_code and (follows or goes_on) and not is_term:
             lines[at] = line._replace(is_code=False)
             lines[at] = lines[at] if is_wrapped(lines, at, margins) else line
     return lines

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from amem.capture.pdf_lines import PdfLine
 
@@ -47,10 +47,11 @@ def has_loose_header(lines: list[PdfLine], first: PdfLine) -> bool:
     return len(above.cells) > 1 and 0 < above.baseline - first.baseline < 2 * above.size
 
 
-def has_split_rows(rows: Rows) -> bool:
-    """Where the first cell wraps too, the rest of a row reads as a new one."""
+def has_guessed_rows(rows: Rows) -> bool:
+    """Only a full grid of single lines is sure. Where a cell wraps or spans, nothing says where its row ends."""
     starts = ["".join(row[0])[:1] for row in rows[1:]]
-    return sum(one.isupper() and other.islower() for one, other in pairwise(starts)) > 1
+    goes_on = any(one.isupper() and other.islower() for one, other in pairwise(starts))
+    return goes_on or any(len(cell) != 1 for cell in [*chain(*rows)][1:])
 
 
 def has_loose_cells(lines: list[PdfLine]) -> bool:
