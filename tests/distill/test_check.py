@@ -219,6 +219,8 @@ def test_a_claim_comes_with_the_opening_of_its_paragraph(box, distill):
          [[["46", "64"]]]),
         ("Idle drives park after 15-30 minutes. Office drives park after between 4 and 8 hours.",
          "Office drives park after 4-8 hours.", []),
+        ("The tape talk drew 1.31M views in a week.", "The tape talk drew 1,315,458 views in a week.", []),
+        ("**Source:** the tape talk\n**Seen:** 138 reposts of the tape talk", "The tape talk has 150 reposts.", []),
         ("If a tape doesn't exist, the job stops.", 'The rule: "If it\'s not on a tape, it doesn\'t exist."', []),
     ],
 )  # fmt: skip

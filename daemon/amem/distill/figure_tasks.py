@@ -27,8 +27,9 @@ from amem.vault.vault import Vault
 FIGURES = "figures"
 INSTRUCTIONS = """\
 Below are numbered statements from a draft, each with the passages of its sources that come closest, perhaps in another
-language. Words in ⟨angle brackets⟩ only say where a text stands. List each figure that a statement gets wrong: a
-passage under it gives a different figure for the very same thing, and no passage bears the statement out.
+language. Words in ⟨angle brackets⟩ give the title, the heading and what goes before a text.
+List each figure that a statement gets wrong: a passage under it gives a different figure for the very same thing,
+and none gives the statement's figure for that thing.
 Most passages are about something else: another product, person, date, case or measure. Those prove nothing.
 Rounding, another unit, a right sum or ratio, and a figure that no passage speaks of are not wrong.
 The writer sees each entry as an error in the draft, so in doubt leave it out: the list may be empty.
@@ -38,7 +39,7 @@ _WRONG = object_schema(
     statement=NUMBER_SCHEMA, passage=NUMBER_SCHEMA, draft_figure=TEXT_SCHEMA, source_figure=TEXT_SCHEMA
 )
 SCHEMA = object_schema(wrong=list_schema(_WRONG))
-DOUBT_BYTES = 3100
+DOUBT_BYTES = 2400
 _MOST_IN_A_TASK = 12
 _LONGEST_FIGURE = 40
 

@@ -59,7 +59,7 @@ class _Sourced(NamedTuple):
     figure: Figure
     context: set[str]  # the terms of its heading and of the sentences beside it
     wording: SourceWording
-    is_code: bool
+    is_stated: bool  # not in code, nor among the counts of views or stars that a clipping notes of its day
 
 
 class SourceFigures:
@@ -82,7 +82,9 @@ class SourceFigures:
             if figures := _read(passage.text)[0]:
                 context = _read(heading)[1].union(*(_read(one.text)[1] for one in passages[max(0, at - 1) : at + 2]))
                 wording = SourceWording(source, layer, at, at, passage.text)
-                yield from (_Sourced(figure, context, wording, passage.kind == "code") for figure in figures)
+                yield from (
+                    _Sourced(figure, context, wording, passage.kind not in ("code", "metadata")) for figure in figures
+                )
 
     def differing(self, sentence: str, beside: Sequence[str]) -> Iterator[tuple[str, SourceWording, str]]:
         """Each figure that no source bears out, with the source's. `beside` are its heading and its neighbours."""
@@ -106,7 +108,7 @@ class SourceFigures:
         rankings = []
         for ours in (figure for figure in figures if figure.is_amount):
             context = _context(ours, terms, beside)
-            comparable = (one for one in self._figures if _is_comparable(one.figure.value, ours.value))
+            comparable = (one for one in self._figures if _is_comparable(one.figure, ours))
             scored = [
                 (self._likeness(ours, context, one) + self._presumption(sentence, one), one) for one in comparable
             ]
@@ -151,8 +153,7 @@ class SourceFigures:
         return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1]
 
     def _presumption(self, sentence: str, rival: _Sourced) -> float:
-        value = rival.figure.value
-        is_small = not value.measure and (value.shown.isalpha() or len(value.shown) == 1)
+        is_small = _is_small(rival.figure.value)
         is_translated = has_cjk(sentence) != has_cjk(rival.wording.text)
         return _IF_CITED * (rival.wording.source in self._cited) + _IF_TRANSLATED * is_translated + _IF_SMALL * is_small
 
@@ -223,8 +224,17 @@ def _context(figure: Figure, terms: set[str], beside: Sequence[str]) -> set[str]
     return terms.union(*(_read(text)[1] for text in beside)) - {_key(figure.value)}
 
 
-def _is_comparable(one: Value, other: Value) -> bool:
-    """A unit may be left out, or be one that amem does not know."""
+def _is_small(value: Value) -> bool:
+    return not value.measure and (value.shown.isalpha() or len(value.shown) == 1)
+
+
+def _is_comparable(theirs: Figure, ours: Figure) -> bool:
+    """A unit may be left out, or be one that amem does not know. A small count must be of the same noun."""
+    one, other = theirs.value, ours.value
+    if one.kind == "number" and not theirs.is_amount:
+        return False
+    if _is_small(one) and _is_small(other) and not (_is_translated(ours, theirs) or _counts_the_same(ours, theirs)):
+        return False
     is_same_measure = one.measure == other.measure or not (one.measure and other.measure)
     return is_same_measure and (one.kind == "date") == (other.kind == "date")
 
@@ -246,17 +256,21 @@ def _key(value: Value) -> str:
 def _could_refute(source: _Sourced, ours: Figure) -> bool:
     """It is another amount in the same unit. A range often spans several sources, so only a range refutes one."""
     mine, other, theirs = ours.value, source.figure.value, source.figure
-    if (mine.measure, mine.in_range) != (other.measure, other.in_range) or source.is_code or mine.is_fair_for(other):
+    if not source.is_stated or mine.in_range != other.in_range or mine.is_fair_for(other):
         return False
     # `Max 8 stores` looks like a name with its version.
     if not (theirs.is_amount or (other.shown.isdigit() and ours.counts[:1] == theirs.counts[:1] != [])):
         return False
-    return _is_plausible(other, mine) or mine.shown.split()[0] == other.shown.split()[0]
+    is_other_unit = mine.measure == other.measure and mine.shown.split()[0] == other.shown.split()[0]
+    return _is_plausible(other, mine) or is_other_unit
+
+
+def _is_translated(ours: Figure, theirs: Figure) -> bool:
+    return has_cjk("".join(ours.counts[:1])) != has_cjk("".join(theirs.counts[:1]))
 
 
 def _counts_the_same(ours: Figure, theirs: Figure) -> bool:
-    is_translated = has_cjk("".join(ours.counts[:1])) != has_cjk("".join(theirs.counts[:1]))
-    if ours.value.measure or (is_translated and min(_amount(ours.value), _amount(theirs.value)) >= 10):
+    if ours.value.measure or (_is_translated(ours, theirs) and min(_amount(ours.value), _amount(theirs.value)) >= 10):
         return True
     pairs = (*product(ours.counts[:1], theirs.counts), *product(ours.counts, theirs.counts[:1]))
     return any(_is_same_noun(*pair) for pair in pairs)

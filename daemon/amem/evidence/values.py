@@ -91,7 +91,8 @@ class Value(NamedTuple):
             return mine == theirs and (self.measure == original.measure or not (self.measure and original.measure))
         own, other = (significant_digits(value.shown) or "1" for value in (self, original))
         is_cut = (self.at_least or len(own) > 1) and mine <= theirs < mine + mine / int(own)
-        if is_cut or (original.at_least and theirs <= mine < theirs + theirs / int(other)):
+        # `1.31M` may have been cut short too.
+        if is_cut or ((original.at_least or len(other) > 2) and theirs <= mine < theirs + theirs / int(other)):
             return True
         half_a_step = 0.5 / min(int(own), int(other))
         slack = _ROUGH_SHARE if self.rough else min(_ROUNDED_SHARE, half_a_step)
