@@ -16,10 +16,12 @@ PLACE = r"\((?P<path>.{1,1000}?):L(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?\)"
 BRIEF_MARKS = re.compile(r"^\*\*[^*]{1,400}:\*\* | \(code (?:below|in findings\.md)\)$")
 NOTE_SEPARATOR = " · "
 _CITED = re.compile(rf"[-*+] +(?P<text>.+) (?:—|–|--?) (?P<source>S\d{{1,6}}) {PLACE}(?:; S\d.++)?")
-_LINKED = re.compile(
-    r"[-*+] +(?P<text>.+?) — \[(?P<source>S\d{1,6}):L(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?[^]]*+\]"
-    r"\((?P<path>[^()\s]++)\).*"
+# A brief names a source by its id, and lists the links at its end. Earlier versions linked each citation.
+_IN_BRIEF = re.compile(
+    r"[-*+] +(?P<text>.+?) — \[?(?P<source>S\d{1,6}):L(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?"
+    r"(?:[-,;:SL\d ]*+|[^]]*+\]\((?P<path>[^()\s]++)\).*)"
 )
+_LISTED = re.compile(r"^\d+\. (S\d{1,6}) \[.*\]\(([^()\s]++)\)\r?$", re.M)
 _UNSAFE_IN_LINK = re.compile(r"[^\w/.,+@~-]")
 _FIELD = re.compile(r"\**(status|confidence|notes|was in)\**:\** *(.*)", re.I)
 _WAS_IN = re.compile(r"(S\d{1,6}) \((.+?)\)(?=; S\d|$)")
@@ -189,15 +191,17 @@ def parse_citations(text: str) -> list[PackQuote]:
 def _parts(text: str) -> list[str | PackQuote]:
     """Each line, or the evidence that it is. Fenced code joins the evidence above it."""
     parts: list[str | PackQuote] = []
+    links = dict(_LISTED.findall(text))
     lines = enumerate(text.split("\n"), 1)
     for number, written in lines:
         line = written.strip()[:_LONGEST_LINE]
         if block := read_fenced(written, lines):
             if parts and isinstance(parts[-1], PackQuote):
                 parts[-1] = replace(parts[-1], code=block[0], language=block[1])
-        elif line.endswith(")") and (found := _LINKED.fullmatch(line) or _CITED.fullmatch(line)):
+        elif found := _IN_BRIEF.fullmatch(line) or (line.endswith(")") and _CITED.fullmatch(line)):
             first, last = int(found["first"]), int(found["last"] or found["first"])
-            path = (unquote if found.re is _LINKED else unescape_path)(found["path"])
+            target = found["path"] or links.get(found["source"]) or found["source"]
+            path = (unquote if found.re is _IN_BRIEF else unescape_path)(target)
             parts.append(PackQuote(*unwrap_quote(found["text"]), found["source"], path, first, last, line=number))
         elif line:
             parts.append(line)

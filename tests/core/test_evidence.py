@@ -76,6 +76,29 @@ def test_a_quote_may_start_with_its_bullet():
     assert claim.evidence[0].words == "The cache holds 200 entries."
 
 
+@pytest.mark.parametrize(
+    ("claim", "quote"),
+    [
+        ("The E2E tests run on k8s.", "The end-to-end tests run on Kubernetes."),
+        ("It has no licence fee, but needs a server.", "Zero licence fee, self-hosted."),
+        ('Use "append" for all the logs, and "write" for the rest.', "Logs use append, and the rest write."),
+        ("In your May session the cache was full.", "The cache was full."),
+        ("The cache was removed on 2026-03-21.", "Removed the cache."),
+    ],
+)
+def test_a_true_claim_is_not_refused_for_its_spelling(claim, quote):
+    document = Document("n.md", f"## Release (2026-03-21)\n\n{quote}")
+    source = SimpleNamespace(document=document, passages=document.passages, credit="", date="2026-05-10")
+    assert isinstance(verify_claim(claim, [(source, quote)]), Claim)
+
+
+def test_every_fault_of_a_claim_is_named():
+    fault = check_claim("The `lru` cache holds 300 entries for 5 days.", ["The cache holds 200 entries."])
+    assert [part.removesuffix(" is not in the cited text") for part in fault.split("; ")] == [
+        *("`lru`", "the number 300", "the number 5")
+    ]
+
+
 def test_instead_of_is_a_denial():
     assert check_claim("So you build no agent loop.", ["Instead of building your agent loop, you rent one."]) is None
 

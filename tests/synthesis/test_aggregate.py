@@ -363,13 +363,44 @@ def test_an_agents_findings_are_verified_and_written(team):
     assert team.json("factcheck", "pack")["counts"]["intact"] == 3
 
 
+def test_the_writer_chooses_the_brief_and_may_only_lower_confidence(team):
+    keys = finding("Keys carry the tenant id.", "S2", "prefixed with the tenant id")
+    keys["evidence"].append({"source": "S3", "quote": "prefixed with the tenant id"})
+    pack = {"sources": ["Atlas"], "out": "pack"}
+    wordy = [{**SOUND, "text": f"The warmup job {word * 140}runs.", "in_brief": True} for word in ("is ", "so ", "up ")]
+    with connected() as agent:
+        assert re.search(r"brief is \d+ words too long", agent.refusal("aggregate", **pack, findings=wordy))
+        assert not (team.vault / "pack").exists()
+        agent.call("aggregate", **pack, findings=[{**SOUND, "in_brief": True}, keys])
+        assert [claim.confidence for claim in claims(team).values()] == ["medium", "high"]
+        agent.call("aggregate", **pack, findings=[{**keys, "in_brief": True, "confidence": "medium"}])
+    for _ in ("as written", "after a run with no writer"):
+        assert re.findall(r"^- (.+) — ", text(team, "brief.md"), re.M) == [keys["text"]]
+        assert claims(team)[keys["text"]].confidence == "medium" and "Confidence says how" in text(team)
+        run(team)
+
+
+def test_a_sentence_with_an_invisible_character_is_quoted_without_it(box):
+    said = "Work is kept in [plans\u2060](https://plans.test) with logs that are checked in.\n"
+    box.write_all({"S/a.md": said, "S/b.md": "Glaze is applied last.\n", "S/c.md": "Tiles dry for a week.\n"})
+    logs = finding("Logs are checked in.", "S1", "with logs that are checked in")
+    wrong = {**logs, "evidence": [{"source": "S2", "quote": quote} for quote in ("is never glazed", "is fired twice")]}
+    with connected() as agent:
+        assert agent.refusal("aggregate", sources=["S"], out="pack", findings=[wrong]).count("does not say") == 2
+        agent.call("aggregate", sources=["S"], out="pack", findings=[logs])
+    assert "- Work is kept in plans with logs that are checked in. — S1" in text(box)
+    assert box.json("factcheck", "pack")["counts"]["intact"] == 1
+    run(box, "S")
+    assert logs["text"] in claims(box)
+
+
 def test_a_source_may_contradict_itself_and_the_brief_cites_both_sides(box):
     box.write_all({f"S/{name}.md": f"Oven {name} is in public beta.\n\nOven {name} is a preview.\n" for name in "abc"})
     dispute = finding("The oven is called a beta and a preview.", "S1", "is in public beta", "contradicted")
     dispute["evidence"].append({"source": "S/a.md", "quote": "is a preview"})
     with connected() as agent:
         agent.call("aggregate", sources=["S"], out="pack", findings=[dispute])
-    assert "— [S1:L1, L3](S/a.md)" in (box.vault / "pack/brief.md").read_text()
+    assert "— S1:L1,3\n" in (box.vault / "pack/brief.md").read_text()
 
 
 def test_an_agent_may_quote_a_table_code_or_several_items_but_no_comment(box):
@@ -401,8 +432,8 @@ def test_a_brief_links_each_source_at_the_quoted_lines_and_is_checked_through_th
         report = agent.call("aggregate", sources=["S"], out="pack", findings=[finding])["report"]
     assert "Suggested next: amem_factcheck on " in report
     brief = (box.vault / "pack/brief.md").read_text()
-    assert "fired. — [S1:L1, L43](S/a%20%281%29.md); [S2:L1](S/b.md)\n" in brief
+    assert "fired. — S1:L1,43; S2:L1\n" in brief and "1. S1 [S/a (1).md](S/a%20%281%29.md)\n" in brief
     assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3
-    older = "# Brief: S\n\n- Tiles dry before they are fired. — S1 (S/a (1).md:L1); S2 (S/b.md:L1)\n"
-    box.write("pack/brief.md", older)
-    assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3
+    for cited in ("S1 (S/a (1).md:L1); S2 (S/b.md:L1)", "[S1:L1, L43](S/a%20%281%29.md); [S2:L1](S/b.md)"):
+        box.write("pack/brief.md", f"# Brief: S\n\n- Tiles dry before they are fired. — {cited}\n")
+        assert box.json("factcheck", "pack/brief.md")["counts"]["intact"] == 3

@@ -584,9 +584,22 @@ def test_steps_are_grouped_and_each_has_its_whole_quotes_under_it(team):
         assert "amem_capture" in agent.call("pour", topic="walruses")["markdown"]
     text = (team.vault / "p.md").read_text()
     assert "### Morning\n\n1. Water" in text and "### Noon\n\n2. Never" in text and "See also" not in text
+    assert f"Retrieved {len(poured['entries'])} unique entries" in text
     assert '**Step 1: Water the ferns.**\n- "**Be gentle. Water the ferns.**" — ' in text
-    assert {"path": "Chores.md", "unquoted": ["L7-9 Costs"]} in poured["second_look"]["notes"]
     assert team.json("factcheck", "p.md")["ok"]
+
+
+def test_a_side_of_a_contradiction_has_no_author_or_day_of_clipping_and_is_listed_once(team):
+    said = "A commenter says that caching never helps."
+    team.write("Thread.md", note("Thread", said, source="https://forum.test/1", author="Ann", created="2026-03-01"))
+    sides = [{"source": "Thread.md", "quote": said}, {"source": "Atlas/Kickoff.md", "quote": "TTL is 300 seconds"}]
+    dispute = {"text": "The notes differ on caching.", "evidence": sides}
+    with connected() as agent:
+        written = synthesis(sound(agent.call("pour", topic="caching", evidence=True)["entries"]))
+        agent.call("pour", topic="caching", synthesis={**written, "contradictions": [dispute]}, out="p.md")
+    body, appendix = (team.vault / "p.md").read_text().split("## Evidence")
+    assert f"\n  - {said} [" in body and "\n  - **2026-01-12:** The cache TTL" in body
+    assert appendix.count(said) == appendix.count("**The notes differ on caching.**") == 1
 
 
 def test_a_series_of_logs_gives_way_to_notes_on_the_topic(box):

@@ -1,5 +1,7 @@
 """Research in the user's own notes, and how a set sits in the vault."""
 
+import re
+
 import pytest
 
 from model_stand_in import ModelStandIn
@@ -130,7 +132,8 @@ def test_a_dossier_is_prose_whose_quotes_are_kept_beside_it_and_still_audited(no
         assert reason in agent.refusal("synthesis", overview=restore, claims=faulty)
     agent.call("synthesis", overview=restore + claims("A loaf keeps.", "frozen loaf", "Bread.md"), claims=rows)
     sections, bread = notes.document("synthesis.md").sections, "[(2)](Bread.md)"
-    assert sections["overview"] == f"Use an empty database. [(1)](How%20to/Restore%20%28db%29.md) A loaf keeps. {bread}"
+    restore = "[(1)](How%20to/Restore%20%28db%29.md)"
+    assert sections["overview"] == f"Use an empty database. {restore}\n\nA loaf keeps. {bread}"
     assert sections["findings"] == (
         "### Ways\n\n| Way | Effect |\n| --- | --- |\n"
         f"| Freeze | A loaf keeps {bread} |\n| Thaw | It thaws slowly {bread} |"
@@ -286,16 +289,16 @@ def test_a_claim_cannot_drop_its_sources_never(tea, agent):
     assert f"\n> Never {fragment}.\n" in tea.text("findings/01-*.md")
 
 
-def test_a_dossier_quotes_a_warning_block_and_can_be_handed_in_again_after_a_second_look(notes, agent):
+def test_a_dossier_quotes_a_warning_block_and_can_be_handed_in_again(notes, agent):
     oven = "**Source URL:** https://ovens.test/a\n\n## Heat\n\n<Warning>\n  Never leave the oven open.\n</Warning>\n"
     notes.box.write("Oven.md", f"{oven}\n## Costs\n\nAn hour of baking costs 2 euros.\n")
     notes.reach("researching", QUESTION, profiles="vault")
-    agent.call("synthesis")
+    assert not re.search("tier|give no claims", agent.call("synthesis")["instructions"])
     warned = claims("Never leave it open.", "Never leave the oven open.", "Oven.md")
-    look = agent.call("synthesis", overview=warned, claims=warned)["second_look"]
-    assert look["notes"] == [{"path": "Oven.md", "unquoted": ["L9-11 Costs"]}]
+    agent.call("synthesis", overview=warned, claims=warned)
     priced = claims("Baking costs 2 euros an hour.", "costs 2 euros", "Oven.md")
-    assert "second_look" not in agent.call("synthesis", overview=warned, claims=priced)
+    agent.call("synthesis", overview=warned, claims=priced)
+    assert "Baking costs" in notes.text("synthesis.md")
     assert "url: https://ovens.test/a" in notes.text("synthesis.md") and notes.box.json("factcheck", notes.root)["ok"]
 
 

@@ -4,6 +4,7 @@ Each check returns why the text fails, or None if it passes.
 """
 
 import re
+from collections.abc import Iterator
 
 from amem.evidence.values import values_in
 from amem.text.copies import common_share
@@ -17,7 +18,9 @@ from vault_schema.origin import find_urls
 from vault_schema.text import squeeze
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_QUOTED = re.compile(r"[\"“]([^\"“”\n]{12,}+)[\"”]")
+_QUOTED = re.compile(r"[\"“]([^\"“”\n]*+)[\"”]")
+_SHORTEST_QUOTATION = 12
+_NUMERONYM = re.compile(r"\b[A-Za-z]\d\d?[A-Za-z]\b")
 _PRODUCT_NAME = re.compile(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*")
 _NUMBERED_NAME = re.compile(r"[A-Z][A-Za-z]*+[ -]?v?\d++(?:\.\d++)*+")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
@@ -25,7 +28,7 @@ _ENGLISH = frozenset(["the", "and", "of", "is", "are", "was", "with", "that", "f
 _CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[，；。]")
 DENIAL = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b|[不没未]", re.I)
 _OTHER_DENIAL = re.compile(
-    r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather|instead of)", re.I
+    r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather|instead of|zero)", re.I
 )
 _SAME_WORDS = 0.7
 
@@ -76,30 +79,35 @@ def check_claim(claim: str, evidence: list[str], sources: str = "", labels: str 
     """
     if has_secret(claim):
         return "it holds a secret"
+    return "; ".join(dict.fromkeys(_claim_faults(claim, evidence, sources, labels))) or None
+
+
+def _claim_faults(claim: str, evidence: list[str], sources: str, labels: str) -> Iterator[str]:
     quoted = squeeze(" ".join([*evidence, labels]))
     whole = f"{quoted} {squeeze(sources)}"
-    for exact in (*code_spans(claim), *find_urls(claim), *_QUOTED.findall(claim)):
+    quotations = [text for text in _QUOTED.findall(claim) if len(text) >= _SHORTEST_QUOTATION]
+    for exact in (*code_spans(claim), *find_urls(claim), *quotations):
         if squeeze(exact).rstrip(".,") not in whole and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
-            return f"`{exact[:80]}` is not in the cited text"
+            yield f"`{exact[:80]}` is not in the cited text"
     # A translation shares no words or spellings with its source, so these are asked only of English on English.
     is_english = not (_ENGLISH.isdisjoint(words(claim)) or _ENGLISH.isdisjoint(words(quoted)) or has_cjk(quoted))
     # Transcripts and prose part a name as they please: `Skills bench` is SkillsBench.
     run_together = whole.lower().replace(" ", "")
     for name in (*_PRODUCT_NAME.findall(claim), *(_NAME.findall(claim) if is_english else ())):
         if name.lower().removesuffix("s") not in (run_together if _PRODUCT_NAME.fullmatch(name) else whole.lower()):
-            return f"`{name[:80]}` is not in the cited text"
+            yield f"`{name[:80]}` is not in the cited text"
     if is_english and set(terms(claim)).isdisjoint(terms(quoted)):
-        return "too few of its words are in the cited text"
+        yield "too few of its words are in the cited text"
     if opposite := _reversed_sentence(claim, evidence):
-        return f"the cited text says the opposite: “{redact(opposite)[:160]}”"
-    # The 3 of `Python 3` is part of a name, and 1,000,000 may be written `1M` or `one million`.
-    rest = _NUMBERED_NAME.sub(lambda found: "" if _is_name_in(found[0], whole) else found[0], claim)
+        yield f"the cited text says the opposite: “{redact(opposite)[:160]}”"
+    # The digits of `Python 3` and `E2E` are part of a name, and 1,000,000 may be written `1M` or `one million`.
+    rest = _NUMBERED_NAME.sub(lambda found: "" if _is_name_in(found[0], whole) else found[0], _NUMERONYM.sub("", claim))
     amounts = {value.parts for value in values_in(quoted)}
     for value in values_in(rest):
         if value.parts in amounts:
             rest = re.sub(rf"(?<![\d.,]){re.escape(value.shown)}(?![.,]?\d)", " ", rest)
-    unknown = unknown_numbers(rest, numbers_in(quoted))
-    return next((f"the number {number} is not in the cited text" for number in unknown), None)
+    for number in unknown_numbers(rest, numbers_in(quoted)):
+        yield f"the number {number} is not in the cited text"
 
 
 def _reversed_sentence(claim: str, evidence: list[str]) -> str | None:

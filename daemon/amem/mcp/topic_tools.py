@@ -106,7 +106,6 @@ def amem_topic_write(
 ) -> CallToolResult:
     """Write a topic's document yourself. Without `focus_areas` or `claims` you get the assignment and its evidence.
     With them, amem checks every quote against the stored source and writes the document, or says which claim failed."""
-    from amem.synthesis.second_look import second_look
     from amem.topics import agent
     from amem.topics.outline import Proposal, outline
 
@@ -124,8 +123,7 @@ def amem_topic_write(
             )
         opening, body = ([claim.model_dump() for claim in part] for part in (overview, claims))
         if document == "synthesis":
-            result, quotes = agent.hand_in_synthesis(vault, topic, opening, body, open_questions)
-            return {**plain_data(result), **second_look(vault, [(one.path, one.first_line) for one in quotes])}
+            return agent.hand_in_synthesis(vault, topic, opening, body, open_questions)
         if spawn is None:
             raise AmemError("A finding needs `spawn`.", "Give the one from its assignment.")
         return agent.hand_in_finding(vault, topic, spawn, body, open_questions)

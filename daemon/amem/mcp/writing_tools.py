@@ -6,12 +6,10 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
-from amem.home.files import read_text
 from amem.mcp.replies import READS_AND_FETCHES, WRITES, answer
 from amem.mcp.topic_tools import WrittenQuote
 from amem.vault.plain import plain_data
 from amem.vault.vault import Vault
-from vault_schema.pack import FILES, FINDINGS, parse_citations
 
 WantsEvidence = Annotated[bool, Field(description="Return the evidence and the rules for writing it yourself.")]
 _POUR_KEYS = ("topic", "status", "writer", "markdown", "notices", "path")
@@ -48,6 +46,8 @@ class Synthesis(BaseModel):
 class WrittenFinding(CitedClaim):
     subtopic: str
     status: Literal["supported", "contradicted", "uncertain"] = "supported"
+    in_brief: bool = Field(default=False, description="It is one of the brief's points.")
+    confidence: Literal["high", "medium", "low"] = Field(default="high", description="The most that it deserves.")
 
 
 def _only(data: Any, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -76,7 +76,6 @@ def amem_pour(
     its note. It writes only `out`. By itself it gives a reading list; for a real synthesis,
     call it with `evidence`, and then with your `synthesis` and the same other arguments."""
     from amem.synthesis.pour.run import pour, pour_evidence
-    from amem.synthesis.second_look import second_look
 
     def run(vault: Vault) -> dict[str, Any]:
         if evidence:
@@ -95,9 +94,7 @@ def amem_pour(
             synthesis=written,
             out=out,
         )
-        quoted = [(quote.path, quote.lines[0]) for claim in poured.sections.claims() for quote in claim.quotes]
-        entries = [_only(entry, _ENTRY_KEYS) for entry in poured.entries]
-        return {**_only(poured, _POUR_KEYS), "entries": entries, **second_look(vault, quoted if synthesis else [])}
+        return {**_only(poured, _POUR_KEYS), "entries": [_only(entry, _ENTRY_KEYS) for entry in poured.entries]}
 
     return answer(run)
 
@@ -115,15 +112,12 @@ def amem_aggregate(
     """Turn several sources into a pack (brief, findings, sources, log) in which every claim cites path:lines. By
     itself it only extracts sentences; for real findings, call it with `evidence`, and then with your `findings`."""
     from amem.synthesis.aggregate.run import aggregate, aggregate_evidence
-    from amem.synthesis.second_look import second_look
 
     def run(vault: Vault) -> Any:
         if evidence:
             return aggregate_evidence(vault, sources, out, topic=topic)
         written = None if findings is None else [finding.model_dump() for finding in findings]
-        pack = aggregate(vault, sources, out, topic=topic, budget=budget, findings=written)
-        quotes = parse_citations(read_text(pack.files[FILES.index(FINDINGS)])) if findings else []
-        return {**_only(pack, _PACK_KEYS), **second_look(vault, [(one.path, one.first_line) for one in quotes])}
+        return _only(aggregate(vault, sources, out, topic=topic, budget=budget, findings=written), _PACK_KEYS)
 
     return answer(run)
 

@@ -13,8 +13,7 @@ main notes are the five to eight that you lean on most. Read each with amem_read
 With your draft written, go back over each and add what I need from it: costs, limits, warnings, prerequisites, \
 figures, exact commands, and what its author tried and gave up. Check each command and figure against the other notes, \
 above all official documentation and later notes. Where they disagree, say so there, and which to trust. Say so too \
-where a command rests on one unofficial note. amem answers a hand-in with `second_look`, the sections that you quoted \
-nothing from: go through it once.
+where a command rests on one unofficial note.
 """
 
 
@@ -39,21 +38,24 @@ You may quote any part of any note of mine, with its id or path as `source`. Wit
 with up to three `follow_ups`, which add entries; if there are still fewer, show me what there is and stop.
 3. Write a synthesis that answers my request, in my language, to the instructions and schema that came back.
 4. Call amem_pour with your `synthesis`, my question as `title` and the same other arguments. Show me the last \
-Markdown unchanged. If I asked to keep it, add `out`, a path in the vault.
+Markdown unchanged. If I asked to keep it, add `out`: the path that I named, or else `Pours/` and a short name \
+with `.md`.
 5. Ask whether I want to go deeper on a sub-topic. If so, do the same for it, up to five times.
 """
 _AGGREGATE = """\
 1. Settle the `sources`: the notes, folders, globs or tags that I named, or else 5 to 15 notes on my subject, found \
-with amem_recall. With fewer than three, tell me so and stop. `out` is the folder that I named, or else \
-`Packs/` and a short name. `topic` is my subject in a few words.
+with amem_recall. Before you fix that set, search for my own experience of the subject: what I built, use, decided, \
+tried or removed. Search for each tool's name too, and look in READMEs, changelogs, plans and logs. Include those \
+notes. With fewer than three sources, tell me so and stop. `out` is the folder that I named, or else `Packs/` and a \
+short name. `topic` is my subject in a few words.
 2. Call amem_aggregate with `evidence: true`. This is the skim.
 3. Read the main sources whole with amem_read, and use amem_recall to check one source's claim against the others. \
 Search for later notes on each feature, status, price and limit; add any that outdates a claim to `sources`, and call \
 with `evidence` again for its id.
 4. Write the findings in my language, to the instructions and schema that came back. If the sources have nothing on \
 the subject, say so and stop.
-5. Call amem_aggregate with your `findings` and the same other arguments. Tell me the main findings, where the sources \
-disagree, and its report.
+5. Call amem_aggregate with your `findings` and the same other arguments. Tell me the main findings, my own experience \
+first, where the sources disagree, and its report.
 """
 _RESEARCH = """\
 1. If I named a topic that amem_topic `list` has, go on from where it stands. Otherwise ask me, in one message and \

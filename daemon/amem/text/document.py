@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from amem.text.comments import may_have_comment, visible_blocks, without_comments
-from amem.text.escaping import has_invisible
+from amem.text.escaping import has_invisible, visible
 from amem.text.passages import Passage, passages
 from amem.text.secrets import find_secrets, has_secret, redact
 from vault_schema.markdown import Block, parse_blocks
@@ -106,7 +106,7 @@ class Document:
     @cached_property
     def as_read(self) -> list[tuple[str, Citation]]:
         return [
-            (readable(sentence.text), Citation(self.path, sentence.first_line, sentence.last_line))
+            (visible(readable(sentence.text)), Citation(self.path, sentence.first_line, sentence.last_line))
             for sentence in self.passages
             if sentence.kind == "sentence"
         ]
@@ -121,7 +121,7 @@ class Document:
         exact = self.locate(quote, near_line)
         if exact and exact.first_line == near_line:
             return exact
-        places = [place for place in (exact, self._find_as_read(squeeze(quote), near_line)) if place]
+        places = [place for place in (exact, self._find_as_read(squeeze(visible(quote)), near_line)) if place]
         return min(places, key=lambda place: abs(place.first_line - near_line), default=None)
 
     def _find_as_read(self, wanted: str, near_line: int) -> Citation | None:

@@ -9,6 +9,7 @@ from amem.errors import Conflict, NotFound
 from amem.evidence.claims import Unverified
 from amem.home.files import load_record, save_record
 from amem.text.secrets import redact
+from amem.topics import writers
 from amem.topics.claims import MAX_CLAIMS, ClaimData, check_claims, question_faults
 from amem.topics.conduct import conduct, require_conductable
 from amem.topics.extracts import find_extracts
@@ -16,16 +17,15 @@ from amem.topics.folder import CLOSED, Topic, quarantine
 from amem.topics.knobs import Knob, resolve_knob
 from amem.topics.outline import OUTLINE_TASK, Round
 from amem.topics.plan import ResearchJob, make_plan, record_progress
-from amem.topics.recheck import Rechecked, quotes_of
+from amem.topics.recheck import Rechecked
 from amem.topics.research import Answer, SearchServices, composed, gather, prepare, save
 from amem.topics.sources.notes import read_note
 from amem.topics.summary import Conducted
 from amem.topics.synthesis import Dossier, Synthesised, by_question, read_findings, write_dossier
 from amem.topics.texts import SourceText, load_stored, store
-from amem.topics.writers import COMPOSE_TASK, EVIDENCE_BYTES, SYNTHESIS_INSTRUCTIONS, EvidenceText, numbered, present
+from amem.topics.writers import EVIDENCE_BYTES, EvidenceText, numbered, present, tier_legend
 from amem.vault.vault import Vault
 from vault_schema.topic import STATES
-from vault_schema.topic_claims import TopicQuote
 
 ASSIGNMENTS = ".assignments"
 
@@ -98,9 +98,10 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     kind = "level-note" if job.lineage else "finding"
     instructions = task.kind.instructions
     if not task.rechecked and not (job.lineage and job.level < resolved):  # no level is left for a follow-up
-        instructions, context["cap"] = COMPOSE_TASK.instructions, 0
+        instructions, context["cap"] = writers.COMPOSE_TASK.instructions, 0
     if job.profile == "vault":
         instructions += f" {_LOOK_FURTHER}"
+    instructions += tier_legend(text.reference for text in texts)
     return Assignment(topic.slug, kind, instructions, context, evidence, job.spawn, warnings)
 
 
@@ -147,7 +148,8 @@ def assign_synthesis(vault: Vault, slug: str) -> Assignment:
         "findings": _statements(rechecked),
     }
     evidence = present(sources, rechecked.quotes, max(EVIDENCE_BYTES, 1200 * len(sources)), whole=False)
-    instructions = f"{SYNTHESIS_INSTRUCTIONS} {_LOOK_FURTHER}"
+    tiers = tier_legend(text.reference for text in sources.values())
+    instructions = f"{writers.SYNTHESIS_INSTRUCTIONS} {_LOOK_FURTHER}{tiers}"
     missing = [
         f"there is no finding yet for “{pair.question}” ({pair.profile}); write it first, or it is listed as still open"
         for pair in make_plan(topic, 1).unanswered
@@ -161,7 +163,7 @@ def hand_in_synthesis(
     overview: Sequence[ClaimData],
     findings: Sequence[ClaimData],
     open_threads: Sequence[str] = (),
-) -> tuple[Synthesised, list[TopicQuote]]:
+) -> Synthesised:
     """It may quote the findings' sources and any note, and may be handed in again. Raises Unverified."""
     topic = Topic(vault, slug)
     rechecked = read_findings(topic)
@@ -175,8 +177,7 @@ def hand_in_synthesis(
     if faults or not overview or not findings:
         raise Unverified(faults or ["`overview` and `claims` each need a claim"])
     rechecked.texts |= {text.path: text for text in (*summed.cited, *detailed.cited)}
-    result = write_dossier(topic, rechecked, Dossier(detailed.passages, "agent", summed.passages, list(open_threads)))
-    return result, quotes_of([*summed.passages, *detailed.passages])
+    return write_dossier(topic, rechecked, Dossier(detailed.passages, "agent", summed.passages, list(open_threads)))
 
 
 def _with_notes(vault: Vault, sources: dict[str, SourceText], claims: Sequence[ClaimData]) -> dict[str, SourceText]:

@@ -122,7 +122,7 @@ def _limit_fault(claim: ClaimData, evidence: Mapping[str, SourceText]) -> str | 
 def _verified(data: ClaimData, evidence: Mapping[str, SourceText]) -> TopicClaim | str:
     claim = verify_claim(data["text"], [(evidence[item["source"]], item["quote"]) for item in data["quotes"]])
     if isinstance(claim, ClaimFault):
-        return claim.reason if claim.quote is None else _quote_fault(data, claim.quote, claim.reason)
+        return "; ".join(_quote_fault(data, *fault) for fault in claim.quotes) or claim.reason
     quotes = []
     for position, quote in enumerate(map(_shown_quote, claim.evidence)):
         if isinstance(quote, str):

@@ -144,7 +144,7 @@ def write_dossier(topic: Topic, rechecked: Rechecked, dossier: Dossier) -> Synth
         *_open_threads(topic, groups, with_follow_ups=not dossier.open_threads),
     ]
     sections = {
-        "Overview": " ".join(map(citations.cited, dossier.overview)) or _overview(groups, references),
+        "Overview": "\n\n".join(map(citations.cited, dossier.overview)) or _overview(groups, references),
         "Findings": citations.prose(dossier.findings) or "There is no direct answer to any of the questions.",
         "Open Threads": "\n".join(f"- {thread}" for thread in threads) or "None.",
         "Sources": citations.sources() + tier_legend(references),

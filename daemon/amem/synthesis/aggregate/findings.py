@@ -18,7 +18,14 @@ OTHER = "Other findings"
 CODE_BELOW = " (code below)"
 _COPIES = "The sources are copies of one text."
 _DERIVED = "The sources draw on one text."
-_NOT_INDEPENDENT = frozenset({_COPIES, _DERIVED})
+IN_BRIEF = "In the brief."
+LOWERED = "The writer lowered the confidence."
+LEVELS = ("high", "medium", "low")
+LEGEND = (
+    "Confidence says how widely a claim is attested: high by two independent sources or more; medium by one, even an"
+    " official one, or by several that repeat it; low if it is hedged, outdated, disputed or weakly sourced."
+)
+_FIXED_NOTES = frozenset({_COPIES, _DERIVED, IN_BRIEF, LOWERED})
 _OWN_NOTE = re.compile(r"From |Superseded by S|May supersede S|(?:S\d+ c|C)ontradicts S|Also in the pack ")
 
 
@@ -29,6 +36,8 @@ class PackFinding:
     own_words: str = ""  # of a model or an agent; empty for a claim in its source's words
     disputed: bool = False  # its writer says that its sources disagree
     doubted: bool = False
+    in_brief: bool = False
+    ceiling: str = "high"  # of its confidence
     remarks: list[str] = field(default_factory=list)  # Markdown that a person added
 
     @property
@@ -50,7 +59,7 @@ def extract(evidence: Sequence[Statement]) -> str:
 
 
 def remarks_among(notes: Iterable[str]) -> list[str]:
-    return [note for note in notes if note and note not in _NOT_INDEPENDENT and not _OWN_NOTE.match(note)]
+    return [note for note in notes if note and note not in _FIXED_NOTES and not _OWN_NOTE.match(note)]
 
 
 def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overlaps: Iterable[str]) -> PackClaim:
@@ -69,6 +78,10 @@ def written_claim(finding: PackFinding, conflicts: Iterable[Disagreement], overl
         notes.append(_context(finding.evidence[0]))
     elif len(sources) > 1 and not independent:
         notes.append(_COPIES if len({source.origin for source in sources}) == 1 else _DERIVED)
+    if LEVELS.index(finding.ceiling) > LEVELS.index(confidence):
+        confidence = finding.ceiling
+        notes.append(LOWERED)
+    notes += [IN_BRIEF] if finding.in_brief else []
     notes += [f"Also in the pack {inline(name)}." for name in overlaps]
     evidence = tuple(dict.fromkeys(map(_evidence, finding.evidence)))
     notes = [note.replace(" · ", " - ") for note in notes] + finding.remarks

@@ -6,7 +6,16 @@ from pathlib import Path
 from amem.errors import AmemError, NotFound
 from amem.evidence.claims import Backing, Claim, find_backing, verify_claim
 from amem.home.files import read_text
-from amem.synthesis.aggregate.findings import CODE_BELOW, OTHER, PackFinding, extract, remarks_among
+from amem.synthesis.aggregate.findings import (
+    CODE_BELOW,
+    IN_BRIEF,
+    LEVELS,
+    LOWERED,
+    OTHER,
+    PackFinding,
+    extract,
+    remarks_among,
+)
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.reading.statements import Statement, as_statement
 from amem.synthesis.written import text_fault
@@ -56,12 +65,15 @@ def merge(old: Findings, new: list[PackFinding], scope: Scope) -> tuple[list[Pac
     withdrawn = [claim for claim in old.withdrawn if scope.withheld.isdisjoint(source for source, _ in claim.sources)]
     for claim in old.claims:
         kept = _as_it_stands(claim, scope)
+        if kept and any(finding.own_words for finding in new):
+            kept.in_brief = False  # a new writer chooses anew
         twin = next((finding for finding in new if kept and _is_twin(finding, kept)), None)
         if kept and twin:
             twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(PackFinding([one]))]
             twin.remarks += kept.remarks
             if kept.own_words and not twin.own_words:
                 twin.own_words, twin.subtopic, twin.doubted = kept.own_words, kept.subtopic, kept.doubted
+                twin.in_brief, twin.ceiling = kept.in_brief, kept.ceiling
         elif kept:
             merged.append(kept)
         elif claim.evidence and scope.withheld.isdisjoint(claim.sources):
@@ -95,6 +107,8 @@ def _as_it_stands(claim: PackClaim, scope: Scope) -> PackFinding | None:
         own_words=text if keeps_words else "",
         disputed=keeps_words and claim.status == "contradicted" and complete and len(evidence) > 1 and not by_amem,
         doubted=keeps_words and claim.status == "uncertain",
+        in_brief=keeps_words and IN_BRIEF in claim.notes,
+        ceiling=claim.confidence if LOWERED in claim.notes and claim.confidence in LEVELS else "high",
         remarks=remarks_among(claim.notes),
     )
 

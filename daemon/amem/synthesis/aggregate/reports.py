@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from amem.synthesis.aggregate.findings import CODE_BELOW
+from amem.evidence.claims import Unverified
+from amem.synthesis.aggregate.findings import CODE_BELOW, IN_BRIEF
 from amem.synthesis.aggregate.results import Pack, PackCheck, Stop
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.pour.markdown import WRITERS
@@ -47,37 +48,35 @@ _STOPS: dict[Stop, str] = {
 
 
 def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource], writer: Writer) -> str:
-    """The first claim of each subtopic, then the second of each, for as long as they fit."""
+    """The claims that a writer chose. Otherwise the first of each subtopic, then the second, while they fit."""
     head = f"# Brief: {inline(topic)}"
     if not claims:
         return f"{head}\n\nThe sources yielded no claim on this topic. The log has the details.\n"
-    shared = sum(len(claim.sources) > 1 for claim in claims)
-    disputed = sum(claim.status == "contradicted" for claim in claims)
     subtopics = list(dict.fromkeys(claim.subtopic for claim in claims))
-    opening = (
-        f"{counted(len(claims), 'claim')} from {counted(len(sources), 'source')}, with their evidence in {FINDINGS}."
-        + (f" Citing several sources: {shared}." if shared else "")
-        + (f" Disputed: {disputed}." if disputed else "")
-    )
+    marked = [claim for claim in claims if IN_BRIEF in claim.notes]
     # The source that a claim rests on counts for more than those that confirm it.
-    cited = Counter(key for claim in claims for key in (claim.evidence[0].source, *claim.sources))
+    cited = Counter(key for claim in marked or claims for key in (claim.evidence[0].source, *claim.sources))
     links = {source.key: source_link(source) for source in sources}
     copies = {source.key for source in sources if source.original}
-    first = [key for key, _ in cited.most_common() if key not in copies][:3]
-    order = "\n".join(f"{at}. {links[key]}" for at, key in enumerate(first, 1))
+    ranked = sorted(cited, key=lambda key: (key in copies, -cited[key]))
 
     def rendered(chosen: list[PackClaim]) -> str:
-        cut = f" Below are {len(chosen)} of the claims." if len(chosen) < len(claims) else ""
-        parts = [head, opening + cut, WRITERS[writer].partition(". ")[0] + "."]
+        opening = (
+            f"{len(chosen)} of {counted(len(claims), 'claim')} from {counted(len(sources), 'source')}."
+            f" {FINDINGS} has them all, with quotes. {WRITERS[writer].partition('. ')[0]}."
+        )
+        parts = [head, opening]
         for name in subtopics:
             if lines := [_brief_line(claim) for claim in claims if claim.subtopic == name and claim in chosen]:
                 parts += [f"## {name}", "\n".join(lines)]
-        others = dict.fromkeys(links[key] for claim in chosen for key in claim.sources if key not in first)
-        rest = [f"Also drawn on: {', '.join(others)}."] if others else []
-        return "\n\n".join([*parts, "## Reading order", order, *rest]) + "\n"
+        listed = {*ranked[:3], *(key for claim in chosen for key in claim.sources)}
+        order = (f"{at}. {links[key]}" for at, key in enumerate(filter(listed.__contains__, ranked), 1))
+        return "\n\n".join([*parts, "## Reading order", "\n".join(order)]) + "\n"
 
+    if writer == "agent" and marked and (excess := _word_count(rendered(marked)) - BRIEF_WORDS) > 0:
+        raise Unverified([f"the brief is {counted(excess, 'word')} too long, so shorten or unmark `in_brief` findings"])
     chosen: list[PackClaim] = []
-    for claim in _by_turns(claims, writer):
+    for claim in marked or _by_turns(claims, writer):
         if _word_count(rendered([*chosen, claim])) <= BRIEF_WORDS:
             chosen.append(claim)
     return rendered(chosen)
@@ -97,9 +96,9 @@ def _by_turns(claims: Sequence[PackClaim], writer: Writer) -> list[PackClaim]:
     turns: dict[PackClaim, int] = {}
     taken: Counter[str] = Counter()
     for claim in claims:
-        # A writer puts the important claims first. With none, those that several sources share or dispute are.
-        is_shared = writer == "extractive" and (len(claim.sources) > 1 or claim.status == "contradicted")
-        turns[claim] = taken[claim.subtopic] - (2 if is_shared else 0)
+        # A writer puts the important claims first. With none, those that several sources share are.
+        leads = claim.status == "contradicted" or (writer == "extractive" and len(claim.sources) > 1)
+        turns[claim] = taken[claim.subtopic] - (2 if leads else 0)
         taken[claim.subtopic] += 1
     return sorted(turns, key=lambda claim: turns[claim])[:200]
 
@@ -114,13 +113,12 @@ def _status_label(claim: PackClaim) -> str:
 
 def _brief_line(claim: PackClaim) -> str:
     text = claim.text.replace(CODE_BELOW, f" (code in {FINDINGS})")
-    links = []
-    for key, path in {item.source: item.path for item in claim.evidence}.items():
+    places = []
+    for key in dict.fromkeys(item.source for item in claim.evidence):
         spans = dict.fromkeys(sorted((one.first_line, one.last_line) for one in claim.evidence if one.source == key))
-        lines = ", ".join(f"L{first}-{last}" if last > first else f"L{first}" for first, last in spans)
-        links.append(f"[{key}:{lines}]({link_target(path)})")
+        places.append(f"{key}:L" + ",".join(f"{first}-{last}" if last > first else str(first) for first, last in spans))
     label = _status_label(claim)
-    return f"- {f'**{label}:** ' if label else ''}{text} — {'; '.join(links)}"
+    return f"- {f'**{label}:** ' if label else ''}{text} — {'; '.join(places)}"
 
 
 def sources_table(scope: Scope, day_first: bool | None) -> str:

@@ -11,7 +11,7 @@ from amem.errors import AmemError
 from amem.model import ModelError
 from amem.synthesis.aggregate import reports, writers
 from amem.synthesis.aggregate.extractive import extract_findings
-from amem.synthesis.aggregate.findings import OTHER, PackFinding, written_claim
+from amem.synthesis.aggregate.findings import LEGEND, LEVELS, OTHER, PackFinding, written_claim
 from amem.synthesis.aggregate.merge import merge, read_pack
 from amem.synthesis.aggregate.other_packs import OtherPacks, add_to_index
 from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
@@ -160,7 +160,7 @@ class _Aggregation:
         preface = WRITERS[writer]
         if writer == "extractive" and any(finding.own_words for finding in findings):
             preface = "Writer: extractive, with claims that another writer put in an earlier run."
-        preface += "\n\n" + "\n".join(f"- {reports.source_link(source)}" for source in self.scope.sources)
+        preface += f"\n\n{LEGEND}\n\n" + "\n".join(f"- {reports.source_link(source)}" for source in self.scope.sources)
         contents = {
             files.SOURCES: reports.sources_table(self.scope, self._vault.rules.day_first),
             files.FINDINGS: render_findings(Findings(inline(self.topic), claims, withdrawn), preface),
@@ -175,7 +175,7 @@ class _Aggregation:
             low_yield=[one.key for one in self.scope.sources if not cited[one.key]],
             subtopics=list(dict.fromkeys(finding.subtopic for finding in findings)),
             claims=len(claims),
-            confidence={level: sum(one.confidence == level for one in claims) for level in ("high", "medium", "low")},
+            confidence={level: sum(one.confidence == level for one in claims) for level in LEVELS},
             contradicted=sum(claim.status == "contradicted" for claim in claims),
             superseded=sum(claim.is_superseded for claim in claims) + len(withdrawn),
             overlaps=others,

@@ -5,7 +5,7 @@ from typing import Any
 
 from amem.evidence.claims import Unverified
 from amem.model import Rejected
-from amem.synthesis.aggregate.findings import OTHER, PackFinding
+from amem.synthesis.aggregate.findings import LEVELS, OTHER, PackFinding
 from amem.synthesis.aggregate.results import Stop
 from amem.synthesis.aggregate.tools import NOTES_PER_SUBTOPIC, WHOLE_FILE_LINES, Environment, Result, is_short
 from amem.synthesis.reading.sources import CitedSource
@@ -29,14 +29,25 @@ _FINDING_RULES = (
 FINDINGS_TASK = TaskKind(
     "aggregate",
     "Write the findings of these sources on the topic, in three to six subtopics that you name with a short phrase."
-    " Give each subtopic at least three findings, and as many more as a reader needs, from every source that bears on"
-    " the topic. The brief, which is all that most read, has room for about twelve findings of 25 words: the first of"
-    " each subtopic, then the second, and so on. So open each subtopic with its main conclusion, then its main limit"
-    " or cost, and keep details for its end. The passages are a skim: read the main sources to their end, and quote"
-    " any part of them. Where a later source outdates a claim, give the later state, and say as of when."
+    " Give each subtopic at least three findings, the main one first, and as many more as a reader needs, from every"
+    " source that bears on the topic. If the notes show what their owner built, uses, decided or gave up, that is the"
+    " first subtopic, as it stands today. The pack is handed to people and agents who have not seen the notes, so"
+    " write `the owner`, never `you`. The passages are a skim: read the main sources to their end, and quote any part"
+    " of them. Where a later source outdates a claim, give the later state, and say as of when."
+    " The brief, which is all that most read, is the findings that you mark `in_brief`, in your order: ten or so, of"
+    " about 270 words together. Write those last, for a reader who sees nothing else: what the subject is, the owner's"
+    " experience, the core ideas, the gravest warnings, and any dispute that changes what to do. Each says who or what"
+    " a name is, or does without it. Leave prices, second-hand figures and side matters to the other findings. If the"
+    " pack exists, your marks replace its brief. amem rates two independent sources `high` and one `medium`; lower"
+    " that with `confidence` where one only relays another, or they are automatic summaries or hearsay."
     f" {_FINDING_RULES}",
-    list_schema(_FINDING, fewest=1, most=MAX_CLAIMS),
+    list_schema(
+        object_schema(**_FINDING["properties"], in_brief={"type": "boolean"}, confidence={"enum": list(LEVELS)}),
+        fewest=1,
+        most=MAX_CLAIMS,
+    ),
 )
+_DEFAULTS = {"subtopic": OTHER, "status": "supported", "in_brief": False, "confidence": "high"}
 _TOOLS = ("inspect_file", "inspect_section", "search_sources", "cross_pack_check")
 _CALL = object_schema(
     tool={"type": "string", "enum": list(_TOOLS)},
@@ -76,14 +87,13 @@ class _FindingReader(ClaimReader):
             if claim := self.read(f"findings[{at}]", item, disputed=disputed):
                 name = squeeze(item["subtopic"])
                 subtopic = name if _is_name(name) else OTHER
-                findings.append(PackFinding(self.statements(claim), subtopic, claim.text, disputed, doubted))
+                chosen = item.get("in_brief", False), item.get("confidence", "high")
+                findings.append(PackFinding(self.statements(claim), subtopic, claim.text, disputed, doubted, *chosen))
         return findings
 
 
 def by_agent(environment: Environment, items: Sequence[Mapping[str, Any]]) -> list[PackFinding]:
-    filled = [
-        {"subtopic": OTHER, "status": "supported", **item} if isinstance(item, Mapping) else item for item in items
-    ]
+    filled = [{**_DEFAULTS, **item} if isinstance(item, Mapping) else item for item in items]
     check_shape(filled, FINDINGS_TASK.schema)
     reader = _FindingReader(environment.statements)
     findings = reader.findings(filled)

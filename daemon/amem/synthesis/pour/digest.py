@@ -44,7 +44,9 @@ def dated_claim(text: str, evidence: Sequence[Statement]) -> PourClaim:
 
 
 def side_of_conflict(statement: Statement) -> PourClaim:
-    return dated_claim(statement.one_line or statement.text, [statement])
+    """A note's author may only quote the view, and the day of clipping does not tell which side is the later."""
+    claim = dated_claim(statement.one_line or statement.text, [statement])
+    return replace(claim, label="" if statement.source.is_dated_by_clipping else claim.date or "")
 
 
 def _contradiction(conflict: Disagreement) -> Contradiction:

@@ -1,6 +1,7 @@
 """A pour as Markdown."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 from textwrap import shorten
 
@@ -89,7 +90,7 @@ class Renderer:
     def _retrieval(self) -> str:
         poured = self._poured
         searches = [search for search in poured.searches if search.step != "refinement"]
-        count = sum(search.results for search in searches)
+        count = sum(entry.found_by != "refinement" for entry in poured.entries)
         line = f"Retrieved {count} unique entries across {len(searches)} search passes"
         if grown := poured.graph_expansion:
             line += f" (graph expansion: {grown.seed_count} seed → {grown.expanded_count} after 1-hop neighbours)"
@@ -186,7 +187,11 @@ class Renderer:
         is_written = self._poured.writer != "extractive"
         listed: list[str] = []
         for sections in every:
-            for claim in sections.claims():
+            disputes = [
+                PourClaim(one.description, [quote for side in one.sides for quote in side.quotes])
+                for one in sections.contradictions
+            ]
+            for claim in (*replace(sections, contradictions=[]).claims(), *disputes):
                 step = f"Step {sections.steps.index(claim) + 1}: " if claim in sections.steps else ""
                 lines = dict.fromkeys(_evidence_line(quote) for quote in claim.quotes if quote.text)
                 heading = f"\n**{step}{bare_label(_opening(claim.text, _OPENING_CHARS))}**"

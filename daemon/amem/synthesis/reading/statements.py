@@ -11,6 +11,7 @@ from amem.evidence.verify import is_quotable
 from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
 from amem.text import wording
 from amem.text.document import Citation
+from amem.text.escaping import visible
 from amem.text.passages import Passage
 from amem.text.words import has_cjk, terms, words
 from vault_schema.markdown import Block, without_code_spans
@@ -154,5 +155,5 @@ def as_statement(backing: Backing[CitedSource]) -> Statement:
         written = squeeze(backing.words)
     passage = replace(parts[0], written=written, last_line=parts[-1].last_line)
     code = replace(backing.code.block, text=backing.code.written) if backing.prose and backing.code else None
-    text = squeeze(readable(written))
+    text = squeeze(visible(readable(written)))
     return Statement(backing.source, passage, re.sub(r"^#+ ", "", text), code)
