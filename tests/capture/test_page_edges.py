@@ -99,3 +99,14 @@ def test_an_author_is_only_the_name(head, body):
 def test_a_command_that_only_the_page_s_script_defines_is_named(script):
     found = read(page(rf"{TEXT}<p>Take any \(x \in \RR\).</p>{PROSE}<script>{script}</script>"))
     assert [loss.what for loss in found.lost] == [r"\RR, which only the page's script defines"]
+
+
+def test_the_anchored_parts_of_a_block_of_code_are_lines():
+    code = '<pre><span id="a1">x = 1<br>// one</span><span id="b2">y = 2</span></pre>'
+    assert "x = 1\n// one\ny = 2\n" in read(page(f"{TEXT}{code}{PROSE}")).markdown
+
+
+@pytest.mark.parametrize(("lead_in", "lost"), [("Here is the curve:", ["embed"]), ("That was the curve.", [])])
+def test_an_announced_box_that_a_script_fills_is_named(lead_in, lost):
+    found = read(page(f'{TEXT}<p>{lead_in}</p><div id="curve"></div><script src="draw.js"></script>{PROSE}'))
+    assert [loss.kind for loss in found.lost] == lost

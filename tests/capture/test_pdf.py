@@ -416,3 +416,22 @@ def test_a_table_is_named_unless_each_cell_is_one_line(rest, lost):
     cells = [[at(50, y, part), at(200, y, use)] for y, part, use in rows]
     found = read_pdf(drawn_pdf(" ".join([*cells[0], *cells[1], *rest, *cells[2], *cells[3]])), "a.pdf")
     assert ("| Pan | Fry |" in found.markdown, [loss.kind for loss in found.lost]) == (True, lost)
+
+
+def test_names_beside_their_values_are_never_joined_into_a_sentence():
+    rows = [("files kept on the first shelf", "22k", 300), ("of them, under one kilobyte", "90 in 100", 270)] * 3
+    drawn = [
+        f"{at(50, 700 - 12 * n, name)} {at(x + 9 * n, 700 - 12 * n, value)}" for n, (name, value, x) in enumerate(rows)
+    ]
+    found = read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf")
+    assert (found.markdown.count("22k\n"), [loss.kind for loss in found.lost]) == (3, ["table"])
+
+
+def test_a_stacked_fraction_names_its_page():
+    drawn = [
+        at(50, 700, "It takes O\\("),
+        at(99, 704, "n", size=7),
+        at(98, 697, "m", size=7),
+        at(105, 700, "\\) steps."),
+    ]
+    assert [loss.kind for loss in read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").lost] == ["formula"]

@@ -18,6 +18,8 @@ _WRAPPER_DEPTH = 7
 _GUTTER = re.compile(r"gutter|line-?(?:no|num)|numbering|\blnt?\b|-num\b|select-none|user-select: ?none", re.I)
 _NUMBERS = re.compile(r"[\s|:.]*+(?:[0-9]{1,6}+[\s|:.]*+)+")
 _CODE_BOX = re.compile(r"code|fragment|highlight|listing")
+# Where each part of a block can be linked to, the parts are lines or paragraphs, and no words.
+_IS_ANCHORED_LINE = "self::*[@id][parent::pre or parent::code][not(../*[not(@id)] or ../text()[normalize-space()])]"
 _PRESERVES_SPACE = re.compile(r"white-space: ?pre\b")
 
 
@@ -137,7 +139,7 @@ def _flatten(block: HtmlElement) -> None:
     for line_break in block.iter("br"):
         line_break.tail = "\n" + (line_break.tail or "").removeprefix("\n")
     for line in reversed(list(block.iterdescendants("div", "p", "li", "tr", "span"))):
-        is_line = line.tag != "span" or "line" in line.get("class", "").split()
+        is_line = line.tag != "span" or "line" in line.get("class", "").split() or line.xpath(_IS_ANCHORED_LINE)
         following = line.getnext()
         is_ended = line.tail.startswith("\n") if line.tail else following is not None and following.tag == "br"
         if is_line and not is_ended and not _is_number_cell(line, block) and not line.text_content().endswith("\n"):

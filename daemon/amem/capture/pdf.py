@@ -23,7 +23,7 @@ from amem.capture.pdf_layout import (
 from amem.capture.pdf_letters import UNREAD
 from amem.capture.pdf_lines import PdfLine
 from amem.capture.pdf_sheets import Sheet, read_sheets
-from amem.capture.pdf_tables import find_tables, has_guessed_rows, has_loose_cells, has_loose_header, is_sound
+from amem.capture.pdf_tables import find_tables, has_guessed_rows, has_loose_cells, has_loose_header, is_sound, is_terse
 from amem.home.worker import WorkerFailed, worker
 from amem.settings.config import CaptureSettings
 from amem.text.escaping import code_block, escaped, visible
@@ -176,8 +176,9 @@ class _Writer:
                 blocks.append("\n".join(f"| {' | '.join(row)} |" for row in cells))
                 doubts += ["table"] if has_loose_header(lines, run[0]) or has_guessed_rows(rows) else []
             else:
-                blocks += [code_block(laid_out(run))] if rows and len(rows[0]) > 2 else self._blocks(run)
-                doubts += ["table"] if has_columns(run) else []
+                is_grid = rows and (len(rows[0]) > 2 or is_terse(rows))
+                blocks += [code_block(laid_out(run))] if is_grid else self._blocks(run)
+                doubts += ["table"] if has_columns(run) or (rows and is_terse(rows)) else []
         set_apart = "".join("".join(block.split()) for block in blocks if block.startswith(("```", "|")))
         if sum("".join(line.text.split()) not in set_apart for line in statements(lines)) > 3:
             doubts.append("code")

@@ -14,7 +14,10 @@ from amem.capture.pdf_letters import PdfLetter, goes_on, is_level
 from amem.capture.scripts import script
 from amem.text.escaping import visible
 
-_EQUATION = re.compile(r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$")
+_EQUATION = re.compile(
+    r"[∑∏∫√]|[_^₀-₉].* [=≤≥≈] | [=≤≥≈] .*[_^₀-₉]\(|=.*\(\d{1,2}\)$"
+    r"|\^(?:[^\W_]+|\([^()]*\))[_₀-₉]"  # one index over another may be a fraction
+)
 _PLAIN_NAMES = re.compile(r"[A-Za-z\d₀-₉ ,.:;-]*")
 # Distances are in ems.
 _WORD_GAP = 0.15

@@ -12,6 +12,7 @@ _LEAST_ROWS = 3
 _WIDEST_ROW_GAP = 3  # ems
 _WIDEST_LOOSE_CELL = 10  # ems
 _MARKER_CHARS = 4
+_MOST_VALUE_WORDS = 3
 
 
 def find_tables(lines: list[PdfLine]) -> Iterator[tuple[list[PdfLine], Rows]]:
@@ -39,6 +40,12 @@ def is_sound(lines: list[PdfLine], rows: Rows) -> bool:
         if min((max(edge) - min(edge) for edge in edges), default=0) > lines[0].size * 0.6:
             return False
     return 4 * sum(not cell for row in rows for cell in row) <= len(rows) * len(columns)
+
+
+def is_terse(rows: Rows) -> bool:
+    """Names beside their values, which no sentence may join. A list of terms has prose beside them."""
+    names, values = ([line for row in rows for line in row[column]] for column in (0, -1))
+    return 4 * len(values) >= 3 * len(names) and all(len(value.split()) <= _MOST_VALUE_WORDS for value in values)
 
 
 def has_loose_header(lines: list[PdfLine], first: PdfLine) -> bool:

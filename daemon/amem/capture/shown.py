@@ -17,6 +17,11 @@ _LINKED_HEADING = (
 _TEASER_CHARS = 500
 _EMBEDS = ("iframe", "video", "audio", "object", "embed", "canvas", "amp-youtube", "lite-youtube")
 _HAS_CONTENT = "normalize-space() or .//*[not(self::div or self::span)] or .//@*[contains(., '/')]"
+# An empty box that a sentence announces, and that the script after it fills.
+_IS_PLOT = (
+    "self::*[@id][not(normalize-space() or .//*[not(self::a or self::div)])][following-sibling::*[1][self::script]]"
+    "[preceding::text()[normalize-space()][1][substring(normalize-space(), string-length(normalize-space())) = ':']]"
+)
 # The text on either side of these is compared apart.
 _BREAKS = defs.block_tags - {"del", "ins"} | {
     *("br", "sup", "sub", "ruby", "section", "article", "main", "header", "footer", "aside", "nav"),
@@ -124,7 +129,7 @@ class _PageReader:
         if tag in ("math", "mjx-container") or _FORMULA_CLASS.search(element.get("class", "")):
             is_repeat = self._has_tex_scripts and "MathJax" in element.get("class", "")
             return "formula", None if is_repeat else _formula(element)
-        if tag == "figure" and not element.xpath(_HAS_CONTENT):
+        if (tag == "figure" and not element.xpath(_HAS_CONTENT)) or (tag == "div" and element.xpath(_IS_PLOT)):
             return "embed", ""
         if tag not in ("img", "svg", *_EMBEDS):
             return None
