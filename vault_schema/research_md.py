@@ -11,6 +11,8 @@ from vault_schema.text import FormatError, LineMap
 
 HEADING = "# Research Sources"
 VAULT_PREFIX = "vault:"
+RETOLD = "retold from "  # before the place of a claim that is not in its source's words
+RETOLD_TERMS = 2  # the fewest that such a claim shares with its place
 LAYER_FIELDS = ("uri_source_page", "uri_highlights", "uri_full")
 ExcerptKind = Literal["claim", "quote", "nuance"]
 
@@ -24,7 +26,7 @@ _FROM = re.compile(r"^> Distilled from (`+) ?(.+?) ?\1[ \t]*$", re.M)
 _TITLE = re.compile(r"<summary>(.*) \(score: [^()]*\)</summary>")
 _TAG = re.compile(r"<(\w+)>(.*)</\1>")
 _PLACE = r"`([^`]+):L(\d{1,9})(?:-(\d{1,9}))?`"
-_BULLET = re.compile(rf"[-*+] (?:\*\*[^*]+:\*\* )?(.*) \({_PLACE}\)")
+_BULLET = re.compile(rf"[-*+] (?:\*\*[^*]+:\*\* )?(.*) \(({RETOLD})?{_PLACE}\)")
 _ATTRIBUTION = re.compile(rf"> — {_PLACE}")
 _POINTER = re.compile(r"[-*+] (.+?\.md) — ")
 _WORD = re.compile(r"[^\W_]")
@@ -38,6 +40,7 @@ class Excerpt:
     first_line: int
     last_line: int
     line: int  # where it stands in research.md
+    is_retold: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def _source(block: list[tuple[int, str]]) -> ListedSource:
         elif kind == "quote":
             quote = [*quote, written[2:]] if line.startswith(">") else []
         elif kind and (found := _BULLET.fullmatch(line)):
-            excerpts.append(_excerpt(kind, html.unescape(found[1]), found.groups()[1:], number))
+            excerpts.append(_excerpt(kind, html.unescape(found[1]), found.groups()[2:], number, bool(found[2])))
         elif section.endswith("Pointers") and (found := _POINTER.match(line)):
             pointers.append(html.unescape(found[1]))
     if fields.get("origin") == "github":
@@ -111,9 +114,9 @@ def _source(block: list[tuple[int, str]]) -> ListedSource:
     return ListedSource(title, block[0][0], fields, layers, excerpts, pointers)
 
 
-def _excerpt(kind: ExcerptKind, text: str, place: tuple[str, ...], line: int) -> Excerpt:
+def _excerpt(kind: ExcerptKind, text: str, place: tuple[str, ...], line: int, is_retold: bool = False) -> Excerpt:
     path, first, last = place
-    return Excerpt(kind, text, path.replace("%60", "`"), int(first), int(last or first), line)
+    return Excerpt(kind, text, path.replace("%60", "`"), int(first), int(last or first), line, is_retold)
 
 
 def find_excerpt(excerpt: Excerpt, text: str) -> tuple[int, int] | None:

@@ -10,6 +10,7 @@ from support import wait_for
 
 VAGUE = "Dark frames that let no light through should be melted."
 CLAIM = {"kind": "claim", "draft_words": "let no light through", "source_words": "if no light comes through"}
+CLAIM["statement"] = "Comb is too old if no light comes through."
 CONFIRMED, DENIED = {"findings": [CLAIM]}, {"findings": []}
 INVENTED = {"findings": [{**CLAIM, "source_words": "words that it made up"}]}
 PRIVATE = "---\namem: private\n---\n"

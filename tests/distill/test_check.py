@@ -170,11 +170,59 @@ def test_a_model_gives_claims_and_contradictions_across_languages(box, distill):
         {"kind": "contradiction", "draft_words": "镜像能防止人为错误", "source_words": "copies every human mistake"},
         {"kind": "claim", "draft_words": "第一次恢复数据都失败了", "source_words": "31% of first restores failed"},
     ]
+    findings[0]["statement"], findings[1]["statement"] = (
+        "",
+        "In our survey of 412 households, 31% of first restores failed.",
+    )
+    findings[1]["source_words"] = findings[1]["statement"]
     box.json("tasks", "answer", task["id"], stdin=json.dumps({"findings": findings}))
     assert "attribute" not in box.json("status")["tasks"]["kinds"]
     assert "Source: “A mirror protects against a dead disk" in written(box).partition("<details>")[0]
     assert distill(draft.replace("能防止", "不能防止"))["discrepancies"] == []
     assert "- In our survey of 412 households, 31% of first restores failed." in written(box)
+
+
+def retell(box, statement, code=0):
+    (task,) = (task for task in box.json("tasks", "list")["tasks"] if task["kind"] == "attribute")
+    words = {"draft_words": "Lost passphrases cause most", "source_words": "passphrase on the offsite tape | 58%"}
+    answer = json.dumps({"findings": [{"kind": "claim", **words, "statement": statement}]})
+    return box.json("tasks", "answer", task["id"], stdin=answer, code=code)
+
+
+LEANS_ON_A_ROW = (
+    "[[Mirrors]]: in a survey of 412 households, 31% of first restores failed. Lost passphrases cause most."
+)
+
+
+def test_a_model_retells_a_table_row_in_place_of_the_rules_claims_and_factcheck_follows_it(box, distill):
+    distill(LEANS_ON_A_ROW)
+    retell(box, "A forgotten passphrase causes 58% of failed restores.")
+    claims = written(box).partition("### Relevant Claims\n")[2].partition("\n\n")[0]
+    assert claims == "- A forgotten passphrase causes 58% of failed restores. (retold from `Mirrors.md:L14`)"
+    old = box.write("Old/research.md", written(box))
+    for source, is_intact in ((MIRRORS, True), (MIRRORS.replace("58%", "18%"), False)):
+        box.write("Clippings/Mirrors.md", source)
+        assert (box.run("factcheck", old, code=None).exit_code == 0) == is_intact
+
+
+@pytest.mark.parametrize(
+    ("statement", "fault"),
+    [
+        ("A forgotten passphrase causes 85% of failed restores from tape.", "the number 85"),
+        ("Forgotten passphrase on the offsite tape", "whole sentence"),
+        ("It is a forgotten passphrase on tape.", "names its subject"),
+        ("忘记口令是恢复失败的主要原因。", "language"),
+    ],
+)
+def test_a_retold_claim_must_be_whole_and_keep_to_its_source(box, distill, statement, fault):
+    distill(LEANS_ON_A_ROW)
+    assert fault in retell(box, statement, code=1)["error"]
+
+
+def test_a_shared_name_takes_no_sentence_for_a_claim(box, distill):
+    box.write("Clippings/Post.md", "Orsolya Kettlewell is one of the best archive engineers alive.")
+    distill("[[Clippings/Post]] answers Orsolya Kettlewell on archive formats.")
+    assert "best archive engineers alive. (" not in written(box)
 
 
 @pytest.mark.parametrize(
@@ -221,6 +269,8 @@ def test_a_claim_comes_with_the_opening_of_its_paragraph(box, distill):
          "Office drives park after 4-8 hours.", []),
         ("The tape talk drew 1.31M views in a week.", "The tape talk drew 1,315,458 views in a week.", []),
         ("**Source:** the tape talk\n**Seen:** 138 reposts of the tape talk", "The tape talk has 150 reposts.", []),
+        ("```yaml\nlabel: What this tape holds\nwhen_to_load: Weekly\n```",
+         'It says: "label: What the tape holds and when to load it."', []),
         ("If a tape doesn't exist, the job stops.", 'The rule: "If it\'s not on a tape, it doesn\'t exist."', []),
     ],
 )  # fmt: skip

@@ -96,11 +96,13 @@ def answer_in_the_notes_words(task, word):
     if task["kind"] == "judge":
         return {"jobs": [job(task, [PRIVATE], f"renew-{MARKER}", why=f"It asks {word}.", worth=5)]}
     finding = {"kind": "claim", "draft_words": "let no light through", "source_words": f"comes through {word}"}
+    finding["statement"] = f"Light comes through {word}."
     return {
         "cover": {"covered": []},
         "write": {"description": f"Renews it with {word}. Use when it expires.", "body": body, "references": []},
         "review": {"risks": [], "faults": [{"kind": "reversed", "quote": f"Ask {MARKER}", "why": f"Not {word}."}]},
         "attribute": {"findings": [finding]},
+        "figures": {"wrong": []},
     }[task["kind"]]
 
 
@@ -108,11 +110,11 @@ def test_no_task_shows_a_secret_and_no_answer_outlasts_its_notes_privacy(box):
     note = box.write(PRIVATE, f"---\n{PRIVATE_TEXT}\n3. Publish it:\n\n   ```bash\n   hook send {SECRET}\n   ```\n")
     desk = Desk(box)
     desk.watch()
-    desk.draft("Dark frames that let no light through should be melted.")
+    desk.draft("Dark frames that let no light through should be melted after 40 weeks.")
     source = desk.research / "raw/comb.md"
     text = source.read_text().replace("light comes through", f"light comes through {MARKER}")
-    source.write_text(text.replace("with the year", f"with {SECRET}"))
-    for kind in ("judge", "cover", "write", "review", "attribute"):
+    source.write_text(text.replace("with the year", f"with {SECRET}") + f"\n\nA keeper waits 90 weeks, says {MARKER}.")
+    for kind in ("judge", "cover", "write", "review", "figures", "attribute"):
         if kind == "cover":
             (box.claude / "skills/other").mkdir(parents=True)
             (box.claude / "skills/other/SKILL.md").write_text("---\nname: other\ndescription: Bakes bread.\n---\n")

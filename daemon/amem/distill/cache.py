@@ -22,7 +22,7 @@ SOURCE_SPAN = LAYER_SPAN * MAX_LAYERS
 # In `files`, the number for a wiki page, which belongs to no source.
 NO_SOURCE = -1
 OUTSIDE_PREFIX = "outside-"
-_SOURCES_VERSION = 12
+_SOURCES_VERSION = 13
 _SOURCES_SCHEMA = """
 create table meta (name text primary key, value text not null) without rowid;
 create table sources (number integer primary key, signature text not null, data text);
@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 13
+_RESULTS_VERSION = 14
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 

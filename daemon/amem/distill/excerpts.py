@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _NEAR_SECONDS = 120
 _LEAST_SHARE = 6.0
 # The draft leans on a statement if it has this many of its terms, and this share of their weight.
 _FEWEST_TERMS, _COVERAGE_IF_CITED, _COVERAGE_ALONE = 3, 0.33, 0.45
+_MORE_THAN_A_NAME = 4
 _MOST_STAND_INS = 2
 # Prefer the source page, then the highlights, unless the full text is much closer to the draft.
 _READ_ORDER = {"page": 1.3, "highlights": 1.15}
@@ -48,6 +50,15 @@ class SourceExcerpt(NamedTuple):
     last_line: int
     module: int | None = None  # the layer of the module spec that a claim is about
     borrowing: int | None = None  # the index of the borrowing that led to it
+    is_retold: bool = False
+
+
+class Chosen(NamedTuple):
+    """What a model says that the draft takes from a passage."""
+
+    text: str
+    last_line: int
+    is_retold: bool  # they are the model's words
 
 
 class Wanted(NamedTuple):
@@ -57,19 +68,24 @@ class Wanted(NamedTuple):
     layer: int
     position: int
     borrowing: int | None = None
-    chosen: tuple[str, int] | None = None  # the words that a model picked, and their last line
+    chosen: Chosen | None = None
     is_note: bool = False  # it need not be a whole sentence
 
 
-def take_excerpts(corpus: Corpus, case: Case, borrowings: list[Borrowing], chosen: list[Wanted]) -> list[SourceExcerpt]:
-    """`chosen` are the passages that a model picked. They come before those that the rules find."""
+def take_excerpts(
+    corpus: Corpus, case: Case, borrowings: list[Borrowing], chosen: list[Wanted], *, is_judged: bool
+) -> list[SourceExcerpt]:
+    """What a model has `chosen` comes first. If it has judged the draft as it is now, the rules add no claim."""
+    if chosen or is_judged:
+        # A model's words may repeat the draft, so they stay out of the sources' cache.
+        return _Extractor(corpus, case).take(borrowings, chosen, is_judged)
     marks = [
         [[(one.matched.key, one.hit) for one in group] for group in (borrowings, case.borrowings)],
         [wording for _, wording in case.misstated],
         [(matched.key, at) for matched, at in case.citing],
     ]
-    key = digest(["excerpts", case.source.number, marks, chosen])
-    return [SourceExcerpt(*one) for one in corpus.memo(key, lambda: _Extractor(corpus, case).take(borrowings, chosen))]
+    key = digest(["excerpts", case.source.number, marks])
+    return [SourceExcerpt(*one) for one in corpus.memo(key, lambda: _Extractor(corpus, case).take(borrowings, []))]
 
 
 def module_opening(corpus: Corpus, case: Case, layer: int) -> SourceExcerpt | None:
@@ -89,9 +105,11 @@ class _Extractor:
     def _passages(self, layer: int) -> list[SourcePassage]:
         return self._corpus.passages(self._case.source.number, layer)
 
-    def take(self, borrowings: list[Borrowing], chosen: list[Wanted]) -> list[SourceExcerpt]:
+    def take(self, borrowings: list[Borrowing], chosen: list[Wanted], is_judged: bool = False) -> list[SourceExcerpt]:
         found = [*self._misstated(), *self._at_timestamps(), *self._borrowed(borrowings)]
-        if not chosen and not any(self.bullet(item) for item in found if item.kind == "claim"):
+        if is_judged:
+            found = [item for item in found if item.kind == "quote"]
+        elif not chosen and not any(self.bullet(item) for item in found if item.kind == "claim"):
             found += self._nearest() or self._matched(borrowings)
         wanted = [*chosen, *found, *(caveat for item in found for caveat in self._caveats(item))]
         claims = _unique(self.bullet(item) for item in wanted if item.kind == "claim")
@@ -128,10 +146,23 @@ class _Extractor:
             is_translated = has_cjk("".join(set().union(*drafted))) != has_cjk(passages[hit.passages[0][0]].text)
             taken = repeated | {at for at, share in hit.passages if is_translated and share >= LIKELY}
             for position in [at for at, _ in hit.passages if at in taken or self._coverage(passages[at], drafted)][:3]:
-                if hit.layer == best.layer or self._module(hit.layer, position) is not None:
+                is_taken = is_translated or self._is_leaned_on(passages[position])
+                if is_taken and (hit.layer == best.layer or self._module(hit.layer, position) is not None):
                     yield Wanted("claim", hit.layer, position, number)
                 if position in repeated or passages[position].kind == "quote":
                     yield Wanted("quote", hit.layer, position, number)
+
+    @cached_property
+    def _drafted(self) -> list[set[str]]:
+        """The terms of each place in the draft that resembles the source or cites it."""
+        places = [(one.matched, one.hit.first, one.hit.last) for one in self._case.borrowings]
+        places += ((matched, at, at) for matched, at in self._case.citing)
+        return [terms for place in places for terms in _terms_of(*place)]
+
+    def _is_leaned_on(self, passage: SourcePassage) -> bool:
+        """A shared name or coinage shows that the source is used, but not that this sentence is."""
+        own = set(passage.terms.split())
+        return any(len(own & terms) >= min(_MORE_THAN_A_NAME, len(own) - 1) for terms in self._drafted)
 
     def _coverage(self, passage: SourcePassage, drafted: list[set[str]]) -> float:
         """How much of the passage one place in the draft has; 0 if too little to lean on it."""
@@ -156,6 +187,7 @@ class _Extractor:
             for at, passage in enumerate(self._passages(layer))
         }
         near = [item for item, coverage in coverages.items() if coverage >= _COVERAGE_ALONE and self.bullet(item)]
+        near = [item for item in near if self._is_leaned_on(self._passages(item.layer)[item.position])]
         return sorted(near, key=lambda item: -coverages[item])[:_MOST_STAND_INS]
 
     def _matched(self, borrowings: list[Borrowing]) -> list[Wanted]:
@@ -198,8 +230,9 @@ class _Extractor:
         labels = (2 if self._is_repository else 1) + min(len(self._layers[item.layer].path.split()), 2)
         passages = self._passages(item.layer)
         if item.chosen:
-            text, last_line = item.chosen
-            return SourceExcerpt(item.kind, text, item.layer, passages[item.position].first_line, last_line)
+            text, last_line, is_retold = item.chosen
+            first_line = passages[item.position].first_line
+            return SourceExcerpt(item.kind, text, item.layer, first_line, last_line, is_retold=is_retold)
         found = statement(passages, item.position, MAX_CLAIM_WORDS - labels, may_lean=item.kind == "nuance")
         if self._layers[item.layer].role == "summary" and word_count(passages[item.position].text) < MAX_CLAIM_WORDS:
             found = passages[item.position].text, passages[item.position].first_line

@@ -10,15 +10,14 @@ from typing import NamedTuple
 
 from amem.distill.attribute import Finding
 from amem.distill.corpus import Corpus, ResearchSource
-from amem.distill.excerpts import Wanted
+from amem.distill.excerpts import Chosen, Wanted
 from amem.distill.judge import Case, drawn_on, tied_spans
 from amem.distill.matching import MatchedSpan
 from amem.distill.passages import SourcePassage
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy
-from amem.distill.statements import MAX_CLAIM_WORDS
 from amem.tasks.task import fitting, material_bytes
-from amem.text.words import is_same_language, token_terms, word_count, words
+from amem.text.words import is_same_language, token_terms, words
 from amem.vault.hashing import digest
 from vault_schema.research_md import readable
 from vault_schema.text import squeeze
@@ -113,7 +112,6 @@ def apply_findings(
             continue
         layer, first, last = place
         passages = corpus.passages(source.number, layer)[first : last + 1]
-        # Whole sentences where they fit, so that the words cannot leave out their `never`.
         whole = squeeze(" ".join(passage.text for passage in passages))
         if finding.kind == "contradiction":
             at = max(at for at in range(len(matched.span.sentences)) if finding.draft_words in _text(matched, at))
@@ -121,10 +119,9 @@ def apply_findings(
             title = source.record.title
             contradictions.append(Discrepancy("contradiction", title, matched.span.place(at), said, where, whole, []))
         else:
-            before, text, after = whole.partition(finding.source_words)
-            cut = f"{'…' if words(before) else ''}{text}{'…' if words(after) else after}"
-            shown = whole if word_count(whole) <= MAX_CLAIM_WORDS - 2 else cut
-            chosen.append(Wanted(finding.kind, layer, first, chosen=(shown, passages[-1].last_line)))
+            shown = finding.statement or whole
+            is_retold = shown not in (whole, *(squeeze(passage.text) for passage in passages))
+            chosen.append(Wanted(finding.kind, layer, first, chosen=Chosen(shown, passages[-1].last_line, is_retold)))
     return chosen, contradictions
 
 

@@ -33,6 +33,7 @@ _ALIKE = 0.66
 # Writers also use block quotes for remarks of their own.
 _ALIKE_UNMARKED = 0.8
 _REACH = 14
+_BOUNDS = {"row": "|", "code": "\n"}
 
 
 class SourceWording(NamedTuple):
@@ -154,6 +155,11 @@ def _closest(corpus: Corpus, quoted: str, alike: float) -> SourceWording | None:
         text = " ".join(passage.text for passage in passages)
         tail = passages[-1].text[closing.end :]
         text = text[opening.start : len(text) - len(tail)] + (tail if tail in (".", "!", "?", "。") else "")
+        # Nobody quotes across the cells of a table or the lines of a listing.
+        if any(
+            one.kind in _BOUNDS and _BOUNDS[one.kind] in text and _BOUNDS[one.kind] not in quoted for one in passages
+        ):
+            continue
         # A source page retells its source, so the source's own wording comes first.
         rank = (all(passage.kind != "retold" for passage in passages), likeness)
         # Two everyday sentences may be alike by their little words alone.

@@ -14,7 +14,7 @@ from amem.distill.report import Discrepancy
 from amem.text.document import Citation
 from amem.text.escaping import code_span, escaped, inline, tag_value, visible
 from vault_schema.research_index import SourceRecord
-from vault_schema.research_md import HEADING
+from vault_schema.research_md import HEADING, RETOLD
 from vault_schema.yaml_text import as_text
 
 FORMAT_VERSION = 1
@@ -142,7 +142,7 @@ def _bullet(source: ResearchSource, item: SourceExcerpt) -> str:
     is_contract = source.record.origin == "github" and item.kind == "claim"
     module = "overview" if item.module is None else source.layers[item.module].path.rpartition("/")[2][:-3]
     label = f"**{_text(module.replace('*', ''))}:** " if is_contract else ""
-    return f"- {label}{_text(item.text)} ({_place(source, item)})"
+    return f"- {label}{_text(item.text)} ({RETOLD if item.is_retold else ''}{_place(source, item)})"
 
 
 def _quote(source: ResearchSource, item: SourceExcerpt) -> str:

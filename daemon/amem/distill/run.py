@@ -21,7 +21,7 @@ from amem.distill.check import check_quotations
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.decisions import decided_sources, requested_decisions
 from amem.distill.drafts import Span, read_spans
-from amem.distill.excerpts import Wanted, module_opening, take_excerpts
+from amem.distill.excerpts import SourceExcerpt, module_opening, take_excerpts
 from amem.distill.figure_check import Doubtful, check_figures
 from amem.distill.figure_tasks import Doubt, drop_outdated_slips, figures_kind, read_slips
 from amem.distill.judge import Case, drawn_on, judge, times_used
@@ -179,12 +179,15 @@ def distill_target(
         one for one in figures if not any(at == one.draft and one.changes[0][0] in text for at, text in misquoted)
     ]
     doubts = [_doubt(corpus, target, one) for one in doubtful]
+    verdicts = read_verdicts(vault, name)
+    judged = {question.about for question in questions if question.key in verdicts}
     findings, pointers, built = read_findings(vault, name), Pointers(corpus), []
     for case in used:
-        its_findings = findings.get(corpus.lasting_key(case.source), ())
-        chosen, contradictions = apply_findings(corpus, case.source, its_findings, matched_spans)
+        key = corpus.lasting_key(case.source)
+        chosen, contradictions = apply_findings(corpus, case.source, findings.get(key, ()), matched_spans)
         check += [one for one in contradictions if all(one.draft != other.draft for other in check)]
-        built.append(_build(corpus, case, pointers, chosen, _link(corpus.research, case.source, target)))
+        excerpts = take_excerpts(corpus, case, drawn_on(case), chosen, is_judged=key in judged and key in findings)
+        built.append(_build(corpus, case, pointers, excerpts, _link(corpus.research, case.source, target)))
     blocks = [block for block, _ in built]
     corpus.save_memos()
     text = render(_location(corpus.research, target), list(names.values()), len(corpus.sources), blocks, check)
@@ -296,10 +299,9 @@ def _draft_name(path: Path, target: Target) -> str:
 
 
 def _build(
-    corpus: Corpus, case: Case, pointers: Pointers, chosen: list[Wanted], link: str
+    corpus: Corpus, case: Case, pointers: Pointers, excerpts: list[SourceExcerpt], link: str
 ) -> tuple[SourceBlock, Modules | None]:
     borrowings = drawn_on(case)
-    excerpts = take_excerpts(corpus, case, borrowings, chosen)
     if case.source.record.origin != "github":
         reason = reasons.used_reason(corpus, case, borrowings)
         pages = pointers.wiki(case, borrowings)

@@ -22,7 +22,7 @@ _RUN_IN_HEADING = re.compile(r"\*\*[^*\n]+\*\* *\n")
 # A pronoun, a count without its noun, a numbered step, or the writer's own story.
 _POINTS_AWAY = re.compile(
     r"^(?:\S+ ){1,3}(?:it|he|she|they|them|of that)\b|\bth(?:is|ese)\b|\bsuch (?!as|that)"
-    r"|, that |\b(?:both|the other)[,.]"
+    r"|, for (?:example|instance)[,.]|, that |\b(?:both|the other)[,.]"
     r"|\b(?:[Tt]he|[Aa]ll|first|last|out of) (?:first|second|third|last|two|three|four|five|six|ten|\d+)"
     r"(?:[,.]| (?:is|are|one|because|\w+ed)\b)|^(?!In |On |By )[A-Z][a-z]+ \d[ ,-]|\b(?:step|layer)s? \d"
     r"|^(?:Same|Earlier|Later|Other|\w+ hundred) |\b(?:I|[Mm]y|me|We had)\b"

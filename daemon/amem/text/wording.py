@@ -7,6 +7,7 @@ def _any(*phrases: str, start: bool = False) -> re.Pattern[str]:
     return re.compile((r"^\W{0,3}" if start else r"(?<![\w-])") + f"(?:{'|'.join(phrases)})" + r"(?![\w-])", re.I)
 
 
+SENTENCE_END = re.compile(r"[.!。！][\"'”’)]{0,2}$")
 _LEANS = _any(
     r"it|its|this|that|these|those|they|their|them|he|she|his|her|both|such|each|the (?:latter|former|same|reason)",
     r"so|but|and|or|then|also|however|instead|because|otherwise|thus|therefore|still|yet|plus|which|again|now",

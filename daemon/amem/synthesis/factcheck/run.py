@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from amem.errors import AmemError, NotFound
+from amem.evidence.verify import check_claim
 from amem.synthesis.aggregate.scope import cited_file
 from amem.synthesis.factcheck.citations import CitationChecker, CitationStatus, CitationVerdict, CitedText
 from amem.synthesis.factcheck.pours import check_pour
 from amem.text.document import Citation, Document
-from amem.text.words import counted
+from amem.text.words import counted, terms
 from amem.vault.access import given_path, open_document
 from amem.vault.vault import Vault
 from vault_schema import pack
 from vault_schema.pour import is_pour
 from vault_schema.properties import split_document
-from vault_schema.research_md import Excerpt, find_excerpt, is_research_file, parse_research
+from vault_schema.research_md import RETOLD_TERMS, Excerpt, find_excerpt, is_research_file, parse_research, readable
 from vault_schema.topic_dossier import QUOTES_LINK, parse_quotes
 
 Kind = Literal["pack", "pour", "research", "topic"]
@@ -154,6 +155,7 @@ def _research(
         for excerpt in source.excerpts:
             lines = excerpt.first_line, excerpt.last_line
             finder = None if excerpt.kind == "quote" else partial(_excerpt_place, excerpt)
+            finder = partial(_retold_place, excerpt, source.title) if excerpt.is_retold else finder
             wanted = CitedText(str(Citation(excerpt.path, *lines)), [excerpt.text], lines, finder=finder)
             yield _Listing(_inside(folder, excerpt.path), excerpt.path, wanted, file.name, excerpt.line)
         for layer in () if source.excerpts else source.layers[:1]:
@@ -163,6 +165,21 @@ def _research(
 def _excerpt_place(excerpt: Excerpt, source: Document) -> Citation | None:
     lines = find_excerpt(excerpt, source.text)
     return Citation(source.path, *lines) if lines else None
+
+
+def _retold_place(excerpt: Excerpt, title: str, source: Document) -> Citation | None:
+    """The cited lines, while they pass the checks that the claim once did. Else a paragraph with most of its words."""
+    own = set(terms(excerpt.text))
+
+    def bears_out(first: int, last: int, fewest_terms: float) -> bool:
+        text = readable(source.excerpt(first, last))
+        is_alike = len(own.intersection(terms(text))) >= fewest_terms
+        return is_alike and check_claim(excerpt.text, [text], source.text, title) is None
+
+    if bears_out(excerpt.first_line, excerpt.last_line, RETOLD_TERMS):
+        return Citation(source.path, excerpt.first_line, excerpt.last_line)
+    places = (Citation(source.path, block.first_line, block.last_line) for block in source.blocks)
+    return next((place for place in places if bears_out(*place[1:], len(own) / 2)), None)
 
 
 def _topic(vault: Vault, file: Path, text: str) -> Iterator[_Listing]:
