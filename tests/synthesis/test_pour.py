@@ -174,6 +174,15 @@ def test_a_section_on_the_topic_is_quoted_and_an_employer_is_no_author(box):
     assert (claim["text"], claim["author"]) == ("The door stays shut until the next morning.", "Ann Lee")
 
 
+def test_a_note_of_many_top_headings_goes_by_its_file_name(box):
+    body = "# Plans\n\nA kiln fires bricks at great heat.\n\n# Costs\n\nThe gas is paid for by the studio."
+    box.write_all({"Kiln notes.md": body, "Kiln types.md": "A kiln fires cups at great heat."})
+    assert {claim["label"] for [claim] in box.json("pour", "kiln")["sections"]["summary"]} == {
+        "Kiln notes",
+        "Kiln types",
+    }
+
+
 def test_a_listed_decision_is_shown_whole(box):
     item = "Kiln rental: the studio doubled its price in May. We will buy our own."
     box.write_all({"Minutes.md": f"## Decisions\n\n- {item}", "Kiln.md": "Kiln rental costs ten pounds a day."})

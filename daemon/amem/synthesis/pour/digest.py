@@ -96,7 +96,7 @@ class Digest:
         """Names the notes on the topic that nothing quotes: there was no room, or they have no sentence to show."""
         quoted = {*sections.quoted(), *(entry for entry, _, _ in self._said)}
         core = [one for one in self._core if not one.is_log or not quoted]
-        named = [one for one in core if one.is_about or (one.dwells and len(one.direct) > 2) or not quoted]
+        named = [one for one in core if one.is_about or one.headings or not quoted]
         named += (one for one in self.notes if one.is_neighbour)
         shown = {_title_key(one) for one in self.notes if one.source.key in quoted}
         rest = list({_title_key(one): one for one in named if _title_key(one) not in shown}.values())

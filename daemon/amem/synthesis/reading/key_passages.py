@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from amem.evidence.claims import is_showable_code
-from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.synthesis.reading.statements import APPENDIX, Statement
 from amem.synthesis.reading.topic_terms import TopicTerms
 from amem.tasks.task import json_size
 from amem.text.passages import Passage, is_error_output
 from amem.text.vague_words import GENERIC
+from amem.text.wording import SENTENCE_END
 from amem.text.words import terms
 from vault_schema.fences import fenced, is_widget
 from vault_schema.markdown import Block

@@ -13,6 +13,7 @@ from amem.synthesis.reading.components import opened
 from amem.text.document import Document
 from amem.text.passages import Passage, passages
 from amem.text.secrets import redact
+from amem.text.wording import SENTENCE_END
 from amem.text.words import terms
 from amem.vault.access import note_document, open_document
 from amem.vault.index import Entry
@@ -24,7 +25,6 @@ from vault_schema.note import parse_note
 from vault_schema.origin import canonical_url, source_url
 from vault_schema.research_md import readable
 
-SENTENCE_END = re.compile(r"[.!。！][\"'”’)]{0,2}$")
 _LABEL = re.compile(r"\**[^\W\d][\w ]{1,24}\**(?:::?\**\s|：)")
 _TRAILING_MARK = re.compile(r" (?:\^[\w-]+|#[^\W\d][\w/-]*|\(\[(?:View Highlight|Location \d+)\]\([^()]*\)\))$")
 _MOST_TRAILING_MARKS = 20
@@ -76,7 +76,10 @@ class CitedSource:
 
     @cached_property
     def title(self) -> str:
-        return redact(self.entry.title)
+        """Where the owner gives every section a top heading, the first is no title."""
+        tops = [readable(block.text) for block in self.document.blocks if block.level == 1]
+        is_section = len(tops) > 1 and tops[0] == self.entry.title and not self.facts.clipping
+        return redact(Path(self.path).stem if is_section else self.entry.title)
 
     @property
     def headline(self) -> str:

@@ -8,11 +8,12 @@ from itertools import accumulate, pairwise
 
 from amem.evidence.claims import Backing, introduced_code
 from amem.evidence.verify import is_quotable
-from amem.synthesis.reading.sources import SENTENCE_END, CitedSource
+from amem.synthesis.reading.sources import CitedSource
 from amem.text import wording
 from amem.text.document import Citation
 from amem.text.escaping import visible
 from amem.text.passages import Passage
+from amem.text.wording import SENTENCE_END
 from amem.text.words import has_cjk, terms, words
 from vault_schema.markdown import Block, without_code_spans
 from vault_schema.research_md import readable
