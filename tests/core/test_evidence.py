@@ -69,6 +69,13 @@ def test_a_claim_may_say_as_of_when_its_source_wrote(when, holds):
     assert isinstance(verdict, Claim) == holds
 
 
+def test_a_claim_may_name_its_source_s_month_and_quote_lines_of_a_block_quote():
+    document = Document("n.md", "> The cache holds\n> 200 entries.\n")
+    source = SimpleNamespace(document=document, passages=document.passages, credit="", date="2026-05-10")
+    claim = verify_claim("In May 2026 it held 200 entries.", [(source, "cache holds\n> 200 entries")])
+    assert claim.evidence[0].words == "cache holds\n200 entries"
+
+
 def test_a_quote_may_start_with_its_bullet():
     document = Document("n.md", "- The cache holds 200 entries.\n")
     source = SimpleNamespace(document=document, passages=document.passages, credit="", date=None)

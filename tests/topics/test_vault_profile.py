@@ -302,6 +302,12 @@ def test_a_dossier_quotes_a_warning_block_and_can_be_handed_in_again(notes, agen
     assert "url: https://ovens.test/a" in notes.text("synthesis.md") and notes.box.json("factcheck", notes.root)["ok"]
 
 
+def test_asking_for_a_finished_finding_leaves_the_set_as_it_is(notes, agent):
+    notes.reach("synthesised", QUESTION, profiles="vault")
+    assert "not outstanding" in agent.refusal("finding", spawn="01")
+    assert notes.document("manifest.md").text("status") == "synthesised"
+
+
 def test_an_older_dossier_with_folded_quotes_is_still_audited(notes):
     head = '---\ntype: "topic-research"\n---\n\n> [!quote]- Quotes\n> From `Rye.md`:\n>\n'
     notes.box.write_all({"Rye.md": "Rye keeps well.\n", "old/synthesis.md": f"{head}> **1.1** (L1) Rye keeps well.\n"})

@@ -19,6 +19,10 @@ _CITATION = re.compile(r"(.+):L?(\d{1,9})(?:-L?(\d{1,9}))?")
 _QUOTE_MARKS = re.compile(r"^[ \t]*+(?:>[ \t]*+)+")
 
 
+def without_quote_marks(text: str) -> str:
+    return "\n".join(_QUOTE_MARKS.sub("", line) for line in text.split("\n"))
+
+
 class Citation(NamedTuple):
     path: str
     first_line: int
@@ -83,7 +87,7 @@ class Document:
     def locate(self, quote: str, near_line: int = 1) -> Citation | None:
         """Where the quote stands: its first place from `near_line` on, else its first place of all."""
         flat, starts, numbers = self._flat
-        wanted = squeeze("\n".join(_QUOTE_MARKS.sub("", line) for line in quote.split("\n")))
+        wanted = squeeze(without_quote_marks(quote))
         if not wanted or not flat:
             return None
         position = flat.find(wanted, starts[min(bisect_right(numbers, near_line - 1), len(starts) - 1)])

@@ -77,7 +77,7 @@ def assign_finding(vault: Vault, slug: str, spawn: str | None = None, *, depth: 
     require_conductable(topic)
     warnings: list[str] = []
     resolved = resolve_knob(vault, "depth", depth, warnings)
-    if not make_plan(topic, resolved).jobs:
+    if spawn is None and not make_plan(topic, resolved).jobs:
         return conduct(vault, slug, depth=resolved)
     job = _job(topic, resolved, spawn)
     task = prepare(topic, job)
