@@ -110,3 +110,15 @@ def test_the_anchored_parts_of_a_block_of_code_are_lines():
 def test_an_announced_box_that_a_script_fills_is_named(lead_in, lost):
     found = read(page(f'{TEXT}<p>{lead_in}</p><div id="curve"></div><script src="draw.js"></script>{PROSE}'))
     assert [loss.kind for loss in found.lost] == lost
+
+
+def test_a_figure_s_frame_of_no_size_is_named_and_an_amp_picture_is_kept():
+    frame = '<figure><iframe src="https://a.org/media/1" title="Listing" width="0" height="0"></iframe></figure>'
+    picture = '<amp-img src="https://a.org/cake.jpg" width="3" height="2" layout="responsive"></amp-img>'
+    found = read(page(f"{TEXT}{frame}{picture}{PROSE}"))
+    assert ("](https://a.org/cake.jpg)" in found.markdown, [loss.what for loss in found.lost]) == (True, ["Listing"])
+
+
+def test_sources_under_a_top_heading_are_kept():
+    links = "".join(f'<li><a href="https://a.org/{n}">https://a.org/{n}</a></li>' for n in range(3))
+    assert "https://a.org/2" in read(page(f"{TEXT}<h1>Sources and links</h1><ul>{links}</ul>")).markdown

@@ -231,7 +231,9 @@ def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:
 def _prune_links(links: HtmlElement, is_amid: bool) -> None:
     """Links stay amid the text or under a heading of the article's own, unless they are its table of contents."""
     before = (links.getparent() if len(links.getparent()) == 1 else links).getprevious()
-    lead = "" if before is None or before.tag not in (*_HEADINGS[1:], "p") else before.text_content()
+    lead = "" if before is None or before.tag not in (*_HEADINGS, "p") else before.text_content()
+    # Links under the headline are a menu, but some sites give every section a top heading.
+    lead = "" if lead and before.tag == "h1" and not _SOURCES.search(lead) else lead
     is_own = bool(lead) and (_SOURCES.search(lead) or any(map(_is_paragraph, before.getparent().iterchildren("p"))))
     is_contents = links.tag in ("ul", "ol") and not links.xpath(_OUTWARD_LINKS)
     leads_elsewhere = _LEADS_ELSEWHERE.search(lead) and not _is_paragraph(before)

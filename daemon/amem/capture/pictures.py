@@ -12,6 +12,11 @@ _LONGEST_ATTRIBUTE = 10_000
 
 def restore_pictures(document: HtmlElement) -> None:
     """Leaves the address in `src`."""
+    for picture in document.xpath("//amp-img[not(.//img)]"):
+        # Its size may be only a ratio.
+        picture.tag, picture.text, picture[:] = "img", None, []
+        for name in ("width", "height"):
+            picture.attrib.pop(name, None)
     for fallback in document.xpath("//body//noscript[.//img][not(normalize-space())]"):
         # The picture beside it is the placeholder that a script would fill.
         beside = "preceding-sibling::*[1]|following-sibling::*[1]"

@@ -135,7 +135,8 @@ class _PageReader:
             return None
         sizes = [int(size) for name in ("width", "height") for size in re.findall(r"^\d{1,5}$", element.get(name, ""))]
         is_large = max(sizes, default=0 if tag == "svg" else _LEAST_PICTURE) >= _LEAST_PICTURE
-        is_shown = is_large or element.find(".//text") is not None
+        # A script gives a figure's frame its size.
+        is_shown = is_large or bool(element.xpath(".//text|self::iframe[ancestor::figure]"))
         # A script would fill it with the picture that `noscript` holds.
         is_shown &= not element.xpath("self::img[not(ancestor::noscript)]/ancestor::*[position() < 3]/noscript/img")
         is_shown &= bool(_addresses(element)) or not element.xpath("self::img/following-sibling::*[1]/self::img")
