@@ -380,6 +380,15 @@ def test_the_writer_chooses_the_brief_and_may_only_lower_confidence(team):
         run(team)
 
 
+def test_an_agent_is_told_of_own_notes_on_its_claims_that_the_pack_lacks(team):
+    said = "Keys carry the tenant id, which leaked in our logs."
+    team.write_all({"Own.md": said, "Hidden.md": f"---\namem: private\n---\n{said} Twice."})
+    keys = finding("Keys carry the tenant id.", "S2", "prefixed with the tenant id")
+    with connected() as agent:
+        notices = agent.call("aggregate", sources=["Atlas"], out="pack", findings=[keys])["notices"]
+    assert notices == ["These notes are not in the pack, and speak of its claims: Own.md."]
+
+
 def test_a_sentence_with_an_invisible_character_is_quoted_without_it(box):
     said = "Work is kept in [plans\u2060](https://plans.test) with logs that are checked in.\n"
     box.write_all({"S/a.md": said, "S/b.md": "Glaze is applied last.\n", "S/c.md": "Tiles dry for a week.\n"})

@@ -54,8 +54,12 @@ Search for later notes on each feature, status, price and limit; add any that ou
 with `evidence` again for its id.
 4. Write the findings in my language, to the instructions and schema that came back. If the sources have nothing on \
 the subject, say so and stop.
-5. Call amem_aggregate with your `findings` and the same other arguments. Tell me the main findings, my own experience \
-first, where the sources disagree, and its report.
+5. Before you hand them in, take each tool, command and version that a finding recommends, and search for that very \
+name. If I have tried it, or a later note corrects it, add that note and say so in the finding.
+6. Call amem_aggregate with your `findings` and the same other arguments. Its `notices` name notes of mine that speak \
+of your claims: look at each. Then read the brief as someone who must act on it with nothing else, and ask what side \
+of the subject it lacks. Hand in again with what these add.
+7. Tell me the main findings, my own experience, where the sources disagree, and its report.
 """
 _RESEARCH = """\
 1. If I named a topic that amem_topic `list` has, go on from where it stands. Otherwise ask me, in one message and \

@@ -12,6 +12,7 @@ from amem.model import ModelError
 from amem.synthesis.aggregate import reports, writers
 from amem.synthesis.aggregate.extractive import extract_findings
 from amem.synthesis.aggregate.findings import LEGEND, LEVELS, OTHER, PackFinding, written_claim
+from amem.synthesis.aggregate.leads import leads_notice
 from amem.synthesis.aggregate.merge import merge, read_pack
 from amem.synthesis.aggregate.other_packs import OtherPacks, add_to_index
 from amem.synthesis.aggregate.results import DEFAULT_BUDGET, Pack, PackEvidence, PackSource, SourceEvidence, Stop
@@ -61,7 +62,11 @@ def aggregate(
         purge_private_answers(vault)
         run = _Aggregation(vault, names, out, topic, budget, typed_by_user)
         if findings is not None:
-            return run.write(writers.by_agent(run.environment, findings), "agent", "agent")
+            written = writers.by_agent(run.environment, findings)
+            pack = run.write(written, "agent", "agent")
+            leads = leads_notice(vault, [one.text for one in written], {source.path for source in pack.sources})
+            pack.notices += filter(None, [leads])
+            return pack
         if use_model and (steered := run.by_model()):
             return run.write(*steered, "model")
         return run.write(*run.extractively(), "extractive")

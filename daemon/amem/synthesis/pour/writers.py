@@ -100,7 +100,9 @@ def _verify(digest: Digest, written: Mapping[str, Any], find: SourceFinder | Non
             else:
                 reader.faults.append(f"timeline[{at}]: its date is neither in its quotes nor that of its entry")
     sections.timeline.sort(key=lambda claim: claim.date or "")
-    sections.decisions.extend(dated_claim(*claim) for claim in sound("decisions", written["decisions"]))
+    decisions = (dated_claim(*claim) for claim in sound("decisions", written["decisions"]))
+    # The claim says who decided. A note's author may only be the one whom it sums up.
+    sections.decisions.extend(replace(claim, label=claim.date or "") for claim in decisions)
     disputes = sound("contradictions", written["contradictions"], True)
     sections.contradictions.extend(_contradiction(*claim) for claim in disputes)
     for at, gap in enumerate(written["gaps"]):
