@@ -122,3 +122,8 @@ def test_a_figure_s_frame_of_no_size_is_named_and_an_amp_picture_is_kept():
 def test_sources_under_a_top_heading_are_kept():
     links = "".join(f'<li><a href="https://a.org/{n}">https://a.org/{n}</a></li>' for n in range(3))
     assert "https://a.org/2" in read(page(f"{TEXT}<h1>Sources and links</h1><ul>{links}</ul>")).markdown
+
+
+def test_a_menu_that_is_never_closed_does_not_take_the_article_with_it():
+    html = f'<html><body><nav><a href="/">Home</a><main><h1>Renewing</h1>{TEXT}</main></body></html>'
+    assert read(html).markdown == read(f"<html><body><main><h1>Renewing</h1>{TEXT}</main></body></html>").markdown

@@ -95,7 +95,10 @@ def restore_content(document: HtmlElement) -> None:
 def find_article(document: HtmlElement, headlines: list[HtmlElement]) -> HtmlElement | None:
     """Changes `document`. None if the page has no text of its own."""
     for element in document.xpath(_NEVER_CONTENT):
-        if element.getparent() is not None and element.tag != "body":
+        # A menu that was never closed holds the rest of the page.
+        if element.tag == "nav" and element.find(".//main") is not None:
+            element.tag, element.attrib["class"] = "div", ""
+        elif element.getparent() is not None and element.tag != "body":
             element.drop_tree()
     text = trafilatura.extract(copy.deepcopy(document), include_comments=False, include_formatting=False)
     weights = _weights(document, letters(text or ""))
