@@ -183,6 +183,24 @@ def test_a_note_of_many_top_headings_goes_by_its_file_name(box):
     }
 
 
+def test_a_passing_mention_says_so_and_runs_into_no_label_below_it(box):
+    item = "Kiln shelves should be washed with a thin coat of clay slip"
+    box.write_all(
+        {"Studio.md": f"- {item}  \nGood care of the wheels  \n- Oil them", "Shop.md": "We sell kiln shelves at cost."}
+    )
+    poured = box.json("pour", "kiln shelves")
+    assert item in [claim["text"] for [claim] in poured["sections"]["summary"]]
+    assert "**[[Studio]], in passing:**" in poured["markdown"]
+
+
+def test_a_tool_s_name_and_a_link_in_an_aside_are_not_on_the_topic(box):
+    tool = "# Trying glaze-test-rig\n\n## Glaze mixing\n\nThe rig stirs a bucket in ten minutes."
+    aside = "The shop is closed on Monday (ask [[Acme]] about the glaze test)."
+    box.write_all({"Rig.md": tool, "Glaze test.md": aside, "Tiles.md": "A glaze test needs three fired tiles."})
+    markdown = box.json("pour", "glaze test")["markdown"]
+    assert "Rig" not in markdown and "never written" not in markdown
+
+
 def test_a_listed_decision_is_shown_whole(box):
     item = "Kiln rental: the studio doubled its price in May. We will buy our own."
     box.write_all({"Minutes.md": f"## Decisions\n\n- {item}", "Kiln.md": "Kiln rental costs ten pounds a day."})

@@ -162,7 +162,8 @@ def _listing(one: FoundNote, shown: list[Statement]) -> PourClaim:
     is_telling = bool(set(terms(heading)) - _FURNITURE - source.title_terms)
     text, quotes = " ".join(part.unlabelled for part in shown), list(map(quote_of, shown))
     facts = source.headline, source.date, source.facts.author
-    return PourClaim(text, quotes, *facts, clipped=source.is_dated_by_clipping, section=heading if is_telling else "")
+    section, in_passing = heading if is_telling else "", not (one.dwells or one.is_neighbour)
+    return PourClaim(text, quotes, *facts, clipped=source.is_dated_by_clipping, section=section, in_passing=in_passing)
 
 
 def _timeline(notes: list[FoundNote]) -> list[PourClaim]:

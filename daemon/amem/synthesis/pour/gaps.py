@@ -12,8 +12,8 @@ _OPEN = re.compile(r"(?:open|outstanding|unanswered) (?:questions?|points?)\b", 
 
 
 def find_gaps(vault: Vault, core: list[FoundNote]) -> list[str]:
-    """As Markdown. Only the owner's notes count."""
-    own = [one for one in core if not one.source.facts.clipping]
+    """As Markdown. Only the owner's notes count, and no log, whose lines touch on all sorts."""
+    own = [one for one in core if not (one.source.facts.clipping or one.is_log)]
     gaps = [
         f"**Left open:** {inline(statement.text)} [Entry {one.source.key}]"
         for one in own
@@ -28,8 +28,8 @@ def find_gaps(vault: Vault, core: list[FoundNote]) -> list[str]:
 
 
 def _unwritten(vault: Vault, one: FoundNote) -> list[str]:
-    """In the sentences that name the topic. A file, a day or a private note is no gap."""
-    said = " ".join(statement.passage.text for statement in one.direct)
+    """In the sentences on the topic. A file, a day or a private note is no gap."""
+    said = " ".join(statement.passage.text for statement in one.direct if one.topic.is_main_point(statement.text))
     targets = (link.target for link in vault.index.links_from(one.source.entry) if link.destination is None)
     return [
         target for target in dict.fromkeys(targets) if f"[[{target}" in said and not re.search(r"[./]|\d{4}", target)

@@ -130,7 +130,8 @@ class Renderer:
         day = claim.date and f"{'clipped' if claim.clipped else 'note dated'} {claim.date}"
         section = claim.section and f"under “{bare_label(claim.section)}”"
         line = f"(line {claim.quotes[0].lines[0]})"
-        return self._claim(claim, ", ".join(filter(None, (title, byline, day, section))), line)
+        weight = "in passing" if claim.in_passing else ""
+        return self._claim(claim, ", ".join(filter(None, (title, byline, day, weight, section))), line)
 
     def _claim(self, claim: PourClaim, label: str = "", cited_as: str = "") -> str:
         label = label or bare_label(claim.label).rstrip(".:")

@@ -33,6 +33,7 @@ class PourClaim:
     language: str = ""
     clipped: bool = False  # its date is the day on which the page was saved
     section: str = ""  # the heading above the text in a note that is mainly about something else, or a step's stage
+    in_passing: bool = False  # its note only mentions the topic
 
 
 @dataclass(frozen=True)

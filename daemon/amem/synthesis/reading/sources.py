@@ -212,4 +212,9 @@ def _split_blocks(blocks: list[Block]) -> Iterator[Block]:
 def _starts_anew(before: str, line: str) -> bool:
     if line[:1].islower() or SENTENCE_END.search(before[-4:]):
         return False
-    return len(before) < 45 or bool(_LABEL.match(before) or _LABEL.match(line)) or line.startswith(("![", "<"))
+    return (
+        len(before) < 45
+        or before.endswith("  ")
+        or bool(_LABEL.match(before) or _LABEL.match(line))
+        or line.startswith(("![", "<"))
+    )

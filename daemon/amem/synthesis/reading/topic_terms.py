@@ -52,8 +52,13 @@ class TopicTerms:
 
     def spelt_in(self, text: str) -> frozenset[str]:
         """Those of its terms that the text has in the topic's own form. `source` is not `sourcing`."""
-        alike = (word for word in tokens(text) if not word.isascii() or word.removesuffix("s") in self.spellings)
+        said = tokens(self._without_names(text))
+        alike = (word for word in said if not word.isascii() or word.removesuffix("s") in self.spellings)
         return self.terms.intersection(terms(" ".join(alike)))
+
+    def _without_names(self, text: str) -> str:
+        """`code-review-graph` is a name of its own, and not about code review."""
+        return _LONG_NAME.sub(lambda found: found[0] if self.terms.issuperset(terms(found[0])) else ",", text)
 
     def is_covered(self, held: frozenset[str]) -> bool:
         """A short topic needs all its words, and a long one most."""
@@ -65,8 +70,7 @@ class TopicTerms:
         held = self.held_by(text)
         if not held or not self.is_covered(held | understood):
             return False
-        # `code-review-graph` is a name of its own, and not about code review.
-        text = _LONG_NAME.sub(lambda found: found[0] if self.terms.issuperset(terms(found[0])) else ",", text)
+        text = self._without_names(text)
         count = len(self.beginnings)
         if count > _SHORT_TOPIC:
             return self._meet(held, terms(text), 3 * count, understood)
