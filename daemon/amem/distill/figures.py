@@ -25,8 +25,10 @@ _CJK_STEP = 0.4
 _SAME_NOUN = 2.0
 # By how much a different figure must be more like the draft's than any that agrees.
 _LEAD = 9.0
-# A translation shares few words with its source. Small counts are everywhere, and seldom of the same thing.
-_IF_CITED, _IF_TRANSLATED, _IF_SMALL = 2.0, 2.0, -6.0
+# Small counts are everywhere, and seldom of the same thing.
+_IF_CITED, _IF_SMALL = 2.0, -6.0
+# A translation shares few words with its source, so there another exact figure that both have counts for more.
+_IF_TRANSLATED = 2.0
 # Two counts of different nouns may still be of one thing, if all around them is alike.
 _IF_OTHER_NOUN = -6.0
 # The very same figure is seldom in a source by chance, the less so the more digits it has.
@@ -153,9 +155,11 @@ class SourceFigures:
         return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1]
 
     def _presumption(self, sentence: str, rival: _Sourced) -> float:
-        is_small = _is_small(rival.figure.value)
-        is_translated = has_cjk(sentence) != has_cjk(rival.wording.text)
-        return _IF_CITED * (rival.wording.source in self._cited) + _IF_TRANSLATED * is_translated + _IF_SMALL * is_small
+        presumption = _IF_CITED * (rival.wording.source in self._cited) + _IF_SMALL * _is_small(rival.figure.value)
+        if has_cjk(sentence) == has_cjk(rival.wording.text):
+            return presumption
+        shared = (term for term in _read(sentence)[1].intersection(rival.figure.near) if term.startswith("#"))
+        return presumption + _IF_TRANSLATED * any(len(significant_digits(term)) > 1 for term in shared)
 
     def _support(self, ours: Figure, context: set[str], terms: set[str], enough: float) -> float:
         """The likeness of the closest figure that agrees. Sources that the draft does not credit are read last."""
