@@ -127,3 +127,16 @@ def test_sources_under_a_top_heading_are_kept():
 def test_a_menu_that_is_never_closed_does_not_take_the_article_with_it():
     html = f'<html><body><nav><a href="/">Home</a><main><h1>Renewing</h1>{TEXT}</main></body></html>'
     assert read(html).markdown == read(f"<html><body><main><h1>Renewing</h1>{TEXT}</main></body></html>").markdown
+
+
+def test_icons_in_cells_say_yes_and_no():
+    cells = '<td>30 days</td><td><i class="fa fa-check"></i></td><td><span class="icon-times"></span></td><td><br></td>'
+    table = f"<table><tr>{'<th>Plan</th>' * 4}</tr><tr>{cells}</tr></table>"
+    assert "| 30 days | ✓ | ✗ |  |" in read(page(f"{TEXT}{table}{PROSE}")).markdown
+
+
+def test_a_large_table_in_a_pop_up_is_named():
+    rows = "".join(f"<tr><td>Income of the year {year}</td><td>{year},500</td></tr>" for year in range(1990, 2020))
+    hidden = f'<div class="modal" hidden><table>{rows}</table></div>'
+    found = read(page(TEXT + hidden))
+    assert [loss.kind for loss in found.lost] == ["table"]

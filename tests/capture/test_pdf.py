@@ -435,3 +435,9 @@ def test_a_stacked_fraction_names_its_page():
         at(105, 700, "\\) steps."),
     ]
     assert [loss.kind for loss in read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").lost] == ["formula"]
+
+
+@pytest.mark.parametrize(("width", "lost"), [(21, ["formula"]), (90, [])])
+def test_a_fraction_in_full_size_names_its_page(width, lost):
+    drawn = [at(50, 700, "P ="), at(78, 707, "S"), f"71 702.5 {width} 0.4 re f", at(71, 693, "R - 1")]
+    assert [loss.kind for loss in read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").lost] == lost

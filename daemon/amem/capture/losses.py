@@ -199,7 +199,8 @@ def _worth_reading(run: list[PagePart], distance: int) -> str:
         return text if any(map(str.isalnum, text)) and not is_number else ""
     unlinked = ((len(squeeze(part.text)) - part.linked, part) for part in run)
     lengths = (own + part.linked * (own > _CITATION_CHARS and not part.furniture) for own, part in unlinked)
-    return text if sum(length for length in lengths if length > _SENTENCE_CHARS) > _LEAST_PROSE[distance] else ""
+    telling = (length for length in lengths if length > _SENTENCE_CHARS or kind == "table")
+    return text if sum(telling) > _LEAST_PROSE[distance] else ""
 
 
 def _is_worth_seeing(part: PagePart, distance: int) -> bool:

@@ -13,13 +13,15 @@ from pypdfium2 import raw
 from amem.capture.material import LossKind
 from amem.capture.pdf_check import Passage, passages
 from amem.capture.pdf_layout import captions
-from amem.capture.pdf_letters import read_letters
+from amem.capture.pdf_letters import Box, PdfLetter, read_letters
 from amem.capture.pdf_lines import PdfLine, build_lines
 from amem.errors import AmemError
 from amem.settings.config import CaptureSettings
 
 _LEAST_PICTURE = 40  # points
 _DRAWING_SEGMENTS = 100
+_LONGEST_FRACTION = 200  # points
+_MOST_RULES = 100
 _RULES = 4  # around a listing
 
 
@@ -55,7 +57,8 @@ def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[A
 
 def _sheet(page: Any) -> Sheet:
     drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
-    reported = read_letters(page.get_textpage(), [part.get_bounds() for part in drawn])
+    boxes = [part.get_bounds() for part in drawn]
+    reported = read_letters(page.get_textpage(), boxes)
     letters = [letter for letter in reported if letter.text]
     lines = build_lines(letters)
     numbers = {letter for line in lines for letter in line.number}
@@ -63,12 +66,28 @@ def _sheet(page: Any) -> Sheet:
     has_caption = any(not caption["table"] for caption in captions(lines))
     found: dict[LossKind, bool] = {
         "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
-        "formula": len(letters) < len(reported) or any(line.has_math for line in lines),
+        "formula": len(letters) < len(reported)
+        or any(line.has_math for line in lines)
+        or _has_fraction(letters, boxes),
     }
     lost = [kind for kind, is_lost in found.items() if is_lost]
     return Sheet(
         lines, lost, list(passages([letter for letter in letters if letter not in numbers])), list(_links(page))
     )
+
+
+def _has_fraction(letters: list[PdfLetter], boxes: list[Box]) -> bool:
+    """A short rule as wide as the letters close over or under it, whose lines do not go on beside it."""
+    rules = [box for box in boxes if box[3] - box[1] < 1.5 and 3 < box[2] - box[0] < _LONGEST_FRACTION]
+    for left, _, right, top in rules[:_MOST_RULES]:
+        near = [one for one in letters if left - one.size < one.right and one.left < right + one.size]
+        over = [one for one in near if 0.25 < (one.baseline - top) / one.size < 0.8]
+        under = [one for one in near if 0.5 < (top - one.baseline) / one.size < 1.3]
+        if over and under:
+            start, end = min(one.left for one in over + under), max(one.right for one in over + under)
+            if abs(start - left) < 2 and abs(end - right) < 2:
+                return True
+    return False
 
 
 def _links(page: Any) -> Iterator[str]:

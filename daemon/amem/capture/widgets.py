@@ -1,7 +1,7 @@
 """Tabs, hidden content and spanning table cells, rewritten as plain HTML."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -13,6 +13,10 @@ _MOST_FILLED_CELLS = 10_000  # in a page, since a few tall cells can stand for v
 _CRAWLER_CHARS = 200
 _MOST_TOOLTIPS = 500
 _TERM_CHARS = 20
+_ICONS = {
+    "✗": re.compile(r"(?<![a-z])(?:cross|times|xmark|close|remove|minus|x|no(?!-))(?![a-z])", re.I),
+    "✓": re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|ok|yes|done)(?![a-z])", re.I),
+}
 _WORD_END = re.compile(r"(?:[a-z]|[A-Z\d]{2})\Z")
 
 
@@ -22,6 +26,7 @@ def unfold_widgets(document: HtmlElement) -> None:
     _drop_tooltips(document)
     for box in document.xpath("//li/input[@type='checkbox']|//li/*/input[@type='checkbox']"):
         box.tail = ("☑ " if "checked" in box.attrib else "☐ ") + (box.tail or "").lstrip()
+    _read_icons(document)
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
         if (item := stray.getprevious()) is not None and item.tag == "li":
             item.append(stray)
@@ -37,6 +42,15 @@ def unfold_widgets(document: HtmlElement) -> None:
     for table in document.xpath("//table"):
         _flatten_table(table)
         room = _fill_spanned_rows(table, room)
+
+
+def _read_icons(document: HtmlElement) -> None:
+    """A cell that holds only an icon says yes or no, and would say the opposite if it were left empty."""
+    for cell in document.xpath("//td[not(normalize-space() or .//img or .//table)][*]"):
+        names = " ".join(cell.xpath(".//*/@*[name()='class' or name()='data-icon' or contains(name(), 'href')]"))
+        said = cell.xpath("string(.//*/@*[name()='aria-label' or name()='title'])")
+        boxes = ("☑" if "checked" in box.attrib else "☐" for box in cell.xpath(".//input[@type='checkbox']"))
+        cell.text = said or next(chain(boxes, (sign for sign, icon in _ICONS.items() if icon.search(names))), None)
 
 
 def _part_words(document: HtmlElement) -> None:
