@@ -113,7 +113,9 @@ def unwrap_quote(text: str) -> tuple[str, bool]:
 
 
 def spellings(text: str) -> list[str]:
-    """What a cited text may be in its source: as it stands, or with amem's escapes undone."""
+    """What a cited text may be in its source: as it stands, as code, or with amem's escapes undone."""
+    if code := re.fullmatch(r"(`+) ?((?:(?!\1).)+?) ?\1", text):
+        return [text, code[2]]
     return list(dict.fromkeys([text, html.unescape(re.sub(r"^\\(?=[#>*+=~$-])", "", text))]))
 
 

@@ -389,6 +389,36 @@ def test_an_agent_is_told_of_own_notes_on_its_claims_that_the_pack_lacks(team):
     assert notices == ["These notes are not in the pack, and speak of its claims: Own.md."]
 
 
+def test_a_quoted_line_of_code_keeps_its_brackets_through_factcheck_and_a_rerun(box):
+    line = 'if [[ "$FILE" == *"$name"* ]]; then'
+    notes = {
+        "a": f"```bash\n{line}\n  exit 2\nfi\n```\n",
+        "b": "Glaze is applied last.\n",
+        "c": "Tiles dry for a week.\n",
+    }
+    box.write_all({f"S/{name}.md": body for name, body in notes.items()})
+    with connected() as agent:
+        agent.call("aggregate", sources=["S"], out="pack", findings=[finding("It tests the file name.", "S1", line)])
+    for _ in ("as written", "after a run with no writer"):
+        assert line in text(box) and "It tests the file name." in claims(box) and box.json("factcheck", "pack")["ok"]
+        box.run("aggregate", "S", "--out", "pack")
+
+
+def test_the_brief_hides_no_dispute_and_a_reworded_claim_replaces_its_first_wording(team):
+    point = {**finding("The cache TTL is 300 seconds.", "S2", "TTL is 300 seconds"), "in_brief": True}
+    dispute = finding("The cache TTL went from 300 seconds to 10 minutes.", "S2", "TTL is 300 seconds", "contradicted")
+    dispute["evidence"].append({"source": "S1", "quote": "TTL to 10 minutes"})
+    keys = finding("Keys carry the tenant id.", "S2", "prefixed with the tenant id")
+    first = {**keys, "text": "Cache keys carry the tenant id."}
+    first["evidence"] = [*keys["evidence"], {"source": "S3", "quote": "prefixed with the tenant id"}]
+    pack = {"sources": ["Atlas"], "out": "pack"}
+    with connected() as agent:
+        assert "findings[1] disputes" in agent.refusal("aggregate", **pack, findings=[point, dispute])
+        agent.call("aggregate", **pack, findings=[first])
+        agent.call("aggregate", **pack, findings=[keys])
+    assert list(claims(team)) == [keys["text"]]
+
+
 def test_a_sentence_with_an_invisible_character_is_quoted_without_it(box):
     said = "Work is kept in [plans\u2060](https://plans.test) with logs that are checked in.\n"
     box.write_all({"S/a.md": said, "S/b.md": "Glaze is applied last.\n", "S/c.md": "Tiles dry for a week.\n"})

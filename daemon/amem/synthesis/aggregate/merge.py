@@ -19,6 +19,8 @@ from amem.synthesis.aggregate.findings import (
 from amem.synthesis.aggregate.scope import Scope
 from amem.synthesis.reading.statements import Statement, as_statement
 from amem.synthesis.written import text_fault
+from amem.text.copies import common_share
+from amem.text.words import terms
 from amem.vault.generated import new_version_path
 from vault_schema.note import is_private
 from vault_schema.pack import (
@@ -34,6 +36,8 @@ from vault_schema.pack import (
     spellings,
 )
 from vault_schema.pour import OMISSION
+
+_ALIKE = 0.5
 
 
 def read_pack(pack: Path) -> tuple[Findings, list[SourceRow]]:
@@ -85,7 +89,8 @@ def merge(old: Findings, new: list[PackFinding], scope: Scope) -> tuple[list[Pac
 def _is_twin(new: PackFinding, old: PackFinding) -> bool:
     if new.own_words and old.own_words:
         same_evidence = all(any(one.overlaps(other) for other in new.evidence) for one in old.evidence)
-        return new.disputed == old.disputed and (new.text == old.text or same_evidence)
+        is_reworded = new.shares_evidence(old) and common_share(*(set(terms(one.text)) for one in (new, old))) > _ALIKE
+        return new.disputed == old.disputed and (new.text == old.text or same_evidence or is_reworded)
     return new.disputed == old.disputed and new.shares_evidence(old)
 
 

@@ -74,7 +74,8 @@ def brief(topic: str, claims: Sequence[PackClaim], sources: Sequence[CitedSource
         return "\n\n".join([*parts, "## Reading order", "\n".join(order)]) + "\n"
 
     if writer == "agent" and marked and (excess := _word_count(rendered(marked)) - BRIEF_WORDS) > 0:
-        raise Unverified([f"the brief is {counted(excess, 'word')} too long, so shorten or unmark `in_brief` findings"])
+        limit = f"with its headings and citations, it may have {BRIEF_WORDS}"
+        raise Unverified([f"the brief is {counted(excess, 'word')} too long ({limit}); shorten or unmark findings"])
     chosen: list[PackClaim] = []
     for claim in marked or _by_turns(claims, writer):
         if _word_count(rendered([*chosen, claim])) <= BRIEF_WORDS:

@@ -1,6 +1,6 @@
 """Findings in the words of a model, which also steers the loop, or of an agent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from amem.evidence.claims import Unverified
@@ -36,11 +36,13 @@ FINDINGS_TASK = TaskKind(
     " `you`. The passages are a skim: read the main sources to their end, and quote any part of their text. Where a"
     " later source outdates a claim, give the later state, and say as of when."
     " The brief, which is all that most read, is the findings that you mark `in_brief`, in your order: ten or so, of"
-    " about 270 words together. Write those last, for a reader who sees nothing else and must act: what the subject"
+    " about 240 words together. Write those last, for a reader who sees nothing else and must act: what the subject"
     " is, the main conclusion, what to do or how to start, the owner's experience, the gravest warnings, and the"
     " figures that decide. It is about the subject, not about the notes: give the right figure, not that a note has"
-    " a wrong one. Each point says who or what a name is, or does without it. Name each subtopic so that its points"
-    " in the brief fit. If the pack exists, your marks replace its brief."
+    " a wrong one. Prefer the basics that every reader needs to one person's mishap. Shorten a point by leaving"
+    " out detail, never its purpose, its condition or a step without which it fails: reread its passage once it is"
+    " written, and drop the point if it does not fit whole. Each says who or what a name is, or does without it. Name"
+    " each subtopic so that its points in the brief fit. If the pack exists, your marks replace its brief."
     " amem rates two independent sources `high` and one `medium`; lower"
     " that with `confidence` where one only relays another, or they are automatic summaries or hearsay."
     f" {_FINDING_RULES}",
@@ -100,9 +102,21 @@ def by_agent(environment: Environment, items: Sequence[Mapping[str, Any]]) -> li
     check_shape(filled, FINDINGS_TASK.schema)
     reader = _FindingReader(environment.statements)
     findings = reader.findings(filled)
-    if reader.faults:
-        raise Unverified(reader.faults)
+    if faults := reader.faults or list(_hidden_disputes(findings)):
+        raise Unverified(faults)
     return findings
+
+
+def _hidden_disputes(findings: list[PackFinding]) -> Iterator[str]:
+    """The brief's reader would take one side of a dispute for settled."""
+    disputes = {at: one for at, one in enumerate(findings) if one.disputed and not one.in_brief}
+    for at, point in enumerate(findings):
+        for other in disputes if point.in_brief and not point.disputed else ():
+            if point.shares_evidence(disputes[other]):
+                yield (
+                    f"findings[{at}] is in the brief, but rests on a passage that findings[{other}] disputes:"
+                    " say so in it and make it `contradicted`, mark both, or leave that quote out"
+                )
 
 
 class Steering:

@@ -11,7 +11,7 @@ from amem.evidence.verify import is_quotable
 from amem.synthesis.reading.sources import CitedSource
 from amem.text import wording
 from amem.text.document import Citation
-from amem.text.escaping import visible
+from amem.text.escaping import code_span, visible
 from amem.text.passages import Passage
 from amem.text.wording import SENTENCE_END
 from amem.text.words import has_cjk, terms, words
@@ -156,5 +156,8 @@ def as_statement(backing: Backing[CitedSource]) -> Statement:
         written = squeeze(backing.words)
     passage = replace(parts[0], written=written, last_line=parts[-1].last_line)
     code = replace(backing.code.block, text=backing.code.written) if backing.prose and backing.code else None
+    if not backing.prose:
+        # Code is no Markdown: its `[[` and `*` must stay.
+        return Statement(backing.source, passage, code_span(squeeze(written)))
     text = squeeze(visible(readable(written)))
     return Statement(backing.source, passage, re.sub(r"^#+ ", "", text), code)
