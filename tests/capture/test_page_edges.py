@@ -1,7 +1,9 @@
 """What stands around a page's article: its headline, its lead picture and its references."""
 
 import pytest
+from lxml.html import document_fromstring
 
+from amem.capture.losses import find_losses
 from amem.capture.page import read_page
 from capture.capture_samples import PROSE, page
 
@@ -140,3 +142,9 @@ def test_a_large_table_in_a_pop_up_is_named():
     hidden = f'<div class="modal" hidden><table>{rows}</table></div>'
     found = read(page(TEXT + hidden))
     assert [loss.kind for loss in found.lost] == ["table"]
+
+
+def test_a_label_that_has_lost_its_value_is_named():
+    html = page(f"<div>Baking time:</div><div>15 min</div>{TEXT}")
+    lost = find_losses(document_fromstring(html), "", f"Baking time:\n\n{read(page(TEXT)).markdown}")
+    assert "15 min" in [loss.what for loss in lost]

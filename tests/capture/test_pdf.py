@@ -10,7 +10,7 @@ from pypdfium2 import PdfDocument
 
 from amem.capture.pdf import read_pdf
 from amem.capture.pdf_check import differences, passages
-from amem.capture.pdf_letters import read_letters
+from amem.capture.pdf_letters import PdfLetter, _with_doubtful_signs, read_letters
 from capture.capture_samples import drawn_pdf, pdf
 
 FULL = "This line is long enough to reach the margin of the page, as the"
@@ -441,3 +441,21 @@ def test_a_stacked_fraction_names_its_page():
 def test_a_fraction_in_full_size_names_its_page(width, lost):
     drawn = [at(50, 700, "P ="), at(78, 707, "S"), f"71 702.5 {width} 0.4 re f", at(71, 693, "R - 1")]
     assert [loss.kind for loss in read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").lost] == lost
+
+
+@pytest.mark.parametrize(
+    ("markdown", "lost"), [("class A:\n  def one():", []), ("class A:\nclass B:\n  def one():", ["order"])]
+)
+def test_a_listing_must_go_on_as_it_was_drawn(markdown, lost):
+    drawn = drawn_pdf(" ".join([at(50, 700, "class A:", "Courier"), at(62, 688, "def one():", "Courier")]))
+    letters = read_letters(PdfDocument(drawn)[0].get_textpage(), [])
+    assert [loss.kind for loss in differences(list(passages(letters)), markdown)] == lost
+
+
+def test_a_short_change_of_font_is_in_doubt_only_among_nameless_fonts():
+    def letters(*runs):
+        drawn = [(PdfLetter(sign, 0, 5, 0, 10, "text", 0, "", True), font) for text, font in runs for sign in text]
+        return "".join(letter.text for letter in _with_doubtful_signs(drawn) if not letter.is_sure)
+
+    assert letters(("size", b"1"), ("N=", b"2"), ("2", b"3"), ("nodes", b"1")) == "N="
+    assert letters(("N=", b"")) == ""

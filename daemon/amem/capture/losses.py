@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -43,6 +43,10 @@ def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[Loss,
     parts, note = shown_parts(document), _Note(title, markdown)
     distances = dict(zip(parts, _distances(parts, note), strict=True))
     missing = note.lacks(sorted(parts, key=distances.__getitem__))
+    for label, value in pairwise(parts):
+        # The note has a label, and would leave it standing over nothing.
+        if label not in missing and label.text.rstrip().endswith((":", "：")) and distances[value] == _BESIDE:
+            distances[value] = _BESIDE if value.furniture else _AMID
     lost = []
     for (kind, distance), run in groupby(parts, lambda one: (one in missing and one.kind, distances[one])):
         if not kind or distance == _NO_PART_OF_IT:

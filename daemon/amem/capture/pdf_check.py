@@ -31,7 +31,7 @@ class Passage(NamedTuple):
 
 
 def passages(letters: list[PdfLetter]) -> Iterator[Passage]:
-    """Each stretch without a wide gap, and the words on both sides of the place where prose wraps."""
+    """Each stretch without a wide gap, and the words on both sides of the place where prose or code goes on."""
     runs = [[letter] for letter in letters[:1]]
     for before, letter in pairwise(letters):
         em = max(one.size for one in (letter, *runs[-1][-12:]))
@@ -52,6 +52,15 @@ def passages(letters: list[PdfLetter]) -> Iterator[Passage]:
             end, start = texts[at - 1][-_JOINT_CHARS:], texts[at][:_JOINT_CHARS]
             joint = "" if end.endswith("-") else " " if (end[-1] + start[0]).isalnum() else _MAYBE_SPACE
             yield Passage(end + _LINE_END + joint + start, "order")
+        elif at and _is_next_line_of_code(runs[at - 1], run):
+            yield Passage(texts[at - 1][-_JOINT_CHARS:] + _MAYBE_SPACE + texts[at][:_JOINT_CHARS], "order")
+
+
+def _is_next_line_of_code(line: list[PdfLetter], following: list[PdfLetter]) -> bool:
+    """Listings that stand side by side must not be mixed."""
+    first, em = following[0], following[0].size
+    is_below = 0.8 < (line[-1].baseline - first.baseline) / em < 2.7 and abs(first.left - line[0].left) < 6 * em
+    return is_below and all(letter.font == "code" for letter in (*line, *following))
 
 
 def _text(run: list[PdfLetter]) -> str:

@@ -4,8 +4,8 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -66,11 +66,20 @@ def goes_on(line: list[PdfLetter], following: list[PdfLetter]) -> bool:
 
 def read_letters(text: Any, boxes: list[Box]) -> list[PdfLetter]:
     """In the order of drawing, each turned as if it stood upright. `boxes` bound whatever else the page draws."""
-    letters = _with_underscores(_with_accents(list(_reported(text))), boxes)
+    letters = _with_underscores(_with_accents(list(_with_doubtful_signs(_reported(text)))), boxes)
     return list(_with_bullets(list(_with_drawn_signs(letters, boxes)), boxes))
 
 
-def _reported(text: Any) -> Iterator[PdfLetter]:
+def _with_doubtful_signs(letters: Iterable[tuple[PdfLetter, bytes]]) -> Iterator[PdfLetter]:
+    """In a font with no name, a formula's `/` reads as `=`. Only a change of font for a letter or two shows it."""
+    for nameless_font, group in groupby(letters, lambda pair: pair[1]):
+        run = [letter for letter, _ in group]
+        is_sign = nameless_font and len(run) <= 2 and not all(letter.text.isdigit() for letter in run)
+        yield from (letter._replace(is_sure=False) if is_sign else letter for letter in run)
+
+
+def _reported(text: Any) -> Iterator[tuple[PdfLetter, bytes]]:
+    """Each letter, with what tells its font from the others if that has no name."""
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     name, flags, page, space = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw, ""
     fonts: dict[str, str] = {}
@@ -100,7 +109,8 @@ def _reported(text: Any) -> Iterator[PdfLetter]:
         shown = "" if shown == UNREAD and "CMEX" in face.upper() else shown
         # Fonts of bitmaps have no name and name no letter, but keep to ASCII.
         is_sure = shown != UNREAD and not (is_unmapped and face and not _SIGN_FONT.search(face))
-        yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, space, is_sure)
+        nameless = b"" if face else bytes(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page, index)))
+        yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, space, is_sure), nameless
         space = ""
 
 
