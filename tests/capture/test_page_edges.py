@@ -148,3 +148,16 @@ def test_a_label_that_has_lost_its_value_is_named():
     html = page(f"<div>Baking time:</div><div>15 min</div>{TEXT}")
     lost = find_losses(document_fromstring(html), "", f"Baking time:\n\n{read(page(TEXT)).markdown}")
     assert "15 min" in [loss.what for loss in lost]
+
+
+def test_a_headline_of_two_lines_and_a_teaser_s_writer():
+    teaser = '<div class="relatedArticle"><span class="author">Bea Sample</span></div>'
+    found = read(f"<html><body><article><h1>Week one<br>Renewing</h1>{TEXT}</article>{teaser}</body></html>")
+    assert (found.title, found.authors) == ("Week one Renewing", ())
+
+
+@pytest.mark.parametrize(("link", "lost"), [("/renew/media/1", ["Key"]), ("/other-post", [])])
+def test_a_lost_picture_that_links_to_its_own_viewer_is_no_teaser(link, lost):
+    html = page(f'<div><a href="{link}"><img src="/key" alt="Key"></a></div>{TEXT}')
+    found = find_losses(document_fromstring(html), "", read(page(TEXT)).markdown)
+    assert [loss.what for loss in found if loss.kind == "image"] == lost

@@ -59,8 +59,9 @@ _LONGEST_HEADER = 300  # elements
 
 def read_metadata(document: HtmlElement) -> Any:
     document = copy.deepcopy(document)
-    # It would take a commenter, an "authority" or the address of a profile for the author.
-    replies = "contains(@class, 'comment') or contains(@id, 'comment') or contains(@class, 'mentions')"
+    # It would take a commenter, a teaser's writer, an "authority" or the address of a profile for the author.
+    classes = " or ".join(f"contains(@class, '{name}')" for name in ("comment", "mentions", "related", "teaser"))
+    replies = f"{classes} or contains(@id, 'comment')"
     for comments in document.xpath(f"//body//*[{replies}][not(.//h1)]"):
         comments.clear(keep_tail=True)
     for stated in document.xpath("//meta[contains(@name, 'uthor')][@content]"):
@@ -76,6 +77,8 @@ def read_metadata(document: HtmlElement) -> Any:
 def restore_content(document: HtmlElement) -> None:
     """Rewrites what scripts and style sheets would show as plain HTML."""
     unfold_widgets(document)
+    for line_break in document.xpath("//h1//br|//h2//br"):
+        line_break.tail = f" {line_break.tail or ''}"
     restore_pictures(document)
     restore_formulas(document)
     for item in document.xpath("//body//*[@class]"):

@@ -208,9 +208,9 @@ def _worth_reading(run: list[PagePart], distance: int) -> str:
 
 
 def _is_worth_seeing(part: PagePart, distance: int) -> bool:
-    """Beside the article, a picture that links to another page is a teaser."""
+    """Beside the article, a picture that links to another page is a teaser, unless that page only shows it larger."""
     link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
-    is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)).+", link)
+    is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)|.*/(?:media|pic|photos?|images?)/).+", link)
     is_backdrop = part.furniture and "url(" in part.element.get("style", "")
     is_emblem = _EMBLEM.search(_name(part))
     return distance == _AMID or (distance == _BESIDE and not (is_teaser or is_backdrop or is_emblem))
@@ -220,4 +220,7 @@ def _name(part: PagePart) -> str:
     described = (part.element.get(name) for name in ("alt", "aria-label", "title"))
     address = next(iter(part.text.split()), "").partition("?")[0]
     short = address if len(address) <= _LABEL_CHARS else address.rstrip("/").rpartition("/")[2]
-    return squeeze(next(filter(None, described), short))[:_LABEL_CHARS] or f"<{part.element.tag}> without a name"
+    return (
+        squeeze(next(filter(None, described), short or part.element.get("id", "")))[:_LABEL_CHARS]
+        or f"<{part.element.tag}> without a name"
+    )
