@@ -106,6 +106,12 @@ def test_every_fault_of_a_claim_is_named():
     ]
 
 
+@pytest.mark.parametrize(("value", "holds"), [("head", True), ("tail", False)])
+def test_json_over_several_lines_may_be_given_on_one(value, holds):
+    source = 'Set the base:\n{\n  "tree": {\n    "base": "head"\n  }\n}'
+    assert (check_claim(f'Set `{{"tree": {{"base": "{value}"}}}}`.', [source]) is None) == holds
+
+
 def test_instead_of_is_a_denial():
     assert check_claim("So you build no agent loop.", ["Instead of building your agent loop, you rent one."]) is None
 

@@ -30,6 +30,7 @@ DENIAL = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b|[不没未]
 _OTHER_DENIAL = re.compile(
     r"\b(?:avoid|against|stop|fail|lack|refus|forbid|unable|neither|none|nothing|rather|instead of|zero)", re.I
 )
+_JSON_SPACE = re.compile(r" ?([{}]) ?")
 _SAME_WORDS = 0.7
 
 
@@ -87,7 +88,7 @@ def _claim_faults(claim: str, evidence: list[str], sources: str, labels: str) ->
     whole = f"{quoted} {squeeze(sources)}"
     quotations = [text for text in _QUOTED.findall(claim) if len(text) >= _SHORTEST_QUOTATION]
     for exact in (*code_spans(claim), *find_urls(claim), *quotations):
-        if squeeze(exact).rstrip(".,") not in whole and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
+        if not _is_in(exact, whole) and (f"`{exact}`" in claim or exact.lower() not in whole.lower()):
             yield f"`{exact[:80]}` is not in the cited text"
     # A translation shares no words or spellings with its source, so these are asked only of English on English.
     is_english = not (_ENGLISH.isdisjoint(words(claim)) or _ENGLISH.isdisjoint(words(quoted)) or has_cjk(quoted))
@@ -127,6 +128,12 @@ def _reversed_sentence(claim: str, evidence: list[str]) -> str | None:
 
 def _only_first_denies(one: str, other: str) -> bool:
     return bool(DENIAL.search(one)) and not (DENIAL.search(other) or _OTHER_DENIAL.search(other))
+
+
+def _is_in(exact: str, whole: str) -> bool:
+    """JSON that a source spreads over lines may be given on one."""
+    is_json = exact.startswith('{"') and _JSON_SPACE.sub(r"\1", exact) in _JSON_SPACE.sub(r"\1", whole)
+    return is_json or squeeze(exact).rstrip(".,") in whole
 
 
 def _is_name_in(name: str, text: str) -> bool:
