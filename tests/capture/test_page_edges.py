@@ -161,3 +161,8 @@ def test_a_lost_picture_that_links_to_its_own_viewer_is_no_teaser(link, lost):
     html = page(f'<div><a href="{link}"><img src="/key" alt="Key"></a></div>{TEXT}')
     found = find_losses(document_fromstring(html), "", read(page(TEXT)).markdown)
     assert [loss.what for loss in found if loss.kind == "image"] == lost
+
+
+def test_each_empty_box_for_a_figure_is_named():
+    boxes = '<div id="rain" class="figure"></div><div id="wind" class="wide chart"></div><div class="clear"></div>'
+    assert [loss.what for loss in read(page(f"{TEXT}{boxes}{PROSE}")).lost] == ["rain", "wind"]
