@@ -171,12 +171,13 @@ def test_a_model_gives_claims_and_contradictions_across_languages(box, distill):
         {"kind": "claim", "draft_words": "第一次恢复数据都失败了", "source_words": "31% of first restores failed"},
     ]
     findings[0]["statement"], findings[1]["statement"] = (
-        "",
+        "Words that nothing checks.",
         "In our survey of 412 households, 31% of first restores failed.",
     )
     findings[1]["source_words"] = findings[1]["statement"]
     box.json("tasks", "answer", task["id"], stdin=json.dumps({"findings": findings}))
     assert "attribute" not in box.json("status")["tasks"]["kinds"]
+    assert "nothing checks" not in box.open().state.execute("select record from task_answers").fetchone()[0]
     assert "Source: “A mirror protects against a dead disk" in written(box).partition("<details>")[0]
     assert distill(draft.replace("能防止", "不能防止"))["discrepancies"] == []
     assert "- In our survey of 412 households, 31% of first restores failed." in written(box)

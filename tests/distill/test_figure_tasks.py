@@ -46,6 +46,16 @@ def test_a_wrong_figure_in_a_translation_is_shown_until_it_is_mended(box, distil
     assert distill(TRANSLATED.replace("420", "240")) == []
 
 
+def test_a_row_is_shown_under_its_heading_and_its_table_s_header(box, distill):
+    box.write(
+        "Clippings/Shelves.md",
+        "# Shelves\n\n## Wear\n\n| Medium | Passes |\n|---|---|\n| Disk | n/a |\n| Reel | 240 |\n",
+    )
+    distill("See [[Shelves]].\n\nA reel lasts 420 passes.")
+    material = box.json("tasks", "show", *open_tasks(box))["material"]
+    assert "⟨Shelves › Wear › | Medium | Passes |⟩ | Reel | 240 |" in material
+
+
 def test_a_model_takes_back_a_false_alarm(box, distill):
     text = "See [[Shelves]].\n\nIn my own survey of households, 12% of first restores failed."
     assert distill(text) == [("figure", "Shelves.md:L5", [["12%", "31%"]])]

@@ -1,5 +1,6 @@
 """The draft's wrong figures: by a model's answer where there is one, and else by the rules."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -86,10 +87,11 @@ def _doubtful(corpus: Corpus, sentence: _Sentence, rivals: list[Rival]) -> Doubt
 
 def _passage(corpus: Corpus, rival: Rival) -> tuple[str, str]:
     source, layer, at, _, text = rival.wording
-    before = corpus.passages(source, layer)[: at + 1]
-    heading = next((one.text for one in reversed(before) if one.kind == "heading"), "")
-    lead_in = next(one for one in before if one.block == before[at].block) if before[at].kind == "row" else None
-    place = _place([corpus.sources[source].record.title, heading, (lead_in or before[max(0, at - 1)]).text], text)
+    passages, own = corpus.passages(source, layer), corpus.passages(source, layer)[at]
+    top = passages[bisect_left(passages, own.section, key=lambda one: one.section)]
+    lead_in = bisect_left(passages, own.block, key=lambda one: one.block) if own.kind == "row" else max(0, at - 1)
+    heading = top.text if top.kind == "heading" else ""
+    place = _place([corpus.sources[source].record.title, heading, passages[lead_in].text], text)
     if len(text) <= 2 * _AROUND_FIGURE:
         return place, squeeze(text)
     start, end = max(0, rival.start - _AROUND_FIGURE), rival.start + _AROUND_FIGURE

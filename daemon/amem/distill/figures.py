@@ -180,9 +180,7 @@ class SourceFigures:
 
     def _likeness(self, ours: Figure, context: set[str], source: _Sourced) -> float:
         theirs = source.figure
-        likeness = (
-            _SAME_NOUN if ours.counts and theirs.counts and _is_same_noun(ours.counts[0], theirs.counts[0]) else 0
-        )
+        likeness = _SAME_NOUN * any(map(_is_same_noun, ours.counts[:1], theirs.counts))
         for term in sorted(context & source.context):
             # A figure is as telling as it is exact.
             weight = 1.5 * min(4, len(significant_digits(term))) if term.startswith("#") else self._corpus.weight(term)
@@ -283,4 +281,5 @@ def _counts_the_same(ours: Figure, theirs: Figure) -> bool:
 def _is_same_noun(one: str, other: str) -> bool:
     """Or an abbreviation of it, such as `msg` or `char`."""
     short, full = sorted((one, other), key=len)
-    return short == full or (3 <= len(short) <= 4 and re.match(".*".join(map(re.escape, short)), full) is not None)
+    letters = iter(full)
+    return short == full or (3 <= len(short) <= 4 and short[0] == full[0] and all(one in letters for one in short))
