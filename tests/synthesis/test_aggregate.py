@@ -419,6 +419,22 @@ def test_the_brief_hides_no_dispute_and_a_reworded_claim_replaces_its_first_word
     assert list(claims(team)) == [keys["text"]]
 
 
+def test_a_quoted_row_with_a_link_stays_intact_when_it_is_handed_in_again(box):
+    row = "| Kiln | holds forty tiles | [Manual](https://kilns.test/a) |"
+    notes = {
+        "a": f"| Tool | Size | Docs |\n|---|---|---|\n{row}\n",
+        "b": "The kiln holds sixty tiles.\n",
+        "c": "Tiles dry.\n",
+    }
+    box.write_all({f"S/{name}.md": body for name, body in notes.items()})
+    dispute = finding("The kiln holds forty or sixty tiles.", "S1", "holds forty tiles", "contradicted")
+    dispute["evidence"].append({"source": "S2", "quote": "holds sixty tiles"})
+    with connected() as agent:
+        for _ in range(2):
+            agent.call("aggregate", sources=["S"], out="pack", findings=[dispute])
+    assert text(box).count("## Claim:") == 1 and box.json("factcheck", "pack")["counts"]["intact"] == 2
+
+
 def test_a_sentence_with_an_invisible_character_is_quoted_without_it(box):
     said = "Work is kept in [plans\u2060](https://plans.test) with logs that are checked in.\n"
     box.write_all({"S/a.md": said, "S/b.md": "Glaze is applied last.\n", "S/c.md": "Tiles dry for a week.\n"})

@@ -112,7 +112,7 @@ class Document:
         return [
             (visible(readable(sentence.text)), Citation(self.path, sentence.first_line, sentence.last_line))
             for sentence in self.passages
-            if sentence.kind == "sentence"
+            if sentence.kind in ("sentence", "row")
         ]
 
     @cached_property

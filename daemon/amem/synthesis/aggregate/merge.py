@@ -91,7 +91,8 @@ def _is_twin(new: PackFinding, old: PackFinding) -> bool:
         same_evidence = all(any(one.overlaps(other) for other in new.evidence) for one in old.evidence)
         is_reworded = new.shares_evidence(old) and common_share(*(set(terms(one.text)) for one in (new, old))) > _ALIKE
         return new.disputed == old.disputed and (new.text == old.text or same_evidence or is_reworded)
-    return new.disputed == old.disputed and new.shares_evidence(old)
+    # A bare quote adds nothing to a dispute that has it.
+    return (new.disputed == old.disputed or not old.own_words) and new.shares_evidence(old)
 
 
 def _as_it_stands(claim: PackClaim, scope: Scope) -> PackFinding | None:
