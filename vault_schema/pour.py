@@ -12,8 +12,8 @@ EVIDENCE_HEADING = "## Evidence"
 NAMED = ("These notes speak of it:", "See also:", "These notes have no sentence that stands alone:")
 OMISSION = " … "
 _CITATION = re.compile(
-    r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\](?:\([^()\s]*+\))?"
-    r'|\[[^\[\]\n]{1,1000}+\]\([^()\s]*+ "Entry (?P<linked>[0-9a-f][0-9a-f-]{7,35})"\)'
+    r"`[^`\n]{1,500}+`|\[Entry (?P<id>[0-9a-f][0-9a-f-]{7,35})(?:, structurally related)?\]"
+    r'(?:\([^()\s]*+(?: "[^"\n]*+")?\))?'
 )
 _LEAD = re.compile(r"[\s).,;]*+(?:[-*+] |\d{1,2}\. )?(?:\*\*.{1,2000}?\*\* ?)?")
 _EVIDENCE = re.compile(rf"[-*+] (?P<text>.+) — \[Entry (?P<id>[0-9a-f-]{{8,36}})\] {PLACE}")
@@ -40,7 +40,7 @@ class PourFile:
 
 def is_pour(text: str) -> bool:
     return split_document(text).body.lstrip().startswith(HEADING) or any(
-        found.lastgroup for found in _CITATION.finditer(text)
+        found["id"] for found in _CITATION.finditer(text)
     )
 
 
@@ -67,13 +67,13 @@ def _inline(line: str, number: int) -> list[PourCitation]:
     """What each citation follows, without a bold label. Citations side by side share their text."""
     cited, start, text = [], 0, ""
     for found in _CITATION.finditer(line):
-        if not found.lastgroup:
+        if not found["id"]:
             continue
         before = line[start : found.start()]
         if before.strip():
             lead = _LEAD.match(before)
-            only_named = before.endswith("linked to ") or line.startswith(NAMED)
+            only_named = before.endswith("(linked to ") or line.startswith(NAMED)
             text = "" if only_named else before[lead.end() if lead else 0 :].strip()
-        cited.append(PourCitation(found[found.lastgroup], text, number))
+        cited.append(PourCitation(found["id"], text, number))
         start = found.end()
     return cited

@@ -111,7 +111,7 @@ def test_the_agent_writes_a_skill(agent):
 
 def test_the_agent_writes_a_synthesis(agent):
     topic = "photo library backups"
-    assert ' "Entry ' in agent.call("pour", topic=topic)["markdown"]
+    assert "[Entry " in agent.call("pour", topic=topic)["markdown"]
     entries = agent.call("pour", topic=topic, evidence=True)["entries"]
     source = next(entry["source"] for entry in entries if "lost album" in entry["path"])
 

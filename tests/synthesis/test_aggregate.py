@@ -205,7 +205,7 @@ def test_a_how_to_is_cited_with_its_code(box):
     assert claim.evidence[1].code == "rotate caddy\n\n  reload ``` caddy"
     assert not run(box, "*.md")["written"]
     poured = box.run("pour", "rotating logs", "--out", "poured.md").stdout
-    assert re.search(r'that worked: \[\(line \d+\)\]\(caddy.md "Entry \w{8}"\)\n````sh\nrotate caddy\n', poured)
+    assert re.search(r'that worked: \[Entry \w{8}\]\(caddy.md "[^"]+"\)\n````sh\nrotate caddy\n', poured)
     assert box.json("factcheck", "poured.md")["ok"]
     box.write("caddy.md", (box.vault / "caddy.md").read_text().replace("rotate caddy", "rotate --all"))
     assert box.json("factcheck", "pack", code=1)["counts"]["changed"] == 1

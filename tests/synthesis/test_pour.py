@@ -53,7 +53,7 @@ def test_the_summary_is_a_reading_list_with_links_and_without_what_is_superseded
     poured = team.json("pour", "caching")
     item = r"\*\*\[\[Clippings/Cache stampedes\|Cache stampedes\]\], by Carol, note dated 2025-06-01:\*\* A cache "
     assert re.search(
-        item + r'.+ once\. \[\(line \d+\)\]\(Clippings/Cache%20stampedes\.md "Entry \w{8}"\)\n', poured["markdown"]
+        item + r'.+ once\. \[Entry \w{8}\]\(Clippings/Cache%20stampedes\.md "Cache stampedes"\)\n', poured["markdown"]
     )
     assert not any("300 seconds" in claim["text"] for [claim] in poured["sections"]["summary"])
 
@@ -225,7 +225,7 @@ def test_plural_initials_name_the_singular_and_a_retelling_is_listed_once(box):
     box.write("Digest.md", note(f"Source: {title}", "A local LLM wants little.", sources="[Page.md]"))
     box.write("List.md", note("Awesome local LLM tools", "- one\n- two"))
     poured = box.json("pour", "local LLMs")
-    assert len(paths(poured)) == 2 and "See also: [Awesome local LLM tools](List.md " in poured["markdown"]
+    assert len(paths(poured)) == 2 and "Awesome local LLM tools [Entry" in poured["markdown"]
 
 
 def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
@@ -239,8 +239,8 @@ def test_the_tail_of_a_description_used_as_a_title_is_not_its_subject(box):
 def test_a_side_with_no_author_is_named_by_its_title(box):
     for title, day, seconds in (("Plan", "2026-01-05", 300), ("Audit", "2026-02-05", 60)):
         box.write(f"{title}.md", note(title, f"The cache TTL is {seconds} seconds.", date=day))
-    sides = re.findall(r"  - \*\*([\d-]+):.*\[\((\w+)\)\]", box.json("pour", "cache")["markdown"])
-    assert sides == [("2026-01-05", "Plan"), ("2026-02-05", "Audit")]
+    [conflict] = box.json("pour", "cache")["sections"]["contradictions"]
+    assert [side["label"] for side in conflict["sides"]] == ["2026-01-05, Plan", "2026-02-05, Audit"]
 
 
 def test_a_noun_in_er_is_not_named_by_its_verb(box):
@@ -293,7 +293,7 @@ def test_nothing_is_invented_in_a_vault_without_any(box):
 
 def test_every_citation_resolves_to_its_lines(team):
     poured = team.json("pour", "caching", "--graph")
-    for short_id in set(re.findall(r'"Entry (\w{8})', poured["markdown"])):
+    for short_id in set(re.findall(r"\[Entry (\w{8})", poured["markdown"])):
         assert team.json("show", short_id)["path"] in paths(poured)
     quotes = [quote for claim in poured["sections"]["decisions"] for quote in claim["quotes"] if quote["exact"]]
     assert quotes
@@ -315,7 +315,7 @@ def test_a_topic_may_be_put_in_many_ways(team, topic):
 
 def test_one_entry_is_shown_instead_of_a_synthesis(team):
     text = team.run("pour", "stampede").stdout
-    assert re.search(r"\[Cache stampedes\]\(.+\)\*\* \[feed\] · Carol · 2025-06-01 · similarity \d+%", text)
+    assert re.search(r"\[Entry \w{8}\]\(.+\) \[feed\] · Carol · 2025-06-01 · similarity \d+%", text)
     assert "> Adding random jitter" in text and "Only 1 entry found" in text and "## Summary" not in text
 
 
@@ -368,7 +368,7 @@ def test_graph_is_opt_in_and_marks_its_entries(box):
     poured = box.json("pour", "cache", "--graph")
     a, b = (next(entry for entry in poured["entries"] if entry["path"] == path) for path in ("a.md", "b.md"))
     assert (b["provenance"], b["depth"], b["parent_id"]) == ("graph", 1, a["id"])
-    marked = f'(b.md "Entry {b["short_id"]}") (structurally related, linked to [({a["title"]})](a.md '
+    marked = f'[Entry {b["short_id"]}, structurally related](b.md "{b["title"]}") (linked to [Entry {a["short_id"]}])'
     assert marked in poured["markdown"]
     assert "Sources: 3 entries cited inline — 2 search, 1 structurally-related" in poured["markdown"]
     assert f"| graph (via {a['short_id']}) |" in box.run("pour", "cache", "--graph", "--sources").stdout
@@ -481,10 +481,7 @@ def test_a_model_writes_the_prose_once(team, provider):
         assert team.json("factcheck", team.json("pour", "caching", "--out", "Caching.md")["path"])["ok"]
         assert team.json("pour", "caching", "--no-model")["writer"] == "extractive"
     assert TOKEN not in server.sent and "walrus" not in server.sent
-    assert (
-        poured["writer"] == "model"
-        and "Alice decided on Redis for the session cache. [(Kickoff)](" in poured["markdown"]
-    )
+    assert poured["writer"] == "model" and "Alice decided on Redis for the session cache. [Entry" in poured["markdown"]
     assert len(poured["sections"]["contradictions"]) == 2, "what amem can show is not lost"
 
 
@@ -565,9 +562,7 @@ def test_an_agent_cites_any_note_and_answers_a_question_in_steps(team):
         written = {**synthesis(sound(entries)), "steps": [step]}
         text = agent.call("pour", topic="caching", title="How do we cache?", synthesis=written, out="p.md")["markdown"]
         assert "not one of" in agent.refusal("pour", topic="caching", synthesis={**written, "steps": [hidden]})
-    assert (
-        text.startswith("# Pour: How do we cache?") and "## Steps\n\n1. Water the ferns. [(Chores)](Chores.md" in text
-    )
+    assert text.startswith("# Pour: How do we cache?") and "## Steps\n\n1. Water the ferns. [Entry" in text
     assert "--sources" not in text and team.json("factcheck", "p.md")["ok"]
 
 
@@ -590,7 +585,7 @@ def test_an_agent_searches_further_and_writes_the_timeline_and_gaps_in_any_langu
         assert "its date is neither" in agent.refusal("pour", **asked, synthesis=undated)
         dated = {**written, "timeline": [{"date": "2026-01-12", **sound(entries)}]}
         text = agent.call("pour", **asked, synthesis=dated)["markdown"]
-    assert "每次登录后都会更换签名。 [(" in text and "- **2026-01-12:** On 2026-01-12 Alice decided" in text
+    assert "每次登录后都会更换签名。 [Entry" in text and "- **2026-01-12:** On 2026-01-12 Alice decided" in text
     assert "## Knowledge Gaps\n\n- No entry measures Memcached.\n- **Left open:**" in text
 
 
@@ -608,7 +603,6 @@ def test_steps_are_grouped_and_each_has_its_whole_quotes_under_it(team):
         poured = agent.call(
             "pour", topic="caching", synthesis={**synthesis(sound(entries)), "steps": steps}, out="p.md"
         )
-        assert "amem_capture" in agent.call("pour", topic="walruses")["markdown"]
     text = (team.vault / "p.md").read_text()
     assert "### Morning\n\n1. Water" in text and "### Noon\n\n2. Never" in text and "See also" not in text
     assert f"Retrieved {len(poured['entries'])} unique entries" in text

@@ -22,7 +22,7 @@ _SPELLED_OUT = re.compile(r"(?<!\S)(?:[a-z] ){5,}[a-z]\b")
 _JOINT_CHARS = 20
 
 
-class Passage(NamedTuple):
+class DrawnPassage(NamedTuple):
     """Letters that a reader takes in one after the other."""
 
     text: str
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
     is_sure: bool = True  # that its letters were read right
 
 
-def passages(letters: list[PdfLetter]) -> Iterator[Passage]:
+def passages(letters: list[PdfLetter]) -> Iterator[DrawnPassage]:
     """Each stretch without a wide gap, and the words on both sides of the place where prose or code goes on."""
     runs = [[letter] for letter in letters[:1]]
     for before, letter in pairwise(letters):
@@ -45,15 +45,15 @@ def passages(letters: list[PdfLetter]) -> Iterator[Passage]:
     for at, run in enumerate(runs):
         unsure = [letter for letter in run if not letter.is_sure]
         is_math = 5 * sum(letter.font == "math" for letter in unsure or run) > len(unsure or run)
-        yield Passage(
+        yield DrawnPassage(
             texts[at] + _LINE_END, "formula" if is_math else "passage" if is_wide(run) else "image", not unsure
         )
         if at and not is_math and goes_on(runs[at - 1], run):
             end, start = texts[at - 1][-_JOINT_CHARS:], texts[at][:_JOINT_CHARS]
             joint = "" if end.endswith("-") else " " if (end[-1] + start[0]).isalnum() else _MAYBE_SPACE
-            yield Passage(end + _LINE_END + joint + start, "order")
+            yield DrawnPassage(end + _LINE_END + joint + start, "order")
         elif at and _is_next_line_of_code(runs[at - 1], run):
-            yield Passage(texts[at - 1][-_JOINT_CHARS:] + _MAYBE_SPACE + texts[at][:_JOINT_CHARS], "order")
+            yield DrawnPassage(texts[at - 1][-_JOINT_CHARS:] + _MAYBE_SPACE + texts[at][:_JOINT_CHARS], "order")
 
 
 def _is_next_line_of_code(line: list[PdfLetter], following: list[PdfLetter]) -> bool:
@@ -75,7 +75,7 @@ def _text(run: list[PdfLetter]) -> str:
     return text
 
 
-def differences(drawn: list[Passage], markdown: str) -> Iterator[Loss]:
+def differences(drawn: list[DrawnPassage], markdown: str) -> Iterator[Loss]:
     """Each passage must be there in one piece and with its words' bounds, and each sign as often as it was drawn."""
     shown = _MARKUP.sub(lambda found: found["code"] or found["sign"] or "<" * (found[0] == "&lt;"), markdown)
     # A table of contents has lost its rows of dots.

@@ -11,7 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from amem.capture.material import LossKind
-from amem.capture.pdf_check import Passage, passages
+from amem.capture.pdf_check import DrawnPassage, passages
 from amem.capture.pdf_layout import captions
 from amem.capture.pdf_letters import Box, PdfLetter, read_letters
 from amem.capture.pdf_lines import PdfLine, build_lines
@@ -28,7 +28,7 @@ _RULES = 4  # around a listing
 class Sheet(NamedTuple):
     lines: list[PdfLine]
     lost: list[LossKind]
-    drawn: list[Passage]
+    drawn: list[DrawnPassage]
     links: list[str]
 
 

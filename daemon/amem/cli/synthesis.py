@@ -29,7 +29,7 @@ def pour(
 ) -> None:
     """Sum up what the notes say on TOPIC: timeline, decisions, contradictions and gaps, all cited.
 
-    `amem show ID` prints the note behind a citation such as "Entry 550e8400".
+    `amem show ID` prints the note behind a citation such as [Entry 550e8400].
     """
     from amem.synthesis.pour.markdown import Renderer
     from amem.synthesis.pour.results import MAX_REFINEMENTS

@@ -30,13 +30,13 @@ class DatedClaim(CitedClaim):
     date: str
 
 
-class Step(CitedClaim):
+class WrittenStep(CitedClaim):
     stage: str = Field(default="", description="A heading that it shares with the steps beside it.")
 
 
 class Synthesis(BaseModel):
     summary: list[Paragraph]
-    steps: list[Step] = Field(default_factory=list)
+    steps: list[WrittenStep] = Field(default_factory=list)
     timeline: list[DatedClaim] = Field(default_factory=list)
     decisions: list[CitedClaim] = Field(default_factory=list)
     contradictions: list[CitedClaim] = Field(default_factory=list)
@@ -72,8 +72,8 @@ def amem_pour(
     out: Annotated[str, Field(description="Also save it, as this .md file in the vault. Only if the user asks.")] = "",
     title: Annotated[str, Field(description="The user's question, as the heading.")] = "",
 ) -> CallToolResult:
-    """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each with a link to
-    its note. It writes only `out`. By itself it gives a reading list; for a real synthesis,
+    """Sum up what the notes say on a topic: summary, timeline, decisions, contradictions and gaps, each cited as
+    [Entry id]. amem_read resolves an id. It writes only `out`. By itself it gives a reading list; for a real synthesis,
     call it with `evidence`, and then with your `synthesis` and the same other arguments."""
     from amem.synthesis.pour.run import pour, pour_evidence
 

@@ -39,14 +39,15 @@ def dated_claim(text: str, evidence: Sequence[Statement]) -> PourClaim:
     """Dated by the first source that says it."""
     source = min((one.source for one in evidence), key=lambda source: source.date or "~")
     author = source.facts.author
-    label = ", ".join(filter(None, (source.date_label, author)))
+    label = ", ".join(filter(None, (source.date_label or source.title, author)))
     return PourClaim(text, [quote_of(one) for one in evidence], label, source.date, author)
 
 
 def side_of_conflict(statement: Statement) -> PourClaim:
-    """A note's author may only quote the view, and the day of clipping does not tell which side is the later."""
-    claim = dated_claim(statement.one_line or statement.text, [statement])
-    return replace(claim, label="" if statement.source.is_dated_by_clipping else claim.date or "")
+    """By its title, since its author may only quote the view. A day of clipping does not tell which is the later."""
+    claim, source = dated_claim(statement.one_line or statement.text, [statement]), statement.source
+    is_dated = source.date and not source.is_dated_by_clipping and source.date not in source.title
+    return replace(claim, label=f"{source.date}, {source.headline}" if is_dated else source.headline)
 
 
 def _contradiction(conflict: Disagreement) -> Contradiction:

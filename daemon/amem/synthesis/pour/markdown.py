@@ -11,6 +11,7 @@ from amem.text.words import counted
 from vault_schema.fences import fenced
 from vault_schema.pack import escape_path, link_target, render_place
 from vault_schema.pour import EVIDENCE_HEADING, HEADING, NAMED
+from vault_schema.text import squeeze
 
 WRITERS = {
     "extractive": "Writer: extractive. No model was used: the passages are the sources' own, picked by their words.",
@@ -18,8 +19,7 @@ WRITERS = {
     "agent": "Writer: agent. amem checked the quotes, figures and code behind each claim, but not its meaning.",
 }
 _BARE_CITATION = re.compile(r"\[Entry (\w+)\]$")
-_LEADING_DAY = re.compile(r"^\d{4}-\d\d-\d\d\W++(?=\w)")
-_CITED_TITLE_CHARS = 45
+_NOT_IN_A_TOOLTIP = re.compile(r"[^\w,'-]")
 _OPENING_CHARS = 90
 
 
@@ -28,7 +28,6 @@ class Renderer:
         self._poured = poured
         self._title = title or poured.topic
         self._option = "add `--sources`" if on_command_line else "set `sources`"
-        self._capture = "`amem capture`" if on_command_line else "amem_capture"
         self._tables = sources
         self._entries = {entry.short_id: entry for entry in poured.entries}
         self._short_ids = {entry.id: entry.short_id for entry in poured.entries}
@@ -69,7 +68,7 @@ class Renderer:
         return [self._entries[short_id] for short_id in {key for sections in every for key in sections.quoted()}]
 
     def _fallback(self) -> list[str]:
-        tip = f"Tip: Use {self._capture} to capture more knowledge about this topic."
+        tip = "Tip: Use `amem capture` to capture more knowledge about this topic."
         if not self._poured.entries:
             return ["Nothing found: no note covers this topic.", tip]
         entry = self._poured.entries[0]
@@ -80,7 +79,7 @@ class Renderer:
             f"similarity {entry.similarity:.0%}",
         )
         return [
-            f"**{self._link(entry.short_id, entry.title)}** {inline(' · '.join(facts))}",
+            f"**{bare_label(entry.title)}** {self._citation(entry.short_id)} {inline(' · '.join(facts))}",
             inline(entry.path),
             "\n".join(f"> {inline(line)}".rstrip() for line in entry.content.split("\n")),
             "Only 1 entry found for this topic. Showing results directly instead of synthesizing.",
@@ -102,7 +101,7 @@ class Renderer:
     def _sections(self, sections: Sections, level: str) -> list[str]:
         paragraphs = ["\n".join(map(self._summary_claim, paragraph)) for paragraph in sections.summary]
         if sections.also:
-            named = (self._citation(claim.quotes[0].entry, claim.label) for claim in sections.also)
+            named = (f"{bare_label(claim.label)} {self._citation(claim.quotes[0].entry)}" for claim in sections.also)
             paragraphs.append(f"{NAMED[bool(paragraphs)]} {'; '.join(named)}.")
         bodies = {
             "Summary": "\n\n".join(paragraphs),
@@ -129,31 +128,29 @@ class Renderer:
         # A passage may have been added to its note long after this day.
         day = claim.date and f"{'clipped' if claim.clipped else 'note dated'} {claim.date}"
         section = claim.section and f"under “{bare_label(claim.section)}”"
-        line = f"(line {claim.quotes[0].lines[0]})"
         weight = "in passing" if claim.in_passing else ""
-        return self._claim(claim, ", ".join(filter(None, (title, byline, day, weight, section))), line)
+        return self._claim(claim, ", ".join(filter(None, (title, byline, day, weight, section))))
 
-    def _claim(self, claim: PourClaim, label: str = "", cited_as: str = "") -> str:
+    def _claim(self, claim: PourClaim, label: str = "") -> str:
         label = label or bare_label(claim.label).rstrip(".:")
         lead = f"**{label}{':' if claim.text else ''}**" if label else ""
-        citations = (self._citation(key, cited_as) for key in dict.fromkeys(quote.entry for quote in claim.quotes))
+        citations = map(self._citation, dict.fromkeys(quote.entry for quote in claim.quotes))
         line = " ".join(filter(None, (lead, inline(claim.text), *citations)))
         return f"{line}\n{fenced(claim.code, claim.language)}" if claim.code else line
 
-    def _citation(self, short_id: str, label: str = "") -> str:
-        link = self._link(short_id, label)
-        parent = self._parent(self._entries[short_id])
-        return f"{link} (structurally related, linked to {self._link(parent)})" if parent else link
+    def _citation(self, short_id: str) -> str:
+        if parent := self._parent(self._entries[short_id]):
+            return f"[Entry {short_id}, structurally related]{self._target(short_id)} (linked to [Entry {parent}])"
+        return f"[Entry {short_id}]{self._target(short_id)}"
 
-    def _link(self, short_id: str, label: str = "") -> str:
-        """It shows the start of the note's title. The id, which follows a rename, is its tooltip."""
+    def _target(self, short_id: str) -> str:
+        """An id tells a reader nothing, so the note's title is the link's tooltip."""
         entry = self._entries[short_id]
-        title = _opening(_LEADING_DAY.sub("", entry.title), _CITED_TITLE_CHARS)
-        label = re.sub(r"[\[\]`\\]", " ", label or f"({title})")
-        return f'[{bare_label(label)}]({link_target(entry.path)} "Entry {short_id}")'
+        title = squeeze(_NOT_IN_A_TOOLTIP.sub(" ", entry.title))
+        return f'({link_target(entry.path)} "{_opening(title, _OPENING_CHARS)}")'
 
     def _linked(self, found: re.Match[str]) -> str:
-        return self._link(found[1])
+        return found[0] + self._target(found[1])
 
     def _parent(self, entry: PouredEntry) -> str | None:
         return self._short_ids.get(entry.parent_id or "")
