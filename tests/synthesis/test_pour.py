@@ -619,7 +619,7 @@ def test_a_side_of_a_contradiction_has_no_author_or_day_of_clipping_and_is_liste
         written = synthesis(sound(agent.call("pour", topic="caching", evidence=True)["entries"]))
         agent.call("pour", topic="caching", synthesis={**written, "contradictions": [dispute]}, out="p.md")
     body, appendix = (team.vault / "p.md").read_text().split("## Evidence")
-    assert f"\n  - {said} [" in body and "\n  - **2026-01-12:** The cache TTL" in body
+    assert f"\n  - **Thread:** {said} [" in body and "\n  - **2026-01-12, Kickoff:** The cache TTL" in body
     assert appendix.count(said) == appendix.count("**The notes differ on caching.**") == 1
 
 
