@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from amem.distill.cache import all_results
+from amem.distill.asking import asked_by, live_results
 from amem.distill.figure_tasks import read_slips
 from amem.distill.state import stored_path
-from amem.errors import Conflict
 from amem.evidence.verify import check_claim
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import TEXT_SCHEMA, StandingKind, Task, TaskNote, list_schema, object_schema
 from amem.text.wording import SENTENCE_END
 from amem.text.words import counted, terms, word_count
-from amem.vault.access import is_file_withheld
 from amem.vault.vault import Vault
 from vault_schema.research_md import RETOLD_TERMS
 from vault_schema.text import squeeze
@@ -115,10 +113,7 @@ def attribute_kind(questions: Callable[[Vault], Iterable[Question]]) -> Standing
         return task.id in (one.id for one in open_tasks(vault))
 
     def question(vault: Vault, task: Task) -> Question:
-        found = next((one for one in questions(vault) if one.task.id == task.id), None)
-        if found is None or any(is_file_withheld(vault, vault.root / note.path) for note in task.notes):
-            raise Conflict(f"The material of {task.id} has changed.", "`amem tasks list` shows the open tasks.")
-        return found
+        return asked_by(vault, task, ((one.task, one) for one in questions(vault)))
 
     def material(vault: Vault, task: Task) -> str:
         return question(vault, task).material
@@ -166,10 +161,7 @@ def _statement_fault(question: Question, finding: dict[str, str]) -> str | None:
 
 
 def _live_questions(vault: Vault) -> Iterator[Question]:
-    """Those of the projects that a pass keeps current, as of their last update."""
-    for result in all_results(vault).values():
-        if result.output:
-            yield from (Question(*fields) for fields in result.questions)
+    return (Question(*fields) for result in live_results(vault) for fields in result.questions)
 
 
 ATTRIBUTE_TASKS = attribute_kind(_live_questions)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from amem.distill.cache import all_results
-from amem.errors import Conflict
+from amem.distill.asking import asked_by, live_results
 from amem.evidence.values import placed_values
 from amem.tasks.answers import forget_answers, keep_answer, kept_answers
 from amem.tasks.task import (
@@ -20,7 +19,6 @@ from amem.tasks.task import (
     object_schema,
 )
 from amem.text.words import counted
-from amem.vault.access import is_file_withheld
 from amem.vault.hashing import digest
 from amem.vault.vault import Vault
 
@@ -89,10 +87,7 @@ def figures_kind(doubts: Callable[[Vault], Iterable[Doubt]]) -> StandingKind:
         return task.id in (one.id for one in open_tasks(vault))
 
     def batch(vault: Vault, task: Task) -> list[Doubt]:
-        found = next((one for one in batches(vault) if _task(one).id == task.id), None)
-        if found is None or any(is_file_withheld(vault, vault.root / note.path) for note in task.notes):
-            raise Conflict(f"The material of {task.id} has changed.", "`amem tasks list` shows the open tasks.")
-        return found
+        return asked_by(vault, task, ((_task(one), one) for one in batches(vault)))
 
     def material(vault: Vault, task: Task) -> str:
         return _material(batch(vault, task))
@@ -149,10 +144,7 @@ def _fault(doubts: list[Doubt], wrong: dict[str, Any]) -> str | None:
 
 
 def _live_doubts(vault: Vault) -> Iterator[Doubt]:
-    """Those of the projects that a pass keeps current, as of their last update."""
-    for result in all_results(vault).values():
-        if result.output:
-            yield from (Doubt(*fields) for fields in result.doubts)
+    return (Doubt(*fields) for result in live_results(vault) for fields in result.doubts)
 
 
 FIGURE_TASKS = figures_kind(_live_doubts)
