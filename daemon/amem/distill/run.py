@@ -178,7 +178,7 @@ def distill_target(
     check += [
         one for one in figures if not any(at == one.draft and one.changes[0][0] in text for at, text in misquoted)
     ]
-    doubts = [_doubt(corpus, target, one) for one in doubtful]
+    doubts = _doubts(corpus, target, names, doubtful)
     verdicts = read_verdicts(vault, name)
     judged = {question.about for question in questions if question.key in verdicts}
     findings, pointers, built = read_findings(vault, name), Pointers(corpus), []
@@ -285,13 +285,20 @@ def _question(corpus: Corpus, target: Target, case: Case, material: ShownTexts) 
     return Question(output, material.key, corpus.lasting_key(source), title, material.source, material.draft, files)
 
 
-def _doubt(corpus: Corpus, target: Target, doubtful: Doubtful) -> Doubt:
-    vault = corpus.research.vault
-    files = [path for path in target.drafts if _draft_name(path, target) == doubtful.file]
-    for number in dict.fromkeys(wording.source for wording in doubtful.wordings):
-        files += _source_files(corpus, corpus.sources[number])
-    shown = [task_file(vault, file) for file in files]
-    return Doubt(stored_path(vault, target.output), doubtful.key, doubtful.statement, doubtful.passages, shown)
+def _doubts(corpus: Corpus, target: Target, names: dict[Path, str], doubtful: list[Doubtful]) -> list[Doubt]:
+    """Many doubts show the same files, so each is looked up once."""
+    vault, doubts = corpus.research.vault, []
+    drafted = {one.file for one in doubtful}
+    drafts = {name: task_file(vault, path) for path, name in names.items() if name in drafted}
+    sources = {
+        number: [task_file(vault, file) for file in _source_files(corpus, corpus.sources[number])]
+        for number in {wording.source for one in doubtful for wording in one.wordings}
+    }
+    for one in doubtful:
+        numbers = dict.fromkeys(wording.source for wording in one.wordings)
+        files = [drafts[one.file], *(file for number in numbers for file in sources[number])]
+        doubts.append(Doubt(stored_path(vault, target.output), one.key, one.statement, one.passages, files))
+    return doubts
 
 
 def _draft_name(path: Path, target: Target) -> str:
