@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from amem.distill.figures import SourceFigures
 from model_stand_in import ModelStandIn
 
 SOURCE = """# Shelves
@@ -111,3 +112,11 @@ def test_distill_asks_the_configured_model(box, distill):
         server.reply({"wrong": [WRONG]})
         server.reply({"findings": []})
         assert distill(TRANSLATED) == [("figure", "Shelves.md:L3", [["420", "240"]])]
+
+
+def test_a_figure_is_scored_once_for_the_rules_and_for_the_task(box, distill, monkeypatch):
+    scored, presumption = [], SourceFigures._presumption
+    monkeypatch.setattr(SourceFigures, "_presumption", lambda *pair: scored.append(pair) or presumption(*pair))
+    found = distill("See [[Shelves]].\n\nIn my own survey of households, 12% of first restores failed.")
+    assert (found, len(open_tasks(box))) == ([("figure", "Shelves.md:L5", [["12%", "31%"]])], 1)
+    assert [rival.figure.value.shown for _, _, rival in scored] == ["240", "412", "31%"]

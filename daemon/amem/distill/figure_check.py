@@ -51,8 +51,8 @@ def check_figures(
     figures = SourceFigures(corpus, near, cited, chain(*texts))
     found, doubts = [], {}
     for sentence in _sentences(matched_spans, texts):
-        wrong = list(figures.differing(sentence.text, sentence.beside))
-        if doubt := _doubtful(corpus, sentence, figures.rivals(sentence.text, sentence.beside)):
+        wrong, rivals = figures.check(sentence.text, sentence.beside)
+        if doubt := _doubtful(corpus, sentence, rivals):
             doubts[doubt.key] = doubt
             if doubt.key in slips:
                 shown = {digest(text): one for (_, text), one in zip(doubt.passages, doubt.wordings, strict=True)}

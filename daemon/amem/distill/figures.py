@@ -39,6 +39,7 @@ _MOST_APART = 12
 _BORNE_OUT = 2.0
 _IF_PLAUSIBLE = 6.0
 _MOST_RIVALS = 16
+_Refuted = tuple[int, SourceWording, str]  # which figure of the sentence, and the source's passage and figure
 
 
 class Figure(NamedTuple):
@@ -88,41 +89,19 @@ class SourceFigures:
                     _Sourced(figure, context, wording, passage.kind not in ("code", "metadata")) for figure in figures
                 )
 
-    def differing(self, sentence: str, beside: Sequence[str]) -> Iterator[tuple[str, SourceWording, str]]:
-        """Each figure that no source bears out, with the source's. `beside` are its heading and its neighbours."""
-        if has_amount(sentence):
-            key = digest(["figures", sentence, beside, self._layers, sorted(self._cited)])
-            for at, wording, theirs in self._corpus.memo(key, lambda: self._compare(sentence, beside)):
-                ours, said = _read(sentence)[0][at].value, SourceWording(*wording)
-                if ours.measure or not self._is_given_elsewhere(theirs, said.text):
-                    yield ours.shown, said, theirs
-
-    def rivals(self, sentence: str, beside: Sequence[str]) -> list[Rival]:
-        """The closest figures to those of the sentence that are not surely borne out, the very closest first."""
-        if not has_amount(sentence):
-            return []
-        key = digest(["rivals", sentence, beside, self._layers, sorted(self._cited)])
-        found = self._corpus.memo(key, lambda: self._rivals(sentence, beside))
-        return [Rival(SourceWording(*wording), start, lead) for wording, start, lead in found]
-
-    def _rivals(self, sentence: str, beside: Sequence[str]) -> list[Rival]:
-        figures, terms = _read(sentence)
-        rankings = []
-        for ours in (figure for figure in figures if figure.is_amount):
-            context = _context(ours, terms, beside)
-            comparable = (one for one in self._figures if _is_comparable(one.figure, ours))
-            scored = [
-                (self._likeness(ours, context, one) + self._presumption(sentence, one), one) for one in comparable
-            ]
-            best = max((score for score, one in scored if not ours.value.is_fair_for(one.figure.value)), default=-inf)
-            if (lead := best - self._support(ours, context, terms, best + _BORNE_OUT)) > -_BORNE_OUT:
-                scored.sort(key=lambda pair: -pair[0] - _IF_PLAUSIBLE * _is_plausible(pair[1].figure.value, ours.value))
-                rankings.append([Rival(one.wording, one.figure.start, lead) for _, one in scored[: 3 * _MOST_RIVALS]])
-        rankings.sort(key=lambda ranking: -ranking[0].lead)
-        of_passage: dict[SourceWording, Rival] = {}
-        for rival in filter(None, chain(*zip_longest(*rankings))):
-            of_passage.setdefault(rival.wording, rival)
-        return list(of_passage.values())[:_MOST_RIVALS]
+    def check(self, sentence: str, beside: Sequence[str]) -> tuple[list[tuple[str, SourceWording, str]], list[Rival]]:
+        """Each figure that no source bears out, with the source's; and the closest to those that are not surely borne
+        out, the very closest first. `beside` are the sentence's heading and its neighbours."""
+        if not any(figure.is_amount for figure in _read(sentence)[0]):
+            return [], []
+        key = digest(["compared", sentence, beside, self._layers, sorted(self._cited)])
+        refuted, rivals = self._corpus.memo(key, lambda: self._compare(sentence, beside))
+        wrong = []
+        for at, wording, theirs in refuted:
+            ours, said = _read(sentence)[0][at].value, SourceWording(*wording)
+            if ours.measure or not self._is_given_elsewhere(theirs, said.text):
+                wrong.append((ours.shown, said, theirs))
+        return wrong, [Rival(SourceWording(*wording), start, lead) for wording, start, lead in rivals]
 
     def _is_given_elsewhere(self, count: str, wording: str) -> bool:
         """The draft has the source's count with the words around it, so its other count is of something else."""
@@ -133,26 +112,33 @@ class SourceFigures:
                 return True
         return False
 
-    def _compare(self, sentence: str, beside: Sequence[str]) -> list[tuple[int, SourceWording, str]]:
+    def _compare(self, sentence: str, beside: Sequence[str]) -> tuple[list[_Refuted], list[Rival]]:
         figures, terms = _read(sentence)
         # A sentence that gives the source's figure too is comparing the two.
         given = {_key(figure.value) for figure in figures}
-        found = []
+        found, rankings = [], []
         for ours in (figure for figure in figures if figure.is_amount):
-            context = _context(ours, terms, beside)
-            rivals = [one for one in self._figures if _could_refute(one, ours) and _key(one.figure.value) not in given]
-            scores = [
-                self._likeness(ours, context, one)
-                + self._presumption(sentence, one)
-                + _IF_OTHER_NOUN * (not _counts_the_same(ours, one.figure))
-                for one in rivals
-            ]
-            spare = max(scores, default=0) - _LEAD
-            if spare >= 0 and self._support(ours, context, terms, spare) <= spare:
-                best = rivals[scores.index(max(scores))]
-                found.append((figures.index(ours), best.wording, best.figure.value.shown))
+            context = terms.union(*(_read(text)[1] for text in beside)) - {_key(ours.value)}
+            alike, refuting = [], []
+            for one in self._figures:
+                is_alike = _is_comparable(one.figure, ours)
+                refutes = _could_refute(one, ours) and _key(one.figure.value) not in given
+                if is_alike or refutes:
+                    score = self._likeness(ours, context, one) + self._presumption(sentence, one)
+                if is_alike:
+                    alike.append((score, one))
+                if refutes:
+                    refuting.append((score + _IF_OTHER_NOUN * (not _counts_the_same(ours, one.figure)), one))
+            best = max((score for score, one in alike if not ours.value.is_fair_for(one.figure.value)), default=-inf)
+            strongest, refuter = max(refuting, key=lambda pair: pair[0], default=(-inf, None))
+            support = self._support(ours, context, terms, max(strongest - _LEAD, best + _BORNE_OUT))
+            if refuter and support <= strongest - _LEAD:
+                found.append((figures.index(ours), refuter.wording, refuter.figure.value.shown))
+            if (lead := best - support) > -_BORNE_OUT:
+                alike.sort(key=lambda pair: -pair[0] - _IF_PLAUSIBLE * _is_plausible(pair[1].figure.value, ours.value))
+                rankings.append([Rival(one.wording, one.figure.start, lead) for _, one in alike[: 3 * _MOST_RIVALS]])
         # Two figures that are both like one of the source's are the writer's own, on the same subject.
-        return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1]
+        return [one for one in found if sum(other[1:] == one[1:] for other in found) == 1], _in_turns(rankings)
 
     def _presumption(self, sentence: str, rival: _Sourced) -> float:
         presumption = _IF_CITED * (rival.wording.source in self._cited) + _IF_SMALL * _is_small(rival.figure.value)
@@ -188,8 +174,12 @@ class SourceFigures:
         return likeness
 
 
-def has_amount(text: str) -> bool:
-    return any(figure.is_amount for figure in _read(text)[0])
+def _in_turns(rankings: list[list[Rival]]) -> list[Rival]:
+    """One for each passage, from each figure's ranking in turn."""
+    of_passage: dict[SourceWording, Rival] = {}
+    for rival in filter(None, chain(*zip_longest(*sorted(rankings, key=lambda ranking: -ranking[0].lead)))):
+        of_passage.setdefault(rival.wording, rival)
+    return list(of_passage.values())[:_MOST_RIVALS]
 
 
 @lru_cache(maxsize=20_000)
@@ -220,10 +210,6 @@ def _figure(text: str, start: int, value: Value, terms: dict[int, str]) -> Figur
     is_amount = value.kind == "number" and bool(value.measure or not is_name)
     is_year = value.kind == "date" and value.shown.isdigit()
     return Figure(value, start, near, sides[0] or sides[1], is_amount or is_year)
-
-
-def _context(figure: Figure, terms: set[str], beside: Sequence[str]) -> set[str]:
-    return terms.union(*(_read(text)[1] for text in beside)) - {_key(figure.value)}
 
 
 def _is_small(value: Value) -> bool:
