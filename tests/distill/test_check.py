@@ -298,3 +298,16 @@ def test_another_count_is_no_fault_where_the_draft_has_the_source_s_too(box, dis
 )
 def test_an_author_in_a_property_s_remark_cites_nothing(distill, value, count):
     assert len(distill(f"---\nsources: {value}\n---\nText.")["used"]) == count
+
+
+@pytest.mark.parametrize(
+    ("cellar", "expected"),
+    [
+        ("dry", [("misquote", "p.md:L3-4", [["420", "240"]])]),
+        ("damp", [("misquote", "p.md:L3", [["damp", "dry"]]), ("figure", "p.md:L4", [["420", "240"]])]),
+    ],
+)
+def test_a_wrong_figure_on_a_quotation_s_second_line_is_listed_once(box, distill, cellar, expected):
+    box.write("Clippings/Reels.md", "Our archive keeps every reel in a cold dry cellar. Reels last 240 passes.")
+    draft = f"See [[Reels]].\n\n> Our archive keeps every reel in a cold {cellar} cellar.\n> Reels last 420 passes."
+    assert [(one["kind"], one["draft"], one["changes"]) for one in distill(draft)["discrepancies"]] == expected

@@ -34,7 +34,7 @@ create virtual table chunks using fts5(terms, tokenize = "ascii tokenchars '.'")
 create virtual table vocabulary using fts5vocab(chunks, row)
 """
 # Raise it when the same drafts and sources would give another file.
-_RESULTS_VERSION = 14
+_RESULTS_VERSION = 15
 _RESULTS_SCHEMA = "create table results (output blob primary key, data text not null) without rowid"
 
 

@@ -10,6 +10,7 @@ from amem.distill.matching import MatchedSpan, sentences_of
 from amem.distill.quotations import Mismatch, SourceWording, differing_words, follows_credit, is_no_slip, span_text
 from amem.distill.reasons import source_place
 from amem.distill.report import Discrepancy, DiscrepancyKind
+from amem.text.document import Citation
 from amem.text.passages import is_lead_in
 from amem.text.words import has_cjk, is_same_language, words
 from vault_schema.research_md import readable
@@ -21,28 +22,23 @@ _MUCH_CJK = 0.2
 
 
 def check_quotations(corpus: Corpus, matched_spans: list[MatchedSpan], cases: dict[int, Case]) -> list[Discrepancy]:
-    return [
-        one for position in range(len(matched_spans)) for one in _quotations(corpus, matched_spans, position, cases)
-    ]
-
-
-def _quotations(
-    corpus: Corpus, matched_spans: list[MatchedSpan], position: int, cases: dict[int, Case]
-) -> Iterator[Discrepancy]:
-    matched = matched_spans[position]
-    for mismatch in matched.mismatches:
-        place = matched.span.place(_sentence_at(matched, mismatch.start))
-        quoted = span_text(sentences_of(matched.span))[mismatch.start : mismatch.end]
-        if wording := mismatch.wording:
-            case = cases[wording.source]
-            # A source that the user has ruled out is none to hold the draft against.
-            counts = (matched, wording) in case.misstated and (case.is_used or case.decided_by == "rules")
-            # Only a span that resembles the source can have its words.
-            alike = (one for one in matched_spans if any(hit.source == wording.source for hit in one.hits))
-            if counts and not is_no_slip(quoted, wording.text, (span_text(sentences_of(one.span)) for one in alike)):
-                yield differing("misquote", corpus, place, quoted, wording, differing_words(quoted, wording.text))
-        elif source := _credited(corpus, matched_spans, position, mismatch, cases):
-            yield Discrepancy("unsourced", source.record.title, place, quoted, "", "", [])
+    found = []
+    for position, matched in enumerate(matched_spans):
+        for mismatch in matched.mismatches:
+            place = matched.span.place(_sentence_at(matched, mismatch.start), _sentence_at(matched, mismatch.end - 1))
+            quoted = span_text(sentences_of(matched.span))[mismatch.start : mismatch.end]
+            if wording := mismatch.wording:
+                case = cases[wording.source]
+                # A source that the user has ruled out is none to hold the draft against.
+                counts = (matched, wording) in case.misstated and (case.is_used or case.decided_by == "rules")
+                # Only a span that resembles the source can have its words.
+                alike = (one.span for one in matched_spans if any(hit.source == wording.source for hit in one.hits))
+                if counts and not is_no_slip(quoted, wording.text, (span_text(sentences_of(one)) for one in alike)):
+                    changes = differing_words(quoted, wording.text)
+                    found.append(differing("misquote", corpus, place, quoted, wording, changes))
+            elif source := _credited(corpus, matched_spans, position, mismatch, cases):
+                found.append(Discrepancy("unsourced", source.record.title, place, quoted, "", "", []))
+    return found
 
 
 def differing(
@@ -56,6 +52,15 @@ def differing(
     source = corpus.sources[wording.source]
     where = source_place(corpus, source, wording.layer, wording.first_passage, wording.last_passage)
     return Discrepancy(kind, source.record.title, place, quoted.strip(), where, wording.text, changes)
+
+
+def is_shown_with(one: Discrepancy, other: Discrepancy) -> bool:
+    """A wrong figure or a contradiction inside a misquote needs no entry of its own."""
+    inner, outer = Citation.parse(one.draft), Citation.parse(other.draft)
+    if not (other.kind == "misquote" and other.changes and inner and outer and inner.path == outer.path):
+        return False
+    is_within = outer.first_line <= inner.first_line and inner.last_line <= outer.last_line
+    return is_within and all(ours in other.quoted for ours, _ in one.changes)
 
 
 def _starts(matched: MatchedSpan) -> list[int]:

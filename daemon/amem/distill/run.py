@@ -17,7 +17,7 @@ from amem.distill.attribute import (
 )
 from amem.distill.bibliography import check_bibliography_name, write_bibliography
 from amem.distill.cache import LastResult, drop_results, keep_result
-from amem.distill.check import check_quotations
+from amem.distill.check import check_quotations, is_shown_with
 from amem.distill.corpus import Corpus, ResearchSource
 from amem.distill.decisions import decided_sources, requested_decisions
 from amem.distill.drafts import Span, read_spans
@@ -173,11 +173,7 @@ def distill_target(
     used.sort(key=lambda case: -case.source.record.score)
     check = check_quotations(corpus, matched_spans, cases)
     figures, doubtful = check_figures(corpus, matched_spans, cases, read_slips(vault, name))
-    # A figure inside a misquote is shown with it.
-    misquoted = [(one.draft, one.quoted) for one in check if one.changes]
-    check += [
-        one for one in figures if not any(at == one.draft and one.changes[0][0] in text for at, text in misquoted)
-    ]
+    check += [one for one in figures if not any(is_shown_with(one, other) for other in check)]
     doubts = _doubts(corpus, target, names, doubtful)
     verdicts = read_verdicts(vault, name)
     judged = {question.about for question in questions if question.key in verdicts}
@@ -185,7 +181,8 @@ def distill_target(
     for case in used:
         key = corpus.lasting_key(case.source)
         chosen, contradictions = apply_findings(corpus, case.source, findings.get(key, ()), matched_spans)
-        check += [one for one in contradictions if all(one.draft != other.draft for other in check)]
+        unlisted = [one for one in contradictions if all(one.draft != other.draft for other in check)]
+        check += [one for one in unlisted if not any(is_shown_with(one, other) for other in check)]
         excerpts = take_excerpts(corpus, case, drawn_on(case), chosen, is_judged=key in judged and key in findings)
         built.append(_build(corpus, case, pointers, excerpts, _link(corpus.research, case.source, target)))
     blocks = [block for block, _ in built]
