@@ -20,7 +20,7 @@ _BLOCKS = frozenset({*_LEAVES, "List", "Item", "BlockQuote", "FootnoteDefinition
 _CONTINUATION = re.compile(r"\n[ \t>]*+")
 _MARKUP = re.compile(r"[\[*_=~\0]")
 _IMAGE = re.compile(r"!\[\[[^\[\]\n]*+\]\]|!\[[^\[\]\n]*+\]\([^()\n]*+\)")
-_WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]")
+WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\)){0,2000}+\)")
 _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,3}|==|~~)(?=[^\s*_])([^*\n]{0,300}?\S)\1(?![A-Za-z0-9*_])")
 _CODE_SPAN = re.compile(r"(``[^`\n](?:[^`\n]|`(?!`)){0,2000}+``|`[^`\n]++`)")
@@ -159,7 +159,7 @@ def plain_text(markdown: str) -> str:
     text = "\0".join(part.replace("\0", "") for part in parts[::2])
     if "[" in text:
         text = _IMAGE.sub(_only_code_spans, text)
-        text = _LINK.sub(_link_text, _WIKILINK.sub(_link_text, text))
+        text = _LINK.sub(_link_text, WIKILINK.sub(_link_text, text))
     text = _EMPHASIS.sub(r"\2", text)
     return re.sub("\0", lambda _: next(spans), text)
 

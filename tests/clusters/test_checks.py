@@ -139,6 +139,7 @@ def test_rewordings_within_minutes_count_once(box, queries, minutes_apart, recur
         ("1. Open the panel\n2. Enter the values in this screenshot: ![[a.png]]\n", "Swap.md:2 shows a step only in"),
         (SWAP[OWN] + "\nSubscribe to read the rest.\n", "Swap.md:12 breaks off"),
         ("1. Open a shell\n2. Follow [[Swap commands]]\n3. Reboot\n", "Swap.md:2 leaves steps to a linked note"),
+        ("1. Open a shell\n2. Follow [[Swap [v2] commands]]\n3. Reboot\n", "Swap.md:2 leaves steps to a linked note"),
     ],
 )
 def test_steps_that_live_elsewhere_are_named_with_their_line(box, text, fault):

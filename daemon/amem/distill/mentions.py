@@ -9,6 +9,7 @@ from amem.distill.drafts import SpanKind
 from amem.distill.passages import URL
 from amem.text.passages import Passage
 from amem.text.words import Token, placed_tokens, token_terms, words
+from vault_schema.markdown import WIKILINK
 from vault_schema.research_md import readable
 
 How = Literal[
@@ -16,7 +17,6 @@ How = Literal[
     "repository name", "repository file", "video id", "channel", "source id",
     "publication", "publication and subject", "citation number", "wiki page",
 ]  # fmt: skip
-_WIKILINK = re.compile(r"\[\[[^\[\]\n]{1,500}+\]\]")
 _MARKED = re.compile(
     r"[\"“„«《「]([^\"“”„«»《》「」]{1,300}+)[\"”“»》」]|(?<!\w)['‘]([^'‘’]{1,300}+)['’](?!\w)|\*{1,3}([^*]{1,300}+)\*"
     r"|(?<!\w)_{1,2}([^_]{1,300}+)_|\[([^\[\]]{1,300}+)\][(\[]"
@@ -57,7 +57,7 @@ class DraftSentence:
         self.kind = kind
         self.position = position
         # A wikilink without display text names a file, and is no prose.
-        unlinked = _WIKILINK.sub(lambda link: link[0] if "|" in link[0] else " ", self.raw)
+        unlinked = WIKILINK.sub(lambda link: link[0] if "|" in link[0] else " ", self.raw)
         self.text = URL.sub(" ", unlinked if kind == "code" else readable(unlinked))
         self.tokens: list[Token] = placed_tokens(self.text)
         self.words = [token.word for token in self.tokens]

@@ -13,13 +13,12 @@ from amem.home.files import bytes_if_present, replace_if_unchanged
 from amem.skills.gate.faults import CONFLICT_END, CONFLICT_START
 from amem.skills.linked_files import is_edited, text_if_present, with_link_mark, without_marks
 from amem.vault.generated import Outcome, Written
-from vault_schema.markdown import parse_blocks
+from vault_schema.markdown import WIKILINK, parse_blocks
 from vault_schema.note import is_private
 from vault_schema.properties import render_document, split_document
 from vault_schema.stamp import add_stamp, read_stamp
 from vault_schema.text import squeeze
 
-_CITED_NOTE = re.compile(r"\[\[[^\[\]\n]++\]\]")
 _BULLET = re.compile(r"^(\s*)[*+] ")
 _DIVIDER = "======="
 _CONFLICT = re.compile(
@@ -118,4 +117,4 @@ def _with_amems_spelling(base: list[str], theirs: list[str]) -> list[str]:
 
 def _comparable(line: str) -> str:
     line = _BULLET.sub(r"\1- ", line.rstrip())
-    return _CITED_NOTE.sub("[[]]", line) if line.startswith(("Source:", "- [[")) else line
+    return WIKILINK.sub("[[]]", line) if line.startswith(("Source:", "- [[")) else line

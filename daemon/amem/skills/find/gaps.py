@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from amem.skills.find.steps import Step
 from amem.text.passages import split_sentences
-from vault_schema.links import wikilink_target
+from vault_schema.links import wikilink_targets
 from vault_schema.markdown import Block, plain_text
 
 # `bare`: the note is only a link. `cut`: the capture ends early. `note` is a gap only while that note is missing.
@@ -17,7 +17,6 @@ _REMARK_BYTES = 400
 _BLOCK_CHARS = 600
 
 _URL = re.compile(r"https?://\S++")
-_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]\n]{1,300}+)\]\]")
 _PAGE_LINK = re.compile(r"\[[^\[\]\n]{1,300}+\]\(https?://[^()\s]*+\)")
 _MEDIA = re.compile(r"!\[|<(?:img|iframe|video)\b")
 _CUT = re.compile(
@@ -99,8 +98,8 @@ def _gap(sentence: str, line: int, is_step: bool) -> Gap | None:
     lower = sentence.lower()
     if not (is_step or any(map(lower.__contains__, _HINTS))):
         return None
-    if link := _WIKILINK.search(sentence):
-        gap = Gap("note", line, target) if (target := wikilink_target(link[1])) else None
+    if "[[" in (without_embeds := sentence.replace("![[", "")):
+        gap = next((Gap("note", line, target) for target in wikilink_targets(without_embeds)), None)
     elif _PICTURE.search(lower):
         gap = Gap("picture", line)
     else:

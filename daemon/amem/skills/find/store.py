@@ -9,7 +9,7 @@ from amem.vault.hashing import number_of
 from amem.vault.vault import Vault
 
 # Raise it with any change to the tables, or to how notes are read, weighed or grouped.
-VERSION = 17
+VERSION = 18
 SCHEMA = """
 create table meta (name text primary key, value) without rowid;
 -- The notes that have a card. `node` comes from the note's id, so that ties fall the same way after a rebuild.
