@@ -52,6 +52,15 @@ def test_replies_are_bounded(box, agent):
     assert len(json.dumps(reply, ensure_ascii=False).encode()) <= MAX_REPLY_BYTES
 
 
+def test_an_embedded_picture_is_read_without_its_data(box, agent):
+    picture, dot = "![plot](data:image/png;base64,{})", "A dot is `data:image/gif;base64,R0lGODlh`."
+    box.write("plot.md", f"Before.\n{picture.format('iVBORw0K+/' * 9000)} Beside.\n{dot}\n")
+    reply = agent.call("read", note="plot")
+    assert reply["text"] == f"Before.\n{picture.format('[data left out]')} Beside.\n{dot}"
+    assert (reply["lines"], reply["total_lines"]) == ([1, 3], 3)
+    assert agent.call("read", note="plot", first_line=3)["text"] == dot
+
+
 def test_a_client_that_cannot_ask_gets_a_draft(box, agent):
     result = agent.call("compile_skill", targets=[DISK], recurring=True)
     assert (result["status"], "df -h" in result["text"]) == ("draft", True)

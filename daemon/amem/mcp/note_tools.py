@@ -1,5 +1,6 @@
 """Finding, reading and adding notes."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 from typing import Annotated, Any
@@ -25,6 +26,7 @@ _ALSO = (
 )
 MAX_LINES = 400
 _LONGEST_PASSAGE = 2000
+_EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}+")
 _HIT_KEYS = ("id", "path", "title", "score", "lines", "text", "link", "date", "coverage", "copies")
 _GRAPH_KEYS = ("provenance", "depth", "parent_id")
 
@@ -82,10 +84,11 @@ def amem_read(
     def read(vault: Vault) -> dict[str, Any]:
         most = first_line + MAX_LINES - 1
         shown = views.show_note(vault, note, first_line, min(last_line or most, most))
+        text = _lines_without_keys(vault, shown["path"], *shown["lines"])
+        lines = _EMBEDDED_DATA.sub("[data left out]", text).split("\n")
         # A reply that is too long is cut, and `lines` would then claim more than it holds.
-        sizes = accumulate(map(json_size, shown["text"].split("\n")))
-        shown["lines"][1] = first_line + max(sum(size <= MATERIAL_BYTES for size in sizes), 1) - 1
-        return {**shown, "text": _lines_without_keys(vault, shown["path"], *shown["lines"])}
+        count = max(sum(size <= MATERIAL_BYTES for size in accumulate(map(json_size, lines))), 1)
+        return {**shown, "lines": [first_line, first_line + count - 1], "text": "\n".join(lines[:count])}
 
     return answer(read)
 
