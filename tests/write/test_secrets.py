@@ -118,6 +118,23 @@ def test_random_values_wherever_they_stand(frame):
     assert [frame.format(value)[secret.start : secret.end] for secret in find_secrets(frame.format(value))] == [value]
 
 
+@pytest.mark.parametrize("space", ["", " ", "\t"])
+@pytest.mark.parametrize(
+    ("header", "keys"),
+    [
+        ("Cookie:{space}session={}", ["SESSION"]),
+        ("Set-Cookie:{space}PHPSESSID={}; Path=/", ["PHPSESSID"]),
+        ('-H "cookie:{space}theme=dark2026; sessionid={}; connect.sid={}"', ["SESSIONID", "CONNECT_SID"]),
+        ("Authorization:{space}Bearer {}", ["AUTHORIZATION"]),
+        ("X-Api-Key:{space}{}", ["X_API_KEY"]),
+    ],
+)
+def test_a_short_value_in_a_header_that_logs_in(header, keys, space):
+    redacted = redact(header.format(*["hunter22x"] * len(keys), space=space))
+    assert redacted == header.format(*(f"$(vault get {key})" for key in keys), space=space)
+    assert not has_secret(redacted)
+
+
 @pytest.mark.parametrize("ending", ["\n-----END OPENSSH PRIVATE KEY-----", ""])
 def test_a_private_key_goes_whole_and_lines_stay_true(ending):
     text = f"a\n-----BEGIN OPENSSH PRIVATE KEY-----\n{made_up(64)}\n{made_up(63)}{ending}\n\nThen log in."
@@ -145,6 +162,12 @@ def test_a_private_key_goes_whole_and_lines_stay_true(ending):
         "password: required",
         "The password is stored in the keychain.",
         "id-token: write",
+        "Cookie:session=test-session",
+        "Authorization: Bearer token123",
+        "Authorization: Bearer ya29a0afh...",
+        "Authorization: Basic base64string",
+        "headers: { Authorization: oauth2Header }",
+        "tmux has session=build22x",
         "PasswordAuthentication no",
         "https://x.test:8080/@me",
         "-----BEGIN RSA PRIVATE KEY-----\n...\n-----END RSA PRIVATE KEY-----",

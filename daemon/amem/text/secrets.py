@@ -85,12 +85,15 @@ _PASSWORD_WORDS = (
     "pass(?:word|wd|phrase|wort)|psk|kennwort|wachtwoord|lösenord|mot de passe|contraseña|senha|hasło|пароль|şifre"
     "|密码|密碼|口令|パスワード|비밀번호|암호"
 )
-_NAME_WORDS = f"{_PASSWORD_WORDS}|pass|pwd|secret|token|key|auth|bearer|credential|session|sig(?==)|webhook|密钥"
+_NAME_WORDS = f"{_PASSWORD_WORDS}|pass|pwd|secret|token|key|auth|bearer|credential|session|si[dg](?==)|webhook|密钥"
 _PASSWORD_NAME = rf"(?i:{_PASSWORD_WORDS}|(?<![a-z])pass|(?<=[_;-])pwd)(?![a-z])|(?<=[a-z])P(?:ass|wd)(?![a-z])"
 _TOKEN_NAME = (
     r"(?i:secret|token|(?<![a-z])auth|authorization|bearer|credentials?|session(?:id)?$|^sig$|webhook|密钥"
     r"|(?:api|access|account|auth|app|master|license|signing|encryption|private|shared|[_-])key)(?![a-z])"
 )
+# Too plain for a token elsewhere, but enough in a header that logs in. Manuals write `token123` and `base64string`.
+_SHORT_TOKEN = r"(?ai)(?!base64|[a-z]*123)(?=\d*+[a-z])(?=(?:[a-z]*+\d){2})[a-z\d]{8,}"
+_LOGIN_HEADER = r"(?i)\b(?:cookie:[^\n\"'`]*=|(?:authorization|api-key|auth-token):[ \t]*+(?:\w++ )?)\Z"
 # Such a name says something about a credential, and does not hold it.
 _OTHER_NAME = (
     r"(?i)public|publishable|page_?token|next_?token|csrf|(?:gpg|cache|primary|sort|site|recv)[_-]key|existing"
@@ -276,6 +279,8 @@ def _named(text: str, lower: str) -> Iterator[_Span]:
             last = first + len(re.split(ends, found[0], maxsplit=1)[0].rstrip(",;.)}\\"))
         value = text[first:last]
         kind = _kind_of_value(name, lead, joint, value, is_quoted=found.lastgroup != "value")
+        if not kind and _compiled(_SHORT_TOKEN).fullmatch(value) and not is_stand_in(text[first : last + 3]):
+            kind = "API_KEY" if _compiled(_LOGIN_HEADER).search(text, max(0, first - 1000), first) else None
         # A long value is judged once, not again for each name inside it.
         position = last if kind or len(value) > _LONGEST_LITERAL else position
         if kind:
@@ -300,7 +305,5 @@ def _kind_of_value(name: str, lead: str, joint: re.Match[str], value: str, *, is
     if not joint["below"] and (is_flag or is_variable or is_string or is_pair):
         return "PASSWORD"
     is_verb = name.lower() == "pass" and not joint["sign"]
-    is_mixed = re.match(r"(?![\[(^*])(?:.*\d|.*\w[!@#$%^&*+]\w|.*\w[!@#$%]$|(?:[a-z]+-){3})", value) or is_jumbled(
-        value
-    )
-    return "PASSWORD" if len(value) >= 6 and is_mixed and not is_verb else None
+    is_mixed = re.match(r"(?![\[(^*])(?:.*\d|.*\w[!@#$%^&*+]\w|.*\w[!@#$%]$|(?:[a-z]+-){3})", value)
+    return "PASSWORD" if len(value) >= 6 and (is_mixed or is_jumbled(value)) and not is_verb else None
