@@ -419,6 +419,22 @@ def test_the_brief_hides_no_dispute_and_a_reworded_claim_replaces_its_first_word
     assert list(claims(team)) == [keys["text"]]
 
 
+def test_a_corrected_finding_loses_the_quote_it_dropped_but_a_new_source_adds_to_it(box):
+    box.write_all({f"S/{name}.md": f"Tiles dry for a week in shed {name}.\n" for name in "abc"})
+    box.write("Later.md", "Our tiles dry for a week.\n")
+
+    def hand_in(names, *sources):
+        drying = finding("Tiles dry.", "S1", "")
+        drying["evidence"] = [{"source": source, "quote": "dry for a week"} for source in sources]
+        agent.call("aggregate", sources=names, out="pack", findings=[drying])
+        return sorted(claims(box)["Tiles dry."].sources)
+
+    with connected() as agent:
+        assert hand_in(["S"], "S1", "S2") == ["S1", "S2"]
+        assert hand_in(["S"], "S1", "S3") == ["S1", "S3"]
+        assert hand_in(["Later.md"], "S4") == ["S1", "S3", "S4"]
+
+
 def test_a_quoted_row_with_a_link_stays_intact_when_it_is_handed_in_again(box):
     row = "| Kiln | holds forty tiles | [Manual](https://kilns.test/a) |"
     notes = {

@@ -1,6 +1,6 @@
 """A new run's findings, joined with those of the pack that is already there."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from amem.errors import AmemError, NotFound
@@ -63,8 +63,11 @@ def _text(file: Path) -> str:
         return ""
 
 
-def merge(old: Findings, new: list[PackFinding], scope: Scope) -> tuple[list[PackFinding], list[Withdrawn]]:
-    """Old claims keep their sources. One that no source bears out any more is withdrawn; a private one is erased."""
+def merge(
+    old: Findings, new: list[PackFinding], scope: Scope, reread: Collection[str]
+) -> tuple[list[PackFinding], list[Withdrawn]]:
+    """Old claims keep their sources, unless their writer puts them again from the `reread` ones alone, which corrects
+    them. One that no source bears out any more is withdrawn; a private one is erased."""
     merged = list(new)
     withdrawn = [claim for claim in old.withdrawn if scope.withheld.isdisjoint(source for source, _ in claim.sources)]
     for claim in old.claims:
@@ -73,7 +76,8 @@ def merge(old: Findings, new: list[PackFinding], scope: Scope) -> tuple[list[Pac
             kept.in_brief = False  # a new writer chooses anew
         twin = next((finding for finding in new if kept and _is_twin(finding, kept)), None)
         if kept and twin:
-            twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(PackFinding([one]))]
+            if not (kept.own_words and all(one.source.key in reread for one in twin.evidence)):
+                twin.evidence += [one for one in kept.evidence if not twin.shares_evidence(PackFinding([one]))]
             twin.remarks += kept.remarks
             if kept.own_words and not twin.own_words:
                 twin.own_words, twin.subtopic, twin.doubted = kept.own_words, kept.subtopic, kept.doubted

@@ -107,8 +107,8 @@ class _Aggregation:
         topic = squeeze(redact(topic.encode("utf-8", "replace").decode()))
         if len(topic) > _MAX_TOPIC_CHARS:
             raise AmemError(f"The topic is longer than {_MAX_TOPIC_CHARS} characters.", "Shorten it.")
-        self._old, known = read_pack(self._folder)
-        self.scope = read_scope(vault, names, self._folder, known, typed_by_user)
+        self._old, self._known = read_pack(self._folder)
+        self.scope = read_scope(vault, names, self._folder, self._known, typed_by_user)
         self._narrow = bool(topic)
         self._remarks: list[str] = []  # for the log, so without paths of this machine
         self.topic = topic or spellings(self._old.topic)[-1] or self._folder_name()
@@ -150,7 +150,8 @@ class _Aggregation:
         return None
 
     def write(self, new: list[PackFinding], stop: Stop, writer: Writer) -> Pack:
-        findings, withdrawn = merge(self._old, new, self.scope)
+        reread = [row.id for row in self._known if writer == "agent"]
+        findings, withdrawn = merge(self._old, new, self.scope, reread)
         conflicts = self._conflicts(findings)
         names = list(dict.fromkeys(one.subtopic for one in findings))
         findings.sort(key=lambda one: (one.subtopic == OTHER, names.index(one.subtopic)))
