@@ -382,11 +382,13 @@ def test_the_writer_chooses_the_brief_and_may_only_lower_confidence(team):
 
 def test_an_agent_is_told_of_own_notes_on_its_claims_that_the_pack_lacks(team):
     said = "Keys carry the tenant id, which leaked in our logs."
-    team.write_all({"Own.md": said, "Hidden.md": f"---\namem: private\n---\n{said} Twice."})
+    team.write_all(
+        {"Own.md": f"Tiles dry.\n\n# Leak\n\n{said}", "Hidden.md": f"---\namem: private\n---\n{said} Twice."}
+    )
     keys = finding("Keys carry the tenant id.", "S2", "prefixed with the tenant id")
     with connected() as agent:
         notices = agent.call("aggregate", sources=["Atlas"], out="pack", findings=[keys])["notices"]
-    assert notices == ["These notes are not in the pack, and speak of its claims: Own.md."]
+    assert notices == ["These notes are not in the pack, and speak of its claims: Own.md:L5."]
 
 
 def test_a_quoted_line_of_code_keeps_its_brackets_through_factcheck_and_a_rerun(box):
