@@ -107,7 +107,7 @@ def test_bylines(head, byline, authors):
     ("body", "kind", "what"),
     [
         ("<div hidden><pre>make all</pre></div>", "code", "make all"),
-        (f"<div hidden>{'Mind the step. ' * 9}</div>", "passage", "Mind the step. " * 4),
+        (f"<div hidden>{'Mind the step. ' * 9}</div>", "passage", ("Mind the step. " * 4).strip() + "…"),
         ("<div hidden><table><tr><th>Port<td>80<tr><th>TLS<td>no</table></div>", "table", "Port 80 TLS no"),
         ("<p><math><mlongdiv><mn>3</mn><mn>4</mn></mlongdiv></math></p>", "formula", "3 4"),
         ('<p><img src="data:image/png;base64,AAAA" alt="The wiring"></p>', "image", "The wiring"),
@@ -197,7 +197,7 @@ WHOLE = (
 def test_damage_is_named_whatever_caused_it(whole, damaged, kind):
     found, document = read(WHOLE), lxml.html.document_fromstring(page(PROSE + WHOLE + CLOSING))
     assert found.lost == ()
-    lost = find_losses(document, found.title, found.markdown.replace(whole, damaged))
+    lost, _ = find_losses(document, found.title, found.markdown.replace(whole, damaged))
     assert kind in [loss.kind for loss in lost]
 
 
@@ -255,4 +255,4 @@ def test_a_name_beside_a_portrait_is_the_author():
 def test_a_line_of_date_and_reading_time_is_no_loss():
     line = '<div class="post-meta">Date: September 5, 2019 | Estimated Reading Time: 22 min | Author: Ada Example</div>'
     text = lxml.html.fromstring(PROSE).text
-    assert find_losses(lxml.html.fromstring(page(line + PROSE)), "Renew a certificate", text) == ()
+    assert find_losses(lxml.html.fromstring(page(line + PROSE)), "Renew a certificate", text)[0] == ()

@@ -29,7 +29,7 @@ def test_references_after_the_article_are_kept(part):
 
 def test_other_text_in_the_main_part_is_kept_or_named():
     found = followed_by(f"<div>{CITATION}</div>")
-    assert "Roe, J." in found.markdown + "".join(loss.what for loss in found.lost)
+    assert "Roe, J." in found.markdown + "".join(found.left_out[-1].excerpts)
 
 
 @pytest.mark.parametrize("title", ["The Ops Handbook", "Expiry Explained : Daily : OPS"])
@@ -146,8 +146,8 @@ def test_a_large_table_in_a_pop_up_is_named():
 
 def test_a_label_that_has_lost_its_value_is_named():
     html = page(f"<div>Baking time:</div><div>15 min</div>{TEXT}")
-    lost = find_losses(document_fromstring(html), "", f"Baking time:\n\n{read(page(TEXT)).markdown}")
-    assert "15 min" in [loss.what for loss in lost]
+    _, left_out = find_losses(document_fromstring(html), "", f"Baking time:\n\n{read(page(TEXT)).markdown}")
+    assert "15 min" in left_out[0].excerpts[-1]
 
 
 def test_a_headline_of_two_lines_and_a_teaser_s_writer():
@@ -159,7 +159,7 @@ def test_a_headline_of_two_lines_and_a_teaser_s_writer():
 @pytest.mark.parametrize(("link", "lost"), [("/renew/media/1", ["Key"]), ("/other-post", [])])
 def test_a_lost_picture_that_links_to_its_own_viewer_is_no_teaser(link, lost):
     html = page(f'<div><a href="{link}"><img src="/key" alt="Key"></a></div>{TEXT}')
-    found = find_losses(document_fromstring(html), "", read(page(TEXT)).markdown)
+    found, _ = find_losses(document_fromstring(html), "", read(page(TEXT)).markdown)
     assert [loss.what for loss in found if loss.kind == "image"] == lost
 
 

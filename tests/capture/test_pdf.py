@@ -5,12 +5,13 @@ import re
 
 import pytest
 from pypdf import PdfWriter
-from pypdf.annotations import Link
+from pypdf.annotations import Link, Text
 from pypdfium2 import PdfDocument
 
+from amem.capture.material import LeftOut
 from amem.capture.pdf import read_pdf
 from amem.capture.pdf_check import differences, passages
-from amem.capture.pdf_letters import PdfLetter, _with_doubtful_signs, read_letters
+from amem.capture.pdf_letters import PdfLetter, _sign, _with_doubtful_signs, read_letters
 from capture.capture_samples import drawn_pdf, pdf
 
 FULL = "This line is long enough to reach the margin of the page, as the"
@@ -452,10 +453,61 @@ def test_a_listing_must_go_on_as_it_was_drawn(markdown, lost):
     assert [loss.kind for loss in differences(list(passages(letters)), markdown)] == lost
 
 
-def test_a_short_change_of_font_is_in_doubt_only_among_nameless_fonts():
+def test_a_short_change_of_font_is_in_doubt_only_among_unknown_fonts():
     def letters(*runs):
         drawn = [(PdfLetter(sign, 0, 5, 0, 10, "text", 0, "", True), font) for text, font in runs for sign in text]
         return "".join(letter.text for letter in _with_doubtful_signs(drawn) if not letter.is_sure)
 
     assert letters(("size", b"1"), ("N=", b"2"), ("2", b"3"), ("nodes", b"1")) == "N="
-    assert letters(("N=", b"")) == ""
+    assert letters(("Add 5", "Garamond"), ("m", "AdvP4C4E"), ("l of water", "Garamond"), ("n", "Times-Italic")) == "m"
+    assert letters(("Add 5", "Garamond"), ("μ", "AdvP4C4E"), ("l", "Garamond")) == ""
+
+
+def test_a_sign_of_latex_is_not_taken_for_a_dingbat():
+    assert [_sign("✷", face, False) for face in ("LASY10", "ZapfDingbats")] == ["\ufffd", "✷"]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "lost"),
+    [
+        ([at(50, 700, "Next is either"), at(70, 688, "Send or Wait")], ["layout"]),
+        ([at(50, 700, "- Tools"), at(70, 688, "- Spanner")], ["layout"]),
+        ([at(50, 700, "Port"), at(150, 700, "80"), at(50, 688, "Host"), at(150, 688, "shed")], ["layout"]),
+        ([at(50, 700, "Bring these:"), at(70, 688, "- Spanner"), at(70, 676, "- Rag")], []),
+        ([at(50, 700, "Ada Example"), at(50, 688, "Leeds")], []),
+        ([at(50, 700, "Pay 50 now"), "70 703 11 0.4 re f"], ["formula"]),
+        ([at(50, 700, "Pay 50 now"), "70 698 11 0.4 re f"], []),
+        ([at(50, 700, "Tested"), "200 700 m 204 696 l 212 708 l S"], ["image"]),
+    ],
+)
+def test_what_is_more_than_plain_text_names_its_page(drawn, lost):
+    assert order_of(*drawn)[1] == lost
+
+
+def test_a_comment_on_a_page_names_it():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(["Open the valve."], ["Close it."])))
+    writer.add_annotation(1, Text(rect=(50, 700, 70, 720), text="Not in winter"))
+    writer.write(data := io.BytesIO())
+    assert [(loss.kind, loss.what) for loss in read_pdf(data.getvalue(), "a.pdf").lost] == [("passage", "page 2")]
+
+
+def test_counted_lines_are_no_table():
+    code = enumerate(((80, "def heat(zone):"), (95, "zone.open(slowly=True)"), (95, "wait()")), 1)
+    drawn = [f"{at(50, 700 - 12 * row, row)} {at(x, 700 - 12 * row, line)}" for row, (x, line) in code]
+    first, second = text_of(*drawn).splitlines()[1:3]
+    assert first.index("def heat") < second.index("zone.open")
+
+
+def test_running_heads_are_counted_and_quoted_once():
+    pages = (
+        f"{at(50, 780, f'The boiler handbook {number}')} {at(50, 700, text)}"
+        for number, text in enumerate(("Open.", "Wait.", "Close."), 1)
+    )
+    assert read_pdf(drawn_pdf(*pages), "a.pdf").left_out == (LeftOut("margins", 12, 0, ("The boiler handbook 1",)),)
+
+
+@pytest.mark.parametrize(("elsewhere", "said"), [("Nothing more.", True), ("The caretaker knows.", False)])
+def test_a_guessed_hyphen_is_told(box, elsewhere, said):
+    (box.root / "a.pdf").write_bytes(pdf([f"{FULL} care-", "taker likes it."], [elsewhere]))
+    notice = "Guessed whether 1 word broken at a line's end had a hyphen: caretaker."
+    assert box.json("capture", "a.pdf")["notices"] == [notice] * said

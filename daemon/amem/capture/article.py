@@ -23,9 +23,12 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")
     import trafilatura
 
-_NEVER_CONTENT = (
-    "//script|//style|//noscript|//template|//svg|//canvas|//iframe|//object|//embed|//button|//select|//textarea"
-    "|//input|//nav|//dialog|//video|//audio|//comment()|//processing-instruction()|//*[@role='navigation']"
+_NEVER_TEXT = (
+    "//script|//style|//template|//svg|//canvas|//iframe|//object|//embed|//input|//video|//audio|//comment()"
+    "|//processing-instruction()"
+)
+_NEVER_ARTICLE = (
+    f"{_NEVER_TEXT}|//noscript|//button|//select|//textarea|//nav|//dialog|//*[@role='navigation']"
     "|//body/footer|//*[@role='contentinfo']|//*[@hidden]|//*[@aria-hidden='true' and not(.//pre|.//math)]"
     "|//*[contains(translate(@style, ' ', ''), 'display:none') and not(.//pre)]"
 )
@@ -95,9 +98,19 @@ def restore_content(document: HtmlElement) -> None:
                 part.tag = "p" if part.tag == "th" else "div"
 
 
+def whole_page(document: HtmlElement) -> HtmlElement | None:
+    """All its text, hidden or not, for when the article is not enough. Changes `document`."""
+    for element in document.xpath(_NEVER_TEXT):
+        if element.getparent() is not None:
+            element.drop_tree()
+    for block in document.iter("nav", "footer", "form", "dialog", "noscript", "button", "option", "textarea", "label"):
+        block.tag = "div"
+    return document.find("body")
+
+
 def find_article(document: HtmlElement, headlines: list[HtmlElement]) -> HtmlElement | None:
     """Changes `document`. None if the page has no text of its own."""
-    for element in document.xpath(_NEVER_CONTENT):
+    for element in document.xpath(_NEVER_ARTICLE):
         # A menu that was never closed holds the rest of the page.
         if element.tag == "nav" and element.find(".//main") is not None:
             element.tag, element.attrib["class"] = "div", ""

@@ -4,12 +4,12 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import LOSS_NOUNS, CaptureKind, Loss, Material
+from amem.capture.material import LOSS_NOUNS, CaptureKind, LeftOut, Loss, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -45,6 +45,7 @@ class Captured:
     attachments: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     lost: list[Loss] = field(default_factory=list)  # also told in `notices`
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +66,12 @@ def capture(
     tags: Iterable[str] = (),
     subtitles: Path | None = None,
     video: bool | None = None,
+    whole: bool = False,
 ) -> Captured:
     """Unless `typed_by_user`, a URL may not lead to a private address, nor a path out of the vault.
 
-    `video` says whether to treat a page as a video; None leaves it to the address.
+    `video` says whether to treat a page as a video; None leaves it to the address. `whole` keeps all
+    the text of a page, not only its article.
     """
     target, typed = target.strip(), typed_by_user
     if typed and _BARE_ADDRESS.fullmatch(target) and not Path(target.partition("/")[0]).exists():
@@ -79,7 +82,7 @@ def capture(
         identity = _Identity(url, (canonical_url(url),))
         if known := _indexed_copy(vault, identity):
             return known
-        material = from_web.read_url(target, vault.config, typed=typed, video=video, cues=cues)
+        material = from_web.read_url(target, vault.config, typed=typed, video=video, cues=cues, whole=whole)
     else:
         path = from_disk.locate(vault, target, typed=typed)
         if is_note_name(path.name) and path.is_relative_to(vault.root):
@@ -87,7 +90,7 @@ def capture(
         identity = _Identity(path.name, (), from_disk.fingerprint(path))
         if known := _indexed_copy(vault, identity):
             return known
-        material = from_disk.read_file(vault, path, typed=typed, video=video, cues=cues)
+        material = from_disk.read_file(vault, path, typed=typed, video=video, cues=cues, whole=whole)
     if material.page.url:
         url = from_web.clean_url(material.page.url)
         identity = _Identity(url, (*identity.origins, canonical_url(url)), identity.fingerprint)
@@ -130,7 +133,13 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     written = note.render_body(material, frames, identity.source if material.page.url else "")
     body = redact(written)
     lost = [Loss(loss.kind, note.plain_line(loss.what)) for loss in material.page.lost]
+    left_out = [replace(one, excerpts=tuple(map(note.plain_line, one.excerpts))) for one in material.page.left_out]
     notices = [*material.notices, *_loss_notices(lost)]
+    if guessed := [note.plain_line(word) for word in material.page.guessed]:
+        examples = ", ".join(guessed[:_LOSSES_NAMED])
+        notices.append(
+            f"Guessed whether {counted(len(guessed), 'word')} broken at a line's end had a hyphen: {examples}."
+        )
     if body != written:
         notices.append(f"Replaced {counted(len(find_secrets(written)), 'secret')} in the text by `$(vault get KEY)`.")
     related = related_notes(vault, title, body, vault.config.capture.related_notes)
@@ -153,7 +162,9 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
         reconcile(vault, [path, *frames], wait=READER_WAIT_SECONDS)
     note_id = entry.id if (entry := vault.index.by_path(path)) else None
     file, source, link = vault.root / path, redact(identity.source), obsidian_uri(vault, path)
-    return Captured("captured", path, file, note_id, title, material.kind, source, link, related, frames, notices, lost)
+    return Captured(
+        "captured", path, file, note_id, title, material.kind, source, link, related, frames, notices, lost, left_out
+    )
 
 
 def _loss_notices(lost: list[Loss]) -> Iterator[str]:

@@ -30,7 +30,14 @@ _FENCE = re.compile(r"^([ \t>]*+(?:[-*+] |\d+\. )?[ \t]*+(?:`{3,}+|~{3,}+)) *+([
 
 
 def read_document(
-    data: bytes, name: str, settings: CaptureSettings, *, url: str = "", media_type: str = "", charset: str = ""
+    data: bytes,
+    name: str,
+    settings: CaptureSettings,
+    *,
+    url: str = "",
+    media_type: str = "",
+    charset: str = "",
+    whole: bool = False,
 ) -> Material:
     """`name` is a path or a URL without its query. `media_type` and `charset` are from the HTTP reply."""
     path = PurePosixPath(name)
@@ -48,7 +55,7 @@ def read_document(
         raise NoContent(f"{name} is not a kind of file that amem reads.", _WHAT_WORKS) from None
     refuse_private(decoded, name)
     if is_html:
-        return Material("page", read_page(decoded, url, name=name))
+        return Material("page", read_page(decoded, url, name=name, whole=whole))
     if not decoded.strip():
         raise NoContent(f"{name} is empty.", "Check it.")
     if suffix in SUBTITLE_SUFFIXES or decoded.startswith("WEBVTT"):

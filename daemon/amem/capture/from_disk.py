@@ -55,7 +55,9 @@ def read_subtitles(path: Path) -> list[Cue]:
     return read_cues(text.encode(), str(path))
 
 
-def read_file(vault: Vault, path: Path, *, typed: bool, video: bool | None, cues: list[Cue] | None) -> Material:
+def read_file(
+    vault: Vault, path: Path, *, typed: bool, video: bool | None, cues: list[Cue] | None, whole: bool
+) -> Material:
     settings = vault.config.capture
     if video or path.suffix.lower() in VIDEO_SUFFIXES:
         from amem.capture.video import read_video_file
@@ -67,7 +69,7 @@ def read_file(vault: Vault, path: Path, *, typed: bool, video: bool | None, cues
         data = read_bytes(path, int(settings.max_file_megabytes * 2**20))
     except FormatError as error:
         raise AmemError(f"{path} {error.message}.", "Raise `capture.max_file_megabytes` in config.yaml.") from None
-    return read_document(data, str(path), settings)
+    return read_document(data, str(path), settings, whole=whole)
 
 
 def _subtitles_beside(video: Path, languages: tuple[str, ...]) -> Path | None:

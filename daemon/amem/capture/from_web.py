@@ -59,7 +59,9 @@ def _forwarding_address(body: bytes, url: str) -> str | None:
     return None
 
 
-def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues: list[Cue] | None) -> Material:
+def read_url(
+    url: str, config: Config, *, typed: bool, video: bool | None, cues: list[Cue] | None, whole: bool
+) -> Material:
     from amem.net.fetch import fetch
 
     is_media = urlsplit(url).path.lower().endswith(VIDEO_SUFFIXES)
@@ -88,7 +90,13 @@ def read_url(url: str, config: Config, *, typed: bool, video: bool | None, cues:
         material = read_video_bytes(reply.body, name, PurePosixPath(name).stem, cues, config)
     else:
         material = read_document(
-            reply.body, name, config.capture, url=address, media_type=reply.media_type, charset=reply.charset
+            reply.body,
+            name,
+            config.capture,
+            url=address,
+            media_type=reply.media_type,
+            charset=reply.charset,
+            whole=whole,
         )
     return dataclasses.replace(
         material, page=dataclasses.replace(material.page, url=material.page.url if material.kind == "page" else address)

@@ -77,9 +77,16 @@ def _lift(line_break: HtmlElement, article: HtmlElement) -> None:
 
 def _mark_items(items: HtmlElement) -> None:
     """Number list items once, since the converter takes quadratic time to do it."""
-    start = int(items.get("start")) if _NUMBER.fullmatch(items.get("start", "")) else 1
-    for number, item in enumerate(items.iterchildren("li"), start):
-        item.set("data-amem-marker", f"{number}." if items.tag == "ol" else "-")
+    step = -1 if "reversed" in items.attrib else 1
+    number = _number(items.get("start", ""), len(items.findall("li")) if step < 0 else 1)
+    for item in items.iterchildren("li"):
+        number = _number(item.get("value", ""), number)
+        item.set("data-amem-marker", f"{max(number, 0)}." if items.tag == "ol" else "-")
+        number += step
+
+
+def _number(stated: str, otherwise: int) -> int:
+    return int(stated) if _NUMBER.fullmatch(stated) else otherwise
 
 
 def _gloss_after(ruby: HtmlElement) -> None:

@@ -7,7 +7,8 @@ from amem.errors import AmemError
 from vault_schema.captions import Cue
 
 CaptureKind = Literal["page", "pdf", "video", "text"]
-LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order"]
+LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order", "layout"]
+Place = Literal["above", "amid", "below", "margins"]
 LOSS_NOUNS: dict[LossKind, str] = {
     "code": "Code",
     "formula": "Formulas",
@@ -16,6 +17,7 @@ LOSS_NOUNS: dict[LossKind, str] = {
     "embed": "Embedded media",
     "passage": "Text",
     "order": "Reading order",
+    "layout": "Indentation or alignment",
 }
 
 
@@ -32,6 +34,16 @@ class Loss:
 
 
 @dataclass(frozen=True, slots=True)
+class LeftOut:
+    """All else that the original has in one place and the note lacks. It was taken for no part of the text."""
+
+    place: Place  # seen from a page's article, or a PDF's margins
+    words: int
+    pictures: int
+    excerpts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     title: str  # plain text, like every field but `markdown`
     markdown: str  # without the title
@@ -41,6 +53,8 @@ class Page:
     description: str = ""
     site: str = ""
     lost: tuple[Loss, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    guessed: tuple[str, ...] = ()  # words of a PDF that a line's end broke, and that it spells nowhere else
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,9 +42,9 @@ def decode_page(data: bytes, charset: str = "") -> str:
     return decode(text.encode("utf-8", "replace"))
 
 
-def read_page(html: str, url: str = "", *, name: str = "") -> Page:
-    """Raises NoContent for an empty page or a wall. `name` stands for the page in messages."""
-    from amem.capture.article import find_article, read_metadata, restore_content
+def read_page(html: str, url: str = "", *, name: str = "", whole: bool = False) -> Page:
+    """Its article, or the `whole` of it. Raises NoContent for an empty page or a wall. `name` is for messages."""
+    from amem.capture.article import find_article, read_metadata, restore_content, whole_page
     from amem.capture.losses import find_losses
     from amem.capture.markup import to_markdown
 
@@ -62,11 +62,12 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
     restore_content(document)
     named = [one for one in document.iter("h1", "h2") if _is_headline(_line(one.text_content()), stated, site)]
     headlines = [one for one in named if one.tag == "h1"] if named else _clear_headline(document, site)
-    article = find_article(document, headlines)
+    article = whole_page(document) if whole else find_article(document, headlines)
     title = _take_title(article, stated, site, headlines)
     markdown = "" if article is None else to_markdown(article, base)
     if cause := why_no_content(title, markdown, has_login, notice):
         raise NoContent(f"{name} {cause}.", _SAVE_IT)
+    lost, left_out = find_losses(_parsed(html, name), title, markdown)
     return Page(
         title=title or _line(metadata.title) or address,
         markdown=markdown,
@@ -75,7 +76,8 @@ def read_page(html: str, url: str = "", *, name: str = "") -> Page:
         published=published,
         description=_line(metadata.description),
         site=site,
-        lost=find_losses(_parsed(html, name), title, markdown),
+        lost=lost,
+        left_out=left_out,
     )
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from amem.capture.material import LOSS_NOUNS, Loss, LossKind, NoContent, Page
+from amem.capture.material import LOSS_NOUNS, LeftOut, Loss, LossKind, NoContent, Page
 from amem.capture.pdf_check import differences
 from amem.capture.pdf_cover import printed_date, title_and_authors
 from amem.capture.pdf_layout import (
@@ -16,6 +16,7 @@ from amem.capture.pdf_layout import (
     is_wrapped,
     laid_out,
     listings,
+    needs_layout,
     right_margins,
     statements,
     with_inline_code,
@@ -44,6 +45,7 @@ _OPTION_OR_PAIR = re.compile(r"(?<![\w-])--\w[\w-]*|\b\w+/\w+")
 _BROKEN_NAME = re.compile(r"(?![A-Z][a-z]+ )[^-]*[a-z:_.] [A-Z]")
 _MARGIN_PAGES = 3
 _QUOTED_CHARS = 60
+_HEADS_QUOTED = 8
 _QUOTES = 3  # on a page
 _LEADER = re.compile(r" ?(?:[.·] ?){5,}+(?= *+[\dixv][\dixv, -]*+$)")
 
@@ -61,10 +63,12 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
     # A document set wholly in a typewriter font is not all code.
     links = {link for sheet in sheets for link in sheet.links}
     writer = _Writer(lines, links, _HEADING_SIZE * sizes.most_common(1)[0][0], mark_code=sizes.total() > 0)
-    sections, lost = [], []
+    sections, lost, omitted = [], [], []
     for number, (sheet, page) in enumerate(zip(sheets, _without_margins(pages, writer.heading_size), strict=True), 1):
         text, kinds = writer.page(with_inline_code(page, writer.margins), sheet)
-        found = _losses(sheet, page, text, kinds)
+        kinds += ["order"] if is_order_in_doubt(page) else []
+        omitted += (heads := [squeeze(line.text) for line in sheet.lines if line not in page])
+        found = _losses(sheet, "\n".join([text, *map(escaped, heads)]), kinds)
         if blocks := list(filter(None, [_warning(found) if warns else "", text])):
             sections.append("\n\n".join([f"## Page {number}", *blocks]))
         lost += [Loss(kind, f"page {number}") for kind in dict.fromkeys(loss.kind for loss in found)]
@@ -76,16 +80,23 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
         published=printed_date(stated, next(filter(None, pages))),
         description=stated.get("Subject", ""),
         lost=tuple(lost),
+        left_out=(_running_heads(omitted),) if omitted else (),
+        guessed=tuple(dict.fromkeys(writer.guessed)),
     )
 
 
-def _losses(sheet: Sheet, page: list[PdfLine], text: str, doubts: list[LossKind]) -> list[Loss]:
+def _running_heads(lines: list[str]) -> LeftOut:
+    """One of those that differ only in a number."""
+    examples = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
+    excerpts = [line for line in dict.fromkeys(lines) if line in examples.values()]
+    return LeftOut("margins", sum(len(line.split()) for line in lines), 0, tuple(excerpts[:_HEADS_QUOTED]))
+
+
+def _losses(sheet: Sheet, text: str, doubts: list[LossKind]) -> list[Loss]:
     """`what` is empty, or the words of the original that the note does not hold as they were drawn."""
-    kinds = sheet.lost + doubts + (["order"] if is_order_in_doubt(page) else [])
-    # Running heads are left out on purpose.
-    omitted = [line.text for line in set(sheet.lines).difference(page)]
+    kinds = sheet.lost + doubts
     found = [Loss(kind, "") for kind in kinds]
-    for loss in differences(sheet.drawn, "\n".join([text, *map(escaped, omitted)])):
+    for loss in differences(sheet.drawn, text):
         if loss.kind == "formula":
             found.append(Loss("formula", ""))
         # Scraps are a figure's labels or a formula's parts, if the page has one.
@@ -144,6 +155,10 @@ def _shapes(line: PdfLine, page: int) -> set[tuple[str, int, str]]:
     return shapes
 
 
+def _cut(lines: list[PdfLine], starts: list[int]) -> list[list[PdfLine]]:
+    return [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+
+
 class _Writer:
     def __init__(self, lines: list[PdfLine], links: set[str], heading_size: float, *, mark_code: bool) -> None:
         self.heading_size, self._mark_code, self.margins = heading_size, mark_code, right_margins(lines)
@@ -160,6 +175,7 @@ class _Writer:
         self._stems = {part[:end] for part in self._parts for end in range(5, 16)}
         self._whole_names = {name for line in lines for name in re.findall(r"\b\w+_\b(?!$)", line.text)}
         self._unbroken = {found for line in lines for found in _OPTION_OR_PAIR.findall(line.text)}
+        self.guessed: list[str] = []
         self._ending_in_code = {line.text for line in lines if line.ends_in_code}
 
     def page(self, lines: list[PdfLine], sheet: Sheet) -> tuple[str, list[LossKind]]:
@@ -177,17 +193,19 @@ class _Writer:
                 doubts += ["table"] if has_loose_header(lines, run[0]) or has_guessed_rows(rows) else []
             else:
                 is_grid = rows and (len(rows[0]) > 2 or is_terse(rows))
-                blocks += [code_block(laid_out(run))] if is_grid else self._blocks(run)
+                blocks += [code_block(laid_out(run))] if is_grid else self._blocks(run, doubts)
                 doubts += ["table"] if has_columns(run) or (rows and is_terse(rows)) else []
         set_apart = "".join("".join(block.split()) for block in blocks if block.startswith(("```", "|")))
         if sum("".join(line.text.split()) not in set_apart for line in statements(lines)) > 3:
             doubts.append("code")
         # A diagram's labels stand as cells do, and its page is named already.
         if "image" in sheet.lost and not any(caption["table"] for caption in captions(lines)):
-            doubts = [doubt for doubt in doubts if doubt != "table"]
+            doubts = [doubt for doubt in doubts if doubt not in ("table", "layout")]
         return "\n\n".join(blocks), doubts
 
-    def _blocks(self, lines: list[PdfLine]) -> Iterator[str]:
+    def _blocks(self, lines: list[PdfLine], doubts: list[LossKind]) -> Iterator[str]:
+        """Adds to `doubts`."""
+
         def style(line: PdfLine) -> tuple[bool, float]:
             is_code = (line.is_code and self._mark_code) or line in listed
             return is_code, line.size if line.size >= self.heading_size and not is_code else 0
@@ -206,11 +224,10 @@ class _Writer:
             else:
                 starts = [at for at, line in enumerate(run) if not at or line not in wrapped]
                 yield from (escaped(BULLET.sub("- ", text)) for text in self._paragraphs(run, starts))
+                doubts += ["layout"] if needs_layout(_cut(run, starts)) else []
 
     def _paragraphs(self, lines: list[PdfLine], starts: list[int]) -> list[str]:
-        return [
-            self._joined([line.text for line in lines[start:end]]) for start, end in pairwise([*starts, len(lines)])
-        ]
+        return [self._joined([line.text for line in paragraph]) for paragraph in _cut(lines, starts)]
 
     def _joined(self, lines: list[str]) -> str:
         parts = lines[:1]
@@ -258,4 +275,9 @@ class _Writer:
         is_breakable = is_one_case and (first + second).isalpha() and min(len(first), len(second)) > 1
         is_compound = len(first) > 2 and {first.lower(), second.lower()} <= self._parts
         is_breakable &= self._breaks_words
-        return is_breakable and (not is_compound or (first + second)[: len(first) + 3].lower() in self._stems)
+        is_one = is_breakable and (not is_compound or (first + second)[: len(first) + 3].lower() in self._stems)
+        if is_breakable:
+            # The doubtful ones come first: a word of the text may be a compound's first half.
+            at = 0 if len(first) > 3 and first.lower() in self._parts else len(self.guessed)
+            self.guessed.insert(at, first + "-" * (not is_one) + second)
+        return is_one

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 from amem.capture.pdf_check import BULLETS
@@ -16,7 +16,8 @@ _CAPTION = re.compile(
 )
 _ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
 _OWN_LINE = re.compile(r"#(?: \w\w|$)|\^\d{1,2} [A-Z]")  # a comment or a footnote
-_LINE_NUMBER = re.compile(r"\d{1,3}[:.]?")
+_LINE_NUMBER = re.compile(r"([0-9]{1,3})[:.]?")
+_MARKER = re.compile(r"\W|\W?[\d.]+\W?|\(?\w[.)]")
 _NEAR_LINES = 40
 _COLUMN_LINES = 4
 _MARGIN_LINES = 20
@@ -61,7 +62,7 @@ def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool
     is_item = _ITEM.match(line.text) and markers.count(line.text[0] == "-") > 1
     if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
         return False
-    if _OWN_LINE.match(line.text) or before.text.endswith(" \\"):
+    if _OWN_LINE.match(line.text) or are_counted(before, line) or before.text.endswith(" \\"):
         return False
     wide = (one for one in near if one.right - one.left > NARROWEST_COLUMN * em)
     column = [one for one in wide if -NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
@@ -87,6 +88,31 @@ def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool
         room = max((end - before.right for left, end in margins.items() if -1 < before.left - left < 3 * em), default=0)
         is_full &= room < word + 6 * em
     return is_full or (before in column and before.text.endswith("-"))
+
+
+def are_counted(before: PdfLine, line: PdfLine) -> bool:
+    """As the lines of a listing are."""
+    one, other = (_LINE_NUMBER.fullmatch(part.text.partition(" ")[0]) for part in (before, line))
+    return bool(one and other and int(other[1]) == int(one[1]) + 1)
+
+
+def needs_layout(paragraphs: list[list[PdfLine]]) -> bool:
+    """Only prose, and items under each other, read the same without their places on the page."""
+    for one, other in pairwise(paragraphs):
+        above, line = one[0], other[0]
+        step, shift = (one[-1].baseline - line.baseline) / line.size, abs(line.left - above.left) / line.size
+        items = sum(bool(BULLET.match(part.text) or _ITEM.match(part.text)) for part in (above, line))
+        is_centred = abs(above.left + above.right - line.left - line.right) < line.size
+        are_alike = items == 2 or (not items and len(one) == len(other) == 1)
+        if are_alike and 0 < step < 2 and shift > 0.7 and not is_centred:
+            return True
+    return any(_has_gap(above) and _has_gap(line) for above, line in pairwise(chain(*paragraphs)))
+
+
+def _has_gap(line: PdfLine) -> bool:
+    """One that is wider than any space, and does not just follow a bullet or a number."""
+    cells = line.cells[1 if _MARKER.fullmatch(line.cells[0].text) else 0 :]
+    return any(other.left - one.right > 2 * line.size for one, other in pairwise(cells))
 
 
 def with_inline_code(lines: list[PdfLine], margins: dict[int, float]) -> list[PdfLine]:

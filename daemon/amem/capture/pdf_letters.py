@@ -20,6 +20,11 @@ ACCENTS = dict(
 _MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|monaco|code|typewriter|(?:cm|sf|ec|tx)s?l?i?tt|monl", re.I)
 _MATH_FONT = re.compile(r"cmmi|cmex|math|mtmi|mtex|[tp]xmi|[tp]xex|symbol", re.I)
 _SIGN_FONT = re.compile(rf"{_MATH_FONT.pattern}|(?:cmb?|mt|[tp]x)sy|ms[ab]m|stmary|dingbat|wingding", re.I)
+# Their signs are what they say. A publisher's own font may draw any sign under a letter's name.
+_KNOWN_FONT = re.compile(
+    rf"{_SIGN_FONT.pattern}|{_MONOSPACED.pattern}|(?:cm|sf|lm)[a-z]+\d|times|nimbus|helvet|arial|roma|serif|sans|ital|bold",
+    re.I,
+)
 _PLAIN_SIGNS = {**dict.fromkeys("\x02\xad\u2010", "-"), "\uf0b7": "•"}
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", **_PLAIN_SIGNS})
 _STROKE = "\u0338"  # drawn before the sign that it strikes out
@@ -32,6 +37,7 @@ _TEX_SIGNS = {
 _FIXED_PITCH = 1  # a font's flag
 _SPACES = (9, 10, 13, 32, 160, 0xF020)
 _ACCENT_REACH = 200  # letters
+_WORD_LETTERS = 4
 _MOST_SHAPES = 200  # on a page
 
 
@@ -70,16 +76,18 @@ def read_letters(text: Any, boxes: list[Box]) -> list[PdfLetter]:
     return list(_with_bullets(list(_with_drawn_signs(letters, boxes)), boxes))
 
 
-def _with_doubtful_signs(letters: Iterable[tuple[PdfLetter, bytes]]) -> Iterator[PdfLetter]:
-    """In a font with no name, a formula's `/` reads as `=`. Only a change of font for a letter or two shows it."""
-    for nameless_font, group in groupby(letters, lambda pair: pair[1]):
-        run = [letter for letter, _ in group]
-        is_sign = nameless_font and len(run) <= 2 and not all(letter.text.isdigit() for letter in run)
+def _with_doubtful_signs(letters: Iterable[tuple[PdfLetter, str | bytes]]) -> Iterator[PdfLetter]:
+    """In an unknown font, `/` may read as `=`, or `μ` as `m`. Only a change of font for a letter or two shows it."""
+    runs = [(font, [letter for letter, _ in group]) for font, group in groupby(letters, lambda pair: pair[1])]
+    spelling = {font for font, run in runs if len(run) > _WORD_LETTERS and isinstance(font, str)}
+    for font, run in runs:
+        is_unknown = isinstance(font, bytes) or not (font in spelling or _KNOWN_FONT.search(font))
+        is_sign = is_unknown and len(run) <= 2 and any(one.text <= "ÿ" and not one.text.isdigit() for one in run)
         yield from (letter._replace(is_sure=False) if is_sign else letter for letter in run)
 
 
-def _reported(text: Any) -> Iterator[tuple[PdfLetter, bytes]]:
-    """Each letter, with what tells its font from the others if that has no name."""
+def _reported(text: Any) -> Iterator[tuple[PdfLetter, str | bytes]]:
+    """Each letter, with the name of its font, or the handle of one that has none."""
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     name, flags, page, space = ctypes.create_string_buffer(200), ctypes.c_int(), text.raw, ""
     fonts: dict[str, str] = {}
@@ -109,8 +117,8 @@ def _reported(text: Any) -> Iterator[tuple[PdfLetter, bytes]]:
         shown = "" if shown == UNREAD and "CMEX" in face.upper() else shown
         # Fonts of bitmaps have no name and name no letter, but keep to ASCII.
         is_sure = shown != UNREAD and not (is_unmapped and face and not _SIGN_FONT.search(face))
-        nameless = b"" if face else bytes(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page, index)))
-        yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, space, is_sure), nameless
+        known_as = face or bytes(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page, index)))
+        yield PdfLetter(shown, left, right, baseline, size if size > 1.5 else 10, font, turn, space, is_sure), known_as
         space = ""
 
 
@@ -121,7 +129,9 @@ def _sign(given: str, face: str, is_unmapped: bool) -> str:
     if is_unmapped:
         return given if " " < given <= "~" and not _SIGN_FONT.search(face) else UNREAD
     given = given.translate(_LIGATURES)
-    return UNREAD if unicodedata.category(given[0]) in ("Cc", "Co") else given
+    # Fonts of signs call them `a1`, `a2` and so on, which PDFium takes for the names in Zapf Dingbats.
+    is_misnamed = "\u2700" <= given <= "\u27bf" and re.search("lasy|line|circle", face, re.I)
+    return UNREAD if is_misnamed or unicodedata.category(given[0]) in ("Cc", "Co") else given
 
 
 def _with_accents(letters: list[PdfLetter]) -> list[PdfLetter]:

@@ -19,7 +19,7 @@ from amem.errors import AmemError
 from amem.settings.config import CaptureSettings
 
 _LEAST_PICTURE = 40  # points
-_DRAWING_SEGMENTS = 100
+_WIDEST_BULLET = 7
 _LONGEST_FRACTION = 200  # points
 _MOST_RULES = 100
 _RULES = 4  # around a listing
@@ -68,7 +68,8 @@ def _sheet(page: Any) -> Sheet:
         "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
         "formula": len(letters) < len(reported)
         or any(line.has_math for line in lines)
-        or _has_fraction(letters, boxes),
+        or _has_barred_letters(letters, boxes),
+        "passage": _has_annotations(page),
     }
     lost = [kind for kind, is_lost in found.items() if is_lost]
     return Sheet(
@@ -76,18 +77,29 @@ def _sheet(page: Any) -> Sheet:
     )
 
 
-def _has_fraction(letters: list[PdfLetter], boxes: list[Box]) -> bool:
-    """A short rule as wide as the letters close over or under it, whose lines do not go on beside it."""
+def _has_barred_letters(letters: list[PdfLetter], boxes: list[Box]) -> bool:
+    """A short rule as wide as the letters by it: a fraction's, a bar over them, or a stroke through them."""
     rules = [box for box in boxes if box[3] - box[1] < 1.5 and 3 < box[2] - box[0] < _LONGEST_FRACTION]
     for left, _, right, top in rules[:_MOST_RULES]:
         near = [one for one in letters if left - one.size < one.right and one.left < right + one.size]
         over = [one for one in near if 0.25 < (one.baseline - top) / one.size < 0.8]
         under = [one for one in near if 0.5 < (top - one.baseline) / one.size < 1.3]
-        if over and under:
-            start, end = min(one.left for one in over + under), max(one.right for one in over + under)
-            if abs(start - left) < 2 and abs(end - right) < 2:
+        barred = [one for one in near if left < (one.left + one.right) / 2 < right]
+        barred = [one for one in barred if 0.2 < (top - one.baseline) / one.size < 0.9]
+        # The lines of a fraction do not go on beside it.
+        for group in filter(None, (over + under if over and under else [], barred)):
+            if abs(min(one.left for one in group) - left) < 2 and abs(max(one.right for one in group) - right) < 2:
                 return True
     return False
+
+
+def _has_annotations(page: Any) -> bool:
+    """Comments, marks and the fields of a form lie over the page, and are not among its letters."""
+    kinds = set()
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation := raw.FPDFPage_GetAnnot(page, at)))
+        raw.FPDFPage_CloseAnnot(annotation)
+    return bool(kinds - {raw.FPDF_ANNOT_LINK})
 
 
 def _links(page: Any) -> Iterator[str]:
@@ -98,12 +110,14 @@ def _links(page: Any) -> Iterator[str]:
 
 
 def _has_picture(drawn: list[Any]) -> bool:
-    """A photograph, or a drawing of more strokes than the rules of a table have."""
-    strokes = 0
+    """Anything but the rules, boxes and bullets that go with text."""
     for part in drawn:
         left, bottom, right, top = part.get_bounds()
-        if part.type != raw.FPDF_PAGEOBJ_PATH:
-            strokes += _DRAWING_SEGMENTS * (min(right - left, top - bottom) > _LEAST_PICTURE)
-        elif min(right - left, top - bottom) > 2 and (count := raw.FPDFPath_CountSegments(part)) not in (2, 5):
-            strokes += max(count, 10)
-    return strokes >= _DRAWING_SEGMENTS
+        least, most = sorted((right - left, top - bottom))
+        if part.type == raw.FPDF_PAGEOBJ_FORM:
+            is_picture = least > _LEAST_PICTURE
+        else:
+            is_picture = least > 2 and most > _WIDEST_BULLET and raw.FPDFPath_CountSegments(part) not in (2, 5)
+        if is_picture:
+            return True
+    return False

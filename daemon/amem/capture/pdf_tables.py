@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 
+from amem.capture.pdf_layout import are_counted
 from amem.capture.pdf_lines import PdfLine
 
 Rows = list[list[list[str]]]  # each cell as its lines
@@ -93,6 +94,9 @@ def _as_rows(lines: list[PdfLine]) -> Rows:
         len(full) < _LEAST_ROWS - all(len(line.cells) > 2 for line in full)
         or all(line.is_code for line in full)
         or (any(line.is_code for line in lines) and all(line.cells[0].text.isdigit() for line in lines))
+        or (
+            lines[0].cells[0].text.isdigit() and all(starmap(are_counted, pairwise(lines))) and len(_columns(lines)) < 3
+        )
         or 2 * sum(line.has_math for line in full) > len(full)
     ):
         return []

@@ -7,8 +7,8 @@ from lxml.html import HtmlElement, defs, tostring
 
 from amem.capture.material import LossKind
 
-_UNSHOWN = ("script", "style", "template", "select", "textarea", "button", "rt", "rp", "title", "meta", "link")
-_FOLDING_HEADING = "self::button[parent::h2 or parent::h3 or parent::h4 or parent::h5 or parent::dt]"
+FILLED_FIELD = "input[not(@type) or @type = 'text' or @type = 'number'][normalize-space(@value)]"
+_UNSHOWN = ("script", "style", "template", "rt", "rp", "title", "meta", "link")
 _IS_CONTENTS = "self::*[count(li) > 1][not(li[not(a[starts-with(@href, '#')]) or p])]"
 _LINKED_HEADING = (
     "(.|*|*/*)/*[self::h2 or self::h3 or self::h4 or self::h5 or self::h6]"
@@ -25,9 +25,9 @@ _IS_PLOT = (
 # The text on either side of these is compared apart.
 _BREAKS = defs.block_tags - {"del", "ins"} | {
     *("br", "sup", "sub", "ruby", "section", "article", "main", "header", "footer", "aside", "nav"),
-    *("figure", "figcaption", "details", "summary", "label", "q", "img", "input"),
+    *("figure", "figcaption", "details", "summary", "label", "q", "img", "input", "option"),
 }
-_FURNITURE_TAGS = ("nav", "aside", "footer", "form", "dialog", "label")
+_FURNITURE_TAGS = ("nav", "aside", "footer", "form", "dialog", "label", "button", "select")
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav\w*|menu|breadcrumbs?|toc|sidebar|footer|contentinfo|complementary|comments?|related|recommend\w*"
     r"|share|sharing|social|newsletter|subscri\w+|promo|ads?|advert\w*|cookies?|modal|avatar|logo|icon|tags|author|byline"
@@ -54,7 +54,11 @@ class PagePart:
     text: str  # for a picture or an embed, its addresses
     element: HtmlElement  # the innermost that holds all of it
     furniture: tuple[HtmlElement, ...]  # the elements around it that are hidden, or named as a menu, an advert or such
-    linked: int = 0  # how much of the text is in links
+    linked: int = 0  # how much of the text is in links, buttons or lists to choose from
+
+    @property
+    def is_picture(self) -> bool:
+        return self.kind in ("image", "embed")
 
 
 def shown_parts(document: HtmlElement) -> list[PagePart]:
@@ -76,7 +80,7 @@ class _PageReader:
         if whole := self._as_a_whole(element):
             if whole[1] is not None:
                 self.parts.append(PagePart(whole[0], whole[1], element, furniture))
-        elif element.tag not in _UNSHOWN or element.xpath(_FOLDING_HEADING):
+        elif element.tag not in _UNSHOWN:
             if element.tag == "pre" or (element.tag == "table" and kind != "code"):
                 kind = "code" if element.tag == "pre" else "table" if _holds_data(element) else "passage"
             kind = "passage" if element.tag == "caption" else kind
@@ -86,7 +90,8 @@ class _PageReader:
     def _read_inside(
         self, element: HtmlElement, block: HtmlElement, kind: LossKind, furniture: tuple[HtmlElement, ...]
     ) -> None:
-        self._links += element.tag == "a" and "href" in element.attrib
+        is_link = element.tag in ("button", "select") or (element.tag == "a" and "href" in element.attrib)
+        self._links += is_link
         if (addresses := _addresses(element)) and element.find(".//img") is None and element.tag != "a":
             self.parts.append(PagePart("image", addresses, element, furniture))
         self._add(element.text)
@@ -98,7 +103,7 @@ class _PageReader:
                 self._read_inside(child, block, kind, furniture)
             is_span = child.tag in ("span", "time") and kind != "code"
             self._add(_SPAN_END + (child.tail or "") if is_span else child.tail)
-        self._links -= element.tag == "a" and "href" in element.attrib
+        self._links -= is_link
 
     def _add(self, text: str | None) -> None:
         self._text += text or ""
@@ -127,6 +132,8 @@ class _PageReader:
         if tag == "script":
             is_formula = element.get("type", "").startswith("math/tex")
             return ("formula", element.text) if is_formula else ("embed", address) if "gist." in address else None
+        if tag == "input":
+            return "passage", element.xpath(f"string(self::{FILLED_FIELD}/@value)") or None
         if tag in ("math", "mjx-container") or _FORMULA_CLASS.search(element.get("class", "")):
             is_repeat = self._has_tex_scripts and "MathJax" in element.get("class", "")
             return "formula", None if is_repeat else _formula(element)

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
+from amem.capture.shown import FILLED_FIELD
 from vault_schema.text import squeeze
 
 _WIDEST_SPAN = 50
@@ -17,6 +18,7 @@ _ICONS = {
     "✗": re.compile(r"(?<![a-z])(?:cross|times|xmark|close|remove|minus|x|no(?!-))(?![a-z])", re.I),
     "✓": re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|ok|yes|done)(?![a-z])", re.I),
 }
+_AMID_WORDS = "[preceding-sibling::text()[normalize-space()]][following-sibling::text()[normalize-space()]]"
 _WORD_END = re.compile(r"(?:[a-z]|[A-Z\d]{2})\Z")
 
 
@@ -26,13 +28,15 @@ def unfold_widgets(document: HtmlElement) -> None:
     _drop_tooltips(document)
     for box in document.xpath("//li/input[@type='checkbox']|//li/*/input[@type='checkbox']"):
         box.tail = ("☑ " if "checked" in box.attrib else "☐ ") + (box.tail or "").lstrip()
+    for field in document.xpath(f"//{FILLED_FIELD}"):
+        field.tail = f" {field.get('value')} {field.tail or ''}"
     _read_icons(document)
     for stray in document.xpath("//ul/ul|//ul/ol|//ol/ul|//ol/ol"):
         if (item := stray.getprevious()) is not None and item.tag == "li":
             item.append(stray)
     _part_words(document)
-    # An empty row would end its table, and a button that folds a section holds its heading.
-    for wrapper in document.xpath("//tr[not(*)]|(//h2|//h3|//h4|//h5|//dt)/button"):
+    # An empty row would end its table, and a button may hold a section's heading or words of a sentence.
+    for wrapper in document.xpath(f"//tr[not(*)]|(//h2|//h3|//h4|//h5|//dt)/button|//p/button{_AMID_WORDS}"):
         wrapper.drop_tag()
     for rule in document.xpath("//tr[.//hr][not(normalize-space() or .//img)]"):
         rule.drop_tree()

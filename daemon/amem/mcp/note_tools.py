@@ -102,11 +102,12 @@ def amem_capture(
     target: Annotated[str, Field(description="A public URL, or a PDF, HTML or subtitle file inside the vault.")],
     title: str = "",
     tags: tuple[str, ...] = (),
+    whole: Annotated[bool, Field(description="All of a page's text, not only its article.")] = False,
 ) -> CallToolResult:
     """Save a web page, a PDF or a video's transcript as one new note. A page that is already there is left as it is."""
     from amem.capture.capture import capture
 
-    return answer(lambda vault: capture(vault, target, typed_by_user=False, title=title, tags=tags))
+    return answer(lambda vault: capture(vault, target, typed_by_user=False, title=title, tags=tags, whole=whole))
 
 
 def register(server: MCPServer) -> None:

@@ -64,6 +64,8 @@ class CaptureRequest(Body):
     """A public web page, PDF or video."""
     title: Name | None = None
     tags: Names = Field(default_factory=list)
+    whole: bool = False
+    """Keep all the text of a page, not only its article."""
 
 
 @dataclass(frozen=True)
@@ -174,5 +176,7 @@ def pour(context: Shared, body: PourRequest) -> JsonReply:
 def capture_url(context: Shared, body: CaptureRequest) -> JsonReply:
     """Save a web page, PDF or video as a note."""
     return context.answer(
-        lambda vault: capture(vault, body.url, typed_by_user=False, title=body.title or "", tags=body.tags)
+        lambda vault: capture(
+            vault, body.url, typed_by_user=False, title=body.title or "", tags=body.tags, whole=body.whole
+        )
     )

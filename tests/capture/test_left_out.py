@@ -1,0 +1,72 @@
+"""Whatever a page shows is in its note, named as lost, or counted as left out."""
+
+import pytest
+
+from amem.capture.material import LeftOut
+from amem.capture.page import read_page
+from capture.capture_samples import PROSE, page, read_note
+
+TEXT = "".join(PROSE.replace("ninety", str(days)) for days in range(60, 70))
+CLOSING = PROSE.replace("ninety", "many")
+SCORE = '<div class="promo"><div>Leeds</div><div>2-1</div><div>York</div></div>'
+
+
+def read(body, **options):
+    return read_page(page(TEXT + body + CLOSING), "https://ops.example/renew", **options)
+
+
+def test_each_place_is_counted_and_what_stands_near_is_quoted():
+    above, amid, below = read(SCORE + '<div class="ad"><img src="/a.png" class="logo"></div>').left_out
+    assert amid == LeftOut("amid", 3, 1, ("Leeds / 2-1 / York",))
+    assert (above.place, above.words, below.place, below.words) == ("above", 12, "below", 22)
+    assert not any("Popular" in excerpt for excerpt in below.excerpts)
+
+
+def test_a_page_that_is_only_its_article_leaves_nothing_out():
+    assert read_page(f"<title>Renew</title><h1>Renew</h1>{TEXT}").left_out == ()
+
+
+@pytest.mark.parametrize(
+    "control", ["<button>Four</button>", "<select><option>Four</select>", '<form><input value="Four"></form>']
+)
+def test_the_text_of_a_control_is_accounted_for(control):
+    assert read(control).left_out[1].excerpts == ("Four",)
+
+
+@pytest.mark.parametrize(
+    ("body", "written"),
+    [
+        ('<p>Enough for <input type="number" value="4"> people.</p>', "Enough for 4 people."),
+        ('<p>Sign <input type="hidden" value="k3y"> in.</p>', "Sign in."),
+        ("<p>Ask the <button>issuer</button> first.</p>", "Ask the issuer first."),
+        ('<ol><li>Stop<li value="7">Wait<li>Start</ol>', "1. Stop\n7. Wait\n8. Start"),
+        ("<ol reversed><li>Stop<li>Start</ol>", "2. Stop\n1. Start"),
+    ],
+)
+def test_values_that_stand_in_attributes_are_kept(body, written):
+    assert written in " ".join(filter(None, read(body).markdown.split(" ")))
+
+
+def test_the_whole_page_leaves_no_text_out():
+    found = read(f"{SCORE}<form><label>Size</label><select><option>Small<option>Large</select></form>", whole=True)
+    assert (found.lost, found.left_out) == ((), ())
+    assert all(text in found.markdown for text in ("2-1", "Small\n\nLarge", "Copyright 2019", "About us"))
+    assert "track()" not in found.markdown
+
+
+def test_no_part_of_a_secret_is_quoted():
+    token = "ghp_" + "a1B2c3" * 6
+    found = read(
+        f'<div class="promo"><div>{"Go. " * 4}</div><div>{"Now. " * 8}</div><div>Built on</div><div>{token}</div></div>'
+    )
+    assert "Built on" in found.left_out[1].excerpts[0]
+    assert "ghp_" not in repr(found.left_out)
+
+
+def test_the_command_says_what_it_left_out_and_how_to_keep_it(box):
+    for name in "ab":
+        (box.root / f"{name}.html").write_text(page(TEXT + SCORE + CLOSING, name))
+    printed = box.run("capture", "a.html").output
+    assert "add --whole" in printed
+    assert "3 words amid the article, such as “Leeds / 2-1 / York”" in printed
+    assert "2-1" in read_note(box, box.json("capture", "b.html", "--whole")).body
