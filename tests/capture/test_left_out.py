@@ -70,3 +70,9 @@ def test_the_command_says_what_it_left_out_and_how_to_keep_it(box):
     assert "add --whole" in printed
     assert "3 words amid the article, such as “Leeds / 2-1 / York”" in printed
     assert "2-1" in read_note(box, box.json("capture", "b.html", "--whole")).body
+
+
+def test_the_command_shows_what_it_took_for_author_and_date(box):
+    head = '<meta name="author" content="Ada Example"><meta property="article:published_time" content="2024-05-06">'
+    (box.root / "a.html").write_text(page(TEXT, head=head))
+    assert "Taken as the author: Ada Example; as the date: 2024-05-06." in box.run("capture", "a.html").output

@@ -166,3 +166,14 @@ def test_a_lost_picture_that_links_to_its_own_viewer_is_no_teaser(link, lost):
 def test_each_empty_box_for_a_figure_is_named():
     boxes = '<div id="rain" class="figure"></div><div id="wind" class="wide chart"></div><div class="clear"></div>'
     assert [loss.what for loss in read(page(f"{TEXT}{boxes}{PROSE}")).lost] == ["rain", "wind"]
+
+
+@pytest.mark.parametrize(("title", "published"), [("Valves 3.2.25 manual", ""), ("Valves on 03.02.2025", "2025-02-03")])
+def test_a_version_is_no_date(title, published):
+    html = f"<title>{title}</title><body><h1>Renewing</h1>{TEXT}"
+    assert read(html).published == published
+
+
+def test_the_next_label_is_no_part_of_a_name():
+    html = f"<body><h1>Renewing</h1><p>Author: Ada Example<br>Publisher: Valves</p>{TEXT}"
+    assert read(html).authors == ("Ada Example",)

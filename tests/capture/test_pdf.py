@@ -8,11 +8,11 @@ from pypdf import PdfWriter
 from pypdf.annotations import Link, Text
 from pypdfium2 import PdfDocument
 
-from amem.capture.material import LeftOut
+from amem.capture.material import LeftOut, NoContent
 from amem.capture.pdf import read_pdf
 from amem.capture.pdf_check import differences, passages
 from amem.capture.pdf_letters import PdfLetter, _sign, _with_doubtful_signs, read_letters
-from capture.capture_samples import drawn_pdf, pdf
+from capture.capture_samples import drawn_pdf, pdf, read_note
 
 FULL = "This line is long enough to reach the margin of the page, as the"
 
@@ -477,6 +477,7 @@ def test_a_sign_of_latex_is_not_taken_for_a_dingbat():
         ([at(50, 700, "Ada Example"), at(50, 688, "Leeds")], []),
         ([at(50, 700, "Pay 50 now"), "70 703 11 0.4 re f"], ["formula"]),
         ([at(50, 700, "Pay 50 now"), "70 698 11 0.4 re f"], []),
+        ([at(50, 700, "Root"), "200 700 m 240 660 l S"], ["image"]),
         ([at(50, 700, "Tested"), "200 700 m 204 696 l 212 708 l S"], ["image"]),
     ],
 )
@@ -511,3 +512,30 @@ def test_a_guessed_hyphen_is_told(box, elsewhere, said):
     (box.root / "a.pdf").write_bytes(pdf([f"{FULL} care-", "taker likes it."], [elsewhere]))
     notice = "Guessed whether 1 word broken at a line's end had a hyphen: caretaker."
     assert box.json("capture", "a.pdf")["notices"] == [notice] * said
+
+
+def test_a_scan_says_that_its_text_is_a_guess(box):
+    picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    (box.root / "a.pdf").write_bytes(drawn_pdf(at(50, 700, "Typed."), f"{picture} 3 Tr {at(50, 700, '0pen it.')}"))
+    done = box.json("capture", "a.pdf")
+    assert (done["lost"], done["notices"][0][:19]) == ([{"kind": "scan", "what": "page 2"}], "A scan, read by OCR")
+    assert "## Page 2\n\n> [!warning] A scan, read by OCR" in read_note(box, done).body
+
+
+def test_a_bitmap_font_s_ligature_is_read_only_in_a_word():
+    def read(text):
+        drawn = [(PdfLetter(_sign(sign, "", True), 0, 5, 0, 10, "text", 0, "", True), b"1") for sign in text]
+        return "".join(letter.text for letter in _with_doubtful_signs(drawn))
+
+    assert (read("de\x0cne"), read("\x0c")) == ("define", "\ufffd")
+
+
+def test_the_cover_completes_the_title_and_the_authors():
+    found = read_pdf(pdf(["Boilers at rest:", "a field study", "Ada Example, Bea Sample"], Author="Ada Example"), "a")
+    assert (found.title, found.authors) == ("Boilers at rest: a field study", ("Ada Example", "Bea Sample"))
+
+
+def test_a_document_of_unreadable_letters_is_refused():
+    drawn = [at(50 + 20 * x, 700 - 12 * y, r"k\020", "CMMI10") for x in range(20) for y in range(20)]
+    with pytest.raises(NoContent, match="do not name their letters"):
+        text_of(*drawn)

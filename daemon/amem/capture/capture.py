@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import LOSS_NOUNS, CaptureKind, LeftOut, Loss, Material
+from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, CaptureKind, LeftOut, Loss, Material
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -46,6 +46,8 @@ class Captured:
     notices: list[str] = field(default_factory=list)
     lost: list[Loss] = field(default_factory=list)  # also told in `notices`
     left_out: list[LeftOut] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+    published: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +138,7 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     left_out = [replace(one, excerpts=tuple(map(note.plain_line, one.excerpts))) for one in material.page.left_out]
     notices = [*material.notices, *_loss_notices(lost)]
     if guessed := [note.plain_line(word) for word in material.page.guessed]:
-        examples = ", ".join(guessed[:_LOSSES_NAMED])
+        examples = ", ".join(guessed[:_LOSSES_NAMED]) + " and others" * (len(guessed) > _LOSSES_NAMED)
         notices.append(
             f"Guessed whether {counted(len(guessed), 'word')} broken at a line's end had a hyphen: {examples}."
         )
@@ -161,9 +163,24 @@ def _save(vault: Vault, material: Material, identity: _Identity, title: str, tag
     with suppress(Busy):
         reconcile(vault, [path, *frames], wait=READER_WAIT_SECONDS)
     note_id = entry.id if (entry := vault.index.by_path(path)) else None
+    authors = list(map(note.plain_line, material.page.authors))
     file, source, link = vault.root / path, redact(identity.source), obsidian_uri(vault, path)
     return Captured(
-        "captured", path, file, note_id, title, material.kind, source, link, related, frames, notices, lost, left_out
+        "captured",
+        path,
+        file,
+        note_id,
+        title,
+        material.kind,
+        source,
+        link,
+        related,
+        frames,
+        notices,
+        lost,
+        left_out,
+        authors,
+        material.page.published,
     )
 
 
@@ -173,7 +190,8 @@ def _loss_notices(lost: list[Loss]) -> Iterator[str]:
             if len(found) > 1 and all(re.fullmatch(r"page \d+", what) for what in found):
                 found = [f"pages {', '.join(what.removeprefix('page ') for what in found)}"]
             more = f"; and {len(found) - _LOSSES_NAMED} more" if len(found) > _LOSSES_NAMED else ""
-            yield f"{noun} lost or not kept whole, so see the original: {'; '.join(found[:_LOSSES_NAMED])}{more}."
+            what = SCAN_WARNING if kind == "scan" else f"{noun} lost or not kept whole"
+            yield f"{what}, so see the original: {'; '.join(found[:_LOSSES_NAMED])}{more}."
 
 
 def _free_path(vault: Vault, folder: str, stem: str, identity: _Identity) -> tuple[str, bool]:

@@ -127,7 +127,8 @@ def _is_worth_seeing(part: PagePart, distance: int) -> bool:
 def _name(part: PagePart) -> str:
     described = (part.element.get(name) for name in ("alt", "aria-label", "title"))
     address = next(iter(part.text.split()), "").partition("?")[0]
-    short = address if len(address) <= _LABEL_CHARS else address.rstrip("/").rpartition("/")[2]
+    file = address.rstrip("/").rpartition("/")[2]
+    short = file if len(address) > _LABEL_CHARS and "." in file else address
     return (
         squeeze(next(filter(None, described), short or part.element.get("id", "")))[:_LABEL_CHARS]
         or f"<{part.element.tag}> without a name"

@@ -7,7 +7,7 @@ from amem.errors import AmemError
 from vault_schema.captions import Cue
 
 CaptureKind = Literal["page", "pdf", "video", "text"]
-LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order", "layout"]
+LossKind = Literal["code", "formula", "table", "image", "embed", "passage", "order", "layout", "scan"]
 Place = Literal["above", "amid", "below", "margins"]
 LOSS_NOUNS: dict[LossKind, str] = {
     "code": "Code",
@@ -18,7 +18,9 @@ LOSS_NOUNS: dict[LossKind, str] = {
     "passage": "Text",
     "order": "Reading order",
     "layout": "Indentation or alignment",
+    "scan": "Scanned pages",
 }
+SCAN_WARNING = "A scan, read by OCR: any letter, number or sign may be wrong, and pictures are lost"
 
 
 class NoContent(AmemError):

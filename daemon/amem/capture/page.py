@@ -21,7 +21,7 @@ _NEEDLESS_TAGS = re.compile(r"^\s*+<\?xml[^>]{0,200}>|</(?:body|html)>", re.I)
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
 _TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::?) |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
-_NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+"
+_NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+(?!:)"
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
 _PORTRAIT = "(//h1)[last()]/following::*[position() < 9][self::img][not(ancestor::figure)]"
 _POSTED_BY = "starts-with(normalize-space(), 'Posted by ')"
@@ -133,6 +133,9 @@ def _published(document: Any, extracted: str) -> str:
     stated = document.xpath("//meta[(@property|@name) = 'article:published_time']/@*")
     swapped = f"{extracted[:4]}-{extracted[8:]}-{extracted[5:7]}"
     times = [time[:10] for time in document.xpath("//time/@datetime")]
+    # It reads a version such as 3.2.25 as a day too.
+    if (day := find_date(extracted)) and extracted not in times:
+        extracted = "" if f" {day.day}.{day.month}.{day:%y} " in f"{document.findtext('head/title')} " else extracted
     texts = (*stated, swapped if swapped in times and extracted not in times else extracted)
     return min((day.isoformat() for day in map(find_date, texts) if day), default="")
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from amem.capture.material import LOSS_NOUNS, LeftOut, Loss, LossKind, NoContent, Page
+from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, LeftOut, Loss, LossKind, NoContent, Page
 from amem.capture.pdf_check import differences
 from amem.capture.pdf_cover import printed_date, title_and_authors
 from amem.capture.pdf_layout import (
@@ -45,6 +45,8 @@ _OPTION_OR_PAIR = re.compile(r"(?<![\w-])--\w[\w-]*|\b\w+/\w+")
 _BROKEN_NAME = re.compile(r"(?![A-Z][a-z]+ )[^-]*[a-z:_.] [A-Z]")
 _MARGIN_PAGES = 3
 _QUOTED_CHARS = 60
+_MOST_UNREAD = 0.1  # of a document, or of a full page if it is shorter
+_PAGE_CHARS = 2000
 _HEADS_QUOTED = 8
 _QUOTES = 3  # on a page
 _LEADER = re.compile(r" ?(?:[.·] ?){5,}+(?= *+[\dixv][\dixv, -]*+$)")
@@ -57,6 +59,10 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
     lines = [line for page in pages for line in page]
     if not lines:
         raise NoContent(f"{name} has no text; it may be a scan.", "Run it through OCR, such as ocrmypdf, first.")
+    if sum(line.text.count(UNREAD) for line in lines) > _MOST_UNREAD * max(
+        sum(len(line.text) for line in lines), _PAGE_CHARS
+    ):
+        raise NoContent(f"{name} has fonts that do not name their letters.", "Run `ocrmypdf --force-ocr` on it first.")
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[line.size] += 0 if line.is_code else len(line.text)
@@ -67,7 +73,8 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
     for number, (sheet, page) in enumerate(zip(sheets, _without_margins(pages, writer.heading_size), strict=True), 1):
         text, kinds = writer.page(with_inline_code(page, writer.margins), sheet)
         kinds += ["order"] if is_order_in_doubt(page) else []
-        omitted += (heads := [squeeze(line.text) for line in sheet.lines if line not in page])
+        kept = set(page)
+        omitted += (heads := [squeeze(line.text) for line in sheet.lines if line not in kept])
         found = _losses(sheet, "\n".join([text, *map(escaped, heads)]), kinds)
         if blocks := list(filter(None, [_warning(found) if warns else "", text])):
             sections.append("\n\n".join([f"## Page {number}", *blocks]))
@@ -81,19 +88,23 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
         description=stated.get("Subject", ""),
         lost=tuple(lost),
         left_out=(_running_heads(omitted),) if omitted else (),
-        guessed=tuple(dict.fromkeys(writer.guessed)),
+        guessed=tuple(sorted(dict.fromkeys(writer.guessed), key=lambda word: "-" not in word)),
     )
 
 
 def _running_heads(lines: list[str]) -> LeftOut:
-    """One of those that differ only in a number."""
-    examples = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
-    excerpts = [line for line in dict.fromkeys(lines) if line in examples.values()]
-    return LeftOut("margins", sum(len(line.split()) for line in lines), 0, tuple(excerpts[:_HEADS_QUOTED]))
+    """Of those that differ only in a number, the first is quoted."""
+    examples: dict[str, str] = {}
+    for line in lines:
+        examples.setdefault(re.sub(r"\d+", "", line), line)
+    return LeftOut("margins", sum(len(line.split()) for line in lines), 0, tuple(examples.values())[:_HEADS_QUOTED])
 
 
 def _losses(sheet: Sheet, text: str, doubts: list[LossKind]) -> list[Loss]:
     """`what` is empty, or the words of the original that the note does not hold as they were drawn."""
+    if "scan" in sheet.lost:
+        # The letters are a program's guess, so a comparison with them would prove nothing.
+        return [Loss("scan", "")]
     kinds = sheet.lost + doubts
     found = [Loss(kind, "") for kind in kinds]
     for loss in differences(sheet.drawn, text):
@@ -107,6 +118,8 @@ def _losses(sheet: Sheet, text: str, doubts: list[LossKind]) -> list[Loss]:
 
 def _warning(found: list[Loss]) -> str:
     """Whoever reads the note later has not seen the notices."""
+    if any(loss.kind == "scan" for loss in found):
+        return f"> [!warning] {SCAN_WARNING}"
     nouns = ", ".join(noun.lower() for kind, noun in LOSS_NOUNS.items() if any(loss.kind == kind for loss in found))
     legible = [loss.what for loss in found if loss.what and UNREAD not in loss.what]
     quotes = [f"“{escaped(words[:_QUOTED_CHARS])}”" for words in legible[:_QUOTES]]
@@ -262,7 +275,7 @@ class _Writer:
 
     def _is_one_word(self, before: str, after: str, *, is_code: bool) -> bool:
         """The rest of the document tells whether a hyphen at a line's end is the typesetter's."""
-        first, second = before.lstrip("([“‘\"'"), next(iter(_WORD.findall(after)), "")
+        first, second = before.lstrip("([“‘„«»\"'"), next(iter(_WORD.findall(after)), "")
         if not first:  # the dash of an option
             return False
         plain, hyphenated = (self._words[f"{first}{sign}{second}".lower()] for sign in ("", "-"))

@@ -32,11 +32,11 @@ def title_and_authors(stated: dict[str, str], pages: list[list[PdfLine]]) -> tup
         return 2 * sum(phrase in phrases for phrase in own) >= len(own) > 0
 
     largest = _largest_text(pages[0])
-    shown = largest or pages[0][:1]
+    shown = largest or pages[0][: 1 + pages[0][0].text.endswith(":")]
     title, author = stated.get("Title", ""), stated.get("Author", "")
     names = _names_in(pages[0][pages[0].index(shown[-1]) + 1 :][:_COVER_LINES], pages)
     is_foreign = bool(largest) and not is_shown(title) and not _NO_TITLE.fullmatch(title)
-    is_partial = any(author in name.split() for name in names)
+    is_partial = any(author in (name, *name.split()) for name in names)
     if (is_shown(author) and not is_partial) or not (names or is_foreign):
         names = list(filter(None, map(str.strip, re.split(";| and ", author))))
     if is_foreign or _NO_TITLE.fullmatch(title):

@@ -34,6 +34,9 @@ _TEX_SIGNS = {
     "CMEX": dict(zip("PXQYRZpqrs", "∑∑∏∏∫∫√√√√", strict=True)),
     "CMMI": {"\x0f": "ϵ"},
 }
+_BITMAP_LIGATURES = dict(
+    zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
+)
 _FIXED_PITCH = 1  # a font's flag
 _SPACES = (9, 10, 13, 32, 160, 0xF020)
 _ACCENT_REACH = 200  # letters
@@ -83,7 +86,10 @@ def _with_doubtful_signs(letters: Iterable[tuple[PdfLetter, str | bytes]]) -> It
     for font, run in runs:
         is_unknown = isinstance(font, bytes) or not (font in spelling or _KNOWN_FONT.search(font))
         is_sign = is_unknown and len(run) <= 2 and any(one.text <= "ÿ" and not one.text.isdigit() for one in run)
-        yield from (letter._replace(is_sure=False) if is_sign else letter for letter in run)
+        for letter in run:
+            # A formula's Greek letters have the places of a word's ligatures.
+            text = UNREAD if isinstance(font, bytes) and letter.text in _BITMAP_LIGATURES.values() else letter.text
+            yield letter._replace(text=text, is_sure=False) if is_sign else letter
 
 
 def _reported(text: Any) -> Iterator[tuple[PdfLetter, str | bytes]]:
@@ -126,6 +132,8 @@ def _sign(given: str, face: str, is_unmapped: bool) -> str:
     """A sign's place in its font is its ASCII code only in a font of letters. A wrong sign is worse than none."""
     if known := next((signs.get(given) for name, signs in _TEX_SIGNS.items() if name in face.upper()), None):
         return known
+    if not face and given in _BITMAP_LIGATURES:
+        return _BITMAP_LIGATURES[given]
     if is_unmapped:
         return given if " " < given <= "~" and not _SIGN_FONT.search(face) else UNREAD
     given = given.translate(_LIGATURES)

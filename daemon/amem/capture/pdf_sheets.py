@@ -20,6 +20,7 @@ from amem.settings.config import CaptureSettings
 
 _LEAST_PICTURE = 40  # points
 _WIDEST_BULLET = 7
+_THICKEST_RULE = 4
 _LONGEST_FRACTION = 200  # points
 _MOST_RULES = 100
 _RULES = 4  # around a listing
@@ -65,6 +66,7 @@ def _sheet(page: Any) -> Sheet:
     # A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
     has_caption = any(not caption["table"] for caption in captions(lines))
     found: dict[LossKind, bool] = {
+        "scan": _is_scan(page),
         "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
         "formula": len(letters) < len(reported)
         or any(line.has_math for line in lines)
@@ -93,6 +95,12 @@ def _has_barred_letters(letters: list[PdfLetter], boxes: list[Box]) -> bool:
     return False
 
 
+def _is_scan(page: Any) -> bool:
+    """OCR lays what it has read over the picture, in letters that are not shown."""
+    modes = [raw.FPDFTextObj_GetTextRenderMode(part) for part in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])]
+    return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+
 def _has_annotations(page: Any) -> bool:
     """Comments, marks and the fields of a form lie over the page, and are not among its letters."""
     kinds = set()
@@ -117,7 +125,7 @@ def _has_picture(drawn: list[Any]) -> bool:
         if part.type == raw.FPDF_PAGEOBJ_FORM:
             is_picture = least > _LEAST_PICTURE
         else:
-            is_picture = least > 2 and most > _WIDEST_BULLET and raw.FPDFPath_CountSegments(part) not in (2, 5)
+            is_picture = least > _THICKEST_RULE and most > _WIDEST_BULLET and raw.FPDFPath_CountSegments(part) != 5
         if is_picture:
             return True
     return False

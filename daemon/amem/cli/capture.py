@@ -41,6 +41,11 @@ def capture(
         output.warn(notice)
     frames = f" with {plural(len(done.attachments), 'key frame')}" if done.attachments else ""
     lines = [f"Captured {done.path}{frames}." if done.status == "captured" else f"Already captured as {done.path}."]
+    if done.kind in ("page", "pdf"):
+        # Pages state these in many ways, and often wrongly.
+        lines.append(
+            f"Taken as the author: {', '.join(done.authors) or 'nobody'}; as the date: {done.published or 'none'}."
+        )
     if done.kind == "pdf":
         lines += ["Left out:", "  bold, italics and the addresses of links", *map(_left_out_line, done.left_out)]
     elif done.left_out:
