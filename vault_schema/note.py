@@ -14,6 +14,7 @@ MAX_LINKS = 50_000
 MAX_TITLE_CHARS = 300
 # amem lists the notes related to a capture under this property. Its links are no evidence of a shared job.
 RELATED_PROPERTY = "amem_related"
+LOST_PROPERTY = "amem_lost"
 _LEADING_H1 = re.compile(r"\s*+(?:!\[[^\n]*+\n\s*+)?# +([^\n]+)")
 _PRIVATE_MARKER = re.compile(
     r"""\bamem["']?\s*+[:：][^\n]{0,80}?(?:\n\s*+-[^\n]{0,80}?){0,10}?\s*+\W?private\b""", re.I

@@ -2,7 +2,7 @@
 
 import pytest
 
-from amem.capture.material import LeftOut
+from amem.capture.material import Omission
 from amem.capture.page import read_page
 from capture.capture_samples import PROSE, page, read_note
 
@@ -17,7 +17,7 @@ def read(body, **options):
 
 def test_each_place_is_counted_and_what_stands_near_is_quoted():
     above, amid, below = read(SCORE + '<div class="ad"><img src="/a.png" class="logo"></div>').left_out
-    assert amid == LeftOut("amid", 3, 1, ("Leeds / 2-1 / York",))
+    assert amid == Omission("amid", 3, 1, ("Leeds / 2-1 / York",))
     assert (above.place, above.words, below.place, below.words) == ("above", 12, "below", 22)
     assert not any("Popular" in excerpt for excerpt in below.excerpts)
 
@@ -76,3 +76,26 @@ def test_the_command_shows_what_it_took_for_author_and_date(box):
     head = '<meta name="author" content="Ada Example"><meta property="article:published_time" content="2024-05-06">'
     (box.root / "a.html").write_text(page(TEXT, head=head))
     assert "Taken as the author: Ada Example; as the date: 2024-05-06." in box.run("capture", "a.html").output
+
+
+def test_what_follows_the_article_is_quoted_even_if_it_is_a_box_of_links():
+    box = '<aside class="sidebar"><h3>Files</h3><a href="/plan.pdf">The wiring plan of the whole shed</a></aside>'
+    found = read_page(f"<title>Renew</title><body><main><h1>Renew</h1>{TEXT}</main>{box}")
+    assert found.left_out[0].excerpts == ("Files / The wiring plan of the whole shed",)
+
+
+@pytest.mark.parametrize(
+    ("slot", "lost"),
+    [
+        ('<div><a href="/1" title="The shed"><div class="gallery__placeholder"></div></a></div>', ["The shed"]),
+        ('<div id="film" data-content="&lt;iframe src=/film&gt;"></div>', ["film"]),
+        ('<div class="ad"><div class="placeholder"></div></div>', []),
+    ],
+)
+def test_a_slot_that_a_script_fills_is_named(slot, lost):
+    assert [loss.what for loss in read(slot).lost] == lost
+
+
+def test_the_note_keeps_the_kinds_of_loss(box):
+    (box.root / "a.html").write_text(page(f'{TEXT}<p><img src="a_files/plan.png"></p>{CLOSING}'))
+    assert read_note(box, box.json("capture", "a.html")).properties["amem_lost"] == ["images"]

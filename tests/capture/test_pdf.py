@@ -8,7 +8,7 @@ from pypdf import PdfWriter
 from pypdf.annotations import Link, Text
 from pypdfium2 import PdfDocument
 
-from amem.capture.material import LeftOut, NoContent
+from amem.capture.material import NoContent, Omission
 from amem.capture.pdf import read_pdf
 from amem.capture.pdf_check import differences, passages
 from amem.capture.pdf_letters import PdfLetter, _sign, _with_doubtful_signs, read_letters
@@ -504,7 +504,7 @@ def test_running_heads_are_counted_and_quoted_once():
         f"{at(50, 780, f'The boiler handbook {number}')} {at(50, 700, text)}"
         for number, text in enumerate(("Open.", "Wait.", "Close."), 1)
     )
-    assert read_pdf(drawn_pdf(*pages), "a.pdf").left_out == (LeftOut("margins", 12, 0, ("The boiler handbook 1",)),)
+    assert read_pdf(drawn_pdf(*pages), "a.pdf").left_out == (Omission("margins", 12, 0, ("The boiler handbook 1",)),)
 
 
 @pytest.mark.parametrize(("elsewhere", "said"), [("Nothing more.", True), ("The caretaker knows.", False)])
@@ -539,3 +539,29 @@ def test_a_document_of_unreadable_letters_is_refused():
     drawn = [at(50 + 20 * x, 700 - 12 * y, r"k\020", "CMMI10") for x in range(20) for y in range(20)]
     with pytest.raises(NoContent, match="do not name their letters"):
         text_of(*drawn)
+
+
+def test_a_comment_does_not_swallow_the_next_line():
+    assert text_of(at(50, 700, f"wait // {FULL}"), at(50, 688, "return the valve")).endswith("\nreturn the valve")
+
+
+def test_a_captioned_table_that_was_not_found_is_named():
+    assert order_of(at(50, 700, "Table 2: Valves"), at(50, 670, "Inlet open"))[1] == ["table"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "authors"),
+    [
+        ("Ada Example, Bea Sample,", ("Ada Example", "Bea Sample")),
+        ("Example, Ada", ("Example, Ada",)),
+        ("Example, Ada M.; Sample, Bea", ("Example, Ada M.", "Sample, Bea")),
+    ],
+)
+def test_stated_authors_are_parted_at_commas_between_whole_names(stated, authors):
+    assert read_pdf(pdf(["Open the valve."], Author=stated), "a").authors == authors
+
+
+def test_a_login_name_and_a_stamp_yield_to_the_cover():
+    cover = ["BOILERS AT REST", "Ada Example, Bea Sample", "arXiv:1234.5678"]
+    found = read_pdf(pdf(cover, Author="sample", Title="arXiv:1234.5678"), "a")
+    assert (found.title, found.authors) == ("BOILERS AT REST", ("Ada Example", "Bea Sample"))

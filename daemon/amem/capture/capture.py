@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from amem.capture import from_disk, from_web, note
-from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, CaptureKind, LeftOut, Loss, Material
+from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, CaptureKind, Loss, Material, Omission
 from amem.capture.related import related_notes
 from amem.errors import AmemError, Conflict
 from amem.home.files import MAX_FILE_BYTES, read_text, replace_if_unchanged
@@ -45,7 +45,7 @@ class Captured:
     attachments: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     lost: list[Loss] = field(default_factory=list)  # also told in `notices`
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[Omission] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
     published: str = ""
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from lxml.html import HtmlElement
 
-from amem.capture.material import LeftOut, Loss, Place
+from amem.capture.material import Loss, Omission, Place
 from amem.capture.shown import PagePart, shown_parts
 from amem.capture.shown_note import LIST_MARKER, ShownNote
 from amem.capture.standing import AMID, BESIDE, ELSEWHERE, NO_PART_OF_IT, Standing, standings
@@ -24,10 +24,10 @@ _DEEPEST = 255  # elements in each other, after which the parser stops
 _LEAST_PROSE = {BESIDE: 60, ELSEWHERE: 500}  # characters
 _MOST_EXCERPTS: dict[Place, int] = {"above": 6, "amid": 30, "below": 8}
 _EXCERPT_CHARS = 90
-_MOST_LINK_TEXT = 0.9
+_MOST_LINK_TEXT = 0.8
 
 
-def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[tuple[Loss, ...], tuple[LeftOut, ...]]:
+def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[tuple[Loss, ...], tuple[Omission, ...]]:
     """`document` is the page as it came. The further from the article, the more must be missing to count as lost."""
     parts, note = shown_parts(document), ShownNote(title, markdown)
     standing = dict(zip(parts, standings(parts, note), strict=True))
@@ -52,27 +52,30 @@ def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[tuple
     return tuple(dict.fromkeys(lost)), tuple(_left_out(place, list(group), standing) for place, group in places)
 
 
-def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Standing]) -> LeftOut:
+def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Standing]) -> Omission:
     """All is counted. What stands nearest to the article is quoted, and links only if there is room."""
     texts = [part for part in parts if not part.is_picture]
-    runs = [list(run) for _, run in groupby(texts, lambda part: (standing[part], _is_link(part)))]
-    outward = reversed(runs) if place == "above" else runs
-    ranked = sorted(outward, key=lambda run: (_is_link(run[0]), standing[run[0]].distance))
-    quoted = dict.fromkeys(_quoted(run) for run in ranked if _may_matter(run, standing[run[0]].distance))
+    blocks = groupby(texts, lambda part: (standing[part], standing[part].box is None and _is_links([part])))
+    runs = [list(run) for _, run in blocks]
+    outward = runs[::-1] if place == "above" else runs
+    ranked = sorted(outward, key=lambda run: (_is_links(run), standing[run[0]].distance))
+    # Whatever it looks like, the text after the cut shows whether the cut was right.
+    telling = [run for run in ranked if _may_matter(run, standing[run[0]].distance)]
+    quoted = dict.fromkeys(map(_quoted, runs[: place == "below"] + telling))
     nearest = set(list(quoted)[: _MOST_EXCERPTS[place]])
     excerpts = tuple(text for text in dict.fromkeys(map(_quoted, runs)) if text in nearest)
     words = sum(len(part.text.split()) for part in texts)
-    return LeftOut(place, words, sum(part.is_picture for part in parts), excerpts)
+    return Omission(place, words, sum(part.is_picture for part in parts), excerpts)
 
 
 def _may_matter(run: list[PagePart], distance: int) -> bool:
-    if _is_link(run[0]):
+    if _is_links(run):
         return distance <= BESIDE
     return distance <= ELSEWHERE or sum(len(part.text.split()) for part in run) > _MANY_WORDS
 
 
-def _is_link(part: PagePart) -> bool:
-    return part.linked >= _MOST_LINK_TEXT * len("".join(part.text.split()))
+def _is_links(run: list[PagePart]) -> bool:
+    return sum(part.linked for part in run) >= _MOST_LINK_TEXT * sum(len(squeeze(part.text)) for part in run)
 
 
 def _quoted(run: list[PagePart]) -> str:
@@ -120,12 +123,13 @@ def _is_worth_seeing(part: PagePart, distance: int) -> bool:
     link = part.element.xpath("string(ancestor::a[not(parent::p or parent::figure)]/@href)")
     is_teaser = re.fullmatch(r"(?!#|.*\.(?:jpe?g|png|gif|webp)|.*/(?:media|pic|photos?|images?)/).+", link)
     is_backdrop = part.furniture and "url(" in part.element.get("style", "")
-    is_emblem = _EMBLEM.search(_name(part))
-    return distance == AMID or (distance == BESIDE and not (is_teaser or is_backdrop or is_emblem))
+    is_slot = part.element.tag == "div" and not part.text
+    is_trim = is_teaser or is_backdrop or is_slot or _EMBLEM.search(_name(part))
+    return distance == AMID or (distance == BESIDE and not is_trim)
 
 
 def _name(part: PagePart) -> str:
-    described = (part.element.get(name) for name in ("alt", "aria-label", "title"))
+    described = [*map(part.element.get, ("alt", "aria-label", "title")), *part.element.xpath("parent::a/@title")]
     address = next(iter(part.text.split()), "").partition("?")[0]
     file = address.rstrip("/").rpartition("/")[2]
     short = file if len(address) > _LABEL_CHARS and "." in file else address

@@ -36,7 +36,7 @@ class Loss:
 
 
 @dataclass(frozen=True, slots=True)
-class LeftOut:
+class Omission:
     """All else that the original has in one place and the note lacks. It was taken for no part of the text."""
 
     place: Place  # seen from a page's article, or a PDF's margins
@@ -55,7 +55,7 @@ class Page:
     description: str = ""
     site: str = ""
     lost: tuple[Loss, ...] = ()
-    left_out: tuple[LeftOut, ...] = ()
+    left_out: tuple[Omission, ...] = ()
     guessed: tuple[str, ...] = ()  # words of a PDF that a line's end broke, and that it spells nowhere else
 
 

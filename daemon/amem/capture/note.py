@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from amem.capture.material import Material
+from amem.capture.material import LOSS_NOUNS, Material
 from amem.capture.transcript import render_transcript, timestamp
 from amem.text.escaping import escaped, visible, wikilink
 from amem.text.secrets import redact
-from vault_schema.note import MAX_TITLE_CHARS, RELATED_PROPERTY
+from vault_schema.note import LOST_PROPERTY, MAX_TITLE_CHARS, RELATED_PROPERTY
 from vault_schema.text import squeeze
 from vault_schema.yaml_text import dump_yaml
 
@@ -67,6 +67,9 @@ def render_note(
     }
     extras = {
         "duration": timestamp(material.seconds) if material.seconds else "",
+        LOST_PROPERTY: [
+            noun.lower() for kind, noun in LOSS_NOUNS.items() if any(one.kind == kind for one in page.lost)
+        ],
         RELATED_PROPERTY: [wikilink(path) for path in related],
         FINGERPRINT_PROPERTY: fingerprint,
     }

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, LeftOut, Loss, LossKind, NoContent, Page
+from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, Loss, LossKind, NoContent, Omission, Page
 from amem.capture.pdf_check import differences
 from amem.capture.pdf_cover import printed_date, title_and_authors
 from amem.capture.pdf_layout import (
@@ -92,12 +92,12 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
     )
 
 
-def _running_heads(lines: list[str]) -> LeftOut:
+def _running_heads(lines: list[str]) -> Omission:
     """Of those that differ only in a number, the first is quoted."""
     examples: dict[str, str] = {}
     for line in lines:
         examples.setdefault(re.sub(r"\d+", "", line), line)
-    return LeftOut("margins", sum(len(line.split()) for line in lines), 0, tuple(examples.values())[:_HEADS_QUOTED])
+    return Omission("margins", sum(len(line.split()) for line in lines), 0, tuple(examples.values())[:_HEADS_QUOTED])
 
 
 def _losses(sheet: Sheet, text: str, doubts: list[LossKind]) -> list[Loss]:
@@ -211,8 +211,11 @@ class _Writer:
         set_apart = "".join("".join(block.split()) for block in blocks if block.startswith(("```", "|")))
         if sum("".join(line.text.split()) not in set_apart for line in statements(lines)) > 3:
             doubts.append("code")
+        if any(caption["table"] for caption in captions(lines)):
+            is_missed = "layout" in doubts or not any(block.startswith("|") for block in blocks)
+            doubts += ["table"] if is_missed else []
         # A diagram's labels stand as cells do, and its page is named already.
-        if "image" in sheet.lost and not any(caption["table"] for caption in captions(lines)):
+        elif "image" in sheet.lost:
             doubts = [doubt for doubt in doubts if doubt not in ("table", "layout")]
         return "\n\n".join(blocks), doubts
 

@@ -9,7 +9,8 @@ from vault_schema.dates import find_date
 from vault_schema.text import squeeze
 
 _NO_TITLE = re.compile(
-    r"[\W\d]*|doi:.*|untitled|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|tex|dvi|indd|html?)", re.I
+    r"[\W\d]*|(?:doi|arxiv):.*|untitled|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|tex|dvi|indd|html?)",
+    re.I,
 )
 _TITLE_CHARS = 240
 _FRONT_PAGES = 3
@@ -17,6 +18,8 @@ _COVER_LINES = 8
 _NOTE_MARK = re.compile(r"(?: ?[*∗†]|(?<=[a-z]{3})\^1)$")
 _NAME = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* (?:v[ao]n |de[rn]? )*){1,3}[A-ZÀ-Þ][\w'’-]+")
 _BETWEEN_NAMES = re.compile(r"(?i)\^(?:\(.*?\)|\w+)|[<(]?\S+@\S+|[,;&*∗†‡]|\band\b|^by\b")
+# Not at the comma of `Example, Ada`.
+_BETWEEN_STATED_NAMES = r";|,? and |,(?= *[^\s,.]+ [^\s,.]+ *(?:,|$))|,$"
 _NO_PERSON = re.compile(
     r"[A-Z]{4,} [A-Z][a-z]|(?i:univ|institut|\blab|\binc\b|project|team|group|found|manual|guide|edition|report|refer)"
 )
@@ -36,9 +39,9 @@ def title_and_authors(stated: dict[str, str], pages: list[list[PdfLine]]) -> tup
     title, author = stated.get("Title", ""), stated.get("Author", "")
     names = _names_in(pages[0][pages[0].index(shown[-1]) + 1 :][:_COVER_LINES], pages)
     is_foreign = bool(largest) and not is_shown(title) and not _NO_TITLE.fullmatch(title)
-    is_partial = any(author in (name, *name.split()) for name in names)
+    is_partial = any(author.title() in (name.title(), *name.title().split()) for name in names)
     if (is_shown(author) and not is_partial) or not (names or is_foreign):
-        names = list(filter(None, map(str.strip, re.split(";| and ", author))))
+        names = list(filter(None, map(str.strip, re.split(_BETWEEN_STATED_NAMES, author))))
     if is_foreign or _NO_TITLE.fullmatch(title):
         title = _NOTE_MARK.sub("", squeeze(" ".join(line.text for line in shown)))
     return title, tuple(names)

@@ -16,6 +16,7 @@ _CAPTION = re.compile(
 )
 _ITEM = re.compile(r"(?:-|\d{1,3}[.)]) ")
 _OWN_LINE = re.compile(r"#(?: \w\w|$)|\^\d{1,2} [A-Z]")  # a comment or a footnote
+_COMMENT = re.compile(r"(?:^|\s)// ")  # it would swallow the next line
 _LINE_NUMBER = re.compile(r"([0-9]{1,3})[:.]?")
 _MARKER = re.compile(r"\W|\W?[\d.]+\W?|\(?\w[.)]")
 _NEAR_LINES = 40
@@ -62,7 +63,12 @@ def is_wrapped(lines: list[PdfLine], at: int, margins: dict[int, float]) -> bool
     is_item = _ITEM.match(line.text) and markers.count(line.text[0] == "-") > 1
     if is_item or BULLET.match(line.text) or abs(before.size - em) > em / 7 or before.is_code or line.is_code:
         return False
-    if _OWN_LINE.match(line.text) or are_counted(before, line) or before.text.endswith(" \\"):
+    if (
+        _OWN_LINE.match(line.text)
+        or are_counted(before, line)
+        or before.text.endswith(" \\")
+        or _COMMENT.search(before.text)
+    ):
         return False
     wide = (one for one in near if one.right - one.left > NARROWEST_COLUMN * em)
     column = [one for one in wide if -NARROWEST_COLUMN * em < one.left - before.left < 4 * em]
@@ -137,7 +143,8 @@ def _is_wordy(line: PdfLine) -> bool:
 
 def statements(lines: list[PdfLine]) -> list[PdfLine]:
     """The lines that read as a program's."""
-    return [line for line in lines if _STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line))]
+    terse = [line for line in lines if _STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line))]
+    return terse + [line for line in lines if _COMMENT.search(line.text) and line not in terse]
 
 
 def listings(lines: list[PdfLine], wrapped: set[PdfLine], heading_size: float) -> Iterator[PdfLine]:

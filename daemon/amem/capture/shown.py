@@ -34,7 +34,9 @@ _FURNITURE_NAME = re.compile(
     r"|teaser|popular|trending|bio|cta|sponsor\w*|copyright|disqus|repl(?:y|ies)|webmentions?|pagination"
     r"|meta|sr-only|hidden|screen-reader|editsection|gutter|footnote.tooltip|rounded-(?:full|circle))(?![a-z])"
 )
-_FIGURE_CLASS = re.compile(r"(?:^|\s)(?:figure|chart|plot|graph|diagram)(?:\s|$)")
+_FIGURE_CLASS = re.compile(r"(?:^|\s)(?:figure|chart|plot|graph|diagram|\S*(?:player|video|embed|placeholder))(?:\s|$)")
+# A script puts this in once the reader has consented.
+_HOLDS_MARKUP = "self::div[@*[contains(., '<script') or contains(., '<iframe')]][not(.//iframe or .//p)]"
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*|mjx-chtml)(?:\s|$)")
 _TEX_SOURCE = "(.|.//*)/@*[name()='alttext' or name()='data-tex' or name()='data-latex' or name()='data-math']"
 _TEX_DELIMITER = re.compile(r"\\[()\[\]]|\$")
@@ -138,7 +140,9 @@ class _PageReader:
             is_repeat = self._has_tex_scripts and "MathJax" in element.get("class", "")
             return "formula", None if is_repeat else _formula(element)
         is_figure = tag == "figure" or (tag == "div" and _FIGURE_CLASS.search(element.get("class", "")))
-        if (is_figure and not element.xpath(_HAS_CONTENT)) or (tag == "div" and element.xpath(_IS_PLOT)):
+        if (is_figure and not element.xpath(_HAS_CONTENT)) or (
+            tag == "div" and element.xpath(f"{_IS_PLOT}|{_HOLDS_MARKUP}")
+        ):
             return "embed", ""
         if tag not in ("img", "svg", *_EMBEDS):
             return None

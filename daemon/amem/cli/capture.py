@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from amem.capture import capture as capturing
-from amem.capture.material import LeftOut
+from amem.capture.material import Omission
 from amem.cli import output
 from amem.cli.output import on_vault, plural, reports
 
@@ -56,7 +56,7 @@ def capture(
     output.show(done, "\n".join([*lines, done.link]))
 
 
-def _left_out_line(left_out: LeftOut) -> str:
+def _left_out_line(left_out: Omission) -> str:
     counts = ((left_out.words, "word"), (left_out.pictures, "picture"))
     amount = " and ".join(plural(count, noun) for count, noun in counts if count)
     quotes = ", ".join(f"“{excerpt}”" for excerpt in left_out.excerpts)

@@ -9,13 +9,15 @@ from functools import lru_cache
 from typing import Any
 
 from vault_schema.folding import NOT_ASCII, UNSPACED, fold, spell_symbols
-from vault_schema.note import RELATED_PROPERTY, file_stem
+from vault_schema.note import LOST_PROPERTY, RELATED_PROPERTY, file_stem
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 SCHEMA = f"create virtual table fulltext using fts5(title, tags, body, content='', tokenize='{TOKENIZER}');"
 COLUMNS = "title, tags, body"
 # These have a column of their own, only set the look, or are amem's list of other notes.
-_UNSEARCHED_PROPERTIES = frozenset({"title", "tags", "aliases", "cssclass", "cssclasses", RELATED_PROPERTY})
+_UNSEARCHED_PROPERTIES = frozenset(
+    {"title", "tags", "aliases", "cssclass", "cssclasses", RELATED_PROPERTY, LOST_PROPERTY}
+)
 
 
 def searchable(text: str) -> str:
