@@ -43,6 +43,7 @@ def explain(error: Exception) -> AmemError | None:
     """The user's version of an expected failure, such as a full disk; None for a bug."""
     import errno
     import sqlite3
+    import sys
 
     if isinstance(error, AmemError):
         return error
@@ -51,6 +52,8 @@ def explain(error: Exception) -> AmemError | None:
         return AmemError(f"{error}.", "Mend or remove that link.")
     if isinstance(error, ValueError) and "embedded null" in str(error):
         return AmemError("A path cannot hold a NUL character.", "Check the path.")
+    if isinstance(error, UnicodeEncodeError) and error.encoding == "ascii" == sys.getfilesystemencoding():
+        return AmemError(f"This locale cannot spell {error.object[:100]!a}.", "Set PYTHONUTF8=1, or a UTF-8 locale.")
     if isinstance(error, OSError):
         advice = {
             errno.ENOSPC: "Free some disk space and try again.",

@@ -1,5 +1,9 @@
 """Whatever a page shows is in its note, named as lost, or counted as left out."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from amem.capture.material import Omission
@@ -89,6 +93,7 @@ def test_what_follows_the_article_is_quoted_even_if_it_is_a_box_of_links():
     [
         ('<div><a href="/1" title="The shed"><div class="gallery__placeholder"></div></a></div>', ["The shed"]),
         ('<div id="film" data-content="&lt;iframe src=/film&gt;"></div>', ["film"]),
+        ('<noscript><iframe src="https://a.org/film"></iframe></noscript>', ["https://a.org/film"]),
         ('<div class="ad"><div class="placeholder"></div></div>', []),
     ],
 )
@@ -99,3 +104,18 @@ def test_a_slot_that_a_script_fills_is_named(slot, lost):
 def test_the_note_keeps_the_kinds_of_loss(box):
     (box.root / "a.html").write_text(page(f'{TEXT}<p><img src="a_files/plan.png"></p>{CLOSING}'))
     assert read_note(box, box.json("capture", "a.html")).properties["amem_lost"] == ["images"]
+
+
+def test_a_picture_that_may_be_the_lead_is_named():
+    top = '<div><img src="/logo.png"><img src="/shed.jpg" alt="The shed"></div>' + "<div>Menu</div>" * 6
+    found = read_page(f"<title>Renew</title><body>{top}<article><h1>Renew</h1>{TEXT}</article>", "https://a.org/b")
+    assert (found.left_out[0].pictures, found.left_out[0].excerpts) == (2, ("Menu", "picture: The shed"))
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+def test_a_name_that_the_locale_cannot_spell_gets_advice(box):
+    (box.root / "a.html").write_text(page(TEXT, "Café"), "utf-8")
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "amem", "capture", str(box.root / "a.html")]
+    done = subprocess.run(command, env=os.environ | plain, capture_output=True, text=True, check=False)
+    assert "Set PYTHONUTF8=1" in done.stderr

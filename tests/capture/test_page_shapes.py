@@ -150,3 +150,36 @@ def test_a_number_that_opens_a_sentence_is_no_tag():
 
 def test_a_formula_may_open_with_a_space():
     assert after_prose(r"<p>Here $ \text{CV}$ is small.</p>") == r"Here $\text{CV}$ is small."
+
+
+@pytest.mark.parametrize(
+    ("body", "written"),
+    [
+        ("<p>+ - / are operators</p>", r"\+ - / are operators"),
+        ("<p>Balance:<br>- 5 litres</p>", "Balance:  \n\\- 5 litres"),
+        ("<p>- a spanner</p>", "\n- a spanner"),
+        ("<p><b>a</b> + b</p>", "**a** + b"),
+        ("<p>It starts with <code>'&nbsp; '</code>.</p>", "`'  '`"),
+    ],
+)
+def test_signs_and_spaces_that_markdown_would_swallow(body, written):
+    assert written in read_page(page(PROSE + body + PROSE), URL).markdown
+
+
+@pytest.mark.parametrize(("kind", "is_kept"), [("sect2", True), ("replies", False)])
+def test_a_manual_s_section_on_comments_is_no_box_of_comments(kind, is_kept):
+    sections = "".join(
+        f'<div class="sect2" id="s{n}"><h2>Part {n}</h2>{PROSE.replace("ninety", str(n)) * 3}</div>' for n in range(3)
+    )
+    last = f'<div class="{kind}" id="syntax-comments"><h2>Comments</h2><p>Two dashes start one.</p></div>'
+    assert ("Two dashes" in read_page(page(sections + last), URL).markdown) == is_kept
+
+
+def test_a_later_section_that_repeats_the_title_stays_in_its_place():
+    parts = "".join(f"<h1>{heading}</h1>{PROSE}" for heading in ("Overview", "Limits of DELETE", "History"))
+    found = read_page(f"<title>DELETE</title><body><div>{parts}</div>", URL)
+    assert (found.title, "# Limits of DELETE" in found.markdown) == ("DELETE", True)
+
+
+def test_a_weekday_is_no_part_of_a_name():
+    assert read_page(page(f"<p>By Ada Example Thursday, May 2, 2024</p>{PROSE}"), URL).authors == ("Ada Example",)

@@ -8,7 +8,7 @@ import copy
 import re
 import warnings
 from collections import Counter
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -51,6 +51,9 @@ _WRAPPERS = frozenset({"div", "section", "article", "main", "header", "footer", 
 _BLOCKS = (_PROSE - {"math"}) | _WRAPPERS | {"li", "dt", "dd", "td", "th", "body", "details", "figcaption"}
 _OUTWARD_LINKS = ".//a[not(starts-with(@href, '#'))]"
 _MARGIN_NOTE = "self::*[p][not(h2|h3|h4)][preceding-sibling::p]"
+_OPENS_WITH_HEADING = (
+    "self::*[@id]/descendant::text()[normalize-space()][1][ancestor::h2 or ancestor::h3 or ancestor::h4]"
+)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _PROBE_CHARS = 16
 _ARTICLE_SHARE = 0.95
@@ -214,10 +217,19 @@ def _is_beside_article(element: HtmlElement) -> bool:
     is_note = element.getparent().tag in ("section", "aside") or _NOTE.search(f"{names} {element.get('role', '')}")
     if element.tag in ("footer", "form") or (element.tag == "aside" and not (is_note or element.xpath(_MARGIN_NOTE))):
         return True
+    if not _BESIDE_ARTICLE.search(names):
+        return False
     # Manuals derive a section's id from its heading, so an id such as "cookies" marks no banner there.
     is_chapter = element.tag == element.getparent().tag == "section" and not element.get("class")
+    is_chapter |= not _BESIDE_ARTICLE.search(element.get("class", "").lower()) and _is_one_of_several_sections(element)
     shows_code = "comments" not in names and "sidebar" not in names and element.find(".//pre") is not None
-    return _BESIDE_ARTICLE.search(names) is not None and not is_chapter and not shows_code
+    return not is_chapter and not shows_code
+
+
+def _is_one_of_several_sections(element: HtmlElement) -> bool:
+    alike = (one for one in element.getparent().iterchildren(element.tag) if one.get("class") == element.get("class"))
+    headed = (one for one in alike if one.xpath(_OPENS_WITH_HEADING))
+    return bool(element.get("class") and element.xpath(_OPENS_WITH_HEADING)) and len(list(islice(headed, 3))) == 3
 
 
 def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:

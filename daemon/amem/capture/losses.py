@@ -23,6 +23,7 @@ _MANY_WORDS = 50
 _DEEPEST = 255  # elements in each other, after which the parser stops
 _LEAST_PROSE = {BESIDE: 60, ELSEWHERE: 500}  # characters
 _MOST_EXCERPTS: dict[Place, int] = {"above": 6, "amid": 30, "below": 8}
+_PICTURES_NAMED = 2
 _EXCERPT_CHARS = 90
 _MOST_LINK_TEXT = 0.8
 
@@ -64,8 +65,11 @@ def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Stan
     quoted = dict.fromkeys(map(_quoted, runs[: place == "below"] + telling))
     nearest = set(list(quoted)[: _MOST_EXCERPTS[place]])
     excerpts = tuple(text for text in dict.fromkeys(map(_quoted, runs)) if text in nearest)
-    words = sum(len(part.text.split()) for part in texts)
-    return Omission(place, words, sum(part.is_picture for part in parts), excerpts)
+    pictures = [part for part in (parts[::-1] if place == "above" else parts) if part.is_picture]
+    # One that the page sets apart as nothing else may be the article's lead picture.
+    plain = (part for part in pictures if standing[part].box is None and _is_worth_seeing(part, BESIDE))
+    names = [f"picture: {_name(part)}" for part in plain if part.text][:_PICTURES_NAMED]
+    return Omission(place, sum(len(part.text.split()) for part in texts), len(pictures), (*excerpts, *names))
 
 
 def _may_matter(run: list[PagePart], distance: int) -> bool:
@@ -85,7 +89,8 @@ def _quoted(run: list[PagePart]) -> str:
 def _excerpt(text: str, length: int) -> str:
     # Half a secret would not be known for one.
     text = redact(text)
-    size = f" ({len(text.split())} words)" if len(text.split()) > _MANY_WORDS else ""
+    count = sum(word != "/" for word in text.split())
+    size = f" ({count} words)" if count > _MANY_WORDS else ""
     return text if len(text) <= length else f"{text[:length].rstrip()}…{size}"
 
 

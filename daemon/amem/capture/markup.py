@@ -18,6 +18,9 @@ from vault_schema.text import squeeze
 _NUMBER = re.compile(r"[0-9]{1,4}")
 # Code or verse that is set as paragraphs. Markdown would drop plain spaces there.
 _INDENT = re.compile(r"\n? *(\xa0[\xa0 ]++)(?=\S)")
+# Markdown would show these as bullets. A dash before a word is meant as one.
+_SIGN_AS_BULLET = re.compile(r"\A( *)(?=\+ |- [^\w\"“„«(]|- \d)")
+_LINE_HOLDERS = ("p", "div", "li", "dd", "dt", "blockquote")
 _CELLS = {"td", "th"}
 _TRIMMED = ("strong", "b", "em", "i", "a", "span", "u", "s", "del")
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
@@ -128,6 +131,13 @@ class _Converter(MarkdownConverter):
         # Such a sign could end a formula that a price before it began.
         text = re.sub(r"(?<![\s\\])\$", r"\\$", text)
         return text.replace("|", "\\|") if parent_tags & _CELLS else text
+
+    def process_text(self, el: Any, parent_tags: set[str] | None = None) -> str:
+        text: str = super().process_text(el, parent_tags)  # type: ignore[misc]
+        opens_line = (
+            el.parent.name in _LINE_HOLDERS if el.previous_sibling is None else el.previous_sibling.name == "br"
+        )
+        return _SIGN_AS_BULLET.sub(r"\1\\", text) if opens_line and "_noformat" not in (parent_tags or ()) else text
 
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
         code = el.get_text()

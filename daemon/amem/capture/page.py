@@ -21,9 +21,12 @@ _NEEDLESS_TAGS = re.compile(r"^\s*+<\?xml[^>]{0,200}>|</(?:body|html)>", re.I)
 _SAVED_FROM = re.compile(r"<!--\s*+(?:saved from url=\(\d+\)|Page saved with SingleFile\s++url: )(https?://\S+)")
 _TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::?) |(?<=[^\x00-\x7f])[_|]|[_|](?=[^\x00-\x7f])")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
-_NAME_WORD = rf"(?!(?:On|In|Posted|Published|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+(?!:)"
+_NAME_WORD = (
+    rf"(?!(?:On|In|Posted|Published|Updated|[A-Z][a-z]+day,? {_MONTH}|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+(?!:)"
+)
 _NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
 _PORTRAIT = "(//h1)[last()]/following::*[position() < 9][self::img][not(ancestor::figure)]"
+_IS_LATER_SECTION = "self::h1[preceding-sibling::p[preceding-sibling::h1]][following-sibling::h1]"
 _POSTED_BY = "starts-with(normalize-space(), 'Posted by ')"
 _BYLINE = re.compile(
     r"(?:^(?i:by|von|par|por|authors? ?:)|(?i:posted|written|published|\d{4},?) by) "
@@ -61,6 +64,7 @@ def read_page(html: str, url: str = "", *, name: str = "", whole: bool = False) 
     authors, published = _authors(document, metadata.author or "", site), _published(document, metadata.date or "")
     restore_content(document)
     named = [one for one in document.iter("h1", "h2") if _is_headline(_line(one.text_content()), stated, site)]
+    named = [one for one in named if _line(one.text_content()) in stated or not one.xpath(_IS_LATER_SECTION)]
     headlines = [one for one in named if one.tag == "h1"] if named else _clear_headline(document, site)
     article = whole_page(document) if whole else find_article(document, headlines)
     title = _take_title(article, stated, site, headlines)

@@ -19,9 +19,10 @@ _NOTE_MARK = re.compile(r"(?: ?[*∗†]|(?<=[a-z]{3})\^1)$")
 _NAME = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* (?:v[ao]n |de[rn]? )*){1,3}[A-ZÀ-Þ][\w'’-]+")
 _BETWEEN_NAMES = re.compile(r"(?i)\^(?:\(.*?\)|\w+)|[<(]?\S+@\S+|[,;&*∗†‡]|\band\b|^by\b")
 # Not at the comma of `Example, Ada`.
-_BETWEEN_STATED_NAMES = r";|,? and |,(?= *[^\s,.]+ [^\s,.]+ *(?:,|$))|,$"
+_BETWEEN_STATED_NAMES = r";|,? and |,(?= *[^\s,.]+ [^\s,.]+ *(?:,|$))|,(?: and)?$"
 _NO_PERSON = re.compile(
-    r"[A-Z]{4,} [A-Z][a-z]|(?i:univ|institut|\blab|\binc\b|project|team|group|found|manual|guide|edition|report|refer)"
+    r"[A-Z]{4,} [A-Z][a-z]|(?i:univ|institut|\blab|\binc\b|corp"
+    r"|project|team|group|found|manual|guide|edition|report|refer)"
 )
 
 

@@ -161,7 +161,7 @@ def _is_furniture(element: HtmlElement) -> bool:
     names = " ".join(element.get(name, "") for name in ("class", "id", "role", "aria-label", "title"))
     is_hidden = "hidden" in element.attrib or element.get("aria-hidden") == "true"
     is_hidden = is_hidden or "display:none" in element.get("style", "").replace(" ", "")
-    is_hidden = is_hidden or (element.tag == "noscript" and element.find("img") is None)
+    is_hidden = is_hidden or (element.tag == "noscript" and not element.xpath("img|iframe"))
     is_named = _FURNITURE_NAME.search(re.sub("(?=[A-Z][a-z])", " ", names).lower()) is not None
     is_contents = element.tag in ("ul", "ol") and bool(element.xpath(_IS_CONTENTS))
     return element.tag in _FURNITURE_TAGS or is_contents or is_hidden or is_named or _is_teaser(element)

@@ -12,7 +12,7 @@ from vault_schema.markdown import events
 
 # Words and signs. Scripts without spaces go by the letter, and Markdown's own signs do not count.
 _TOKEN = re.compile(r"[₀-₉]+|[^\W_₀-₉\u0e00-\u0eff\u2e80-\u9fff]+|[^\s*~$¶#§]")
-LIST_MARKER = re.compile(r"^\s*+(?:[-+]|\d++[.)])\s")
+LIST_MARKER = re.compile(r"^\s*+(?:-|\d++[.)])\s")
 _LINE_NUMBERS = re.compile(r"[\d\s:.|]*")
 _PLACEHOLDER = re.compile(r"(?:placeholder|blank|spacer|transparent|loading|lazy|1x1|pixel)[\w-]*\.\w+$", re.I)
 _SENTENCE_CHARS = 40

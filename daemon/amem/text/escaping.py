@@ -92,7 +92,8 @@ def escaped(text: str) -> str:
 
 
 def code_span(code: str) -> str:
-    code = " ".join(visible(code).split())
+    """Only no-break spaces are kept side by side: they are how HTML spells a run of spaces."""
+    code = re.sub(r"[^\S\xa0]+", " ", visible(code)).replace("\xa0", " ").strip()
     if not code or _is_live_span(code):
         return escaped(code)
     ticks, padding = ticks_around(code), " " if "`" in code else ""
