@@ -94,6 +94,8 @@ def test_what_follows_the_article_is_quoted_even_if_it_is_a_box_of_links():
         ('<div><a href="/1" title="The shed"><div class="gallery__placeholder"></div></a></div>', ["The shed"]),
         ('<div id="film" data-content="&lt;iframe src=/film&gt;"></div>', ["film"]),
         ('<noscript><iframe src="https://a.org/film"></iframe></noscript>', ["https://a.org/film"]),
+        ('<div id="curve"></div><hr><script>draw("#curve")</script>', ["curve"]),
+        ('<svg width="400"></svg>' * 3, ["<svg> without a name (3 places)"]),
         ('<div class="ad"><div class="placeholder"></div></div>', []),
     ],
 )

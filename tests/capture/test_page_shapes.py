@@ -183,3 +183,12 @@ def test_a_later_section_that_repeats_the_title_stays_in_its_place():
 
 def test_a_weekday_is_no_part_of_a_name():
     assert read_page(page(f"<p>By Ada Example Thursday, May 2, 2024</p>{PROSE}"), URL).authors == ("Ada Example",)
+
+
+def test_lettered_steps_keep_their_letters():
+    steps = '<ol><li>Loop:<ol type="a"><li>Take one<li>Test it</ol></ol>'
+    assert "- a. Take one\n   - b. Test it" in read_page(page(PROSE + steps + PROSE), URL).markdown
+
+
+def test_a_heading_about_authors_is_no_author():
+    assert read_page(page(PROSE, head='<meta name="author" content="MAPPING AUTHORS">'), URL).authors == ()

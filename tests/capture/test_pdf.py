@@ -565,3 +565,8 @@ def test_a_login_name_and_a_stamp_yield_to_the_cover():
     cover = ["BOILERS AT REST", "Ada Example, Bea Sample", "arXiv:1234.5678"]
     found = read_pdf(pdf(cover, Author="sample", Title="arXiv:1234.5678"), "a")
     assert (found.title, found.authors) == ("BOILERS AT REST", ("Ada Example", "Bea Sample"))
+
+
+def test_a_path_s_last_part_is_spelled_as_elsewhere():
+    found = read_pdf(pdf([f"{FULL} ./ic-", "cprofiles too."], ["Open iccprofiles."]), "a.pdf")
+    assert "./iccprofiles too" in found.markdown

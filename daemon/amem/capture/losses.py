@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
 
 from lxml.html import HtmlElement
@@ -50,7 +51,13 @@ def find_losses(document: HtmlElement, title: str, markdown: str) -> tuple[tuple
     rest = [part for part in parts if part in missing and part not in named]
     rest = [part for part in rest if part.is_picture or any(map(str.isalnum, part.text))]
     places = groupby(rest, lambda part: standing[part].place)
-    return tuple(dict.fromkeys(lost)), tuple(_left_out(place, list(group), standing) for place, group in places)
+    return tuple(_with_counts(lost)), tuple(_left_out(place, list(group), standing) for place, group in places)
+
+
+def _with_counts(lost: list[Loss]) -> Iterator[Loss]:
+    """Seventy diagrams without a name must not read as one icon."""
+    for loss, count in Counter(lost).items():
+        yield Loss(loss.kind, f"{loss.what} ({count} places)") if count > 1 else loss
 
 
 def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Standing]) -> Omission:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from itertools import takewhile
+from string import ascii_lowercase
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -85,6 +86,9 @@ def _mark_items(items: HtmlElement) -> None:
     for item in items.iterchildren("li"):
         number = _number(item.get("value", ""), number)
         item.set("data-amem-marker", f"{max(number, 0)}." if items.tag == "ol" else "-")
+        # Markdown has no lettered lists, and the text may speak of step 2b.
+        if items.get("type") in ("a", "A") and 0 < number <= len(ascii_lowercase):
+            item.set("data-amem-marker", f"- {chr(ord(items.get('type')) + number - 1)}.")
         number += step
 
 
@@ -164,7 +168,11 @@ class _Converter(MarkdownConverter):
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
         marker = el.get("data-amem-marker", "-") + " "
-        return marker + textwrap.indent(text.strip(), " " * len(marker)).lstrip() + "\n" if text.strip() else "\n"
+        return (
+            marker + textwrap.indent(text.strip(), " " * (marker.index(" ") + 1)).lstrip() + "\n"
+            if text.strip()
+            else "\n"
+        )
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         label = text.strip()

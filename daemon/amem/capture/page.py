@@ -24,7 +24,7 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|
 _NAME_WORD = (
     rf"(?!(?:On|In|Posted|Published|Updated|[A-Z][a-z]+day,? {_MONTH}|{_MONTH}\.? \d+)\b)[A-ZÀ-Þ][\w.'’-]*+(?!:)"
 )
-_NO_NAME = re.compile(rf"://|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
+_NO_NAME = re.compile(rf"://|\bAUTHORS?\b|{_MONTH} \d|^(?:[A-Za-z]?|{_MONTH})$")
 _PORTRAIT = "(//h1)[last()]/following::*[position() < 9][self::img][not(ancestor::figure)]"
 _IS_LATER_SECTION = "self::h1[preceding-sibling::p[preceding-sibling::h1]][following-sibling::h1]"
 _POSTED_BY = "starts-with(normalize-space(), 'Posted by ')"

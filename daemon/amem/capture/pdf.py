@@ -281,7 +281,8 @@ class _Writer:
         first, second = before.lstrip("([“‘„«»\"'"), next(iter(_WORD.findall(after)), "")
         if not first:  # the dash of an option
             return False
-        plain, hyphenated = (self._words[f"{first}{sign}{second}".lower()] for sign in ("", "-"))
+        last_part = first.rpartition("/")[2] or first
+        plain, hyphenated = (self._words[f"{last_part}{sign}{second}".lower()] for sign in ("", "-"))
         if plain or hyphenated:
             return plain > hyphenated
         if first.endswith("/") or (is_code and _BROKEN_NAME.fullmatch(f"{first} {after[:1]}")):
@@ -292,7 +293,7 @@ class _Writer:
         is_compound = len(first) > 2 and {first.lower(), second.lower()} <= self._parts
         is_breakable &= self._breaks_words
         is_one = is_breakable and (not is_compound or (first + second)[: len(first) + 3].lower() in self._stems)
-        if is_breakable:
+        if self._breaks_words and is_one_case and (first[-1] + second).isalpha():
             # The doubtful ones come first: a word of the text may be a compound's first half.
             at = 0 if len(first) > 3 and first.lower() in self._parts else len(self.guessed)
             self.guessed.insert(at, first + "-" * (not is_one) + second)

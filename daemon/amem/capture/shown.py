@@ -37,6 +37,7 @@ _FURNITURE_NAME = re.compile(
 _FIGURE_CLASS = re.compile(r"(?:^|\s)(?:figure|chart|plot|graph|diagram|\S*(?:player|video|embed|placeholder))(?:\s|$)")
 # A script puts this in once the reader has consented.
 _HOLDS_MARKUP = "self::div[@*[contains(., '<script') or contains(., '<iframe')]][not(.//iframe or .//p)]"
+_SELECTED_ID = re.compile(r"""(?:["']#|getElementById\(["'])([\w-]+)""")
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:katex|mwe-math-element|MathJax\w*|mjx-chtml)(?:\s|$)")
 _TEX_SOURCE = "(.|.//*)/@*[name()='alttext' or name()='data-tex' or name()='data-latex' or name()='data-math']"
 _TEX_DELIMITER = re.compile(r"\\[()\[\]]|\$")
@@ -73,6 +74,7 @@ class _PageReader:
     def __init__(self, document: HtmlElement) -> None:
         self.parts: list[PagePart] = []
         self._text, self._linked, self._links = "", 0, 0
+        self._scripted_ids = set(_SELECTED_ID.findall(" ".join(document.xpath("//script/text()"))))
         self._has_tex_scripts = bool(document.xpath("//script[starts-with(@type, 'math/tex')]"))
 
     def read(self, element: HtmlElement, kind: LossKind, furniture: tuple[HtmlElement, ...]) -> None:
@@ -140,6 +142,7 @@ class _PageReader:
             is_repeat = self._has_tex_scripts and "MathJax" in element.get("class", "")
             return "formula", None if is_repeat else _formula(element)
         is_figure = tag == "figure" or (tag == "div" and _FIGURE_CLASS.search(element.get("class", "")))
+        is_figure = is_figure or (tag == "div" and element.get("id") in self._scripted_ids)
         if (is_figure and not element.xpath(_HAS_CONTENT)) or (
             tag == "div" and element.xpath(f"{_IS_PLOT}|{_HOLDS_MARKUP}")
         ):

@@ -47,7 +47,7 @@ def capture(
             f"Taken as the author: {', '.join(done.authors) or 'nobody'}; as the date: {done.published or 'none'}."
         )
     if done.kind == "pdf":
-        lines += ["Left out:", "  bold, italics and the addresses of links", *map(_left_out_line, done.left_out)]
+        lines += ["Left out:", "  emphasis, and the addresses of links", *map(_left_out_line, done.left_out)]
     elif done.left_out:
         remedy = "" if whole else " (to keep it, delete the note and add --whole)"
         lines += [f"Left out{remedy}:", *map(_left_out_line, done.left_out)]
