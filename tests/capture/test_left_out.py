@@ -121,3 +121,8 @@ def test_a_name_that_the_locale_cannot_spell_gets_advice(box):
     command = [sys.executable, "-m", "amem", "capture", str(box.root / "a.html")]
     done = subprocess.run(command, env=os.environ | plain, capture_output=True, text=True, check=False)
     assert "Set PYTHONUTF8=1" in done.stderr
+
+
+def test_a_password_under_its_label_is_not_quoted():
+    found = read('<form><div>Password:</div><input value="hunter22x"></form>')
+    assert found.left_out[1].excerpts[0].startswith("Password: $(vault get")

@@ -227,9 +227,9 @@ def _is_beside_article(element: HtmlElement) -> bool:
 
 
 def _is_one_of_several_sections(element: HtmlElement) -> bool:
-    alike = (one for one in element.getparent().iterchildren(element.tag) if one.get("class") == element.get("class"))
-    headed = (one for one in alike if one.xpath(_OPENS_WITH_HEADING))
-    return bool(element.get("class") and element.xpath(_OPENS_WITH_HEADING)) and len(list(islice(headed, 3))) == 3
+    near = (*islice(element.itersiblings("*", preceding=True), 2), *islice(element.itersiblings("*"), 2))
+    alike = [one for one in near if one.get("class") == element.get("class") and one.xpath(_OPENS_WITH_HEADING)]
+    return bool(element.get("class") and element.xpath(_OPENS_WITH_HEADING)) and len(alike) > 1
 
 
 def _prune(article: HtmlElement, weights: Counter[HtmlElement]) -> None:

@@ -11,7 +11,7 @@ from amem.capture.material import Loss, Omission, Place
 from amem.capture.shown import PagePart, shown_parts
 from amem.capture.shown_note import LIST_MARKER, ShownNote
 from amem.capture.standing import AMID, BESIDE, ELSEWHERE, NO_PART_OF_IT, Standing, standings
-from amem.text.secrets import redact
+from amem.text.secrets import find_secrets, redact
 from amem.text.words import counted
 from vault_schema.text import squeeze
 
@@ -67,9 +67,10 @@ def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Stan
     runs = [list(run) for _, run in blocks]
     outward = runs[::-1] if place == "above" else runs
     ranked = sorted(outward, key=lambda run: (_is_links(run), standing[run[0]].distance))
-    # Whatever it looks like, the text after the cut shows whether the cut was right.
     telling = [run for run in ranked if _may_matter(run, standing[run[0]].distance)]
-    quoted = dict.fromkeys(map(_quoted, runs[: place == "below"] + telling))
+    # Whatever it looks like, the text after the cut shows whether the cut was right.
+    after_cut = runs[:1] if place == "below" else []
+    quoted = dict.fromkeys(map(_quoted, after_cut + telling))
     nearest = set(list(quoted)[: _MOST_EXCERPTS[place]])
     excerpts = tuple(text for text in dict.fromkeys(map(_quoted, runs)) if text in nearest)
     pictures = [part for part in (parts[::-1] if place == "above" else parts) if part.is_picture]
@@ -90,7 +91,9 @@ def _is_links(run: list[PagePart]) -> bool:
 
 
 def _quoted(run: list[PagePart]) -> str:
-    return _excerpt(" / ".join(dict.fromkeys(squeeze(part.text) for part in run)), _EXCERPT_CHARS)
+    texts = dict.fromkeys(squeeze(part.text) for part in run)
+    # A sign between a label and its value would hide that the value is a password.
+    return _excerpt((" " if find_secrets(" ".join(texts)) else " / ").join(texts), _EXCERPT_CHARS)
 
 
 def _excerpt(text: str, length: int) -> str:

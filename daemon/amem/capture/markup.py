@@ -168,11 +168,8 @@ class _Converter(MarkdownConverter):
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
         marker = el.get("data-amem-marker", "-") + " "
-        return (
-            marker + textwrap.indent(text.strip(), " " * (marker.index(" ") + 1)).lstrip() + "\n"
-            if text.strip()
-            else "\n"
-        )
+        indent = " " * (marker.index(" ") + 1)
+        return marker + textwrap.indent(text.strip(), indent).lstrip() + "\n" if text.strip() else "\n"
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         label = text.strip()

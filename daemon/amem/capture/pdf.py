@@ -59,9 +59,8 @@ def read_pdf(data: bytes, name: str, settings: CaptureSettings | None = None, *,
     lines = [line for page in pages for line in page]
     if not lines:
         raise NoContent(f"{name} has no text; it may be a scan.", "Run it through OCR, such as ocrmypdf, first.")
-    if sum(line.text.count(UNREAD) for line in lines) > _MOST_UNREAD * max(
-        sum(len(line.text) for line in lines), _PAGE_CHARS
-    ):
+    letters = "".join(line.text for line in lines)
+    if letters.count(UNREAD) > _MOST_UNREAD * max(len(letters), _PAGE_CHARS):
         raise NoContent(f"{name} has fonts that do not name their letters.", "Run `ocrmypdf --force-ocr` on it first.")
     sizes: Counter[float] = Counter()
     for line in lines:

@@ -143,9 +143,8 @@ class _PageReader:
             return "formula", None if is_repeat else _formula(element)
         is_figure = tag == "figure" or (tag == "div" and _FIGURE_CLASS.search(element.get("class", "")))
         is_figure = is_figure or (tag == "div" and element.get("id") in self._scripted_ids)
-        if (is_figure and not element.xpath(_HAS_CONTENT)) or (
-            tag == "div" and element.xpath(f"{_IS_PLOT}|{_HOLDS_MARKUP}")
-        ):
+        is_filled_later = tag == "div" and element.xpath(f"{_IS_PLOT}|{_HOLDS_MARKUP}")
+        if is_filled_later or (is_figure and not element.xpath(_HAS_CONTENT)):
             return "embed", ""
         if tag not in ("img", "svg", *_EMBEDS):
             return None

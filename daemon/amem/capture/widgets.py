@@ -18,7 +18,7 @@ _ICONS = {
     "✗": re.compile(r"(?<![a-z])(?:cross|times|xmark|close|remove|minus|x|no(?!-))(?![a-z])", re.I),
     "✓": re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|ok|yes|done)(?![a-z])", re.I),
 }
-_AMID_WORDS = "[preceding-sibling::text()[normalize-space()]][following-sibling::text()[normalize-space()]]"
+_AMID_WORDS = "[position() < 20][../text()[normalize-space()]][following-sibling::text()[normalize-space()]]"
 _WORD_END = re.compile(r"(?:[a-z]|[A-Z\d]{2})\Z")
 
 
