@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from lxml.html import HtmlElement
@@ -64,15 +64,16 @@ def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Stan
     """All is counted. What stands nearest to the article is quoted, and links only if there is room."""
     texts = [part for part in parts if not part.is_picture]
     blocks = groupby(texts, lambda part: (standing[part], standing[part].box is None and _is_links([part])))
-    runs = [list(run) for _, run in blocks]
+    runs = [tuple(run) for _, run in blocks]
+    quotes = {run: _quoted(run) for run in runs}
     outward = runs[::-1] if place == "above" else runs
     ranked = sorted(outward, key=lambda run: (_is_links(run), standing[run[0]].distance))
     telling = [run for run in ranked if _may_matter(run, standing[run[0]].distance)]
     # Whatever it looks like, the text after the cut shows whether the cut was right.
     after_cut = runs[:1] if place == "below" else []
-    quoted = dict.fromkeys(map(_quoted, after_cut + telling))
+    quoted = dict.fromkeys(quotes[run] for run in after_cut + telling)
     nearest = set(list(quoted)[: _MOST_EXCERPTS[place]])
-    excerpts = tuple(text for text in dict.fromkeys(map(_quoted, runs)) if text in nearest)
+    excerpts = tuple(text for text in dict.fromkeys(quotes.values()) if text in nearest)
     pictures = [part for part in (parts[::-1] if place == "above" else parts) if part.is_picture]
     # One that the page sets apart as nothing else may be the article's lead picture.
     plain = (part for part in pictures if standing[part].box is None and _is_worth_seeing(part, BESIDE))
@@ -80,17 +81,17 @@ def _left_out(place: Place, parts: list[PagePart], standing: dict[PagePart, Stan
     return Omission(place, sum(len(part.text.split()) for part in texts), len(pictures), (*excerpts, *names))
 
 
-def _may_matter(run: list[PagePart], distance: int) -> bool:
+def _may_matter(run: Sequence[PagePart], distance: int) -> bool:
     if _is_links(run):
         return distance <= BESIDE
     return distance <= ELSEWHERE or sum(len(part.text.split()) for part in run) > _MANY_WORDS
 
 
-def _is_links(run: list[PagePart]) -> bool:
+def _is_links(run: Sequence[PagePart]) -> bool:
     return sum(part.linked for part in run) >= _MOST_LINK_TEXT * sum(len(squeeze(part.text)) for part in run)
 
 
-def _quoted(run: list[PagePart]) -> str:
+def _quoted(run: Sequence[PagePart]) -> str:
     texts = dict.fromkeys(squeeze(part.text) for part in run)
     # A sign between a label and its value would hide that the value is a password.
     return _excerpt((" " if find_secrets(" ".join(texts)) else " / ").join(texts), _EXCERPT_CHARS)

@@ -1,5 +1,6 @@
 """What was read from a URL or a file, before it becomes a note."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -33,6 +34,10 @@ class Loss:
 
     kind: LossKind
     what: str  # its first words, its address or its page
+
+
+def loss_nouns(lost: Collection[Loss]) -> list[str]:
+    return [noun.lower() for kind, noun in LOSS_NOUNS.items() if any(loss.kind == kind for loss in lost)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from amem.capture.material import LOSS_NOUNS, Material
+from amem.capture.material import Material, loss_nouns
 from amem.capture.transcript import render_transcript, timestamp
 from amem.text.escaping import escaped, visible, wikilink
 from amem.text.secrets import redact
@@ -67,9 +67,7 @@ def render_note(
     }
     extras = {
         "duration": timestamp(material.seconds) if material.seconds else "",
-        LOST_PROPERTY: [
-            noun.lower() for kind, noun in LOSS_NOUNS.items() if any(one.kind == kind for one in page.lost)
-        ],
+        LOST_PROPERTY: loss_nouns(page.lost),
         RELATED_PROPERTY: [wikilink(path) for path in related],
         FINGERPRINT_PROPERTY: fingerprint,
     }

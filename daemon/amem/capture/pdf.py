@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from amem.capture.material import LOSS_NOUNS, SCAN_WARNING, Loss, LossKind, NoContent, Omission, Page
+from amem.capture.material import SCAN_WARNING, Loss, LossKind, NoContent, Omission, Page, loss_nouns
 from amem.capture.pdf_check import differences
 from amem.capture.pdf_cover import printed_date, title_and_authors
 from amem.capture.pdf_layout import (
@@ -119,7 +119,7 @@ def _warning(found: list[Loss]) -> str:
     """Whoever reads the note later has not seen the notices."""
     if any(loss.kind == "scan" for loss in found):
         return f"> [!warning] {SCAN_WARNING}"
-    nouns = ", ".join(noun.lower() for kind, noun in LOSS_NOUNS.items() if any(loss.kind == kind for loss in found))
+    nouns = ", ".join(loss_nouns(found))
     legible = [loss.what for loss in found if loss.what and UNREAD not in loss.what]
     quotes = [f"“{escaped(words[:_QUOTED_CHARS])}”" for words in legible[:_QUOTES]]
     places = f"\n> See the original at {', '.join(quotes)}." if quotes else ""
@@ -235,14 +235,14 @@ class _Writer:
             # Bold rather than a heading, so that a search result shows `Page N` as its heading.
             elif is_large and len(heading) <= _TITLE_CHARS and not heading.endswith((".", ",", ":", "。")):
                 starts = [at for at, line in enumerate(run) if not at or _SUBSECTION.match(line.text)]
-                yield from (f"**{escaped(text)}**" for text in self._paragraphs(run, starts))
+                yield from (f"**{escaped(text)}**" for text in self._texts(_cut(run, starts)))
             else:
-                starts = [at for at, line in enumerate(run) if not at or line not in wrapped]
-                yield from (escaped(BULLET.sub("- ", text)) for text in self._paragraphs(run, starts))
-                doubts += ["layout"] if needs_layout(_cut(run, starts)) else []
+                paragraphs = _cut(run, [at for at, line in enumerate(run) if not at or line not in wrapped])
+                yield from (escaped(BULLET.sub("- ", text)) for text in self._texts(paragraphs))
+                doubts += ["layout"] if needs_layout(paragraphs) else []
 
-    def _paragraphs(self, lines: list[PdfLine], starts: list[int]) -> list[str]:
-        return [self._joined([line.text for line in paragraph]) for paragraph in _cut(lines, starts)]
+    def _texts(self, paragraphs: list[list[PdfLine]]) -> list[str]:
+        return [self._joined([line.text for line in paragraph]) for paragraph in paragraphs]
 
     def _joined(self, lines: list[str]) -> str:
         parts = lines[:1]

@@ -143,8 +143,11 @@ def _is_wordy(line: PdfLine) -> bool:
 
 def statements(lines: list[PdfLine]) -> list[PdfLine]:
     """The lines that read as a program's."""
-    terse = [line for line in lines if _STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line))]
-    return terse + [line for line in lines if _COMMENT.search(line.text) and line not in terse]
+    return [
+        line
+        for line in lines
+        if _COMMENT.search(line.text) or (_STATEMENT.search(line.text) and not (line.has_math or _is_wordy(line)))
+    ]
 
 
 def listings(lines: list[PdfLine], wrapped: set[PdfLine], heading_size: float) -> Iterator[PdfLine]:

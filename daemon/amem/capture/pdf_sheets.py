@@ -57,7 +57,8 @@ def read_sheets(data: bytes, name: str, settings: CaptureSettings) -> Iterator[A
 
 
 def _sheet(page: Any) -> Sheet:
-    drawn = [part for part in page.get_objects() if part.type != raw.FPDF_PAGEOBJ_TEXT]
+    objects = list(page.get_objects())
+    drawn = [part for part in objects if part.type != raw.FPDF_PAGEOBJ_TEXT]
     boxes = [part.get_bounds() for part in drawn]
     reported = read_letters(page.get_textpage(), boxes)
     letters = [letter for letter in reported if letter.text]
@@ -66,7 +67,7 @@ def _sheet(page: Any) -> Sheet:
     # A diagram of boxes and straight lines is drawn as a table is, so only its caption gives it away.
     has_caption = any(not caption["table"] for caption in captions(lines))
     found: dict[LossKind, bool] = {
-        "scan": _is_scan(page),
+        "scan": _is_scan(objects),
         "image": _has_picture(drawn) or (len(drawn) > _RULES and has_caption),
         "formula": len(letters) < len(reported)
         or any(line.has_math for line in lines)
@@ -95,9 +96,9 @@ def _has_barred_letters(letters: list[PdfLetter], boxes: list[Box]) -> bool:
     return False
 
 
-def _is_scan(page: Any) -> bool:
+def _is_scan(objects: list[Any]) -> bool:
     """OCR lays what it has read over the picture, in letters that are not shown."""
-    modes = [raw.FPDFTextObj_GetTextRenderMode(part) for part in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])]
+    modes = [raw.FPDFTextObj_GetTextRenderMode(part) for part in objects if part.type == raw.FPDF_PAGEOBJ_TEXT]
     return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
 
 

@@ -1,4 +1,4 @@
-"""All that a page shows, in order. It shares no code with the converter, so that it can check it."""
+"""All that a page shows, in order. It uses none of the converter's code, so that it can check it."""
 
 import re
 from dataclasses import dataclass
