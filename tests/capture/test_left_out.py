@@ -126,3 +126,8 @@ def test_a_name_that_the_locale_cannot_spell_gets_advice(box):
 def test_a_password_under_its_label_is_not_quoted():
     found = read('<form><div>Password:</div><input value="hunter22x"></form>')
     assert found.left_out[1].excerpts[0].startswith("Password: $(vault get")
+
+
+def test_no_part_of_a_secret_is_in_the_name_of_a_lost_picture():
+    described = f"{'The screen. ' * 4}ghp_{'a1B2c3' * 6}"
+    assert "ghp_" not in read(f'<p><img src="data:image/png;base64,AAAA" alt="{described}"></p>').lost[0].what

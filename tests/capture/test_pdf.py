@@ -570,3 +570,8 @@ def test_a_login_name_and_a_stamp_yield_to_the_cover():
 def test_a_path_s_last_part_is_spelled_as_elsewhere():
     found = read_pdf(pdf([f"{FULL} ./ic-", "cprofiles too."], ["Open iccprofiles."]), "a.pdf")
     assert "./iccprofiles too" in found.markdown
+
+
+def test_no_hyphen_is_guessed_in_code_whose_lines_stay_apart():
+    drawn = [at(50, 700, FULL), at(50, 670, "echo care-", "Courier"), at(50, 658, "taker", "Courier")]
+    assert read_pdf(drawn_pdf(" ".join(drawn)), "a.pdf").guessed == ()

@@ -150,6 +150,6 @@ def _name(part: PagePart) -> str:
     file = address.rstrip("/").rpartition("/")[2]
     short = file if len(address) > _LABEL_CHARS and "." in file else address
     return (
-        squeeze(next(filter(None, described), short or part.element.get("id", "")))[:_LABEL_CHARS]
+        squeeze(redact(next(filter(None, described), short or part.element.get("id", ""))))[:_LABEL_CHARS]
         or f"<{part.element.tag}> without a name"
     )

@@ -229,7 +229,7 @@ class _Writer:
         listed = set(listings(lines, wrapped, self.heading_size))
         for (is_code, is_large), group in groupby(lines, style):
             run = list(group)
-            heading = self._joined([line.text for line in run])
+            heading = self._joined([line.text for line in run]) if is_large else ""
             if is_code:
                 yield code_block(laid_out(run))
             # Bold rather than a heading, so that a search result shows `Page N` as its heading.
