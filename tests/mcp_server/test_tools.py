@@ -171,6 +171,8 @@ def test_capture_needs_leave_for_a_local_address(box, agent):
         assert site.requests == []
         box.configure(network={"allow_private_hosts": [site.host]})
         assert "vinegar" in (box.vault / agent.call("capture", target=url)["path"]).read_text()
+        url = site.route("/again", html(f"<title>Again</title><body>{article}<footer>Ask the porter</footer>"))
+        assert "Ask the porter" in (box.vault / agent.call("capture", target=url, whole=True)["path"]).read_text()
 
 
 def test_the_agent_writes_a_topic(agent):

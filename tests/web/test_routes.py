@@ -129,6 +129,9 @@ def test_capture_takes_only_addresses_that_are_public_or_allowed(box, api):
         box.configure(network={"allow_private_hosts": [site.host]})
         captured = answer(api.post("/capture", json={"url": url, "tags": ["baking"]}))
         answer(api.post("/capture", json={"url": site.url("/gone")}), 424)
+        url = site.route("/again", html(f"<title>Again</title><body>{paragraphs}<footer>Ask the baker</footer>"))
+        whole = answer(api.post("/capture", json={"url": url, "whole": True}))
+    assert "Ask the baker" in (box.vault / whole["path"]).read_text()
     assert captured["lost"] == [{"kind": "image", "what": "The crumb"}]
     assert "cold kitchen" in (box.vault / captured["path"]).read_text()
     answer(api.post("/capture", json={"url": str(box.home / "http.token")}), 422)
