@@ -74,5 +74,6 @@ def status(vault: Vault) -> HomeStatus:
         tasks=count_tasks(vault),
         research=draft_checks(vault),
         kept=[KeptFile(*pair) for pair in waiting_versions(vault)],
-        notices=list(notices.values()),
+        # Several jobs may fail for one cause.
+        notices=list(dict.fromkeys(notices.values())),
     )
