@@ -51,7 +51,8 @@ def settle(box, page):
 def click_twice(page, control, once):
     """The second click comes at the same place, `once` the page has drawn what the first did."""
     control.hover()
-    place = control.bounding_box()
+    # It has no box at the moment when a refresh draws it anew.
+    place = wait_for(control.bounding_box)
     middle = place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
     # The page's clock stands still, so that a busy machine cannot turn a double click into two clicks.
     page.clock.install()
